@@ -1,0 +1,38 @@
+package channels
+
+import (
+	"errors"
+	"time"
+)
+
+// FailureKind tells the caller of an adapter what to do about an error.
+type FailureKind int
+
+const (
+	// Transient failures pass. A send that failed this way may still have arrived.
+	Transient FailureKind = iota
+	// Throttled calls did nothing, and must not be repeated before RetryAfter.
+	Throttled
+	// Refused sends will never succeed: the chat is gone, or the bot is blocked there.
+	Refused
+	// Misconfigured accounts need their operator: a bad token, a missing scope or intent.
+	Misconfigured
+)
+
+// Failure is a classified error. Its text names the cause and, if there is one, the fix.
+type Failure struct {
+	Kind       FailureKind
+	RetryAfter time.Duration
+	Err        error
+}
+
+func (f *Failure) Error() string { return f.Err.Error() }
+func (f *Failure) Unwrap() error { return f.Err }
+
+// Classify finds the Failure in err. An error that has none is Transient.
+func Classify(err error) *Failure {
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		return failure
+	}
+	return &Failure{Kind: Transient, Err: err}
+}

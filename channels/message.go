@@ -1,0 +1,74 @@
+package channels
+
+import "time"
+
+// Message is what a person wrote. Adapters never report what bots write, their own or others.
+type Message struct {
+	// Address is where the answer belongs. In a Slack channel that is always a
+	// thread: the message's own, or the one that the answer will start under it.
+	Address Address
+	ID      MessageID
+	Sender  Sender
+	Guild   GuildID
+	Team    TeamID // the workspace that the bot is installed in
+	// Text is the words or the caption as the person sees them: platform escapes
+	// undone, and the bot's own name removed from a leading mention and from "/command@bot".
+	Text string
+	// Addressed reports a mention of this bot or a reply to one of its messages.
+	Addressed   bool
+	Quote       Quote
+	Attachments []Attachment
+	Sent        time.Time
+}
+
+// Sender is the author of a message.
+type Sender struct {
+	ID    UserID
+	Name  string // chosen by the sender, so never to be trusted
+	Roles []RoleID
+	// Staff reports a full member of the bot's own Slack workspace: no guest, no outsider.
+	Staff bool
+}
+
+// Quote is the earlier message that a message replies to, if any.
+type Quote struct {
+	Author string
+	Text   string
+}
+
+// Attachment is anything other than text that came with a message.
+type Attachment struct {
+	Kind AttachmentKind `json:"kind"`
+	Name string         `json:"name,omitempty"`
+}
+
+// AttachmentKind is worded for use in a sentence.
+type AttachmentKind string
+
+// The kinds of attachment. Other covers stickers, polls, contacts and the like.
+const (
+	Image AttachmentKind = "image"
+	Voice AttachmentKind = "voice note"
+	File  AttachmentKind = "file"
+	Other AttachmentKind = "attachment"
+)
+
+// Part is one platform message of a rendered reply, within the platform's size limit.
+type Part struct {
+	Markup string // in the platform's dialect
+	Plain  string // the same words, for when the platform refuses the markup
+}
+
+// Outgoing is one part on its way to a chat.
+type Outgoing struct {
+	To   Address
+	Part Part
+	// ReplyTo is the message to quote, on platforms that quote. It may have been deleted.
+	ReplyTo MessageID
+	// Key is the same on every attempt to send this part: at most 25 of a-z, 0-9 and "-".
+	Key string
+	// MaybeSent reports that an attempt since Queued may have arrived. The adapter
+	// then uses Key to avoid a repeat, if its platform has any way to.
+	MaybeSent bool
+	Queued    time.Time
+}

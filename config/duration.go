@@ -1,0 +1,47 @@
+package config
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Duration is written like 90s, 30m, 1h30m or 2d.
+type Duration time.Duration
+
+// Std converts to the standard library's type.
+func (d Duration) Std() time.Duration { return time.Duration(d) }
+
+func (d Duration) String() string {
+	s := d.Std().String()
+	if strings.HasSuffix(s, "m0s") {
+		s = strings.TrimSuffix(s, "0s")
+	}
+	if strings.HasSuffix(s, "h0m") {
+		s = strings.TrimSuffix(s, "0m")
+	}
+	return s
+}
+
+// MarshalText writes what UnmarshalText reads.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalText reads Go's syntax, with an optional count of days in front.
+func (d *Duration) UnmarshalText(text []byte) error {
+	invalid := fmt.Errorf("%q is not a length of time: write it like 90s, 30m, 1h30m or 2d", text)
+	rest, days := strings.ReplaceAll(string(text), " ", ""), uint64(0)
+	if count, after, found := strings.Cut(rest, "d"); found {
+		var err error
+		if days, err = strconv.ParseUint(count, 10, 16); err != nil {
+			return invalid
+		}
+		rest = "0s" + after
+	}
+	parsed, err := time.ParseDuration(rest)
+	if parsed += time.Duration(days) * 24 * time.Hour; err != nil || parsed < 0 {
+		return invalid
+	}
+	*d = Duration(parsed)
+	return nil
+}

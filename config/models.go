@@ -1,0 +1,98 @@
+package config
+
+import (
+	"strings"
+	"time"
+)
+
+// ProviderID is a key of models.providers.
+type ProviderID string
+
+// ModelRef names a model as "provider/id". The id may hold more slashes.
+type ModelRef string
+
+// Split parts the provider from the id that it knows the model by.
+func (r ModelRef) Split() (ProviderID, string) {
+	provider, id, _ := strings.Cut(string(r), "/")
+	return ProviderID(provider), id
+}
+
+// ModelChoice is a model and those that may stand in for it, in order.
+type ModelChoice struct {
+	Primary   ModelRef   `yaml:"primary" json:"primary"`
+	Fallbacks []ModelRef `yaml:"fallbacks" json:"fallbacks,omitempty"`
+}
+
+// All lists the primary and then the fallbacks.
+func (c ModelChoice) All() []ModelRef { return append([]ModelRef{c.Primary}, c.Fallbacks...) }
+
+// UnmarshalText lets a bare name stand for a choice with no fallbacks.
+func (c *ModelChoice) UnmarshalText(text []byte) error {
+	*c = ModelChoice{Primary: ModelRef(text)}
+	return nil
+}
+
+// Models is the "models" section.
+type Models struct {
+	Providers map[ProviderID]Provider `yaml:"providers"`
+	// RetryFor is how long an outage is retried before the person is told.
+	RetryFor Duration `yaml:"retryFor"`
+}
+
+// API is a wire protocol for calling models.
+type API string
+
+// With no API named, the model client picks by provider and model.
+const (
+	Completions API = "openai-completions"
+	Responses   API = "openai-responses"
+)
+
+// Provider is one OpenAI-compatible server. Loading fills in what its preset knows.
+type Provider struct {
+	// Preset names the well-known service whose quirks apply. It defaults to the provider's own id.
+	Preset  Preset            `yaml:"preset"`
+	BaseURL string            `yaml:"baseUrl"`
+	APIKey  Secret            `yaml:"apiKey"`
+	API     API               `yaml:"api"`
+	Headers map[string]Secret `yaml:"headers"`
+	// MaxConcurrent caps the requests in flight. Zero means no cap.
+	MaxConcurrent int `yaml:"maxConcurrent"`
+	// Timeout is the longest silence before or within an answer. Zero leaves it to the model client.
+	Timeout Duration `yaml:"timeout"`
+	Models  []Model  `yaml:"models"`
+}
+
+// Model is what the operator knows about one model.
+type Model struct {
+	ID            string `yaml:"id"`
+	ContextWindow int    `yaml:"contextWindow"`
+	MaxTokens     int    `yaml:"maxTokens"` // of one answer; zero leaves it to the provider
+	API           API    `yaml:"api"`
+	Cost          *Cost  `yaml:"cost"` // nil if the price is unknown
+}
+
+// Cost is in dollars per million tokens.
+type Cost struct {
+	Input     float64  `yaml:"input"`
+	Output    float64  `yaml:"output"`
+	CacheRead *float64 `yaml:"cacheRead"` // nil means the price of input
+}
+
+// Describe returns what is known about a model, listed or not.
+func (m Models) Describe(ref ModelRef) Model {
+	providerID, id := ref.Split()
+	provider := m.Providers[providerID]
+	model := Model{ID: id}
+	for _, listed := range provider.Models {
+		if listed.ID == id {
+			model = listed
+		}
+	}
+	if model.ContextWindow == 0 {
+		model.ContextWindow = provider.Preset.Facts().ContextWindow
+	}
+	return model
+}
+
+const defaultRetryFor = Duration(2 * time.Minute)

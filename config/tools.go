@@ -1,0 +1,4 @@
+package config
+
+// ToolName is the name by which a model calls a tool.
+type ToolName string

@@ -1,0 +1,67 @@
+package store
+
+import (
+	"encoding/json"
+
+	"roost/config"
+)
+
+// Speaker is the author of a history message, as model APIs name it.
+type Speaker string
+
+// The speakers.
+const (
+	User      Speaker = "user"
+	Assistant Speaker = "assistant"
+	Tool      Speaker = "tool"
+)
+
+// CallID ties a tool's result to its call.
+type CallID string
+
+// Message is one entry of a session's history.
+type Message struct {
+	Speaker Speaker    `json:"role"`
+	Text    string     `json:"text,omitempty"`
+	Calls   []ToolCall `json:"calls,omitempty"`
+	Answers CallID     `json:"answers,omitempty"` // for a Tool message
+	Replay  Replay     `json:"replay,omitzero"`
+}
+
+// ToolCall is a model's request to run a tool.
+type ToolCall struct {
+	ID        CallID          `json:"id"`
+	Name      config.ToolName `json:"name"`
+	Arguments string          `json:"arguments"` // as the model wrote them, so perhaps not JSON
+}
+
+// Replay is what a provider wants back with an assistant message in later requests,
+// such as reasoning and signatures. It goes to no other provider and to no chat.
+type Replay struct {
+	Provider config.ProviderID `json:"provider"`
+	Data     json.RawMessage   `json:"data"`
+}
+
+// Usage is what model calls consumed.
+type Usage struct {
+	Calls   int     `json:"calls"`
+	Input   int     `json:"inputTokens"` // cached ones included
+	Cached  int     `json:"cachedTokens,omitempty"`
+	Output  int     `json:"outputTokens"`
+	Dollars float64 `json:"dollars"`
+	// Estimated reports that a provider gave no count for some of it.
+	Estimated bool `json:"estimated,omitempty"`
+}
+
+// Tokens is input and output together.
+func (u Usage) Tokens() int { return u.Input + u.Output }
+
+// Add counts more into u.
+func (u *Usage) Add(more Usage) {
+	u.Calls += more.Calls
+	u.Input += more.Input
+	u.Cached += more.Cached
+	u.Output += more.Output
+	u.Dollars += more.Dollars
+	u.Estimated = u.Estimated || more.Estimated
+}
