@@ -1,0 +1,142 @@
+package markdown
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"roost/channels"
+)
+
+const (
+	slackBytes = 4000 // the limit of an edit, which is the lowest
+	// Slack has no escape for its marks, but heeds them only at the edge of a word.
+	// An invisible soft hyphen hides such an edge, and a zeroWidthSpace makes one.
+	softHyphen = "\u00ad"
+)
+
+// slack is mrkdwn.
+type slack struct {
+	pairable string // the marks that could find a partner on this line
+}
+
+func (*slack) limit() int { return slackBytes }
+
+func (*slack) fits(part channels.Part) bool {
+	return len(part.Markup) <= slackBytes && len(part.Plain) <= slackBytes
+}
+
+func (s *slack) plain(w *writer, text string) {
+	for text := range strings.Lines(text) {
+		w.line = line{text: text, fresh: true}
+		s.startLine(w)
+		s.prose(w, text, "", "")
+	}
+}
+
+func (s *slack) startLine(w *writer) style {
+	if w.line.quoted {
+		w.put("> ")
+	}
+	s.pairable = ""
+	used := [...]bool{w.line.styles&bold != 0, w.line.styles&italic != 0, w.line.styles&struck != 0, w.line.coded}
+	for i, mark := range [...]string{"*", "_", "~", "`"} {
+		if used[i] || strings.Count(w.line.text, mark) > 1 {
+			s.pairable += mark
+		}
+	}
+	return 0
+}
+
+func (*slack) quote(*writer, bool) {}
+
+func (*slack) marks(s style) (string, string) {
+	mark := [...]string{bold: "*", italic: "_", struck: "~"}[s]
+	return mark, mark
+}
+
+func (*slack) needsEdge(neighbor rune) bool {
+	return !unicode.IsSpace(neighbor) && !strings.ContainsRune(`.,:;!?()"'`, neighbor)
+}
+
+// text brackets bare URLs, so that no mark within or beside one is misread.
+func (s *slack) text(w *writer, text string) { s.prose(w, text, "<", ">") }
+
+func (s *slack) prose(w *writer, text, beforeURL, afterURL string) {
+	if w.line.fresh && strings.HasPrefix(strings.TrimSpace(text), ">") {
+		w.put(softHyphen) // even escaped, it would begin a quote
+	}
+	for text != "" {
+		var words, url string
+		words, url, text = cutURL(text)
+		s.literal(w, words)
+		if url != "" {
+			w.put(beforeURL)
+			w.putEscaped(url)
+			w.put(afterURL)
+		}
+	}
+}
+
+// literal writes text in which nothing styles and nothing pings.
+func (s *slack) literal(w *writer, text string) {
+	written := 0
+	for i := range len(text) {
+		switch c := text[i]; c {
+		case '@':
+			if namesEveryone(text[i+1:]) {
+				w.putEscaped(text[written : i+1])
+				w.put(zeroWidthSpace)
+				written = i + 1
+			}
+		case '*', '_', '~', '`':
+			if strings.IndexByte(s.pairable, c) >= 0 && (c == '`' || atEdge(text[:i], text[i+1:])) {
+				w.putEscaped(text[written:i])
+				w.put(softHyphen, text[i:i+1], softHyphen)
+				written = i + 1
+			}
+		}
+	}
+	w.putEscaped(text[written:])
+}
+
+func namesEveryone(text string) bool {
+	for _, name := range [...]string{"here", "channel", "everyone", "group"} {
+		if len(text) >= len(name) && strings.EqualFold(text[:len(name)], name) {
+			return true
+		}
+	}
+	return false
+}
+
+// atEdge reports whether a mark between two texts could open or close a style.
+// The asterisk of a keycap emoji cannot.
+func atEdge(before, after string) bool {
+	last, _ := utf8.DecodeLastRuneInString(before)
+	first, _ := utf8.DecodeRuneInString(after)
+	return (!isAlphanumeric(last) || !isAlphanumeric(first)) && (last != ' ' || first != ' ') && first != '\ufe0f'
+}
+
+func (s *slack) code(w *writer, code string) {
+	if strings.Contains(code, "`") { // which no code span can hold
+		s.literal(w, code)
+		return
+	}
+	w.openMark("`")
+	w.putEscaped(code)
+	w.closeMark("`")
+}
+
+func (*slack) codeBlock(w *writer, code, _ string) {
+	w.put("```\n") // a language would show as a line of code
+	w.putEscaped(unfenced(code))
+	w.put("\n```")
+}
+
+func (s *slack) link(w *writer, label, target string) {
+	w.put("<")
+	w.putEscaped(target)
+	w.put("|")
+	s.literal(w, label)
+	w.put(">")
+}

@@ -1,0 +1,124 @@
+package markdown
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rivo/uniseg"
+	"github.com/yuin/goldmark/ast"
+	tables "github.com/yuin/goldmark/extension/ast"
+)
+
+const (
+	phoneColumns = 36 // what a phone shows of a code block without wrapping
+	columnGap    = "  "
+)
+
+// table writes a grid if a phone can show it, and otherwise a record for each row.
+func (w *walker) table(table *tables.Table, f format) {
+	var rows [][]document
+	for row := range children(table) {
+		cells := make([]document, 0, len(table.Alignments))
+		for cell := range children(row) {
+			cells = append(cells, w.cell(cell, f))
+		}
+		rows = append(rows, cells)
+	}
+	if widths, ok := gridWidths(rows); ok {
+		w.code(grid(rows, widths, table.Alignments), "")
+	} else {
+		w.records(rows[0], rows[1:], f)
+	}
+}
+
+func (w *walker) cell(cell ast.Node, f format) document {
+	outer := w.builder
+	w.builder, w.inCell = &builder{}, true
+	w.inlines(cell, f)
+	content := w.document()
+	w.builder, w.inCell = outer, false
+	return content
+}
+
+// gridWidths returns the width of each column, or false if the grid would be too
+// wide, or would lose a link or a strike, which change what a cell says.
+func gridWidths(rows [][]document) ([]int, bool) {
+	widths := make([]int, len(rows[0]))
+	total := (len(widths) - 1) * len(columnGap)
+	for _, row := range rows {
+		for i, cell := range row {
+			growth := max(uniseg.StringWidth(cell.text)-widths[i], 0)
+			widths[i] += growth
+			total += growth
+			if total > phoneColumns || slices.ContainsFunc(cell.spans, func(s span) bool { return s.role == link || s.style&struck != 0 }) {
+				return nil, false
+			}
+		}
+	}
+	return widths, true
+}
+
+func grid(rows [][]document, widths []int, alignments []tables.Alignment) string {
+	rule := make([]document, len(widths))
+	for i, width := range widths {
+		rule[i].text = strings.Repeat("-", width)
+	}
+	var lines []string
+	padded := make([]string, len(widths))
+	for _, row := range slices.Insert(rows, 1, rule) {
+		for i, cell := range row {
+			padded[i] = pad(cell.text, widths[i], alignments[i])
+		}
+		lines = append(lines, strings.TrimRight(strings.Join(padded, columnGap), " "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func pad(text string, width int, alignment tables.Alignment) string {
+	spaces := strings.Repeat(" ", width-uniseg.StringWidth(text))
+	switch alignment {
+	case tables.AlignRight:
+		return spaces + text
+	case tables.AlignCenter:
+		return spaces[:len(spaces)/2] + text + spaces[len(spaces)/2:]
+	default:
+		return text + spaces
+	}
+}
+
+// records writes each row as lines of "label: value".
+func (w *walker) records(labels []document, rows [][]document, f format) {
+	if len(rows) == 0 {
+		rows = [][]document{make([]document, len(labels))}
+	}
+	for r, row := range rows {
+		if r > 0 {
+			w.separate(2)
+		}
+		for i, value := range row {
+			if !w.repeat(len(labels[i].text) + len(labels[i].spans)) {
+				return
+			}
+			if i > 0 {
+				w.separate(1)
+			}
+			if labels[i].text != "" {
+				w.paste(labels[i], bold)
+				w.write(":", format{style: bold, quoted: f.quoted})
+				if value.text != "" {
+					w.write(" ", f)
+				}
+			}
+			w.paste(value, 0)
+		}
+	}
+}
+
+func (w *walker) paste(cell document, added style) {
+	for text, f := range cell.pieces(0, len(cell.text)) {
+		if f.role != codeSpan {
+			f.style |= added
+		}
+		w.words(text, f)
+	}
+}
