@@ -1,0 +1,118 @@
+package model
+
+import (
+	"strings"
+
+	"roost/store"
+)
+
+// answer is what one attempt has received so far, through either API.
+type answer struct {
+	*call
+	text   reasoningFilter
+	calls  partialCalls
+	extras extras
+	replay replay
+	usage  store.Usage
+
+	begun     bool // some output has come, so the model is loaded and the prompt is paid for
+	finished  bool
+	truncated bool
+
+	shown   string // what OnText last got
+	guarded bool   // the text is likely reasoning until a tag closes
+}
+
+func newAnswer(c *call) *answer {
+	_, guarded := c.provider.opensInReasoning.Load(c.model.ID)
+	return &answer{call: c, guarded: guarded}
+}
+
+func (a *answer) write(fragment string) {
+	if fragment == "" {
+		return
+	}
+	a.begun = true
+	a.text.write(fragment)
+	if a.OnText == nil || a.guarded && !a.text.sawReasoning {
+		return
+	}
+	visible := a.text.visible()
+	if a.mayCallInText() {
+		visible = beforeTextCalls(visible)
+	}
+	a.show(visible)
+}
+
+func (a *answer) show(visible string) {
+	if a.OnText != nil && visible != a.shown {
+		a.shown = visible
+		a.OnText(visible)
+	}
+}
+
+func (a *answer) mayCallInText() bool { return a.provider.quirks.callsInText && len(a.Tools) > 0 }
+
+func (a *answer) count(input, cached, output int) {
+	a.usage = store.Usage{Input: max(input, 0), Cached: max(min(cached, input), 0), Output: max(output, 0)}
+}
+
+func (a *answer) garbled(err error) *Error {
+	if a.finished {
+		return nil // only the usage was cut short
+	}
+	return failf(Outage, "the stream broke off or is garbled: %w", err)
+}
+
+// end takes a finish reason, which is empty until the answer is over.
+func (a *answer) end(reason string) *Error {
+	switch {
+	case reason == "":
+		return nil
+	case reason == "error", reason == "abort", reason == "insufficient_system_resource", strings.Contains(reason, "MALFORMED_FUNCTION_CALL"):
+		return failf(Outage, "the answer ended with %q", reason)
+	case strings.HasPrefix(reason, "content_filter"):
+		return failf(Rejected, "the provider's content filter stopped the answer")
+	case reason == "length", reason == "max_tokens", reason == "max_output_tokens":
+		a.truncated = true
+	}
+	a.finished = true
+	return nil
+}
+
+// message turns a finished answer into history.
+func (a *answer) message() store.Message {
+	message := store.Message{Speaker: store.Assistant, Text: a.text.close()}
+	if a.text.openedByPrompt {
+		a.provider.opensInReasoning.Store(a.model.ID, true)
+	}
+	if len(a.calls) == 0 && a.mayCallInText() {
+		message.Text, a.calls = cutTextCalls(message.Text, a.Tools)
+	}
+	a.show(message.Text)
+	if !a.truncated {
+		message.Calls = a.calls.settle(a.Request)
+		message.Replay = a.pack(len(message.Calls) > 0)
+	}
+	return message
+}
+
+// cost is what the attempt consumed, estimated where the provider did not say.
+func (a *answer) cost() store.Usage {
+	usage := a.usage
+	if usage.Tokens() == 0 && !a.begun && !a.finished {
+		return usage
+	}
+	if usage.Input == 0 {
+		usage.Input, usage.Estimated = a.EstimateTokens(), true
+	}
+	if usage.Output == 0 && a.begun {
+		output := a.text.written + a.extras.written
+		for _, call := range a.calls {
+			output += weigh(call.name) + weigh(call.arguments)
+		}
+		usage.Output, usage.Estimated = output.tokens(), true
+	}
+	usage.Calls, usage.Dollars = 1, price(usage, a.model.Cost)
+	return usage
+}

@@ -1,0 +1,140 @@
+package model
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"roost/config"
+	"roost/store"
+)
+
+// partialCall is a tool call that is still arriving, or one fragment of it.
+type partialCall struct {
+	index     string // empty where the server sends none
+	id        store.CallID
+	name      string
+	arguments []byte
+	extra     fields
+}
+
+type partialCalls []*partialCall
+
+// add takes the tool_calls of one chunk.
+func (calls *partialCalls) add(raw json.RawMessage) error {
+	var fragments []fields
+	if err := json.Unmarshal(raw, &fragments); err != nil {
+		return err
+	}
+	for _, wire := range fragments {
+		var function struct{ Name, Arguments json.RawMessage }
+		if raw := wire["function"]; present(raw) {
+			if err := json.Unmarshal(raw, &function); err != nil {
+				return err
+			}
+		}
+		fragment := &partialCall{
+			index: textOf(wire["index"]), id: store.CallID(textOf(wire["id"])), name: textOf(function.Name),
+			arguments: []byte(textOf(function.Arguments)), // some servers send an object
+		}
+		call := calls.continuedBy(fragment)
+		if call == nil {
+			call, *calls = fragment, append(*calls, fragment)
+		} else {
+			call.id, call.name = cmp.Or(call.id, fragment.id), cmp.Or(call.name, fragment.name)
+			call.arguments = append(call.arguments, fragment.arguments...)
+		}
+		for name, value := range wire {
+			if present(value) && !slices.Contains([]string{"index", "id", "type", "function"}, name) {
+				call.extra.set(name, value)
+			}
+		}
+	}
+	return nil
+}
+
+// continuedBy finds the call that a fragment belongs to. Indexes and ids may each be missing or repeated.
+func (calls partialCalls) continuedBy(fragment *partialCall) *partialCall {
+	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
+	for _, call := range slices.Backward(calls) {
+		if differ(call.index, fragment.index) || differ(string(call.id), string(fragment.id)) {
+			continue
+		}
+		// A name starts a call, unless the server repeats it on every fragment.
+		repeatsWhole := fragment.name != "" && call.name != "" && len(bytes.TrimSpace(fragment.arguments)) > 0 && json.Valid(call.arguments)
+		if repeatsWhole || differ(call.name, fragment.name) {
+			return nil
+		}
+		return call
+	}
+	return nil
+}
+
+// settle gives each call its tool's real name and an id that is new to the conversation.
+func (calls partialCalls) settle(req Request) []store.ToolCall {
+	var settled []store.ToolCall
+	for _, call := range calls {
+		if call.name == "" && len(call.arguments) == 0 {
+			continue
+		}
+		taken := func(other store.ToolCall) bool { return other.ID == call.id }
+		if call.id == "" || slices.ContainsFunc(settled, taken) ||
+			slices.ContainsFunc(req.Messages, func(m store.Message) bool { return slices.ContainsFunc(m.Calls, taken) }) {
+			call.id = store.CallID("call_" + rand.Text())
+		}
+		name, _ := toolNamed(call.name, req.Tools)
+		arguments := string(call.arguments)
+		if strings.TrimSpace(arguments) == "" {
+			arguments = "{}"
+		}
+		settled = append(settled, store.ToolCall{ID: call.id, Name: name, Arguments: arguments})
+	}
+	return settled
+}
+
+func toolNamed(alias string, tools []Tool) (name config.ToolName, offered bool) {
+	for _, tool := range tools {
+		if plain(tool.Name, maxNameLength) == alias {
+			return tool.Name, true
+		}
+	}
+	return config.ToolName(alias), false
+}
+
+const textCallOpen, textCallClose = "<tool_call>", "</tool_call>"
+
+// beforeTextCalls returns text up to the first line that starts, or may be starting, a call.
+func beforeTextCalls(text string) string {
+	end := 0
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, textCallOpen) || strings.HasPrefix(textCallOpen, line) {
+			break
+		}
+		end += len(line)
+	}
+	return strings.TrimSpace(text[:end])
+}
+
+// cutTextCalls recovers calls that the server left as markup. They count only if they name offered tools
+// and nothing follows them, which rules out an example in a code fence.
+func cutTextCalls(text string, tools []Tool) (string, partialCalls) {
+	prose := beforeTextCalls(text)
+	var calls partialCalls
+	for rest := strings.TrimSpace(text[len(prose):]); rest != ""; rest = strings.TrimSpace(rest) {
+		block, opened := strings.CutPrefix(rest, textCallOpen)
+		block, rest, _ = strings.Cut(block, textCallClose)
+		var call struct {
+			Name      string
+			Arguments json.RawMessage
+		}
+		err := json.Unmarshal([]byte(block), &call)
+		if _, offered := toolNamed(call.Name, tools); !opened || err != nil || !offered {
+			return text, nil
+		}
+		calls = append(calls, &partialCall{name: call.Name, arguments: []byte(textOf(call.Arguments))})
+	}
+	return prose, calls
+}

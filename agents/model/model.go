@@ -1,0 +1,43 @@
+// Package model calls language models on OpenAI-compatible servers.
+//
+// A [Pool] retries and falls back; each attempt encodes the request for one provider's quirks,
+// streams it through chat completions or the Responses API, and assembles a history message.
+package model
+
+import (
+	"encoding/json"
+
+	"roost/config"
+	"roost/store"
+)
+
+// Tool is a tool as the model is told of it.
+type Tool struct {
+	Name        config.ToolName
+	Description string
+	Schema      json.RawMessage // empty for a tool without arguments
+}
+
+// Request asks for the next message of a conversation.
+type Request struct {
+	System   string
+	Messages []store.Message
+	Tools    []Tool
+	// MaxTokens limits the answer. Zero means the model's configured limit, or else the provider's.
+	MaxTokens int
+	// CacheKey is stable for one conversation. A digest of it goes to providers that route caches by it.
+	CacheKey string
+	// OnText, if set, gets the whole visible text whenever it changes, starting over on a retry.
+	// It runs on the caller's goroutine and holds up the stream.
+	OnText func(visibleSoFar string)
+}
+
+// Response is a model's answer.
+type Response struct {
+	Message store.Message
+	// Usage covers every attempt that consumed tokens, and is also set beside an error.
+	Usage store.Usage
+	Model config.ModelRef
+	// Truncated reports that the answer hit the output limit. Message then has no calls.
+	Truncated bool
+}

@@ -1,0 +1,138 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"time"
+
+	"roost/config"
+	"roost/store"
+)
+
+const (
+	firstBackoff = 250 * time.Millisecond
+	maxBackoff   = 5 * time.Second
+)
+
+// Pool calls the configured providers. It is safe for concurrent use.
+type Pool struct {
+	models    config.Models
+	providers map[config.ProviderID]*provider
+	transport *http.Transport
+}
+
+// NewPool does no I/O. The providers' presets, base URLs and keys must be filled in.
+func NewPool(models config.Models) *Pool {
+	pool := &Pool{
+		models:    models,
+		providers: make(map[config.ProviderID]*provider, len(models.Providers)),
+		transport: &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+			TLSHandshakeTimeout: 10 * time.Second,
+			MaxIdleConnsPerHost: 1024,
+			IdleConnTimeout:     90 * time.Second,
+			ForceAttemptHTTP2:   true,
+			// Without pings, retries would queue on a shared connection that has died.
+			HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+		},
+	}
+	for id, settings := range models.Providers {
+		pool.providers[id] = newProvider(id, settings, pool.transport)
+	}
+	return pool
+}
+
+// candidate is one model's standing within a call of Complete.
+type candidate struct {
+	ref     config.ModelRef
+	failure *Error
+	backoff time.Duration
+	due     time.Time // of its next attempt
+	out     bool      // it gets no further attempt
+}
+
+// Complete returns the first whole answer from the chosen model or its fallbacks.
+// The error is ctx's if that ended the call. Otherwise it is an [*Error]: an overflow from any model,
+// or the primary's last failure with those of the fallbacks in its text.
+func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req Request) (Response, error) {
+	var candidates []candidate
+	for _, ref := range choice.All() {
+		candidates = append(candidates, candidate{ref: ref})
+	}
+	var spent store.Usage
+	var deadline time.Time
+	for next := &candidates[0]; next != nil; next = earliest(candidates) {
+		if err := sleepUntil(ctx, next.due); err != nil {
+			return Response{Usage: spent}, err
+		}
+		response, failure := p.attempt(ctx, next.ref, req)
+		spent.Add(response.Usage)
+		switch {
+		case failure == nil:
+			response.Model, response.Usage = next.ref, spent
+			return response, nil
+		case ctx.Err() != nil:
+			return Response{Model: next.ref, Usage: spent}, ctx.Err()
+		}
+		failure.Model = next.ref
+		if failure.Kind == Overflow {
+			return Response{Model: next.ref, Usage: spent}, failure
+		}
+		if deadline.IsZero() {
+			deadline = time.Now().Add(p.models.RetryFor.Std())
+		}
+		next.failed(failure, deadline)
+	}
+	failure := candidates[0].failure
+	for _, fallback := range candidates[1:] {
+		failure.Err = fmt.Errorf("%w; fallback %w", failure.Err, fallback.failure)
+	}
+	return Response{Model: choice.Primary, Usage: spent}, failure
+}
+
+func (p *Pool) attempt(ctx context.Context, ref config.ModelRef, req Request) (Response, *Error) {
+	id, name := ref.Split()
+	provider, known := p.providers[id]
+	if !known || name == "" {
+		return Response{}, failf(Rejected, "not a model of any configured provider: write it as provider/id")
+	}
+	response, failure := provider.complete(ctx, p.models.Describe(ref), req)
+	if failure != nil {
+		failure.Err = printable(failure.Err, provider.Provider)
+	}
+	return response, failure
+}
+
+// failed schedules the next attempt. The last one falls on the deadline.
+func (c *candidate) failed(failure *Error, deadline time.Time) {
+	left := time.Until(deadline)
+	c.failure = failure
+	c.out = failure.Kind != Outage || left <= 0 || failure.RetryAfter > left
+	c.backoff = min(max(2*c.backoff, firstBackoff), maxBackoff)
+	c.due = time.Now().Add(min(max(c.backoff/2+rand.N(c.backoff/2), failure.RetryAfter), left))
+}
+
+// earliest picks the candidate due first, which puts untried ones first and in order.
+func earliest(candidates []candidate) *candidate {
+	var first *candidate
+	for i := range candidates {
+		if c := &candidates[i]; !c.out && (first == nil || c.due.Before(first.due)) {
+			first = c
+		}
+	}
+	return first
+}
+
+func sleepUntil(ctx context.Context, due time.Time) error {
+	if wait := time.Until(due); wait > 0 {
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
+}

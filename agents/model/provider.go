@@ -1,0 +1,87 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"sync"
+
+	"roost/config"
+	"roost/store"
+)
+
+// provider makes single attempts on one server.
+type provider struct {
+	config.Provider
+	id        config.ProviderID
+	quirks    quirks
+	transport http.RoundTripper
+	slots     chan struct{} // nil without a cap
+	// opensInReasoning holds the ids of models seen to close a reasoning tag that their prompt template opened.
+	opensInReasoning sync.Map
+}
+
+func newProvider(id config.ProviderID, settings config.Provider, transport http.RoundTripper) *provider {
+	p := &provider{Provider: settings, id: id, quirks: quirksOf(settings.Preset), transport: transport}
+	if settings.MaxConcurrent > 0 {
+		p.slots = make(chan struct{}, settings.MaxConcurrent)
+	}
+	return p
+}
+
+// call is a request bound to the model that is to answer it.
+type call struct {
+	Request
+	provider *provider
+	model    config.Model
+}
+
+// complete makes one attempt. The response's usage is set even if it fails.
+func (p *provider) complete(ctx context.Context, model config.Model, req Request) (Response, *Error) {
+	req.MaxTokens = cmp.Or(req.MaxTokens, model.MaxTokens)
+	c := &call{Request: req, provider: p, model: model}
+	if failure := c.check(); failure != nil {
+		return Response{}, failure
+	}
+	if p.slots != nil {
+		select {
+		case p.slots <- struct{}{}:
+			defer func() { <-p.slots }()
+		case <-ctx.Done():
+			return Response{}, &Error{Err: ctx.Err()}
+		}
+	}
+
+	a := newAnswer(c)
+	var api protocol = &completions{answer: a}
+	if cmp.Or(model.API, p.API, apiOf(model.ID)) == config.Responses {
+		api = &responses{answer: a}
+	}
+	failure := p.stream(ctx, api, a)
+	if failure != nil {
+		return Response{Usage: a.cost()}, failure
+	}
+	return Response{Message: a.message(), Usage: a.cost(), Truncated: a.truncated}, nil
+}
+
+// check refuses what the provider would refuse obscurely or get wrong in silence.
+func (c *call) check() *Error {
+	quirks := c.provider.quirks
+	if quirks.maxTools > 0 && len(c.Tools) > quirks.maxTools {
+		return failf(Rejected, "%d tools were offered and the provider takes at most %d", len(c.Tools), quirks.maxTools)
+	}
+	if quirks.dropsOverflow {
+		if tokens := c.EstimateTokens(); tokens > c.model.ContextWindow {
+			return failf(Overflow, "the request has about %d tokens and the model's contextWindow is %d", tokens, c.model.ContextWindow)
+		}
+	}
+	return nil
+}
+
+func price(usage store.Usage, cost *config.Cost) float64 {
+	if cost == nil {
+		return 0
+	}
+	cached := *cmp.Or(cost.CacheRead, &cost.Input)
+	return (float64(usage.Input-usage.Cached)*cost.Input + float64(usage.Cached)*cached + float64(usage.Output)*cost.Output) / 1e6
+}
