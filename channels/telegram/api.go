@@ -1,0 +1,97 @@
+package telegram
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
+)
+
+const (
+	callTimeout = 30 * time.Second
+	// Enough for a burst of answers to 100 chats, on a server without HTTP/2.
+	idleConnections = 128
+)
+
+// api adds what the library lacks: contexts, deadlines, and errors that are
+// classified and free of the token.
+type api struct {
+	library   tgbotapi.BotAPI
+	transport *http.Transport
+}
+
+func newAPI(root, token string, deafAfter time.Duration) *api {
+	a := &api{
+		// The library's constructors call getMe, so the value is built by hand.
+		library: tgbotapi.BotAPI{Token: url.PathEscape(token)},
+		transport: &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			ForceAttemptHTTP2:   true,
+			TLSHandshakeTimeout: callTimeout,
+			MaxIdleConnsPerHost: idleConnections,
+			IdleConnTimeout:     time.Minute,
+			// An HTTP/2 connection outlives a request that timed out. Only a
+			// failed ping keeps later calls off one that has gone deaf.
+			HTTP2: &http.HTTP2Config{SendPingTimeout: deafAfter * 3 / 4, PingTimeout: deafAfter / 4},
+		},
+	}
+	a.library.SetAPIEndpoint(strings.ReplaceAll(strings.TrimRight(root, "/"), "%", "%%") + "/bot%s/%s")
+	return a
+}
+
+// call makes one request that Telegram should answer at once.
+func call[Result any](ctx context.Context, a *api, method string, params tgbotapi.Params) (Result, error) {
+	var result Result
+	raw, err := a.request(ctx, callTimeout, method, params)
+	if err != nil {
+		return result, err
+	}
+	if err := json.Unmarshal(raw, &result); err != nil {
+		return result, fmt.Errorf("%s: unreadable answer: %w", method, err)
+	}
+	return result, nil
+}
+
+func (a *api) request(ctx context.Context, timeout time.Duration, method string, params tgbotapi.Params) (json.RawMessage, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	library := a.library
+	library.Client = exchange{ctx, a.transport}
+	response, err := library.MakeRequest(method, params)
+	if err != nil {
+		return nil, classify(method, err, library.Token)
+	}
+	return response.Result, nil
+}
+
+// exchange carries one request of the library's. It follows no redirect, because
+// that would hand the token to another host.
+type exchange struct {
+	ctx       context.Context
+	transport http.RoundTripper
+}
+
+func (e exchange) Do(request *http.Request) (*http.Response, error) {
+	response, err := e.transport.RoundTrip(request.WithContext(e.ctx))
+	if err != nil {
+		return nil, err
+	}
+	// The library stops short of the body's end, which would cost the connection.
+	body, err := io.ReadAll(response.Body)
+	response.Body.Close()
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode != http.StatusOK && !bytes.Contains(body, []byte(`"error_code"`)) {
+		return nil, foreignStatus(response.StatusCode)
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, nil
+}

@@ -1,0 +1,109 @@
+package telegram_test
+
+import (
+	"fmt"
+	"reflect"
+	"testing"
+	"time"
+
+	"roost/channels"
+	"roost/channels/channeltest"
+)
+
+const theBot = `{"id":5550001,"is_bot":true,"first_name":"Roost"}`
+
+// inGroup is a message from Ana with more fields. A repeated field overrides.
+func inGroup(fields string) string {
+	return `{"message_id":7,"date":1800000000,"chat":{"id":-1009007199254740993,"type":"supergroup"},` +
+		`"from":{"id":700000001,"first_name":"Ana","last_name":"Lima"},` + fields + `}`
+}
+
+func marked(text, kind string, offset, length int) string {
+	return fmt.Sprintf(`"text":%q,"entities":[{"type":%q,"offset":%d,"length":%d}]`, text, kind, offset, length)
+}
+
+func heard(t *testing.T, fields string) []channels.Message {
+	server, bot := setup(t)
+	server.Push("message", inGroup(fields))
+	var sink channeltest.Sink
+	listen(t, bot, &sink)
+	awaitPolls(t, server, 2)
+	return sink.Now().Messages
+}
+
+func TestMessagesAreTranslated(t *testing.T) {
+	type message = channels.Message
+	attached := func(kind channels.AttachmentKind, name string) []channels.Attachment {
+		return []channels.Attachment{{Kind: kind, Name: name}}
+	}
+	inTopic := channels.Address{Thread: "42"}
+	for name, test := range map[string]struct {
+		fields string
+		want   message
+	}{
+		"leading mention":     {marked("@Roost_Test_Bot, hi", "mention", 0, 15), message{Text: "hi", Addressed: true}},
+		"bare mention":        {marked("@roost_test_bot", "mention", 0, 15), message{Addressed: true}},
+		"mention after emoji": {marked("🦉🦉 @roost_test_bot hi", "mention", 5, 15), message{Text: "🦉🦉 @roost_test_bot hi", Addressed: true}},
+		"a longer name":       {marked("@roost_test_bot2 hi", "mention", 0, 16), message{Text: "@roost_test_bot2 hi"}},
+		"name within code":    {marked("@roost_test_bot", "code", 0, 15), message{Text: "@roost_test_bot"}},
+		"entity past the end": {marked("hi", "mention", 1, 15), message{Text: "hi"}},
+		"our command":         {marked("/new@roost_test_bot 🦉", "bot_command", 0, 19), message{Text: "/new 🦉", Addressed: true}},
+		"another's command":   {marked("/new@other_bot", "bot_command", 0, 14), message{Text: "/new@other_bot"}},
+		"anyone's command":    {marked("/new", "bot_command", 0, 4), message{Text: "/new"}},
+		"mention by id": {
+			`"text":"Roost hi","entities":[{"type":"text_mention","offset":0,"length":5,"user":` + theBot + `}]`,
+			message{Text: "hi", Addressed: true},
+		},
+		"mention in a caption": {
+			`"photo":[{}],"caption":"@roost_test_bot look","caption_entities":[{"type":"mention","offset":0,"length":15}]`,
+			message{Text: "look", Addressed: true, Attachments: attached(channels.Image, "")},
+		},
+		"topic that the bot opened": {
+			`"text":"hi","is_topic_message":true,"message_thread_id":42,"reply_to_message":{"from":` + theBot + `,"forum_topic_created":{}}`,
+			message{Text: "hi", Address: inTopic},
+		},
+		"chain of replies": {
+			`"text":"hi","message_thread_id":42,"reply_to_message":{"from":{"id":2,"first_name":"Ben"},"caption":"my cat"}`,
+			message{Text: "hi", Quote: channels.Quote{Author: "Ben", Text: "my cat"}},
+		},
+		"reply to part of the bot's words": {
+			`"text":"why?","quote":{"text":"two"},"reply_to_message":{"from":` + theBot + `,"text":"one two"}`,
+			message{Text: "why?", Addressed: true, Quote: channels.Quote{Author: "Roost", Text: "two"}},
+		},
+		"anonymous admin": {
+			`"text":"hi","from":{"id":1087968824,"is_bot":true},"sender_chat":{"id":-1005,"title":"Family"}`,
+			message{Text: "hi", Sender: channels.Sender{ID: "-1005", Name: "Family"}},
+		},
+		"voice":   {`"voice":{}`, message{Attachments: attached(channels.Voice, "")}},
+		"video":   {`"video":{"file_name":"a.mp4"}`, message{Attachments: attached(channels.File, "a.mp4")}},
+		"sticker": {`"sticker":{}`, message{Attachments: attached(channels.Other, "")}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			want := test.want
+			want.Address.Platform, want.Address.Chat = channels.Telegram, "-1009007199254740993"
+			want.ID, want.Sent = "7", time.Unix(1800000000, 0)
+			if want.Sender.ID == "" {
+				want.Sender = channels.Sender{ID: "700000001", Name: "Ana Lima"}
+			}
+			if got := heard(t, test.fields); !reflect.DeepEqual(got, []message{want}) {
+				t.Errorf("got  %#v\nwant %#v", got, want)
+			}
+		})
+	}
+}
+
+func TestWhatNoPersonWroteIsIgnored(t *testing.T) {
+	for name, fields := range map[string]string{
+		"join":             `"new_chat_members":[` + theBot + `]`,
+		"pin":              `"pinned_message":{"text":"hi"}`,
+		"new topic":        `"forum_topic_created":{},"is_topic_message":true`,
+		"migration":        `"migrate_to_chat_id":-1005`,
+		"a channel's feed": `"text":"news","is_automatic_forward":true,"sender_chat":{"id":-1005}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := heard(t, fields); len(got) > 0 {
+				t.Errorf("heard %+v", got)
+			}
+		})
+	}
+}

@@ -1,0 +1,74 @@
+// Package telegram connects one bot to the Telegram Bot API by long polling.
+package telegram
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"time"
+
+	"roost/channels"
+	"roost/channels/markdown"
+)
+
+const (
+	defaultAPIRoot   = "https://api.telegram.org"
+	defaultDeafAfter = 45 * time.Second
+	// Telegram holds a poll for whole seconds, and one of them must fit with room to spare.
+	minDeafAfter = 1500 * time.Millisecond
+)
+
+// Options describe one bot account.
+type Options struct {
+	Token   string
+	APIRoot string // the part before /bot; empty for Telegram's own server
+	// DeafAfter is how long a poll may go unanswered: 45 s if zero, and at least 1.5 s.
+	DeafAfter time.Duration
+}
+
+// Bot is a channels.Channel and a channels.Typist.
+type Bot struct {
+	api       *api
+	hold      time.Duration // how long Telegram may keep a poll that has nothing to report
+	deafAfter time.Duration
+}
+
+// New does no I/O.
+func New(options Options) *Bot {
+	const maxHold = 50 * time.Second
+	deafAfter := max(cmp.Or(options.DeafAfter, defaultDeafAfter), minDeafAfter)
+	return &Bot{
+		api:       newAPI(cmp.Or(options.APIRoot, defaultAPIRoot), options.Token, deafAfter),
+		hold:      min(deafAfter*2/3, maxHold).Truncate(time.Second),
+		deafAfter: deafAfter,
+	}
+}
+
+// Identify implements channels.Channel. The name is the bot's username, without the @.
+func (b *Bot) Identify(ctx context.Context) (channels.Identity, error) {
+	me, err := b.self(ctx)
+	if err != nil {
+		return channels.Identity{}, err
+	}
+	return channels.Identity{ID: spell[channels.UserID](me.ID), Name: me.Username}, nil
+}
+
+func (b *Bot) self(ctx context.Context) (user, error) {
+	return call[user](ctx, b.api, "getMe", nil)
+}
+
+// Render implements channels.Channel.
+func (b *Bot) Render(src string) []channels.Part { return markdown.Render(src, markdown.Telegram) }
+
+// Pace implements channels.Channel. Telegram allows about 30 messages a second in all,
+// one a second in a chat and 20 a minute in a group, and tolerates short bursts.
+func (b *Bot) Pace() channels.Pace {
+	return channels.Pace{
+		// Two short of 30, since sends that leave evenly arrive in bunches.
+		Account: channels.Rate{Every: time.Second / 30, Burst: 28},
+		Direct:  channels.Rate{Every: time.Second, Burst: 8},
+		Group:   channels.Rate{Every: time.Minute / 20, Burst: 8},
+	}
+}
+
+func spell[ID ~string](id int64) ID { return ID(strconv.FormatInt(id, 10)) }

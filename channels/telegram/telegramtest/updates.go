@@ -1,0 +1,179 @@
+package telegramtest
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"roost/channels"
+	"roost/channels/channeltest"
+)
+
+const (
+	maxBatch       = 100
+	maxHoldSeconds = 50
+)
+
+type update struct {
+	id   int64
+	body json.RawMessage
+}
+
+// queue holds what Telegram has for the bot.
+type queue struct {
+	nextID      int64
+	unconfirmed []update
+	repeats     []update // offered once more, whatever the offset
+	waiting     *poll
+	deafenNext  bool
+	webhook     bool
+}
+
+// poll is a call of getUpdates that is being held.
+type poll struct {
+	wake      chan struct{}
+	displaced bool
+	deaf      bool
+}
+
+func (q *queue) add(kind string, payload json.RawMessage) update {
+	u := update{q.nextID, fmt.Appendf(nil, `{"update_id":%d,%q:%s}`, q.nextID, kind, payload)}
+	q.nextID++
+	q.unconfirmed = append(q.unconfirmed, u)
+	q.release()
+	return u
+}
+
+func (q *queue) release() {
+	if q.waiting != nil {
+		close(q.waiting.wake)
+		q.waiting = nil
+	}
+}
+
+// Push queues an update that Say cannot express, such as an "edited_message", from its JSON.
+func (s *Server) Push(kind, payload string) {
+	if !json.Valid([]byte(payload)) {
+		s.tb.Fatalf("not JSON: %s", payload)
+	}
+	s.change(func() { s.inbound.add(kind, json.RawMessage(payload)) })
+}
+
+// Redeliver implements channeltest.Service, as if the update's confirmation had been lost.
+func (s *Server) Redeliver(id channels.MessageID) {
+	s.change(func() {
+		m := s.find(number(id))
+		if m == nil || m.update.id == 0 {
+			s.tb.Errorf("cannot redeliver %q: nobody said it", id)
+			return
+		}
+		s.inbound.repeats = append(s.inbound.repeats, m.update)
+		s.inbound.release()
+	})
+}
+
+// Deafen implements channeltest.Service. Between polls, it is the next that goes unanswered.
+func (s *Server) Deafen() {
+	s.change(func() {
+		if s.inbound.waiting == nil {
+			s.inbound.deafenNext = true
+		} else {
+			s.inbound.waiting.deaf = true
+		}
+	})
+}
+
+// SetWebhook makes polls fail until the bot calls deleteWebhook.
+func (s *Server) SetWebhook() { s.change(func() { s.inbound.webhook = true }) }
+
+// RestartIDs numbers later updates from a lower id, as Telegram may after an idle week.
+func (s *Server) RestartIDs() { s.change(func() { s.inbound.nextID /= 2 }) }
+
+// Unconfirmed counts the updates that a new poller would be offered.
+func (s *Server) Unconfirmed() (count int) {
+	s.change(func() { count = len(s.inbound.unconfirmed) })
+	return count
+}
+
+func (s *Server) change(apply func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	apply()
+}
+
+func (s *Server) deleteWebhook(form url.Values) response {
+	s.change(func() {
+		s.inbound.webhook = false
+		if form.Get("drop_pending_updates") == "true" {
+			s.inbound.unconfirmed = nil
+		}
+	})
+	return success(true)
+}
+
+func (s *Server) getUpdates(ctx context.Context, form url.Values) response {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	q := &s.inbound
+	if q.webhook {
+		return refusal(http.StatusConflict, "can't use getUpdates method while webhook is active; use deleteWebhook to delete the webhook first")
+	}
+	if q.waiting != nil {
+		q.waiting.displaced = true
+		q.release()
+	}
+	offset := param(form, "offset")
+	confirm := func() {
+		q.unconfirmed = slices.DeleteFunc(q.unconfirmed, func(u update) bool { return u.id < offset })
+	}
+	confirm()
+	p := &poll{wake: make(chan struct{}), deaf: q.deafenNext}
+	q.deafenNext = false
+	s.transcript.Record(func(a *channeltest.Activity) { a.Connections++ })
+
+	if hold := min(param(form, "timeout"), maxHoldSeconds); hold > 0 && len(q.unconfirmed)+len(q.repeats) == 0 {
+		q.waiting = p
+		s.wait(ctx, p.wake, time.After(time.Duration(hold)*time.Second))
+		if q.waiting == p {
+			q.waiting = nil
+		}
+	}
+	switch {
+	case p.deaf:
+		s.wait(ctx, nil, nil)
+		return refusal(http.StatusBadGateway, "")
+	case p.displaced:
+		return refusal(http.StatusConflict, "terminated by other getUpdates request; make sure that only one bot instance is running")
+	}
+	confirm() // the offset also holds for what came meanwhile
+	return success(q.offer(int(param(form, "limit"))))
+}
+
+func (q *queue) offer(limit int) []json.RawMessage {
+	if limit < 1 || limit > maxBatch {
+		limit = maxBatch
+	}
+	repeats := q.repeats[:min(limit, len(q.repeats))]
+	q.repeats = q.repeats[len(repeats):]
+	batch := []json.RawMessage{}
+	for _, u := range slices.Concat(repeats, q.unconfirmed[:min(limit-len(repeats), len(q.unconfirmed))]) {
+		batch = append(batch, u.body)
+	}
+	return batch
+}
+
+// wait gives up the lock until wake, timeout, or either side hangs up.
+func (s *Server) wait(ctx context.Context, wake <-chan struct{}, timeout <-chan time.Time) {
+	s.mu.Unlock()
+	defer s.mu.Lock()
+	select {
+	case <-wake:
+	case <-timeout:
+	case <-ctx.Done():
+	case <-s.closing:
+	}
+}

@@ -1,0 +1,80 @@
+package telegramtest
+
+import (
+	"encoding/json"
+	"net/http"
+)
+
+type response struct {
+	OK          bool            `json:"ok"`
+	Result      json.RawMessage `json:"result,omitempty"`
+	Code        int             `json:"error_code,omitempty"`
+	Description string          `json:"description,omitempty"`
+	Parameters  struct {
+		RetryAfter int   `json:"retry_after,omitempty"`
+		MigrateTo  int64 `json:"migrate_to_chat_id,omitempty"`
+	} `json:"parameters,omitzero"`
+}
+
+func success[Result any](result Result) response { return response{OK: true, Result: encode(result)} }
+
+func refusal(code int, detail string) response {
+	description := http.StatusText(code)
+	if detail != "" {
+		description += ": " + detail
+	}
+	return response{Code: code, Description: description}
+}
+
+func encode[Value any](value Value) json.RawMessage {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return encoded
+}
+
+type message struct {
+	ID              int64     `json:"message_id"`
+	Date            int64     `json:"date"`
+	Chat            chat      `json:"chat"`
+	From            user      `json:"from"`
+	ThreadID        int64     `json:"message_thread_id,omitempty"`
+	InTopic         bool      `json:"is_topic_message,omitempty"`
+	TopicCreated    *topic    `json:"forum_topic_created,omitempty"`
+	ReplyTo         *message  `json:"reply_to_message,omitempty"`
+	Text            string    `json:"text,omitempty"`
+	Entities        []entity  `json:"entities,omitempty"`
+	Caption         string    `json:"caption,omitempty"`
+	CaptionEntities []entity  `json:"caption_entities,omitempty"`
+	Document        *document `json:"document,omitempty"`
+
+	update update // the one that announced it, if a person wrote it
+}
+
+type chat struct {
+	ID   int64  `json:"id"`
+	Type string `json:"type"`
+}
+
+type user struct {
+	ID        int64  `json:"id"`
+	IsBot     bool   `json:"is_bot"`
+	FirstName string `json:"first_name"`
+	Username  string `json:"username,omitempty"`
+}
+
+type topic struct {
+	Name string `json:"name"`
+}
+
+type entity struct {
+	Type   string `json:"type"`
+	Offset int    `json:"offset"`
+	Length int    `json:"length"`
+}
+
+type document struct {
+	ID   string `json:"file_id"`
+	Name string `json:"file_name"`
+}
