@@ -1,0 +1,90 @@
+package slack
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	slackapi "github.com/slack-go/slack"
+
+	"roost/channels"
+)
+
+// openSocket is the one method that takes the app token.
+const openSocket = "apps.connections.open"
+
+// classify explains the failure of a Web API method. It passes nil through.
+func classify(method string, err error) error {
+	if err == nil {
+		return nil
+	}
+	failure := &channels.Failure{Kind: channels.Transient, Err: fmt.Errorf("slack %s: %w", method, err)}
+	throttle := func(wait time.Duration) {
+		failure.Kind, failure.RetryAfter = channels.Throttled, max(wait, time.Second)
+	}
+	blame := func(fix string) {
+		failure.Kind, failure.Err = channels.Misconfigured, fmt.Errorf("%w: %s", failure.Err, fix)
+	}
+
+	if limited, ok := errors.AsType[*slackapi.RateLimitedError](err); ok {
+		throttle(limited.RetryAfter)
+	}
+	if status, ok := errors.AsType[slackapi.StatusCodeError](err); ok {
+		switch status.Code {
+		case http.StatusTooManyRequests:
+			throttle(0)
+		case http.StatusNotFound:
+			blame(fixAPIRoot)
+		}
+	}
+	if answer, ok := errors.AsType[slackapi.SlackErrorResponse](err); ok {
+		switch answer.Err {
+		case "internal_error", "fatal_error", "service_unavailable", "request_timeout", "team_added_to_org", "org_login_required":
+		case "ratelimited", "rate_limited", "message_limit_exceeded":
+			throttle(0)
+		case "invalid_auth", "not_authed", "account_inactive", "token_revoked", "token_expired", "not_allowed_token_type":
+			blame(fixToken(method))
+		case "missing_scope":
+			blame(fixScope(method, answer.Needed))
+		case "unknown_method":
+			blame(fixAPIRoot)
+		case "not_in_channel":
+			failure.Kind, failure.Err = channels.Refused, fmt.Errorf("%w: /invite the bot to the channel", failure.Err)
+		default:
+			failure.Kind = channels.Refused
+		}
+	}
+	return failure
+}
+
+const fixAPIRoot = "check that apiRoot is the part of Slack's address before /api/"
+
+func fixToken(method string) string {
+	if method == openSocket {
+		return "set appToken to an app-level token (xapp-…) with the connections:write scope, from the app's Basic Information page"
+	}
+	return "set botToken to the Bot User OAuth Token (xoxb-…) on the app's OAuth & Permissions page"
+}
+
+func fixScope(method, needed string) string {
+	if method == openSocket {
+		return fixToken(method)
+	}
+	return fmt.Sprintf("add %s on the app's OAuth & Permissions page, then reinstall the app", cmp.Or(needed, "the scope"))
+}
+
+func is(err error, kind channels.FailureKind) bool {
+	return err != nil && channels.Classify(err).Kind == kind
+}
+
+// passing reports a failure that a later attempt may not meet.
+func passing(err error) bool { return is(err, channels.Transient) || is(err, channels.Throttled) }
+
+// answered reports whether Slack's answer was one of these error codes.
+func answered(err error, codes ...string) bool {
+	answer, ok := errors.AsType[slackapi.SlackErrorResponse](err)
+	return ok && slices.Contains(codes, answer.Err)
+}

@@ -1,0 +1,81 @@
+package slacktest
+
+import (
+	"net/http"
+	"time"
+
+	"roost/channels/channeltest"
+)
+
+// Breakage is one way for a Web API method to be out of order.
+type Breakage int
+
+const (
+	// Down answers 502.
+	Down Breakage = iota
+	// Limited answers 429, asking for a second's wait.
+	Limited
+	// Stalled answers only once it is mended.
+	Stalled
+	// NoScope answers missing_scope.
+	NoScope
+	// Unknown answers unknown_method.
+	Unknown
+)
+
+type breakage struct {
+	how    Breakage
+	mended chan struct{}
+}
+
+func (b *breakage) answer(m method) answer {
+	switch b.how {
+	case Limited:
+		return tooMany(time.Second)
+	case NoScope:
+		return answer{status: http.StatusOK, body: encode(object{"ok": false, "error": "missing_scope", "needed": m.scope})}
+	case Unknown:
+		return refuse("unknown_method")
+	default:
+		return outage()
+	}
+}
+
+// Break puts a method, such as "users.info", out of order until mend is called.
+func (s *Server) Break(method string, how Breakage) (mend func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	broken := &breakage{how: how, mended: make(chan struct{})}
+	s.breakages[method] = broken
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.breakages, method)
+		close(broken.mended)
+	}
+}
+
+// FailSends answers the next calls of chat.postMessage with these faults, one each.
+func (s *Server) FailSends(faults ...channeltest.Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults = append(s.faults, faults...)
+}
+
+// Calls counts the requests for a method. A test can wait on it through the transcript.
+func (s *Server) Calls(method string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.calls[method]
+}
+
+func (s *Server) noteCall(method string) *breakage {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.calls[method]++
+	s.wake()
+	return s.breakages[method]
+}
+
+// wake has those who wait on the transcript look again.
+func (s *Server) wake() { s.transcript.Record(func(*channeltest.Activity) {}) }

@@ -1,0 +1,156 @@
+package slacktest
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"mime"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"roost/channels"
+	"roost/channels/channeltest"
+)
+
+// workspace is the people and what they have written.
+type workspace struct {
+	users  map[channels.UserID]*user
+	chats  map[channels.ChatID][]*message // oldest first, replies included
+	lastTS int64                          // in microseconds
+}
+
+type user struct {
+	ID         channels.UserID `json:"id"`
+	Team       string          `json:"team_id"`
+	RealName   string          `json:"real_name"`
+	Restricted bool            `json:"is_restricted"`
+}
+
+type message struct {
+	Type        string             `json:"type"`
+	Subtype     string             `json:"subtype,omitempty"`
+	TS          channels.MessageID `json:"ts"`
+	Thread      channels.MessageID `json:"thread_ts,omitempty"`
+	User        channels.UserID    `json:"user,omitempty"`
+	BotID       string             `json:"bot_id,omitempty"`
+	ParentUser  channels.UserID    `json:"parent_user_id,omitempty"`
+	LatestReply channels.MessageID `json:"latest_reply,omitempty"`
+	Text        string             `json:"text"`
+	Files       []object           `json:"files,omitempty"`
+	Metadata    json.RawMessage    `json:"metadata,omitempty"`
+
+	chat      channels.ChatID
+	reactions []string
+}
+
+func (m *message) isReply() bool { return m.Thread != "" && m.Thread != m.TS }
+
+func directChat(with channels.UserID) channels.ChatID { return "D" + channels.ChatID(with) }
+
+func isDirect(chat channels.ChatID) bool { return strings.HasPrefix(string(chat), "D") }
+
+// Say has a person write. A thread that does not exist yet is given a parent.
+func (s *Server) Say(u channeltest.Utterance) (channels.Address, channels.MessageID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	author := s.user(u.From)
+	author.RealName = cmp.Or(u.Name, author.RealName)
+
+	m := &message{
+		chat:   cmp.Or(u.Group, directChat(u.From)),
+		Thread: channels.MessageID(u.Thread),
+		User:   u.From,
+		Text:   strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(u.Text),
+	}
+	if u.Mention {
+		m.Text = "<@" + BotUser + "> " + m.Text
+	}
+	if u.FromBot {
+		m.BotID = "B" + string(u.From)
+	}
+	if u.File != "" {
+		m.Subtype, m.Files = "file_share", []object{{"name": u.File, "mimetype": mime.TypeByExtension(path.Ext(u.File))}}
+	}
+	if answered := s.find(m.chat, u.ReplyTo); answered != nil {
+		m.Thread = cmp.Or(answered.Thread, answered.TS)
+	}
+	if m.Thread != "" && s.find(m.chat, m.Thread) == nil {
+		parent := &message{Type: "message", chat: m.chat, TS: m.Thread, User: u.From, Text: "an earlier message"}
+		s.chats[m.chat] = append(s.chats[m.chat], parent)
+		slices.SortStableFunc(s.chats[m.chat], func(a, b *message) int { return cmp.Compare(instant(a.TS), instant(b.TS)) })
+	}
+	s.publish(m)
+
+	at := channels.Address{Account: channels.Account{Platform: channels.Slack}, Chat: m.chat, Thread: channels.ThreadID(m.Thread)}
+	if u.Group == "" {
+		at.User = u.From
+	} else {
+		at.Thread = channels.ThreadID(cmp.Or(m.Thread, m.TS))
+	}
+	return at, m.TS
+}
+
+// MarkGuest makes a user a guest of the workspace.
+func (s *Server) MarkGuest(id channels.UserID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.user(id).Restricted = true
+}
+
+// MarkOutsider makes a user a full member of another workspace, met in a shared channel.
+func (s *Server) MarkOutsider(id channels.UserID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.user(id).Team = "T0OUTSIDE"
+}
+
+func (w *workspace) user(id channels.UserID) *user {
+	if w.users[id] == nil {
+		w.users[id] = &user{ID: id, Team: Team}
+	}
+	return w.users[id]
+}
+
+func (w *workspace) find(chat channels.ChatID, ts channels.MessageID) *message {
+	for _, m := range slices.Backward(w.chats[chat]) {
+		if m.TS == ts {
+			return m
+		}
+	}
+	return nil
+}
+
+// publish stamps a message, files it and tells the app. Its thread, if any, must exist.
+func (s *Server) publish(m *message) {
+	s.lastTS = max(time.Now().UnixMicro(), s.lastTS+1)
+	m.Type, m.TS = "message", channels.MessageID(fmt.Sprintf("%d.%06d", s.lastTS/1e6, s.lastTS%1e6))
+	if m.Thread != "" {
+		parent := s.find(m.chat, m.Thread)
+		parent.Thread, parent.LatestReply, m.ParentUser = parent.TS, m.TS, parent.User
+	}
+	s.chats[m.chat] = append(s.chats[m.chat], m)
+	s.announce(m, 0)
+}
+
+func (*Server) authTest(url.Values) answer {
+	return succeed(object{"user": BotName, "user_id": BotUser, "bot_id": botID, "team_id": Team})
+}
+
+func (s *Server) userInfo(form url.Values) answer {
+	user := s.users[channels.UserID(form.Get("user"))]
+	if user == nil {
+		return refuse("user_not_found")
+	}
+	return succeed(object{"user": user})
+}
+
+func (s *Server) openConversation(form url.Values) answer {
+	with := channels.UserID(form.Get("users"))
+	if with == "" {
+		return refuse("users_list_not_supplied")
+	}
+	return succeed(object{"channel": object{"id": directChat(s.user(with).ID)}})
+}
