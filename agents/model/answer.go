@@ -16,16 +16,38 @@ type answer struct {
 	usage  store.Usage
 
 	begun     bool // some output has come, so the model is loaded and the prompt is paid for
+	thinking  bool // the prompt is paid for, but a long silence may follow
 	finished  bool
 	truncated bool
 
 	shown   string // what OnText last got
-	guarded bool   // the text is likely reasoning until a tag closes
+	opening opening
 }
 
+// opening is how a model's text starts. Some prompt templates open a reasoning tag themselves,
+// which shows only when the model closes it.
+type opening int
+
+const (
+	unknownOpening opening = iota
+	opensPlainly
+	opensInReasoning
+)
+
 func newAnswer(c *call) *answer {
-	_, guarded := c.provider.opensInReasoning.Load(c.model.ID)
-	return &answer{call: c, guarded: guarded}
+	a := &answer{call: c}
+	if learnt, found := c.provider.openings.Load(c.model.ID); found {
+		a.opening = learnt.(opening)
+	}
+	return a
+}
+
+// mayBeReasoning reports that a closing tag could yet show all the text so far to be reasoning.
+func (a *answer) mayBeReasoning() bool {
+	if a.text.sawReasoning || a.extras.written > 0 {
+		return false
+	}
+	return a.opening == opensInReasoning || a.opening == unknownOpening && a.provider.quirks.rawText
 }
 
 func (a *answer) write(fragment string) {
@@ -34,7 +56,7 @@ func (a *answer) write(fragment string) {
 	}
 	a.begun = true
 	a.text.write(fragment)
-	if a.OnText == nil || a.guarded && !a.text.sawReasoning {
+	if a.OnText == nil || a.mayBeReasoning() {
 		return
 	}
 	visible := a.text.visible()
@@ -51,7 +73,7 @@ func (a *answer) show(visible string) {
 	}
 }
 
-func (a *answer) mayCallInText() bool { return a.provider.quirks.callsInText && len(a.Tools) > 0 }
+func (a *answer) mayCallInText() bool { return a.provider.quirks.rawText && len(a.Tools) > 0 }
 
 func (a *answer) count(input, cached, output int) {
 	a.usage = store.Usage{Input: max(input, 0), Cached: max(min(cached, input), 0), Output: max(output, 0)}
@@ -83,8 +105,13 @@ func (a *answer) end(reason string) *Error {
 // message turns a finished answer into history.
 func (a *answer) message() store.Message {
 	message := store.Message{Speaker: store.Assistant, Text: a.text.close()}
-	if a.text.openedByPrompt {
-		a.provider.opensInReasoning.Store(a.model.ID, true)
+	switch {
+	case a.text.openedByPrompt:
+		a.provider.openings.Store(a.model.ID, opensInReasoning)
+	case a.truncated && a.opening == opensInReasoning && a.mayBeReasoning():
+		message.Text = ""
+	case !a.truncated && a.opening == unknownOpening:
+		a.provider.openings.LoadOrStore(a.model.ID, opensPlainly)
 	}
 	if len(a.calls) == 0 && a.mayCallInText() {
 		message.Text, a.calls = cutTextCalls(message.Text, a.Tools)
@@ -100,7 +127,7 @@ func (a *answer) message() store.Message {
 // cost is what the attempt consumed, estimated where the provider did not say.
 func (a *answer) cost() store.Usage {
 	usage := a.usage
-	if usage.Tokens() == 0 && !a.begun && !a.finished {
+	if usage.Tokens() == 0 && !a.begun && !a.thinking && !a.finished {
 		return usage
 	}
 	if usage.Input == 0 {

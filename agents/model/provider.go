@@ -17,8 +17,7 @@ type provider struct {
 	quirks    quirks
 	transport http.RoundTripper
 	slots     chan struct{} // nil without a cap
-	// opensInReasoning holds the ids of models seen to close a reasoning tag that their prompt template opened.
-	opensInReasoning sync.Map
+	openings  sync.Map      // of opening by model id, learnt from answers
 }
 
 func newProvider(id config.ProviderID, settings config.Provider, transport http.RoundTripper) *provider {

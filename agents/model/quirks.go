@@ -16,7 +16,7 @@ type quirks struct {
 	plainIDs         bool // call ids must be short and plain, also those of other providers
 	refusesReplay    bool // it refuses the extra fields of its own answers
 	dropsOverflow    bool // it drops old messages without a word
-	callsInText      bool // an unsuitable chat template leaves tool calls in the text
+	rawText          bool // without the right parsers, it leaves reasoning and tool calls in the text
 	maxTools         int
 
 	// What it requires on an assistant message and on that message's first call,
@@ -45,7 +45,7 @@ func quirksOf(preset config.Preset) quirks {
 	case config.Ollama:
 		return quirks{local: true, dropsOverflow: true}
 	case config.LlamaCpp, config.LMStudio, config.VLLM:
-		return quirks{local: true, callsInText: true}
+		return quirks{local: true, rawText: true}
 	default:
 		return quirks{local: true}
 	}

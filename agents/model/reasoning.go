@@ -82,6 +82,9 @@ func (f *reasoningFilter) copyText(final bool) bool {
 	if t.length > 0 {
 		quoted, undecided = f.inCode()
 	}
+	if t.closing && !quoted && !undecided {
+		quoted, undecided = f.inSentence(t)
+	}
 	switch {
 	case undecided && !final:
 		return false
@@ -150,6 +153,15 @@ func (f *reasoningFilter) inCode() (quoted, undecided bool) {
 		}
 	}
 	return false, !whole
+}
+
+// inSentence tells a closing tag that is being talked about from one that ends reasoning.
+func (f *reasoningFilter) inSentence(t tag) (quoted, undecided bool) {
+	if line := f.line(); !strings.HasSuffix(line, " ") || strings.TrimSpace(line) == "" {
+		return false, false
+	}
+	rest := f.pending[t.length:]
+	return rest != "" && strings.IndexByte(" .,;:)?!", rest[0]) >= 0, rest == ""
 }
 
 func nextBackticks(text string) (run int, rest string) {

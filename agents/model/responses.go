@@ -115,6 +115,8 @@ func (r *responses) consume(raw []byte) *Error {
 		r.write(textOf(event.Delta))
 	case openai.ResponseStreamEventFunctionArgumentsDelta:
 		r.begun = true
+	case openai.ResponseStreamEventOutputItemAdded:
+		r.thinking = true
 	case openai.ResponseStreamEventOutputItemDone:
 		r.add(event.Item)
 	case openai.ResponseStreamEventCompleted:

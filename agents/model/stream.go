@@ -189,7 +189,7 @@ func (x *exchange) explain(ctx context.Context, err error) *Error {
 	case classified:
 		return failure
 	case x.response == nil:
-		return failf(Rejected, "baseUrl is not usable: %w", errors.Unwrap(err))
+		return failf(Rejected, "baseUrl is not a valid URL") // err would quote it, password and all
 	case errors.Is(err, bufio.ErrTooLong):
 		return failf(Rejected, "the answer is past the limit of %d MiB an event or %d MiB in all", maxEventBytes>>20, maxStreamBytes>>20)
 	case !errors.Is(err, io.EOF):
