@@ -1,4 +1,56 @@
 package config
 
+import "time"
+
 // ToolName is the name by which a model calls a tool.
 type ToolName string
+
+// ToolPattern is a tool's name, a name with * in it, or a group such as "group:fs".
+type ToolPattern string
+
+// Profile is a starting set of tools.
+type Profile string
+
+// The profiles.
+const (
+	Minimal   Profile = "minimal"
+	Messaging Profile = "messaging"
+	Assistant Profile = "assistant"
+	Coding    Profile = "coding"
+	Full      Profile = "full"
+)
+
+// UnmarshalText refuses unknown profiles.
+func (p *Profile) UnmarshalText(text []byte) error {
+	return oneOf(p, text, Minimal, Messaging, Assistant, Coding, Full)
+}
+
+// ToolFilter narrows a set of tools. Deny wins; a nil Allow allows all, and an empty one nothing.
+type ToolFilter struct {
+	Allow []ToolPattern `yaml:"allow"`
+	Deny  []ToolPattern `yaml:"deny"`
+}
+
+// ToolPolicy is what both the "tools" section and an agent's own can say.
+type ToolPolicy struct {
+	Profile    Profile `yaml:"profile"`
+	ToolFilter `yaml:",inline"`
+	Roles      map[Role]ToolFilter `yaml:"roles"`
+	// RequireApproval lists the tools that run only once an owner agrees.
+	RequireApproval []ToolPattern `yaml:"requireApproval"`
+}
+
+// Tools is the "tools" section.
+type Tools struct {
+	ToolPolicy      `yaml:",inline"`
+	ApprovalTimeout Duration `yaml:"approvalTimeout" positive:""`
+}
+
+// AgentTools is an agent's "tools".
+type AgentTools struct {
+	ToolPolicy `yaml:",inline"`
+}
+
+func defaultTools() Tools {
+	return Tools{ToolPolicy: ToolPolicy{Profile: Assistant}, ApprovalTimeout: Duration(15 * time.Minute)}
+}

@@ -1,0 +1,94 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// AgentID is a key of agents.entries.
+type AgentID string
+
+// MainAgent is the one agent of a config that lists none.
+const MainAgent AgentID = "main"
+
+// UnmarshalText refuses names that would not do for a folder.
+func (id *AgentID) UnmarshalText(text []byte) error { return setName(id, text) }
+
+func setName[S ~string](into *S, text []byte) error {
+	const longest = 64
+	if len(text) == 0 || len(text) > longest || text[0] == '-' ||
+		strings.Trim(string(text), "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
+		return fmt.Errorf("%q will not do as an id: use up to %d lowercase letters, digits and hyphens", text, longest)
+	}
+	*into = S(text)
+	return nil
+}
+
+// Agents is the "agents" section.
+type Agents struct {
+	// Default answers what no binding claims. With one agent it is that agent.
+	Default  AgentID           `yaml:"default"`
+	Defaults Agent             `yaml:"defaults"`
+	Entries  map[AgentID]Agent `yaml:"entries" inherit:"Defaults"`
+}
+
+// IDs lists the agents in order.
+func (a Agents) IDs() []AgentID { return slices.Sorted(maps.Keys(a.Entries)) }
+
+// Find returns an agent, or an error that suggests another.
+func (a Agents) Find(id AgentID) (Agent, error) {
+	agent, ok := a.Entries[id]
+	if !ok {
+		return agent, fmt.Errorf("there is no agent %q; %s", id, Suggest(id, a.IDs()))
+	}
+	return agent, nil
+}
+
+// Agent is one resident agent.
+type Agent struct {
+	Description string      `yaml:"description"`
+	Prompt      string      `yaml:"prompt"`
+	Model       ModelChoice `yaml:"model"`
+	// Models are the others that /model may choose.
+	Models []ModelRef `yaml:"models"`
+	Tools  AgentTools `yaml:"tools"`
+	Budget Budget     `yaml:"budget"`
+}
+
+func defaultAgent() Agent {
+	return Agent{Budget: defaultBudget()}
+}
+
+func (c *Config) settleAgents(env environment) {
+	agents := &c.Agents
+	agents.Defaults.Model.Primary = cmp.Or(agents.Defaults.Model.Primary, modelFrom(env))
+	if len(agents.Entries) == 0 {
+		agents.Entries = map[AgentID]Agent{MainAgent: agents.Defaults}
+	}
+	if agents.Default != "" {
+		c.checkAgent("agents.default", agents.Default)
+	} else if len(agents.Entries) == 1 {
+		agents.Default = agents.IDs()[0]
+	}
+	for id, agent := range agents.Entries {
+		agent.Model.Primary = cmp.Or(agent.Model.Primary, agents.Defaults.Model.Primary)
+		agents.Entries[id] = agent
+	}
+}
+
+// agentKey is the place that an agent's setting came from: its entry, or the defaults.
+func (c *Config) agentKey(id AgentID, key string) path {
+	if own := child(child("agents.entries", id), key); c.source.has(own) {
+		return own
+	}
+	return child("agents.defaults", key)
+}
+
+func (c *Config) checkAgent(at path, id AgentID) {
+	if _, err := c.Agents.Find(id); err != nil {
+		c.source.fault(at, "%v", err)
+	}
+}

@@ -1,0 +1,99 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+
+	"roost/channels"
+)
+
+// Binding sends the messages that match to an agent. It admits nobody.
+type Binding struct {
+	Agent   AgentID `yaml:"agentId" json:"agentId"`
+	Match   Match   `yaml:"match" json:"match"`
+	Comment string  `yaml:"comment" json:"comment,omitempty"`
+}
+
+// Match holds what a message must have. Loading fills in an omitted Account.
+type Match struct {
+	Channel channels.Platform  `yaml:"channel" json:"channel"`
+	Account channels.AccountID `yaml:"accountId" json:"accountId,omitempty"`
+	Peer    channels.Peer      `yaml:"peer" json:"peer,omitzero"`
+	Guild   channels.GuildID   `yaml:"guildId" json:"guildId,omitempty"`
+	Roles   []channels.RoleID  `yaml:"roles" json:"roles,omitempty"`
+	Team    channels.TeamID    `yaml:"teamId" json:"teamId,omitempty"`
+}
+
+func (m Match) String() string {
+	text := string(m.Channel) + "/" + string(m.Account)
+	if m.Peer.ID != "" {
+		text += " " + m.Peer.String()
+	}
+	if m.Guild != "" {
+		text += " guild " + string(m.Guild)
+	}
+	if len(m.Roles) > 0 {
+		text += " role " + either(m.Roles)
+	}
+	if m.Team != "" {
+		text += " team " + string(m.Team)
+	}
+	return text
+}
+
+// AtBinding places a message at a binding's line.
+func (c *Config) AtBinding(index int, message string) Problem {
+	return c.source.problem(path("bindings").index(index), message)
+}
+
+func (c *Config) settleBindings() {
+	for i := range c.Bindings {
+		binding, at := &c.Bindings[i], path("bindings").index(i)
+		if binding.Agent == "" {
+			c.source.fault(at, "a binding needs an agentId")
+		} else {
+			c.checkAgent(child(at, "agentId"), binding.Agent)
+		}
+		c.settleMatch(child(at, "match"), &binding.Match)
+	}
+}
+
+func (c *Config) settleMatch(at path, m *Match) {
+	if err := oneOf(&m.Channel, []byte(m.Channel), Platforms()...); err != nil {
+		c.source.fault(child(at, "channel"), "%v", err)
+		return
+	}
+	if m.Account != Any {
+		account, err := c.FindAccount(m.Channel, m.Account)
+		if err != nil {
+			c.source.fault(child(at, "accountId"), "%v", err)
+		}
+		m.Account = account.ID
+	}
+	if c.source.has(child(at, "peer")) && m.Peer.ID != Any || m.Peer.ID == Any && m.Peer.Kind == "" {
+		if err := CheckPeer(m.Channel, m.Peer); err != nil {
+			c.source.fault(child(at, "peer"), "%v", err)
+		}
+	}
+	// An empty value would widen the binding without a word.
+	for key, empty := range map[string]bool{"guildId": m.Guild == "", "teamId": m.Team == "", "roles": len(m.Roles) == 0} {
+		if empty && c.source.has(child(at, key)) {
+			c.source.fault(child(at, key), "is empty: give it a value or remove it")
+		}
+	}
+	if len(m.Roles) > 0 && m.Guild == "" {
+		c.source.fault(child(at, "roles"), "roles need the guildId that they belong to")
+	}
+}
+
+// CheckPeer refuses a peer that no message on the platform can have.
+func CheckPeer(platform channels.Platform, peer channels.Peer) error {
+	if peer.Kind == "" || peer.ID == "" {
+		return fmt.Errorf("a peer needs a kind (%s or %s) and an id", channels.Direct, channels.Group)
+	}
+	address := channels.AddressOf(channels.Account{Platform: platform}, peer)
+	if strings.Trim(string(address.Thread), "0123456789.") != "" {
+		return fmt.Errorf("%q is not a thread's id; /whoami in the thread shows it", address.Thread)
+	}
+	return checkID(platform, string(address.Parent().ID))
+}

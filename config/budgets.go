@@ -1,0 +1,78 @@
+package config
+
+import (
+	"cmp"
+	"time"
+)
+
+// Allowance is what may be spent in a day. A zero field means no cap.
+type Allowance struct {
+	TokensPerDay  int     `yaml:"tokensPerDay" json:"tokensPerDay,omitempty" positive:""`
+	DollarsPerDay float64 `yaml:"dollarsPerDay" json:"dollarsPerDay,omitempty" positive:""`
+}
+
+// Budget bounds what an agent spends.
+type Budget struct {
+	Allowance     `yaml:",inline"`
+	StepsPerTurn  int      `yaml:"stepsPerTurn" json:"stepsPerTurn" positive:""`
+	TokensPerTurn int      `yaml:"tokensPerTurn" json:"tokensPerTurn" positive:""`
+	TimePerTurn   Duration `yaml:"timePerTurn" json:"timePerTurn" positive:""`
+}
+
+// PersonBudget bounds what one person has all agents spend.
+type PersonBudget struct {
+	Allowance         `yaml:",inline"`
+	MessagesPerMinute int `yaml:"messagesPerMinute" positive:""`
+}
+
+// Limits is the "limits" section.
+type Limits struct {
+	// PerPerson applies to each sender, where their entry under "people" is silent.
+	PerPerson PersonBudget `yaml:"perPerson" positive:""`
+}
+
+func defaultBudget() Budget {
+	return Budget{
+		Allowance:    Allowance{TokensPerDay: 20_000_000},
+		StepsPerTurn: 40, TokensPerTurn: 1_000_000, TimePerTurn: Duration(20 * time.Minute),
+	}
+}
+
+// BudgetOf is a person's budget; an id that is not listed stands for anyone else.
+func (c *Config) BudgetOf(id PersonID) PersonBudget {
+	own, all := c.People[id].Budget, c.Limits.PerPerson
+	return PersonBudget{
+		Allowance:         Allowance{cmp.Or(own.TokensPerDay, all.TokensPerDay), cmp.Or(own.DollarsPerDay, all.DollarsPerDay)},
+		MessagesPerMinute: cmp.Or(own.MessagesPerMinute, all.MessagesPerMinute),
+	}
+}
+
+// checkPrices refuses a cap in dollars that could never be reached for want of a price.
+func (c *Config) checkPrices() {
+	check := func(at path, dollars float64, agents ...AgentID) {
+		if dollars == 0 {
+			return
+		}
+		for _, id := range agents {
+			for _, ref := range c.modelsOf(id) {
+				if ref != "" && c.Models.Describe(ref).Cost == nil {
+					c.source.fault(at, "needs a price for %s: list it under its provider's models, with a cost", ref)
+				}
+			}
+		}
+	}
+	ids := c.Agents.IDs()
+	for _, id := range ids {
+		check(c.agentKey(id, "budget.dollarsPerDay"), c.Agents.Entries[id].Budget.DollarsPerDay, id)
+	}
+	for id, person := range c.People {
+		check(child(child("people", id), "budget.dollarsPerDay"), person.Budget.DollarsPerDay, ids...)
+	}
+	check("limits.perPerson.dollarsPerDay", c.Limits.PerPerson.DollarsPerDay, ids...)
+}
+
+// modelsOf lists the models that may do an agent's work.
+func (c *Config) modelsOf(id AgentID) []ModelRef {
+	agent := c.Agents.Entries[id]
+	return append(agent.Model.All(), agent.Models...)
+}

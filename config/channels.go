@@ -1,0 +1,137 @@
+package config
+
+import (
+	"cmp"
+
+	"roost/channels"
+)
+
+// Platforms lists the chat services that Roost connects to.
+func Platforms() []channels.Platform {
+	return []channels.Platform{channels.Telegram, channels.Slack, channels.Discord}
+}
+
+const (
+	// DefaultAccount is the one account of a channel that lists none.
+	DefaultAccount channels.AccountID = "default"
+	// Any stands for every account, group or peer.
+	Any = "*"
+)
+
+// Channels is the "channels" section, as written. Config.Accounts has it resolved.
+type Channels struct {
+	Telegram Channel[TelegramAccount] `yaml:"telegram"`
+	Slack    Channel[SlackAccount]    `yaml:"slack"`
+	Discord  Channel[DiscordAccount]  `yaml:"discord"`
+
+	accounts []Account
+}
+
+// Channel is one platform's accounts, and the keys that they inherit.
+type Channel[A any] struct {
+	Shared   A                        `yaml:",inline"`
+	Accounts map[channels.AccountID]A `yaml:"accounts" inherit:"Shared"`
+}
+
+// AccountSettings are the keys that every platform has.
+type AccountSettings struct {
+	Enabled   *bool             `yaml:"enabled"`
+	APIRoot   string            `yaml:"apiRoot"`
+	DMPolicy  DMPolicy          `yaml:"dmPolicy"`
+	AllowFrom []channels.UserID `yaml:"allowFrom"`
+	// PaceSends can be turned off for a server of one's own that has no rate limits.
+	PaceSends *bool `yaml:"paceSends"`
+}
+
+// TelegramAccount is one Telegram bot.
+type TelegramAccount struct {
+	AccountSettings `yaml:",inline"`
+	BotToken        Secret `yaml:"botToken"`
+	Groups          Groups `yaml:"groups"`
+}
+
+// SlackAccount is one Slack app in one workspace.
+type SlackAccount struct {
+	AccountSettings `yaml:",inline"`
+	BotToken        Secret `yaml:"botToken"`
+	AppToken        Secret `yaml:"appToken"`
+	Channels        Groups `yaml:"channels"`
+	AllowWorkspace  bool   `yaml:"allowWorkspace"`
+}
+
+// DiscordAccount is one Discord bot.
+type DiscordAccount struct {
+	AccountSettings `yaml:",inline"`
+	Token           Secret                     `yaml:"token"`
+	Guilds          map[channels.GuildID]Guild `yaml:"guilds"`
+}
+
+// Groups lists the admitted groups. The key Any admits all the others.
+type Groups map[channels.ChatID]Group
+
+// Group is the terms on which a group is admitted.
+type Group struct {
+	Enabled        *bool `yaml:"enabled"`
+	RequireMention *bool `yaml:"requireMention"`
+	// Role is that of the people in it who have none of their own.
+	Role Role `yaml:"role"`
+	// Users, if not empty, are the only ones heard there.
+	Users []channels.UserID `yaml:"users"`
+}
+
+// Open reports that the group has not been switched off.
+func (g Group) Open() bool { return onByDefault(g.Enabled) }
+
+// NeedsMention reports that the bot answers there only when addressed.
+func (g Group) NeedsMention() bool { return onByDefault(g.RequireMention) }
+
+// Guild is an admitted Discord server: all of it, or the channels listed.
+type Guild struct {
+	Group    `yaml:",inline"`
+	Channels Groups `yaml:"channels" inherit:"Group"`
+}
+
+// DMPolicy says whose direct messages are admitted.
+type DMPolicy string
+
+// All but Disabled admit listed people, allowFrom and those already paired.
+const (
+	Pairing   DMPolicy = "pairing"   // strangers get a code
+	Allowlist DMPolicy = "allowlist" // strangers get nothing
+	Open      DMPolicy = "open"      // strangers are guests
+	Disabled  DMPolicy = "disabled"
+)
+
+// UnmarshalText refuses unknown policies.
+func (p *DMPolicy) UnmarshalText(text []byte) error {
+	return oneOf(p, text, Pairing, Allowlist, Open, Disabled)
+}
+
+func onByDefault(setting *bool) bool { return setting == nil || *setting }
+
+func (s AccountSettings) account(apiRoot string) Account {
+	return Account{
+		Connection: Connection{APIRoot: cmp.Or(s.APIRoot, apiRoot), Paced: onByDefault(s.PaceSends)},
+		Enabled:    onByDefault(s.Enabled),
+		DMPolicy:   cmp.Or(s.DMPolicy, Pairing),
+		AllowFrom:  s.AllowFrom,
+	}
+}
+
+func (t TelegramAccount) resolve() Account {
+	a := t.account("https://api.telegram.org")
+	a.Token, a.Groups = t.BotToken, t.Groups
+	return a
+}
+
+func (s SlackAccount) resolve() Account {
+	a := s.account("https://slack.com")
+	a.Token, a.AppToken, a.Groups, a.AllowWorkspace = s.BotToken, s.AppToken, s.Channels, s.AllowWorkspace
+	return a
+}
+
+func (d DiscordAccount) resolve() Account {
+	a := d.account("https://discord.com")
+	a.Token, a.Guilds = d.Token, d.Guilds
+	return a
+}

@@ -1,0 +1,121 @@
+// Package config loads, checks and edits roost.yaml.
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"net"
+	"os"
+	"time"
+)
+
+// Config is a checked roost.yaml with every default filled in. It is never changed after loading.
+type Config struct {
+	Models   Models              `yaml:"models"`
+	People   map[PersonID]Person `yaml:"people"`
+	Agents   Agents              `yaml:"agents"`
+	Tools    Tools               `yaml:"tools"`
+	Channels Channels            `yaml:"channels"`
+	Bindings []Binding           `yaml:"bindings"`
+	Session  Session             `yaml:"session"`
+	Limits   Limits              `yaml:"limits"`
+	Gateway  Gateway             `yaml:"gateway"`
+
+	Home Home `yaml:"-"`
+
+	source *source
+}
+
+// Session is the "session" section.
+type Session struct {
+	DMScope DMScope `yaml:"dmScope"`
+}
+
+// DMScope says which direct chats share a history.
+type DMScope string
+
+// No scope pools different people.
+const (
+	PerChat   DMScope = "per-account-channel-peer"
+	PerPerson DMScope = "per-person"
+)
+
+// UnmarshalText refuses unknown scopes.
+func (s *DMScope) UnmarshalText(text []byte) error { return oneOf(s, text, PerChat, PerPerson) }
+
+// Gateway is the "gateway" section.
+type Gateway struct {
+	Listen   string `yaml:"listen"`
+	Token    Secret `yaml:"token"`
+	Timezone Zone   `yaml:"timezone"`
+	// MaxConcurrent is how many turns may run at once.
+	MaxConcurrent int `yaml:"maxConcurrent" positive:""`
+}
+
+func defaults(home Home) *Config {
+	return &Config{
+		Models:  Models{RetryFor: defaultRetryFor},
+		Agents:  Agents{Defaults: defaultAgent()},
+		Tools:   defaultTools(),
+		Session: Session{DMScope: PerChat},
+		Gateway: Gateway{Listen: "127.0.0.1:18800", Timezone: Zone{time.Local}, MaxConcurrent: 256},
+		Home:    home,
+		source:  &source{file: home.ConfigFile, lines: map[path]int{}},
+	}
+}
+
+// Load reads the home's config file, or does without if the usual one is absent.
+// A config that is sound but lacks a secret or a model loads: see Ready.
+func Load(home Home) (*Config, error) {
+	text, err := os.ReadFile(home.ConfigFile)
+	if err != nil && (home.namedConfig() || !errors.Is(err, fs.ErrNotExist)) {
+		return nil, err
+	}
+	return Parse(home, text)
+}
+
+// Parse is Load for text that is not in the file yet.
+func Parse(home Home, text []byte) (*Config, error) {
+	env, err := loadEnvironment(home)
+	if err != nil {
+		return nil, err
+	}
+	c := defaults(home)
+	root, err := c.source.parse(text)
+	if err != nil {
+		return nil, err
+	}
+	decoder{c.source, env}.document(root, c)
+	if err := c.source.faults.err(); err != nil {
+		return nil, err
+	}
+	c.settleChannels(env)
+	c.settleAgents(env)
+	c.settleModels(env)
+	c.checkPeople()
+	c.checkPrices()
+	c.settleBindings()
+	c.checkGateway()
+	if err := c.source.faults.err(); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Ready reports what is still missing before agents can answer: secrets and models.
+// Commands that only inspect do not ask, so they work in a shell that lacks the tokens.
+func (c *Config) Ready() error { return c.source.missing.err() }
+
+// Warnings lists what is allowed but probably not meant.
+func (c *Config) Warnings() Problems { return c.source.warnings }
+
+// Blank reports that there is nothing to go on: no file, and nothing in the environment.
+func (c *Config) Blank() bool {
+	return len(c.source.lines) == 0 && len(c.Accounts()) == 0 && c.Agents.Defaults.Model.Primary == ""
+}
+
+func (c *Config) checkGateway() {
+	if _, _, err := net.SplitHostPort(c.Gateway.Listen); err != nil {
+		c.source.fault("gateway.listen", "%q is not an address: write it like 127.0.0.1:18800", c.Gateway.Listen)
+	}
+}

@@ -1,0 +1,71 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+const configName = "roost.yaml"
+
+// Home is the folder that holds all of a gateway's files.
+type Home struct {
+	Dir        string
+	ConfigFile string
+}
+
+// FindHome locates $ROOST_HOME, or ~/.roost. A configFile other than "" replaces the one inside.
+func FindHome(configFile string) (Home, error) {
+	dir := os.Getenv("ROOST_HOME")
+	if dir == "" {
+		user, err := os.UserHomeDir()
+		if err != nil {
+			return Home{}, fmt.Errorf("set ROOST_HOME: %w", err)
+		}
+		dir = filepath.Join(user, ".roost")
+	}
+	dir, err := filepath.Abs(dir)
+	home := HomeAt(dir)
+	if err == nil && configFile != "" {
+		home.ConfigFile, err = filepath.Abs(configFile)
+	}
+	return home, err
+}
+
+// HomeAt is the home in an absolute dir.
+func HomeAt(dir string) Home { return Home{Dir: dir, ConfigFile: filepath.Join(dir, configName)} }
+
+// Create makes the home if need be, and closes it to other users either way.
+func (h Home) Create() error {
+	if err := os.MkdirAll(h.StateDir(), 0o700); err != nil {
+		return err
+	}
+	info, err := os.Stat(h.Dir)
+	if err != nil || info.Mode().Perm()&0o077 == 0 {
+		return err
+	}
+	if err := os.Chmod(h.Dir, 0o700); err != nil {
+		return fmt.Errorf("the home is open to other users: %w", err)
+	}
+	return nil
+}
+
+// EnvFile holds variables, usually secrets, for the config file.
+func (h Home) EnvFile() string { return filepath.Join(h.Dir, ".env") }
+
+// StateDir holds what only the gateway reads and writes.
+func (h Home) StateDir() string { return filepath.Join(h.Dir, "state") }
+
+// StoreFile is the database.
+func (h Home) StoreFile() string { return filepath.Join(h.StateDir(), "roost.db") }
+
+// AgentDir defines an agent: its prompts, skills and knowledge.
+func (h Home) AgentDir(id AgentID) string { return filepath.Join(h.Dir, "agents", string(id)) }
+
+// WorkspaceDir is where an agent works, for all of its users.
+func (h Home) WorkspaceDir(id AgentID) string { return filepath.Join(h.Dir, "workspaces", string(id)) }
+
+// PrivateDir holds one folder for each person and group that uses the agent.
+func (h Home) PrivateDir(id AgentID) string { return filepath.Join(h.Dir, "private", string(id)) }
+
+func (h Home) namedConfig() bool { return h != HomeAt(h.Dir) }

@@ -1,0 +1,101 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// DefaultModel serves those who give an OpenAI key and name no model.
+const DefaultModel ModelRef = "openai/gpt-5.4-mini"
+
+// UnmarshalText refuses unknown presets.
+func (p *Preset) UnmarshalText(text []byte) error { return oneOf(p, text, Presets()...) }
+
+// UnmarshalText refuses unknown protocols.
+func (a *API) UnmarshalText(text []byte) error { return oneOf(a, text, Completions, Responses) }
+
+func modelFrom(env environment) ModelRef {
+	switch name := env.get("ROOST_MODEL"); {
+	case strings.Contains(name, "/"):
+		return ModelRef(name)
+	case name != "":
+		return ModelRef(string(OpenAI) + "/" + name)
+	case env.get(OpenAI.Facts().KeyVariable) != "":
+		return DefaultModel
+	default:
+		return ""
+	}
+}
+
+func (c *Config) settleModels(env environment) {
+	if c.Models.Providers == nil {
+		c.Models.Providers = map[ProviderID]Provider{}
+	}
+	for id, agent := range c.Agents.Entries {
+		at := c.agentKey(id, "model")
+		if agent.Model.Primary == "" {
+			c.source.lacks(at, "no model is chosen: set agents.defaults.model or ROOST_MODEL, like %s", DefaultModel)
+			continue
+		}
+		c.useModels(at, agent.Model.All()...)
+		c.useModels(c.agentKey(id, "models"), agent.Models...)
+	}
+	for id, provider := range c.Models.Providers {
+		c.Models.Providers[id] = c.settleProvider(id, provider, env)
+	}
+}
+
+// useModels checks that each model has a provider. A well-known one needs no entry.
+func (c *Config) useModels(at path, refs ...ModelRef) {
+	for _, ref := range refs {
+		provider, id := ref.Split()
+		_, listed := c.Models.Providers[provider]
+		switch {
+		case id == "":
+			c.source.fault(at, "%q lacks its provider: write it like ollama/%[1]s", ref)
+		case listed:
+		case slices.Contains(Presets(), Preset(provider)):
+			c.Models.Providers[provider] = Provider{}
+		default:
+			known := slices.Collect(maps.Keys(c.Models.Providers))
+			for _, preset := range Presets() {
+				known = append(known, ProviderID(preset))
+			}
+			c.source.fault(at, "models.providers has no %q; %s", provider, Suggest(provider, known))
+		}
+	}
+}
+
+func (c *Config) settleProvider(id ProviderID, p Provider, env environment) Provider {
+	at := child("models.providers", id)
+	if slices.Contains(Presets(), Preset(id)) {
+		p.Preset = cmp.Or(p.Preset, Preset(id))
+	}
+	facts := p.Preset.Facts()
+	// A key from the environment goes to its own service, never to a server that the file names.
+	if p.BaseURL == "" && facts.KeyVariable != "" && !c.source.has(child(at, "apiKey")) {
+		if p.APIKey = Secret(env.get(facts.KeyVariable)); p.APIKey == "" {
+			c.source.lacks(child(at, "apiKey"), "%s needs a key: set %s", id, facts.KeyVariable)
+		}
+		if p.Preset == OpenAI {
+			p.BaseURL = env.get("OPENAI_BASE_URL")
+		}
+	}
+	p.BaseURL = c.settleURL(child(at, "baseUrl"), cmp.Or(p.BaseURL, facts.BaseURL), "http://127.0.0.1:11434/v1")
+	for i, model := range p.Models {
+		if model.ID == "" {
+			c.source.fault(child(at, "models").index(i), "a model needs an id")
+		}
+	}
+	return p
+}
+
+func (c *Config) settleURL(at path, address, example string) string {
+	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		c.source.fault(at, "expected a URL like %s", example)
+	}
+	return strings.TrimRight(address, "/")
+}

@@ -1,0 +1,131 @@
+package routing
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"roost/channels"
+	"roost/config"
+)
+
+// Decision is what becomes of a message.
+type Decision struct {
+	Outcome Outcome
+	// Reason is for the operator, and says what would change the outcome.
+	Reason string
+	Route  Route
+	Person config.PersonID // empty for someone not listed under "people"
+	// Role is zero for a stranger: someone with no standing on this account or in this group.
+	Role config.Role
+}
+
+// Outcome is the kind of a Decision.
+type Outcome int
+
+const (
+	// Refused messages get no answer.
+	Refused Outcome = iota
+	// Unpaired senders get a pairing code.
+	Unpaired
+	// Unaddressed messages are from an admitted group, but were not said to the bot.
+	Unaddressed
+	// Admitted messages go to the route's agent.
+	Admitted
+)
+
+type admission struct {
+	config.Account
+	allowFrom map[channels.UserID]bool
+}
+
+func newAdmission(account config.Account) admission {
+	a := admission{account, make(map[channels.UserID]bool, len(account.AllowFrom))}
+	for _, user := range account.AllowFrom {
+		a.allowFrom[user] = true
+	}
+	return a
+}
+
+// Admit decides on a message. paired says whether an owner has paired its sender with this account.
+func (r *Router) Admit(m channels.Message, paired bool) Decision {
+	account, known := r.accounts[m.Address.Account]
+	if !known || !account.Enabled {
+		return Decision{Reason: "the account is not enabled"}
+	}
+	d := Decision{
+		Route:  r.Route(OriginOf(m)),
+		Person: r.people[config.Identity{Platform: m.Address.Platform, User: m.Sender.ID}],
+	}
+	invited := paired || account.allowFrom[m.Sender.ID] || account.AllowWorkspace && m.Sender.Staff
+	if d.Role = r.config.People[d.Person].Role; d.Role == 0 && invited {
+		d.Role = config.Member
+	}
+	if m.Address.Direct() {
+		r.admitDirect(&d, account, invited)
+	} else {
+		admitGroup(&d, account, m)
+	}
+	if d.Outcome == Admitted && d.Route.Agent == "" {
+		d.Outcome, d.Reason = Refused, d.Route.Reason()
+	}
+	return d
+}
+
+func (r *Router) admitDirect(d *Decision, account admission, invited bool) {
+	reaches := d.Role == config.Owner || slices.Contains(r.config.People[d.Person].Agents, d.Route.Agent)
+	switch {
+	case account.DMPolicy == config.Disabled:
+		d.Reason = "dmPolicy is disabled"
+	case invited || reaches:
+		d.Outcome = Admitted
+	case account.DMPolicy == config.Open:
+		// They are here as anyone may be, whatever role they have with their own agents.
+		d.Outcome, d.Role = Admitted, config.Guest
+	default:
+		d.Reason = "the sender is not under people or allowFrom, and is not paired"
+		if d.Person != "" {
+			d.Reason = fmt.Sprintf("people.%s.agents does not list %q", d.Person, d.Route.Agent)
+		}
+		if account.DMPolicy == config.Pairing {
+			d.Outcome = Unpaired
+		}
+	}
+}
+
+func admitGroup(d *Decision, account admission, m channels.Message) {
+	group, listed := account.group(m)
+	switch {
+	case !listed && (!account.AllowWorkspace || !m.Sender.Staff):
+		d.Reason = "the group is not listed for this account"
+	case !group.Open():
+		d.Reason = "the group is listed with enabled: false"
+	case len(group.Users) > 0 && !slices.Contains(group.Users, m.Sender.ID):
+		d.Reason = "the sender is not among the group's users"
+	default:
+		d.Outcome, d.Role = Admitted, cmp.Or(d.Role, group.Role, config.Guest)
+		if group.NeedsMention() && !m.Addressed {
+			d.Outcome, d.Reason = Unaddressed, "the group needs a mention or a reply"
+		}
+	}
+}
+
+// group finds the terms on which a message's group is listed.
+func (a admission) group(m channels.Message) (config.Group, bool) {
+	if m.Address.Platform != channels.Discord {
+		return find(a.Groups, m.Address.Chat)
+	}
+	guild, listed := find(a.Guilds, m.Guild)
+	if !listed || len(guild.Channels) == 0 {
+		return guild.Group, listed
+	}
+	return find(guild.Channels, m.Address.Chat)
+}
+
+func find[K ~string, V any](listed map[K]V, id K) (V, bool) {
+	if v, ok := listed[id]; ok {
+		return v, true
+	}
+	v, ok := listed[config.Any]
+	return v, ok
+}

@@ -1,0 +1,38 @@
+package store
+
+import (
+	"errors"
+	"time"
+
+	"roost/config"
+)
+
+// Ask is a parked call's request for an owner's approval.
+type Ask struct {
+	ID      Seq             `json:"id"` // the call's ticket
+	Session SessionKey      `json:"session"`
+	Agent   config.AgentID  `json:"agent"`
+	For     Sender          `json:"for"`
+	Tool    config.ToolName `json:"tool"`
+	Text    string          `json:"text"`
+	Expires time.Time       `json:"expires"`
+}
+
+// AddAsk stores an ask.
+func (tx *Tx) AddAsk(ask Ask) error { return asksTable.put(tx, idKey(ask.ID), ask) }
+
+// Asks lists what can still be answered, oldest first.
+func (tx *Tx) Asks(now time.Time) ([]Ask, error) {
+	return asksTable.list(asksTable.under(tx, nil), all, func(a Ask) bool { return now.Before(a.Expires) })
+}
+
+// DropAsk withdraws an ask, if there is one with that id.
+func (tx *Tx) DropAsk(id Seq) error { return asksTable.delete(tx, idKey(id)) }
+
+// AnswerAsk resumes the call that waits: it goes ahead if approved, and else has text for its result.
+func (tx *Tx) AnswerAsk(ask Ask, approved bool, text string, now time.Time) error {
+	return errors.Join(tx.DropAsk(ask.ID), tx.Enqueue(Item{
+		Kind: Answer, Session: ask.Session, Agent: ask.Agent, At: now,
+		From: Requester{Sender: ask.For}, Ticket: ask.ID, Approved: approved, Text: text,
+	}))
+}

@@ -1,0 +1,126 @@
+package store
+
+import (
+	"time"
+
+	"roost/channels"
+	"roost/config"
+)
+
+// Sender is who work is done for, and whose budget pays: a listed person's id, or PLATFORM:ID.
+type Sender string
+
+// Scope is whose memory and private folder a turn uses: one person's, or one group's.
+type Scope string
+
+// Requester is the authority that work is done under.
+type Requester struct {
+	Sender Sender      `json:"sender"`
+	Name   string      `json:"name,omitempty"`
+	Role   config.Role `json:"role,omitzero"`
+	// Scopes may all be read. What is saved goes to the first.
+	Scopes []Scope `json:"scopes,omitempty"`
+}
+
+// Person is the requester's key under "people", if they are listed there.
+func (r Requester) Person() config.PersonID { return config.PersonID(r.Sender) }
+
+// ItemKind says what an inbox item asks of its session.
+type ItemKind string
+
+// The kinds of item.
+const (
+	// Chat is a person's message.
+	Chat ItemKind = "message"
+	// Reset starts the history afresh, in its place in the queue.
+	Reset ItemKind = "reset"
+	// Answer is what a parked turn waits for. It passes the queue.
+	Answer ItemKind = "answer"
+)
+
+// Item is one piece of work for a session. It stays in the inbox until its turn ends.
+type Item struct {
+	ID      Seq            `json:"id"`
+	Kind    ItemKind       `json:"kind"`
+	Session SessionKey     `json:"session"`
+	Agent   config.AgentID `json:"agent"`
+	At      time.Time      `json:"at"`
+	Text    string         `json:"text,omitempty"`
+	From    Requester      `json:"from,omitzero"`
+	// ReplyTo comes from intake. No model can change it.
+	ReplyTo channels.Address   `json:"replyTo,omitzero"`
+	Message channels.MessageID `json:"message,omitempty"`
+	// Failures counts the crashes and panics since its turn last made progress.
+	Failures int `json:"failures,omitempty"`
+
+	// Ticket names the call that an Answer is for. With Approved, that call goes
+	// ahead; otherwise Text is its result.
+	Ticket   Seq  `json:"ticket,omitempty"`
+	Approved bool `json:"approved,omitempty"`
+}
+
+func (i Item) key() key { return keyOf(i.Session).at(i.ID) }
+
+// Enqueue puts an item in its session's inbox and wakes the session. It assigns a missing ID.
+func (tx *Tx) Enqueue(item Item) (err error) {
+	if item.ID == 0 {
+		if item.ID, err = tx.NextSeq(); err != nil {
+			return err
+		}
+	}
+	tx.wake(item)
+	return inboxTable.put(tx, item.key(), item)
+}
+
+// Inbox lists a session's items, oldest first.
+func (tx *Tx) Inbox(session SessionKey) ([]Item, error) {
+	return inboxTable.list(inboxTable.under(tx, keyOf(session)), all, nil)
+}
+
+// InboxSize counts a session's items.
+func (tx *Tx) InboxSize(session SessionKey) int { return inboxTable.count(tx, keyOf(session)) }
+
+// Retire takes items of one session out of its inbox, and wakes it if there are more.
+func (tx *Tx) Retire(session SessionKey, items ...Item) error {
+	for _, item := range items {
+		if err := inboxTable.delete(tx, item.key()); err != nil {
+			return err
+		}
+	}
+	return tx.Wake(session)
+}
+
+// Wake has a session look at its inbox, if there is anything in it.
+func (tx *Tx) Wake(session SessionKey) error {
+	next, found, err := inboxTable.first(tx, keyOf(session))
+	if found && err == nil {
+		tx.wake(next)
+	}
+	return err
+}
+
+func (tx *Tx) wake(item Item) {
+	if watcher := tx.watcher; watcher != nil {
+		tx.AfterCommit(func() { watcher.InboxReady(item.Session, item.From.Sender) })
+	}
+}
+
+// CountFailure holds a failure against the item that a session is working on.
+func (tx *Tx) CountFailure(session SessionKey) error {
+	item, found, err := inboxTable.first(tx, keyOf(session))
+	if !found || err != nil {
+		return err
+	}
+	item.Failures++
+	tx.wake(item)
+	return inboxTable.put(tx, item.key(), item)
+}
+
+// BusySessions lists the sessions that have anything in their inbox.
+func (tx *Tx) BusySessions() []SessionKey {
+	var sessions []SessionKey
+	for _, name := range inboxTable.owners(tx) {
+		sessions = append(sessions, SessionKey(name))
+	}
+	return sessions
+}

@@ -1,0 +1,82 @@
+package store
+
+import (
+	"errors"
+	"time"
+
+	"roost/channels"
+)
+
+// ChatKey names a chat, whatever the thread. Replies keep their order within one.
+type ChatKey string
+
+// ChatOf is the chat that an address is in.
+func ChatOf(to channels.Address) ChatKey {
+	return ChatKey(to.Account.String() + "/" + to.Parent().String())
+}
+
+// Reply is text on its way to a chat.
+type Reply struct {
+	ID       Seq                `json:"id"`
+	To       channels.Address   `json:"to"`
+	Quoting  channels.MessageID `json:"quoting,omitempty"`
+	Markdown string             `json:"markdown"`
+	// Interim marks a notice that more is to come for the same request.
+	Interim bool      `json:"interim,omitempty"`
+	Run     Seq       `json:"run,omitempty"`
+	Queued  time.Time `json:"queued"`
+	// Sent counts the rendered parts that have arrived.
+	Sent    int    `json:"sent,omitempty"`
+	Problem string `json:"problem,omitempty"`
+}
+
+func (r Reply) key() key { return keyOf(ChatOf(r.To)).at(r.ID) }
+
+// ReplyTo addresses text to where an item came from. In a group it quotes the item's message.
+func ReplyTo(item Item, markdown string) Reply {
+	reply := Reply{To: item.ReplyTo, Markdown: markdown}
+	if !item.ReplyTo.Direct() {
+		reply.Quoting = item.Message
+	}
+	return reply
+}
+
+// Post queues a reply for delivery.
+func (tx *Tx) Post(reply Reply) (err error) {
+	if reply.ID, err = tx.NextSeq(); err != nil {
+		return err
+	}
+	reply.Queued = time.Now()
+	tx.announce(ChatOf(reply.To))
+	return outboxTable.put(tx, reply.key(), reply)
+}
+
+func (tx *Tx) announce(chat ChatKey) {
+	if watcher := tx.watcher; watcher != nil {
+		tx.AfterCommit(func() { watcher.OutboxReady(chat) })
+	}
+}
+
+// NextReply returns the oldest reply that a chat has not received.
+func (tx *Tx) NextReply(chat ChatKey) (Reply, bool, error) { return outboxTable.first(tx, keyOf(chat)) }
+
+// SaveProgress records how many of a reply's parts have arrived.
+func (tx *Tx) SaveProgress(reply Reply) error { return outboxTable.put(tx, reply.key(), reply) }
+
+// Settle takes a reply out of the outbox. One that has a Problem is kept aside.
+func (tx *Tx) Settle(reply Reply, now time.Time) error {
+	if reply.Problem != "" {
+		if err := asideTable.put(tx, idKey(reply.ID), reply); err != nil {
+			return err
+		}
+	}
+	return errors.Join(
+		outboxTable.delete(tx, reply.key()),
+		runsTable.edit(tx, idKey(reply.Run), func(r *Run) { r.Delivery = Delivery{At: now, Problem: reply.Problem} }),
+	)
+}
+
+// RepliesSetAside lists the replies that could not be delivered, newest first.
+func (tx *Tx) RepliesSetAside(limit int) ([]Reply, error) {
+	return asideTable.list(asideTable.before(tx, nil, Latest), limit, nil)
+}

@@ -1,0 +1,87 @@
+package store
+
+import (
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"roost/channels"
+)
+
+const (
+	// PairingCodeLife is how long a code can be approved.
+	PairingCodeLife = time.Hour
+	// MaxPairingRequests caps the pending codes of one account.
+	MaxPairingRequests = 10
+)
+
+// Pairing is a stranger's request to use an account, or, once approved, their admission.
+type Pairing struct {
+	channels.Address
+	Name     string    `json:"name,omitempty"`
+	Code     string    `json:"code,omitempty"`
+	Expires  time.Time `json:"expires,omitzero"`
+	Approved time.Time `json:"approved,omitzero"`
+}
+
+func pairingKey(account channels.Account, user channels.UserID) key {
+	return keyOf(account.String(), string(user))
+}
+
+func (p Pairing) key() key { return pairingKey(p.Account, p.User) }
+
+// Paired reports whether an owner has admitted a user to an account.
+func (tx *Tx) Paired(account channels.Account, user channels.UserID) bool {
+	return pairedTable.has(tx, pairingKey(account, user))
+}
+
+// Why RequestPairing gave no code.
+var (
+	ErrPairingPending = errors.New("their pairing code is still pending")
+	ErrPairingsFull   = errors.New("too many pairing codes are pending")
+)
+
+// RequestPairing gives the person in a direct chat a code.
+func (tx *Tx) RequestPairing(at channels.Address, name string, now time.Time) (Pairing, error) {
+	requests, err := requestsTable.list(requestsTable.under(tx, keyOf(at.Account.String())), all, nil)
+	if err != nil {
+		return Pairing{}, err
+	}
+	pending := 0
+	for _, request := range requests {
+		switch {
+		case !now.Before(request.Expires):
+			if err := requestsTable.delete(tx, request.key()); err != nil {
+				return Pairing{}, err
+			}
+		case request.User == at.User:
+			return Pairing{}, ErrPairingPending
+		default:
+			pending++
+		}
+	}
+	if pending >= MaxPairingRequests {
+		return Pairing{}, ErrPairingsFull
+	}
+	// Base32 has no 0 or 1 to mistake for O or I.
+	request := Pairing{Address: at, Name: name, Code: rand.Text()[:8], Expires: now.Add(PairingCodeLife)}
+	return request, requestsTable.put(tx, request.key(), request)
+}
+
+// Pairings lists the pending requests, then the approved ones.
+func (tx *Tx) Pairings(now time.Time) ([]Pairing, error) {
+	pending, err := requestsTable.list(requestsTable.under(tx, nil), all, func(p Pairing) bool { return now.Before(p.Expires) })
+	approved, err2 := pairedTable.list(pairedTable.under(tx, nil), all, nil)
+	return append(pending, approved...), errors.Join(err, err2)
+}
+
+// ApprovePairing turns a request into an admission.
+func (tx *Tx) ApprovePairing(p Pairing, now time.Time) (Pairing, error) {
+	p.Code, p.Expires, p.Approved = "", time.Time{}, now
+	return p, errors.Join(requestsTable.delete(tx, p.key()), pairedTable.put(tx, p.key(), p))
+}
+
+// DeletePairing removes a request or an admission.
+func (tx *Tx) DeletePairing(p Pairing) error {
+	return errors.Join(requestsTable.delete(tx, p.key()), pairedTable.delete(tx, p.key()))
+}

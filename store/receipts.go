@@ -1,0 +1,92 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"time"
+
+	"roost/channels"
+	"roost/config"
+)
+
+// Fate is what intake did with a message.
+type Fate string
+
+// The fates.
+const (
+	Queued    Fate = "queued"
+	Commanded Fate = "command"
+	Ignored   Fate = "ignored"
+)
+
+// Receipt says that a message arrived and what was decided. It holds none of its text.
+type Receipt struct {
+	ID      Seq                `json:"id"` // its inbox item's too, if it got one
+	At      time.Time          `json:"at"`
+	Address channels.Address   `json:"address"`
+	Message channels.MessageID `json:"message"`
+	Sender  Sender             `json:"sender"`
+	Fate    Fate               `json:"fate"`
+	Reason  string             `json:"reason"`
+	Agent   config.AgentID     `json:"agent,omitempty"`
+	Run     Seq                `json:"run,omitempty"`
+}
+
+func seenKey(at channels.Address, id channels.MessageID) key {
+	return keyOf(string(ChatOf(at)), string(id))
+}
+
+// Seen reports whether a message has a receipt.
+func (tx *Tx) Seen(at channels.Address, id channels.MessageID) bool {
+	return seenTable.has(tx, seenKey(at, id))
+}
+
+// AddReceipt stores a receipt.
+func (tx *Tx) AddReceipt(r Receipt) error {
+	return errors.Join(seenTable.put(tx, seenKey(r.Address, r.Message), r.ID), receiptsTable.put(tx, idKey(r.ID), r))
+}
+
+// Receipt reads a receipt.
+func (tx *Tx) Receipt(id Seq) (Receipt, bool, error) { return receiptsTable.get(tx, idKey(id)) }
+
+// Receipts lists the latest receipts that keep accepts, newest first.
+func (tx *Tx) Receipts(limit int, keep func(Receipt) bool) ([]Receipt, error) {
+	return receiptsTable.list(receiptsTable.before(tx, nil, Latest), limit, keep)
+}
+
+// PruneReceipts deletes up to limit of the receipts from before a time, and says how many.
+func (tx *Tx) PruneReceipts(before time.Time, limit int) (int, error) {
+	oldest, err := receiptsTable.list(receiptsTable.under(tx, nil), limit, nil)
+	for i, r := range oldest {
+		if !r.At.Before(before) {
+			return i, err
+		}
+		err = errors.Join(err, receiptsTable.delete(tx, idKey(r.ID)), seenTable.delete(tx, seenKey(r.Address, r.Message)))
+	}
+	return len(oldest), err
+}
+
+// Marks returns an adapter's notes.
+func (tx *Tx) Marks(account channels.Account) (channels.Marks, error) {
+	marks, prefix := channels.Marks{}, keyOf(account.String())
+	for k, data := range marksTable.under(tx, prefix) {
+		value, err := marksTable.decode(data)
+		if err != nil {
+			return nil, err
+		}
+		marks[string(bytes.TrimPrefix(k, prefix))] = value
+	}
+	return marks, nil
+}
+
+// SetMarks stores an adapter's notes, and deletes those that are empty.
+func (tx *Tx) SetMarks(account channels.Account, marks channels.Marks) (err error) {
+	for name, value := range marks {
+		if k := append(keyOf(account.String()), name...); value == "" {
+			err = errors.Join(err, marksTable.delete(tx, k))
+		} else {
+			err = errors.Join(err, marksTable.put(tx, k, value))
+		}
+	}
+	return err
+}

@@ -1,0 +1,47 @@
+package store
+
+const cleanStop = "cleanStop"
+
+// Suspend notes that whatever is unfinished was left so on purpose.
+func (tx *Tx) Suspend() error {
+	if len(tx.BusySessions()) == 0 {
+		return nil
+	}
+	return metaTable.put(tx, key(cleanStop), 1)
+}
+
+// Resume wakes all unfinished work. After a crash, it counts a failure against
+// each turn that may have been running, so that one that brings the process down
+// cannot do so for ever.
+func (tx *Tx) Resume() error {
+	crashed := !metaTable.has(tx, key(cleanStop))
+	for _, session := range tx.BusySessions() {
+		turn, _, err := turnsTable.get(tx, keyOf(session))
+		if err != nil {
+			return err
+		}
+		resume := tx.Wake
+		if crashed && !turn.Parked() {
+			resume = tx.CountFailure
+		}
+		if err := resume(session); err != nil {
+			return err
+		}
+	}
+	for _, chat := range outboxTable.owners(tx) {
+		tx.announce(ChatKey(chat))
+	}
+	return metaTable.delete(tx, key(cleanStop))
+}
+
+// Backlog is how much is unfinished.
+type Backlog struct {
+	Items    int `json:"items"`
+	Replies  int `json:"replies"`
+	SetAside int `json:"setAside"`
+}
+
+// Backlog counts the inbox, the outbox and the replies that were given up on.
+func (tx *Tx) Backlog() Backlog {
+	return Backlog{inboxTable.count(tx, nil), outboxTable.count(tx, nil), asideTable.count(tx, nil)}
+}

@@ -1,0 +1,106 @@
+package store
+
+import (
+	"strings"
+	"time"
+
+	"roost/config"
+)
+
+// SessionKey names one conversation of one agent, as AGENT/PLACE.
+type SessionKey string
+
+// SessionOf names an agent's conversation in a place.
+func SessionOf(agent config.AgentID, place ...string) SessionKey {
+	return SessionKey(string(agent) + "/" + strings.Join(place, "/"))
+}
+
+// Agent is the agent whose session it is.
+func (k SessionKey) Agent() config.AgentID {
+	agent, _, _ := strings.Cut(string(k), "/")
+	return config.AgentID(agent)
+}
+
+// Session is the state of a conversation. One that was never used is the zero value with its Key.
+type Session struct {
+	Key SessionKey `json:"key"`
+	// The model sees the messages from position Floor up to Length, after Summary.
+	Floor   Seq    `json:"floor"`
+	Length  Seq    `json:"length"`
+	Summary string `json:"summary,omitempty"`
+	// Epoch is the id of the turn that began the present context. Only memories
+	// older than that are in the prompt, so saving one does not spoil the provider's cache.
+	Epoch Seq `json:"epoch,omitempty"`
+	// Model is what /model chose.
+	Model config.ModelRef `json:"model,omitempty"`
+	// Found are the tools that tool_search has brought in.
+	Found   []config.ToolName `json:"found,omitempty"`
+	Updated time.Time         `json:"updated"`
+}
+
+// Session reads a session.
+func (tx *Tx) Session(k SessionKey) (Session, error) {
+	session, _, err := sessionsTable.get(tx, keyOf(k))
+	session.Key = k
+	return session, err
+}
+
+// Sessions lists up to limit sessions whose keys start with prefix.
+func (tx *Tx) Sessions(prefix string, limit int) ([]Session, error) {
+	return sessionsTable.list(sessionsTable.under(tx, key(prefix)), limit, nil)
+}
+
+// EditSession changes a session, and creates it if need be.
+func (tx *Tx) EditSession(k SessionKey, change func(*Session)) error {
+	session, err := tx.Session(k)
+	if err != nil {
+		return err
+	}
+	change(&session)
+	return sessionsTable.put(tx, keyOf(k), session)
+}
+
+// History lists a session's messages from a position on.
+func (tx *Tx) History(k SessionKey, from Seq) ([]Message, error) {
+	return historyTable.list(historyTable.from(tx, keyOf(k), keyOf(k).at(from)), all, nil)
+}
+
+// Append adds to a session's history on behalf of an item.
+func (tx *Tx) Append(by Item, messages ...Message) error {
+	session, err := tx.Session(by.Session)
+	if err != nil {
+		return err
+	}
+	for _, message := range messages {
+		if err := historyTable.put(tx, keyOf(by.Session).at(session.Length), message); err != nil {
+			return err
+		}
+		session.Length++
+	}
+	if session.Epoch == 0 {
+		session.Epoch = by.ID
+	}
+	session.Updated = by.At
+	return sessionsTable.put(tx, keyOf(by.Session), session)
+}
+
+// Rewind deletes a session's messages from a position on.
+func (tx *Tx) Rewind(k SessionKey, to Seq) error {
+	if err := historyTable.deleteAll(tx, historyTable.from(tx, keyOf(k), keyOf(k).at(to))); err != nil {
+		return err
+	}
+	return tx.EditSession(k, func(s *Session) { s.Floor, s.Length = min(s.Floor, to), min(s.Length, to) })
+}
+
+// Restart puts all of a session's history behind it. The messages stay on record.
+func (tx *Tx) Restart(k SessionKey) error {
+	return tx.EditSession(k, func(s *Session) { s.Floor, s.Summary, s.Epoch, s.Found = s.Length, "", 0, nil })
+}
+
+// DeleteSession erases a session and its history.
+func (tx *Tx) DeleteSession(k SessionKey) error {
+	if err := historyTable.deleteAll(tx, historyTable.under(tx, keyOf(k))); err != nil {
+		return err
+	}
+	return sessionsTable.delete(tx, keyOf(k))
+}

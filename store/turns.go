@@ -1,0 +1,118 @@
+package store
+
+import (
+	"errors"
+	"slices"
+	"time"
+)
+
+// ErrTurnOver reports that a turn was ended from outside, as by /stop.
+var ErrTurnOver = errors.New("the turn has already ended")
+
+// Turn is work in progress on some of a session's items. One that needs no tool is
+// never stored: until it ends, its items in the inbox are all there is to remember.
+type Turn struct {
+	Items []Item `json:"-"`
+	Run   Run    `json:"-"`
+
+	ItemIDs []Seq `json:"items"`
+	// Began is the length that the history had before the turn.
+	Began Seq `json:"began"`
+	// Calls are the last model step's, until all are done and join the history.
+	Calls []Call `json:"calls,omitempty"`
+	// Seen fingerprints the calls and results so far; Fruitless counts the
+	// latest steps that brought only errors and repeats.
+	Seen      []uint64 `json:"seen,omitempty"`
+	Fruitless int      `json:"fruitless,omitempty"`
+	// Worked is the time spent running, as opposed to parked.
+	Worked time.Duration `json:"worked,omitempty"`
+}
+
+// Lead is the item whose authority the turn has: the first with the lowest role.
+func (t *Turn) Lead() Item {
+	return slices.MinFunc(t.Items, func(a, b Item) int { return int(a.From.Role - b.From.Role) })
+}
+
+// Parked reports that the turn waits for something outside it.
+func (t *Turn) Parked() bool {
+	return slices.ContainsFunc(t.Calls, func(c Call) bool { return c.State == Waiting })
+}
+
+// CallState is how far a tool call has got.
+type CallState string
+
+// A call found Started after a crash may or may not have had its effect.
+const (
+	Ready   CallState = ""
+	Started CallState = "started"
+	Waiting CallState = "waiting"
+	Done    CallState = "done"
+)
+
+// Call is a tool call and its progress.
+type Call struct {
+	ToolCall
+	State    CallState `json:"state,omitempty"`
+	Since    time.Time `json:"since,omitzero"`
+	Approved bool      `json:"approved,omitempty"`
+	Wait     Wait      `json:"wait,omitzero"`
+	Result   string    `json:"result,omitempty"`
+	Failed   bool      `json:"failed,omitempty"`
+}
+
+// Wait is what a parked call waits for: an Answer that bears its Ticket.
+type Wait struct {
+	Ticket Seq `json:"ticket"`
+	// Until, if set, is when the call stops waiting and has Otherwise for its result.
+	Until     time.Time `json:"until,omitzero"`
+	Otherwise string    `json:"otherwise,omitempty"`
+}
+
+// OpenTurn returns a session's stored turn, or nil. inbox is the session's.
+func (tx *Tx) OpenTurn(session SessionKey, inbox []Item) (*Turn, error) {
+	turn, found, err := turnsTable.get(tx, keyOf(session))
+	if !found || err != nil {
+		return nil, err
+	}
+	turn.Items = slices.DeleteFunc(slices.Clone(inbox), func(i Item) bool { return !slices.Contains(turn.ItemIDs, i.ID) })
+	turn.Run, _, err = runsTable.get(tx, idKey(turn.ItemIDs[0]))
+	return &turn, err
+}
+
+// Holds returns ErrTurnOver unless the turn's items are still its own.
+func (tx *Tx) Holds(turn *Turn) error {
+	if slices.ContainsFunc(turn.Items, func(i Item) bool { return !inboxTable.has(tx, i.key()) }) {
+		return ErrTurnOver
+	}
+	return nil
+}
+
+// SaveTurn records a step, from which the turn can resume.
+func (tx *Tx) SaveTurn(turn *Turn) error {
+	if first := turn.Items[0]; first.Failures > 0 {
+		if err := inboxTable.edit(tx, first.key(), func(i *Item) { i.Failures = 0 }); err != nil {
+			return err
+		}
+	}
+	return errors.Join(turnsTable.put(tx, keyOf(turn.Run.Session), *turn), tx.putRun(turn))
+}
+
+// EndTurn records a turn's outcome and retires its items.
+func (tx *Tx) EndTurn(turn *Turn) error {
+	session := turn.Run.Session
+	stored, _, err := turnsTable.get(tx, keyOf(session))
+	if slices.Equal(stored.ItemIDs, turn.ItemIDs) {
+		err = errors.Join(err, turnsTable.delete(tx, keyOf(session)))
+	}
+	return errors.Join(err, tx.putRun(turn), tx.Retire(session, turn.Items...))
+}
+
+func (tx *Tx) putRun(turn *Turn) error {
+	// A run has its first item's id. The other items' receipts must be told.
+	for _, item := range turn.Items[1:] {
+		if err := receiptsTable.edit(tx, idKey(item.ID), func(r *Receipt) { r.Run = turn.Run.ID }); err != nil {
+			return err
+		}
+	}
+	return runsTable.put(tx, idKey(turn.Run.ID), turn.Run)
+}

@@ -1,0 +1,60 @@
+package store
+
+import (
+	"errors"
+	"time"
+
+	"roost/config"
+)
+
+// Day is a date in the gateway's time zone, as YYYY-MM-DD.
+type Day string
+
+// DayOf is the date of t in a zone.
+func DayOf(t time.Time, zone config.Zone) Day {
+	return Day(t.In(zone.Location()).Format(time.DateOnly))
+}
+
+// Spending is one line of the ledger.
+type Spending struct {
+	Day    Day             `json:"day,omitempty"`
+	Agent  config.AgentID  `json:"agent,omitempty"`
+	Sender Sender          `json:"person,omitempty"`
+	Model  config.ModelRef `json:"model,omitempty"`
+	Job    string          `json:"job,omitempty"`
+	Usage
+}
+
+func agentTotal(day Day, agent config.AgentID) key { return keyOf(string(day), "agent", string(agent)) }
+func senderTotal(day Day, sender Sender) key       { return keyOf(string(day), "sender", string(sender)) }
+
+// Spend adds to the ledger, and to the day's totals that budgets are checked against.
+func (tx *Tx) Spend(s Spending) error {
+	var err error
+	for _, k := range []key{agentTotal(s.Day, s.Agent), senderTotal(s.Day, s.Sender)} {
+		total, _, unread := totalsTable.get(tx, k)
+		total.Add(s.Usage)
+		err = errors.Join(err, unread, totalsTable.put(tx, k, total))
+	}
+	k := keyOf(string(s.Day), string(s.Agent), string(s.Sender), string(s.Model), s.Job)
+	earlier, _, unread := ledgerTable.get(tx, k)
+	s.Add(earlier.Usage)
+	return errors.Join(err, unread, ledgerTable.put(tx, k, s))
+}
+
+// SpentByAgent is what an agent has used on a day.
+func (tx *Tx) SpentByAgent(day Day, agent config.AgentID) (Usage, error) {
+	total, _, err := totalsTable.get(tx, agentTotal(day, agent))
+	return total, err
+}
+
+// SpentBySender is what all agents have used for one person on a day.
+func (tx *Tx) SpentBySender(day Day, sender Sender) (Usage, error) {
+	total, _, err := totalsTable.get(tx, senderTotal(day, sender))
+	return total, err
+}
+
+// Ledger lists the lines from a day on.
+func (tx *Tx) Ledger(since Day) ([]Spending, error) {
+	return ledgerTable.list(ledgerTable.from(tx, nil, keyOf(since)), all, nil)
+}
