@@ -1,8 +1,8 @@
 package markdown
 
 import (
+	"fmt"
 	"strings"
-	"unicode"
 
 	"roost/channels"
 )
@@ -71,7 +71,10 @@ func (d *discord) text(w *writer, text string) {
 		if following == "" {
 			following = w.line.rest
 		}
-		if following == "" || unicode.IsSpace(rune(following[0])) {
+		if len(w.open) > 0 {
+			url = percentEncoded(url, `*~\`) // or it could end the style around it
+		}
+		if following == "" || following[0] == ' ' || following[0] == '\n' {
 			w.put(url)
 		} else {
 			w.put("<", url, ">")
@@ -162,13 +165,14 @@ func (d *discord) link(w *writer, label, target string) {
 	}
 	w.put("[")
 	d.literal(w, label)
-	w.put("](")
-	for _, c := range []byte(target) {
-		if i := strings.IndexByte("()*", c); i >= 0 {
-			w.put([...]string{"%28", "%29", "%2A"}[i])
-		} else {
-			w.out = append(w.out, c)
+	w.put("](", percentEncoded(target, "()*~"), ")")
+}
+
+func percentEncoded(url, characters string) string {
+	for _, c := range characters {
+		if strings.ContainsRune(url, c) {
+			url = strings.ReplaceAll(url, string(c), fmt.Sprintf("%%%X", c))
 		}
 	}
-	w.put(")")
+	return url
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"sync"
+	"unicode"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -124,8 +125,11 @@ func (p deliberate) Parse(block ast.Node, reader text.Reader, pc parser.Context)
 	before := reader.PrecendingCharacter()
 	node := p.InlineParser.Parse(block, reader, pc)
 	if mark, ok := node.(*parser.Delimiter); ok {
+		after := rune(reader.Peek())
+		product := isAlphanumeric(before) && isAlphanumeric(after) &&
+			(mark.Length == 1 || unicode.IsDigit(before) && unicode.IsDigit(after))
 		switch {
-		case mark.Char == '~' && mark.Length == 1:
+		case product, mark.Char == '~' && mark.Length == 1:
 			mark.CanOpen, mark.CanClose = false, false
 		case isAlphanumeric(before):
 			mark.CanOpen = false
@@ -186,9 +190,13 @@ func (t wholeTables) Transform(paragraph *ast.Paragraph, reader text.Reader, pc 
 	if !afford(pc, padding*stepsPerCell) {
 		return
 	}
-	parent := paragraph.Parent()
+	parent, next := paragraph.Parent(), paragraph.NextSibling()
 	t.ParagraphTransformer.Transform(paragraph, reader, pc)
-	table, ok := parent.LastChild().(*tables.Table)
+	result := parent.LastChild()
+	if next != nil {
+		result = next.PreviousSibling()
+	}
+	table, ok := result.(*tables.Table)
 	if !ok {
 		return
 	}

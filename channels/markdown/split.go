@@ -15,11 +15,12 @@ import (
 type splitter struct {
 	document
 	writer writer
+	guess  int // how many bytes a part may hold, going by the last one
 }
 
 func split(doc document, syntax syntax) []channels.Part {
 	doc.text = strings.TrimRightFunc(doc.text, unicode.IsSpace)
-	s := splitter{doc, writer{syntax: syntax}}
+	s := splitter{doc, writer{syntax: syntax}, syntax.limit()}
 	var parts []channels.Part
 	for start := s.skipSpace(0); start < len(s.text); {
 		part, end := s.next(start)
@@ -65,19 +66,21 @@ func (s *splitter) next(start int) (channels.Part, int) {
 func (s *splitter) reach(start, over int) int {
 	_, size := utf8.DecodeRuneInString(s.text[start:])
 	end := start + size
-	// Most text is one byte to the unit with little markup, so try that first.
-	probe := start + s.writer.syntax.limit()*63/64
-	for step := 0; over-end > max((end-start)/32, 2*utf8.UTFMax); step++ {
-		if step > 1 || probe >= over {
+	// Stride away from the guess until the answer is bracketed, then bisect.
+	probe := start + s.guess
+	for stride := s.guess/40 + utf8.UTFMax; over-end > max((end-start)/32, 2*utf8.UTFMax); stride *= 4 {
+		if probe < end+utf8.UTFMax || probe >= over {
 			probe = (end + over) / 2
 		}
 		probe = s.runeStart(probe)
 		if _, fits := s.part(start, probe); fits {
-			end, probe = probe, probe+(probe-start)/32
+			end, probe = probe, probe+stride
 		} else {
-			over, probe = probe, probe-(probe-start)/8
+			over, probe = probe, probe-stride
 		}
+		stride = min(stride, over-end)
 	}
+	s.guess = end - start
 	return end
 }
 
