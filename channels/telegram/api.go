@@ -38,8 +38,9 @@ func newAPI(root, token string, deafAfter time.Duration) *api {
 			MaxIdleConnsPerHost: idleConnections,
 			IdleConnTimeout:     time.Minute,
 			// An HTTP/2 connection outlives a request that timed out. Only a
-			// failed ping keeps later calls off one that has gone deaf.
-			HTTP2: &http.HTTP2Config{SendPingTimeout: deafAfter * 3 / 4, PingTimeout: deafAfter / 4},
+			// failed ping keeps later calls off one that has gone deaf. It is sent
+			// once a poll is overdue, and fails just before the poll does.
+			HTTP2: &http.HTTP2Config{SendPingTimeout: deafAfter * 7 / 10, PingTimeout: deafAfter / 5},
 		},
 	}
 	a.library.SetAPIEndpoint(strings.ReplaceAll(strings.TrimRight(root, "/"), "%", "%%") + "/bot%s/%s")
