@@ -115,7 +115,8 @@ func TestUsage(t *testing.T) {
 
 func TestEstimateWeighsScripts(t *testing.T) {
 	for text, want := range map[string][2]int{
-		"": {0, 0},
+		"q3Zk8xWv0Lp9TgHn2RbY7mKd": {18, 28},
+		"":                         {0, 0},
 		"The quick brown fox jumps over the lazy dog.": {10, 14},
 		"今天天气很好，我们去公园散步吧。":                             {16, 24},
 		`if (x[0] != y) { return {"a": 1}; }`:          {16, 24},

@@ -111,10 +111,10 @@ func TestOverflow(t *testing.T) {
 	long := ask(strings.Repeat("word ", 5000))
 	b := newBench(t, config.Provider{})
 	b.SetWindow(4096)
-	b.failure(long, Overflow)
+	_, _ = b.failure(long, Overflow)
 
 	b = newBench(t, config.Provider{Preset: config.Ollama, Models: []config.Model{{ID: "large", ContextWindow: 32768}}})
-	b.failure(long, Overflow)
+	_, _ = b.failure(long, Overflow)
 	equal(t, "requests that Ollama would have cut", len(b.Requests()), 0)
 	b.choice.Primary = "p/large"
 	b.answer(long)

@@ -92,6 +92,6 @@ func TestResponsesAreStateless(t *testing.T) {
 		`{"type":"response.incomplete","response":{"incomplete_details":{"reason":"content_filter"}}}`: Rejected,
 	} {
 		b.replies(modeltest.Reply{Raw: "event: any\n" + sse(event)})
-		b.failure(ask("hi"), kind)
+		_, _ = b.failure(ask("hi"), kind)
 	}
 }

@@ -1,26 +1,35 @@
 package model
 
-// weight is an amount of text, in fractions of a token so that fragments add up exactly.
+// weight is an amount of text, in fractions of a token so that fragments add up.
 type weight int
 
 const token weight = 60
 
 func (w weight) tokens() int { return int((w + token - 1) / token) }
 
-// weigh goes by bytes. Tokenizers spend least on words and more on digits and punctuation,
-// which is why code costs more than prose.
+// weigh goes by bytes. Tokenizers spend least on words, more on the digits and punctuation of code,
+// and most where letters of both cases and digits alternate, as in hashes and base64.
 func weigh[Text string | []byte](text Text) weight {
 	var w weight
+	var previous byte
 	for i := range len(text) {
-		switch b := text[i]; {
-		case 'a' <= b && b <= 'z', b == ' ':
+		b := text[i]
+		lower, upper := isLower(b), 'A' <= b && b <= 'Z'
+		if upper && isLower(previous) || (lower || upper) && '0' <= previous && previous <= '9' {
+			w += token
+		}
+		previous = b
+		switch {
+		case lower, b == ' ':
 			w += token / 4
-		case 'A' <= b && b <= 'Z':
+		case upper:
 			w += token / 2
 		case b < 0x80:
 			w += token * 3 / 4
 		case b < 0xC0: // counted with the character's first byte
-		case b < 0xE0: // accented Latin, Greek, Cyrillic, Hebrew, Arabic
+		case b < 0xCE: // accented Latin, which splits its word
+			w += token * 2
+		case b < 0xE0: // Greek, Cyrillic, Hebrew, Arabic
 			w += token * 3 / 4
 		case b < 0xF0: // Chinese, Japanese, Korean, Indic scripts
 			w += token * 4 / 3
@@ -30,6 +39,8 @@ func weigh[Text string | []byte](text Text) weight {
 	}
 	return w
 }
+
+func isLower(b byte) bool { return 'a' <= b && b <= 'z' }
 
 // EstimateTokens is a cheap guess that errs high.
 func EstimateTokens(text string) int { return weigh(text).tokens() }
