@@ -1,0 +1,141 @@
+package discord_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"roost/channels"
+	"roost/channels/channeltest"
+	"roost/channels/discord/discordtest"
+)
+
+func TestBackfillIsPagedAndComesBeforeLiveMessages(t *testing.T) {
+	s := newStage(t)
+	stop := s.start()
+	texts := []string{s.hear(in(general, "before")).Text}
+	stop()
+	for i := range 250 {
+		texts = append(texts, fmt.Sprintf("missed %03d", i))
+		s.Say(in(general, texts[i+1]))
+	}
+	s.start()
+	s.Say(in(general, "live"))
+	s.heard(append(texts, "live")...)
+}
+
+func TestBackfillFindsNewChatsAndSuppliesWhatHistoryLacks(t *testing.T) {
+	s := newStage(t)
+	s.GiveRole(ana, "42")
+	s.start()()
+	want, _ := s.Say(inTopic("<@&" + string(discordtest.BotRole) + "> in a new thread"))
+	s.Say(in(random, "in a new channel"))
+	s.Say(dm(ben, "in a new DM"))
+	s.start()
+
+	m := s.sink.AwaitMessage(t, "in a new thread")
+	if m.Address != want || m.Guild != discordtest.Guild || !slices.Equal(m.Sender.Roles, []channels.RoleID{"42"}) || !m.Addressed {
+		t.Errorf("got %+v, want it addressed, at %v, with the guild and the role", m, want)
+	}
+	s.heard("in a new channel")
+	s.Say(dm(ben, "anyone there?"))
+	s.heard("in a new DM", "anyone there?")
+}
+
+func TestBackfillReadsAKnownThreadThatWasArchived(t *testing.T) {
+	s := newStage(t)
+	stop := s.start()
+	s.hear(inTopic("before"))
+	stop()
+	s.Say(inTopic("missed"))
+	s.Archive(topic)
+	s.start()
+	s.heard("before", "missed")
+}
+
+func TestNewBotLeavesOldConversationsAlone(t *testing.T) {
+	s := newStage(t)
+	s.Backdate(time.Hour)
+	s.Say(in(general, "old"))
+	s.Say(dm(ana, "old"))
+	s.Backdate(0)
+	s.start()
+	s.Say(in(general, "new in a channel"))
+	s.Say(dm(ana, "new in a DM"))
+	s.heard("new in a channel")
+	s.heard("new in a DM")
+}
+
+func TestQuietChannelsCostNoReading(t *testing.T) {
+	s := newStage(t)
+	stop := s.start()
+	s.hear(in(general, "before"))
+	stop()
+	reads := s.HistoryReads()
+	s.start()
+	s.hear(in(general, "after"))
+	if extra := s.HistoryReads() - reads; extra != 0 {
+		t.Errorf("read %d pages of a channel with nothing missed", extra)
+	}
+}
+
+func TestUnreadableGapStopsNothingAndIsReadLater(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		access  discordtest.Access
+		recover func(s *stage, stop func())
+	}{
+		"forbidden, until a restart": {discordtest.HistoryForbidden, func(s *stage, stop func()) { stop(); s.start() }},
+		"forbidden, until a message": {discordtest.HistoryForbidden, func(s *stage, _ func()) { s.Say(in(general, "")) }},
+		"hidden, until a restart":    {discordtest.HistoryHidden, func(s *stage, stop func()) { stop(); s.start() }},
+		"down, until it is not":      {discordtest.HistoryDown, func(*stage, func()) {}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStage(t)
+			stop := s.start()
+			s.hear(in(general, "before"))
+			stop()
+			s.Say(in(general, "missed"))
+			s.Say(in(random, "elsewhere"))
+			s.SetAccess(general, c.access)
+			stop = s.start()
+			s.hear(in(general, "live"))
+			s.heard("elsewhere")
+
+			s.SetAccess(general, discordtest.Open)
+			c.recover(s, stop)
+			s.sink.AwaitMessage(t, "missed")
+		})
+	}
+}
+
+func TestMessageOutlivesAFailedLookUp(t *testing.T) {
+	s := newStage(t)
+	s.start()
+	s.AddChannel(general)
+	s.SetAccess(general, discordtest.Down)
+	s.Say(in(general, "first"))
+	s.hear(in(random, "elsewhere"))
+	s.SetAccess(general, discordtest.Open)
+	s.Say(in(general, "second"))
+	s.sink.AwaitMessage(t, "first")
+	s.sink.AwaitMessage(t, "second")
+}
+
+func TestMarksOfDeadChatsAreDropped(t *testing.T) {
+	s := newStage(t)
+	s.Backdate(30 * 24 * time.Hour)
+	_, old := s.Say(inTopic("last month"))
+	s.Backdate(0)
+	s.Archive(topic)
+	dead := channels.Marks{"channel:" + string(topic): string(old), "dm:404": string(old)}
+	if err := s.sink.Accept(nil, dead); err != nil {
+		t.Fatal(err)
+	}
+	s.start()
+	s.sink.Await(t, "the marks to go", func(channeltest.Intake) bool {
+		marks, _ := s.sink.Marks()
+		return marks["channel:"+string(topic)] == "" && marks["dm:404"] == ""
+	})
+}

@@ -1,0 +1,65 @@
+// Package discord is the adapter for Discord bots: the gateway for listening, REST for the rest.
+package discord
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"roost/channels"
+	"roost/channels/markdown"
+)
+
+const (
+	defaultAPIRoot = "https://discord.com"
+	// Discord answers a heartbeat about every 41 s, so this forgives one lost answer.
+	defaultDeafAfter = 90 * time.Second
+)
+
+// Options configures a Bot.
+type Options struct {
+	Token     string
+	APIRoot   string        // the part before /api/; empty means Discord's own
+	DeafAfter time.Duration // the silence that ends a connection; zero means 90 s
+}
+
+// Bot is one Discord account.
+type Bot struct {
+	rest      *rest
+	deafAfter time.Duration
+
+	// What follows outlives a call of Listen, so that the next one can resume.
+	listening sync.Mutex
+	session   *session // nil when there is none to resume
+	intake    *intake
+}
+
+var (
+	_ channels.Channel = (*Bot)(nil)
+	_ channels.Typist  = (*Bot)(nil)
+)
+
+// New returns a bot that has not yet spoken to Discord.
+func New(options Options) *Bot {
+	token := strings.TrimPrefix(strings.TrimSpace(options.Token), "Bot ")
+	rest := newREST(token, cmp.Or(options.APIRoot, defaultAPIRoot))
+	return &Bot{rest: rest, deafAfter: cmp.Or(options.DeafAfter, defaultDeafAfter), intake: newIntake(rest)}
+}
+
+// Identify implements channels.Channel.
+func (b *Bot) Identify(ctx context.Context) (channels.Identity, error) {
+	me, err := get[user](ctx, b.rest, "users/@me")
+	return channels.Identity{ID: me.ID, Name: me.Username}, err
+}
+
+// Render implements channels.Channel.
+func (*Bot) Render(src string) []channels.Part { return markdown.Render(src, markdown.Discord) }
+
+// Pace implements channels.Channel. Discord counts five messages in a window of
+// five seconds, which a burst of two and the three that follow it cannot exceed.
+func (*Bot) Pace() channels.Pace {
+	chat := channels.Rate{Every: 1300 * time.Millisecond, Burst: 2}
+	return channels.Pace{Account: channels.Rate{Every: time.Second / 50, Burst: 1}, Direct: chat, Group: chat}
+}

@@ -1,0 +1,104 @@
+package discord
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/bwmarrin/discordgo"
+	"golang.org/x/time/rate"
+
+	"roost/channels"
+)
+
+const (
+	postTimeout = 30 * time.Second
+	getTimeout  = 10 * time.Second // live messages wait behind a read
+)
+
+// rest makes one account's REST calls, each a single attempt.
+type rest struct {
+	token  string
+	client *http.Client
+	caller *discordgo.Session // never opened
+}
+
+func newREST(token, apiRoot string) *rest {
+	r := &rest{token: token, client: &http.Client{Timeout: postTimeout, Transport: &transport{
+		apiRoot: strings.TrimRight(apiRoot, "/"),
+		// Reads and typing count towards Discord's 50 a second too, and Pace cannot see them.
+		overall: rate.NewLimiter(44, 5),
+	}}}
+	r.caller = r.newSession()
+	return r
+}
+
+// newSession returns a library session that keeps no state and does nothing on its own.
+func (r *rest) newSession() *discordgo.Session {
+	s, _ := discordgo.New("Bot " + r.token) // it has no way to fail
+	s.Client = r.client
+	s.LogLevel = discordgo.LogError - 1
+	s.StateEnabled = false
+	s.ShouldReconnectOnError = false
+	s.SyncEvents = true
+	return s
+}
+
+func get[Reply any](ctx context.Context, r *rest, path string) (Reply, error) {
+	ctx, cancel := context.WithTimeout(ctx, getTimeout)
+	defer cancel()
+	return call[Reply](ctx, r, http.MethodGet, path, nil)
+}
+
+func post[Reply, Body any](ctx context.Context, r *rest, path string, body Body) (Reply, error) {
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		return *new(Reply), err
+	}
+	return call[Reply](ctx, r, http.MethodPost, path, encoded)
+}
+
+func call[Reply any](ctx context.Context, r *rest, method, path string, body []byte) (reply Reply, err error) {
+	// The library keeps a bucket for ever and sleeps on it whatever ctx says, so each call gets its own.
+	bucket := discordgo.NewRatelimiter().LockBucket(path)
+	raw, err := r.caller.RequestWithLockedBucket(method, discordgo.EndpointAPI+path, "application/json", body, bucket, 0, discordgo.WithContext(ctx))
+	if err != nil || len(raw) == 0 {
+		return reply, err
+	}
+	if err := json.Unmarshal(raw, &reply); err != nil {
+		return reply, fmt.Errorf("reading Discord's answer to %s: %w", path, err)
+	}
+	return reply, nil
+}
+
+// transport sends the library's requests to this account's host. It turns bad
+// statuses into errors before the library can see them, retry them or sleep on them.
+type transport struct {
+	apiRoot string
+	overall *rate.Limiter
+}
+
+func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	target, err := url.Parse(t.apiRoot + request.URL.RequestURI())
+	if err != nil || target.Host == "" {
+		return nil, misconfigured("apiRoot is not a URL: write it like " + defaultAPIRoot)
+	}
+	if err := t.overall.Wait(request.Context()); err != nil {
+		return nil, err
+	}
+	request = request.Clone(request.Context())
+	request.URL, request.Host = target, target.Host
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return nil, &channels.Failure{Kind: channels.Transient, Err: fmt.Errorf("cannot reach Discord at %s: %w", target.Host, err)}
+	}
+	if response.StatusCode >= http.StatusMultipleChoices {
+		defer response.Body.Close()
+		return nil, classifyResponse(response)
+	}
+	return response, nil
+}

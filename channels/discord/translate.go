@@ -1,0 +1,106 @@
+package discord
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"roost/channels"
+)
+
+// persona is the two ways to mention the bot. Discord's autocomplete offers both under one name.
+type persona struct {
+	user
+	role channels.RoleID // the bot's managed role, if the message may mention it
+}
+
+// fromPerson is false for what bots, webhooks and Discord itself write.
+func (m message) fromPerson() bool {
+	return (m.Type == plainMessage || m.Type == replyMessage) &&
+		m.Author.ID != "" && !m.Author.Bot && !m.Author.System && m.Webhook == ""
+}
+
+func (m message) translate(in channel, author member, bot persona) channels.Message {
+	out := channels.Message{
+		Address: channels.Address{Account: channels.Account{Platform: channels.Discord}, Chat: in.ID},
+		ID:      channels.MessageID(m.ID.String()),
+		Sender:  channels.Sender{ID: m.Author.ID, Name: cmp.Or(author.Nick, m.Author.name()), Roles: author.Roles},
+		Guild:   in.Guild,
+		Text:    m.readable(bot.trimMention(m.Content), bot),
+		Addressed: slices.Contains(m.MentionRoles, bot.role) ||
+			slices.ContainsFunc(m.Mentions, func(u user) bool { return u.ID == bot.ID }),
+		Attachments: m.attachments(),
+		Sent:        m.ID.time(),
+	}
+	switch {
+	case in.Guild == "":
+		out.Address.User = m.Author.ID
+	case in.Type.isThread():
+		out.Address.Chat, out.Address.Thread = in.Parent, channels.ThreadID(in.ID)
+	}
+	if len(m.Forwarded) > 0 {
+		original := m.Forwarded[0].Message
+		out.Quote = channels.Quote{Author: "a forwarded message", Text: original.readable(original.Content, bot)}
+		out.Attachments = append(out.Attachments, original.attachments()...)
+	} else if quoted := m.RepliesTo; quoted != nil {
+		out.Quote = channels.Quote{Author: quoted.Author.name(), Text: quoted.readable(quoted.Content, bot)}
+		out.Addressed = out.Addressed || quoted.Author.ID == bot.ID
+	}
+	return out
+}
+
+func (p persona) mentions() []string {
+	return []string{"<@" + string(p.ID) + ">", "<@!" + string(p.ID) + ">", "<@&" + string(p.role) + ">"}
+}
+
+func (p persona) trimMention(text string) string {
+	for _, mention := range p.mentions() {
+		if rest, ok := strings.CutPrefix(text, mention); ok {
+			return strings.TrimLeft(rest, ",: \n")
+		}
+	}
+	return text
+}
+
+var tagPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<(@[!&]?|a?:\w+:)(\d+)>`) })
+
+// readable spells the mentions and custom emoji in m's text the way Discord shows them.
+func (m message) readable(text string, bot persona) string {
+	return tagPattern().ReplaceAllStringFunc(text, func(tag string) string {
+		parts := tagPattern().FindStringSubmatch(tag)
+		kind, id := parts[1], channels.UserID(parts[2])
+		mentioned := slices.IndexFunc(m.Mentions, func(u user) bool { return u.ID == id })
+		switch {
+		case strings.HasSuffix(kind, ":"):
+			return strings.TrimPrefix(kind, "a")
+		case slices.Contains(bot.mentions(), tag):
+			return "@" + bot.name()
+		case mentioned >= 0:
+			return "@" + m.Mentions[mentioned].name()
+		default:
+			return tag
+		}
+	})
+}
+
+func (m message) attachments() []channels.Attachment {
+	var all []channels.Attachment
+	for _, file := range m.Attachments {
+		kind := channels.File
+		if m.Flags&voiceFlag != 0 {
+			kind = channels.Voice
+		} else if strings.HasPrefix(file.ContentType, "image/") {
+			kind = channels.Image
+		}
+		all = append(all, channels.Attachment{Kind: kind, Name: file.Filename})
+	}
+	for _, sticker := range m.Stickers {
+		all = append(all, channels.Attachment{Kind: channels.Other, Name: sticker.Name})
+	}
+	if m.Poll != nil {
+		all = append(all, channels.Attachment{Kind: channels.Other, Name: m.Poll.Question.Text})
+	}
+	return all
+}

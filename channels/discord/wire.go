@@ -1,0 +1,138 @@
+package discord
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"roost/channels"
+)
+
+// These types hold only the fields that Roost reads. The library's own fail to
+// decode a message that has a component newer than the library.
+
+// snowflake is an id that sorts by the time at which it was made.
+type snowflake uint64
+
+const (
+	epochMillis = 1420070400000 // the start of 2015
+	timeShift   = 22
+)
+
+// snowflakeAt is lower than every id made after t.
+func snowflakeAt(t time.Time) snowflake {
+	return snowflake(max(t.UnixMilli()-epochMillis, 0)) << timeShift
+}
+
+// parseSnowflake returns zero for anything that is not one.
+func parseSnowflake(text string) snowflake {
+	n, _ := strconv.ParseUint(text, 10, 64)
+	return snowflake(n)
+}
+
+func (s *snowflake) UnmarshalText(text []byte) error {
+	*s = parseSnowflake(string(text))
+	return nil
+}
+
+func (s snowflake) String() string  { return strconv.FormatUint(uint64(s), 10) }
+func (s snowflake) time() time.Time { return time.UnixMilli(int64(s>>timeShift) + epochMillis) }
+
+type user struct {
+	ID         channels.UserID `json:"id"`
+	Username   string          `json:"username"`
+	GlobalName string          `json:"global_name"`
+	Bot        bool            `json:"bot"`
+	System     bool            `json:"system"`
+}
+
+func (u user) name() string { return cmp.Or(u.GlobalName, u.Username) }
+
+type member struct {
+	Nick  string            `json:"nick"`
+	Roles []channels.RoleID `json:"roles"`
+}
+
+type role struct {
+	ID   channels.RoleID `json:"id"`
+	Tags struct {
+		Bot channels.UserID `json:"bot_id"`
+	} `json:"tags"`
+}
+
+type channelType int
+
+const (
+	textChannel        channelType = 0
+	voiceChannel       channelType = 2
+	announcements      channelType = 5
+	announcementThread channelType = 10
+	publicThread       channelType = 11
+	privateThread      channelType = 12
+	stageChannel       channelType = 13
+)
+
+func (t channelType) isThread() bool {
+	return t == announcementThread || t == publicThread || t == privateThread
+}
+
+// holdsMessages is false for categories and forums, which hold only other channels.
+func (t channelType) holdsMessages() bool {
+	return t.isThread() || t == textChannel || t == voiceChannel || t == announcements || t == stageChannel
+}
+
+type channel struct {
+	ID          channels.ChatID  `json:"id"`
+	Type        channelType      `json:"type"`
+	Guild       channels.GuildID `json:"guild_id"`
+	Parent      channels.ChatID  `json:"parent_id"` // a thread's channel, or a channel's category
+	LastMessage snowflake        `json:"last_message_id"`
+}
+
+const (
+	plainMessage = 0
+	replyMessage = 19
+	voiceFlag    = 1 << 13
+)
+
+type message struct {
+	ID           snowflake         `json:"id"`
+	Type         int               `json:"type"`
+	Flags        int               `json:"flags"`
+	Channel      channels.ChatID   `json:"channel_id"`
+	Guild        channels.GuildID  `json:"guild_id"` // absent from history
+	Member       *member           `json:"member"`   // likewise
+	Author       user              `json:"author"`
+	Webhook      string            `json:"webhook_id"`
+	Content      string            `json:"content"`
+	Mentions     []user            `json:"mentions"`
+	MentionRoles []channels.RoleID `json:"mention_roles"`
+	RepliesTo    *message          `json:"referenced_message"`
+	Forwarded    []struct {
+		Message message `json:"message"`
+	} `json:"message_snapshots"`
+	Attachments []struct {
+		Filename    string `json:"filename"`
+		ContentType string `json:"content_type"`
+	} `json:"attachments"`
+	Stickers []struct {
+		Name string `json:"name"`
+	} `json:"sticker_items"`
+	Poll *struct {
+		Question struct {
+			Text string `json:"text"`
+		} `json:"question"`
+	} `json:"poll"`
+}
+
+// ready opens a fresh session.
+type ready struct {
+	User user `json:"user"`
+}
+
+// guild follows ready, once for each server.
+type guild struct {
+	Joined   time.Time `json:"joined_at"`
+	Channels []channel `json:"channels"`
+	Threads  []channel `json:"threads"` // the active ones
+}
