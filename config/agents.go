@@ -92,3 +92,15 @@ func (c *Config) checkAgent(at path, id AgentID) {
 		c.source.fault(at, "%v", err)
 	}
 }
+
+// Choices lists the models that the agent may use, its own first.
+func (a Agent) Choices() []ModelRef { return append(a.Model.All(), a.Models...) }
+
+// Choose returns the wanted model if the agent may use it, and otherwise the agent's own.
+// A model picked by name gets no fallbacks: it may have been picked for being local.
+func (a Agent) Choose(wanted ModelRef) ModelChoice {
+	if wanted == a.Model.Primary || !slices.Contains(a.Choices(), wanted) {
+		return a.Model
+	}
+	return ModelChoice{Primary: wanted}
+}

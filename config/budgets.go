@@ -73,6 +73,5 @@ func (c *Config) checkPrices() {
 
 // modelsOf lists the models that may do an agent's work.
 func (c *Config) modelsOf(id AgentID) []ModelRef {
-	agent := c.Agents.Entries[id]
-	return append(agent.Model.All(), agent.Models...)
+	return c.Agents.Entries[id].Choices()
 }

@@ -69,3 +69,6 @@ func (h Home) WorkspaceDir(id AgentID) string { return filepath.Join(h.Dir, "wor
 func (h Home) PrivateDir(id AgentID) string { return filepath.Join(h.Dir, "private", string(id)) }
 
 func (h Home) namedConfig() bool { return h != HomeAt(h.Dir) }
+
+// SkillsDir holds the skills that all agents share.
+func (h Home) SkillsDir() string { return filepath.Join(h.Dir, "skills") }

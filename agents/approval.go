@@ -1,0 +1,98 @@
+package agents
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"roost/agents/tools"
+	"roost/channels"
+	"roost/config"
+	"roost/store"
+)
+
+// seekApproval parks a call and asks the owners about it.
+func (t *turn) seekApproval(call store.ToolCall, reason string) tools.Result {
+	lead, patience := t.Lead(), t.config.Tools.ApprovalTimeout
+	return tools.Result{Commit: func(tx *store.Tx) (tools.Result, error) {
+		id, err := tx.NextSeq()
+		if err != nil {
+			return tools.Result{}, err
+		}
+		ask := store.Ask{
+			ID: id, Session: lead.Session, Agent: lead.Agent, For: lead.From.Sender,
+			Tool: call.Name, Text: indented(call.Arguments), Expires: time.Now().Add(patience.Std()),
+		}
+		request := fmt.Sprintf("%s asks for approval to use `%s` for `%s`, because %s:\n\n%s\n\n"+
+			"Answer `/approve %d` or `/deny %[6]d`. No answer within %s means no.",
+			lead.Agent, call.Name, lead.From.Sender, reason, fenced(ask.Text), id, patience)
+
+		owners := []channels.Address{lead.ReplyTo}
+		if lead.From.Role != config.Owner || lead.Kind != store.Chat {
+			owners, err = OwnerChats(tx, t.config)
+		}
+		for _, to := range owners {
+			err = errors.Join(err, tx.Post(store.Reply{To: to, Markdown: request, Interim: true}))
+		}
+		if lead.Kind == store.Chat && !slices.Contains(owners, lead.ReplyTo) {
+			notice := store.ReplyTo(lead, fmt.Sprintf("I need an owner's approval to use `%s`, and am waiting for it (request %d).", call.Name, id))
+			notice.Interim = true
+			err = errors.Join(err, tx.Post(notice))
+		}
+		wait := store.Wait{Ticket: id, Until: ask.Expires, Otherwise: "no owner approved in time, so the call was not run"}
+		return tools.Result{Wait: wait}, errors.Join(err, tx.AddAsk(ask))
+	}}
+}
+
+// OwnerChats finds a direct chat with each owner: the one that they last wrote in, or
+// else one through the first account on a platform where they have an id.
+func OwnerChats(tx *store.Tx, c *config.Config) ([]channels.Address, error) {
+	var chats []channels.Address
+	for _, id := range slices.Sorted(maps.Keys(c.People)) {
+		if c.People[id].Role != config.Owner {
+			continue
+		}
+		last, _, err := tx.Contact(store.Sender(id))
+		if err != nil {
+			return nil, err
+		}
+		var best channels.Address
+		for _, account := range c.Accounts() {
+			for _, identity := range c.People[id].IDs {
+				switch {
+				case !account.Enabled || account.Platform != identity.Platform:
+				case account.Account == last.Account && identity.User == last.User:
+					best = last
+				case best.User == "":
+					best = channels.Address{Account: account.Account, User: identity.User}
+				}
+			}
+		}
+		if best.User != "" {
+			chats = append(chats, best)
+		}
+	}
+	return chats, nil
+}
+
+func indented(arguments string) string {
+	var out bytes.Buffer
+	if json.Indent(&out, []byte(arguments), "", "  ") != nil {
+		return arguments
+	}
+	return out.String()
+}
+
+// fenced quotes text in a code block that nothing in it can close.
+func fenced(text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += fence
+	}
+	return fence + "\n" + text + "\n" + fence
+}

@@ -1,0 +1,98 @@
+// Package agents runs turns: it takes a session's next items, calls the model and its
+// tools, and records each step that would be costly or unsafe to repeat.
+package agents
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"reflect"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"roost/agents/model"
+	"roost/agents/tools"
+	"roost/config"
+	"roost/store"
+)
+
+// Host is what a Runner needs from the gateway around it.
+type Host interface {
+	// Attend shows whoever waits for an item that work goes on, until done is called.
+	Attend(store.Item) (done func())
+	// Conclude sends a finished turn's text where it belongs, in the turn's last
+	// transaction. The text is empty if there is nothing to say.
+	Conclude(tx *store.Tx, turn *store.Turn, text string) error
+}
+
+// Runner runs the turns of all agents.
+type Runner struct {
+	store *store.Store
+	host  Host
+	tools tools.Box
+	log   *slog.Logger
+	setup atomic.Pointer[setup]
+
+	mu      sync.Mutex
+	running map[store.SessionKey]*activity
+}
+
+// setup is what a reload replaces. A turn picks up the new one at its next step.
+type setup struct {
+	config *config.Config
+	models *model.Pool
+}
+
+// NewRunner makes a Runner, which needs Configure before it runs anything.
+func NewRunner(s *store.Store, host Host, box tools.Box, log *slog.Logger) *Runner {
+	return &Runner{store: s, host: host, tools: box, log: log, running: map[store.SessionKey]*activity{}}
+}
+
+// Configure puts a config in force.
+func (r *Runner) Configure(c *config.Config) {
+	next := &setup{config: c}
+	// A pool counts the requests in flight, so it is kept where it can be.
+	if last := r.setup.Load(); last != nil && reflect.DeepEqual(last.config.Models, c.Models) {
+		next.models = last.models
+	} else {
+		next.models = model.NewPool(c.Models)
+	}
+	r.setup.Store(next)
+}
+
+// Models is the pool of the config in force.
+func (r *Runner) Models() *model.Pool { return r.setup.Load().models }
+
+// Advance does a session's next piece of work, and must not run twice at once for one
+// session. If that parks a turn with a deadline, it returns the time to be called again.
+// If ctx ends, the work stays in the store. After an error, call it again later.
+func (r *Runner) Advance(ctx context.Context, session store.SessionKey) (again time.Time, err error) {
+	ctx, activity := r.begin(ctx, session)
+	defer r.finish(session)
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+		switch {
+		case errors.Is(err, store.ErrTurnOver), ctx.Err() != nil:
+			err = nil
+		case err != nil:
+			err = errors.Join(err, r.store.Update(func(tx *store.Tx) error { return tx.CountFailure(session) }))
+		}
+	}()
+
+	w, err := store.Read(r.store, func(tx *store.Tx) (work, error) { return findWork(tx, session) })
+	if err != nil {
+		return time.Time{}, err
+	}
+	if w.turn == nil {
+		return time.Time{}, r.store.Update(w.tidy)
+	}
+	r.claim(activity, w.turn)
+	t := r.newTurn(w.turn)
+	defer t.accountForLeftovers()
+	return t.advance(ctx, w)
+}

@@ -1,0 +1,81 @@
+package tools
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"roost/config"
+)
+
+// Denial names the rule that keeps a tool from a caller, or is "" if none does.
+func Denial(c *Caller, tool Tool) string {
+	global, own, role := c.Config.Tools.ToolPolicy, c.Agent().Tools.ToolPolicy, c.Item.From.Role
+	const globalKey = "tools"
+	ownKey := "agents.entries." + string(c.Item.Agent) + ".tools"
+
+	profile, profileKey := own.Profile, ownKey
+	if profile == "" {
+		profile, profileKey = global.Profile, globalKey
+	}
+	if !inProfile(profile, tool) {
+		return fmt.Sprintf("%s.profile is %s", profileKey, profile)
+	}
+	for _, layer := range []struct {
+		key, part string
+		filter    config.ToolFilter
+	}{
+		{globalKey, "", global.ToolFilter},
+		{ownKey, "", own.ToolFilter},
+		{globalKey, ".roles." + role.String(), global.Roles[role]},
+		{ownKey, ".roles." + role.String(), own.Roles[role]},
+	} {
+		if pattern, denied := tool.match(layer.filter.Deny); denied {
+			return fmt.Sprintf("%s%s.deny lists %s", layer.key, layer.part, pattern)
+		}
+		if _, allowed := tool.match(layer.filter.Allow); !allowed && layer.filter.Allow != nil {
+			return layer.key + layer.part + ".allow does not list it"
+		}
+	}
+	if role < config.Member && tool.Effect != None {
+		return "guests get no tool with side effects"
+	}
+	if tool.Unavailable != nil {
+		return tool.Unavailable(c)
+	}
+	return ""
+}
+
+// NeedsApproval reports whether the config has an owner agree to every call of a tool.
+func NeedsApproval(c *Caller, tool Tool) bool {
+	_, global := tool.match(c.Config.Tools.RequireApproval)
+	_, own := tool.match(c.Agent().Tools.RequireApproval)
+	return global || own
+}
+
+func inProfile(profile config.Profile, tool Tool) bool {
+	switch profile {
+	case config.Minimal:
+		return false
+	case config.Messaging:
+		return tool.in(GroupMemory) || tool.in(GroupMessaging)
+	case config.Assistant:
+		return !tool.in(GroupRuntime)
+	default:
+		return true
+	}
+}
+
+func (t Tool) in(group config.ToolPattern) bool { return slices.Contains(t.Groups, group) }
+
+// match finds the first pattern that covers the tool. Case does not matter.
+func (t Tool) match(patterns []config.ToolPattern) (config.ToolPattern, bool) {
+	for _, pattern := range patterns {
+		lower := strings.ToLower(string(pattern))
+		if byName, _ := path.Match(lower, strings.ToLower(string(t.Name))); byName || t.in(config.ToolPattern(lower)) {
+			return pattern, true
+		}
+	}
+	return "", false
+}

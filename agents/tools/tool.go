@@ -1,0 +1,150 @@
+// Package tools is what models can do, and the policy on who may do it.
+// A tool is one file: a struct for its arguments and a function.
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+	"sync"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"roost/agents/workspace"
+	"roost/config"
+	"roost/store"
+)
+
+// Effect is what a tool changes. It decides who may call it and how a call survives a crash.
+type Effect int
+
+const (
+	// None is for tools that guests may use. Their calls run in parallel, and again after a crash.
+	None Effect = iota
+	// Stored tools change only the store, in Result.Commit, and so exactly once.
+	Stored
+	// External tools change the world. A call that was cut short is never repeated.
+	External
+)
+
+// The groups that policies can name.
+const (
+	GroupFS         config.ToolPattern = "group:fs"
+	GroupRuntime    config.ToolPattern = "group:runtime"
+	GroupWeb        config.ToolPattern = "group:web"
+	GroupMemory     config.ToolPattern = "group:memory"
+	GroupSessions   config.ToolPattern = "group:sessions"
+	GroupAutomation config.ToolPattern = "group:automation"
+	GroupMessaging  config.ToolPattern = "group:messaging"
+	GroupMCP        config.ToolPattern = "group:mcp"
+)
+
+// Tool is one thing that a model can call.
+type Tool struct {
+	Name        config.ToolName
+	Description string
+	Groups      []config.ToolPattern
+	Effect      Effect
+	// Unavailable, if set, gives a reason other than policy for withholding the tool, or "".
+	Unavailable func(*Caller) string
+	// Guide, if set, adds to the system prompt while the tool is offered. It must not vary from turn to turn.
+	Guide func(*Caller) (string, error)
+
+	Schema func() json.RawMessage
+	// Run gets the model's arguments as written. Its error is shown to the model, so it says what to do.
+	Run func(ctx context.Context, caller *Caller, arguments string) (Result, error)
+}
+
+// Caller is the turn that a tool works for. Tools do not change it.
+type Caller struct {
+	Config *config.Config
+	Store  *store.Store
+	// Item holds the agent, the requester and the reply address.
+	Item    store.Item
+	Run     store.Seq
+	Session store.Session
+	Folders workspace.Folders
+	// PageSize is how many bytes of a result the model is shown at once.
+	PageSize int
+	// Approved reports that an owner has agreed to this very call.
+	Approved bool
+}
+
+// NewCaller is a caller that works on an item.
+func NewCaller(c *config.Config, s *store.Store, item store.Item) *Caller {
+	return &Caller{Config: c, Store: s, Item: item, Folders: workspace.For(c.Home, item.Agent, item.From.Scopes[0])}
+}
+
+// Agent is the settings of the agent that calls.
+func (c *Caller) Agent() config.Agent { return c.Config.Agents.Entries[c.Item.Agent] }
+
+// Result is a call's outcome. At most one of its fields is set.
+type Result struct {
+	Text string
+	// Refusal is for Commit, whose errors are the store's, to tell the model what was wrong.
+	Refusal string
+	// NeedsApproval, the reason why, has the call made again once an owner agrees.
+	NeedsApproval string
+	// Commit gives the result within the transaction that records it. It may run more than once.
+	Commit func(*store.Tx) (Result, error)
+	// Wait, returned by Commit, parks the turn until the ticket is answered.
+	Wait store.Wait
+}
+
+// Textf is a plain result.
+func Textf(format string, args ...any) Result { return Result{Text: fmt.Sprintf(format, args...)} }
+
+// Define completes a tool from a function. The schema comes from the fields of Args:
+// those without omitempty are required, and `jsonschema` tags describe them.
+func Define[Args any](tool Tool, run func(context.Context, *Caller, Args) (Result, error)) Tool {
+	schema := sync.OnceValue(func() *jsonschema.Schema { return must(jsonschema.For[Args](nil)) })
+	resolved := sync.OnceValue(func() *jsonschema.Resolved { return must(schema().Resolve(nil)) })
+	tool.Schema = sync.OnceValue(func() json.RawMessage { return must(json.Marshal(brief(schema()))) })
+	tool.Run = func(ctx context.Context, caller *Caller, arguments string) (Result, error) {
+		var (
+			fields map[string]any
+			args   Args
+		)
+		err := json.Unmarshal([]byte(arguments), &fields)
+		if err == nil {
+			maps.DeleteFunc(fields, func(_ string, v any) bool { return v == nil }) // models write null for "not given"
+			err = resolved().Validate(fields)
+		}
+		if err == nil {
+			err = json.Unmarshal([]byte(arguments), &args)
+		}
+		if err != nil {
+			cause := strings.TrimPrefix(err.Error(), "validating root: ")
+			return Result{}, fmt.Errorf("bad arguments: %s. Call %s again with JSON that fits %s", cause, tool.Name, tool.Schema())
+		}
+		return run(ctx, caller, args)
+	}
+	return tool
+}
+
+// brief drops what costs tokens in every request, and what some providers refuse.
+func brief(full *jsonschema.Schema) *jsonschema.Schema {
+	schema := *full
+	schema.AdditionalProperties, schema.Minimum, schema.Maximum = nil, nil, nil
+	if n := len(schema.Types); n > 0 {
+		schema.Type, schema.Types = schema.Types[n-1], nil // the other one is "null"
+	}
+	if schema.Items != nil {
+		schema.Items = brief(schema.Items)
+	}
+	schema.Properties = maps.Clone(schema.Properties)
+	for name, property := range schema.Properties {
+		schema.Properties[name] = brief(property)
+	}
+	return &schema
+}
+
+// must is for errors that only a mistake in an argument struct can cause.
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}

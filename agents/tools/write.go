@@ -1,0 +1,88 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"roost/agents/workspace"
+	"roost/config"
+)
+
+// maxEditSize keeps one edit from filling the gateway's memory.
+const maxEditSize = 16 << 20
+
+type writeArgs struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+type editArgs struct {
+	Path string `json:"path"`
+	Old  string `json:"oldText"`
+	New  string `json:"newText"`
+}
+
+// Writers returns write and edit. They take turns, so that two people adding to one list both succeed.
+func Writers() []Tool {
+	w := new(writers)
+	files := []config.ToolPattern{GroupFS}
+	return []Tool{
+		Define(Tool{Name: "write", Description: "Create or replace a file.", Groups: files, Effect: External}, w.write),
+		Define(Tool{Name: "edit", Description: "Replace text that occurs once in a file.", Groups: files, Effect: External}, w.edit),
+	}
+}
+
+type writers struct{ mu sync.Mutex }
+
+func (w *writers) write(_ context.Context, c *Caller, args writeArgs) (Result, error) {
+	return w.change(c, args.Path, func(workspace.File) (string, error) { return args.Content, nil })
+}
+
+func (w *writers) edit(_ context.Context, c *Caller, args editArgs) (Result, error) {
+	return w.change(c, args.Path, func(located workspace.File) (string, error) {
+		file, info, err := located.Open()
+		if err != nil {
+			return "", err
+		}
+		defer file.Close()
+		if info.Size() > maxEditSize {
+			return "", errors.New("the file is larger than 16 MiB, the most that edit takes")
+		}
+		data, err := io.ReadAll(file)
+		if err != nil {
+			return "", err
+		}
+		text := string(data)
+		if strings.Contains(text, "\r\n") && !strings.Contains(text, args.Old) {
+			// Models do not see carriage returns, and so do not write them.
+			args.Old, args.New = strings.ReplaceAll(args.Old, "\n", "\r\n"), strings.ReplaceAll(args.New, "\n", "\r\n")
+		}
+		if n := strings.Count(text, args.Old); n != 1 {
+			return "", fmt.Errorf("oldText occurs %d times, not once: read the file, and quote enough of it exactly", n)
+		}
+		return strings.Replace(text, args.Old, args.New, 1), nil
+	})
+}
+
+func (w *writers) change(c *Caller, path string, content func(workspace.File) (string, error)) (Result, error) {
+	file, err := c.Folders.Locate(path)
+	switch {
+	case err != nil:
+		return Result{}, err
+	case file.Folder.Access == workspace.ReadOnly:
+		return Result{}, fmt.Errorf("%s is read-only", file.Folder.Path)
+	case file.Folder.Access == workspace.Guarded && !c.Approved:
+		return Result{NeedsApproval: "it would change the agent's own prompt, skills or knowledge"}, nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	text, err := content(file)
+	if err == nil {
+		err = file.Write([]byte(text))
+	}
+	return Textf("Saved %s (%d bytes).", path, len(text)), err
+}

@@ -1,0 +1,145 @@
+package agents
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"roost/agents/model"
+	"roost/agents/tools"
+	"roost/store"
+)
+
+// maxFailures is how often an item may crash or fail before it is set aside.
+const maxFailures = 5
+
+// turn is a store.Turn while a goroutine works on it.
+type turn struct {
+	*store.Turn
+	*setup
+	runner *Runner
+
+	session store.Session
+	history []store.Message // from the session's floor on, unsaved messages included
+	system  string
+	caller  *tools.Caller
+	tools   tools.Set
+
+	clock   time.Time // up to which Worked is counted
+	unsaved changes
+}
+
+func (r *Runner) newTurn(stored *store.Turn) *turn {
+	return &turn{Turn: stored, setup: r.setup.Load(), runner: r, clock: time.Now()}
+}
+
+// advance runs the turn until it ends, parks or is interrupted.
+func (t *turn) advance(ctx context.Context, w work) (again time.Time, err error) {
+	if t.Items[0].Failures >= maxFailures {
+		return time.Time{}, t.end(ending{outcome: store.SetAside, text: textSetAside, cause: "it failed five times", forget: true})
+	}
+	if _, err := t.config.Agents.Find(t.Run.Agent); err != nil {
+		return time.Time{}, t.end(ending{outcome: store.Failed, text: textAgentGone, cause: err.Error(), forget: true})
+	}
+	if err := t.takeAnswers(w.answers); err != nil || t.blocked() {
+		return t.nextDeadline(), err
+	}
+	if err := t.load(); err != nil {
+		return time.Time{}, err
+	}
+	if w.fresh {
+		t.say(t.opening())
+	}
+	defer t.runner.host.Attend(t.Items[len(t.Items)-1])()
+
+	timed, cancel := context.WithTimeout(ctx, t.timeLeft())
+	defer cancel()
+	for {
+		end, err := t.step(timed)
+		switch {
+		case end != nil:
+			return time.Time{}, t.end(*end)
+		case errors.Is(err, errParked):
+			return t.nextDeadline(), nil
+		case err != nil && timed.Err() != nil && ctx.Err() == nil:
+			return time.Time{}, t.end(t.outOfTime())
+		case err != nil:
+			return time.Time{}, err
+		}
+	}
+}
+
+// step finishes the calls that are open and asks the model what comes next.
+func (t *turn) step(ctx context.Context) (*ending, error) {
+	t.equip(ctx)
+	if err := t.runCalls(ctx); err != nil {
+		return nil, err
+	}
+	if limit, err := t.limitReached(); limit != nil || err != nil {
+		return limit, err
+	}
+	response, err := t.ask(ctx)
+	if failure, ok := errors.AsType[*model.Error](err); ok {
+		return new(modelFailed(failure)), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(response.Message.Calls) == 0 {
+		return new(t.answered(response)), nil
+	}
+	t.say(response.Message)
+	for _, call := range response.Message.Calls {
+		t.Calls = append(t.Calls, store.Call{ToolCall: call})
+	}
+	return nil, nil
+}
+
+func (t *turn) load() error {
+	return t.runner.store.View(func(tx *store.Tx) (err error) {
+		if t.session, err = tx.Session(t.Run.Session); err == nil {
+			t.history, err = tx.History(t.Run.Session, t.session.Floor)
+		}
+		return err
+	})
+}
+
+// equip applies the config in force, so that a tool taken away by a reload is gone at the next step.
+func (t *turn) equip(ctx context.Context) {
+	if latest := t.runner.setup.Load(); latest != t.setup {
+		if _, stillThere := latest.config.Agents.Entries[t.Run.Agent]; stillThere {
+			t.setup = latest
+		}
+	}
+	t.caller = tools.NewCaller(t.config, t.runner.store, t.Lead())
+	t.caller.Run, t.caller.Session, t.caller.PageSize = t.Run.ID, t.session, t.pageSize()
+	if t.session.Epoch == 0 {
+		t.caller.Session.Epoch = t.Run.ID
+	}
+	t.tools = t.runner.tools.For(ctx, t.caller)
+}
+
+// say adds to the history. It is stored with the next step.
+func (t *turn) say(message store.Message) {
+	t.history = append(t.history, message)
+	t.unsaved.messages = append(t.unsaved.messages, message)
+}
+
+// complete makes one model call and accounts for it.
+func (t *turn) complete(ctx context.Context, request model.Request) (model.Response, error) {
+	choice, began := t.modelChoice(), time.Now()
+	response, err := t.models.Complete(ctx, choice, request)
+	if t.Run.Model = response.Model; response.Model == "" {
+		t.Run.Model = choice.Primary
+	}
+	t.Run.Usage.Add(response.Usage)
+	t.Run.Steps = append(t.Run.Steps, store.Step{
+		Model: t.Run.Model, At: began, Took: time.Since(began), Tokens: response.Usage.Tokens(), Failed: err != nil,
+	})
+	if response.Usage != (store.Usage{}) {
+		t.unsaved.spending = append(t.unsaved.spending, store.Spending{
+			Day: t.today(), Agent: t.Run.Agent, Sender: t.Run.Sender, Model: t.Run.Model, Usage: response.Usage,
+		})
+	}
+	return response, err
+}

@@ -1,0 +1,93 @@
+package agents
+
+import (
+	"slices"
+	"time"
+
+	"roost/store"
+)
+
+// maxBatchBytes bounds the text of the messages that one turn answers together.
+const maxBatchBytes = 32 << 10
+
+// work is what a session has to do next.
+type work struct {
+	session store.SessionKey
+	// turn is the stored turn, or else a new one, or nil if the queue starts with a chore.
+	turn    *store.Turn
+	fresh   bool
+	answers []store.Item
+	// chores are the items at the head of the queue that need no model.
+	chores []store.Item
+}
+
+func findWork(tx *store.Tx, session store.SessionKey) (work, error) {
+	w := work{session: session}
+	inbox, err := tx.Inbox(session)
+	if err != nil {
+		return w, err
+	}
+	var queue []store.Item
+	for _, item := range inbox {
+		if item.Kind == store.Answer {
+			w.answers = append(w.answers, item)
+		} else {
+			queue = append(queue, item)
+		}
+	}
+	if w.turn, err = tx.OpenTurn(session, inbox); w.turn != nil || err != nil {
+		return w, err
+	}
+	for len(queue) > 0 && isChore(queue[0]) {
+		w.chores, queue = append(w.chores, queue[0]), queue[1:]
+	}
+	if len(w.chores)+len(w.answers) == 0 && len(queue) > 0 {
+		w.fresh = true
+		w.turn, err = startTurn(tx, batch(queue))
+	}
+	return w, err
+}
+
+func isChore(item store.Item) bool { return item.Kind == store.Reset }
+
+// tidy does the chores, and drops the answers that no turn waits for any more.
+func (w work) tidy(tx *store.Tx) error {
+	for _, chore := range w.chores {
+		if err := tx.Restart(w.session); err != nil {
+			return err
+		}
+		if err := tx.Post(store.ReplyTo(chore, "Started a new conversation.")); err != nil {
+			return err
+		}
+	}
+	return tx.Retire(w.session, slices.Concat(w.chores, w.answers)...)
+}
+
+// batch takes the items at the head of a queue that one reply can answer.
+func batch(queue []store.Item) []store.Item {
+	first, size := queue[0], 0
+	for i, item := range queue {
+		size += len(item.Text)
+		// An item that keeps failing goes alone, so that it takes no other down with it.
+		joins := item.Kind == store.Chat && first.Kind == store.Chat && item.ReplyTo == first.ReplyTo &&
+			size <= maxBatchBytes && first.Failures < maxFailures-2
+		if i > 0 && !joins {
+			return queue[:i]
+		}
+	}
+	return queue
+}
+
+func startTurn(tx *store.Tx, items []store.Item) (*store.Turn, error) {
+	first := items[0]
+	session, err := tx.Session(first.Session)
+	turn := &store.Turn{Items: items, Began: session.Length}
+	for _, item := range items {
+		turn.ItemIDs = append(turn.ItemIDs, item.ID)
+	}
+	turn.Run = store.Run{
+		ID: first.ID, Session: first.Session, Agent: first.Agent,
+		Trigger: first.Kind, Sender: turn.Lead().From.Sender, Started: time.Now(),
+	}
+	return turn, err
+}

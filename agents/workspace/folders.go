@@ -1,0 +1,83 @@
+// Package workspace confines an agent to its folders.
+package workspace
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"roost/config"
+	"roost/store"
+)
+
+// Access is what an agent may do in a folder.
+type Access int
+
+// Guarded folders can be read freely, and written only with an owner's approval.
+const (
+	ReadOnly Access = iota
+	Guarded
+	Writable
+)
+
+// Folder is a directory that tools may reach. It is created when first needed.
+type Folder struct {
+	Path   string
+	Access Access
+}
+
+// Open returns the folder as a root, which neither ".." nor a symlink can leave.
+func (f Folder) Open() (*os.Root, error) {
+	if err := os.MkdirAll(f.Path, 0o700); err != nil {
+		return nil, err
+	}
+	return os.OpenRoot(f.Path)
+}
+
+// Folders is all of the file system that one turn can see, by real paths, so that
+// a path means the same to the file tools and to a command.
+type Folders struct {
+	// Workspace is shared by everyone who uses the agent. Relative paths start here.
+	Workspace Folder
+	// Private belongs to the person or group that the turn is for.
+	Private Folder
+	// Definition holds the agent's prompts, skills and knowledge.
+	Definition Folder
+	Others     []Folder
+}
+
+// For gives an agent's folders when it works in a scope.
+func For(home config.Home, agent config.AgentID, scope store.Scope) Folders {
+	return Folders{
+		Workspace:  Folder{home.WorkspaceDir(agent), Writable},
+		Private:    Folder{PrivateDir(home, agent, scope), Writable},
+		Definition: Folder{home.AgentDir(agent), Guarded},
+		Others:     []Folder{{home.SkillsDir(), ReadOnly}},
+	}
+}
+
+// PrivateDir is a scope's folder with an agent.
+func PrivateDir(home config.Home, agent config.AgentID, scope store.Scope) string {
+	return filepath.Join(home.PrivateDir(agent), "for."+url.PathEscape(strings.ReplaceAll(string(scope), ":", ".")))
+}
+
+// All lists the folders.
+func (f Folders) All() []Folder {
+	return append([]Folder{f.Workspace, f.Private, f.Definition}, f.Others...)
+}
+
+// Locate finds the folder that holds a path, and the path's name within it.
+func (f Folders) Locate(path string) (File, error) {
+	absolute := path
+	if !filepath.IsAbs(path) {
+		absolute = filepath.Join(f.Workspace.Path, path)
+	}
+	for _, folder := range f.All() {
+		if name, err := filepath.Rel(folder.Path, absolute); err == nil && filepath.IsLocal(name) {
+			return File{folder, name}, nil
+		}
+	}
+	return File{}, fmt.Errorf("%s is outside your folders", path)
+}
