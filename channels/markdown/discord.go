@@ -68,13 +68,15 @@ func (d *discord) text(w *writer, text string) {
 		}
 		// Discord takes all up to the next space for the URL, marks and escapes too.
 		following := strings.TrimLeft(text, sentencePunctuation+`)"`)
+		ends := strings.HasPrefix(following, " ") || strings.HasPrefix(following, "\n")
 		if following == "" {
-			following = w.line.rest
+			// The next span may begin with a space, but within the marks of code.
+			ends = w.line.rest == "" || w.line.rest[0] == ' ' && !w.line.coded
 		}
 		if len(w.open) > 0 {
 			url = percentEncoded(url, `*~\`) // or it could end the style around it
 		}
-		if following == "" || following[0] == ' ' || following[0] == '\n' {
+		if ends {
 			w.put(url)
 		} else {
 			w.put("<", url, ">")

@@ -52,6 +52,7 @@ func TestDialects(t *testing.T) {
 		{"escaped marks", `\*a\*`, "*a*", "\u00ad*\u00ada\u00ad*\u00ad", `\*a\*`},
 		{"escaped blocks", "\\# a\n\\> b", "# a\n&gt; b", "# a\n\u00ad&gt; b", "\\# a\n\\> b"},
 		{"code span", "`__init__ <a>`", "<code>__init__ &lt;a&gt;</code>", "`__init__ &lt;a&gt;`", "`__init__ <a>`"},
+		{"quote mark in code", "``> a`b``", "<code>&gt; a`b</code>", "\u00ad&gt; a\u00ad`\u00adb", "``> a`b``"},
 		{"backtick in code", "``a`b``", "<code>a`b</code>", "a\u00ad`\u00adb", "``a`b``"},
 		{
 			"fence", "```go\nif a < b {\n\n\tc()\n```",
@@ -92,6 +93,7 @@ func TestDialects(t *testing.T) {
 			"See <https://x.io/__a__/*b*/c_>.",
 			"See https://x.io/__a__/*b*/c_.",
 		},
+		{"URL before code", "https://x.io` a`", "https://x.io<code> a</code>", "<https://x.io>\u200b` a`", "<https://x.io>` a`"},
 		{"styled URL", "**https://x.io**", "<b>https://x.io</b>", "*<https://x.io>*", "**https://x.io**"},
 		{
 			"unsafe targets", "[a](docs/a.md) [b](javascript:x) [c](tg://user?id=1) ![d](data:image/png;base64,AA)",
@@ -136,12 +138,12 @@ func TestLongLinkTargetsSurvive(t *testing.T) {
 		for size := 100; size < 6000; size += 370 {
 			target := "https://x.io/" + strings.Repeat("abcdefghi&", size/10)
 			parts, _ := p.render(t, "[label]("+target+")")
-			var plain string
+			var plain strings.Builder
 			for _, part := range parts {
 				text, _ := p.readPlain(part.Plain)
-				plain += ink(text)
+				plain.WriteString(ink(text))
 			}
-			if plain != "label("+target+")" {
+			if plain.String() != "label("+target+")" {
 				t.Errorf("%s lost some of a target of %d bytes", p.name, size)
 			}
 		}

@@ -181,8 +181,14 @@ func readSlack(markup string) (string, error) {
 		if slackPing.MatchString(line) {
 			return "", errors.New("mass mention")
 		}
-		for before := ""; before != line && strings.ContainsAny(line, "*_~"); {
-			before, line = line, slackStyle.ReplaceAllString(line, "$1$2$3$4$5")
+		// One at a time, since neighbors may share the edge between them.
+		for from := 0; strings.ContainsAny(line[from:], "*_~"); {
+			m := slackStyle.FindStringSubmatchIndex(line[from:])
+			if m == nil {
+				break
+			}
+			opening, closing := from+m[3], from+m[10]-1
+			line, from = line[:opening]+line[opening+1:closing]+line[closing+1:], from+m[0]
 		}
 		return line, nil
 	})

@@ -28,7 +28,7 @@ func (*slack) fits(part channels.Part) bool {
 
 func (s *slack) plain(w *writer, text string) {
 	for text := range strings.Lines(text) {
-		w.line = line{text: text, fresh: true}
+		w.line = line{text: text}
 		s.startLine(w)
 		s.prose(w, text, "", "")
 	}
@@ -37,6 +37,9 @@ func (s *slack) plain(w *writer, text string) {
 func (s *slack) startLine(w *writer) style {
 	if w.line.quoted {
 		w.put("> ")
+	}
+	if strings.HasPrefix(strings.TrimSpace(w.line.text), ">") {
+		w.put(softHyphen) // even escaped, it would begin a quote
 	}
 	s.pairable = ""
 	used := [...]bool{w.line.styles&bold != 0, w.line.styles&italic != 0, w.line.styles&struck != 0, w.line.coded}
@@ -63,9 +66,6 @@ func (*slack) needsEdge(neighbor rune) bool {
 func (s *slack) text(w *writer, text string) { s.prose(w, text, "<", ">") }
 
 func (s *slack) prose(w *writer, text, beforeURL, afterURL string) {
-	if w.line.fresh && strings.HasPrefix(strings.TrimSpace(text), ">") {
-		w.put(softHyphen) // even escaped, it would begin a quote
-	}
 	for text != "" {
 		var words, url string
 		words, url, text = cutURL(text)
