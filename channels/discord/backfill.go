@@ -17,6 +17,8 @@ const (
 	lastRetry  = 5 * time.Minute
 	// longestHold is the longest rate limit that live messages wait out to stay in order.
 	longestHold = 5 * time.Second
+	// sinkRemembers is for how long the sink is trusted to drop a message that it has seen.
+	sinkRemembers = 24 * time.Hour
 )
 
 // gap is the unread end of a chat's history.
@@ -57,14 +59,14 @@ func (in *intake) nextGap() (next chat, due time.Time, ok bool) {
 // A chat that fails is put off; only the store's or the account's failure is returned.
 func (in *intake) backfill(ctx context.Context, sink channels.Sink, c chat) error {
 	g := in.gaps[c]
-	if _, marked := in.read[c]; !marked {
+	if in.read(c) == 0 {
 		g.after = max(g.after, in.floor())
 	}
-	batch, size, readErr := in.readPage(ctx, c, g.after)
-	if err := in.store(sink, batch); err != nil {
+	page, size, readErr := in.readPage(ctx, c, g.after)
+	if err := in.store(sink, page); err != nil {
 		return err
 	}
-	g.after = max(g.after, batch.read[c])
+	g.after = max(g.after, page.read(c))
 	if readErr == nil && size == 0 && g.certain && !c.direct {
 		// Without Read Message History a page is empty, not refused.
 		readErr = &channels.Failure{Kind: channels.Refused, Err: errors.New("the history is hidden or deleted")}
@@ -77,13 +79,15 @@ func (in *intake) backfill(ctx context.Context, sink channels.Sink, c chat) erro
 	case hasCode(readErr, codeUnknownChannel), readErr == nil && stale:
 		// Old threads would otherwise cost a request each in every session, for ever.
 		delete(in.gaps, c)
-		delete(in.read, c)
 		in.waiting = slices.DeleteFunc(in.waiting, func(m message) bool { return readErr != nil && m.chat() == c })
-		return sink.Accept(nil, channels.Marks{c.mark(): ""})
+		return in.store(sink, batch{marks: channels.Marks{c.mark(): "", c.aheadMark(): ""}})
 	case readErr != nil:
 		in.putOff(g, channels.Classify(readErr))
 	case size < pageSize:
 		delete(in.gaps, c)
+		if in.marks[c.aheadMark()] != "" {
+			return in.store(sink, batch{marks: channels.Marks{c.aheadMark(): ""}})
+		}
 	default:
 		*g = gap{after: g.after, due: time.Now()}
 	}
@@ -99,9 +103,14 @@ func (in *intake) readPage(ctx context.Context, c chat, after snowflake) (b batc
 	}
 	defer func() { in.directory.members = nil }() // roles grant access, so they must not go stale
 	slices.SortFunc(page, func(x, y message) int { return cmp.Compare(x.ID, y.ID) })
+	b.marks = channels.Marks{}
+	ahead := parseSnowflake(in.marks[c.aheadMark()])
 	for _, m := range page {
-		if err := b.add(ctx, &in.directory, c, m); err != nil {
-			return b, len(page), err
+		heardLongAgo := ahead != 0 && m.ID >= ahead && time.Since(m.ID.time()) > sinkRemembers
+		if !heardLongAgo {
+			if err := b.add(ctx, &in.directory, c, m); err != nil {
+				return b, len(page), err
+			}
 		}
 		b.advance(c, m.ID)
 	}

@@ -110,6 +110,29 @@ func TestUnreadableGapStopsNothingAndIsReadLater(t *testing.T) {
 	}
 }
 
+func TestGapThatOpensWeeksLateRepeatsNothing(t *testing.T) {
+	s := newStage(t)
+	s.Backdate(30 * 24 * time.Hour)
+	_, mark := s.Say(in(general, "before"))
+	s.Say(in(general, "missed"))
+	if err := s.sink.Accept(nil, channels.Marks{"channel:" + string(general): string(mark)}); err != nil {
+		t.Fatal(err)
+	}
+	s.SetAccess(general, discordtest.HistoryHidden)
+	stop := s.start()
+	s.hear(in(general, "answered long ago"))
+	stop()
+
+	s.Backdate(0)
+	s.SetAccess(general, discordtest.Open)
+	s.Say(in(general, "today"))
+	s.start()
+	s.heard("answered long ago", "missed", "today")
+	if repeats := s.sink.Now().Repeats; repeats > 0 {
+		t.Errorf("%d repeats, which a store that has forgotten them would answer again", repeats)
+	}
+}
+
 func TestMessageOutlivesAFailedLookUp(t *testing.T) {
 	s := newStage(t)
 	s.start()

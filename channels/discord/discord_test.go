@@ -2,6 +2,7 @@ package discord_test
 
 import (
 	"context"
+	"flag"
 	"slices"
 	"sync"
 	"testing"
@@ -12,6 +13,14 @@ import (
 	"roost/channels/discord"
 	"roost/channels/discord/discordtest"
 )
+
+// TestMain runs many tests at once, since they mostly wait out the library's sleep on closing.
+func TestMain(m *testing.M) {
+	if err := flag.Set("test.parallel", "24"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 func TestContract(t *testing.T) {
 	t.Parallel()

@@ -24,9 +24,8 @@ type intake struct {
 	events    eventQueue
 	directory directory
 
-	since     snowflake          // the account's first connection
-	connected snowflake          // this session's start
-	read      map[chat]snowflake // as in the stored marks
+	marks     channels.Marks // as stored
+	connected snowflake      // this session's start
 	gaps      map[chat]*gap
 	paused    time.Time // no history is read before this
 	waiting   []message // live, and not yet stored
@@ -36,7 +35,6 @@ func newIntake(r *rest) *intake {
 	return &intake{
 		events:    eventQueue{arrived: make(chan struct{}, 1)},
 		directory: directory{rest: r},
-		read:      map[chat]snowflake{},
 		gaps:      map[chat]*gap{},
 	}
 }
@@ -49,15 +47,14 @@ func (r *ready) apply(in *intake, sink channels.Sink) error {
 	}
 	now := time.Now()
 	in.directory = directory{rest: in.directory.rest, bot: r.User}
-	in.since, in.connected = parseSnowflake(marks[sinceMark]), snowflakeAt(now)
-	clear(in.read)
+	in.marks, in.connected = channels.Marks{}, snowflakeAt(now)
+	maps.Copy(in.marks, marks)
 	for key, value := range marks {
 		c, ok := chatOfMark(key)
 		if !ok {
 			continue
 		}
-		in.read[c] = parseSnowflake(value)
-		in.gaps[c] = &gap{after: in.read[c], due: now}
+		in.gaps[c] = &gap{after: parseSnowflake(value), due: now}
 		if !c.direct {
 			in.gaps[c].due = now.Add(guildsArrive)
 		}
@@ -70,8 +67,8 @@ func (g *guild) apply(in *intake, _ channels.Sink) error {
 	in.directory.botRoles = nil // a bot that is invited again gets a new role
 	for _, listed := range slices.Concat(g.Channels, g.Threads) {
 		c := chat{id: listed.ID}
-		after, marked := in.read[c]
-		if !marked {
+		after := in.read(c)
+		if after == 0 {
 			after = max(in.floor(), snowflakeAt(g.Joined))
 		}
 		if listed.Type.holdsMessages() && listed.LastMessage > after {
@@ -85,8 +82,7 @@ func (g *guild) apply(in *intake, _ channels.Sink) error {
 
 func (m *message) apply(in *intake, _ channels.Sink) error {
 	c := m.chat()
-	_, marked := in.read[c]
-	if c.direct && !marked && in.gaps[c] == nil && parseSnowflake(string(c.id)) < in.connected {
+	if c.direct && in.read(c) == 0 && in.gaps[c] == nil && parseSnowflake(string(c.id)) < in.connected {
 		// Bots cannot list their DMs, so this is the first chance to find one begun in a gap.
 		in.gaps[c] = &gap{after: in.floor()}
 	}
@@ -100,8 +96,13 @@ func (m *message) apply(in *intake, _ channels.Sink) error {
 // chat is right for live messages only: history names no guild.
 func (m *message) chat() chat { return chat{id: m.Channel, direct: m.Guild == ""} }
 
+// read is the message up to which a chat has no gap, or zero if it has no mark.
+func (in *intake) read(c chat) snowflake { return parseSnowflake(in.marks[c.mark()]) }
+
 // floor is where the reading of a chat with no mark begins.
-func (in *intake) floor() snowflake { return max(in.since, snowflakeAt(time.Now().Add(-horizon))) }
+func (in *intake) floor() snowflake {
+	return max(parseSnowflake(in.marks[sinceMark]), snowflakeAt(time.Now().Add(-horizon)))
+}
 
 // deliver stores the live messages. Those behind a gap wait their turn, unless the
 // gap cannot be read: then they go ahead, and the mark stays where it is.
@@ -110,7 +111,7 @@ func (in *intake) deliver(ctx context.Context, sink channels.Sink) error {
 		return err
 	}
 	var held []message
-	var batch batch
+	batch := batch{marks: channels.Marks{}}
 	for _, m := range in.waiting {
 		c := m.chat()
 		g := in.gaps[c]
@@ -122,12 +123,15 @@ func (in *intake) deliver(ctx context.Context, sink channels.Sink) error {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case g != nil:
+			if key := c.aheadMark(); in.marks[key] == "" && batch.marks[key] == "" {
+				batch.marks[key] = m.ID.String()
+			}
 		case err != nil:
 			// The message is in the history, from which it is read when the look-up works.
 			in.gaps[c] = &gap{after: m.ID - 1, certain: true, due: time.Now().Add(firstRetry)}
 			held = append(held, m)
 		default:
-			batch.advance(c, max(m.ID, in.read[c]))
+			batch.advance(c, max(m.ID, in.read(c)))
 		}
 	}
 	if err := in.store(sink, batch); err != nil {
@@ -140,7 +144,7 @@ func (in *intake) deliver(ctx context.Context, sink channels.Sink) error {
 // batch is what one transaction stores.
 type batch struct {
 	messages []channels.Message
-	read     map[chat]snowflake
+	marks    channels.Marks
 }
 
 func (b *batch) add(ctx context.Context, d *directory, c chat, m message) error {
@@ -154,24 +158,17 @@ func (b *batch) add(ctx context.Context, d *directory, c chat, m message) error 
 	return err
 }
 
-func (b *batch) advance(c chat, to snowflake) {
-	if b.read == nil {
-		b.read = map[chat]snowflake{}
-	}
-	b.read[c] = max(b.read[c], to)
-}
+func (b *batch) read(c chat) snowflake { return parseSnowflake(b.marks[c.mark()]) }
+
+func (b *batch) advance(c chat, to snowflake) { b.marks[c.mark()] = max(b.read(c), to).String() }
 
 func (in *intake) store(sink channels.Sink, b batch) error {
-	if len(b.messages)+len(b.read) == 0 {
+	if len(b.messages)+len(b.marks) == 0 {
 		return nil
 	}
-	marks := channels.Marks{}
-	for c, id := range b.read {
-		marks[c.mark()] = id.String()
-	}
-	if err := sink.Accept(b.messages, marks); err != nil {
+	if err := sink.Accept(b.messages, b.marks); err != nil {
 		return err
 	}
-	maps.Copy(in.read, b.read)
+	maps.Copy(in.marks, b.marks)
 	return nil
 }

@@ -11,11 +11,13 @@ import (
 // The marks of an account:
 //
 //	dm:ID, channel:ID  the message up to which that chat has been read with no gap
+//	ahead:ID           the first live message stored while that chat's gap could not be read
 //	since              the first connection, before which nothing is read
 //	identifies         when the budget of identifies will be full again
 const (
 	directPrefix  = "dm:"
 	channelPrefix = "channel:"
+	aheadPrefix   = "ahead:"
 	sinceMark     = "since"
 	budgetMark    = "identifies"
 )
@@ -32,6 +34,8 @@ func (c chat) mark() string {
 	}
 	return channelPrefix + string(c.id)
 }
+
+func (c chat) aheadMark() string { return aheadPrefix + string(c.id) }
 
 func chatOfMark(key string) (chat, bool) {
 	if id, ok := strings.CutPrefix(key, directPrefix); ok {
