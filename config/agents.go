@@ -55,6 +55,7 @@ type Agent struct {
 	// Models are the others that /model may choose.
 	Models []ModelRef `yaml:"models"`
 	Tools  AgentTools `yaml:"tools"`
+	MCP    MCP        `yaml:"mcp"`
 	Budget Budget     `yaml:"budget"`
 }
 

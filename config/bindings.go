@@ -10,18 +10,18 @@ import (
 // Binding sends the messages that match to an agent. It admits nobody.
 type Binding struct {
 	Agent   AgentID `yaml:"agentId" json:"agentId"`
-	Match   Match   `yaml:"match" json:"match"`
-	Comment string  `yaml:"comment" json:"comment,omitempty"`
+	Match   Match   `yaml:"match,flow" json:"match"`
+	Comment string  `yaml:"comment,omitempty" json:"comment,omitempty"`
 }
 
 // Match holds what a message must have. Loading fills in an omitted Account.
 type Match struct {
 	Channel channels.Platform  `yaml:"channel" json:"channel"`
-	Account channels.AccountID `yaml:"accountId" json:"accountId,omitempty"`
-	Peer    channels.Peer      `yaml:"peer" json:"peer,omitzero"`
-	Guild   channels.GuildID   `yaml:"guildId" json:"guildId,omitempty"`
-	Roles   []channels.RoleID  `yaml:"roles" json:"roles,omitempty"`
-	Team    channels.TeamID    `yaml:"teamId" json:"teamId,omitempty"`
+	Account channels.AccountID `yaml:"accountId,omitempty" json:"accountId,omitempty"`
+	Peer    channels.Peer      `yaml:"peer,omitempty" json:"peer,omitzero"`
+	Guild   channels.GuildID   `yaml:"guildId,omitempty" json:"guildId,omitempty"`
+	Roles   []channels.RoleID  `yaml:"roles,omitempty" json:"roles,omitempty"`
+	Team    channels.TeamID    `yaml:"teamId,omitempty" json:"teamId,omitempty"`
 }
 
 func (m Match) String() string {

@@ -94,6 +94,9 @@ func Parse(home Home, text []byte) (*Config, error) {
 	c.settleModels(env)
 	c.checkPeople()
 	c.checkPrices()
+	c.settleExec()
+	c.settleWeb(env)
+	c.settleMCP()
 	c.settleBindings()
 	c.checkGateway()
 	if err := c.source.faults.err(); err != nil {

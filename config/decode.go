@@ -133,7 +133,7 @@ func (d decoder) entries(n *yaml.Node, at path) []entry {
 	seen := map[string]int{}
 	for pair := range slices.Chunk(n.Content, 2) {
 		e := entry{pair[0], pair[1]}
-		if e.key.Tag == "!!merge" && e.value.Alias != nil && e.value.Alias.Line < n.Line {
+		if e.key.Tag == "!!merge" && mergeable(e.value, n) {
 			merged = d.entries(e.value, at)
 			continue
 		}
@@ -145,6 +145,11 @@ func (d decoder) entries(n *yaml.Node, at path) []entry {
 		all = append(all, e)
 	}
 	return append(all, slices.DeleteFunc(merged, func(e entry) bool { return seen[e.key.Value] > 0 })...)
+}
+
+// mergeable reports an alias of something above the section, which therefore cannot be the section itself.
+func mergeable(value, into *yaml.Node) bool {
+	return value.Alias != nil && value.Alias.Line < into.Line
 }
 
 func (d decoder) scalar(text string, at path, v reflect.Value) {
@@ -200,14 +205,13 @@ func setScalar(v reflect.Value, text string) error {
 func fieldsOf(t reflect.Type) map[string]reflect.StructField {
 	fields := map[string]reflect.StructField{}
 	for field := range t.Fields() {
-		switch key := field.Tag.Get("yaml"); key {
-		case "", "-":
-		case ",inline":
+		switch key, option, _ := strings.Cut(field.Tag.Get("yaml"), ","); {
+		case option == "inline":
 			for key, inner := range fieldsOf(field.Type) {
 				inner.Index = slices.Concat(field.Index, inner.Index)
 				fields[key] = inner
 			}
-		default:
+		case key != "" && key != "-":
 			fields[key] = field
 		}
 	}

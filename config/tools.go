@@ -44,11 +44,14 @@ type ToolPolicy struct {
 type Tools struct {
 	ToolPolicy      `yaml:",inline"`
 	ApprovalTimeout Duration `yaml:"approvalTimeout" positive:""`
+	Exec            Exec     `yaml:"exec"`
+	Web             Web      `yaml:"web"`
 }
 
 // AgentTools is an agent's "tools".
 type AgentTools struct {
 	ToolPolicy `yaml:",inline"`
+	Exec       Exec `yaml:"exec"`
 }
 
 func defaultTools() Tools {
