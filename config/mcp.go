@@ -1,6 +1,90 @@
 package config
 
-// MCP is an agent's "mcp".
-type MCP struct{}
+import (
+	"cmp"
+	"math"
+	"net/url"
+	"strings"
+	"time"
+)
 
-func (c *Config) settleMCP() {}
+// MCP is an agent's "mcp".
+type MCP struct {
+	Servers map[MCPServerName]MCPServer `yaml:"servers"`
+}
+
+// MCPServerName is a key of mcp.servers.
+type MCPServerName string
+
+// UnmarshalText refuses names that would not do in a file's name or a tool's.
+func (n *MCPServerName) UnmarshalText(text []byte) error { return setName(n, text) }
+
+// MCPServer is a program to start, or else a URL to call.
+type MCPServer struct {
+	Command string            `yaml:"command"`
+	Args    []string          `yaml:"args"`
+	Env     map[string]Secret `yaml:"env"`
+	Cwd     string            `yaml:"cwd"`
+
+	// URL is a secret because some services put their key in it.
+	URL     Secret            `yaml:"url"`
+	Headers map[string]Secret `yaml:"headers"`
+	OAuth   MCPOAuth          `yaml:"oauth"`
+
+	TimeoutSeconds int `yaml:"timeoutSeconds" positive:""`
+}
+
+// MCPOAuth is for services where a login needs more than discovery finds out.
+type MCPOAuth struct {
+	ClientID     string   `yaml:"clientId"`
+	ClientSecret Secret   `yaml:"clientSecret"`
+	Scopes       []string `yaml:"scopes"`
+	CallbackPort int      `yaml:"callbackPort"`
+}
+
+// Timeout is how long the server may take to start, and to answer a call.
+func (s MCPServer) Timeout() time.Duration {
+	return time.Duration(cmp.Or(s.TimeoutSeconds, 60)) * time.Second
+}
+
+func (c *Config) settleMCP() {
+	for id, agent := range c.Agents.Entries {
+		for name, server := range agent.MCP.Servers {
+			c.checkMCPServer(child(c.agentKey(id, "mcp.servers"), name), server)
+		}
+	}
+}
+
+func (c *Config) checkMCPServer(at path, server MCPServer) {
+	own, foreign := "url", []string{"args", "env", "cwd"}
+	if server.Command != "" {
+		own, foreign = "command", []string{"url", "headers", "oauth"}
+	} else if !c.source.has(child(at, "url")) {
+		c.source.fault(at, "give a command to start, or the url of a hosted server")
+		return
+	}
+	for _, key := range foreign {
+		if c.source.has(child(at, key)) {
+			c.source.fault(child(at, key), "does not go with %s", own)
+		}
+	}
+	if own == "url" && server.URL == "" {
+		c.source.lacks(child(at, "url"), "is empty")
+	} else if u, err := url.Parse(server.URL.Reveal()); own == "url" && (err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http") {
+		c.source.fault(child(at, "url"), "write it like https://example.com/mcp")
+	}
+	for name := range server.Env {
+		if name == "" || strings.Contains(name, "=") {
+			c.source.fault(child(at, "env"), "write each variable as NAME: value")
+		}
+	}
+	if server.OAuth.ClientSecret != "" && server.OAuth.ClientID == "" {
+		c.source.fault(child(at, "oauth.clientSecret"), "needs a clientId")
+	}
+	if server.OAuth.CallbackPort > math.MaxUint16 {
+		c.source.fault(child(at, "oauth.callbackPort"), "must be at most %d", math.MaxUint16)
+	}
+	if day := 24 * 60 * 60; server.TimeoutSeconds > day {
+		c.source.fault(child(at, "timeoutSeconds"), "must be at most %d", day)
+	}
+}

@@ -8,6 +8,9 @@ import (
 	"roost/config"
 )
 
+// maxRemoteOffered is how many remote tools a model is shown at once. With more, it picks badly.
+const maxRemoteOffered = 40
+
 // Box is all the tools that exist.
 type Box struct {
 	Builtin []Tool
@@ -18,43 +21,89 @@ type Box struct {
 
 // All lists the tools of a caller's agent, allowed or not.
 func (b Box) All(ctx context.Context, c *Caller) []Tool {
+	return slices.Concat(b.Builtin, b.remote(ctx, c))
+}
+
+func (b Box) remote(ctx context.Context, c *Caller) []Tool {
 	if b.Remote == nil {
-		return b.Builtin
+		return nil
 	}
-	return slices.Concat(b.Builtin, b.Remote(ctx, c))
+	return b.Remote(ctx, c)
 }
 
 // Set is the tools as one caller has them.
 type Set struct {
 	// Offered are the ones that the model is told of.
-	Offered []Tool
-	caller  *Caller
-	all     []Tool
+	Offered         []Tool
+	caller          *Caller
+	builtin, remote []Tool
 }
 
-// For applies the policy.
+// For applies the policy. Remote tools that would crowd the request give way to tool_search.
 func (b Box) For(ctx context.Context, c *Caller) Set {
-	set := Set{caller: c, all: b.All(ctx, c)}
-	for _, tool := range set.all {
-		if Denial(c, tool) == "" {
-			set.Offered = append(set.Offered, tool)
-		}
+	set := Set{caller: c, builtin: b.Builtin, remote: b.remote(ctx, c)}
+	remote, fits := set.allRemote()
+	if !fits {
+		remote = append([]Tool{set.toolSearch()}, set.found()...)
 	}
+	set.Offered = append(set.allowed(b.Builtin), remote...)
 	return set
 }
 
-// Find returns a tool that the caller may use, or an error for the model.
-func (s Set) Find(name config.ToolName) (Tool, error) {
-	i := slices.IndexFunc(s.all, func(t Tool) bool { return t.Name == name })
-	if i < 0 {
-		names := make([]config.ToolName, len(s.Offered))
-		for i, tool := range s.Offered {
-			names[i] = tool.Name
+func (s Set) allowed(tools []Tool) []Tool {
+	return slices.DeleteFunc(slices.Clone(tools), func(t Tool) bool { return Denial(s.caller, t) != "" })
+}
+
+// allRemote lists the allowed remote tools, or gives up as soon as they are too much.
+func (s Set) allRemote() (tools []Tool, fits bool) {
+	room := s.caller.PageSize
+	for _, tool := range s.remote {
+		if Denial(s.caller, tool) != "" {
+			continue
 		}
-		return Tool{}, fmt.Errorf("unknown tool %q; %s", name, config.Suggest(name, names))
+		if room -= tool.size(); room < 0 || len(tools) == maxRemoteOffered {
+			return nil, false
+		}
+		tools = append(tools, tool)
 	}
-	if rule := Denial(s.caller, s.all[i]); rule != "" {
+	return tools, true
+}
+
+// size is about how many bytes a tool adds to a request.
+func (t Tool) size() int {
+	const framing = 72
+	return len(t.Name) + len(t.Description) + len(t.Schema()) + framing
+}
+
+// Find returns a tool that the caller may use, offered or not, or an error for the model.
+func (s Set) Find(name config.ToolName) (Tool, error) {
+	if tool, offered := named(name, s.Offered); offered {
+		return tool, nil
+	}
+	tool, exists := named(name, s.builtin, s.remote)
+	if !exists {
+		return Tool{}, s.unknown(name)
+	}
+	if rule := Denial(s.caller, tool); rule != "" {
 		return Tool{}, fmt.Errorf("%s is not allowed: %s. Do without it, or tell the person", name, rule)
 	}
-	return s.all[i], nil
+	return tool, nil
+}
+
+func (s Set) unknown(name config.ToolName) error {
+	if _, searching := named(ToolSearch, s.Offered); searching {
+		return fmt.Errorf("unknown tool %q; find the right one with %s", name, ToolSearch)
+	}
+	return fmt.Errorf("unknown tool %q; %s", name, config.Suggest(name, Names(s.Offered)))
+}
+
+func named(name config.ToolName, lists ...[]Tool) (Tool, bool) {
+	for _, tools := range lists {
+		for i := range tools {
+			if tools[i].Name == name {
+				return tools[i], true
+			}
+		}
+	}
+	return Tool{}, false
 }

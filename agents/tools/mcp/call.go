@@ -1,0 +1,95 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"roost/agents/tools"
+)
+
+// call sends one call, once, whatever becomes of it.
+func (s *server) call(ctx context.Context, tool listedTool, arguments string) (tools.Result, error) {
+	var fields map[string]json.RawMessage // raw, so that long numbers keep their digits
+	if err := json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(arguments), "{}")), &fields); err != nil || fields == nil {
+		return tools.Result{}, fmt.Errorf("bad arguments: call again with a JSON object that fits %s", tool.schema)
+	}
+	if !s.admit() {
+		return tools.Result{}, s.notRun(errRetired)
+	}
+	defer s.calls.Done()
+	l, err := s.connect(ctx)
+	if err != nil {
+		return tools.Result{}, s.notRun(err)
+	}
+	result, err := s.send(ctx, l, &sdk.CallToolParams{Name: tool.name, Arguments: fields})
+	if err != nil {
+		return tools.Result{}, s.callFailed(err)
+	}
+	text := s.maskResult(render(result))
+	switch {
+	case result.NeedsInput():
+		return tools.Result{}, errors.New("the tool wants to ask questions of its own, which is not supported")
+	case result.IsError:
+		return tools.Result{}, errors.New(cmp.Or(text, "the tool failed without saying why"))
+	}
+	return tools.Result{Text: cmp.Or(text, "Done, with no output.")}, nil
+}
+
+func (s *server) send(ctx context.Context, l *link, params *sdk.CallToolParams) (*sdk.CallToolResult, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, s.Timeout(), s.silence())
+	defer cancel()
+	var (
+		result *sdk.CallToolResult
+		err    error
+		done   = make(chan struct{})
+	)
+	go func() { // writing to a process that has stopped reading does not heed ctx
+		defer close(done)
+		result, err = l.session.CallTool(ctx, params)
+	}()
+	select {
+	case <-ctx.Done():
+		if !errors.Is(ctx.Err(), context.Canceled) {
+			l.recheck()
+		}
+		return nil, context.Cause(ctx)
+	case <-done:
+	}
+	if _, answered := errors.AsType[*jsonrpc.Error](err); err != nil && !answered {
+		// The link has probably broken. Once the server knows, the next call gets a new one.
+		l.recheck()
+		select {
+		case <-l.gone:
+		case <-ctx.Done():
+		case <-time.After(time.Second):
+		}
+	}
+	return result, err
+}
+
+func (s spec) notRun(cause error) error {
+	return fmt.Errorf("the call was not run, because the MCP server %s is unavailable: %s", s.name, s.describe(cause))
+}
+
+func (s spec) callFailed(cause error) error {
+	_, needsLogin := errors.AsType[loginNeeded](cause)
+	refusal, _ := errors.AsType[*jsonrpc.Error](cause)
+	switch {
+	case needsLogin:
+		return s.notRun(cause)
+	case errors.Is(cause, sdk.ErrSessionMissing):
+		return s.notRun(errors.New("its session had expired. Call again"))
+	case refusal != nil && (refusal.Code == jsonrpc.CodeInvalidParams || refusal.Code == jsonrpc.CodeMethodNotFound):
+		return fmt.Errorf("the MCP server %s refused the call: %s", s.name, s.describe(refusal))
+	}
+	return fmt.Errorf("the call to the MCP server %s failed: %s. Its outcome is unknown: "+
+		"check whether it took effect before you repeat it", s.name, s.describe(cause))
+}

@@ -1,0 +1,74 @@
+package mcp
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+func (s spec) httpTransport() sdk.Transport {
+	return &sdk.StreamableClientTransport{Endpoint: s.URL.Reveal(), HTTPClient: s.httpClient(bearer{s})}
+}
+
+// httpClient keeps to the configured origin, since every request carries credentials.
+func (s spec) httpClient(transport http.RoundTripper) *http.Client {
+	origin := func(u *url.URL) string { return u.Scheme + "://" + strings.ToLower(u.Host) }
+	return &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		const most = 5
+		if origin(next.URL) != origin(via[0].URL) {
+			return fmt.Errorf("it redirects to %s: if you trust that, put it in the url", origin(next.URL))
+		}
+		if len(via) > most {
+			return errors.New("it redirects in a loop")
+		}
+		return nil
+	}}
+}
+
+// withHeaders copies a request and adds the configured headers.
+func (s spec) withHeaders(request *http.Request) *http.Request {
+	request = request.Clone(request.Context())
+	for name, value := range s.Headers {
+		request.Header.Set(name, value.Reveal())
+	}
+	return request
+}
+
+// bearer signs requests with the agent's login, unless the config has its own Authorization.
+type bearer struct{ spec }
+
+func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
+	if configured := b.withHeaders(request); configured.Header.Get("Authorization") != "" {
+		return http.DefaultTransport.RoundTrip(configured)
+	}
+	// A request that is turned away for its token has not run, so it may go again with a new one.
+	rejected := ""
+	for range 2 {
+		token, err := b.vault().accessToken(request.Context(), rejected)
+		if err != nil {
+			return nil, err
+		}
+		signed := b.withHeaders(request)
+		if token != "" {
+			signed.Header.Set("Authorization", "Bearer "+token)
+		}
+		if rejected != "" && request.GetBody != nil {
+			if signed.Body, err = request.GetBody(); err != nil {
+				return nil, err
+			}
+		}
+		response, err := http.DefaultTransport.RoundTrip(signed)
+		if err != nil || response.StatusCode != http.StatusUnauthorized {
+			return response, err
+		}
+		_ = response.Body.Close()
+		if rejected = token; token == "" {
+			break
+		}
+	}
+	return nil, loginNeeded{b.agent, b.name}
+}

@@ -1,0 +1,128 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// link is one life of a server: a process, or an HTTP session.
+type link struct {
+	began, checked time.Time
+	awaitedUntil   time.Time
+
+	ready   chan struct{} // closed once the tools are listed, or else err is set
+	session *sdk.ClientSession
+	err     error
+
+	doubt chan struct{}
+	gone  chan struct{} // closed once the server knows that the link is over
+}
+
+func newLink(now time.Time) *link {
+	return &link{began: now, checked: now, ready: make(chan struct{}), doubt: make(chan struct{}, 1), gone: make(chan struct{})}
+}
+
+func (l *link) settled() bool {
+	select {
+	case <-l.ready:
+		return true
+	default:
+		return false
+	}
+}
+
+func (l *link) await(ctx context.Context) error {
+	select {
+	case <-l.ready:
+		return l.err
+	case <-ctx.Done():
+		return fmt.Errorf("it is still starting: %w", ctx.Err())
+	}
+}
+
+// recheck has the tools listed again, which also shows whether the server still answers.
+func (l *link) recheck() {
+	select {
+	case l.doubt <- struct{}{}:
+	default:
+	}
+}
+
+// run is the link's goroutine.
+func (l *link) run(s *server) {
+	ctx, cancel := context.WithCancelCause(s.life)
+	defer cancel(nil)
+	if s.transport() == HTTP {
+		l.finish(s, l.serve(ctx, cancel, s, s.httpTransport()))
+	} else if p, err := startProcess(s.spec); err != nil {
+		l.finish(s, err)
+	} else {
+		defer p.stop()
+		l.finish(s, p.blame(l.serve(ctx, cancel, s, p.transport())))
+	}
+	if l.session != nil {
+		_ = l.session.Close() // lets calls in flight end; the link has failed already
+	}
+}
+
+func (l *link) finish(s *server, cause error) {
+	s.down(cause)
+	if !l.settled() {
+		l.err = cause
+		close(l.ready)
+	}
+	close(l.gone)
+}
+
+// serve connects, keeps the list of tools up to date, and returns what ended that.
+func (l *link) serve(ctx context.Context, cancel context.CancelCauseFunc, s *server, transport sdk.Transport) error {
+	client := sdk.NewClient(&sdk.Implementation{Name: "roost", Version: "1"}, &sdk.ClientOptions{
+		Capabilities:           &sdk.ClientCapabilities{},
+		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { l.recheck() },
+		MultiRoundTrip:         &sdk.MultiRoundTripOptions{Disabled: true}, // it would send a call again
+	})
+	overdue := time.AfterFunc(s.Timeout(), func() { cancel(s.silence()) })
+	session, err := client.Connect(ctx, severable{transport}, nil)
+	if overdue.Stop(); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	l.session = session
+	if err := s.list(ctx, session); err != nil {
+		return err
+	}
+	close(l.ready)
+
+	closed := make(chan error, 1)
+	go func() { closed <- session.Wait() }()
+	for {
+		select {
+		case <-l.doubt:
+			if err := s.list(ctx, session); err != nil {
+				return err
+			}
+		case err := <-closed:
+			return cmp.Or(err, errors.New("it closed the connection"))
+		case <-ctx.Done():
+			return errRetired
+		}
+	}
+}
+
+func (s spec) silence() error { return fmt.Errorf("it did not answer within %s", s.Timeout()) }
+
+// severable closes its connection when the context of Connect ends. The SDK
+// detaches from that context, and could wait for a silent server for ever.
+type severable struct{ sdk.Transport }
+
+func (t severable) Connect(ctx context.Context) (sdk.Connection, error) {
+	conn, err := t.Transport.Connect(ctx)
+	if err == nil {
+		context.AfterFunc(ctx, func() { _ = conn.Close() })
+	}
+	return conn, err
+}

@@ -1,0 +1,71 @@
+package mcp
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"roost/agents/tools"
+	"roost/config"
+)
+
+// A policy's pattern matches a tool that has it among its groups. That is how this file
+// asks about tools whose names are not known yet, and about those with more than one name.
+
+func groupsOf(server config.MCPServerName) []config.ToolPattern {
+	return []config.ToolPattern{tools.GroupMCP, tools.ServerGroup(server)}
+}
+
+// ruledOut reports that a caller could use none of a server's tools, whatever they are called.
+func (h *Hub) ruledOut(c *tools.Caller, server config.MCPServerName) bool {
+	var allow, deny []config.ToolPattern
+	for _, policy := range policies(c.Config, c.Item.Agent) {
+		role := policy.Roles[c.Item.From.Role]
+		allow, deny = slices.Concat(allow, policy.Allow, role.Allow), slices.Concat(deny, policy.Deny, role.Deny)
+	}
+	deny = byName(deny)
+	allow = slices.DeleteFunc(byName(allow), func(p config.ToolPattern) bool {
+		return slices.Contains(deny, p) || slices.Contains(h.reserved, config.ToolName(p))
+	})
+	return tools.Denial(c, tools.Tool{Groups: append(groupsOf(server), allow...)}) != ""
+}
+
+// namePatterns lists all that an agent's policies say about tools by name.
+func namePatterns(c *config.Config, agent config.AgentID) (patterns []config.ToolPattern) {
+	for _, policy := range policies(c, agent) {
+		patterns = append(patterns, policy.RequireApproval...)
+		for _, filter := range append(slices.Collect(maps.Values(policy.Roles)), policy.ToolFilter) {
+			patterns = slices.Concat(patterns, filter.Allow, filter.Deny)
+		}
+	}
+	return byName(patterns)
+}
+
+// covering picks the patterns that match any of a tool's names, so that
+// no rule lets go of a tool when a second server makes it change its name.
+func covering(patterns []config.ToolPattern, names []config.ToolName) (matching []config.ToolPattern) {
+	for _, pattern := range patterns {
+		if slices.ContainsFunc(names, func(name config.ToolName) bool {
+			matches, _ := path.Match(string(pattern), strings.ToLower(string(name)))
+			return matches
+		}) {
+			matching = append(matching, pattern)
+		}
+	}
+	return matching
+}
+
+func policies(c *config.Config, agent config.AgentID) [2]config.ToolPolicy {
+	return [2]config.ToolPolicy{c.Tools.ToolPolicy, c.Agents.Entries[agent].Tools.ToolPolicy}
+}
+
+// byName leaves out the groups, and puts the rest in lower case.
+func byName(patterns []config.ToolPattern) (names []config.ToolPattern) {
+	for _, pattern := range patterns {
+		if !strings.Contains(string(pattern), ":") {
+			names = append(names, config.ToolPattern(strings.ToLower(string(pattern))))
+		}
+	}
+	return names
+}

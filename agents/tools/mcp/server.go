@@ -1,0 +1,158 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"roost/agents/tools"
+)
+
+const (
+	maxBackoff = 5 * time.Minute
+	// steadyAfter is how long a link must last for earlier failures to be forgiven.
+	steadyAfter = time.Minute
+	// staleAfter has tools listed again even if no notice of a change came, for one can be lost.
+	staleAfter = 5 * time.Minute
+)
+
+var errRetired = errors.New("it was closed, or the config changed")
+
+// server is one agent's instance of a configured server.
+type server struct {
+	spec
+	hub   *Hub
+	log   *slog.Logger
+	life  context.Context
+	end   context.CancelFunc
+	calls sync.WaitGroup
+	// listed is the latest list of tools. It stays while the server is down, and so do prompts.
+	listed atomic.Pointer[listing]
+
+	mu       sync.Mutex
+	link     *link // nil while down
+	retired  bool
+	failure  error
+	failures int
+	retryAt  time.Time
+	login    string // the one that the latest link began with
+}
+
+func newServer(h *Hub, spec spec) *server {
+	s := &server{spec: spec, hub: h, log: h.log.With("agent", spec.agent, "server", spec.name)}
+	s.life, s.end = context.WithCancel(h.life)
+	return s
+}
+
+// wake returns the link, and starts one if it is time to. It never waits for the server.
+func (s *server) wake() (*link, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := s.hub.now()
+	switch {
+	case s.retired || s.life.Err() != nil:
+		return nil, errRetired
+	case s.link != nil:
+		if now.Sub(s.link.checked) > staleAfter {
+			s.link.checked = now
+			s.link.recheck()
+		}
+		return s.link, nil
+	}
+	login := s.login
+	if s.transport() == HTTP {
+		s.login = s.vault().loginID()
+	}
+	// A server is waited for once, and once more after each login. One that has failed delays no turn.
+	promising := s.failure == nil || s.login != login
+	if !promising && now.Before(s.retryAt) {
+		return nil, s.failure
+	}
+	l := newLink(now)
+	if promising {
+		l.awaitedUntil = now.Add(s.hub.patience)
+	}
+	s.link = l
+	s.hub.tasks.Go(func() { l.run(s) })
+	return l, nil
+}
+
+// connect returns a link that is up.
+func (s *server) connect(ctx context.Context) (*link, error) {
+	l, err := s.wake()
+	if err != nil {
+		return nil, err
+	}
+	return l, l.await(ctx)
+}
+
+// down records the end of the link. The first failure is retried at once, the next after 1s, 2s, 4s…
+func (s *server) down(cause error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := s.hub.now()
+	if s.link.session != nil && now.Sub(s.link.began) > steadyAfter {
+		s.failures = 0
+	}
+	var backoff time.Duration
+	if s.failures > 0 {
+		backoff = min(time.Second<<min(s.failures-1, 16), maxBackoff)
+	}
+	s.link, s.failure, s.failures, s.retryAt = nil, cause, s.failures+1, now.Add(backoff)
+	if login, needed := errors.AsType[loginNeeded](cause); needed && s.listed.Load() == nil {
+		s.listed.Store(loginNotice(login))
+	}
+	if s.life.Err() == nil {
+		s.log.Warn("an MCP server is down", "error", s.explain(cause), "backoff", backoff)
+	}
+}
+
+func (s *server) skipBackoff() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.retryAt = time.Time{}
+}
+
+// admit counts a call in, unless the server is on its way out.
+func (s *server) admit() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.retired {
+		s.calls.Add(1)
+	}
+	return !s.retired
+}
+
+// retire closes the server once its calls end.
+func (s *server) retire() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.retired = true
+	go func() {
+		s.calls.Wait()
+		s.end()
+	}()
+}
+
+// describe words a failure for the model.
+func (s spec) describe(err error) string {
+	if login, needed := errors.AsType[loginNeeded](err); needed {
+		return login.Error()
+	}
+	return tools.Clip(s.maskError(err.Error()), 2000)
+}
+
+// explain words a failure for the operator. It adds the end of the server's own log,
+// which the model is not shown because it may tell of other people's calls.
+func (s spec) explain(err error) string {
+	const most = 600
+	exit, exited := errors.AsType[*exitError](err)
+	if !exited || exit.stderr == "" {
+		return s.describe(err)
+	}
+	stderr := s.maskError(exit.stderr)
+	return s.describe(err) + ": " + stderr[len(tools.Clip(stderr, max(0, len(stderr)-most))):]
+}
