@@ -3,8 +3,10 @@ package config
 import (
 	"errors"
 	"io/fs"
+	"iter"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/joho/godotenv"
 	"golang.org/x/text/encoding/unicode"
@@ -30,28 +32,76 @@ func loadEnvironment(home Home) (environment, error) {
 		}
 		return nil, err
 	}
-	env, err := godotenv.Unmarshal(text)
-	if _, nameless := env[""]; err == nil && !nameless {
-		return env, nil
+	return parseEnvironment(home.EnvFile(), text)
+}
+
+// parseEnvironment words its own errors: the library's quote the text, which is likely a secret.
+func parseEnvironment(file, text string) (environment, error) {
+	line := 1
+	for statement, variables := range statements(text) {
+		problem := ""
+		if variables == nil {
+			problem = "expected NAME=value, with any quotes closed"
+		}
+		for name, value := range variables {
+			if !isVariableName(name) {
+				problem = "expected NAME=value, with only letters, digits and underscores in the name"
+			} else if inCurlyQuotes(value) {
+				problem = curlyQuotes
+			}
+		}
+		if problem != "" {
+			return nil, Problems{{File: file, Line: line, Message: problem}}
+		}
+		line += strings.Count(statement, "\n")
 	}
-	// The library's error quotes the text, which is likely a secret.
-	problem := Problem{File: home.EnvFile(), Message: "expected NAME=value, with any quotes closed"}
-	for line := range strings.Lines(text) {
-		problem.Line++
-		one, err := godotenv.Unmarshal(line)
-		if _, nameless := one[""]; err != nil || nameless {
-			break
+	return godotenv.Unmarshal(text)
+}
+
+// statements yields each line of a .env file with what it sets, or with nil if it is
+// not valid. The lines of a quoted value come as one.
+func statements(text string) iter.Seq2[string, map[string]string] {
+	return func(yield func(string, map[string]string) bool) {
+		statement := ""
+		for line := range strings.Lines(text) {
+			statement += line
+			if variables, err := godotenv.Unmarshal(statement); err == nil {
+				if !yield(statement, variables) {
+					return
+				}
+				statement = ""
+			}
+		}
+		if statement != "" {
+			yield(statement, nil)
 		}
 	}
-	return nil, Problems{problem}
+}
+
+const nameCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
+func isVariableName(name string) bool {
+	return name != "" && strings.Trim(name, nameCharacters+".") == ""
+}
+
+const curlyQuotes = `the quotes are curly ones, as word processors type them: use straight ones (")`
+
+func inCurlyQuotes(text string) bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	return strings.ContainsRune("“”„‘’«", first)
 }
 
 // expand replaces ${NAME} and ${NAME:-fallback}, and lists the names that have no value.
-// $${NAME} stands for itself.
+// $${ stands for ${.
 func (e environment) expand(text string) (expanded string, unset []string) {
 	var out strings.Builder
 	for {
-		before, rest, _ := strings.Cut(text, "${")
+		before, rest, opened := strings.Cut(text, "${")
+		if opened && strings.HasSuffix(before, "$") {
+			out.WriteString(before + "{")
+			text = rest
+			continue
+		}
 		reference, after, closed := strings.Cut(rest, "}")
 		if !closed {
 			return out.String() + text, unset
@@ -59,8 +109,6 @@ func (e environment) expand(text string) (expanded string, unset []string) {
 		name, fallback, optional := strings.Cut(reference, ":-")
 		value := e.get(name)
 		switch {
-		case strings.HasSuffix(before, "$"):
-			value = "{" + reference + "}"
 		case value == "" && optional:
 			value = fallback
 		case value == "":
@@ -70,6 +118,9 @@ func (e environment) expand(text string) (expanded string, unset []string) {
 		text = after
 	}
 }
+
+// escape is the text that expands to the given one.
+func escape(text string) string { return strings.ReplaceAll(text, "${", "$${") }
 
 // ReadText reads a file that a person wrote, whichever way their editor saved it.
 func ReadText(file string) (string, error) {

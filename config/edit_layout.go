@@ -1,0 +1,179 @@
+package config
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// lineBreaks are the characters at which the parser counts a new line.
+const lineBreaks = "\n\r\u0085\u2028\u2029"
+
+// layout finds a tree's nodes in its text. The parser says only where each starts.
+type layout struct {
+	text    string
+	lines   []int // the offset of each
+	newline string
+	indent  int
+	oneLine bool // write new values in flow style
+}
+
+func newLayout(d *Document, oneLine bool) layout {
+	l := layout{text: d.text, lines: []int{0}, newline: newlineOf(d.text), indent: 2, oneLine: oneLine}
+	for i, r := range d.text {
+		if strings.ContainsRune(lineBreaks, r) && !strings.HasPrefix(d.text[i:], "\r\n") {
+			l.lines = append(l.lines, i+utf8.RuneLen(r))
+		}
+	}
+	for _, section := range d.root.Content {
+		if section.Kind == yaml.MappingNode && isBlock(section) {
+			l.indent = max(2, section.Content[0].Column-d.root.Column)
+			break
+		}
+	}
+	return l
+}
+
+func isFlow(n *yaml.Node) bool  { return n.Style&yaml.FlowStyle != 0 }
+func isBlock(n *yaml.Node) bool { return isCollection(n) && !isFlow(n) }
+func isBlank(n *yaml.Node) bool { return isNull(n) && n.Value == "" && n.Anchor == "" }
+
+func isParagraph(n *yaml.Node) bool { return n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 }
+
+func (l layout) start(n *yaml.Node) int {
+	at := l.lines[min(n.Line, len(l.lines))-1]
+	for range n.Column - 1 {
+		_, size := utf8.DecodeRuneInString(l.text[at:])
+		at += size
+	}
+	return at
+}
+
+// item is the extent of a key with its value, or of a list's item with its dash.
+type item struct {
+	start int
+	head  int // after the colon or dash
+	end   int
+}
+
+func (l layout) item(parent *yaml.Node, index int) item {
+	var it item
+	value := parent.Content[index]
+	switch {
+	case parent.Kind == yaml.MappingNode:
+		key := parent.Content[index-1]
+		it.start, it.head = l.start(key), l.end(key)
+		if colon := l.skip(it.head, " \t"); l.is(colon, ":") {
+			it.head = colon + 1
+		}
+	case isFlow(parent):
+		it.start = l.start(value)
+		it.head = it.start
+	default:
+		it.start = l.dash(parent, value)
+		it.head = it.start + 1
+	}
+	if it.end = it.head; !isBlank(value) {
+		it.end = l.end(value)
+	}
+	return it
+}
+
+// dash finds the dash of a list's item, on its line or above.
+func (l layout) dash(list, item *yaml.Node) int {
+	for line := min(item.Line, len(l.lines)); line > list.Line; line-- {
+		if at := l.skip(l.lines[line-1], " "); l.is(at, "-") && l.is(at+1, " \t\r\n") && (list.Anchor != "" || l.column(at) == list.Column-1) {
+			return at
+		}
+	}
+	return l.start(list)
+}
+
+func (l layout) last(parent *yaml.Node) item { return l.item(parent, len(parent.Content)-1) }
+
+func (l layout) end(n *yaml.Node) int {
+	if isBlock(n) {
+		return l.last(n).end
+	}
+	at := l.start(n)
+	for l.is(at, "&!") { // an anchor or a tag
+		if at = l.until(at, " \t\r\n"); !isNull(n) {
+			at = l.nextToken(at)
+		}
+	}
+	switch {
+	case isFlow(n):
+		if at++; len(n.Content) > 0 {
+			at = l.last(n).end
+		}
+		if at = l.nextToken(at); l.is(at, ",") {
+			at = l.nextToken(at + 1)
+		}
+		return min(at+1, len(l.text))
+	case l.is(at, `"'`):
+		return l.quoteEnd(at)
+	case isParagraph(n):
+		at = l.lineEnd(l.wordsEnd(l.lineEnd(at), n.Value))
+		for range strings.Count(n.Value[len(strings.TrimRight(n.Value, " \n")):], "\n") - 1 {
+			at = l.lineEnd(l.nextLine(at)) // blank lines that "|+" keeps
+		}
+		return at
+	default:
+		return l.wordsEnd(at, n.Value)
+	}
+}
+
+func (l layout) quoteEnd(at int) int {
+	quote := l.text[at]
+	for at++; at < len(l.text); at++ {
+		switch {
+		case quote == '"' && l.is(at, `\`), quote == '\'' && strings.HasPrefix(l.text[at:], "''"):
+			at++
+		case l.text[at] == quote:
+			return at + 1
+		}
+	}
+	return len(l.text)
+}
+
+// wordsEnd passes an unquoted value, which differs from its text in white space only.
+func (l layout) wordsEnd(at int, value string) int {
+	for word := range strings.FieldsSeq(value) {
+		if i := strings.Index(l.text[at:], word); i >= 0 {
+			at += i + len(word)
+		}
+	}
+	return at
+}
+
+// nextToken passes white space and comments.
+func (l layout) nextToken(at int) int {
+	for at = l.skip(at, " \t\r\n"); l.is(at, "#"); {
+		at = l.skip(l.lineEnd(at), " \t\r\n")
+	}
+	return at
+}
+
+func (l layout) is(at int, set string) bool {
+	return at < len(l.text) && strings.IndexByte(set, l.text[at]) >= 0
+}
+
+func (l layout) skip(at int, set string) int {
+	return len(l.text) - len(strings.TrimLeft(l.text[at:], set))
+}
+
+func (l layout) until(at int, set string) int {
+	for at < len(l.text) && !l.is(at, set) {
+		at++
+	}
+	return at
+}
+
+func (l layout) lineStart(at int) int { return strings.LastIndexAny(l.text[:at], "\r\n") + 1 }
+func (l layout) lineEnd(at int) int   { return l.until(at, "\r\n") }
+func (l layout) nextLine(at int) int  { return min(l.until(at, "\n")+1, len(l.text)) }
+func (l layout) column(at int) int    { return at - l.lineStart(at) }
+
+func (l layout) startsLine(at int) bool { return l.skip(l.lineStart(at), " \t") == at }
+func (l layout) endsLine(at int) bool   { return l.is(l.skip(at, " \t"), "#\r\n") }
