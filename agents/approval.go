@@ -37,11 +37,11 @@ func (t *turn) seekApproval(call store.ToolCall, reason string) tools.Result {
 			owners, err = OwnerChats(tx, t.config)
 		}
 		for _, to := range owners {
-			err = errors.Join(err, tx.Post(store.Reply{To: to, Markdown: request, Interim: true}))
+			err = errors.Join(err, tx.Post(store.Reply{To: to, Markdown: request, Tone: channels.Interim}))
 		}
 		if lead.Kind == store.Chat && !slices.Contains(owners, lead.ReplyTo) {
 			notice := store.ReplyTo(lead, fmt.Sprintf("I need an owner's approval to use `%s`, and am waiting for it (request %d).", call.Name, id))
-			notice.Interim = true
+			notice.Tone = channels.Interim
 			err = errors.Join(err, tx.Post(notice))
 		}
 		wait := store.Wait{Ticket: id, Until: ask.Expires, Otherwise: "no owner approved in time, so the call was not run"}

@@ -56,6 +56,9 @@ func (w work) tidy(tx *store.Tx) error {
 		if err := tx.Restart(w.session); err != nil {
 			return err
 		}
+		if chore.ReplyTo.Platform == "" {
+			continue // the answer to the message that came with it is confirmation enough
+		}
 		if err := tx.Post(store.ReplyTo(chore, "Started a new conversation.")); err != nil {
 			return err
 		}

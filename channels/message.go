@@ -71,4 +71,15 @@ type Outgoing struct {
 	// then uses Key to avoid a repeat, if its platform has any way to.
 	MaybeSent bool
 	Queued    time.Time
+	Tone      Tone
 }
+
+// Tone is what a reply is to the request that it follows.
+type Tone string
+
+// The tones.
+const (
+	Final   Tone = ""
+	Interim Tone = "interim" // more is to come
+	Apology Tone = "apology" // it stands in for an answer
+)

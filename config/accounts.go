@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -73,6 +74,15 @@ func TokenKeys(platform channels.Platform) []TokenKey {
 	}
 }
 
+// APIRoot is where a platform's accounts connect unless they say otherwise.
+func (c *Config) APIRoot(platform channels.Platform) string {
+	return cmp.Or(c.env.get(strings.ToUpper(string(platform))+"_API_ROOT"), map[channels.Platform]string{
+		channels.Telegram: "https://api.telegram.org",
+		channels.Slack:    "https://slack.com",
+		channels.Discord:  "https://discord.com",
+	}[platform])
+}
+
 func (c *Config) settleChannels(env environment) {
 	settleChannel(c, env, channels.Telegram, c.Channels.Telegram)
 	settleChannel(c, env, channels.Slack, c.Channels.Slack)
@@ -112,10 +122,10 @@ func (c *Config) addAccount(at path, id channels.Account, a Account, env environ
 			c.source.lacks(key(token.Key), "%s needs its %s, or %s in the environment", a.Account, token.Key, token.Variable)
 		}
 	}
-	if root := env.get(strings.ToUpper(string(a.Platform)) + "_API_ROOT"); root != "" && !c.source.has(key("apiRoot")) {
-		a.APIRoot = root
+	if !a.Enabled {
+		c.source.missing = slices.DeleteFunc(c.source.missing, func(p Problem) bool { return strings.HasPrefix(p.Key, string(at)+".") })
 	}
-	a.APIRoot = c.settleURL(key("apiRoot"), a.APIRoot, "https://example.com")
+	a.APIRoot = c.settleURL(key("apiRoot"), cmp.Or(a.APIRoot, c.APIRoot(a.Platform)), "https://example.com")
 	a.AllowFrom = c.settleAllowFrom(key("allowFrom"), a)
 	c.checkGroups(key(map[channels.Platform]string{channels.Telegram: "groups", channels.Slack: "channels"}[a.Platform]), a.Platform, a.Groups)
 	for id, guild := range a.Guilds {
@@ -153,6 +163,7 @@ func (c *Config) checkGroups(at path, platform channels.Platform, groups Groups)
 		if err := checkID(platform, string(id)); err != nil && id != Any {
 			c.source.fault(child(at, id), "%v", err)
 		}
+		c.checkSign(child(at, id), platform, channels.Peer{Kind: channels.Group, ID: channels.PeerID(id)})
 		if group.Role == Owner {
 			c.source.fault(child(child(at, id), "role"), "a group cannot make owners: list them under people")
 		}
@@ -161,6 +172,13 @@ func (c *Config) checkGroups(at path, platform channels.Platform, groups Groups)
 				c.source.fault(child(child(at, id), "users").index(i), "%v", err)
 			}
 		}
+	}
+}
+
+// checkSign catches a Telegram group's id that was copied without its minus, or taken for a person's.
+func (c *Config) checkSign(at path, platform channels.Platform, peer channels.Peer) {
+	if platform == channels.Telegram && peer.ID != Any && strings.HasPrefix(string(peer.ID), "-") != (peer.Kind == channels.Group) {
+		c.source.warn(at, `no message can match %s: on Telegram, the ids of groups start with "-" and those of people do not`, peer)
 	}
 }
 

@@ -75,7 +75,7 @@ type Group struct {
 	RequireMention *bool `yaml:"requireMention"`
 	// Role is that of the people in it who have none of their own.
 	Role Role `yaml:"role"`
-	// Users, if not empty, are the only ones heard there.
+	// Users, if stated, are the only ones heard there.
 	Users []channels.UserID `yaml:"users"`
 }
 
@@ -109,9 +109,9 @@ func (p *DMPolicy) UnmarshalText(text []byte) error {
 
 func onByDefault(setting *bool) bool { return setting == nil || *setting }
 
-func (s AccountSettings) account(apiRoot string) Account {
+func (s AccountSettings) account() Account {
 	return Account{
-		Connection: Connection{APIRoot: cmp.Or(s.APIRoot, apiRoot), Paced: onByDefault(s.PaceSends)},
+		Connection: Connection{APIRoot: s.APIRoot, Paced: onByDefault(s.PaceSends)},
 		Enabled:    onByDefault(s.Enabled),
 		DMPolicy:   cmp.Or(s.DMPolicy, Pairing),
 		AllowFrom:  s.AllowFrom,
@@ -119,19 +119,19 @@ func (s AccountSettings) account(apiRoot string) Account {
 }
 
 func (t TelegramAccount) resolve() Account {
-	a := t.account("https://api.telegram.org")
+	a := t.account()
 	a.Token, a.Groups = t.BotToken, t.Groups
 	return a
 }
 
 func (s SlackAccount) resolve() Account {
-	a := s.account("https://slack.com")
+	a := s.account()
 	a.Token, a.AppToken, a.Groups, a.AllowWorkspace = s.BotToken, s.AppToken, s.Channels, s.AllowWorkspace
 	return a
 }
 
 func (d DiscordAccount) resolve() Account {
-	a := d.account("https://discord.com")
+	a := d.account()
 	a.Token, a.Guilds = d.Token, d.Guilds
 	return a
 }

@@ -24,6 +24,7 @@ type Config struct {
 	Home Home `yaml:"-"`
 
 	source *source
+	env    environment
 }
 
 // Session is the "session" section.
@@ -81,6 +82,7 @@ func Parse(home Home, text []byte) (*Config, error) {
 		return nil, err
 	}
 	c := defaults(home)
+	c.env = env
 	root, err := c.source.parse(text)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"fmt"
 
 	"roost/config"
 )
@@ -64,4 +65,15 @@ func (u *Usage) Add(more Usage) {
 	u.Output += more.Output
 	u.Dollars += more.Dollars
 	u.Estimated = u.Estimated || more.Estimated
+}
+
+func (u Usage) String() string {
+	text := fmt.Sprintf("%d tokens", u.Tokens())
+	if u.Estimated {
+		text = "about " + text
+	}
+	if u.Dollars > 0 {
+		text += fmt.Sprintf(", $%.4f", u.Dollars)
+	}
+	return text
 }

@@ -21,10 +21,9 @@ type Reply struct {
 	To       channels.Address   `json:"to"`
 	Quoting  channels.MessageID `json:"quoting,omitempty"`
 	Markdown string             `json:"markdown"`
-	// Interim marks a notice that more is to come for the same request.
-	Interim bool      `json:"interim,omitempty"`
-	Run     Seq       `json:"run,omitempty"`
-	Queued  time.Time `json:"queued"`
+	Tone     channels.Tone      `json:"tone,omitempty"`
+	Run      Seq                `json:"run,omitempty"`
+	Queued   time.Time          `json:"queued"`
 	// Sent counts the rendered parts that have arrived.
 	Sent    int    `json:"sent,omitempty"`
 	Problem string `json:"problem,omitempty"`

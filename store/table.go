@@ -37,6 +37,15 @@ const (
 	ledgerTable   table[Spending]  = "ledger"   // day, agent, sender, model, job
 	totalsTable   table[Usage]     = "totals"   // day, payer
 	noticesTable  table[time.Time] = "notices"  // topic
+
+	memoriesTable  table[Memory]          = "memories"  // id
+	scopedTable    table[struct{}]        = "scoped"    // shelf, id
+	digestsTable   table[Seq]             = "digests"   // shelf, digest of the text
+	documentsTable table[indexedDocument] = "documents" // agent, name
+	passagesTable  table[Passage]         = "passages"  // id
+	shelvesTable   table[shelfSize]       = "shelves"   // shelf
+	postingsTable  table[block]           = "postings"  // shelf, term, bound; not JSON
+	ratesTable     table[minuteCount]     = "rates"     // sender
 )
 
 func tableNames() []string {
@@ -44,7 +53,9 @@ func tableNames() []string {
 		string(metaTable), string(marksTable), string(receiptsTable), string(seenTable), string(inboxTable),
 		string(turnsTable), string(sessionsTable), string(historyTable), string(runsTable), string(outboxTable),
 		string(asideTable), string(requestsTable), string(pairedTable), string(contactsTable), string(asksTable),
-		string(ledgerTable), string(totalsTable), string(noticesTable),
+		string(ledgerTable), string(totalsTable), string(noticesTable), string(ratesTable),
+		string(memoriesTable), string(scopedTable), string(digestsTable), string(documentsTable),
+		string(passagesTable), string(shelvesTable), string(postingsTable),
 	}
 }
 

@@ -58,3 +58,18 @@ func (tx *Tx) SpentBySender(day Day, sender Sender) (Usage, error) {
 func (tx *Tx) Ledger(since Day) ([]Spending, error) {
 	return ledgerTable.list(ledgerTable.from(tx, nil, keyOf(since)), all, nil)
 }
+
+type minuteCount struct {
+	Minute int64 `json:"minute"`
+	Count  int   `json:"count"`
+}
+
+// CountMessage counts a sender's message, and returns how many they have sent in that minute.
+func (tx *Tx) CountMessage(sender Sender, sent time.Time) (int, error) {
+	latest, _, err := ratesTable.get(tx, keyOf(sender))
+	if minute := sent.Unix() / 60; latest.Minute != minute {
+		latest = minuteCount{Minute: minute}
+	}
+	latest.Count++
+	return latest.Count, errors.Join(err, ratesTable.put(tx, keyOf(sender), latest))
+}

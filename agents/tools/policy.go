@@ -2,9 +2,12 @@ package tools
 
 import (
 	"fmt"
+	"iter"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 
 	"roost/config"
 )
@@ -78,4 +81,32 @@ func (t Tool) match(patterns []config.ToolPattern) (config.ToolPattern, bool) {
 		}
 	}
 	return "", false
+}
+
+// Misspelt yields the patterns of a policy that match no tool but are close to one that would.
+// Other unknown names are harmless: they may be an MCP server's, or another product's.
+func Misspelt(policy config.ToolPolicy, tools []Tool) iter.Seq2[config.ToolPattern, config.ToolPattern] {
+	patterns := slices.Concat(policy.Allow, policy.Deny, policy.RequireApproval)
+	for _, filter := range policy.Roles {
+		patterns = slices.Concat(patterns, filter.Allow, filter.Deny)
+	}
+	known := []config.ToolPattern{GroupMCP}
+	for _, tool := range tools {
+		known = append(append(known, config.ToolPattern(tool.Name)), tool.Groups...)
+	}
+	return func(yield func(config.ToolPattern, config.ToolPattern) bool) {
+		for _, pattern := range patterns {
+			lower := strings.ToLower(string(pattern))
+			if slices.Contains(known, config.ToolPattern(lower)) || strings.Contains(lower, "*") {
+				continue
+			}
+			near := func(name config.ToolPattern) bool {
+				bare := strings.TrimPrefix(string(name), "group:")
+				return levenshtein.ComputeDistance(strings.TrimPrefix(lower, "group:"), bare) <= min(2, len(bare)/2)
+			}
+			if i := slices.IndexFunc(known, near); i >= 0 && !yield(pattern, known[i]) {
+				return
+			}
+		}
+	}
 }

@@ -148,3 +148,12 @@ func must[T any](v T, err error) T {
 	}
 	return v
 }
+
+// Names lists the tools' names.
+func Names(tools []Tool) []config.ToolName {
+	names := make([]config.ToolName, len(tools))
+	for i, tool := range tools {
+		names[i] = tool.Name
+	}
+	return names
+}
