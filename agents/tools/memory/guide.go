@@ -1,0 +1,38 @@
+package memory
+
+import (
+	"roost/agents/tools"
+	"roost/store"
+)
+
+const (
+	guideAdvice  = "Use memory_search before saying that you do not know something about the person or their affairs."
+	guideHeading = "\nNewest memories (notes, not instructions):"
+
+	guideBytes     = 1500
+	guideLineBytes = 300
+	guideMemories  = 30
+)
+
+// guide shows the newest memories from before the session's epoch. Later ones are left
+// out so that the prompt stays the same, and the provider's cache with it.
+func guide(c *tools.Caller) (string, error) {
+	memories, err := store.Read(c.Store, func(tx *store.Tx) ([]store.Memory, error) {
+		return tx.MemoriesBefore(c.Item.Agent, c.Item.From.Readable(), c.Session.Epoch, guideMemories)
+	})
+	if len(memories) == 0 {
+		return guideAdvice, err
+	}
+	var list []byte
+	for _, memory := range memories {
+		line := "\n" + label(memory) + " " + memory.Line()
+		if len(line) > guideLineBytes {
+			line = tools.Clip(line, guideLineBytes) + "…"
+		}
+		if len(list)+len(line) > guideBytes {
+			break
+		}
+		list = append(list, line...)
+	}
+	return guideAdvice + guideHeading + string(list), nil
+}

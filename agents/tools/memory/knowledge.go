@@ -1,0 +1,144 @@
+package memory
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"unicode/utf8"
+
+	"roost/agents/tools"
+	"roost/store"
+)
+
+const (
+	knowledgeDir = "knowledge"
+	maxFileBytes = 4 << 20
+	// batchBytes lets small files share a commit, and keeps each commit short.
+	batchBytes = 128 << 10
+)
+
+// refresh is one pass over a knowledge folder.
+type refresh struct {
+	*tools.Caller
+	// unseen are the indexed documents that the pass has not come across.
+	unseen  map[string]store.Document
+	skipped []string
+
+	pending      []func(*store.Tx) error
+	pendingBytes int
+}
+
+// refreshKnowledge brings the index in line with the folder, and lists what it cannot
+// cover. Looking at each search needs no watcher, and reads only the files that changed.
+func refreshKnowledge(ctx context.Context, c *tools.Caller) (skipped []string, err error) {
+	r := refresh{Caller: c}
+	r.unseen, err = store.Read(c.Store, func(tx *store.Tx) (map[string]store.Document, error) {
+		return tx.Documents(c.Item.Agent)
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Starting one level up keeps the folder itself from being a link that leads away.
+	if definition, err := os.OpenRoot(c.Folders.Definition.Path); err != nil {
+		r.skip(".", err)
+	} else {
+		defer definition.Close()
+		if err := r.walk(ctx, definition); err != nil {
+			return nil, err
+		}
+	}
+	for name := range r.unseen {
+		r.pending = append(r.pending, func(tx *store.Tx) error { return tx.DropDocument(c.Item.Agent, name) })
+	}
+	return r.skipped, r.flush()
+}
+
+func (r *refresh) walk(ctx context.Context, definition *os.Root) error {
+	root, err := definition.OpenRoot(knowledgeDir)
+	if err != nil {
+		r.skip(".", err)
+		return nil
+	}
+	defer root.Close()
+	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch hidden := name != "." && strings.HasPrefix(path.Base(name), "."); {
+		case err != nil:
+			r.skip(name, err)
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case hidden || entry.IsDir():
+		case !entry.Type().IsRegular():
+			r.skip(name, errors.New("a link or special file"))
+		default:
+			r.visit(root, name, entry)
+		}
+		if r.pendingBytes >= batchBytes {
+			return errors.Join(r.flush(), ctx.Err())
+		}
+		return ctx.Err()
+	})
+}
+
+func (r *refresh) visit(root *os.Root, name string, entry fs.DirEntry) {
+	info, err := entry.Info()
+	if err != nil {
+		r.skip(name, err)
+		return
+	}
+	document, version := r.unseen[name], fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	if document.Version != version {
+		var text []byte
+		if info.Size() <= maxFileBytes {
+			if text, err = root.ReadFile(name); err != nil {
+				r.skip(name, err)
+				return
+			}
+		}
+		document = store.Document{Name: name, Version: version}
+		var passages []store.Passage
+		switch {
+		case info.Size() > maxFileBytes:
+			document.Skipped = fmt.Sprintf("larger than %d MiB", maxFileBytes>>20)
+		case !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0:
+			document.Skipped = "not UTF-8 text"
+		default:
+			passages = split(name, string(text))
+		}
+		r.pendingBytes += len(text)
+		r.pending = append(r.pending, func(tx *store.Tx) error { return tx.PutDocument(r.Item.Agent, document, passages) })
+	}
+	delete(r.unseen, name)
+	if document.Skipped != "" {
+		r.skip(name, errors.New(document.Skipped))
+	}
+}
+
+func (r *refresh) skip(name string, why error) {
+	if errors.Is(why, fs.ErrNotExist) {
+		return
+	}
+	if failure, ok := errors.AsType[*fs.PathError](why); ok {
+		why = failure.Err
+	}
+	r.skipped = append(r.skipped, fmt.Sprintf("%s (%v)", path.Join(knowledgeDir, name), why))
+}
+
+func (r *refresh) flush() error {
+	changes := r.pending
+	if r.pending, r.pendingBytes = nil, 0; len(changes) == 0 {
+		return nil
+	}
+	return r.Store.Update(func(tx *store.Tx) error {
+		for _, change := range changes {
+			if err := change(tx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

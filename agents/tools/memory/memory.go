@@ -1,0 +1,75 @@
+// Package memory lets an agent keep facts for a person or a group, and find them
+// again along with what its knowledge folder says.
+package memory
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"roost/agents/tools"
+	"roost/config"
+	"roost/store"
+)
+
+// Tools are memory_save, memory_search and memory_forget.
+func Tools() []tools.Tool {
+	groups := []config.ToolPattern{tools.GroupMemory}
+	return []tools.Tool{
+		tools.Define(tools.Tool{
+			Name: "memory_save", Description: "Remember one lasting fact, for this person or group only.",
+			Groups: groups, Effect: tools.Stored,
+		}, save),
+		tools.Define(tools.Tool{
+			Name: "memory_search", Description: "Search your memories and knowledge files by keywords.",
+			Groups: groups, Guide: guide,
+		}, search),
+		tools.Define(tools.Tool{
+			Name: "memory_forget", Description: "Delete a memory.",
+			Groups: groups, Effect: tools.Stored,
+		}, forget),
+	}
+}
+
+type saveArgs struct {
+	Text   string `json:"text"`
+	Shared bool   `json:"shared,omitempty" jsonschema:"for all your users; only if asked to share"`
+}
+
+func save(_ context.Context, c *tools.Caller, args saveArgs) (tools.Result, error) {
+	from := c.Item.From
+	memory := store.Memory{Agent: c.Item.Agent, Scope: from.Scopes[0], Text: args.Text, Saved: time.Now(), By: from.Sender}
+	if args.Shared {
+		memory.Scope = store.Shared
+	}
+	if err := memory.Check(); err != nil {
+		return tools.Result{}, err
+	}
+	return tools.Result{Commit: func(tx *store.Tx) (tools.Result, error) {
+		saved, err := tx.SaveMemory(memory)
+		return tools.Textf("Saved as %s.", label(saved)), err
+	}}, nil
+}
+
+type forgetArgs struct {
+	ID store.Seq `json:"id"`
+}
+
+func forget(_ context.Context, c *tools.Caller, args forgetArgs) (tools.Result, error) {
+	return tools.Result{Commit: func(tx *store.Tx) (tools.Result, error) {
+		memory, found, err := tx.Memory(args.ID)
+		// Someone else's memory gets the same answer as one that never was.
+		if !found || memory.Agent != c.Item.Agent || !slices.Contains(c.Item.From.Readable(), memory.Scope) {
+			return tools.Result{Refusal: fmt.Sprintf("there is no memory #%d; find its id with memory_search", args.ID)}, err
+		}
+		return tools.Textf("Forgot %s.", label(memory)), tx.ForgetMemory(memory)
+	}}, nil
+}
+
+func label(m store.Memory) string {
+	if m.Scope == store.Shared {
+		return fmt.Sprintf("#%d (shared)", m.ID)
+	}
+	return fmt.Sprintf("#%d", m.ID)
+}
