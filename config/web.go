@@ -1,6 +1,90 @@
 package config
 
-// Web is "tools.web".
-type Web struct{}
+import (
+	"cmp"
+	"errors"
+	"net"
+	"net/netip"
+	"strconv"
+	"strings"
+)
 
-func (c *Config) settleWeb(environment) {}
+// Web is "tools.web".
+type Web struct {
+	// AllowHosts may be fetched although their addresses are not public.
+	AllowHosts []Host    `yaml:"allowHosts"`
+	Search     WebSearch `yaml:"search"`
+}
+
+// Host is a name or an IP address, with one port or with all.
+type Host struct{ name, port string }
+
+// UnmarshalText reads "host" or "host:port".
+func (h *Host) UnmarshalText(text []byte) error {
+	name, port, err := net.SplitHostPort(string(text))
+	if err != nil {
+		name, port = strings.Trim(string(text), "[]"), ""
+	}
+	*h = Host{canonicalHost(name), port}
+	_, notIP := netip.ParseAddr(name)
+	isName := h.name != "" && strings.Trim(h.name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
+	if _, badPort := strconv.ParseUint(port, 10, 16); notIP != nil && !isName || err == nil && badPort != nil {
+		return errors.New("expected one host, like nas.local or 192.168.1.5:8123, with no scheme, path or wildcard")
+	}
+	return nil
+}
+
+// Covers reports whether an address to dial, as host:port, is this host's.
+// Names are not resolved: another name for the same machine is another host.
+func (h Host) Covers(address string) bool {
+	name, port, err := net.SplitHostPort(address)
+	return err == nil && canonicalHost(name) == h.name && (h.port == "" || h.port == port)
+}
+
+func canonicalHost(name string) string {
+	if ip, err := netip.ParseAddr(name); err == nil {
+		return ip.String()
+	}
+	return strings.ToLower(name)
+}
+
+// SearchProvider is a kind of search service.
+type SearchProvider string
+
+// The search providers.
+const (
+	SearXNG SearchProvider = "searxng"
+	Brave   SearchProvider = "brave"
+)
+
+// UnmarshalText refuses unknown providers.
+func (p *SearchProvider) UnmarshalText(text []byte) error { return oneOf(p, text, SearXNG, Brave) }
+
+// WebSearch is "tools.web.search". With no Provider there is no search.
+type WebSearch struct {
+	Provider SearchProvider `yaml:"provider"`
+	BaseURL  string         `yaml:"baseUrl"`
+	APIKey   Secret         `yaml:"apiKey"`
+}
+
+func (c *Config) settleWeb(env environment) {
+	const at path = "tools.web.search"
+	const braveURL, braveVariable = "https://api.search.brave.com", "BRAVE_API_KEY"
+	search := &c.Tools.Web.Search
+	switch search.Provider {
+	case SearXNG:
+		search.BaseURL = c.settleURL(child(at, "baseUrl"), search.BaseURL, "http://127.0.0.1:8888")
+	case Brave:
+		// A key from the environment goes to its own service, never to a server that the file names.
+		if search.BaseURL == "" && !c.source.has(child(at, "apiKey")) {
+			if search.APIKey = Secret(env.get(braveVariable)); search.APIKey == "" {
+				c.source.lacks(child(at, "apiKey"), "%s needs a key: set %s", Brave, braveVariable)
+			}
+		}
+		search.BaseURL = c.settleURL(child(at, "baseUrl"), cmp.Or(search.BaseURL, braveURL), braveURL)
+	default:
+		if *search != (WebSearch{}) {
+			c.source.fault(child(at, "provider"), "say which service this is: %s or %s", SearXNG, Brave)
+		}
+	}
+}

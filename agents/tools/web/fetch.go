@@ -1,0 +1,95 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+
+	"roost/agents/tools"
+)
+
+const maxRedirects, maxRedirectBytes = 10, 8 << 10
+
+type fetchArgs struct {
+	URL string `json:"url"`
+}
+
+func fetch(ctx context.Context, c *tools.Caller, args fetchArgs) (tools.Result, error) {
+	address, err := url.Parse(strings.TrimSpace(args.URL))
+	if err != nil || !onTheWeb(address) {
+		return tools.Result{}, errors.New("give a full URL that starts with https:// or http://")
+	}
+	address.RawQuery = strings.ReplaceAll(address.RawQuery, " ", "%20") // the client would send them as they are
+	client := newClient(guardedDial(c.Config.Tools.Web.AllowHosts), limitRedirects)
+	response, err := get(ctx, client, address.String(), http.Header{"Accept": {"text/html, text/*;q=0.9, application/json;q=0.9, */*;q=0.1"}})
+	if err != nil {
+		return tools.Result{}, err
+	}
+	defer response.Body.Close()
+	text, err := readable(response)
+	if response.StatusCode >= http.StatusMultipleChoices {
+		const excerptBytes = 500 // an API's error says how to do better
+		return tools.Result{}, errors.New(strings.TrimSpace("the server answered " + response.Status + "\n" + tools.Clip(text, excerptBytes)))
+	}
+	return tools.Result{Text: cmp.Or(text, "(the response is empty)")}, err
+}
+
+func onTheWeb(u *url.URL) bool {
+	return (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
+}
+
+func limitRedirects(next *http.Request, earlier []*http.Request) error {
+	if len(earlier) > maxRedirects {
+		return fmt.Errorf("gave up after %d redirects", maxRedirects)
+	}
+	if len(next.URL.String()) > maxRedirectBytes { // every link on the page would be resolved against it
+		return fmt.Errorf("redirected to a URL longer than %d KiB", maxRedirectBytes>>10)
+	}
+	return nil
+}
+
+// readable is a response's body as text.
+func readable(response *http.Response) (string, error) {
+	contentType := cmp.Or(response.Header.Get("Content-Type"), "text/plain")
+	mediaType, parameters, _ := mime.ParseMediaType(contentType) // a bad parameter still leaves the type
+	isHTML := mediaType == "text/html" || mediaType == "application/xhtml+xml"
+	if !isHTML && !isText(mediaType) {
+		return "", fmt.Errorf("this is %s; only HTML, JSON, XML and text can be read", cmp.Or(mediaType, contentType))
+	}
+	body, err := readBody(response)
+	if err != nil || len(body) == 0 {
+		return "", err
+	}
+	if isHTML {
+		page, err := charset.NewReader(bytes.NewReader(body), contentType)
+		if err != nil {
+			return "", err
+		}
+		return pageText(page, response.Request.URL)
+	}
+	decoded, err := charset.NewReaderLabel(cmp.Or(parameters["charset"], "utf-8"), bytes.NewReader(body))
+	if err != nil {
+		return "", err
+	}
+	text, err := io.ReadAll(decoded)
+	return string(text), err
+}
+
+func isText(mediaType string) bool {
+	family, format, _ := strings.Cut(mediaType, "/")
+	switch format[strings.LastIndex(format, "+")+1:] {
+	case "json", "x-ndjson", "xml", "yaml", "x-yaml", "toml", "javascript":
+		return true
+	default:
+		return family == "text"
+	}
+}
