@@ -74,7 +74,11 @@ func (c *Config) settleMatch(at path, m *Match) {
 		if err := CheckPeer(m.Channel, m.Peer); err != nil {
 			c.source.fault(child(at, "peer"), "%v", err)
 		}
+		c.checkSign(child(at, "peer"), m.Channel, m.Peer)
 	}
+	warnUnlessID(c, child(at, "guildId"), channels.Discord, m.Guild)
+	warnUnlessID(c, child(at, "roles"), channels.Discord, m.Roles...)
+	warnUnlessID(c, child(at, "teamId"), channels.Slack, m.Team)
 	// An empty value would widen the binding without a word.
 	for key, empty := range map[string]bool{"guildId": m.Guild == "", "teamId": m.Team == "", "roles": len(m.Roles) == 0} {
 		if empty && c.source.has(child(at, key)) {
@@ -83,6 +87,14 @@ func (c *Config) settleMatch(at path, m *Match) {
 	}
 	if len(m.Roles) > 0 && m.Guild == "" {
 		c.source.fault(child(at, "roles"), "roles need the guildId that they belong to")
+	}
+}
+
+func warnUnlessID[S ~string](c *Config, at path, platform channels.Platform, ids ...S) {
+	for _, id := range ids {
+		if err := checkID(platform, string(id)); id != "" && err != nil {
+			c.source.warn(at, "%v", err)
+		}
 	}
 }
 

@@ -29,7 +29,8 @@ type decoder struct {
 type entry struct{ key, value *yaml.Node }
 
 func (d decoder) document(root *yaml.Node, into any) {
-	if root != nil {
+	d.expanded = map[string]string{}
+	if root != nil && d.checkTyping(root) {
 		d.value(root, "", reflect.ValueOf(into).Elem())
 	}
 }
@@ -72,6 +73,9 @@ func (d decoder) section(n *yaml.Node, at path, v reflect.Value) {
 		case !known:
 			// What follows a colon that lacks its space may be a secret.
 			key, _, unspaced := strings.Cut(strings.ReplaceAll(e.key.Value, "=", ":"), ":")
+			if word, _, _ := strings.Cut(key, " "); fields[word].Name != "" {
+				key, unspaced = word, true
+			}
 			d.lines[child(at, key)] = e.key.Line
 			if unspaced {
 				d.fault(child(at, key), `write ": " between a key and its value`)
@@ -152,10 +156,17 @@ func mergeable(value, into *yaml.Node) bool {
 	return value.Alias != nil && value.Alias.Line < into.Line
 }
 
-func (d decoder) scalar(text string, at path, v reflect.Value) {
-	text, unset := d.env.expand(text)
+func (d decoder) scalar(written string, at path, v reflect.Value) {
+	text, unset := d.env.expand(written)
+	if text != written {
+		d.expanded[text] = written
+	}
 	secret := v.Type() == reflect.TypeFor[Secret]()
 	for _, name := range unset {
+		if !isVariableName(name) {
+			d.fault(at, "only a variable's name goes inside ${...}; write $${ for the text ${")
+			continue
+		}
 		report := d.fault
 		if secret {
 			report = d.lacks
@@ -163,6 +174,7 @@ func (d decoder) scalar(text string, at path, v reflect.Value) {
 		report(at, "%s is not set: export it, or add it to the .env file in Roost's home", name)
 	}
 	if secret {
+		v.SetZero() // one that is unset must not fall back on an inherited one
 		text = strings.TrimSpace(text)
 	}
 	if len(unset) == 0 {

@@ -100,8 +100,8 @@ func (d *Document) change(path []string, operation func(l layout, at place, rest
 	if len(path) == 0 {
 		return refuse(errors.New("no key is named"))
 	}
-	// A value on one line fits wherever one on several would run into its neighbours.
-	for _, oneLine := range []bool{false, true} {
+	// A tight layout fits where the usual one would run into its neighbours.
+	for _, tight := range []bool{false, true} {
 		wanted, err := openDocument(d.file, d.text)
 		if err != nil {
 			return err
@@ -110,7 +110,7 @@ func (d *Document) change(path []string, operation func(l layout, at place, rest
 		if err != nil {
 			return refuse(err)
 		}
-		text, err := operation(newLayout(wanted, oneLine), at, rest)
+		text, err := operation(newLayout(wanted, tight), at, rest)
 		if err != nil {
 			return refuse(err)
 		}

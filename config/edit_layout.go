@@ -16,11 +16,11 @@ type layout struct {
 	lines   []int // the offset of each
 	newline string
 	indent  int
-	oneLine bool // write new values in flow style
+	tight   bool // write new values on one line, and leave no gap for old ones
 }
 
-func newLayout(d *Document, oneLine bool) layout {
-	l := layout{text: d.text, lines: []int{0}, newline: newlineOf(d.text), indent: 2, oneLine: oneLine}
+func newLayout(d *Document, tight bool) layout {
+	l := layout{text: d.text, lines: []int{0}, newline: newlineOf(d.text), indent: 2, tight: tight}
 	for i, r := range d.text {
 		if strings.ContainsRune(lineBreaks, r) && !strings.HasPrefix(d.text[i:], "\r\n") {
 			l.lines = append(l.lines, i+utf8.RuneLen(r))

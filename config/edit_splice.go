@@ -33,14 +33,18 @@ func (l layout) addInBrackets(parent *yaml.Node, text string) string {
 	}
 	last := l.last(parent)
 	after, comma := l.pastComma(last.end)
+	separator := ","
+	if last.end == last.head { // "key:," would not be a key with no value
+		separator = " ,"
+	}
 	if !l.startsLine(last.start) || !l.endsLine(after) {
-		return l.splice(last.end, last.end, ", "+text)
+		return l.splice(last.end, last.end, separator+" "+text)
 	}
 	at, margin := l.nextLine(after), l.text[l.lineStart(last.start):last.start]
 	if comma {
 		return l.splice(at, at, margin+text+","+l.newline)
 	}
-	return l.splice(last.end, at, ","+l.text[last.end:at]+margin+text+l.newline)
+	return l.splice(last.end, at, separator+l.text[last.end:at]+margin+text+l.newline)
 }
 
 // replace puts a value in the place of another, and keeps the comment on its first line.
@@ -92,6 +96,8 @@ func (l layout) remove(at place) string {
 		return l.removeOnly(it, *at.outer)
 	}
 	switch next := l.skip(l.lineEnd(it.end), " \r\n"); {
+	case l.startsLine(it.start) && l.tight: // blank lines would join a "|+" paragraph above
+		return l.splice(l.lineStart(it.start), l.lineStart(next), "")
 	case l.startsLine(it.start):
 		return l.splice(l.lineStart(it.start), l.nextLine(it.end), "")
 	case l.is(next, "#"):

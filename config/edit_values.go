@@ -28,6 +28,9 @@ func nodeOf(value any) (*yaml.Node, error) {
 		return nil, err
 	}
 	n := wrapped.Content[1].Content[0]
+	if tagged := new(yaml.Node); tagged.Encode(value) == nil && sameTree(tagged, n) {
+		n = tagged // which has flow style only where a field's tag asks for it
+	}
 	escapeTree(n)
 	return n, nil
 }
@@ -56,7 +59,7 @@ func listOf(items ...*yaml.Node) *yaml.Node {
 func restyle(n *yaml.Node, oneLine bool) {
 	switch {
 	case isCollection(n):
-		oneLine = oneLine || n.Kind == yaml.SequenceNode && !slices.ContainsFunc(n.Content, isCollection)
+		oneLine = oneLine || isFlow(n) || n.Kind == yaml.SequenceNode && !slices.ContainsFunc(n.Content, isCollection)
 		n.Style = 0
 		if oneLine {
 			n.Style = yaml.FlowStyle
@@ -64,7 +67,7 @@ func restyle(n *yaml.Node, oneLine bool) {
 		for _, inner := range n.Content {
 			restyle(inner, oneLine)
 		}
-	case !oneLine && strings.Contains(n.Value, "\n") && strings.TrimSpace(n.Value) == strings.TrimSuffix(n.Value, "\n"):
+	case !oneLine && strings.Index(n.Value, "\n") > 0 && strings.TrimSpace(n.Value) == strings.TrimSuffix(n.Value, "\n"):
 		n.Style = yaml.LiteralStyle
 	case strings.ContainsAny(n.Value, lineBreaks) || n.Style != 0:
 		n.Style = yaml.DoubleQuotedStyle
@@ -78,7 +81,7 @@ func (l layout) render(item []*yaml.Node, flow, oneLine bool) string {
 		holder.Kind = yaml.MappingNode
 	}
 	for _, n := range item {
-		restyle(n, flow || oneLine || l.oneLine)
+		restyle(n, flow || oneLine || l.tight)
 	}
 	if flow {
 		holder.Style = yaml.FlowStyle

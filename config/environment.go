@@ -6,7 +6,6 @@ import (
 	"iter"
 	"os"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/joho/godotenv"
 	"golang.org/x/text/encoding/unicode"
@@ -37,6 +36,7 @@ func loadEnvironment(home Home) (environment, error) {
 
 // parseEnvironment words its own errors: the library's quote the text, which is likely a secret.
 func parseEnvironment(file, text string) (environment, error) {
+	env, _ := godotenv.Unmarshal(text) // what is wrong with it is found below
 	line := 1
 	for statement, variables := range statements(text) {
 		problem := ""
@@ -49,13 +49,16 @@ func parseEnvironment(file, text string) (environment, error) {
 			} else if inCurlyQuotes(value) {
 				problem = curlyQuotes
 			}
+			if strings.HasPrefix(value, "#") && strings.Contains(statement, " "+value) {
+				delete(env, name) // the library takes the comment after an empty value for the value
+			}
 		}
 		if problem != "" {
 			return nil, Problems{{File: file, Line: line, Message: problem}}
 		}
 		line += strings.Count(statement, "\n")
 	}
-	return godotenv.Unmarshal(text)
+	return env, nil
 }
 
 // statements yields each line of a .env file with what it sets, or with nil if it is
@@ -82,13 +85,6 @@ const nameCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123
 
 func isVariableName(name string) bool {
 	return name != "" && strings.Trim(name, nameCharacters+".") == ""
-}
-
-const curlyQuotes = `the quotes are curly ones, as word processors type them: use straight ones (")`
-
-func inCurlyQuotes(text string) bool {
-	first, _ := utf8.DecodeRuneInString(text)
-	return strings.ContainsRune("“”„‘’«", first)
 }
 
 // expand replaces ${NAME} and ${NAME:-fallback}, and lists the names that have no value.

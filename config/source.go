@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -29,6 +31,8 @@ func child[S ~string](p path, key S) path {
 type source struct {
 	file  string
 	lines map[path]int
+	// expanded has, for each value that came from a variable, the reference as it was written.
+	expanded map[string]string
 
 	faults   Problems
 	missing  Problems
@@ -51,6 +55,7 @@ func (s *source) has(at path) bool { return s.lines[at] > 0 }
 
 // problem places a message at a value, or at the nearest section around it that the file has.
 func (s *source) problem(at path, message string) Problem {
+	message = s.conceal(message)
 	if len(s.lines) == 0 {
 		return Problem{Message: message}
 	}
@@ -58,7 +63,33 @@ func (s *source) problem(at path, message string) Problem {
 	for near != "" && !s.has(near) {
 		near = near[:max(0, strings.LastIndexAny(string(near), ".["))]
 	}
-	return Problem{File: s.file, Line: s.lines[near], Key: string(at), Message: message}
+	return Problem{File: s.file, Line: s.lines[near], Key: s.conceal(string(at)), Message: message}
+}
+
+// Format prints a config as its file's name: fmt would show the secrets in unexported fields.
+func (c *Config) Format(out fmt.State, _ rune) { fmt.Fprint(out, c.Home.ConfigFile) }
+
+// conceal keeps a secret that was put in the wrong place out of the message that says so.
+func (s *source) conceal(message string) string {
+	words := strings.FieldsFunc(message, func(r rune) bool { return strings.ContainsRune(" \"'[]", r) })
+	for _, word := range words {
+		if reference, ok := s.expanded[word]; ok && len(word) >= shortestSecret {
+			message = strings.ReplaceAll(message, word, reference)
+		} else if looksRandom(word) {
+			message = strings.ReplaceAll(message, word, redacted)
+		}
+	}
+	return message
+}
+
+const shortestSecret = 8
+
+// looksRandom reports a long unbroken run of letters and digits, which tokens have and names do not.
+func looksRandom(word string) bool {
+	runs := strings.FieldsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.ContainsFunc(runs, func(run string) bool {
+		return len(run) >= 2*shortestSecret && strings.ContainsFunc(run, unicode.IsLetter) && strings.ContainsFunc(run, unicode.IsDigit)
+	})
 }
 
 // parse returns the file's one document, or nil if it is empty.
@@ -108,10 +139,53 @@ func (s *source) syntaxProblem(text string, err error) Problem {
 		message += "; indent with spaces, not tabs"
 	case strings.Contains(line, " ${") || strings.Contains(line, "[${"):
 		message += `; put quotes around "${VARIABLES}"`
-	case strings.Contains(message, "UTF-8"):
+	case strings.ContainsAny(line, oddSpaces):
+		message += "; " + oddSpace
+	case low > 1 && strings.ContainsAny(lines[low-2], oddSpaces): // it ran the two lines together
+		message, low = message+"; "+oddSpace, low-1
+	case strings.HasPrefix(line, "```"):
+		message += "; remove the lines with ```"
+	case strings.Contains(line, "*") && strings.Contains(message, "alphabetic"):
+		message += `; put quotes around "*"`
+	case strings.Contains(line, `\`) && (strings.Contains(message, "escape") || strings.Contains(message, "hexdecimal")):
+		message += "; put text with backslashes in 'single quotes'"
+	case strings.Contains(message, "UTF-8") || strings.Contains(line, "\x00"):
 		message += "; save the file as UTF-8"
 	}
-	return Problem{File: s.file, Line: low, Message: message}
+	return Problem{File: s.file, Line: low, Message: s.conceal(message)}
 }
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
+
+// What word processors and web pages put into text. YAML takes both for part of a value.
+const (
+	oddSpaces   = "\u00a0\u2007\u202f\u200b\u3000"
+	oddSpace    = "the line has a non-breaking or invisible space: type its spaces again"
+	curlyQuotes = `the quotes are curly ones: use straight ones (")`
+)
+
+// checkTyping reports whether the tree is free of them, where they were meant as syntax.
+func (s *source) checkTyping(n *yaml.Node) bool {
+	if n.Kind == yaml.ScalarNode && n.Style == 0 {
+		cause := ""
+		word, _, _ := strings.Cut(n.Value, " ")
+		switch i := strings.IndexAny(word, oddSpaces); {
+		case i > 0 && strings.ContainsAny(word[i-1:i], ":-,"), strings.Trim(n.Value, oddSpaces) != n.Value:
+			cause = oddSpace
+		case inCurlyQuotes(n.Value):
+			cause = curlyQuotes
+		}
+		if cause != "" {
+			s.faults = append(s.faults, Problem{File: s.file, Line: n.Line, Message: cause})
+		}
+	}
+	for _, inner := range n.Content {
+		s.checkTyping(inner)
+	}
+	return len(s.faults) == 0
+}
+
+func inCurlyQuotes(text string) bool {
+	const quotes = "“”„‘’"
+	return strings.TrimLeft(text, quotes) != text && strings.TrimRight(text, quotes) != text
+}
