@@ -82,6 +82,8 @@ func (r *Router) admitDirect(d *Decision, account admission, invited bool) {
 	case account.DMPolicy == config.Open:
 		// They are here as anyone may be, whatever role they have with their own agents.
 		d.Outcome, d.Role = Admitted, config.Guest
+	case d.Person != "" && d.Route.Agent == "": // pairing would not help
+		d.Reason = d.Route.Reason()
 	default:
 		d.Reason = "the sender is not under people or allowFrom, and is not paired"
 		if d.Person != "" {
@@ -100,7 +102,7 @@ func admitGroup(d *Decision, account admission, m channels.Message) {
 		d.Reason = "the group is not listed for this account"
 	case !group.Open():
 		d.Reason = "the group is listed with enabled: false"
-	case len(group.Users) > 0 && !slices.Contains(group.Users, m.Sender.ID):
+	case group.Users != nil && !slices.Contains(group.Users, m.Sender.ID):
 		d.Reason = "the sender is not among the group's users"
 	default:
 		d.Outcome, d.Role = Admitted, cmp.Or(d.Role, group.Role, config.Guest)
@@ -116,7 +118,7 @@ func (a admission) group(m channels.Message) (config.Group, bool) {
 		return find(a.Groups, m.Address.Chat)
 	}
 	guild, listed := find(a.Guilds, m.Guild)
-	if !listed || len(guild.Channels) == 0 {
+	if !listed || guild.Channels == nil {
 		return guild.Group, listed
 	}
 	return find(guild.Channels, m.Address.Chat)
