@@ -60,20 +60,18 @@ func (s *Store) commitWaiting() {
 	s.waiting = nil
 	s.mu.Unlock()
 
-	for len(batch) > 0 {
-		spoiler, err := s.attempt(batch)
-		if spoiler >= 0 {
-			close(batch[spoiler].done)
-			batch = slices.Delete(batch, spoiler, spoiler+1)
-			continue
+	sound := slices.Clone(batch)
+	spoiler, err := s.attempt(sound)
+	for spoiler >= 0 {
+		sound = slices.Delete(sound, spoiler, spoiler+1)
+		spoiler, err = s.attempt(sound)
+	}
+	// Even a change that failed waits until now: its error may rest on what those before it wrote.
+	for _, w := range batch {
+		if err != nil {
+			w.err = fmt.Errorf("write to the store: %w", err)
 		}
-		for _, w := range batch {
-			if err != nil {
-				w.err = fmt.Errorf("write to the store: %w", err)
-			}
-			close(w.done)
-		}
-		return
+		close(w.done)
 	}
 }
 

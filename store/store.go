@@ -5,7 +5,6 @@ package store
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"sync"
 	"time"
 
@@ -85,10 +84,15 @@ func Write[T any](s *Store, change func(*Tx) (T, error)) (result T, err error) {
 
 // prepare checks the format and creates what is missing. On most starts it writes nothing.
 func (tx *Tx) prepare() error {
-	if meta := tx.bolt.Bucket([]byte(metaTable)); meta != nil {
-		if found, _ := strconv.Atoi(string(meta.Get([]byte("format")))); found > format {
-			return fmt.Errorf("it has format %d and this roost knows only %d: upgrade roost", found, format)
+	found := 0
+	if metaTable.bucket(tx) != nil {
+		var err error
+		if found, _, err = metaTable.get(tx, key("format")); err != nil {
+			return err
 		}
+	}
+	if found > format {
+		return fmt.Errorf("it has format %d and this roost knows only %d: upgrade roost", found, format)
 	}
 	for _, name := range tableNames() {
 		if tx.bolt.Bucket([]byte(name)) == nil {
@@ -98,7 +102,7 @@ func (tx *Tx) prepare() error {
 			tx.writes++
 		}
 	}
-	if tx.writes == 0 {
+	if found == format {
 		return nil
 	}
 	return metaTable.put(tx, key("format"), format)

@@ -1,0 +1,116 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+)
+
+// together runs changes, in order, as one batch.
+func together(s *Store, changes ...func(*Tx) error) []error {
+	errs := make([]error, len(changes))
+	var writers sync.WaitGroup
+	s.pen <- struct{}{}
+	for i, change := range changes {
+		writers.Go(func() { errs[i] = s.Update(change) })
+		synctest.Wait()
+	}
+	<-s.pen
+	writers.Wait()
+	return errs
+}
+
+func commits(t *testing.T, s *Store) int {
+	n, err := Read(s, func(tx *Tx) (int, error) { return tx.bolt.ID(), nil })
+	must(t, err)
+	return n
+}
+
+func TestAFailingChangeSpoilsNoOther(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, refusal := fresh(t), errors.New("no")
+		announced := make(chan string, 20)
+		enqueue := func(text string, then func() error) func(*Tx) error {
+			return func(tx *Tx) error {
+				tx.AfterCommit(func() {
+					same(t, inbox(t, s, "a/1"), "first second third")
+					announced <- text
+				})
+				return errors.Join(tx.Enqueue(Item{Agent: "a", Session: "a/1", Text: text}), then())
+			}
+		}
+		succeed, before := func() error { return nil }, commits(t, s)
+		errs := together(s,
+			enqueue("first", succeed),
+			enqueue("fails", func() error { return refusal }),
+			enqueue("second", succeed),
+			func(tx *Tx) error { tx.AfterCommit(func() { announced <- "refused" }); return refusal },
+			enqueue("panics", func() error { panic("boom") }),
+			enqueue("third", succeed),
+		)
+		must(t, errors.Join(errs[0], errs[2], errs[5]))
+		if !errors.Is(errs[1], refusal) || !errors.Is(errs[3], refusal) || !strings.Contains(fmt.Sprint(errs[4]), "boom") {
+			t.Errorf("got %v", errs)
+		}
+		same(t, len(announced), 3)
+		same(t, commits(t, s), before+1)
+		same(t, inbox(t, reopen(t, s), "a/1"), "first second third")
+	})
+}
+
+func TestAFailedCommitFailsEveryChange(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := fresh(t)
+		s.db.MaxSize = 1 << 17 // stands in for a full disk
+		enqueue := func(size int) func(*Tx) error {
+			return func(tx *Tx) error {
+				tx.AfterCommit(func() { t.Error("announced what was not stored") })
+				return tx.Enqueue(Item{Agent: "a", Session: "a/1", Text: strings.Repeat("x", size)})
+			}
+		}
+		sawIt := func(tx *Tx) error {
+			return errors.Join(tx.Retire("a/1", Item{Agent: "a", Session: "a/1", ID: 1}), ErrTurnOver)
+		}
+		for i, err := range together(s, enqueue(1), sawIt, enqueue(1<<20)) {
+			if !strings.Contains(fmt.Sprint(err), "write to the store") {
+				t.Errorf("change %d gave %v", i, err)
+			}
+		}
+		must(t, s.Update(func(tx *Tx) error { return tx.Enqueue(Item{Agent: "a", Session: "a/1", Text: "later"}) }))
+		same(t, inbox(t, s, "a/1"), "later")
+	})
+}
+
+func TestConcurrentWritersKeepTheirOrder(t *testing.T) {
+	s := fresh(t)
+	var writers sync.WaitGroup
+	for writer := range 50 {
+		writers.Go(func() {
+			session := SessionOf("a", fmt.Sprint(writer))
+			for n := range 6 {
+				fails := n%3 == 1
+				err := s.Update(func(tx *Tx) error {
+					if err := tx.Enqueue(Item{Agent: "a", Session: session, Text: fmt.Sprint(n)}); !fails {
+						return err
+					}
+					return ErrTurnOver
+				})
+				same(t, err != nil, fails)
+			}
+			same(t, inbox(t, s, session), "0 2 3 5")
+		})
+	}
+	writers.Wait()
+}
+
+func TestWhatChangesNothingCostsNoCommit(t *testing.T) {
+	s := fresh(t)
+	before := commits(t, s)
+	s = reopen(t, s)
+	must(t, s.Update((*Tx).Resume))
+	must(t, s.Update((*Tx).Suspend))
+	same(t, commits(t, s), before)
+}

@@ -1,0 +1,73 @@
+package store
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"roost/channels"
+)
+
+func TestPairingCodesExpireAndAreCapped(t *testing.T) {
+	s := fresh(t)
+	request := func(account channels.AccountID, user int, after time.Duration, want error) Pairing {
+		t.Helper()
+		at := chat(account, "", "")
+		at.User = channels.UserID(fmt.Sprint(user))
+		p, err := Write(s, func(tx *Tx) (Pairing, error) { return tx.RequestPairing(at, "", noon().Add(after)) })
+		same(t, err, want)
+		return p
+	}
+	listed := func(after time.Duration) int {
+		return len(do(t, s, func(tx *Tx) ([]Pairing, error) { return tx.Pairings(noon().Add(after)) }))
+	}
+	codes := map[string]bool{}
+	for user := range MaxPairingRequests {
+		codes[request("a", user, 0, nil).Code] = true
+	}
+	same(t, len(codes), MaxPairingRequests)
+	request("a", 0, PairingCodeLife-1, ErrPairingPending)
+	request("a", 99, PairingCodeLife-1, ErrPairingsFull)
+	request("ab", 99, 0, nil)
+	same(t, listed(PairingCodeLife-1), MaxPairingRequests+1)
+	same(t, listed(PairingCodeLife), 0)
+
+	p := request("a", 0, PairingCodeLife, nil)
+	same(t, codes[p.Code], false)
+	paired := func(account channels.AccountID) bool {
+		return do(t, s, func(tx *Tx) (bool, error) { return tx.Paired(chat(account, "", "").Account, p.User), nil })
+	}
+	same(t, paired("a"), false)
+	do(t, s, func(tx *Tx) (Pairing, error) { return tx.ApprovePairing(p, noon()) })
+	same(t, []bool{paired("a"), paired("ab")}, []bool{true, false})
+	same(t, listed(100*PairingCodeLife), 1)
+	must(t, s.Update(func(tx *Tx) error { return tx.DeletePairing(p) }))
+	same(t, paired("a"), false)
+}
+
+func TestReceiptsArePrunedOldestFirst(t *testing.T) {
+	s, at := fresh(t), chat("a", "-1", "")
+	for n := range 5 {
+		must(t, s.Update(func(tx *Tx) error {
+			return tx.AddReceipt(Receipt{ID: Seq(n + 1), At: noon().AddDate(0, 0, n), Address: at, Message: channels.MessageID(fmt.Sprint(n))})
+		}))
+	}
+	for _, want := range []int{2, 1, 0} {
+		same(t, do(t, s, func(tx *Tx) (int, error) { return tx.PruneReceipts(noon().AddDate(0, 0, 3), 2) }), want)
+	}
+	must(t, s.View(func(tx *Tx) error {
+		same(t, []bool{tx.Seen(at, "2"), tx.Seen(at, "3"), tx.Seen(chat("b", "-1", ""), "3")}, []bool{false, true, false})
+		left, err := tx.Receipts(10, nil)
+		same(t, []Seq{left[0].ID, left[len(left)-1].ID}, []Seq{5, 4})
+		return err
+	}))
+}
+
+func TestMarksBelongToOneAccount(t *testing.T) {
+	s, a, ab := fresh(t), chat("a", "", "").Account, chat("ab", "", "").Account
+	must(t, s.Update(func(tx *Tx) error { return tx.SetMarks(ab, channels.Marks{"offset": "9"}) }))
+	for _, marks := range []channels.Marks{{"offset": "1", "gap": "2"}, {"gap": ""}} {
+		must(t, s.Update(func(tx *Tx) error { return tx.SetMarks(a, marks) }))
+	}
+	same(t, do(t, s, func(tx *Tx) (channels.Marks, error) { return tx.Marks(a) }), channels.Marks{"offset": "1"})
+}
