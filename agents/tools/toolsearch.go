@@ -21,6 +21,7 @@ const (
 	maxToolMatches = 5
 	maxFound       = 20
 	maxQueryTerms  = 32
+	shortestStem   = 3
 	serverPrefix   = "mcp:"
 )
 
@@ -124,6 +125,9 @@ func rankTools(tools []Tool, query string) []Tool {
 			}
 		}
 		rarity := math.Log1p(float64(len(tools)) / float64(len(hits)))
+		if len(strings.TrimSpace(term)) < shortestStem {
+			rarity /= 10 // "an" and "to" say little, however rare they are
+		}
 		for _, hit := range hits {
 			if hit.score += rarity; strings.Contains(hit.title, term) {
 				hit.score += rarity * (1 + 2/float64(strings.Count(hit.title, " ")))
@@ -141,7 +145,6 @@ func rankTools(tools []Tool, query string) []Tool {
 
 // queryTerms gives what to look for in spaced text. "issues" finds "issue", and "a" only "a".
 func queryTerms(query string) (terms []string) {
-	const shortestStem = 3
 	for word := range strings.FieldsSeq(spaced(query)) {
 		term := " " + word
 		for _, ending := range []string{"ing", "ies", "es", "ed", "s", "e", "y"} {

@@ -37,9 +37,9 @@ func (r *roster) catalog(c *config.Config, reserved []config.ToolName) []tools.T
 	}
 	r.config, r.listings, r.tools = c, nil, nil
 	type entry struct {
-		*server
-		listedTool
-		plain config.ToolName
+		server *server
+		listed listedTool
+		plain  config.ToolName
 	}
 	var entries []entry
 	claims := map[config.ToolName]int{}
@@ -54,8 +54,8 @@ func (r *roster) catalog(c *config.Config, reserved []config.ToolName) []tools.T
 	}
 	patterns, taken := namePatterns(c, r.agent), map[config.ToolName]bool{}
 	for _, e := range entries {
-		long := callable(string(e.server.name) + "__" + e.listedTool.name)
-		name, aliases := e.plain, []config.ToolName{long, e.plain, config.ToolName(e.listedTool.name)}
+		long := callable(string(e.server.name) + "__" + e.listed.name)
+		name, aliases := e.plain, []config.ToolName{long, e.plain, config.ToolName(e.listed.name)}
 		if slices.Contains(reserved, e.plain) {
 			name, aliases = long, aliases[:1] // a rule about the built-in tool is not about this one
 		} else if claims[e.plain] > 1 {
@@ -65,7 +65,7 @@ func (r *roster) catalog(c *config.Config, reserved []config.ToolName) []tools.T
 			name = withDigest(string(name))
 		}
 		taken[name] = true
-		r.tools = append(r.tools, e.tool(name, e.listedTool, covering(patterns, aliases)))
+		r.tools = append(r.tools, e.server.tool(name, e.listed, covering(patterns, aliases)))
 	}
 	return r.tools
 }

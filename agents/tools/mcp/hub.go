@@ -140,8 +140,7 @@ func (h *Hub) Probe(ctx context.Context, c *config.Config, agent config.AgentID)
 	for i, s := range r.servers {
 		statuses[i] = ServerStatus{Name: s.name, Transport: s.transport(), Tools: []config.ToolName{}}
 		probes.Go(func() {
-			s.skipBackoff()
-			if _, err := s.connect(ctx); err != nil {
+			if err := s.probe(ctx); err != nil {
 				statuses[i].Error = s.explain(err)
 			}
 		})

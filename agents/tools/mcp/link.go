@@ -92,19 +92,18 @@ func (l *link) serve(ctx context.Context, cancel context.CancelCauseFunc, s *ser
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	l.session = session
-	if err := s.list(ctx, session); err != nil {
-		return err
-	}
-	close(l.ready)
-
 	closed := make(chan error, 1)
 	go func() { closed <- session.Wait() }()
 	for {
+		list, err := s.list(ctx, session)
+		if err != nil {
+			return err
+		}
+		if s.listed.Store(&list); !l.settled() {
+			close(l.ready)
+		}
 		select {
 		case <-l.doubt:
-			if err := s.list(ctx, session); err != nil {
-				return err
-			}
 		case err := <-closed:
 			return cmp.Or(err, errors.New("it closed the connection"))
 		case <-ctx.Done():

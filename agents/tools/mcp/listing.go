@@ -29,21 +29,21 @@ type listedTool struct {
 	notice bool
 }
 
-func (s *server) list(ctx context.Context, session *sdk.ClientSession) error {
+func (s spec) list(ctx context.Context, session *sdk.ClientSession) (listing, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, s.Timeout(), s.silence())
 	defer cancel()
 	var list listing
 	if offers := session.InitializeResult().Capabilities; offers == nil || offers.Tools != nil {
 		for tool, err := range session.Tools(ctx, nil) {
 			if err != nil {
-				return cmp.Or(context.Cause(ctx), err)
+				return nil, cmp.Or(context.Cause(ctx), err)
 			}
 			if len(list) == maxTools {
-				return fmt.Errorf("it has more than %d tools", maxTools)
+				return nil, fmt.Errorf("it has more than %d tools", maxTools)
 			}
 			schema, err := json.Marshal(portable(tool.InputSchema))
 			if err != nil {
-				return err
+				return nil, err
 			}
 			list = append(list, listedTool{
 				name: tool.Name, description: tools.Clip(cmp.Or(tool.Description, tool.Title), maxDescriptionBytes),
@@ -52,9 +52,7 @@ func (s *server) list(ctx context.Context, session *sdk.ClientSession) error {
 		}
 	}
 	slices.SortStableFunc(list, func(a, b listedTool) int { return cmp.Compare(a.name, b.name) })
-	list = slices.CompactFunc(list, func(a, b listedTool) bool { return a.name == b.name })
-	s.listed.Store(&list)
-	return nil
+	return slices.CompactFunc(list, func(a, b listedTool) bool { return a.name == b.name }), nil
 }
 
 // loginNotice stands in for tools that are not known yet, so that the agent can say why it lacks them.

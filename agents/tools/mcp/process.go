@@ -41,8 +41,9 @@ func (s spec) command() (*exec.Cmd, error) {
 		cmd.Dir = filepath.Join(workspace, s.Cwd)
 	}
 	cmd.Env = []string{} // nil would mean all of ours
-	for _, name := range []string{"PATH", "HOME", "TMPDIR"} {
-		if value, set := os.LookupEnv(name); set {
+	// npx needs a home for its cache, and to trust the certificates that this machine does.
+	for _, name := range []string{"PATH", "HOME", "TMPDIR", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR"} {
+		if value := os.Getenv(name); value != "" {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}
 	}

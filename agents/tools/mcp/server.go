@@ -94,7 +94,7 @@ func (s *server) down(cause error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := s.hub.now()
-	if s.link.session != nil && now.Sub(s.link.began) > steadyAfter {
+	if s.link.settled() && now.Sub(s.link.began) > steadyAfter {
 		s.failures = 0
 	}
 	var backoff time.Duration
@@ -110,10 +110,16 @@ func (s *server) down(cause error) {
 	}
 }
 
-func (s *server) skipBackoff() {
+// probe finds out whether the server answers right now.
+func (s *server) probe(ctx context.Context) error {
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.retryAt = time.Time{}
+	s.mu.Unlock()
+	l, err := s.connect(ctx)
+	if err == nil {
+		_, err = s.list(ctx, l.session)
+	}
+	return err
 }
 
 // admit counts a call in, unless the server is on its way out.
