@@ -24,13 +24,6 @@ type Channel interface {
 	Pace() Pace
 }
 
-// Typist is a Channel that can show that an answer is on its way.
-type Typist interface {
-	// Type shows the indicator for the message being answered until ctx ends, then
-	// clears it and returns. Failures are not worth reporting.
-	Type(ctx context.Context, at Address, answering MessageID)
-}
-
 // Identity is a bot as its platform knows it.
 type Identity struct {
 	ID   UserID `json:"id"`

@@ -19,6 +19,22 @@ type Message struct {
 	Quote       Quote
 	Attachments []Attachment
 	Sent        time.Time
+	// ForwardedFrom names the author of a message that the sender only passed on.
+	ForwardedFrom string
+	Location      *Location
+	// MayContinue reports text so near the platform's limit that the app may have split a paste here.
+	MayContinue bool
+	// Invoked reports a button press or a native command. Text is then the command as it
+	// would be typed, Addressed is true, and ID is unique but names nothing to quote.
+	Invoked bool
+	// MovedFrom, if set, makes this no message but the news that Address.Chat used to have that id.
+	MovedFrom ChatID
+}
+
+// Location is a place that someone shared.
+type Location struct {
+	Latitude, Longitude float64
+	Title               string
 }
 
 // Sender is the author of a message.
@@ -40,6 +56,10 @@ type Quote struct {
 type Attachment struct {
 	Kind AttachmentKind `json:"kind"`
 	Name string         `json:"name,omitempty"`
+	Size int64          `json:"size,omitempty"` // zero if the platform does not say
+	// Ref is how the adapter finds it again, also after a restart. It holds no token,
+	// and is empty for what cannot be downloaded.
+	Ref string `json:"ref,omitempty"`
 }
 
 // AttachmentKind is worded for use in a sentence.
@@ -72,6 +92,13 @@ type Outgoing struct {
 	MaybeSent bool
 	Queued    time.Time
 	Tone      Tone
+	Buttons   []Button
+}
+
+// Button sends a chat command in the name of whoever presses it, whose role is checked like anyone's.
+type Button struct {
+	Label   string `json:"label"`
+	Command string `json:"command"` // such as "/approve 12"; at most 64 bytes
 }
 
 // Tone is what a reply is to the request that it follows.

@@ -1,0 +1,75 @@
+package channels
+
+import (
+	"context"
+	"io"
+)
+
+// A Channel may have any of the abilities in this file. The gateway does without those that it lacks.
+
+// Typist is a Channel that can show that an answer is on its way.
+type Typist interface {
+	// Type shows the indicator for the message being answered until ctx ends, then
+	// clears it and returns. Failures are not worth reporting.
+	Type(ctx context.Context, at Address, answering MessageID)
+}
+
+// Editor is a Channel that can change what it has sent, which is how an answer appears as it is written.
+type Editor interface {
+	// Edit replaces a message's text and buttons. A change to nothing is no error.
+	// It fails as Refused if the message is gone.
+	Edit(ctx context.Context, id MessageID, out Outgoing) error
+	// Delete removes a message. One that is already gone is no error.
+	Delete(ctx context.Context, at Address, id MessageID) error
+}
+
+// Downloader is a Channel that can fetch attachments.
+type Downloader interface {
+	// Download writes an attachment's content to w, and stops at w's first error,
+	// which it wraps. It fails as Refused if the platform will never hand the file over.
+	Download(ctx context.Context, attachment Attachment, w io.Writer) error
+}
+
+// Uploader is a Channel that can send files.
+type Uploader interface {
+	// Upload is Send for a file, with no Part. An image is shown as one. A file that
+	// is too large for the platform fails as Refused, with the limit in the error.
+	Upload(ctx context.Context, out Outgoing, file Upload) error
+}
+
+// Upload is a file to send.
+type Upload struct {
+	Name    string
+	Content *io.SectionReader
+}
+
+// Historian is a Channel that can read what was written in a thread before the bot was called.
+type Historian interface {
+	// Earlier returns the thread's opening post and up to limit of the latest posts before
+	// a message, oldest first, by people and by other bots. They have Sender, Text and Sent.
+	Earlier(ctx context.Context, thread Address, before MessageID, limit int) ([]Message, error)
+}
+
+// Registrar is a Channel that can put commands in the platform's own menu.
+type Registrar interface {
+	// Register replaces the bot's commands. Each takes one optional argument of free text.
+	Register(ctx context.Context, commands []Command) error
+}
+
+// Command is an entry in a platform's menu.
+type Command struct {
+	Name string // lowercase letters, without the slash
+	Help string // at most 100 characters
+}
+
+// Examiner is a Channel that can check its set-up beyond the tokens.
+type Examiner interface {
+	// Examine lists what is wrong with scopes, intents, privacy mode and the like.
+	// It changes nothing and disturbs no running Listen.
+	Examine(ctx context.Context) ([]Finding, error)
+}
+
+// Finding is a fault in an account's set-up.
+type Finding struct {
+	Problem, Fix string
+}
