@@ -1,6 +1,118 @@
 package config
 
-// Exec is "tools.exec".
-type Exec struct{}
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
 
-func (c *Config) settleExec() {}
+const (
+	defaultExecSeconds = 120
+	maxExecSeconds     = 24 * 60 * 60
+)
+
+// Exec is "tools.exec". After loading, an agent's own also has the global keys that it does not state.
+type Exec struct {
+	TimeoutSeconds int               `yaml:"timeoutSeconds" positive:""`
+	Network        bool              `yaml:"network"`
+	Env            map[string]Secret `yaml:"env"`
+	ReadPaths      []string          `yaml:"readPaths"`
+	WritePaths     []string          `yaml:"writePaths"`
+}
+
+// Timeout is how long a command may run.
+func (e Exec) Timeout() time.Duration { return time.Duration(e.TimeoutSeconds) * time.Second }
+
+// Closed lists what commands are kept from. It names the home's parts too, as each may be a symlink to elsewhere.
+func (h Home) Closed() []string {
+	return []string{
+		h.Dir, h.ConfigFile, h.EnvFile(), h.StateDir(), h.StoreFile(),
+		h.AgentDir(""), h.WorkspaceDir(""), h.PrivateDir(""),
+	}
+}
+
+// CheckGrant refuses a path that commands must not be given. The answer can change as symlinks do.
+func (h Home) CheckGrant(grant string) error {
+	if !filepath.IsAbs(grant) {
+		return fmt.Errorf("%q is not an absolute path", grant)
+	}
+	target := followed(grant)
+	for _, closed := range h.Closed() {
+		if resolved := followed(closed); holds(target, resolved) || holds(resolved, target) || holds(grant, closed) {
+			return fmt.Errorf("%s would expose Roost's own files in %s: name a folder apart from them", grant, closed)
+		}
+	}
+	return nil
+}
+
+// followed resolves the symlinks in as much of a path as exists.
+func followed(name string) string {
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		return target
+	}
+	parent := filepath.Dir(name)
+	if parent == name {
+		return name
+	}
+	return filepath.Join(followed(parent), filepath.Base(name))
+}
+
+func holds(folder, name string) bool {
+	inner, err := filepath.Rel(folder, name)
+	return err == nil && filepath.IsLocal(inner)
+}
+
+func (c *Config) settleExec() {
+	global := &c.Tools.Exec
+	global.TimeoutSeconds = cmp.Or(global.TimeoutSeconds, defaultExecSeconds)
+	c.checkExec(*global, func(key string) path { return child("tools.exec", key) })
+	for id, agent := range c.Agents.Entries {
+		ownKey := func(key string) path { return c.agentKey(id, "tools.exec."+key) }
+		own := &agent.Tools.Exec
+		own.TimeoutSeconds = cmp.Or(own.TimeoutSeconds, global.TimeoutSeconds)
+		if !c.source.has(ownKey("network")) {
+			own.Network = global.Network
+		}
+		if own.Env == nil {
+			own.Env = global.Env
+		}
+		if own.ReadPaths == nil {
+			own.ReadPaths = global.ReadPaths
+		}
+		if own.WritePaths == nil {
+			own.WritePaths = global.WritePaths
+		}
+		c.Agents.Entries[id] = agent
+		c.checkExec(*own, func(key string) path {
+			if c.source.has(ownKey(key)) {
+				return ownKey(key)
+			}
+			return child("tools.exec", key)
+		})
+	}
+}
+
+func (c *Config) checkExec(e Exec, at func(key string) path) {
+	if e.TimeoutSeconds > maxExecSeconds {
+		c.source.fault(at("timeoutSeconds"), "must be at most %d", maxExecSeconds)
+	}
+	for name, value := range e.Env {
+		if !isVariableName(name) || strings.ContainsRune(value.Reveal(), 0) {
+			c.source.fault(at("env"), "write each variable as NAME: value")
+		}
+	}
+	for key, grants := range map[string][]string{"readPaths": e.ReadPaths, "writePaths": e.WritePaths} {
+		for i, grant := range grants {
+			// A command could replace such a path with a symlink, and so choose what the next one gets.
+			outer := slices.IndexFunc(e.WritePaths, func(w string) bool { return holds(w, grant) && !holds(grant, w) })
+			if err := c.Home.CheckGrant(grant); err != nil {
+				c.source.fault(at(key).index(i), "%v", err)
+			} else if outer >= 0 {
+				c.source.fault(at(key).index(i), "is inside %s, all of which is writable: remove one of the two", e.WritePaths[outer])
+			}
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"roost/agents/workspace"
+	"roost/agents/workspace/sandbox"
+	"roost/config"
+)
+
+type execArgs struct {
+	Command string `json:"command"`
+}
+
+// Exec returns the tool that runs shell commands.
+func Exec() Tool {
+	return Define(Tool{
+		Name:        "exec",
+		Description: "Run a /bin/sh command in the workspace. It sees only your folders, $TMPDIR and system programs. Background processes end with it.",
+		Groups:      []config.ToolPattern{GroupRuntime},
+		Effect:      External,
+	}, execute)
+}
+
+func execute(ctx context.Context, c *Caller, args execArgs) (Result, error) {
+	output, err := RunCommand(ctx, c, args.Command)
+	// The outcome comes first, so that it is on the first page of a long result.
+	switch {
+	case errors.Is(err, sandbox.ErrUnavailable):
+		return Result{NeedsApproval: fmt.Sprintf("it would run with all of the gateway's rights (%v)", err)}, nil
+	case err != nil:
+		return Result{}, err
+	case output.TimedOut:
+		return Textf("[killed at the time limit of %s]\n%s", c.Agent().Tools.Exec.Timeout(), output.Text), nil
+	default:
+		return Textf("[exit status %d]\n%s", output.Status, output.Text), nil
+	}
+}
+
+// RunCommand runs a script in a caller's sandbox, whatever the tool policy says. Where there
+// is no sandbox it fails with sandbox.ErrUnavailable, unless an owner has approved the call.
+func RunCommand(ctx context.Context, c *Caller, script string) (sandbox.Output, error) {
+	command, err := commandFor(c, script)
+	if err != nil {
+		return sandbox.Output{}, err
+	}
+	output, err := sandbox.Run(ctx, command)
+	if errors.Is(err, sandbox.ErrUnavailable) && c.Approved {
+		command.Unconfined = true
+		return sandbox.Run(ctx, command)
+	}
+	return output, err
+}
+
+func commandFor(c *Caller, script string) (sandbox.Command, error) {
+	settings, home := c.Agent().Tools.Exec, c.Config.Home
+	command := sandbox.Command{
+		Script:   script,
+		Dir:      c.Folders.Workspace.Path,
+		Read:     slices.Clone(settings.ReadPaths),
+		Write:    slices.Clone(settings.WritePaths),
+		Hidden:   home.Closed(),
+		TempRoot: filepath.Join(home.StateDir(), "tmp"),
+		Network:  settings.Network,
+		Timeout:  settings.Timeout(),
+	}
+	for name, value := range settings.Env {
+		command.Env = append(command.Env, name+"="+value.Reveal())
+	}
+	var err error
+	for _, path := range slices.Concat(command.Read, command.Write) {
+		err = cmp.Or(err, home.CheckGrant(path))
+	}
+	for _, folder := range c.Folders.All() {
+		if folder.Access == workspace.Writable {
+			command.Write = append(command.Write, folder.Path)
+			err = cmp.Or(err, os.MkdirAll(folder.Path, 0o700))
+		} else {
+			command.Read = append(command.Read, folder.Path)
+		}
+	}
+	return command, err
+}

@@ -1,0 +1,54 @@
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+// tree is the shell and all that it starts. They are the supervisor's only descendants.
+type tree struct {
+	shell      int
+	shellEnded bool
+	status     int
+}
+
+// plant starts the shell in a new session, so that no process group has both a member of the tree and a stranger.
+func plant(command *exec.Cmd) (*tree, error) {
+	command.Stdout, command.Stderr = os.Stdout, os.Stdout
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := command.Start(); err != nil {
+		return nil, err
+	}
+	return &tree{shell: command.Process.Pid}, nil
+}
+
+// reap collects the children that have ended, and reports whether any are left.
+func (t *tree) reap() (alive bool) {
+	for {
+		var status syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &status, syscall.WNOHANG, nil)
+		if pid <= 0 {
+			return !errors.Is(err, syscall.ECHILD)
+		}
+		if pid == t.shell && !t.shellEnded {
+			if t.shellEnded, t.status = true, status.ExitStatus(); status.Signaled() {
+				t.status = signalled(status.Signal())
+			}
+		}
+	}
+}
+
+// kill returns when the tree is gone. It signals whole groups, which no fork can outrun.
+// The orphans of each round are the supervisor's children in the next.
+func (t *tree) kill() {
+	_ = syscall.Kill(-t.shell, syscall.SIGKILL) // the group may be empty
+	for pause := time.Millisecond; t.reap(); pause = min(2*pause, 50*time.Millisecond) {
+		for _, group := range childGroups() {
+			_ = syscall.Kill(-group, syscall.SIGKILL)
+		}
+		time.Sleep(pause)
+	}
+}
