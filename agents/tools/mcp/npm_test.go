@@ -42,7 +42,7 @@ func TestServerEverything(t *testing.T) {
 }
 
 func TestServerFilesystem(t *testing.T) {
-	r := newRig(t, "files: {command: %q, args: [.]}", installed(t, "mcp-server-filesystem"))
+	r := newRig(t, "files: {command: %q, args: [.], cwd: .}", installed(t, "mcp-server-filesystem"))
 	if status := r.probe(); status.Error != "" {
 		t.Fatal(status.Error)
 	}

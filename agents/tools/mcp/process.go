@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -35,10 +34,15 @@ type process struct {
 }
 
 func (s spec) command() (*exec.Cmd, error) {
-	workspace := s.home.WorkspaceDir(s.agent)
+	// The model can write the workspace and the server has no sandbox. Launchers load
+	// settings and code from where they start, so that is elsewhere unless the operator says.
+	base := filepath.Join(s.home.Dir, "mcp", string(s.agent), string(s.name))
+	if s.Cwd != "" {
+		base = s.home.WorkspaceDir(s.agent)
+	}
 	cmd := exec.Command(s.Command, s.Args...)
 	if cmd.Dir = s.Cwd; !filepath.IsAbs(s.Cwd) {
-		cmd.Dir = filepath.Join(workspace, s.Cwd)
+		cmd.Dir = filepath.Join(base, s.Cwd)
 	}
 	cmd.Env = []string{} // nil would mean all of ours
 	// npx needs a home for its cache, and to trust the certificates that this machine does.
@@ -47,23 +51,10 @@ func (s spec) command() (*exec.Cmd, error) {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}
 	}
-	// The model can write the workspace and the server has no sandbox,
-	// so launchers must not take their settings or code from there.
-	project := filepath.Join(s.home.StateDir(), "npx")
-	switch program := filepath.Base(s.Command); {
-	case s.Cwd != "":
-	case program == "npx":
-		cmd.Args = slices.Insert(cmd.Args, 1, "--prefix", project)
-		if err := os.MkdirAll(filepath.Join(project, "lib"), 0o700); err != nil {
-			return nil, err
-		}
-	case strings.HasPrefix(program, "python") && slices.Contains(s.Args, "-m"):
-		cmd.Env = append(cmd.Env, "PYTHONSAFEPATH=1")
-	}
 	for name, value := range s.Env {
 		cmd.Env = append(cmd.Env, name+"="+value.Reveal())
 	}
-	return cmd, os.MkdirAll(workspace, 0o700)
+	return cmd, os.MkdirAll(base, 0o700)
 }
 
 func startProcess(s spec) (*process, error) {

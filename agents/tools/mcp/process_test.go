@@ -75,7 +75,7 @@ func TestAServerGetsOnlyItsOwnEnvironment(t *testing.T) {
 	t.Setenv("NODE_EXTRA_CA_CERTS", "/ca.pem")
 	t.Setenv("SSL_CERT_FILE", "")
 	t.Setenv("SSL_CERT_DIR", "")
-	r := stdioRig(t, "")
+	r := stdioRig(t, "cwd: .")
 	got := r.call("env", "")
 	workspace, _ := filepath.EvalSymlinks(r.home.WorkspaceDir("ann"))
 	want := fmt.Sprintf("%s\nAPI_KEY=[secret]\nDATABASE=given-address\nGORACE=atexit_sleep_ms=0\nHOME=/home/pat\nNODE_EXTRA_CA_CERTS=/ca.pem\nPATH=%s\nPLAY=server\nTMPDIR=%s",
@@ -89,7 +89,7 @@ func TestAServerGetsOnlyItsOwnEnvironment(t *testing.T) {
 }
 
 func TestACrashedServerIsRestartedButItsCallIsNot(t *testing.T) {
-	r := stdioRig(t, "")
+	r := stdioRig(t, "cwd: .")
 	offered := r.offered()
 	answer := r.call("crash", "")
 	r.want(answer, "outcome is unknown")
@@ -129,7 +129,7 @@ func TestServersThatCannotStartSayWhy(t *testing.T) {
 }
 
 // stubborn heeds neither its input nor SIGTERM, and its child holds the named pipe "alive" open.
-const stubborn = `a: {command: sh, args: [-c, 'trap "" TERM; sleep 600 >alive & wait'], timeoutSeconds: 3600}`
+const stubborn = `a: {command: sh, args: [-c, 'trap "" TERM; sleep 600 >alive & wait'], cwd: ., timeoutSeconds: 3600}`
 
 // awaitDeath starts the stubborn server, ends its gateway, and returns only if the server's child dies.
 func awaitDeath(t *testing.T, home config.Home, start, end func()) {
