@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -36,7 +37,10 @@ func (t *turn) pageSize() int { return min(max(t.window()*3/5, 1<<10), 24<<10) }
 
 // ask calls the model with a history that fits: by our estimate, and then by the provider's word.
 func (t *turn) ask(ctx context.Context) (model.Response, error) {
-	room := t.room()
+	var (
+		room, refused = t.room(), math.MaxInt
+		overflow      error
+	)
 	for overflows := 0; ; overflows++ {
 		request, err := t.request()
 		if err == nil && (request.EstimateTokens() > room || len(t.history) > maxContextMessages) {
@@ -48,11 +52,15 @@ func (t *turn) ask(ctx context.Context) (model.Response, error) {
 		if err != nil {
 			return model.Response{}, err
 		}
+		if overflow != nil && request.EstimateTokens() >= refused {
+			return model.Response{}, overflow
+		}
 		response, err := t.complete(ctx, request)
 		if failure, ok := errors.AsType[*model.Error](err); !ok || failure.Kind != model.Overflow || overflows == maxOverflows {
 			return response, err
 		}
-		room = request.EstimateTokens() * 2 / 3
+		overflow, refused = err, request.EstimateTokens()
+		room = refused * 2 / 3
 	}
 }
 
@@ -72,7 +80,7 @@ func (t *turn) compact(ctx context.Context, request model.Request, room int) err
 		}
 	}
 	// Nothing is given up for a message that is too long whatever goes.
-	if last := t.history[len(t.history)-1]; cut == 0 || last.Speaker == store.User && tokensOf(last) > 2*room {
+	if last := t.history[len(t.history)-1]; cut == 0 || last.Speaker == store.User && tokensOf(last) > t.window() {
 		return nil
 	}
 	size := min(max(free/4, 64), 2000)

@@ -34,7 +34,7 @@ type Limits struct {
 func defaultBudget() Budget {
 	return Budget{
 		Allowance:    Allowance{TokensPerDay: 20_000_000},
-		StepsPerTurn: 40, TokensPerTurn: 1_000_000, TimePerTurn: Duration(20 * time.Minute),
+		StepsPerTurn: 40, TokensPerTurn: 2_000_000, TimePerTurn: Duration(20 * time.Minute),
 	}
 }
 

@@ -1,0 +1,16 @@
+FROM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+RUN CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o /roost .
+
+# Alpine rather than scratch, so that the exec tool has a shell.
+FROM alpine:3.22
+RUN adduser -D -u 10001 roost && install -d -o roost -g roost -m 700 /data
+COPY --from=build /roost /usr/local/bin/roost
+USER 10001
+ENV ROOST_HOME=/data
+VOLUME /data
+ENTRYPOINT ["roost"]
+CMD ["run"]

@@ -1,0 +1,99 @@
+package bot
+
+import (
+	"context"
+	"sync"
+
+	"roost/channels"
+	"roost/channels/discord"
+	"roost/channels/slack"
+	"roost/channels/telegram"
+	"roost/config"
+)
+
+// NewChannel builds an account's adapter.
+func NewChannel(c config.Connection) channels.Channel {
+	switch c.Platform {
+	case channels.Slack:
+		return slack.New(slack.Options{
+			BotToken: c.Token.Reveal(), AppToken: c.AppToken.Reveal(), APIRoot: c.APIRoot, NeedStaff: c.AllowWorkspace,
+		})
+	case channels.Discord:
+		return discord.New(discord.Options{Token: c.Token.Reveal(), APIRoot: c.APIRoot})
+	default:
+		return telegram.New(telegram.Options{Token: c.Token.Reveal(), APIRoot: c.APIRoot})
+	}
+}
+
+// accounts are the bots that are connected.
+type accounts struct {
+	gateway *Gateway
+
+	mu   sync.RWMutex
+	byID map[channels.Account]*account
+}
+
+func newAccounts(g *Gateway) *accounts { return &accounts{gateway: g} }
+
+func (as *accounts) find(id channels.Account) *account {
+	as.mu.RLock()
+	defer as.mu.RUnlock()
+	return as.byID[id]
+}
+
+// reconcile makes the accounts match a config. Those whose connection is unchanged stay connected.
+func (as *accounts) reconcile(c *config.Config) {
+	next := map[channels.Account]*account{}
+	for _, wanted := range c.Accounts() {
+		if !wanted.Enabled {
+			continue
+		}
+		if next[wanted.Account] = as.find(wanted.Account); next[wanted.Account] == nil || next[wanted.Account].Connection != wanted.Connection {
+			next[wanted.Account] = newAccount(as.gateway, wanted.Connection)
+		}
+	}
+	as.mu.Lock()
+	last := as.byID
+	as.byID = next
+	as.mu.Unlock()
+	hangUp(last, func(a *account) bool { return next[a.Account] != a })
+}
+
+// listen connects the accounts that are not yet listening.
+func (as *accounts) listen() {
+	as.mu.RLock()
+	defer as.mu.RUnlock()
+	for _, a := range as.byID {
+		if a.stop == nil {
+			var ctx context.Context
+			ctx, a.stop = context.WithCancel(context.Background())
+			a.listening.Go(func() { a.supervise(ctx) })
+		}
+	}
+}
+
+// hangUp stops all listening. The accounts can still send.
+func (as *accounts) hangUp() {
+	as.mu.RLock()
+	defer as.mu.RUnlock()
+	hangUp(as.byID, func(*account) bool { return true })
+}
+
+func hangUp(all map[channels.Account]*account, pick func(*account) bool) {
+	for _, a := range all {
+		if pick(a) {
+			a.stop()
+			defer a.listening.Wait()
+		}
+	}
+}
+
+func (g *Gateway) carrier(id channels.Account) carrier {
+	if id.Platform == channels.Terminal {
+		return g.terminals
+	}
+	if account := g.accounts.find(id); account != nil {
+		return account
+	}
+	return nil
+}

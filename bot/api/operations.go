@@ -1,0 +1,121 @@
+// Package api is the gateway's HTTP interface, and the client through which the CLI uses it.
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+
+	"roost/bot"
+)
+
+// Operation is something that an operator can ask of a gateway: a method of
+// bot.Gateway, served at /api/NAME with JSON in and out.
+type Operation[In, Out any] struct {
+	name string
+	// safe operations change nothing, so they also answer GET.
+	safe bool
+	do   func(*bot.Gateway, context.Context, In) (Out, error)
+}
+
+func query[In, Out any](name string, do func(*bot.Gateway, context.Context, In) (Out, error)) Operation[In, Out] {
+	return Operation[In, Out]{name, true, do}
+}
+
+func action[In, Out any](name string, do func(*bot.Gateway, context.Context, In) (Out, error)) Operation[In, Out] {
+	return Operation[In, Out]{name, false, do}
+}
+
+// The operations.
+var (
+	Status         = query("status", (*bot.Gateway).Status)
+	Traces         = query("traces", (*bot.Gateway).Traces)
+	Usage          = query("usage", (*bot.Gateway).Usage)
+	Pairings       = query("pairings", (*bot.Gateway).Pairings)
+	ApprovePairing = action("pairings/approve", (*bot.Gateway).ApprovePairing)
+	RevokePairing  = action("pairings/revoke", (*bot.Gateway).RevokePairing)
+	Approvals      = query("approvals", (*bot.Gateway).Approvals)
+	Decide         = action("approvals/decide", (*bot.Gateway).Decide)
+	Sessions       = query("sessions", (*bot.Gateway).Sessions)
+	Transcript     = query("sessions/show", (*bot.Gateway).Transcript)
+	DeleteSession  = action("sessions/delete", (*bot.Gateway).DeleteSession)
+	Memories       = query("memories", (*bot.Gateway).Memories)
+	DeleteMemory   = action("memories/delete", (*bot.Gateway).DeleteMemory)
+	Agents         = query("agents", (*bot.Gateway).Agents)
+	Agent          = query("agents/show", (*bot.Gateway).Agent)
+	AddAgent       = action("agents/add", (*bot.Gateway).AddAgent)
+	RemoveAgent    = action("agents/remove", (*bot.Gateway).RemoveAgent)
+	Tools          = query("agents/tools", (*bot.Gateway).Tools)
+	MCPServers     = action("agents/mcp", (*bot.Gateway).MCPServers)
+	Bindings       = query("bindings", (*bot.Gateway).Bindings)
+	Bind           = action("bindings/add", (*bot.Gateway).Bind)
+	Unbind         = action("bindings/remove", (*bot.Gateway).Unbind)
+	Models         = query("models", (*bot.Gateway).Models)
+	TestModels     = action("models/test", (*bot.Gateway).TestModels)
+)
+
+type mountable interface {
+	mount(*http.ServeMux, *bot.Gateway)
+}
+
+func operations() []mountable {
+	return []mountable{
+		Status, Traces, Usage, Pairings, ApprovePairing, RevokePairing, Approvals, Decide,
+		Sessions, Transcript, DeleteSession, Memories, DeleteMemory,
+		Agents, Agent, AddAgent, RemoveAgent, Tools, MCPServers, Bindings, Bind, Unbind, Models, TestModels,
+	}
+}
+
+func (op Operation[In, Out]) mount(mux *http.ServeMux, g *bot.Gateway) {
+	handle := func(w http.ResponseWriter, r *http.Request) {
+		var in In
+		if !readJSON(w, r, &in) {
+			return
+		}
+		if out, err := op.do(g, r.Context(), in); err != nil {
+			writeError(w, http.StatusUnprocessableEntity, err.Error())
+		} else {
+			writeJSON(w, http.StatusOK, out)
+		}
+	}
+	mux.HandleFunc("POST /api/"+op.name, handle)
+	if op.safe {
+		mux.HandleFunc("GET /api/"+op.name, handle)
+	}
+}
+
+// maxBody is the largest request that the API reads.
+const maxBody = 4 << 20
+
+// failure is the body of every error response.
+type failure struct {
+	Error string `json:"error"`
+}
+
+// readJSON takes an empty body for an empty object. If it reports false, it has answered.
+func readJSON[T any](w http.ResponseWriter, r *http.Request, into *T) bool {
+	body := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody))
+	body.DisallowUnknownFields()
+	err := body.Decode(into)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		writeError(w, http.StatusRequestEntityTooLarge, "the request is larger than 4 MiB")
+		return false
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		writeError(w, http.StatusBadRequest, err.Error())
+		return false
+	}
+	return true
+}
+
+func writeJSON[T any](w http.ResponseWriter, status int, body T) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // it fails only if the client has left
+}
+
+func writeError(w http.ResponseWriter, status int, message string) {
+	writeJSON(w, status, failure{message})
+}

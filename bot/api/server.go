@@ -1,0 +1,146 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"roost/bot"
+	"roost/config"
+)
+
+// Server serves one gateway over HTTP.
+type Server struct {
+	gateway  *bot.Gateway
+	listener net.Listener
+	http     *http.Server
+	endpoint endpoint
+	// generated stands in for gateway.token when the config has none.
+	generated string
+}
+
+// endpoint tells the CLI where the process that holds the store listens. Its key
+// dies with that process, and spares the CLI from needing the config's variables.
+type endpoint struct {
+	URL string `json:"url"`
+	Key string `json:"key"`
+}
+
+func endpointFile(home config.Home) string { return filepath.Join(home.StateDir(), "endpoint.json") }
+
+// TokenFile holds the API's token if the config names none.
+func TokenFile(home config.Home) string { return filepath.Join(home.StateDir(), "token") }
+
+// Listen claims an address. Requests wait there until Serve.
+func Listen(g *bot.Gateway, address string) (*Server, error) {
+	home := g.Config().Home
+	generated, err := loadToken(home)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with gateway.listen", err)
+	}
+	local := *listener.Addr().(*net.TCPAddr)
+	if local.IP.IsUnspecified() {
+		local.IP = net.IPv4(127, 0, 0, 1)
+	}
+	s := &Server{gateway: g, listener: listener, generated: generated, endpoint: endpoint{URL: "http://" + local.String(), Key: rand.Text()}}
+	published, _ := json.Marshal(s.endpoint)
+	if err := os.WriteFile(endpointFile(home), published, 0o600); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	// The routes are built on first use, to keep them off the way to the first reply.
+	routes := sync.OnceValue(s.routes)
+	s.http = &http.Server{
+		Handler:           http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { routes().ServeHTTP(w, r) }),
+		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute,
+	}
+	return s, nil
+}
+
+// Serve answers requests until Close.
+func (s *Server) Serve() {
+	go func() { _ = s.http.Serve(s.listener) }() // its error only says that it was closed
+}
+
+// URL is where the server can be reached from this machine.
+func (s *Server) URL() string { return s.endpoint.URL }
+
+// Withdraw has new commands wait for the store instead of coming here.
+func (s *Server) Withdraw() error { return os.Remove(endpointFile(s.gateway.Config().Home)) }
+
+// Close stops serving, after a moment for responses that are on their way.
+func (s *Server) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
+	defer cancel()
+	if s.http.Shutdown(ctx) == nil {
+		return nil
+	}
+	return s.http.Close()
+}
+
+func loadToken(home config.Home) (string, error) {
+	stored, err := os.ReadFile(TokenFile(home))
+	if token := strings.TrimSpace(string(stored)); token != "" || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return token, err
+	}
+	token := rand.Text()
+	return token, os.WriteFile(TokenFile(home), []byte(token+"\n"), 0o600)
+}
+
+func (s *Server) routes() http.Handler {
+	guarded := http.NewServeMux()
+	for _, op := range operations() {
+		op.mount(guarded, s.gateway)
+	}
+	guarded.HandleFunc("POST /api/chat", s.chat)
+
+	open := http.NewServeMux()
+	open.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	open.Handle("/", s.requireToken(guarded))
+	return open
+}
+
+func (s *Server) requireToken(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		given := []byte(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+		token := cmp.Or(s.gateway.Config().Gateway.Token.Reveal(), s.generated)
+		if subtle.ConstantTimeCompare(given, []byte(token))|subtle.ConstantTimeCompare(given, []byte(s.endpoint.Key)) == 0 {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			writeError(w, http.StatusUnauthorized, "send gateway.token as a bearer token")
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// chat answers with one line of JSON for each reply, as they come.
+func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
+	var prompt bot.Prompt
+	if !readJSON(w, r, &prompt) {
+		return
+	}
+	w.Header().Set("Content-Type", "application/x-ndjson")
+	began := false
+	err := s.gateway.Chat(r.Context(), prompt, func(said bot.Said) error {
+		began = true
+		return errors.Join(json.NewEncoder(w).Encode(said), http.NewResponseController(w).Flush())
+	})
+	if err != nil && !began {
+		writeError(w, http.StatusUnprocessableEntity, err.Error())
+	}
+}

@@ -1,0 +1,54 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"roost/config"
+)
+
+// BindingInfo is a binding with its number in the file, counted from 1.
+type BindingInfo struct {
+	Number int `json:"binding"`
+	config.Binding
+}
+
+// Bindings lists the bindings.
+func (g *Gateway) Bindings(context.Context, None) ([]BindingInfo, error) {
+	infos := []BindingInfo{}
+	for i, binding := range g.Config().Bindings {
+		infos = append(infos, BindingInfo{i + 1, binding})
+	}
+	return infos, nil
+}
+
+// Bind adds a binding, or points the one with the same match at the new agent.
+func (g *Gateway) Bind(_ context.Context, binding config.Binding) (BindingInfo, error) {
+	c := g.Config()
+	if _, err := c.Agents.Find(binding.Agent); err != nil {
+		return BindingInfo{}, err
+	}
+	if binding.Match.Account != config.Any {
+		account, err := c.FindAccount(binding.Match.Channel, binding.Match.Account)
+		if err != nil {
+			return BindingInfo{}, err
+		}
+		binding.Match.Account = account.ID
+	}
+	if i := slices.IndexFunc(c.Bindings, func(b config.Binding) bool { return b.Match.String() == binding.Match.String() }); i >= 0 {
+		return BindingInfo{i + 1, binding},
+			g.edit(func(d *config.Document) error { return d.Set(binding.Agent, "bindings", strconv.Itoa(i), "agentId") })
+	}
+	return BindingInfo{len(c.Bindings) + 1, binding}, g.edit(func(d *config.Document) error { return d.Append(binding, "bindings") })
+}
+
+// Unbind removes the binding with a number.
+func (g *Gateway) Unbind(_ context.Context, ref Ref) (BindingInfo, error) {
+	bindings, i := g.Config().Bindings, int(ref.ID)-1
+	if i < 0 || i >= len(bindings) {
+		return BindingInfo{}, fmt.Errorf("there is no binding %d; `roost bind list` numbers them", ref.ID)
+	}
+	return BindingInfo{i + 1, bindings[i]}, g.edit(func(d *config.Document) error { return d.Delete("bindings", strconv.Itoa(i)) })
+}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"roost/bot"
+	"roost/bot/api"
+	"roost/config"
+)
+
+func (a *app) agentsCommand() *cobra.Command {
+	list := command("list", "List the agents", cobra.NoArgs, func(ctx context.Context, _ []string) error {
+		return perform(ctx, a, api.Agents, bot.None{}, table("", "AGENT MODEL DESCRIPTION", func(agent bot.AgentInfo) []any {
+			if agent.Default {
+				agent.ID += " (default)"
+			}
+			return []any{agent.ID, agent.Model.Primary, agent.Description}
+		}))
+	})
+
+	var entry bot.NewAgent
+	add := command("add AGENT", "Add an agent to the config", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+		if err := entry.ID.UnmarshalText([]byte(args[0])); err != nil {
+			return err
+		}
+		return perform(ctx, a, api.AddAgent, entry, func(p *page, agent bot.AgentInfo) {
+			p.line("Added %s. Its prompt goes in %s/AGENTS.md; `roost bind %[1]s` sends it messages.", agent.ID, agent.Folder)
+		})
+	})
+	textFlag(add, &entry.Description, "description", "when to pick this agent, and what it does not do")
+	textFlag(add, &entry.Prompt, "prompt", "instructions, added to its AGENTS.md")
+	textFlag(add, &entry.Model, "model", "PROVIDER/ID (default: that of agents.defaults)")
+	textFlag(add, &entry.Tools.Profile, "profile", "minimal, messaging, assistant, coding or full")
+
+	var query bot.ToolQuery
+	tools := command("tools AGENT", "List an agent's tools, and the rule behind each omission", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+		query.Agent = config.AgentID(args[0])
+		return perform(ctx, a, api.Tools, query, table("", "TOOL ALLOWED RULE", func(tool bot.ToolInfo) []any {
+			switch {
+			case tool.NeedsApproval:
+				return []any{tool.Name, "with approval"}
+			case tool.Allowed:
+				return []any{tool.Name, "yes"}
+			}
+			return []any{tool.Name, "no", tool.Rule}
+		}))
+	})
+	parsedFlag(tools, &query.Role, "role", "owner (default), member or guest")
+
+	return group("agents", "Manage agents", list, add, tools,
+		byAgent(a, "show AGENT", "Show an agent", api.Agent, renderAgent),
+		byAgent(a, "remove AGENT", "Take an agent out of the config", api.RemoveAgent, func(p *page, agent bot.AgentInfo) {
+			p.line("Removed %s. Its files, history and memory are kept, and come back with an agent of that name.", agent.ID)
+		}),
+	)
+}
+
+// byAgent is a command whose one argument is an agent.
+func byAgent[Out any](a *app, use, short string, op api.Operation[bot.AgentRef, Out], render func(*page, Out)) *cobra.Command {
+	return command(use, short, cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+		return perform(ctx, a, op, bot.AgentRef{ID: config.AgentID(args[0])}, render)
+	})
+}
+
+func renderAgent(p *page, agent bot.AgentInfo) {
+	p.row("Agent:", agent.ID)
+	if agent.Description != "" {
+		p.row("Description:", agent.Description)
+	}
+	p.row("Models:", joined(agent.Model.All()))
+	p.row("Tokens a day:", agent.Budget.TokensPerDay)
+	p.row("Folder:", agent.Folder)
+	p.row("Workspace:", agent.Workspace)
+	for _, binding := range agent.Bindings {
+		p.row("Bound to:", binding.Match)
+	}
+	for _, skill := range agent.Skills {
+		p.row("Skill:", skill.Name+": "+skill.Description)
+	}
+	if agent.Prompt != "" {
+		p.line("\n%s", agent.Prompt)
+	}
+}

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"roost/bot"
+	"roost/bot/api"
+	"roost/store"
+)
+
+func (a *app) approvalsCommand() *cobra.Command {
+	list := func(ctx context.Context, _ []string) error {
+		return perform(ctx, a, api.Approvals, bot.None{}, func(p *page, asks []store.Ask) {
+			if len(asks) == 0 {
+				p.line("Nothing is waiting for approval.")
+			}
+			for _, ask := range asks {
+				p.line("%d: %s wants to use %s for %s (until %s)\n%s\n", ask.ID, ask.Agent, ask.Tool, ask.For, clock(ask.Expires), ask.Text)
+			}
+		})
+	}
+	const short = "List the tool calls that wait for an owner"
+	cmd := command("approvals", short, cobra.NoArgs, list)
+	cmd.AddCommand(command("list", short, cobra.NoArgs, list), a.verdictCommand(true), a.verdictCommand(false))
+	return cmd
+}
+
+func (a *app) verdictCommand(approve bool) *cobra.Command {
+	verdict, use, short, done := bot.Verdict{Approve: approve}, "deny [ID]", "Refuse a waiting tool call", "Denied"
+	if approve {
+		use, short, done = "approve [ID]", "Allow a waiting tool call", "Approved"
+	}
+	cmd := command(use, short, cobra.MaximumNArgs(1), func(ctx context.Context, args []string) (err error) {
+		if verdict.ID, err = parseID(args); err != nil {
+			return err
+		}
+		return perform(ctx, a, api.Decide, verdict, func(p *page, ask store.Ask) { p.line("%s: %s for %s.", done, ask.Tool, ask.Agent) })
+	})
+	if !approve {
+		textFlag(cmd, &verdict.Reason, "reason", "what to tell the agent")
+	}
+	return cmd
+}

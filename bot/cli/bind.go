@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"roost/bot"
+	"roost/bot/api"
+	"roost/config"
+)
+
+func (a *app) bindCommand() *cobra.Command {
+	bind := a.addBindingCommand("bind AGENT")
+	bind.AddCommand(
+		a.addBindingCommand("add AGENT"),
+		command("list", "List the bindings", cobra.NoArgs, func(ctx context.Context, _ []string) error {
+			return perform(ctx, a, api.Bindings, bot.None{}, table("There are no bindings.", "# AGENT MATCH", func(b bot.BindingInfo) []any {
+				return []any{b.Number, b.Agent, b.Match}
+			}))
+		}),
+		byID(a, "remove NUMBER", "Remove a binding", api.Unbind, func(p *page, b bot.BindingInfo) {
+			p.line("Removed binding %d: %s to %s.", b.Number, b.Match, b.Agent)
+		}),
+	)
+	return bind
+}
+
+func (a *app) addBindingCommand(use string) *cobra.Command {
+	var binding config.Binding
+	cmd := command(use, "Send the messages that match to an agent", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+		binding.Agent = config.AgentID(args[0])
+		return perform(ctx, a, api.Bind, binding, func(p *page, b bot.BindingInfo) {
+			p.line("Binding %d sends %s to %s.", b.Number, b.Match, b.Agent)
+		})
+	})
+	matchFlags(cmd, &binding.Match)
+	return cmd
+}
+
+// byID is a command whose one argument is a number from a list.
+func byID[Out any](a *app, use, short string, op api.Operation[bot.Ref, Out], render func(*page, Out)) *cobra.Command {
+	return command(use, short, cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+		id, err := parseID(args)
+		if err != nil {
+			return err
+		}
+		return perform(ctx, a, op, bot.Ref{ID: id}, render)
+	})
+}

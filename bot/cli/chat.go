@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"roost/bot"
+	"roost/bot/api"
+)
+
+var errUnanswered = errors.New("the message was not answered; `roost trace` shows why")
+
+func (a *app) chatCommand() *cobra.Command {
+	var prompt bot.Prompt
+	cmd := command("chat [MESSAGE]", "Talk to an agent in the terminal, or send one message (- reads it from standard input)",
+		cobra.ArbitraryArgs, func(ctx context.Context, args []string) error {
+			if prompt.Text = strings.Join(args, " "); prompt.Text == "-" {
+				text, err := io.ReadAll(a.in)
+				if prompt.Text = string(text); err != nil {
+					return err
+				}
+			}
+			return a.working(ctx, bot.TerminalOnly, func(client *api.Client) error {
+				t := &terminal{app: a, client: client, prompt: prompt}
+				defer t.stopIfInterrupted(ctx)
+				if len(args) > 0 {
+					return t.send(ctx, prompt.Text)
+				}
+				return t.converse(ctx)
+			})
+		})
+	textFlag(cmd, &prompt.Agent, "agent", "the agent to talk to (default: the default agent)")
+	textFlag(cmd, &prompt.Session, "session", "a name for a conversation apart from the usual one")
+	return cmd
+}
+
+type terminal struct {
+	*app
+	client *api.Client
+	prompt bot.Prompt
+
+	printing sync.Mutex
+	// cutShort reports that an interrupt left a message unanswered.
+	cutShort bool
+}
+
+// send prints the replies to one message. Notices go to standard error, so that a script gets only the answer.
+func (t *terminal) send(ctx context.Context, text string) error {
+	prompt, failed := t.prompt, false
+	prompt.Text = text
+	err := t.client.Chat(ctx, prompt, func(said bot.Said) error {
+		t.printing.Lock()
+		defer t.printing.Unlock()
+		if failed = said.Failed; said.Interim || failed {
+			_, err := fmt.Fprintln(t.errOut, printable(said.Text))
+			return err
+		}
+		return show(t.app, said, func(p *page, s bot.Said) { p.line("%s", s.Text) })
+	})
+	switch {
+	case ctx.Err() != nil:
+		t.printing.Lock()
+		defer t.printing.Unlock()
+		t.cutShort = true
+		return errors.New("interrupted")
+	case err == nil && failed:
+		return errUnanswered
+	}
+	return err
+}
+
+// converse sends each line. At a keyboard the next need not wait, so that /stop and /approve get through.
+func (t *terminal) converse(ctx context.Context) error {
+	var open sync.WaitGroup
+	defer open.Wait()
+	invite := func() {}
+	if t.interactive() {
+		fmt.Fprintln(t.errOut, "Type a message, or /help. Ctrl-D ends the chat.")
+		invite = func() { fmt.Fprint(t.errOut, "\n> ") }
+	}
+	invite()
+	for lines := readLines(t.in); ; {
+		var line string
+		select {
+		case <-ctx.Done():
+			return nil
+		case next, more := <-lines:
+			if line = next; !more || line == "/quit" || line == "/exit" {
+				return nil
+			}
+		}
+		switch {
+		case line == "":
+			invite()
+		case t.interactive():
+			open.Go(func() {
+				if err := t.send(ctx, line); err != nil && ctx.Err() == nil {
+					fmt.Fprintln(t.errOut, "roost:", printable(err.Error()))
+				}
+				invite()
+			})
+		default:
+			if err := t.send(ctx, line); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// stopIfInterrupted makes Ctrl-C mean /stop, since nobody is left to read the answer.
+func (t *terminal) stopIfInterrupted(ctx context.Context) {
+	if !t.cutShort {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	t.prompt.Text = "/stop"
+	if err := t.client.Chat(ctx, t.prompt, func(bot.Said) error { return nil }); err != nil {
+		fmt.Fprintln(t.errOut, "roost: could not stop the turn:", err)
+	}
+}
+
+// readLines reads ahead by one line, so that waiting for input can be given up.
+func readLines(in io.Reader) <-chan string {
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for reader := bufio.NewReader(in); ; {
+			line, err := reader.ReadString('\n')
+			if line != "" {
+				lines <- strings.TrimSpace(line)
+			}
+			if err != nil {
+				return
+			}
+		}
+	}()
+	return lines
+}

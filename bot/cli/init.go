@@ -1,0 +1,190 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"roost/bot"
+	"roost/bot/api"
+	"roost/channels"
+	"roost/config"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	return command("init", "Set up a model, bots and the first owner", cobra.NoArgs, func(ctx context.Context, _ []string) error {
+		if err := a.setUp(ctx); err != nil {
+			return err
+		}
+		if a.json {
+			return perform(ctx, a, api.Status, bot.None{}, renderStatus)
+		}
+		fmt.Fprintln(a.errOut, "\nDone. `roost` runs the gateway, and `roost chat` talks to an agent here.")
+		return nil
+	})
+}
+
+// wizard asks for what the config lacks. Each answer is saved once it has been checked,
+// so an interrupted set-up carries on where it stopped.
+type wizard struct {
+	*interview
+	config *config.Config
+}
+
+func (a *app) setUp(ctx context.Context) error {
+	c, err := a.loadConfig()
+	if err != nil {
+		return err
+	}
+	if err := c.Home.Create(); err != nil {
+		return err
+	}
+	w := &wizard{newInterview(a), c}
+	w.say("Setting up Roost in %s.", c.Home.Dir)
+	if c.Agents.Entries[c.Agents.IDs()[0]].Model.Primary == "" {
+		if err := w.untilRight(ctx, w.chooseModel); err != nil {
+			return err
+		}
+	}
+	for _, platform := range config.Platforms() {
+		if !slices.ContainsFunc(w.config.Accounts(), func(a config.Account) bool { return a.Platform == platform }) {
+			if err := w.untilRight(ctx, func(ctx context.Context) error { return w.addBot(ctx, platform) }); err != nil {
+				return err
+			}
+		}
+	}
+	for _, person := range w.config.People {
+		if person.Role == config.Owner {
+			return nil
+		}
+	}
+	if len(w.config.Accounts()) == 0 {
+		return nil
+	}
+	return a.working(ctx, bot.Serving, func(client *api.Client) error {
+		w.say("\nNow send your bot a direct message. It will answer with a pairing code.")
+		return w.untilRight(ctx, func(ctx context.Context) error { return w.pairOwner(ctx, client) })
+	})
+}
+
+// save writes secrets to the .env file, and then a change to the config that refers to them.
+func (w *wizard) save(secrets map[string]string, change func(*config.Document) error) error {
+	if err := config.SetVariables(w.config.Home, secrets); err != nil {
+		return err
+	}
+	c, err := config.Edit(w.config.Home, change)
+	if err == nil {
+		w.config = c
+	}
+	return err
+}
+
+func (w *wizard) chooseModel(ctx context.Context) error {
+	const custom = "other"
+	w.say("\nModel providers: %s, or %s for any OpenAI-compatible server.", strings.ReplaceAll(joined(config.Presets()), " ", ", "), custom)
+	name := strings.ToLower(w.ask(ctx, "Provider", string(config.OpenAI)))
+	var provider config.Provider
+	if name != custom {
+		if err := provider.Preset.UnmarshalText([]byte(name)); err != nil {
+			return err
+		}
+	}
+	facts, keyVariable := provider.Preset.Facts(), "MODEL_API_KEY"
+	if provider.BaseURL = facts.BaseURL; facts.KeyVariable == "" {
+		provider.BaseURL = strings.TrimRight(w.ask(ctx, "Server URL, ending in /v1", facts.BaseURL), "/")
+		provider.APIKey = w.askSecret(ctx, "API key (Enter if it needs none)")
+	} else if keyVariable, provider.APIKey = facts.KeyVariable, w.askSecret(ctx, "API key"); provider.APIKey == "" {
+		return fmt.Errorf("%s needs a key", name)
+	}
+	suggested := ""
+	if provider.Preset == config.OpenAI {
+		_, suggested = config.DefaultModel.Split()
+	}
+	id := w.ask(ctx, "Model", suggested)
+	if id == "" {
+		return errors.New("give the model's id, as the provider lists it")
+	}
+	ref := config.ModelRef(name + "/" + id)
+	w.say("Trying %s...", ref)
+	switch report := bot.TryModel(ctx, config.Models{Providers: map[config.ProviderID]config.Provider{config.ProviderID(name): provider}}, ref); {
+	case !report.Answers:
+		return errors.New(report.Problem)
+	case !report.CallsTools:
+		w.say("It can chat, but its tools will not work: %s.", report.Problem)
+	default:
+		w.say("It answers and calls tools.")
+	}
+
+	secrets := map[string]string{}
+	if provider.APIKey != "" {
+		secrets[keyVariable] = provider.APIKey.Reveal()
+	}
+	return w.save(secrets, func(d *config.Document) (err error) {
+		if facts.KeyVariable == "" {
+			err = d.Set(provider.BaseURL, "models", "providers", name, "baseUrl")
+		}
+		if provider.APIKey != "" {
+			err = errors.Join(err, d.Set(config.Reference(keyVariable), "models", "providers", name, "apiKey"))
+		}
+		return errors.Join(err, d.Set(ref, "agents", "defaults", "model"))
+	})
+}
+
+func (w *wizard) addBot(ctx context.Context, platform channels.Platform) error {
+	w.say("\n%s (Enter to skip)", map[channels.Platform]string{
+		channels.Telegram: "Telegram: send /newbot to @BotFather for a token.",
+		channels.Slack:    "Slack: create an app from docs/slack-manifest.yaml for its xoxb- and xapp- tokens.",
+		channels.Discord:  "Discord: create a bot in the developer portal, with the Message Content intent on.",
+	}[platform])
+	keys, secrets := config.TokenKeys(platform), map[string]string{}
+	var tokens [2]config.Secret
+	for i, key := range keys {
+		if tokens[i] = w.askSecret(ctx, key.Key); tokens[i] == "" {
+			return w.err
+		}
+		secrets[key.Variable] = tokens[i].Reveal()
+	}
+	identity, err := bot.NewChannel(config.Connection{
+		Account: channels.Account{Platform: platform}, Token: tokens[0], AppToken: tokens[1], APIRoot: w.config.APIRoot(platform),
+	}).Identify(ctx)
+	if err != nil {
+		return err
+	}
+	w.say("Connected as %s.", identity.Name)
+	return w.save(secrets, func(d *config.Document) (err error) {
+		// Once the file has channels, those that the environment supplied must be in it too.
+		platforms := []channels.Platform{platform}
+		for _, account := range w.config.Accounts() {
+			platforms = append(platforms, account.Platform)
+		}
+		for _, platform := range platforms {
+			if !d.Has("channels", string(platform)) {
+				for _, key := range config.TokenKeys(platform) {
+					err = errors.Join(err, d.Set(config.Reference(key.Variable), "channels", string(platform), key.Key))
+				}
+			}
+		}
+		return err
+	})
+}
+
+func (w *wizard) pairOwner(ctx context.Context, client *api.Client) error {
+	approval := bot.PairingApproval{Code: w.ask(ctx, "Code (Enter to do this later)", "")}
+	if approval.Code == "" {
+		w.say("Later, use: roost pair approve CODE --owner YOUR-NAME")
+		return w.err
+	}
+	name := strings.Join(strings.Fields(strings.ToLower(w.ask(ctx, "Your name in the config", "owner"))), "-")
+	if err := errors.Join(w.err, approval.Owner.UnmarshalText([]byte(name))); err != nil {
+		return err
+	}
+	paired, err := api.ApprovePairing.Call(ctx, client, approval)
+	if err == nil {
+		w.say("%s is now the owner.", paired.Name)
+	}
+	return err
+}

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"roost/bot"
+	"roost/bot/api"
+	"roost/store"
+)
+
+func (a *app) pairCommand() *cobra.Command {
+	list := command("list", "List pending codes and paired people", cobra.NoArgs, func(ctx context.Context, _ []string) error {
+		return perform(ctx, a, api.Pairings, bot.None{}, table("Nobody is pending or paired.", "CODE ACCOUNT USER NAME STATE", func(p store.Pairing) []any {
+			if p.Code == "" {
+				return []any{"-", p.Account, p.User, p.Name, "paired " + clock(p.Approved)}
+			}
+			return []any{p.Code, p.Account, p.User, p.Name, "pending until " + clock(p.Expires)}
+		}))
+	})
+
+	var approval bot.PairingApproval
+	approve := command("approve CODE", "Admit the holder of a code to the bot that gave it", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+		approval.Code = args[0]
+		return perform(ctx, a, api.ApprovePairing, approval, func(p *page, paired store.Pairing) {
+			p.line("Admitted %s (%s:%s) to %s.", paired.Name, paired.Platform, paired.User, paired.Account)
+		})
+	})
+	textFlag(approve, &approval.Owner, "owner", "also make them an owner, under this name in the config")
+
+	var revocation bot.PairingRevocation
+	revoke := command("revoke USER|CODE", "Withdraw a pairing, or turn down a code", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+		revocation.Who = args[0]
+		return perform(ctx, a, api.RevokePairing, revocation, func(p *page, revoked []store.Pairing) {
+			for _, r := range revoked {
+				p.line("Revoked %s (%s:%s) on %s.", r.Name, r.Platform, r.User, r.Account)
+			}
+		})
+	})
+	textFlag(revoke, &revocation.Account, "account", "only on this account")
+
+	return group("pair", "Admit people who have written to a bot", list, approve, revoke)
+}

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"roost/bot"
+	"roost/bot/api"
+	"roost/store"
+)
+
+func (a *app) sessionsCommand() *cobra.Command {
+	var query bot.SessionQuery
+	list := command("list", "List conversations", cobra.NoArgs, func(ctx context.Context, _ []string) error {
+		return perform(ctx, a, api.Sessions, query, table("There are no conversations yet.", "SESSION MESSAGES UPDATED STATE", func(s bot.SessionInfo) []any {
+			return []any{s.Key, s.Length, s.Updated, s.State}
+		}))
+	})
+	textFlag(list, &query.Agent, "agent", "only this agent's")
+	limitFlag(list, &query.Limit)
+
+	transcript := func(whole bool) func(context.Context, []string) error {
+		return func(ctx context.Context, args []string) error {
+			return perform(ctx, a, api.Transcript, bot.SessionRef{Key: store.SessionKey(args[0]), Whole: whole}, renderTranscript)
+		}
+	}
+	return group("sessions", "Inspect conversations", list,
+		command("show SESSION", "Show a conversation as the model now sees it", cobra.ExactArgs(1), transcript(false)),
+		command("export SESSION", "Print all of a conversation, as Markdown or JSON", cobra.ExactArgs(1), transcript(true)),
+		command("delete SESSION", "Erase a conversation", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+			return perform(ctx, a, api.DeleteSession, bot.SessionRef{Key: store.SessionKey(args[0])}, func(p *page, s bot.SessionInfo) {
+				p.line("Deleted %s and its %d messages.", s.Key, s.Length)
+			})
+		}),
+	)
+}
+
+func renderTranscript(p *page, t bot.Transcript) {
+	p.line("# %s (%s)", t.Key, t.State)
+	if t.Summary != "" && store.Seq(len(t.Messages)) < t.Length {
+		p.line("\n## summary\n\n%s", t.Summary)
+	}
+	for _, message := range t.Messages {
+		p.line("\n## %s\n", message.Speaker)
+		if message.Text != "" {
+			p.line("%s", message.Text)
+		}
+		for _, call := range message.Calls {
+			p.line("- calls %s %s", call.Name, call.Arguments)
+		}
+	}
+}

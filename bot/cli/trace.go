@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"roost/bot"
+	"roost/bot/api"
+	"roost/store"
+)
+
+func (a *app) traceCommand() *cobra.Command {
+	var query bot.TraceQuery
+	cmd := command("trace [ID]", "Show why a message was ignored, where it went and what it cost", cobra.MaximumNArgs(1),
+		func(ctx context.Context, args []string) (err error) {
+			if query.ID, err = parseID(args); err != nil {
+				return err
+			}
+			return perform(ctx, a, api.Traces, query, func(p *page, traces []bot.Trace) {
+				if query.ID != 0 {
+					renderTrace(p, traces[0])
+					return
+				}
+				table("No message has arrived.", "ID RECEIVED FROM IN AGENT FATE", func(t bot.Trace) []any {
+					r := t.Receipt
+					return []any{r.ID, r.At, r.Sender, r.Address, cmp.Or(r.Agent, "-"), fate(t)}
+				})(p, traces)
+			})
+		})
+	textFlag(cmd, &query.Match, "match", "only messages whose sender, chat or agent holds this text")
+	limitFlag(cmd, &query.Limit)
+	return cmd
+}
+
+func fate(t bot.Trace) string {
+	switch run := t.Run; {
+	case run == nil && t.Receipt.Fate == store.Queued:
+		return "not answered yet"
+	case run == nil:
+		return fmt.Sprintf("%s: %s", t.Receipt.Fate, t.Receipt.Reason)
+	case run.Outcome == "":
+		return "in progress"
+	case run.Cause != "":
+		return fmt.Sprintf("%s: %s", run.Outcome, run.Cause)
+	case run.Delivery.Problem != "":
+		return fmt.Sprintf("%s, but not delivered: %s", run.Outcome, run.Delivery.Problem)
+	case run.Delivery.At.IsZero():
+		return string(run.Outcome)
+	default:
+		return string(run.Outcome) + " and delivered"
+	}
+}
+
+func renderTrace(p *page, t bot.Trace) {
+	if r := t.Receipt; r != nil {
+		p.row("Received:", fmt.Sprintf("%s, from %s in %s", clock(r.At), r.Sender, r.Address))
+		if r.Fate == store.Queued {
+			p.row("Routed:", fmt.Sprintf("to %s: %s", r.Agent, r.Reason))
+		}
+	}
+	p.row("Fate:", fate(t))
+	if t.Run == nil {
+		return
+	}
+	p.row("Session:", t.Run.Session)
+	p.row("Cost:", t.Run.Usage)
+	p.line("")
+	table("No model was called.", "AT TOOK STEP TOKENS", func(step store.Step) []any {
+		name := cmp.Or(string(step.Model), "tool "+string(step.Tool))
+		if step.Failed {
+			name += " (failed)"
+		}
+		return []any{"+" + brief(step.At.Sub(t.Run.Started)).String(), brief(step.Took), name, step.Tokens}
+	})(p, t.Run.Steps)
+}

@@ -1,0 +1,202 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"roost/agents/model/modeltest"
+	"roost/channels"
+	"roost/channels/channeltest"
+)
+
+func TestOpenTurnsAreAnsweredOnceAfterARestart(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
+		t.Run(signal.String(), func(t *testing.T) {
+			w := newWorld(t, fourBots).start()
+			w.log.await(t, "msg=connected", 4)
+			release := w.holding("open")
+			services := []channeltest.Service{w.tg, w.tg2, w.slack, w.discord}
+			for i, service := range services {
+				service.Say(channeltest.Utterance{From: ana, Text: fmt.Sprint("open", i)})
+			}
+			w.awaitAsked("open", len(services))
+			w.stop(signal)
+			for i, service := range services {
+				service.Say(channeltest.Utterance{From: ana, Text: fmt.Sprint("meanwhile", i)})
+			}
+			release()
+			w.start()
+			for i, service := range services {
+				service.Transcript().AwaitPost(t, fmt.Sprint("meanwhile", i))
+				w.exchange(service, channeltest.Utterance{From: ana, Text: "last"})
+				if posts := service.Transcript().Now(); len(posts.Containing("open")) != 1 || len(posts.Containing("meanwhile")) != 1 {
+					t.Errorf("bot %d posted %+v", i, posts.Posts)
+				}
+			}
+		})
+	}
+}
+
+func TestMessagesThatArriveDuringATurnAreAnsweredTogether(t *testing.T) {
+	w := newWorld(t).start()
+	release := w.holding("first")
+	w.say(ana, "first")
+	w.awaitAsked("first", 1)
+	w.tg.Transcript().Await(t, "typing", func(a channeltest.Activity) bool { return len(a.Typing) > 0 })
+	w.say(ana, "second")
+	w.say(ana, "third")
+	w.contains(w.ask(ana, "/status"), "working")
+	w.contains(w.ask(ben, "not held up"), "not held up")
+	release()
+	w.contains(w.heard("third").Text, "second")
+	if calls := len(w.model.Requests()); calls != 3 {
+		t.Errorf("%d model calls, want 3", calls)
+	}
+}
+
+func TestRecordedStepsAreNotRepeatedAfterACrash(t *testing.T) {
+	w := newWorld(t).start()
+	release := w.holding("Saved")
+	w.say(ana, call("write", "path", "once.txt", "content", "from the turn"))
+	w.awaitAsked("Saved", 1)
+	w.write("workspaces/main/once.txt", "changed since")
+	w.stop(syscall.SIGKILL)
+	release()
+	w.start().heard("results: Saved")
+	w.contains(w.read("workspaces/main/once.txt"), "changed since")
+	if calls := len(w.asked("once.txt\"")); calls != 1 {
+		t.Errorf("the first step was made %d times", calls)
+	}
+}
+
+func TestAMessageThatKeepsCrashingIsSetAside(t *testing.T) {
+	w := newWorld(t).start()
+	w.holding("poison")
+	w.say(ana, "poison")
+	for attempt := 1; attempt <= 5; attempt++ {
+		w.awaitAsked("poison", attempt)
+		w.crashAndRestart()
+	}
+	w.heard("set it aside")
+	w.contains(w.ask(ana, "next"), "echo: next")
+	w.lacks(w.asked("next")[0].Body, "poison")
+}
+
+func TestRepliesSurviveSendFailuresInOrderAndHoldUpNoOtherChat(t *testing.T) {
+	w := newWorld(t).start()
+	w.tg.FailSends(channeltest.Fault{Kind: channeltest.RateLimit, RetryAfter: 150 * time.Second})
+	w.say(ana, "stuck one")
+	w.log.await(t, "will be sent again", 1)
+	w.say(ana, "stuck two")
+	w.awaitAsked("stuck two", 1)
+	w.tg.FailSends(channeltest.Fault{Kind: channeltest.Outage})
+	w.contains(w.ask(ben, "free"), "free")
+	if w.posts("stuck") != 0 {
+		t.Fatal("Retry-After was not honoured")
+	}
+
+	w.stop(syscall.SIGTERM)
+	w.start().heard("stuck two")
+	if posts := w.tg.Transcript().Now().Containing("stuck"); len(posts) != 2 || !strings.Contains(posts[0].Text, "stuck one") {
+		t.Errorf("posts: %+v", posts)
+	}
+
+	w.tg.FailSends(channeltest.Fault{Kind: channeltest.ChatGone})
+	w.say(ben, "blocked")
+	w.log.await(t, "set aside", 1)
+	w.contains(w.ask(ben, "unblocked"), "unblocked")
+	w.contains(w.roost("trace"), "not delivered")
+}
+
+func TestALongAnswerArrivesWholeAndPingsNobody(t *testing.T) {
+	w := newWorld(t, fourBots).start()
+	w.log.await(t, "msg=connected", 4)
+	var long strings.Builder
+	for i := range 120 {
+		fmt.Fprintf(&long, "**Point %03d** for @everyone and <!channel>, with <angles> & 中文 👨‍👩‍👧.\n\n", i)
+	}
+	w.model.Script(func(modeltest.Request) modeltest.Reply { return modeltest.Reply{Text: long.String() + "THE-END"} })
+	for _, service := range []channeltest.Service{w.tg, w.slack, w.discord} {
+		service.Say(channeltest.Utterance{From: ana, Text: "go"})
+		service.Transcript().AwaitPost(t, "THE-END")
+		activity, whole := service.Transcript().Now(), ""
+		for _, post := range activity.Posts {
+			if whole += post.Text; post.Pinged {
+				t.Errorf("a post pinged: %s", post.Raw)
+			}
+		}
+		if len(activity.Posts) < 2 || strings.Count(whole, "<angles> & 中文 👨‍👩‍👧") != 120 || len(activity.Refusals)+activity.Throttled > 0 {
+			t.Errorf("%d posts, refusals %v, %d throttled:\n%s", len(activity.Posts), activity.Refusals, activity.Throttled, whole)
+		}
+	}
+}
+
+func TestAModelOutageIsRetriedAndThenExplained(t *testing.T) {
+	w := newWorld(t, `models: {retryFor: 2s, providers: {local: {baseUrl: "${MODEL}"}}}`).start()
+	var failures atomic.Int32
+	w.model.Script(func(r modeltest.Request) modeltest.Reply {
+		switch {
+		case strings.Contains(r.Body, "refused"):
+			return modeltest.Reply{Status: http.StatusBadRequest}
+		case failures.Add(-1) >= 0:
+			return modeltest.Reply{Status: http.StatusServiceUnavailable}
+		}
+		return obey(r)
+	})
+	failures.Store(1)
+	w.contains(w.ask(ana, "brief outage"), "echo: brief outage")
+	failures.Store(1000)
+	w.contains(w.ask(ana, "long outage"), "can't reach the model")
+	w.refuses("chat hello", "can't reach the model")
+	failures.Store(0)
+	w.contains(w.ask(ana, "this is refused"), "refused that request")
+	w.contains(w.ask(ana, "back"), "echo: back")
+}
+
+func TestStopEndsTheTurnAndTheSendersQueueAtOnce(t *testing.T) {
+	w := newWorld(t).start()
+	w.holding("slow")
+	w.say(ana, "slow")
+	w.awaitAsked("slow", 1)
+	w.say(ana, "queued")
+	w.contains(w.ask(ana, "/stop"), "Stopped. 2 messages")
+	w.crashAndRestart()
+	w.contains(w.ask(ana, "after"), "echo: after")
+	if w.posts("slow")+w.posts("queued") != 0 || len(w.model.Requests()) != 2 {
+		t.Error("stopped work was resumed")
+	}
+	w.contains(w.ask(ana, "/stop"), "nothing")
+}
+
+func TestAGuestCannotStopSomeoneElsesTurn(t *testing.T) {
+	w := newWorld(t).start()
+	inGroup := func(from channels.UserID, text string) channeltest.Utterance {
+		return channeltest.Utterance{From: from, Group: family, Mention: true, Text: text}
+	}
+	w.holding("slow")
+	w.tg.Say(inGroup(ana, "slow"))
+	w.awaitAsked("slow", 1)
+	w.contains(w.exchange(w.tg, inGroup(kid, "/stop")).Text, "nothing of yours")
+	w.tg.Say(inGroup(kid, "my question"))
+	w.contains(w.exchange(w.tg, inGroup(ben, "/stop")).Text, "Stopped.")
+	w.heard("my question")
+}
+
+func TestNewStartsAfreshInItsPlaceInTheQueue(t *testing.T) {
+	w := newWorld(t).start()
+	w.say(ana, "earlier-words")
+	w.say(ana, "/new")
+	w.say(ana, "after")
+	w.heard("echo: after")
+	w.lacks(w.asked("after")[0].Body, "earlier-words")
+	w.contains(w.ask(ana, "/new with a first message"), "echo: with a first message")
+	w.lacks(w.asked("first message")[0].Body, "echo: after")
+	w.contains(w.ask(ana, "/help"), "/new", "/stop", "/status")
+	w.contains(w.ask(ana, "/etc/hosts is a file"), "echo: /etc/hosts")
+	w.contains(w.roost("sessions", "export", "main/telegram/default/direct:700000001"), "earlier-words", "after")
+}

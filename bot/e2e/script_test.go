@@ -1,0 +1,80 @@
+package e2e
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"roost/agents/model/modeltest"
+)
+
+// obey is a model that does as it is told. Each line "call TOOL {arguments}" of the latest
+// message becomes a tool call, and it answers with the results. Anything else it echoes.
+func obey(r modeltest.Request) modeltest.Reply {
+	if r.Last().Role == "tool" {
+		var results []string
+		for _, message := range slices.Backward(r.Messages) {
+			if message.Role != "tool" {
+				break
+			}
+			results = slices.Insert(results, 0, message.Content)
+		}
+		return modeltest.Reply{Text: "results: " + strings.Join(results, " | ")}
+	}
+	var reply modeltest.Reply
+	for line := range strings.Lines(r.Last().Content) {
+		if _, order, found := strings.Cut(strings.TrimSpace(line), "call "); found {
+			name, arguments, _ := strings.Cut(order, " ")
+			reply.Calls = append(reply.Calls, modeltest.Call{Name: name, Arguments: arguments})
+		}
+	}
+	if len(reply.Calls) == 0 {
+		return modeltest.Echo(r)
+	}
+	return reply
+}
+
+// call is an order for obey, from a tool's name and pairs of argument and value.
+func call(tool string, pairs ...any) string {
+	arguments := map[string]any{}
+	for pair := range slices.Chunk(pairs, 2) {
+		arguments[pair[0].(string)] = pair[1]
+	}
+	encoded, _ := json.Marshal(arguments)
+	return "call " + tool + " " + string(encoded) + "\n"
+}
+
+// holding has the model obey, but keep back its answers to messages with a marker until release is called.
+func (w *world) holding(marker string) (release func()) {
+	hold := make(chan struct{})
+	w.model.Script(func(r modeltest.Request) modeltest.Reply {
+		reply := obey(r)
+		if strings.Contains(r.Last().Content, marker) {
+			reply.Hold = hold
+		}
+		return reply
+	})
+	return func() { close(hold) }
+}
+
+// asked lists the model's requests whose latest message holds text.
+func (w *world) asked(text string) []modeltest.Request { return ending(w.model.Requests(), text) }
+
+// awaitAsked waits for n such requests.
+func (w *world) awaitAsked(text string, n int) []modeltest.Request {
+	w.Helper()
+	return ending(w.model.Await(w, "requests about "+text, func(all []modeltest.Request) bool { return len(ending(all, text)) >= n }), text)
+}
+
+func ending(requests []modeltest.Request, text string) []modeltest.Request {
+	return slices.DeleteFunc(slices.Clone(requests), func(r modeltest.Request) bool { return !strings.Contains(r.Last().Content, text) })
+}
+
+// prompts is everything that the model has been sent.
+func (w *world) prompts() string {
+	var all strings.Builder
+	for _, request := range w.model.Requests() {
+		all.WriteString(request.Body + "\n")
+	}
+	return all.String()
+}

@@ -1,0 +1,314 @@
+package e2e
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"roost/agents/model/modeltest"
+	"roost/bot"
+	"roost/channels"
+	"roost/channels/channeltest"
+	"roost/channels/discord/discordtest"
+	"roost/channels/slack/slacktest"
+	"roost/channels/telegram/telegramtest"
+)
+
+// The cast. In the usual config ana is the owner, ben a member and kid a guest.
+const (
+	ana      channels.UserID = "700000001"
+	ben      channels.UserID = "700000002"
+	kid      channels.UserID = "700000003"
+	stranger channels.UserID = "700000009"
+	family   channels.ChatID = "-1001000000001"
+)
+
+// Sections for configs. A test's own section replaces the one of the same name.
+var usual = []string{
+	`models: {providers: {local: {baseUrl: "${MODEL}", apiKey: "${MODEL_KEY}"}}}`,
+	`agents: {defaults: {model: local/echo}}`,
+	`people: {ana: {role: owner, ids: ["telegram:700000001"]}, ben: {ids: ["telegram:700000002"]}, kid: {role: guest, ids: ["telegram:700000003"]}}`,
+	`channels: {telegram: {botToken: "${TG}", apiRoot: "${TG_ROOT}", paceSends: false, groups: {"-1001000000001": {}}}}`,
+	`gateway: {listen: "127.0.0.1:0"}`,
+}
+
+const (
+	modelKey    = "sk-model-key-marker"
+	secondToken = "987654321:second-bot-token-marker"
+)
+
+// world is one home, the stand-ins around it, and the gateway if it runs.
+type world struct {
+	testing.TB
+	home    string
+	env     []string
+	model   *modeltest.Server
+	tg, tg2 *telegramtest.Server
+	slack   *slacktest.Server
+	discord *discordtest.Server
+
+	gateway *exec.Cmd
+	log     output
+}
+
+func newWorld(tb testing.TB, sections ...string) *world {
+	if t, ok := tb.(*testing.T); ok {
+		t.Parallel()
+	}
+	w := &world{
+		TB: tb, home: filepath.Join(tb.TempDir(), "home"), model: modeltest.New(tb),
+		tg: telegramtest.New(tb), tg2: telegramtest.NewWithToken(tb, secondToken),
+		slack: slacktest.New(tb), discord: discordtest.New(tb),
+	}
+	w.tg.Unthrottle()
+	w.model.Script(obey)
+	w.env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + tb.TempDir(), "ROOST_HOME=" + w.home, "TZ=UTC", "GORACE=atexit_sleep_ms=0",
+		"MODEL=" + w.model.URL(), "MODEL_KEY=" + modelKey,
+		"TG=" + telegramtest.Token, "TG_ROOT=" + w.tg.URL(), "TG2=" + secondToken, "TG2_ROOT=" + w.tg2.URL(),
+		"SLACK_BOT=" + slacktest.BotToken, "SLACK_APP=" + slacktest.AppToken, "SLACK_ROOT=" + w.slack.URL(),
+		"DISCORD=" + discordtest.Token, "DISCORD_ROOT=" + w.discord.URL(), "GUILD=" + string(discordtest.Guild),
+	}
+	w.configure(sections...)
+	tb.Cleanup(func() {
+		if w.gateway != nil {
+			w.stop(syscall.SIGKILL)
+		}
+		if log := w.log.String(); tb.Failed() || strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic") {
+			tb.Errorf("the gateway's log:\n%s", log)
+		}
+	})
+	return w
+}
+
+func (w *world) configure(sections ...string) {
+	text := strings.Join(sections, "\n") + "\n"
+	for _, section := range usual {
+		if name, _, _ := strings.Cut(section, ":"); !strings.Contains("\n"+text, "\n"+name+":") {
+			text += section + "\n"
+		}
+	}
+	w.write("roost.yaml", text)
+}
+
+// write puts a file in the home, and returns its path.
+func (w *world) write(name, content string) string {
+	w.Helper()
+	file := filepath.Join(w.home, name)
+	w.check(os.MkdirAll(filepath.Dir(file), 0o755))
+	w.check(os.WriteFile(file, []byte(content), 0o644))
+	return file
+}
+
+func (w *world) read(name string) string {
+	data, _ := os.ReadFile(filepath.Join(w.home, name))
+	return string(data)
+}
+
+func (w *world) check(err error) {
+	w.Helper()
+	if err != nil {
+		w.Fatal(err)
+	}
+}
+
+func (w *world) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(os.Getenv(binaryVariable), args...)
+	cmd.Env, cmd.Dir = w.env, filepath.Dir(w.home)
+	return cmd
+}
+
+// start runs the gateway and waits until it serves.
+func (w *world) start() *world {
+	w.Helper()
+	starts := strings.Count(w.log.String(), "msg=running")
+	w.gateway = w.command("run")
+	w.gateway.Stderr = &w.log
+	w.check(w.gateway.Start())
+	w.log.await(w, "msg=running", starts+1)
+	return w
+}
+
+func (w *world) stop(signal syscall.Signal) {
+	w.Helper()
+	w.check(w.gateway.Process.Signal(signal))
+	if err := w.gateway.Wait(); err != nil && signal != syscall.SIGKILL {
+		w.Errorf("the gateway did not stop cleanly: %v", err)
+	}
+	w.gateway = nil
+}
+
+// crashAndRestart first lets the replies so far be recorded as sent, since Telegram would otherwise repeat one.
+func (w *world) crashAndRestart() {
+	w.Helper()
+	w.until("the outbox is empty", func() bool { return roostJSON[bot.Status](w, "status").Replies == 0 })
+	w.stop(syscall.SIGKILL)
+	w.start()
+}
+
+// until asks again and again, for what only a command can tell.
+func (w *world) until(what string, done func() bool) {
+	w.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); {
+		if time.Now().After(deadline) {
+			w.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// try runs a command, and returns what it printed and its complaint, if it failed.
+func (w *world) try(args ...string) (stdout, complaint string) {
+	var out, errOut bytes.Buffer
+	cmd := w.command(args...)
+	cmd.Stdout, cmd.Stderr = &out, &errOut
+	if err := cmd.Run(); err != nil {
+		complaint = errOut.String() + err.Error()
+	}
+	return out.String(), complaint
+}
+
+// roost runs a command that must succeed.
+func (w *world) roost(args ...string) string {
+	w.Helper()
+	out, complaint := w.try(args...)
+	if complaint != "" {
+		w.Fatalf("roost %s: %s", strings.Join(args, " "), complaint)
+	}
+	return out
+}
+
+// refuses runs a command that must fail, saying all that is wanted.
+func (w *world) refuses(command string, wanted ...string) {
+	w.Helper()
+	_, complaint := w.try(strings.Fields(command)...)
+	w.contains(complaint, append(wanted, "exit status")...)
+}
+
+func roostJSON[T any](w *world, args ...string) (result T) {
+	w.Helper()
+	w.check(json.Unmarshal([]byte(w.roost(append(args, "--json")...)), &result))
+	return result
+}
+
+func (w *world) contains(text string, wanted ...string) {
+	w.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			w.Errorf("%q is missing from:\n%s", want, text)
+		}
+	}
+}
+
+func (w *world) lacks(text string, unwanted ...string) {
+	w.Helper()
+	for _, marker := range unwanted {
+		if strings.Contains(text, marker) {
+			w.Errorf("%q is in:\n%s", marker, text)
+		}
+	}
+}
+
+// say writes to the first Telegram bot in private.
+func (w *world) say(from channels.UserID, text string) {
+	w.tg.Say(channeltest.Utterance{From: from, Name: "User " + string(from), Text: text})
+}
+
+// heard waits for a post of the first Telegram bot.
+func (w *world) heard(text string) channeltest.Post {
+	w.Helper()
+	return w.tg.Transcript().AwaitPost(w, text)
+}
+
+// ask says something in private and returns the next post in that chat.
+func (w *world) ask(from channels.UserID, text string) string {
+	w.Helper()
+	return w.exchange(w.tg, channeltest.Utterance{From: from, Name: "User " + string(from), Text: text}).Text
+}
+
+// exchange says something and returns the next post in that chat.
+func (w *world) exchange(service channeltest.Service, u channeltest.Utterance) (post channeltest.Post) {
+	w.Helper()
+	before := len(service.Transcript().Now().Posts)
+	at, _ := service.Say(u)
+	service.Transcript().Await(w, "an answer to "+u.Text, func(a channeltest.Activity) bool {
+		for _, post = range a.Posts[before:] {
+			if post.Chat == at.Chat {
+				return true
+			}
+		}
+		return false
+	})
+	if post.Thread != at.Thread {
+		w.Errorf("the answer to %q is in thread %q, not %q", u.Text, post.Thread, at.Thread)
+	}
+	return post
+}
+
+// posts counts the first Telegram bot's posts that contain text.
+func (w *world) posts(text string) int { return len(w.tg.Transcript().Now().Containing(text)) }
+
+// output is a process's output that a test can wait on.
+type output struct {
+	mu      sync.Mutex
+	text    strings.Builder
+	changed chan struct{}
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.changed != nil {
+		close(o.changed)
+		o.changed = nil
+	}
+	return o.text.Write(p)
+}
+
+func (o *output) watch() (string, <-chan struct{}) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.changed == nil {
+		o.changed = make(chan struct{})
+	}
+	return o.text.String(), o.changed
+}
+
+func (o *output) String() string {
+	text, _ := o.watch()
+	return text
+}
+
+func (o *output) await(tb testing.TB, want string, times int) {
+	tb.Helper()
+	for timeout := time.After(time.Minute); ; {
+		text, changed := o.watch()
+		if strings.Count(text, want) >= times {
+			return
+		}
+		select {
+		case <-changed:
+		case <-timeout:
+			tb.Fatalf("gave up waiting for %q in:\n%s", want, text)
+		}
+	}
+}
+
+// pipe makes a named pipe in main's workspace. The channel closes once a command has opened it and let it go.
+func (w *world) pipe(name string) <-chan struct{} {
+	file := w.write("workspaces/main/"+name, "")
+	w.check(errors.Join(os.Remove(file), syscall.Mkfifo(file, 0o600)))
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		_, _ = os.ReadFile(file)
+	}()
+	return closed
+}

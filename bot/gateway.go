@@ -1,0 +1,160 @@
+// Package bot is the gateway. It takes messages in from the adapters, gives sessions
+// their turns in lanes, delivers the replies, and offers the operator's operations.
+package bot
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"roost/agents"
+	"roost/agents/tools"
+	"roost/agents/tools/mcp"
+	"roost/agents/tools/memory"
+	"roost/agents/tools/web"
+	"roost/config"
+	"roost/routing"
+	"roost/store"
+)
+
+// At shutdown, turns and then sends get this long to finish. The rest waits in the store.
+const (
+	turnGrace = 3 * time.Second
+	sendGrace = 2 * time.Second
+)
+
+// Gateway is an open home. Until Start it does nothing by itself, and only carries out operations.
+type Gateway struct {
+	store    *store.Store
+	log      *slog.Logger
+	opened   time.Time
+	settings atomic.Pointer[settings]
+	reloads  sync.Mutex
+
+	mcp       *mcp.Hub
+	tools     tools.Box
+	runner    *agents.Runner
+	lanes     *lanes
+	courier   *courier
+	accounts  *accounts
+	terminals *terminals
+
+	mode       Mode
+	stopChores context.CancelFunc
+	chores     sync.WaitGroup
+}
+
+// settings are a config in force.
+type settings struct {
+	*config.Config
+	router *routing.Router
+	// rejected is why the file on disk is not the one in force, if it is not.
+	rejected string
+}
+
+// Mode is how much of a gateway runs.
+type Mode int
+
+const (
+	// Idle gateways store what operations ask for, and leave the work to the next that serves.
+	Idle Mode = iota
+	// TerminalOnly runs turns for `roost chat`, and connects no bot.
+	TerminalOnly
+	// Serving is the whole gateway.
+	Serving
+)
+
+// Open opens a home's store, or returns store.ErrLocked.
+func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
+	if err := c.Home.Create(); err != nil {
+		return nil, err
+	}
+	s, err := store.Open(c.Home.StoreFile())
+	if err != nil {
+		return nil, err
+	}
+	g := &Gateway{store: s, log: log, opened: time.Now(), terminals: newTerminals()}
+	g.tools.Builtin = builtinTools()
+	g.mcp = mcp.NewHub(log, tools.Names(g.tools.Builtin))
+	g.tools.Remote = g.mcp.Tools
+	g.runner = agents.NewRunner(s, host{g}, g.tools, log)
+	g.lanes = newLanes(g.runner.Advance, log)
+	g.accounts = newAccounts(g)
+	g.courier = newCourier(s, g.carrier, log)
+	g.configure(c)
+	return g, nil
+}
+
+func builtinTools() []tools.Tool {
+	return slices.Concat(
+		[]tools.Tool{tools.Read()}, tools.Writers(), []tools.Tool{tools.Search(), tools.Exec()},
+		web.Tools(), memory.Tools(),
+	)
+}
+
+// Config is the config in force.
+func (g *Gateway) Config() *config.Config { return g.settings.Load().Config }
+
+// Start sets the gateway to work until Close.
+func (g *Gateway) Start(mode Mode) error {
+	if err := g.Config().Ready(); err != nil {
+		return err
+	}
+	g.mode = mode
+	g.store.Watch(host{g})
+	if mode != Serving {
+		return nil
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	g.stopChores = cancel
+	// Unfinished work is counted before any new message can join it.
+	g.accounts.reconcile(g.Config())
+	err := g.store.Update((*store.Tx).Resume)
+	g.accounts.listen()
+	g.chores.Go(func() { g.watchConfig(ctx) })
+	g.chores.Go(func() { g.keepHouse(ctx) })
+	return err
+}
+
+// Close lets work in progress finish if it can do so soon, and leaves the rest for the next start.
+func (g *Gateway) Close() (err error) {
+	if g.mode == Serving {
+		g.stopChores()
+		g.chores.Wait()
+		g.accounts.hangUp()
+	}
+	g.lanes.drain(turnGrace)
+	g.courier.drain(sendGrace)
+	g.mcp.Close()
+	if g.mode == Serving {
+		err = g.store.Update((*store.Tx).Suspend)
+	}
+	return errors.Join(err, g.store.Close())
+}
+
+// drain waits for a group, and after grace cuts its work short.
+func drain(group *sync.WaitGroup, grace time.Duration, cut context.CancelFunc) {
+	defer time.AfterFunc(grace, cut).Stop()
+	group.Wait()
+	cut()
+}
+
+// pause waits, and reports false if ctx ended first.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func newBackoff(first, longest time.Duration) *backoff.ExponentialBackOff {
+	return &backoff.ExponentialBackOff{InitialInterval: first, MaxInterval: longest, Multiplier: 2, RandomizationFactor: 0.2}
+}

@@ -1,0 +1,65 @@
+package bot
+
+import (
+	"cmp"
+
+	"roost/channels"
+	"roost/config"
+	"roost/routing"
+	"roost/store"
+)
+
+// This file decides what is kept apart from what: whose history, memory and private folder a message uses.
+
+// The terminal is one owner, whoever sits at it.
+const (
+	terminalSender store.Sender = "terminal:owner"
+	terminalScope  store.Scope  = "terminal"
+)
+
+// sessionAt is an agent's session at an address. person is who is there, if it is a listed person's direct chat.
+func sessionAt(c *config.Config, agent config.AgentID, at channels.Address, person config.PersonID) store.SessionKey {
+	switch {
+	case at.Platform == channels.Terminal:
+		return store.SessionOf(agent, at.Account.String())
+	case c.Session.DMScope == config.PerPerson && person != "" && at.Direct() && at.Thread == "":
+		return store.SessionOf(agent, "person", string(person))
+	default:
+		return store.SessionOf(agent, at.Account.String(), at.Peer().String())
+	}
+}
+
+func requester(c *config.Config, m channels.Message, d routing.Decision) store.Requester {
+	identity := config.Identity{Platform: m.Address.Platform, User: m.Sender.ID}
+	from := store.Requester{
+		Sender: store.Sender(cmp.Or(string(d.Person), identity.String())),
+		Name:   m.Sender.Name, Role: d.Role, Scopes: scopesAt(c, m.Address, d.Person),
+	}
+	if m.Address.Platform == channels.Terminal {
+		from.Sender = terminalSender
+	}
+	return from
+}
+
+// scopesAt lists the memory that may be read at an address. The first is the one written to.
+func scopesAt(c *config.Config, at channels.Address, person config.PersonID) []store.Scope {
+	group := func(id string) store.Scope { return store.Scope("group:" + string(at.Platform) + ":" + id) }
+	user := func(id config.Identity) store.Scope { return store.Scope("user:" + id.String()) }
+	switch {
+	case at.Platform == channels.Terminal:
+		return []store.Scope{terminalScope}
+	case at.Platform == channels.Discord && at.Thread != "":
+		// A Discord thread may be private, so what is saved there stays there.
+		return []store.Scope{group(string(at.Thread)), group(string(at.Chat))}
+	case !at.Direct():
+		return []store.Scope{group(string(at.Chat))}
+	case person == "":
+		return []store.Scope{user(config.Identity{Platform: at.Platform, User: at.User})}
+	}
+	// A person keeps what they saved before they were listed.
+	scopes := []store.Scope{store.Scope("person:" + person)}
+	for _, id := range c.People[person].IDs {
+		scopes = append(scopes, user(id))
+	}
+	return scopes
+}

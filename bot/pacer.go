@@ -1,0 +1,53 @@
+package bot
+
+import (
+	"context"
+	"maps"
+	"sync"
+
+	"golang.org/x/time/rate"
+
+	"roost/channels"
+)
+
+// pacer keeps one account's sends within its platform's limits.
+type pacer struct {
+	pace    channels.Pace
+	overall *rate.Limiter
+
+	mu      sync.Mutex
+	chats   map[channels.Peer]*rate.Limiter
+	sweepAt int
+}
+
+func newPacer(pace channels.Pace) *pacer {
+	return &pacer{pace: pace, overall: limiter(pace.Account), chats: map[channels.Peer]*rate.Limiter{}}
+}
+
+// limiter has no limit for the zero Rate.
+func limiter(r channels.Rate) *rate.Limiter { return rate.NewLimiter(rate.Every(r.Every), r.Burst) }
+
+func (p *pacer) await(ctx context.Context, to channels.Address) error {
+	if err := p.chat(to).Wait(ctx); err != nil {
+		return err
+	}
+	return p.overall.Wait(ctx)
+}
+
+func (p *pacer) chat(to channels.Address) *rate.Limiter {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	peer := to.Parent()
+	if known := p.chats[peer]; known != nil {
+		return known
+	}
+	if len(p.chats) >= p.sweepAt {
+		// A limiter that has refilled is as good as a new one.
+		maps.DeleteFunc(p.chats, func(_ channels.Peer, l *rate.Limiter) bool { return l.Tokens() >= float64(l.Burst()) })
+		p.sweepAt = 2*len(p.chats) + 64
+	}
+	if p.chats[peer] = limiter(p.pace.Group); to.Direct() {
+		p.chats[peer] = limiter(p.pace.Direct)
+	}
+	return p.chats[peer]
+}

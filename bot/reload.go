@@ -1,0 +1,113 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"roost/agents"
+	"roost/channels"
+	"roost/config"
+	"roost/routing"
+	"roost/store"
+)
+
+// settleTime lets an editor finish saving before the file is read.
+const settleTime = 100 * time.Millisecond
+
+func (g *Gateway) configure(c *config.Config) {
+	g.runner.Configure(c)
+	g.mcp.Configure(c)
+	g.lanes.setLimit(c.Gateway.MaxConcurrent)
+	g.settings.Store(&settings{Config: c, router: routing.New(c)})
+}
+
+// Reload puts the config file in force, or keeps the running config and says why.
+// Turns in progress go on, and only accounts whose connection changed reconnect.
+func (g *Gateway) Reload() error {
+	g.reloads.Lock()
+	defer g.reloads.Unlock()
+	last := *g.settings.Load()
+	next, err := config.Load(last.Home)
+	if err == nil && g.mode != Idle {
+		err = next.Ready()
+	}
+	if err != nil {
+		if last.rejected != err.Error() {
+			last.rejected = err.Error()
+			g.settings.Store(&last)
+			g.log.Error("the changed config is invalid, so the running one stays in force", "error", err)
+			err = errors.Join(err, g.store.Update(func(tx *store.Tx) error {
+				return g.tellOwners(tx, "The changed config is invalid, so the running one stays in force. `roost check` shows why.")
+			}))
+		}
+		return err
+	}
+	g.configure(next)
+	if g.mode == Serving {
+		g.accounts.reconcile(next)
+		g.accounts.listen()
+	}
+	g.log.Info("reloaded the config")
+	if next.Gateway.Listen != last.Gateway.Listen {
+		g.log.Warn("gateway.listen changes at the next start")
+	}
+	return nil
+}
+
+// edit changes the config file and puts it in force.
+func (g *Gateway) edit(change func(*config.Document) error) error {
+	if _, err := config.Edit(g.Config().Home, change); err != nil {
+		return err
+	}
+	return g.Reload()
+}
+
+func (g *Gateway) tellOwners(tx *store.Tx, text string) error {
+	chats, err := agents.OwnerChats(tx, g.Config())
+	for _, to := range chats {
+		err = errors.Join(err, tx.Post(store.Reply{To: to, Markdown: text, Tone: channels.Interim}))
+	}
+	return err
+}
+
+// watchConfig watches folders rather than files, because editors save by renaming.
+func (g *Gateway) watchConfig(ctx context.Context) {
+	home := g.Config().Home
+	files := []string{home.ConfigFile, home.EnvFile()}
+	if target, err := filepath.EvalSymlinks(home.ConfigFile); err == nil {
+		files = append(files, target)
+	}
+	watcher, err := fsnotify.NewWatcher()
+	if err == nil {
+		defer watcher.Close()
+		for _, file := range files {
+			err = errors.Join(err, watcher.Add(filepath.Dir(file)))
+		}
+	}
+	if err != nil {
+		g.log.Warn("cannot watch the config; send SIGHUP to reload it", "error", err)
+		return
+	}
+	var settled <-chan time.Time
+	for {
+		select {
+		case event := <-watcher.Events:
+			// A file that has gone is on its way back; it does not mean "no config".
+			if _, err := os.Stat(event.Name); err == nil && event.Op != fsnotify.Chmod && slices.Contains(files, event.Name) {
+				settled = time.After(settleTime)
+			}
+		case <-watcher.Errors: // events were lost
+			settled = time.After(settleTime)
+		case <-settled:
+			_ = g.Reload() // it reports its own failure
+		case <-ctx.Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"roost/config"
+	"roost/store"
+)
+
+// defaultLimit is how many rows a listing has unless asked for more.
+const defaultLimit = 50
+
+// SessionState is what a session is doing.
+type SessionState string
+
+// The states.
+const (
+	Done             SessionState = "done"
+	Working          SessionState = "working"
+	AwaitingApproval SessionState = "waiting for approval"
+)
+
+// SessionInfo is a session and what it is doing.
+type SessionInfo struct {
+	store.Session
+	Agent config.AgentID `json:"agent"`
+	State SessionState   `json:"state"`
+}
+
+func (g *Gateway) describeSession(tx *store.Tx, key store.SessionKey) (SessionInfo, error) {
+	session, err := tx.Session(key)
+	info := SessionInfo{Session: session, Agent: key.Agent(), State: Done}
+	if tx.InboxSize(key) == 0 || err != nil {
+		return info, err
+	}
+	turn, err := tx.OpenTurn(key, nil)
+	if info.State = Working; turn != nil && turn.Parked() {
+		info.State = AwaitingApproval
+	}
+	return info, err
+}
+
+// SessionQuery selects sessions.
+type SessionQuery struct {
+	Agent config.AgentID `json:"agent,omitempty"`
+	Limit int            `json:"limit,omitempty"`
+}
+
+// Sessions lists sessions by key.
+func (g *Gateway) Sessions(_ context.Context, q SessionQuery) ([]SessionInfo, error) {
+	var prefix store.SessionKey
+	if q.Agent != "" {
+		prefix = store.SessionOf(q.Agent)
+	}
+	return store.Read(g.store, func(tx *store.Tx) ([]SessionInfo, error) {
+		sessions, err := tx.Sessions(string(prefix), cmp.Or(q.Limit, defaultLimit))
+		infos := make([]SessionInfo, len(sessions))
+		for i := 0; i < len(sessions) && err == nil; i++ {
+			infos[i], err = g.describeSession(tx, sessions[i].Key)
+		}
+		return infos, err
+	})
+}
+
+// SessionRef names a session.
+type SessionRef struct {
+	Key store.SessionKey `json:"key"`
+	// Whole includes the messages that the model no longer sees.
+	Whole bool `json:"whole,omitempty"`
+}
+
+// Transcript is a session with its messages.
+type Transcript struct {
+	SessionInfo
+	Messages []store.Message `json:"messages"`
+}
+
+// Transcript reads a session.
+func (g *Gateway) Transcript(_ context.Context, ref SessionRef) (Transcript, error) {
+	return store.Read(g.store, func(tx *store.Tx) (t Transcript, err error) {
+		if t.SessionInfo, err = g.existingSession(tx, ref.Key); err != nil {
+			return t, err
+		}
+		from := t.Floor
+		if ref.Whole {
+			from = 0
+		}
+		t.Messages, err = tx.History(ref.Key, from)
+		return t, err
+	})
+}
+
+// DeleteSession erases a session's history.
+func (g *Gateway) DeleteSession(_ context.Context, ref SessionRef) (SessionInfo, error) {
+	return store.Write(g.store, func(tx *store.Tx) (SessionInfo, error) {
+		info, err := g.existingSession(tx, ref.Key)
+		if err != nil {
+			return info, err
+		}
+		if info.State != Done {
+			return info, errors.New("the session is " + string(info.State) + ": let it finish, or /stop it first")
+		}
+		return info, tx.DeleteSession(ref.Key)
+	})
+}
+
+func (g *Gateway) existingSession(tx *store.Tx, key store.SessionKey) (SessionInfo, error) {
+	info, err := g.describeSession(tx, key)
+	if err == nil && info.State == Done && info.Length == 0 && info.Updated.IsZero() {
+		err = fmt.Errorf("there is no session %q; `roost sessions list` shows them", key)
+	}
+	return info, err
+}

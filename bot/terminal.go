@@ -1,0 +1,129 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"sync"
+
+	"roost/channels"
+	"roost/config"
+	"roost/routing"
+	"roost/store"
+)
+
+// Prompt is a message from the terminal.
+type Prompt struct {
+	Agent config.AgentID `json:"agent,omitempty"` // the default agent if empty
+	// Session names a conversation apart from the usual one.
+	Session string `json:"session,omitempty"`
+	Text    string `json:"text"`
+}
+
+// Said is a reply to the terminal.
+type Said struct {
+	Agent config.AgentID `json:"agent"`
+	Text  string         `json:"text"`
+	// Interim marks a notice. The last reply to a prompt is not one.
+	Interim bool `json:"interim,omitempty"`
+	// Failed marks a sentence that stands in for the answer.
+	Failed bool `json:"failed,omitempty"`
+}
+
+// Chat sends a message as an owner, by the path that every message takes, and
+// reports the replies until the last. If ctx ends first, the work goes on.
+func (g *Gateway) Chat(ctx context.Context, p Prompt, hear func(Said) error) error {
+	settings := g.settings.Load()
+	agent := cmp.Or(p.Agent, settings.Agents.Default)
+	if agent == "" {
+		return errors.New("there is no default agent, so name one: " + config.Suggest("", settings.Agents.IDs()))
+	}
+	if _, err := settings.Agents.Find(agent); err != nil {
+		return err
+	}
+	if strings.TrimSpace(p.Text) == "" {
+		return errors.New("the message is empty")
+	}
+	var session config.AgentID // session names are spelled like agents' ids
+	if err := session.UnmarshalText([]byte(cmp.Or(p.Session, "main"))); err != nil {
+		return err
+	}
+
+	line := g.terminals.open(ctx)
+	defer g.terminals.close(line)
+	message := channels.Message{
+		Address: channels.Address{Account: channels.Account{Platform: channels.Terminal, ID: channels.AccountID(session)}, User: line.id},
+		ID:      "1", Sender: channels.Sender{ID: "owner"}, Text: p.Text,
+	}
+	decision := routing.Decision{Outcome: routing.Admitted, Role: config.Owner, Route: routing.Route{Agent: agent}}
+	if err := g.store.Update(func(tx *store.Tx) error { return g.receive(tx, settings, message, decision) }); err != nil {
+		return err
+	}
+	for {
+		select {
+		case out := <-line.replies:
+			err := hear(Said{Agent: agent, Text: out.Part.Markup, Interim: out.Tone == channels.Interim, Failed: out.Tone == channels.Apology})
+			if err != nil || out.Tone != channels.Interim {
+				return err
+			}
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// terminals is the carrier for `roost chat`. Each prompt is a chat of its own,
+// so that a reply reaches the terminal that asked and no other.
+type terminals struct {
+	mu    sync.Mutex
+	lines map[channels.UserID]*line
+}
+
+type line struct {
+	id      channels.UserID
+	replies chan channels.Outgoing
+	ctx     context.Context
+	hangUp  context.CancelFunc
+}
+
+func newTerminals() *terminals { return &terminals{lines: map[channels.UserID]*line{}} }
+
+func (t *terminals) open(ctx context.Context) *line {
+	l := &line{id: channels.UserID(rand.Text()[:12]), replies: make(chan channels.Outgoing)}
+	l.ctx, l.hangUp = context.WithCancel(ctx)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.lines[l.id] = l
+	return l
+}
+
+func (t *terminals) close(l *line) {
+	l.hangUp()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.lines, l.id)
+}
+
+func (t *terminals) Render(markdown string) []channels.Part {
+	return []channels.Part{{Markup: markdown}}
+}
+
+func (t *terminals) await(context.Context, channels.Address) error { return nil }
+
+func (t *terminals) Send(ctx context.Context, out channels.Outgoing) (channels.MessageID, error) {
+	t.mu.Lock()
+	l := t.lines[out.To.User]
+	t.mu.Unlock()
+	if l != nil {
+		select {
+		case l.replies <- out:
+			return "", nil
+		case <-ctx.Done():
+			return "", ctx.Err()
+		case <-l.ctx.Done():
+		}
+	}
+	return "", &channels.Failure{Kind: channels.Refused, Err: errors.New("the terminal that asked has closed")}
+}
