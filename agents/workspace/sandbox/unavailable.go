@@ -8,7 +8,9 @@ import (
 	"os"
 )
 
-func landlockVersion() (abi, error) { return 0, fmt.Errorf("%w: it needs Linux on amd64 or arm64", ErrUnavailable) }
+func landlockVersion() (abi, error) {
+	return 0, fmt.Errorf("%w: it needs Linux on amd64 or arm64", ErrUnavailable)
+}
 
 func startConfined(context.Context, job) (*tree, error) { return nil, Available() }
 
