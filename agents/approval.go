@@ -33,13 +33,13 @@ func (t *turn) seekApproval(call store.ToolCall, reason string) tools.Result {
 			lead.Agent, call.Name, lead.From.Sender, reason, fenced(ask.Text), id, patience)
 
 		owners := []channels.Address{lead.ReplyTo}
-		if lead.From.Role != config.Owner || lead.Kind != store.Chat {
+		if lead.From.Role != config.Owner || lead.Origin.Unattended {
 			owners, err = OwnerChats(tx, t.config)
 		}
 		for _, to := range owners {
 			err = errors.Join(err, tx.Post(store.Reply{To: to, Markdown: request, Tone: channels.Interim}))
 		}
-		if lead.Kind == store.Chat && !slices.Contains(owners, lead.ReplyTo) {
+		if !lead.Origin.Unattended && !slices.Contains(owners, lead.ReplyTo) {
 			notice := store.ReplyTo(lead, fmt.Sprintf("I need an owner's approval to use `%s`, and am waiting for it (request %d).", call.Name, id))
 			notice.Tone = channels.Interim
 			err = errors.Join(err, tx.Post(notice))

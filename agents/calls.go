@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,10 +48,18 @@ func (t *turn) runCalls(ctx context.Context) error {
 	}
 	t.noteProgress()
 	for _, call := range t.Calls {
-		t.say(store.Message{Speaker: store.Tool, Answers: call.ID, Text: call.Result})
+		call.Result = t.tools.Page(call.Result) // an answer from a child comes at any length
+		t.say(resultOf(call))
 	}
 	t.Calls = nil
 	return nil
+}
+
+func resultOf(call store.Call) store.Message {
+	if call.ID == "" {
+		return store.Message{Speaker: store.User, Text: call.Result}
+	}
+	return store.Message{Speaker: store.Tool, Answers: call.ID, Text: call.Result}
 }
 
 // attempt is a call that is about to run.
@@ -173,7 +182,7 @@ func (t *turn) settle(call *store.Call, result tools.Result) {
 	if call.Failed {
 		call.Result = "Error: " + result.Refusal
 	}
-	t.Run.Steps = append(t.Run.Steps, store.Step{Tool: call.Name, At: call.Since, Took: time.Since(call.Since), Failed: call.Failed})
+	t.Run.Steps = append(t.Run.Steps, store.Step{Tool: cmp.Or(call.Name, "question"), At: call.Since, Took: time.Since(call.Since), Failed: call.Failed})
 }
 
 // takeAnswers gives waiting calls what has come for them, and ends the waits that have run out.
@@ -189,6 +198,8 @@ func (t *turn) takeAnswers(answers []store.Item) error {
 		switch {
 		case found >= 0 && answers[found].Approved:
 			call.State, call.Approved, call.Wait = store.Ready, true, store.Wait{}
+		case found >= 0 && answers[found].Failed:
+			t.settle(call, tools.Result{Refusal: answers[found].Text})
 		case found >= 0:
 			t.settle(call, tools.Result{Text: answers[found].Text})
 		case !wait.Until.IsZero() && !time.Now().Before(wait.Until):
@@ -214,8 +225,9 @@ func (t *turn) blocked() bool {
 	return t.Parked() && !slices.ContainsFunc(t.Calls, func(c store.Call) bool { return c.State == store.Ready })
 }
 
-// nextDeadline is when the first wait runs out, or zero if none does.
+// nextDeadline is when the turn or its first wait runs out, or zero if none does.
 func (t *turn) nextDeadline() (next time.Time) {
+	next = t.Items[0].Deadline
 	for _, call := range t.Calls {
 		if until := call.Wait.Until; !until.IsZero() && (next.IsZero() || until.Before(next)) {
 			next = until

@@ -96,8 +96,7 @@ func (t *turn) compact(ctx context.Context, request model.Request, room int) err
 		return tx.EditSession(t.Run.Session, func(s *store.Session) { s.Floor, s.Summary, s.Epoch = floor, summary, t.Run.ID })
 	})
 	t.history, t.system = t.history[cut:], ""
-	t.equip(ctx)
-	return err
+	return errors.Join(err, t.equip(ctx))
 }
 
 // summarise folds messages into the session's summary. If the model cannot, they are just dropped.

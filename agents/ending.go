@@ -100,7 +100,7 @@ func (t *turn) wrapUp(e ending) {
 		case store.Started, store.Waiting:
 			call.Result = "The turn ended before this finished."
 		}
-		t.say(store.Message{Speaker: store.Tool, Answers: call.ID, Text: call.Result})
+		t.say(resultOf(call))
 	}
 	switch {
 	case e.forget:
@@ -126,7 +126,7 @@ func (t *turn) conclude(tx *store.Tx, e ending) error {
 	if lead := t.Lead(); e.once != "" && lead.Kind == store.Chat && lead.ReplyTo.Platform != channels.Terminal {
 		topic := strings.Join([]string{e.once, string(t.today()), string(lead.Session), string(lead.From.Sender)}, " ")
 		first, unread := tx.FirstNotice(topic, t.Run.Ended, 24*time.Hour)
-		if err = errors.Join(err, unread); !first {
+		if err = errors.Join(err, unread); !first && len(t.Run.Steps) == 0 {
 			e.text = ""
 		}
 	}

@@ -17,9 +17,25 @@ func (t *turn) budget() config.Budget { return t.config.Agents.Entries[t.Run.Age
 
 func (t *turn) today() store.Day { return store.DayOf(time.Now(), t.config.Gateway.Timezone) }
 
-func (t *turn) timeLeft() time.Duration { return t.budget().TimePerTurn.Std() - t.Worked }
+func (t *turn) timeLeft() time.Duration {
+	left := t.budget().TimePerTurn.Std() - t.Worked
+	if deadline := t.Items[0].Deadline; !deadline.IsZero() {
+		return min(left, time.Until(deadline))
+	}
+	return left
+}
+
+func (t *turn) overdue() bool {
+	deadline := t.Items[0].Deadline
+	return !deadline.IsZero() && !time.Now().Before(deadline)
+}
 
 func (t *turn) outOfTime() ending {
+	if t.overdue() {
+		end := limited("it timed out at its deadline", "I stopped because I ran out of time.")
+		end.forget = len(t.Run.Steps) == 0 && len(t.Calls) == 0
+		return *end
+	}
 	return *limited("budget.timePerTurn", "I stopped because this reached my limit of %s for one turn.", t.budget().TimePerTurn)
 }
 
@@ -36,10 +52,19 @@ func (t *turn) limitReached() (*ending, error) {
 		return limited("no progress", "I stopped because I was in a loop: my last %d steps brought only errors or repeats.", maxFruitless), nil
 	case calls >= budget.StepsPerTurn:
 		return limited("budget.stepsPerTurn", "I stopped because this reached my limit of %d steps for one turn.", budget.StepsPerTurn), nil
-	case t.Run.Usage.Tokens() >= budget.TokensPerTurn:
-		return limited("budget.tokensPerTurn", "I stopped because this reached my limit of %d tokens for one turn.", budget.TokensPerTurn), nil
 	}
-	return store.Read(t.runner.store, t.dailyLimitReached)
+	return store.Read(t.runner.store, func(tx *store.Tx) (*ending, error) {
+		origin := t.caller.Origin()
+		others, err := tx.TreeTokens(origin.Run, t.Run.ID)
+		switch own := t.Run.Usage.Tokens(); {
+		case err != nil:
+			return nil, err
+		case own+others >= origin.Tokens, own >= budget.TokensPerTurn:
+			most := min(origin.Tokens, budget.TokensPerTurn)
+			return limited("the token budget ran out", "I stopped because this reached my budget limit of %d tokens for one request.", most), nil
+		}
+		return t.dailyLimitReached(tx)
+	})
 }
 
 func (t *turn) dailyLimitReached(tx *store.Tx) (*ending, error) {

@@ -50,24 +50,34 @@ func (t *turn) systemPrompt() (string, error) {
 }
 
 func setting(item store.Item) string {
-	if item.ReplyTo.Direct() {
+	switch {
+	case item.Brief != nil:
+		return taskSetting(item.Brief)
+	case item.Kind == store.Job:
+		return "This is a scheduled job, and nobody is there to answer questions. Your answer is delivered as it stands. " +
+			"If there is nothing worth sending, answer only NO_REPLY."
+	case item.ReplyTo.Direct():
 		return "This is a private chat with one person."
+	default:
+		return "This is a group chat, where everyone reads your answers. Each message starts with its author."
 	}
-	return "This is a group chat, where everyone reads your answers. Each message starts with its author."
 }
 
 // opening is the user message that begins the turn. It ends with the time, which is
 // stored with it: the clock always comes last, and nothing before it ever changes.
-func (t *turn) opening() store.Message {
+func (t *turn) opening(items []store.Item) store.Message {
 	var sections []string
-	for _, item := range t.Items {
+	for _, item := range items {
 		if item.Kind == store.Chat && !item.ReplyTo.Direct() {
 			// Indenting keeps a line of one person's from passing for the start of another's.
 			item.Text = fmt.Sprintf("%s (%s): %s", oneLine(item.From.Name), item.From.Sender, strings.ReplaceAll(item.Text, "\n", "\n  "))
 		}
 		sections = append(sections, item.Text)
+		if item.Brief != nil && item.Brief.Schema != nil {
+			sections = append(sections, "Answer only with JSON that fits this schema: "+string(item.Brief.Schema))
+		}
 	}
-	last := t.Items[len(t.Items)-1]
+	last := items[len(items)-1]
 	zone := t.config.ZoneOf(last.From.Person())
 	clock := last.At.In(zone.Location()).Format("[Monday 2006-01-02 15:04 -07:00")
 	if name := zone.String(); name != "Local" {
@@ -114,7 +124,10 @@ func afterSummary(summary string, history []store.Message) []store.Message {
 	return append([]store.Message{first}, history...)
 }
 
-// modelChoice is what /model chose, while the config still allows it, or else the agent's own.
+// modelChoice is the item's model, or what /model chose while the config still allows it, or the agent's own.
 func (t *turn) modelChoice() config.ModelChoice {
+	if own := t.Items[0].Model; own != "" && own != t.config.Agents.Entries[t.Run.Agent].Model.Primary {
+		return config.ModelChoice{Primary: own}
+	}
 	return t.config.Agents.Entries[t.Run.Agent].Choose(t.session.Model)
 }

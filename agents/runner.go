@@ -21,11 +21,20 @@ import (
 
 // Host is what a Runner needs from the gateway around it.
 type Host interface {
+	// Prepare does the slow work that the caller's item needs before a model reads it,
+	// and reports whether it changed the item. With a Settled, the turn ends there.
+	Prepare(ctx context.Context, c *tools.Caller) (changed bool, settled *Settled, err error)
 	// Attend shows whoever waits for an item that work goes on, until done is called.
 	Attend(store.Item) (done func())
 	// Conclude sends a finished turn's text where it belongs, in the turn's last
 	// transaction. The text is empty if there is nothing to say.
 	Conclude(tx *store.Tx, turn *store.Turn, text string) error
+}
+
+// Settled is the outcome of a turn that needs no model.
+type Settled struct {
+	Outcome     store.Outcome
+	Text, Cause string
 }
 
 // Runner runs the turns of all agents.
@@ -89,7 +98,7 @@ func (r *Runner) Advance(ctx context.Context, session store.SessionKey) (again t
 		return time.Time{}, err
 	}
 	if w.turn == nil {
-		return time.Time{}, r.store.Update(w.tidy)
+		return w.heldUntil, r.store.Update(w.tidy)
 	}
 	r.claim(activity, w.turn)
 	t := r.newTurn(w.turn)

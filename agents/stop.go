@@ -92,7 +92,7 @@ func (r *Runner) Stop(tx *store.Tx, session store.SessionKey, pick func(item sto
 			return nil, err
 		}
 		t := r.newTurn(queued)
-		t.say(t.opening())
+		t.say(t.opening(t.Items))
 		t.wrapUp(end)
 		if quiet {
 			t.unsaved.messages = nil

@@ -19,6 +19,7 @@ type turn struct {
 	*setup
 	runner *Runner
 
+	fresh   bool // nothing of it is in the history yet
 	session store.Session
 	history []store.Message // from the session's floor on, unsaved messages included
 	system  string
@@ -41,19 +42,20 @@ func (t *turn) advance(ctx context.Context, w work) (again time.Time, err error)
 	if _, err := t.config.Agents.Find(t.Run.Agent); err != nil {
 		return time.Time{}, t.end(ending{outcome: store.Failed, text: textAgentGone, cause: err.Error(), forget: true})
 	}
+	if t.overdue() {
+		return time.Time{}, t.end(t.outOfTime())
+	}
 	if err := t.takeAnswers(w.answers); err != nil || t.blocked() {
 		return t.nextDeadline(), err
 	}
 	if err := t.load(); err != nil {
 		return time.Time{}, err
 	}
-	if w.fresh {
-		t.say(t.opening())
-	}
 	defer t.runner.host.Attend(t.Items[len(t.Items)-1])()
 
 	timed, cancel := context.WithTimeout(ctx, t.timeLeft())
 	defer cancel()
+	t.fresh = w.fresh
 	for {
 		end, err := t.step(timed)
 		switch {
@@ -71,7 +73,14 @@ func (t *turn) advance(ctx context.Context, w work) (again time.Time, err error)
 
 // step finishes the calls that are open and asks the model what comes next.
 func (t *turn) step(ctx context.Context) (*ending, error) {
-	t.equip(ctx)
+	if t.fresh {
+		if end, err := t.open(ctx); end != nil || err != nil {
+			return end, err
+		}
+	}
+	if err := t.equip(ctx); err != nil {
+		return nil, err
+	}
 	if err := t.runCalls(ctx); err != nil {
 		return nil, err
 	}
@@ -86,6 +95,9 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 		return nil, err
 	}
 	if len(response.Message.Calls) == 0 {
+		if brief := t.Lead().Brief; brief != nil {
+			return t.review(t.answered(response), brief)
+		}
 		return new(t.answered(response)), nil
 	}
 	t.say(response.Message)
@@ -93,6 +105,35 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 		t.Calls = append(t.Calls, store.Call{ToolCall: call})
 	}
 	return nil, nil
+}
+
+// open prepares the turn's items and puts them in the history.
+func (t *turn) open(ctx context.Context) (*ending, error) {
+	var prepared []store.Item
+	for i, item := range t.Items {
+		caller := tools.NewCaller(t.config, t.runner.store, item)
+		caller.Session = t.session
+		changed, settled, err := t.runner.host.Prepare(ctx, caller)
+		if t.Items[i] = caller.Item; err != nil {
+			return nil, err
+		}
+		if settled != nil {
+			return &ending{outcome: settled.Outcome, text: settled.Text, cause: settled.Cause, forget: true}, nil
+		}
+		if changed {
+			prepared = append(prepared, caller.Item)
+		}
+	}
+	t.say(t.opening(t.Items))
+	if t.fresh = false; len(prepared) == 0 {
+		return nil, nil
+	}
+	return nil, t.save(func(tx *store.Tx) (err error) {
+		for _, item := range prepared {
+			err = errors.Join(err, tx.UpdateItem(item))
+		}
+		return err
+	})
 }
 
 func (t *turn) load() error {
@@ -105,7 +146,7 @@ func (t *turn) load() error {
 }
 
 // equip applies the config in force, so that a tool taken away by a reload is gone at the next step.
-func (t *turn) equip(ctx context.Context) {
+func (t *turn) equip(ctx context.Context) error {
 	if latest := t.runner.setup.Load(); latest != t.setup {
 		if _, stillThere := latest.config.Agents.Entries[t.Run.Agent]; stillThere {
 			t.setup = latest
@@ -116,7 +157,9 @@ func (t *turn) equip(ctx context.Context) {
 	if t.session.Epoch == 0 {
 		t.caller.Session.Epoch = t.Run.ID
 	}
+	err := t.caller.AddSharedFolders()
 	t.tools = t.runner.tools.For(ctx, t.caller)
+	return err
 }
 
 // say adds to the history. It is stored with the next step.
@@ -138,7 +181,7 @@ func (t *turn) complete(ctx context.Context, request model.Request) (model.Respo
 	})
 	if response.Usage != (store.Usage{}) {
 		t.unsaved.spending = append(t.unsaved.spending, store.Spending{
-			Day: t.today(), Agent: t.Run.Agent, Sender: t.Run.Sender, Model: t.Run.Model, Usage: response.Usage,
+			Day: t.today(), Agent: t.Run.Agent, Sender: t.Run.Sender, Model: t.Run.Model, Job: t.Run.Job, Usage: response.Usage,
 		})
 	}
 	return response, err

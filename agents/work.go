@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -19,6 +20,8 @@ type work struct {
 	answers []store.Item
 	// chores are the items at the head of the queue that need no model.
 	chores []store.Item
+	// heldUntil is when the next turn is due, if it waits for more items.
+	heldUntil time.Time
 }
 
 func findWork(tx *store.Tx, session store.SessionKey) (work, error) {
@@ -41,29 +44,38 @@ func findWork(tx *store.Tx, session store.SessionKey) (work, error) {
 	for len(queue) > 0 && isChore(queue[0]) {
 		w.chores, queue = append(w.chores, queue[0]), queue[1:]
 	}
-	if len(w.chores)+len(w.answers) == 0 && len(queue) > 0 {
-		w.fresh = true
-		w.turn, err = startTurn(tx, batch(queue))
+	if len(w.chores)+len(w.answers) > 0 || len(queue) == 0 {
+		return w, nil
 	}
+	items := batch(queue)
+	if hold := items[len(items)-1].HoldUntil; len(items) == len(queue) && time.Now().Before(hold) {
+		w.heldUntil = hold
+		return w, nil
+	}
+	w.fresh = true
+	w.turn, err = startTurn(tx, items)
 	return w, err
 }
 
-func isChore(item store.Item) bool { return item.Kind == store.Reset }
+func isChore(item store.Item) bool { return item.Kind == store.Reset || item.Kind == store.Note }
 
 // tidy does the chores, and drops the answers that no turn waits for any more.
-func (w work) tidy(tx *store.Tx) error {
+func (w work) tidy(tx *store.Tx) (err error) {
+	done := slices.Concat(w.chores, w.answers)
+	if len(done) == 0 {
+		return nil
+	}
 	for _, chore := range w.chores {
-		if err := tx.Restart(w.session); err != nil {
-			return err
-		}
-		if chore.ReplyTo.Platform == "" {
-			continue // the answer to the message that came with it is confirmation enough
-		}
-		if err := tx.Post(store.ReplyTo(chore, "Started a new conversation.")); err != nil {
-			return err
+		switch {
+		case chore.Kind == store.Note:
+			err = errors.Join(err, tx.Append(chore, chore.Messages...))
+		case chore.ReplyTo.Platform == "": // the answer to the message that came with it is confirmation enough
+			err = errors.Join(err, tx.Restart(w.session))
+		default:
+			err = errors.Join(err, tx.Restart(w.session), tx.Post(store.ReplyTo(chore, "Started a new conversation.")))
 		}
 	}
-	return tx.Retire(w.session, slices.Concat(w.chores, w.answers)...)
+	return errors.Join(err, tx.Retire(w.session, done...))
 }
 
 // batch takes the items at the head of a queue that one reply can answer.
@@ -72,7 +84,7 @@ func batch(queue []store.Item) []store.Item {
 	for i, item := range queue {
 		size += len(item.Text)
 		// An item that keeps failing goes alone, so that it takes no other down with it.
-		joins := item.Kind == store.Chat && first.Kind == store.Chat && item.ReplyTo == first.ReplyTo &&
+		joins := item.Kind == first.Kind && (item.Kind == store.Chat || item.Kind == store.Report) && item.ReplyTo == first.ReplyTo &&
 			size <= maxBatchBytes && first.Failures < maxFailures-2
 		if i > 0 && !joins {
 			return queue[:i]
@@ -88,9 +100,7 @@ func startTurn(tx *store.Tx, items []store.Item) (*store.Turn, error) {
 	for _, item := range items {
 		turn.ItemIDs = append(turn.ItemIDs, item.ID)
 	}
-	turn.Run = store.Run{
-		ID: first.ID, Session: first.Session, Agent: first.Agent,
-		Trigger: first.Kind, Sender: turn.Lead().From.Sender, Started: time.Now(),
-	}
+	turn.Run = store.RunOf(first)
+	turn.Run.Sender = turn.Lead().From.Sender
 	return turn, err
 }

@@ -114,7 +114,7 @@ func (a *account) Accept(messages []channels.Message, marks channels.Marks) erro
 				continue
 			}
 			decision := settings.router.Admit(m, tx.Paired(a.Account, m.Sender.ID))
-			if err := a.gateway.receive(tx, settings, m, decision); err != nil {
+			if err := a.gateway.receive(tx, settings, m, decision, store.Origin{}); err != nil {
 				return err
 			}
 		}

@@ -30,7 +30,7 @@ func orRefusal(text string, err error) (string, error) {
 
 // Approvals lists the calls that wait for an owner.
 func (g *Gateway) Approvals(context.Context, None) ([]store.Ask, error) {
-	return store.Read(g.store, func(tx *store.Tx) ([]store.Ask, error) { return tx.Asks(time.Now()) })
+	return store.Read(g.store, func(tx *store.Tx) ([]store.Ask, error) { return tx.Approvals(time.Now()) })
 }
 
 // Verdict is an owner's answer to a request.
@@ -48,7 +48,7 @@ func (g *Gateway) Decide(_ context.Context, v Verdict) (store.Ask, error) {
 
 func (v Verdict) apply(tx *store.Tx) (store.Ask, error) {
 	now := time.Now()
-	asks, err := tx.Asks(now)
+	asks, err := tx.Approvals(now)
 	asks = slices.DeleteFunc(asks, func(a store.Ask) bool { return v.ID != 0 && a.ID != v.ID })
 	switch {
 	case err != nil:

@@ -22,7 +22,7 @@ func Warnings(c *config.Config) config.Problems {
 	if c.Agents.Default == "" {
 		warn("agents.default is not set, so a message that no binding matches gets no answer")
 	}
-	builtin := builtinTools()
+	builtin := new(Gateway).builtinTools() // only their names are used
 	for _, id := range c.Agents.IDs() {
 		if _, err := workspace.Skills(c.Home, id); err != nil {
 			for line := range strings.Lines(err.Error()) {

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,6 +25,7 @@ func commands() []command {
 		{"new", "start a new conversation", arrival.reset},
 		{"stop", "stop what I am doing", arrival.stop},
 		{"status", "show the agent, the model and what is going on", arrival.status},
+		{"tasks", "list my sub-agents' open tasks; /tasks cancel ID stops one", arrival.tasks},
 		{"model", "show or change the model", arrival.model},
 		{"memory", "list what I remember here; /memory forget ID deletes one", arrival.memory},
 		{"usage", "show what has been spent", arrival.usage},
@@ -93,14 +95,16 @@ func (a arrival) reset(argument string) (string, error) {
 // stop ends the sender's own work here. Members and owners also end whatever turn is running.
 func (a arrival) stop(string) (string, error) {
 	from := a.item.From
-	stopped, err := a.runner.Stop(a.tx, a.item.Session, func(item store.Item, begun bool) bool {
+	mayStop := func(item store.Item, begun bool) bool {
 		return item.From.Sender == from.Sender || begun && from.Role >= config.Member
-	})
-	if len(stopped) == 0 || err != nil {
+	}
+	stopped, err := a.runner.Stop(a.tx, a.item.Session, mayStop)
+	background, failed := a.desk.Abandon(a.tx, a.settings.Config, a.item.Session, func(task store.Item) bool { return mayStop(task, true) })
+	if err = errors.Join(err, failed); len(stopped)+len(background) == 0 || err != nil {
 		return "There is nothing of yours to stop.", err
 	}
 	told := []channels.Address{a.item.ReplyTo}
-	for _, item := range stopped {
+	for _, item := range slices.Concat(stopped, background) {
 		if !slices.Contains(told, item.ReplyTo) {
 			told = append(told, item.ReplyTo)
 			if err := a.tx.Post(store.ReplyTo(item, "Stopped.")); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"roost/agents"
+	"roost/agents/delegation"
 	"roost/agents/tools"
 	"roost/agents/tools/mcp"
 	"roost/agents/tools/memory"
@@ -40,6 +41,7 @@ type Gateway struct {
 	mcp       *mcp.Hub
 	tools     tools.Box
 	runner    *agents.Runner
+	desk      *delegation.Desk
 	lanes     *lanes
 	courier   *courier
 	accounts  *accounts
@@ -80,10 +82,12 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 		return nil, err
 	}
 	g := &Gateway{store: s, log: log, opened: time.Now(), terminals: newTerminals()}
-	g.tools.Builtin = builtinTools()
+	g.desk = &delegation.Desk{Box: &g.tools}
+	g.tools.Builtin = g.builtinTools()
 	g.mcp = mcp.NewHub(log, tools.Names(g.tools.Builtin))
 	g.tools.Remote = g.mcp.Tools
 	g.runner = agents.NewRunner(s, host{g}, g.tools, log)
+	g.desk.Runner = g.runner
 	g.lanes = newLanes(g.runner.Advance, log)
 	g.accounts = newAccounts(g)
 	g.courier = newCourier(s, g.carrier, log)
@@ -91,10 +95,10 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 	return g, nil
 }
 
-func builtinTools() []tools.Tool {
+func (g *Gateway) builtinTools() []tools.Tool {
 	return slices.Concat(
 		[]tools.Tool{tools.Read()}, tools.Writers(), []tools.Tool{tools.Search(), tools.Exec()},
-		web.Tools(), memory.Tools(),
+		web.Tools(), memory.Tools(), g.desk.Tools(),
 	)
 }
 

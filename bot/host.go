@@ -2,7 +2,11 @@ package bot
 
 import (
 	"context"
+	"errors"
 
+	"roost/agents"
+	"roost/agents/delegation"
+	"roost/agents/tools"
 	"roost/channels"
 	"roost/store"
 )
@@ -26,14 +30,46 @@ func (h host) Attend(item store.Item) (done func()) {
 	return done
 }
 
+func (h host) Prepare(context.Context, *tools.Caller) (bool, *agents.Settled, error) {
+	return false, nil, nil
+}
+
 func (h host) Conclude(tx *store.Tx, turn *store.Turn, text string) error {
+	c, run := h.Config(), &turn.Run
+	if run.Outcome == store.Limited || run.Outcome == store.Failed {
+		salvage, err := delegation.Salvage(tx, turn)
+		if text += salvage; err != nil {
+			return err
+		}
+	}
+	// Nobody is left to read what the children that it waited for would say.
+	_, err := h.desk.Abandon(tx, c, run.Session, func(task store.Item) bool { return task.Brief.ParentRun == run.ID && !task.Brief.Background })
+	if err != nil {
+		return err
+	}
+	if !run.InChat() {
+		run.Output = text
+	}
+	switch run.Trigger {
+	case store.Task:
+		return h.desk.Return(tx, c, turn, text)
+	default:
+		return answer(tx, turn, text)
+	}
+}
+
+// answer queues a turn's text for the chat that asked.
+func answer(tx *store.Tx, turn *store.Turn, text string) error {
 	if text == "" {
 		return nil
 	}
 	reply := store.ReplyTo(turn.Items[len(turn.Items)-1], text)
 	reply.Run = turn.Run.ID
-	if turn.Run.Outcome != store.Answered {
+	more, err := moreToCome(tx, turn)
+	if more {
+		reply.Tone = channels.Interim
+	} else if turn.Run.Outcome != store.Answered {
 		reply.Tone = channels.Apology
 	}
-	return tx.Post(reply)
+	return errors.Join(err, tx.Post(reply))
 }

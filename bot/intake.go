@@ -31,7 +31,7 @@ type arrival struct {
 }
 
 // receive disposes of a message and leaves a receipt that says how.
-func (g *Gateway) receive(tx *store.Tx, s *settings, m channels.Message, d routing.Decision) error {
+func (g *Gateway) receive(tx *store.Tx, s *settings, m channels.Message, d routing.Decision, origin store.Origin) error {
 	id, err := tx.NextSeq()
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (g *Gateway) receive(tx *store.Tx, s *settings, m channels.Message, d routi
 	a := arrival{Gateway: g, settings: s, tx: tx, message: m, decision: d, item: store.Item{
 		ID: id, Kind: store.Chat, Agent: d.Route.Agent, At: time.Now(), Text: textOf(m),
 		Session: sessionAt(s.Config, d.Route.Agent, m.Address, d.Person),
-		From:    requester(s.Config, m, d), ReplyTo: m.Address, Message: m.ID,
+		From:    requester(s.Config, m, d), ReplyTo: m.Address, Message: m.ID, Origin: origin,
 	}}
 	receipt := store.Receipt{
 		ID: id, At: a.item.At, Address: m.Address, Message: m.ID, Sender: a.item.From.Sender, Agent: d.Route.Agent,
@@ -71,6 +71,9 @@ func (a arrival) dispose() (store.Fate, string, error) {
 	}
 	switch a.decision.Outcome {
 	case routing.Admitted:
+		if answered, err := a.answerQuestion(); answered || err != nil {
+			return store.Commanded, "it answers a sub-agent's question", err
+		}
 		return a.enqueue()
 	case routing.Unpaired:
 		return a.offerPairing()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"roost/config"
 	"roost/store"
@@ -20,6 +21,8 @@ type SessionState string
 const (
 	Done             SessionState = "done"
 	Working          SessionState = "working"
+	AwaitingChildren SessionState = "waiting for sub-agents"
+	AwaitingAnswer   SessionState = "waiting for an answer"
 	AwaitingApproval SessionState = "waiting for approval"
 )
 
@@ -33,14 +36,20 @@ type SessionInfo struct {
 func (g *Gateway) describeSession(tx *store.Tx, key store.SessionKey) (SessionInfo, error) {
 	session, err := tx.Session(key)
 	info := SessionInfo{Session: session, Agent: key.Agent(), State: Done}
-	if tx.InboxSize(key) == 0 || err != nil {
-		return info, err
-	}
-	turn, err := tx.OpenTurn(key, nil)
-	if info.State = Working; turn != nil && turn.Parked() {
+	errands, unread := tx.Errands(key)
+	turn, unopened := tx.OpenTurn(key, nil)
+	parked := turn != nil && turn.Parked()
+	switch {
+	case !parked && tx.InboxSize(key) > 0:
+		info.State = Working
+	case parked && turn.Calls[0].ID == "":
+		info.State = AwaitingAnswer
+	case parked && slices.ContainsFunc(turn.Calls, func(c store.Call) bool { return !c.Wait.Until.IsZero() }):
 		info.State = AwaitingApproval
+	case parked || len(errands) > 0:
+		info.State = AwaitingChildren
 	}
-	return info, err
+	return info, errors.Join(err, unread, unopened)
 }
 
 // SessionQuery selects sessions.

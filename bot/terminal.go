@@ -20,6 +20,8 @@ type Prompt struct {
 	// Session names a conversation apart from the usual one.
 	Session string `json:"session,omitempty"`
 	Text    string `json:"text"`
+	// Help limits whom the agent may bring in.
+	Help store.Help `json:"help,omitempty"`
 }
 
 // Said is a reply to the terminal.
@@ -46,8 +48,8 @@ func (g *Gateway) Chat(ctx context.Context, p Prompt, hear func(Said) error) err
 	if strings.TrimSpace(p.Text) == "" {
 		return errors.New("the message is empty")
 	}
-	var session config.AgentID // session names are spelled like agents' ids
-	if err := session.UnmarshalText([]byte(cmp.Or(p.Session, "main"))); err != nil {
+	session := cmp.Or(p.Session, "main")
+	if err := config.CheckName(session); err != nil {
 		return err
 	}
 
@@ -58,7 +60,9 @@ func (g *Gateway) Chat(ctx context.Context, p Prompt, hear func(Said) error) err
 		ID:      "1", Sender: channels.Sender{ID: "owner"}, Text: p.Text,
 	}
 	decision := routing.Decision{Outcome: routing.Admitted, Role: config.Owner, Route: routing.Route{Agent: agent}}
-	if err := g.store.Update(func(tx *store.Tx) error { return g.receive(tx, settings, message, decision) }); err != nil {
+	if err := g.store.Update(func(tx *store.Tx) error {
+		return g.receive(tx, settings, message, decision, store.Origin{Help: p.Help})
+	}); err != nil {
 		return err
 	}
 	for {

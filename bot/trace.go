@@ -21,6 +21,8 @@ type TraceQuery struct {
 type Trace struct {
 	Receipt *store.Receipt `json:"receipt,omitempty"`
 	Run     *store.Run     `json:"run,omitempty"`
+	// Tree holds the runs that stem from Run. Only a trace asked for by ID has it.
+	Tree []store.Run `json:"tree,omitempty"`
 }
 
 // Traces says why messages were ignored, where they went and what they cost, newest first.
@@ -30,6 +32,9 @@ func (g *Gateway) Traces(_ context.Context, q TraceQuery) ([]Trace, error) {
 			trace, err := traceOf(tx, q.ID)
 			if trace.Receipt == nil && trace.Run == nil && err == nil {
 				err = fmt.Errorf("there is no message or run %d; `roost trace` lists the latest", q.ID)
+			}
+			if trace.Run != nil && err == nil {
+				trace.Tree, err = tx.Tree(trace.Run.ID)
 			}
 			return []Trace{trace}, err
 		}

@@ -17,6 +17,9 @@ const MainAgent AgentID = "main"
 // UnmarshalText refuses names that would not do for a folder.
 func (id *AgentID) UnmarshalText(text []byte) error { return setName(id, text) }
 
+// CheckName refuses a name that would not do for an id or a folder.
+func CheckName(name string) error { return setName(new(string), []byte(name)) }
+
 func setName[S ~string](into *S, text []byte) error {
 	const longest = 64
 	if len(text) == 0 || len(text) > longest || text[0] == '-' ||
@@ -53,14 +56,18 @@ type Agent struct {
 	Prompt      string      `yaml:"prompt"`
 	Model       ModelChoice `yaml:"model"`
 	// Models are the others that /model may choose.
-	Models []ModelRef `yaml:"models"`
-	Tools  AgentTools `yaml:"tools"`
-	MCP    MCP        `yaml:"mcp"`
-	Budget Budget     `yaml:"budget"`
+	Models    []ModelRef `yaml:"models"`
+	Tools     AgentTools `yaml:"tools"`
+	MCP       MCP        `yaml:"mcp"`
+	Subagents Subagents  `yaml:"subagents"`
+	// Owner and Visibility decide which other agents may call this one.
+	Owner      PersonID   `yaml:"owner"`
+	Visibility Visibility `yaml:"visibility"`
+	Budget     Budget     `yaml:"budget"`
 }
 
 func defaultAgent() Agent {
-	return Agent{Budget: defaultBudget()}
+	return Agent{Budget: defaultBudget(), Subagents: defaultSubagents(), Visibility: Private}
 }
 
 func (c *Config) settleAgents(env environment) {

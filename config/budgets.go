@@ -73,5 +73,6 @@ func (c *Config) checkPrices() {
 
 // modelsOf lists the models that may do an agent's work.
 func (c *Config) modelsOf(id AgentID) []ModelRef {
-	return c.Agents.Entries[id].Choices()
+	agent := c.Agents.Entries[id]
+	return append(agent.Choices(), agent.Subagents.Model)
 }

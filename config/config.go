@@ -95,6 +95,7 @@ func Parse(home Home, text []byte) (*Config, error) {
 	c.settleAgents(env)
 	c.settleModels(env)
 	c.checkPeople()
+	c.checkSubagents()
 	c.checkPrices()
 	c.settleExec()
 	c.settleWeb(env)

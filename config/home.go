@@ -72,3 +72,6 @@ func (h Home) namedConfig() bool { return h != HomeAt(h.Dir) }
 
 // SkillsDir holds the skills that all agents share.
 func (h Home) SkillsDir() string { return filepath.Join(h.Dir, "skills") }
+
+// SharedDir holds the folders that an agent has set apart for sharing.
+func (h Home) SharedDir(id AgentID) string { return filepath.Join(h.Dir, "shared", string(id)) }

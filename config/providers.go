@@ -42,6 +42,9 @@ func (c *Config) settleModels(env environment) {
 		}
 		c.useModels(at, agent.Model.All()...)
 		c.useModels(c.agentKey(id, "models"), agent.Models...)
+		if model := agent.Subagents.Model; model != "" {
+			c.useModels(c.agentKey(id, "subagents.model"), model)
+		}
 	}
 	for id, provider := range c.Models.Providers {
 		c.Models.Providers[id] = c.settleProvider(id, provider, env)

@@ -44,8 +44,12 @@ type ToolPolicy struct {
 type Tools struct {
 	ToolPolicy      `yaml:",inline"`
 	ApprovalTimeout Duration `yaml:"approvalTimeout" positive:""`
-	Exec            Exec     `yaml:"exec"`
-	Web             Web      `yaml:"web"`
+	Subagents       struct {
+		// Tools is the last filter on what children and teammates get.
+		Tools ToolFilter `yaml:"tools"`
+	} `yaml:"subagents"`
+	Exec Exec `yaml:"exec"`
+	Web  Web  `yaml:"web"`
 }
 
 // AgentTools is an agent's "tools".

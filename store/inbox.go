@@ -32,6 +32,14 @@ type ItemKind string
 const (
 	// Chat is a person's message.
 	Chat ItemKind = "message"
+	// Job is a scheduled job's or a webhook's prompt.
+	Job ItemKind = "job"
+	// Task is work for a child.
+	Task ItemKind = "task"
+	// Report is a background task's result, which starts a turn of its own.
+	Report ItemKind = "report"
+	// Note adds Messages to the history between turns, and calls no model.
+	Note ItemKind = "note"
 	// Reset starts the history afresh, in its place in the queue.
 	Reset ItemKind = "reset"
 	// Answer is what a parked turn waits for. It passes the queue.
@@ -43,7 +51,7 @@ type Item struct {
 	ID      Seq            `json:"id"`
 	Kind    ItemKind       `json:"kind"`
 	Session SessionKey     `json:"session"`
-	Agent   config.AgentID `json:"agent"`
+	Agent   config.AgentID `json:"agent,omitempty"`
 	At      time.Time      `json:"at"`
 	Text    string         `json:"text,omitempty"`
 	From    Requester      `json:"from,omitzero"`
@@ -52,11 +60,22 @@ type Item struct {
 	Message channels.MessageID `json:"message,omitempty"`
 	// Failures counts the crashes and panics since its turn last made progress.
 	Failures int `json:"failures,omitempty"`
+	// HoldUntil keeps the item waiting for others that belong with it.
+	HoldUntil time.Time `json:"holdUntil,omitzero"`
+
+	Origin Origin `json:"origin,omitzero"`
+	// Model and Deadline, if set, override the agent's model and bound the turn, waiting included.
+	Model    config.ModelRef `json:"model,omitempty"`
+	Deadline time.Time       `json:"deadline,omitzero"`
+	Brief    *Brief          `json:"brief,omitempty"`
+	Firing   *Firing         `json:"firing,omitempty"`
+	Messages []Message       `json:"messages,omitempty"`
 
 	// Ticket names the call that an Answer is for. With Approved, that call goes
 	// ahead; otherwise Text is its result.
 	Ticket   Seq  `json:"ticket,omitempty"`
 	Approved bool `json:"approved,omitempty"`
+	Failed   bool `json:"failed,omitempty"`
 }
 
 func (i Item) key() key { return keyOf(i.Session).at(i.ID) }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"time"
 
 	"roost/config"
@@ -20,21 +21,50 @@ const (
 
 // Run is the record of one turn: the source of traces and timelines.
 type Run struct {
-	ID      Seq             `json:"id"`
-	Session SessionKey      `json:"session"`
-	Agent   config.AgentID  `json:"agent"`
-	Trigger ItemKind        `json:"trigger"`
-	Sender  Sender          `json:"sender"`
-	Model   config.ModelRef `json:"model,omitempty"`
-	Steps   []Step          `json:"steps,omitempty"`
-	Usage   Usage           `json:"usage"`
-	Started time.Time       `json:"started"`
-	Ended   time.Time       `json:"ended,omitzero"`
-	Outcome Outcome         `json:"outcome,omitempty"`
+	ID Seq `json:"id"`
+	// Root is the request that the run stems from, and Parent the run that asked for it. A request has neither.
+	Root       Seq             `json:"root,omitempty"`
+	Parent     Seq             `json:"parent,omitempty"`
+	Background bool            `json:"background,omitempty"`
+	Job        string          `json:"job,omitempty"`
+	Session    SessionKey      `json:"session"`
+	Agent      config.AgentID  `json:"agent"`
+	Trigger    ItemKind        `json:"trigger"`
+	Sender     Sender          `json:"sender"`
+	Model      config.ModelRef `json:"model,omitempty"`
+	Steps      []Step          `json:"steps,omitempty"`
+	Usage      Usage           `json:"usage"`
+	Started    time.Time       `json:"started"`
+	Ended      time.Time       `json:"ended,omitzero"`
+	Outcome    Outcome         `json:"outcome,omitempty"`
+	// Input and Output are kept for work that no chat shows.
+	Input  string `json:"input,omitempty"`
+	Output string `json:"output,omitempty"`
 	// Cause is the operator's version of what went wrong.
 	Cause    string   `json:"cause,omitempty"`
 	Delivery Delivery `json:"delivery,omitzero"`
 }
+
+// RunOf is the run that begins with an item.
+func RunOf(item Item) Run {
+	run := Run{
+		ID: item.ID, Root: item.Origin.Run, Job: item.Origin.Job, Session: item.Session, Agent: item.Agent,
+		Trigger: item.Kind, Sender: item.From.Sender, Started: time.Now(),
+	}
+	if item.Brief != nil {
+		run.Parent, run.Background = item.Brief.ParentRun, item.Brief.Background
+	}
+	if !run.InChat() {
+		run.Input = item.Text
+	}
+	return run
+}
+
+// InChat reports that the run is part of a conversation with people.
+func (r Run) InChat() bool { return r.Trigger == Chat || r.Trigger == Report }
+
+// Request is the id of the run that started it all.
+func (r Run) Request() Seq { return cmp.Or(r.Root, r.ID) }
 
 // Step is one model call or tool call.
 type Step struct {

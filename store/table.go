@@ -46,6 +46,9 @@ const (
 	shelvesTable   table[shelfSize]       = "shelves"   // shelf
 	postingsTable  table[block]           = "postings"  // shelf, term, bound; not JSON
 	ratesTable     table[minuteCount]     = "rates"     // sender
+	errandsTable   table[Errand]          = "errands"   // parent session, id
+	branchesTable  table[branch]          = "branches"  // root run, run
+	sharesTable    table[Share]           = "shares"    // holder, owner, name
 )
 
 func tableNames() []string {
@@ -54,6 +57,8 @@ func tableNames() []string {
 		string(turnsTable), string(sessionsTable), string(historyTable), string(runsTable), string(outboxTable),
 		string(asideTable), string(requestsTable), string(pairedTable), string(contactsTable), string(asksTable),
 		string(ledgerTable), string(totalsTable), string(noticesTable), string(ratesTable),
+		string(errandsTable), string(branchesTable), string(sharesTable),
+
 		string(memoriesTable), string(scopedTable), string(digestsTable), string(documentsTable),
 		string(passagesTable), string(shelvesTable), string(postingsTable),
 	}

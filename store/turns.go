@@ -24,6 +24,8 @@ type Turn struct {
 	// latest steps that brought only errors and repeats.
 	Seen      []uint64 `json:"seen,omitempty"`
 	Fruitless int      `json:"fruitless,omitempty"`
+	// Repaired reports that a result has had its one chance to fit its schema.
+	Repaired bool `json:"repaired,omitempty"`
 	// Worked is the time spent running, as opposed to parked.
 	Worked time.Duration `json:"worked,omitempty"`
 }
@@ -49,7 +51,7 @@ const (
 	Done    CallState = "done"
 )
 
-// Call is a tool call and its progress.
+// Call is a tool call and its progress. One with no ID is a question to the person.
 type Call struct {
 	ToolCall
 	State    CallState `json:"state,omitempty"`
@@ -89,13 +91,17 @@ func (tx *Tx) Holds(turn *Turn) error {
 
 // SaveTurn records a step, from which the turn can resume.
 func (tx *Tx) SaveTurn(turn *Turn) error {
-	if first := turn.Items[0]; first.Failures > 0 {
-		if err := inboxTable.edit(tx, first.key(), func(i *Item) { i.Failures = 0 }); err != nil {
-			return err
+	var err error
+	for _, item := range turn.Items {
+		if item.Failures > 0 {
+			err = errors.Join(err, inboxTable.edit(tx, item.key(), func(i *Item) { i.Failures = 0 }))
 		}
 	}
-	return errors.Join(turnsTable.put(tx, keyOf(turn.Run.Session), *turn), tx.putRun(turn))
+	return errors.Join(err, turnsTable.put(tx, keyOf(turn.Run.Session), *turn), tx.putRun(turn))
 }
+
+// UpdateItem replaces an item that is in the inbox.
+func (tx *Tx) UpdateItem(item Item) error { return inboxTable.put(tx, item.key(), item) }
 
 // EndTurn records a turn's outcome and retires its items.
 func (tx *Tx) EndTurn(turn *Turn) error {
@@ -114,5 +120,5 @@ func (tx *Tx) putRun(turn *Turn) error {
 			return err
 		}
 	}
-	return runsTable.put(tx, idKey(turn.Run.ID), turn.Run)
+	return tx.PutRun(turn.Run)
 }

@@ -25,6 +25,10 @@ func Denial(c *Caller, tool Tool) string {
 	if !inProfile(profile, tool) {
 		return fmt.Sprintf("%s.profile is %s", profileKey, profile)
 	}
+	var delegated config.ToolFilter
+	if c.Item.Brief != nil {
+		delegated = c.Config.Tools.Subagents.Tools
+	}
 	for _, layer := range []struct {
 		key, part string
 		filter    config.ToolFilter
@@ -33,6 +37,7 @@ func Denial(c *Caller, tool Tool) string {
 		{ownKey, "", own.ToolFilter},
 		{globalKey, ".roles." + role.String(), global.Roles[role]},
 		{ownKey, ".roles." + role.String(), own.Roles[role]},
+		{globalKey, ".subagents.tools", delegated},
 	} {
 		if pattern, denied := tool.match(layer.filter.Deny); denied {
 			return fmt.Sprintf("%s%s.deny lists %s", layer.key, layer.part, pattern)

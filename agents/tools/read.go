@@ -80,6 +80,9 @@ func foldersGuide(c *Caller) (string, error) {
 	fmt.Fprintf(&guide, "Relative paths are in your workspace, which is shared: everyone who talks to you can read it. "+
 		"Put anything personal in this conversation's private folder, %s. Your prompts, skills and knowledge are in %s.",
 		c.Folders.Private.Path, c.Folders.Definition.Path)
+	for _, folder := range c.Folders.Shared {
+		fmt.Fprintf(&guide, " You share %s with other agents.", folder.Path)
+	}
 	// A broken skill must not silence the agent; `roost check` reports it.
 	skills, _ := workspace.Skills(c.Config.Home, c.Item.Agent)
 	if len(skills) > 0 {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"roost/agents/workspace"
 	"roost/config"
 	"roost/store"
 )
@@ -56,29 +55,6 @@ type Tool struct {
 	// Run gets the model's arguments as written. Its error is shown to the model, so it says what to do.
 	Run func(ctx context.Context, caller *Caller, arguments string) (Result, error)
 }
-
-// Caller is the turn that a tool works for. Tools do not change it.
-type Caller struct {
-	Config *config.Config
-	Store  *store.Store
-	// Item holds the agent, the requester and the reply address.
-	Item    store.Item
-	Run     store.Seq
-	Session store.Session
-	Folders workspace.Folders
-	// PageSize is how many bytes of a result the model is shown at once.
-	PageSize int
-	// Approved reports that an owner has agreed to this very call.
-	Approved bool
-}
-
-// NewCaller is a caller that works on an item.
-func NewCaller(c *config.Config, s *store.Store, item store.Item) *Caller {
-	return &Caller{Config: c, Store: s, Item: item, Folders: workspace.For(c.Home, item.Agent, item.From.Scopes[0])}
-}
-
-// Agent is the settings of the agent that calls.
-func (c *Caller) Agent() config.Agent { return c.Config.Agents.Entries[c.Item.Agent] }
 
 // Result is a call's outcome. At most one of its fields is set.
 type Result struct {

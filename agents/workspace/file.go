@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -43,6 +44,11 @@ func (f File) Open() (*os.File, fs.FileInfo, error) {
 
 // Write replaces the file whole, so that a crash leaves either the old content or the new.
 func (f File) Write(content []byte) error {
+	return f.Fill(func(w io.Writer) error { _, err := w.Write(content); return err })
+}
+
+// Fill is Write for content that comes as a stream.
+func (f File) Fill(content func(io.Writer) error) error {
 	root, err := f.Folder.Open()
 	if err != nil {
 		return err
@@ -66,12 +72,35 @@ func (f File) Write(content []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+	if err = errors.Join(content(file), file.Sync(), file.Close()); err == nil {
 		err = root.Rename(draft, f.Name)
 	}
 	if err != nil {
 		_ = root.Remove(draft) // the error worth reporting is the first
 	}
 	return err
+}
+
+// CopyTo copies a file, or the regular files in and below a directory.
+func (f File) CopyTo(to File) error {
+	root, err := f.Folder.Open()
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if within, err := filepath.Rel(f.Path(), to.Path()); err == nil && filepath.IsLocal(within) {
+		return fmt.Errorf("cannot copy %s into itself", f.Path())
+	}
+	return fs.WalkDir(root.FS(), f.Name, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		source, _, err := File{f.Folder, name}.Open()
+		if err != nil {
+			return err
+		}
+		defer source.Close()
+		below, _ := filepath.Rel(f.Name, name) // the walk keeps name under f.Name
+		return File{to.Folder, filepath.Join(to.Name, below)}.Fill(func(w io.Writer) error { _, err := io.Copy(w, source); return err })
+	})
 }

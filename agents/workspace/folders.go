@@ -45,7 +45,9 @@ type Folders struct {
 	Private Folder
 	// Definition holds the agent's prompts, skills and knowledge.
 	Definition Folder
-	Others     []Folder
+	Skills     Folder
+	// Shared are the folders that it has in common with other agents.
+	Shared []Folder
 }
 
 // For gives an agent's folders when it works in a scope.
@@ -54,7 +56,7 @@ func For(home config.Home, agent config.AgentID, scope store.Scope) Folders {
 		Workspace:  Folder{home.WorkspaceDir(agent), Writable},
 		Private:    Folder{PrivateDir(home, agent, scope), Writable},
 		Definition: Folder{home.AgentDir(agent), Guarded},
-		Others:     []Folder{{home.SkillsDir(), ReadOnly}},
+		Skills:     Folder{home.SkillsDir(), ReadOnly},
 	}
 }
 
@@ -63,9 +65,19 @@ func PrivateDir(home config.Home, agent config.AgentID, scope store.Scope) strin
 	return filepath.Join(home.PrivateDir(agent), "for."+url.PathEscape(strings.ReplaceAll(string(scope), ":", ".")))
 }
 
+// SharedFolder is a share as its holder sees it. It lies outside every workspace,
+// where its owner cannot swap it for a link to somewhere else.
+func SharedFolder(home config.Home, share store.Share) Folder {
+	folder := Folder{filepath.Join(home.SharedDir(share.Owner), share.Name), ReadOnly}
+	if share.Writable {
+		folder.Access = Writable
+	}
+	return folder
+}
+
 // All lists the folders.
 func (f Folders) All() []Folder {
-	return append([]Folder{f.Workspace, f.Private, f.Definition}, f.Others...)
+	return append([]Folder{f.Workspace, f.Private, f.Definition, f.Skills}, f.Shared...)
 }
 
 // Locate finds the folder that holds a path, and the path's name within it.

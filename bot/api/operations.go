@@ -49,6 +49,10 @@ var (
 	RemoveAgent    = action("agents/remove", (*bot.Gateway).RemoveAgent)
 	Tools          = query("agents/tools", (*bot.Gateway).Tools)
 	MCPServers     = action("agents/mcp", (*bot.Gateway).MCPServers)
+	DescribeAgent  = action("agents/describe", (*bot.Gateway).DescribeAgent)
+	Shares         = query("shares", (*bot.Gateway).Shares)
+	Share          = action("shares/add", (*bot.Gateway).Share)
+	Unshare        = action("shares/revoke", (*bot.Gateway).Unshare)
 	Bindings       = query("bindings", (*bot.Gateway).Bindings)
 	Bind           = action("bindings/add", (*bot.Gateway).Bind)
 	Unbind         = action("bindings/remove", (*bot.Gateway).Unbind)
@@ -65,6 +69,7 @@ func operations() []mountable {
 		Status, Traces, Usage, Pairings, ApprovePairing, RevokePairing, Approvals, Decide,
 		Sessions, Transcript, DeleteSession, Memories, DeleteMemory,
 		Agents, Agent, AddAgent, RemoveAgent, Tools, MCPServers, Bindings, Bind, Unbind, Models, TestModels,
+		DescribeAgent, Shares, Share, Unshare,
 	}
 }
 

@@ -49,7 +49,14 @@ func (a *app) agentsCommand() *cobra.Command {
 	})
 	parsedFlag(tools, &query.Role, "role", "owner (default), member or guest")
 
-	return group("agents", "Manage agents", list, add, tools,
+	var draft bot.Description
+	describe := command("describe AGENT", "Draft the description that other agents choose it by", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+		draft.Agent = config.AgentID(args[0])
+		return perform(ctx, a, api.DescribeAgent, draft, func(p *page, d bot.Description) { p.line("%s", d.Text) })
+	})
+	describe.Flags().BoolVar(&draft.Save, "save", false, "write it to the config")
+
+	return group("agents", "Manage agents", list, add, tools, describe,
 		byAgent(a, "show AGENT", "Show an agent", api.Agent, renderAgent),
 		byAgent(a, "remove AGENT", "Take an agent out of the config", api.RemoveAgent, func(p *page, agent bot.AgentInfo) {
 			p.line("Removed %s. Its files, history and memory are kept, and come back with an agent of that name.", agent.ID)

@@ -75,4 +75,14 @@ func renderTrace(p *page, t bot.Trace) {
 		}
 		return []any{"+" + brief(step.At.Sub(t.Run.Started)).String(), brief(step.Took), name, step.Tokens}
 	})(p, t.Run.Steps)
+	if t.Run.Root != 0 {
+		p.line("\nPart of request %d.", t.Run.Root)
+	}
+	if !t.Run.InChat() {
+		p.line("\nInput:\n%s\n\nOutput:\n%s", t.Run.Input, t.Run.Output)
+	}
+	if len(t.Tree) > 0 {
+		p.line("")
+		renderTimeline(p, *t.Run, t.Tree)
+	}
 }

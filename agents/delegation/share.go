@@ -1,0 +1,76 @@
+package delegation
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"roost/agents/tools"
+	"roost/agents/workspace"
+	"roost/config"
+	"roost/store"
+)
+
+type shareArgs struct {
+	Name   string   `json:"name"`
+	Agent  string   `json:"agentId"`
+	Access string   `json:"access,omitempty" jsonschema:"read (default), write, or none to revoke"`
+	Copy   []string `json:"copy,omitempty" jsonschema:"files and folders of yours to copy into it"`
+}
+
+func shareTool() tools.Tool {
+	return tools.Define(tools.Tool{
+		Name:        "share",
+		Description: "Share a named folder with an agent while it works for you, to pass large material by path. Everyone who talks to you can read it.",
+		Groups:      []config.ToolPattern{tools.GroupSessions}, Effect: tools.External,
+		Unavailable: func(c *tools.Caller) string {
+			if len(Callable(c)) == 0 {
+				return "there is no other agent to share with"
+			}
+			return tooDeep(c)
+		},
+	}, share)
+}
+
+func share(_ context.Context, c *tools.Caller, args shareArgs) (tools.Result, error) {
+	with, err := Resolve(c, args.Agent)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	grant := store.Share{Owner: c.Item.Agent, Name: args.Name, With: with, Writable: args.Access == "write"}
+	if err := CheckShare(grant); err != nil {
+		return tools.Result{}, err
+	}
+	switch args.Access {
+	case "", "read", "write":
+	case "none":
+		return tools.Result{Commit: func(tx *store.Tx) (tools.Result, error) {
+			_, err := tx.Revoke(grant)
+			return tools.Textf("%s no longer has %s.", with, args.Name), err
+		}}, nil
+	default:
+		return tools.Result{}, errors.New("access must be read, write or none")
+	}
+	folder := workspace.SharedFolder(c.Config.Home, grant)
+	for _, path := range args.Copy {
+		from, err := c.Folders.Locate(path)
+		if err == nil {
+			err = from.CopyTo(workspace.File{Folder: folder, Name: filepath.Base(from.Path())})
+		}
+		if err != nil {
+			return tools.Result{}, fmt.Errorf("nothing was shared: %w", err)
+		}
+	}
+	return tools.Result{Commit: func(tx *store.Tx) (tools.Result, error) {
+		return tools.Textf("You and %s both see the folder at %s.", with, folder.Path), tx.Grant(grant)
+	}}, nil
+}
+
+// CheckShare refuses a share that makes no sense.
+func CheckShare(s store.Share) error {
+	if s.With == s.Owner {
+		return errors.New("name another agent: an agent's own copies see its folders already")
+	}
+	return config.CheckName(s.Name)
+}

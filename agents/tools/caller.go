@@ -1,0 +1,54 @@
+package tools
+
+import (
+	"cmp"
+	"slices"
+
+	"roost/agents/workspace"
+	"roost/config"
+	"roost/store"
+)
+
+// Caller is the turn that a tool works for. Tools do not change it.
+type Caller struct {
+	Config *config.Config
+	Store  *store.Store
+	// Item holds the agent, the requester and the reply address.
+	Item    store.Item
+	Run     store.Seq
+	Session store.Session
+	Folders workspace.Folders
+	// PageSize is how many bytes of a result the model is shown at once.
+	PageSize int
+	// Approved reports that an owner has agreed to this very call.
+	Approved bool
+}
+
+// NewCaller is a caller that works on an item, with its agent's own folders.
+func NewCaller(c *config.Config, s *store.Store, item store.Item) *Caller {
+	return &Caller{Config: c, Store: s, Item: item, Folders: workspace.For(c.Home, item.Agent, item.From.Scopes[0])}
+}
+
+// AddSharedFolders adds the folders that are shared with the caller as things stand.
+func (c *Caller) AddSharedFolders() error {
+	return c.Store.View(func(tx *store.Tx) error {
+		shares, err := tx.Shares(c.Item.Agent)
+		for _, share := range shares {
+			if share.Standing || c.Item.Brief != nil && slices.Contains(c.Item.Brief.Callers, share.Owner) {
+				c.Folders.Shared = append(c.Folders.Shared, workspace.SharedFolder(c.Config.Home, share))
+			}
+		}
+		return err
+	})
+}
+
+// Agent is the settings of the agent that calls.
+func (c *Caller) Agent() config.Agent { return c.Config.Agents.Entries[c.Item.Agent] }
+
+// Origin is the request that the caller's work stems from, with nothing left unset.
+func (c *Caller) Origin() store.Origin {
+	origin := c.Item.Origin
+	origin.Run, origin.Session = cmp.Or(origin.Run, c.Run), cmp.Or(origin.Session, c.Item.Session)
+	origin.Tokens = cmp.Or(origin.Tokens, c.Agent().Budget.TokensPerTurn)
+	return origin
+}

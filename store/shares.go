@@ -1,0 +1,40 @@
+package store
+
+import (
+	"errors"
+
+	"roost/config"
+)
+
+// Share lets one agent into a folder that another has set apart for that.
+type Share struct {
+	Owner    config.AgentID `json:"owner"`
+	Name     string         `json:"name"`
+	With     config.AgentID `json:"with"`
+	Writable bool           `json:"writable"`
+	// Standing shares hold for everyone who uses the other agent. The rest hold
+	// only while it works for the owner, so its own users never see the folder.
+	Standing bool `json:"standing"`
+}
+
+func (s Share) key() key { return keyOf(string(s.With), string(s.Owner), s.Name) }
+
+// Grant stores a share. The owner holds one of its own, which outlasts the others'.
+func (tx *Tx) Grant(s Share) error {
+	own := Share{Owner: s.Owner, Name: s.Name, With: s.Owner, Writable: true, Standing: true}
+	return errors.Join(sharesTable.put(tx, s.key(), s), sharesTable.put(tx, own.key(), own))
+}
+
+// Revoke deletes a share, and reports whether there was one.
+func (tx *Tx) Revoke(s Share) (bool, error) {
+	return sharesTable.has(tx, s.key()), sharesTable.delete(tx, s.key())
+}
+
+// Shares lists the shares that an agent holds, or with no agent, all of them.
+func (tx *Tx) Shares(with config.AgentID) ([]Share, error) {
+	var prefix key
+	if with != "" {
+		prefix = keyOf(with)
+	}
+	return sharesTable.list(sharesTable.under(tx, prefix), all, nil)
+}

@@ -1,0 +1,108 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+
+	"roost/config"
+)
+
+// Origin is the request that an item stems from. All its work shares one budget.
+type Origin struct {
+	// Run and Session are unset in the request's own item.
+	Run     Seq        `json:"run,omitempty"`
+	Session SessionKey `json:"session,omitempty"`
+	// Tokens is the budget. Zero means the agent's tokensPerTurn.
+	Tokens int `json:"tokens,omitempty"`
+	// Job is set if a job or a webhook made the request.
+	Job string `json:"job,omitempty"`
+	// Unattended reports that nobody is there to answer a question.
+	Unattended bool `json:"unattended,omitempty"`
+	// Help limits whom the request may bring in.
+	Help Help `json:"help,omitempty"`
+}
+
+// Help is how far an agent may share out a request.
+type Help string
+
+// The limits exist so that ways of working can be compared.
+const (
+	AnyHelp Help = ""
+	NoTeam  Help = "delegation"
+	NoHelp  Help = "alone"
+)
+
+// Brief is what a Task item carries beside its text.
+type Brief struct {
+	Parent    SessionKey `json:"parent"`
+	ParentRun Seq        `json:"parentRun"`
+	// Callers are the agents above, from the first one down.
+	Callers []config.AgentID `json:"callers"`
+	// Depth is how many levels may still be added below.
+	Depth      int             `json:"depth"`
+	Background bool            `json:"background,omitempty"`
+	Schema     json.RawMessage `json:"schema,omitempty"`
+}
+
+// Errand is a task that has not come back yet. Its item's id is also its run's, and its ticket.
+type Errand struct {
+	Item Item `json:"item"`
+	// Running is false while it waits for a sibling to finish.
+	Running bool `json:"running,omitempty"`
+}
+
+func (e Errand) key() key { return keyOf(e.Item.Brief.Parent).at(e.Item.ID) }
+
+// SaveErrand stores an errand.
+func (tx *Tx) SaveErrand(e Errand) error { return errandsTable.put(tx, e.key(), e) }
+
+// CloseErrand deletes a task's errand, and reports whether anyone was still waiting for it.
+func (tx *Tx) CloseErrand(task Item) (bool, error) {
+	k := Errand{Item: task}.key()
+	return errandsTable.has(tx, k), errandsTable.delete(tx, k)
+}
+
+// Errands lists a session's open tasks, oldest first.
+func (tx *Tx) Errands(parent SessionKey) ([]Errand, error) {
+	return errandsTable.list(errandsTable.under(tx, keyOf(parent)), all, nil)
+}
+
+// branch is a run that stems from another, and what it has spent.
+type branch struct {
+	Run    Seq `json:"run"`
+	Tokens int `json:"tokens"`
+}
+
+// PutRun stores a run, and files it under the request that it stems from.
+func (tx *Tx) PutRun(run Run) (err error) {
+	if run.Root != 0 {
+		err = branchesTable.put(tx, idKey(run.Root).at(run.ID), branch{run.ID, run.Usage.Tokens()})
+	}
+	return errors.Join(err, runsTable.put(tx, idKey(run.ID), run))
+}
+
+// TreeSize counts the runs that stem from a request.
+func (tx *Tx) TreeSize(root Seq) int { return branchesTable.count(tx, idKey(root)) }
+
+// TreeTokens sums what a request and all that stems from it have spent, apart from one run.
+func (tx *Tx) TreeTokens(root, except Seq) (tokens int, err error) {
+	if root != except {
+		run, _, unread := tx.Run(root)
+		tokens, err = run.Usage.Tokens(), unread
+	}
+	branches, unread := branchesTable.list(branchesTable.under(tx, idKey(root)), all, func(b branch) bool { return b.Run != except })
+	for _, b := range branches {
+		tokens += b.Tokens
+	}
+	return tokens, errors.Join(err, unread)
+}
+
+// Tree lists the runs that stem from a request, oldest first.
+func (tx *Tx) Tree(root Seq) ([]Run, error) {
+	branches, err := branchesTable.list(branchesTable.under(tx, idKey(root)), all, nil)
+	runs := make([]Run, len(branches))
+	for i := 0; i < len(branches) && err == nil; i++ {
+		runs[i], _, err = tx.Run(branches[i].Run)
+	}
+	return runs, err
+}
