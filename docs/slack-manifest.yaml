@@ -8,12 +8,20 @@ features:
   app_home:
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
+  slash_commands:
+    - command: /roost
+      description: Give Roost a command
+      usage_hint: help, new, stop, status…
+      should_escape: true
 oauth_config:
   scopes:
     bot:
       - app_mentions:read
       - channels:history
       - chat:write
+      - commands
+      - files:read
+      - files:write
       - groups:history
       - im:history
       - im:write

@@ -3,6 +3,7 @@ package channeltest
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -25,13 +26,35 @@ func RepeatsAfterLostResponse() Trait {
 	return func(c *trial) { c.repeats = true }
 }
 
+// Feature is something that not every platform has.
+type Feature string
+
+// The features.
+const (
+	ThreadHistory Feature = "history that a bot can read"
+	CommandMenu   Feature = "menu that a bot can fill"
+	Moves         Feature = "chats that change their ids"
+	Locations     Feature = "shared locations"
+)
+
+// Lacks declares what the platform does not have.
+func Lacks(features ...Feature) Trait {
+	return func(c *trial) {
+		for _, feature := range features {
+			c.lacks[feature] = true
+		}
+	}
+}
+
 // Run checks an adapter against its stand-in. Each clause calls setup for a fresh
 // pair, whose Channel should take a connection for deaf within a second or two.
 func Run(t *testing.T, setup func(t *testing.T) (Service, channels.Channel), traits ...Trait) {
-	for _, clause := range slices.Concat(listeningClauses(), connectionClauses(), sendingClauses()) {
+	clauses := slices.Concat(listeningClauses(), contextClauses(), connectionClauses(),
+		sendingClauses(), editingClauses(), invokingClauses(), fileClauses())
+	for _, clause := range clauses {
 		t.Run(clause.name, func(t *testing.T) {
 			t.Parallel()
-			c := &trial{T: t}
+			c := &trial{T: t, lacks: map[Feature]bool{}}
 			for _, trait := range traits {
 				trait(c)
 			}
@@ -61,6 +84,12 @@ func inGroup(text string) Utterance {
 	return Utterance{From: ana, Name: "Ana", Group: family, Text: text}
 }
 
+func inThread(text string) Utterance {
+	u := inGroup(text)
+	u.Thread = "800000001"
+	return u
+}
+
 // trial is one clause's adapter and stand-in. It plays the gateway's part.
 type trial struct {
 	*testing.T
@@ -69,7 +98,24 @@ type trial struct {
 	sink    Sink
 	secrets []string
 	repeats bool
+	lacks   map[Feature]bool
 	keys    int
+}
+
+func (c *trial) needs(feature Feature) {
+	if c.lacks[feature] {
+		c.Skip("the platform has no ", feature)
+	}
+}
+
+// able returns the adapter as one of the optional interfaces.
+func able[Ability any](c *trial) Ability {
+	c.Helper()
+	ability, ok := c.channel.(Ability)
+	if !ok {
+		c.Fatalf("the adapter is no %v", reflect.TypeFor[Ability]())
+	}
+	return ability
 }
 
 // listen keeps the adapter listening, as the gateway does, and waits for it to connect.
@@ -85,6 +131,22 @@ func (c *trial) listen() (stop func()) {
 			}
 		}
 	})
+}
+
+func (c *trial) listenOnce(ended chan<- error) func(context.Context) {
+	return func(ctx context.Context) { ended <- c.channel.Listen(ctx, &c.sink) }
+}
+
+// outcome waits for listenOnce to end by itself.
+func (c *trial) outcome(ended <-chan error) error {
+	c.Helper()
+	select {
+	case err := <-ended:
+		return c.checked(err)
+	case <-time.After(patience):
+		c.Fatal("Listen did not end")
+		return nil
+	}
 }
 
 func (c *trial) connect(listen func(context.Context)) (stop func()) {
@@ -156,8 +218,7 @@ func (c *trial) queue(to channels.Address, markdown string) []channels.Outgoing 
 
 func (c *trial) attempt(out channels.Outgoing) (channels.MessageID, error) {
 	id, err := c.channel.Send(c.Context(), out)
-	c.checkSecrets(err)
-	return id, err
+	return id, c.checked(err)
 }
 
 // send returns the post that out became.
@@ -167,10 +228,15 @@ func (c *trial) send(out channels.Outgoing) Post {
 	if err != nil {
 		c.Fatalf("Send to %s: %v", out.To, err)
 	}
+	return c.post(id)
+}
+
+func (c *trial) post(id channels.MessageID) Post {
+	c.Helper()
 	posts := c.service.Transcript().Now().Posts
 	i := slices.IndexFunc(posts, func(p Post) bool { return p.ID == id })
 	if i < 0 {
-		c.Fatalf("Send returned id %q, which is none of %+v", id, posts)
+		c.Fatalf("id %q is none of %+v", id, posts)
 	}
 	return posts[i]
 }
@@ -182,6 +248,19 @@ func (c *trial) answerLands(m channels.Message) {
 	if post.Chat != m.Address.Chat || post.Thread != m.Address.Thread || post.ReplyTo != "" || post.Text != "an answer" {
 		c.Errorf("the answer for %#v is %+v", m.Address, post)
 	}
+}
+
+func (c *trial) failsAs(kind channels.FailureKind, err error) channels.Failure {
+	c.Helper()
+	if err == nil || channels.Classify(err).Kind != kind {
+		c.Fatalf("got %v, want a failure of kind %d", err, kind)
+	}
+	return *channels.Classify(err)
+}
+
+func (c *trial) checked(err error) error {
+	c.checkSecrets(err)
+	return err
 }
 
 func (c *trial) checkSecrets(err error) {

@@ -2,7 +2,6 @@ package channeltest
 
 import (
 	"context"
-	"time"
 
 	"roost/channels"
 )
@@ -17,6 +16,7 @@ func connectionClauses() []clause {
 		{"catches up after a cut", catchesUpAfterCut},
 		{"a deaf connection ends Listen", noticesDeafness},
 		{"an ended context ends every call", obeysContext},
+		{"examines its set-up", examines},
 	}
 }
 
@@ -62,19 +62,11 @@ func catchesUpAfterCut(c *trial) {
 
 func noticesDeafness(c *trial) {
 	ended := make(chan error, 1)
-	c.connect(func(ctx context.Context) { ended <- c.channel.Listen(ctx, &c.sink) })
+	c.connect(c.listenOnce(ended))
 	c.hear(direct("before"))
 	c.service.Deafen()
 	c.service.Say(direct("unheard"))
-	select {
-	case err := <-ended:
-		c.checkSecrets(err)
-		if err == nil || channels.Classify(err).Kind != channels.Transient {
-			c.Fatalf("Listen returned %v, want a transient error", err)
-		}
-	case <-time.After(patience):
-		c.Fatal("Listen did not notice that its connection is deaf")
-	}
+	c.failsAs(channels.Transient, c.outcome(ended))
 	c.listen()
 	c.heardExactly("before", "unheard")
 }
@@ -93,4 +85,17 @@ func obeysContext(c *trial) {
 	}
 	stop := c.connect(func(ctx context.Context) { c.checkSecrets(c.channel.Listen(ctx, &c.sink)) })
 	stop()
+}
+
+func examines(c *trial) {
+	examiner := able[channels.Examiner](c)
+	c.connect(c.listenOnce(make(chan error, 1)))
+	if findings, err := examiner.Examine(c.Context()); c.checked(err) != nil || len(findings) > 0 {
+		c.Errorf("a sound set-up gave %+v, %v", findings, err)
+	}
+	c.service.Misconfigure()
+	if findings, err := examiner.Examine(c.Context()); c.checked(err) != nil || len(findings) != 1 || findings[0].Problem == "" || findings[0].Fix == "" {
+		c.Errorf("one mistake gave %+v, %v", findings, err)
+	}
+	c.hear(direct("undisturbed"))
 }

@@ -59,9 +59,7 @@ func hearsGroupMessage(c *trial) {
 func hearsThread(c *trial) {
 	c.listen()
 	outside := c.hear(inGroup("outside"))
-	u := inGroup("within")
-	u.Thread = "800000001"
-	m := c.hear(u)
+	m := c.hear(inThread("within"))
 	if m.Address.Chat != outside.Address.Chat || m.Address.Thread == "" || m.Address.Thread == outside.Address.Thread || m.Addressed {
 		c.Errorf("want an unaddressed message in its own thread of chat %s: %+v", outside.Address.Chat, m)
 	}
@@ -98,9 +96,8 @@ func hearsAttachment(c *trial) {
 	c.listen()
 	u := direct("please read this")
 	u.File = "report.pdf"
-	want := channels.Attachment{Kind: channels.File, Name: u.File}
-	if got := c.hear(u).Attachments; len(got) != 1 || got[0] != want {
-		c.Errorf("attachments %+v, want %+v", got, want)
+	if got := c.hear(u).Attachments; len(got) != 1 || got[0].Kind != channels.File || got[0].Name != u.File {
+		c.Errorf("attachments %+v, want the file %s", got, u.File)
 	}
 
 	u.Text = ""

@@ -93,12 +93,19 @@ func sendsLongAnswer(c *trial) {
 	}
 }
 
+const everyPing = "@everyone @here <!channel> <!here> <!subteam^S1> <@&42> <@700000002> `<!everyone>` " +
+	"[look](!channel) [Ben](tg://user?id=700000002)"
+
 func neverPings(c *trial) {
 	at, id := c.service.Say(inGroup("call them all"))
-	out := c.queue(at, "@everyone @here <!channel> <!here> <!subteam^S1> <@&42> <@700000002> `<!everyone>` "+
-		"[look](!channel) [Ben](tg://user?id=700000002)")[0]
+	out := c.queue(at, everyPing)[0]
 	out.ReplyTo = id
-	post := c.send(out)
+	c.checkSilent(c.send(out))
+}
+
+// checkSilent is for a post of everyPing.
+func (c *trial) checkSilent(post Post) {
+	c.Helper()
 	if post.Pinged || !strings.Contains(post.Text, "everyone") || !strings.Contains(post.Text, "channel") {
 		c.Errorf("want the words and no ping: %+v", post)
 	}
@@ -151,10 +158,7 @@ func (c *trial) resendAfter(fault Fault, copies int) {
 }
 
 func showsTyping(c *trial) {
-	typist, ok := c.channel.(channels.Typist)
-	if !ok {
-		c.Skip("the adapter is not a Typist")
-	}
+	typist := able[channels.Typist](c)
 	at, id := c.service.Say(direct("think about it"))
 	stop := c.background("Type", func(ctx context.Context) { typist.Type(ctx, at, id) })
 	c.service.Transcript().Await(c, "typing", func(a Activity) bool { return slices.Contains(a.Typing, at.Chat) })

@@ -5,9 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"roost/channels"
 )
@@ -25,25 +23,22 @@ type Intake struct {
 
 // Sink is a channels.Sink that tests can wait on. The zero value is ready.
 type Sink struct {
-	mu       sync.Mutex
+	watched
 	intake   Intake
 	marks    channels.Marks
 	failNext bool
-	changed  chan struct{}
 }
 
 // FailNext makes the next Accept that carries a message fail and store nothing.
-func (s *Sink) FailNext() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.failNext = true
-}
+func (s *Sink) FailNext() { s.change(func() { s.failNext = true }) }
 
 // Accept implements channels.Sink. It knows a message by its chat and id.
-func (s *Sink) Accept(messages []channels.Message, marks channels.Marks) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	defer s.wake()
+func (s *Sink) Accept(messages []channels.Message, marks channels.Marks) (err error) {
+	s.change(func() { err = s.store(messages, marks) })
+	return err
+}
+
+func (s *Sink) store(messages []channels.Message, marks channels.Marks) error {
 	if s.failNext && len(messages) > 0 {
 		s.failNext = false
 		s.intake.Failures++
@@ -75,23 +70,19 @@ func (s *Sink) Marks() (channels.Marks, error) {
 }
 
 // Alive implements channels.Sink.
-func (s *Sink) Alive() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.intake.Alive++
-	s.wake()
-}
+func (s *Sink) Alive() { s.change(func() { s.intake.Alive++ }) }
 
 // Now returns the intake so far.
 func (s *Sink) Now() Intake {
-	intake, _ := s.watch()
-	return intake
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.intake
 }
 
 // Await waits until done holds, and fails the test if it never does.
 func (s *Sink) Await(tb testing.TB, what string, done func(Intake) bool) Intake {
 	tb.Helper()
-	return await(tb, what, s.watch, done)
+	return await(tb, what, &s.watched, s.Now, done)
 }
 
 // AwaitMessage waits for the first message that contains text.
@@ -102,36 +93,4 @@ func (s *Sink) AwaitMessage(tb testing.TB, text string) channels.Message {
 	}
 	intake := s.Await(tb, "a message containing "+text, func(in Intake) bool { return index(in) >= 0 })
 	return intake.Messages[index(intake)]
-}
-
-func (s *Sink) wake() {
-	if s.changed != nil {
-		close(s.changed)
-		s.changed = nil
-	}
-}
-
-func (s *Sink) watch() (Intake, <-chan struct{}) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.changed == nil {
-		s.changed = make(chan struct{})
-	}
-	return s.intake, s.changed
-}
-
-func await[State any](tb testing.TB, what string, watch func() (State, <-chan struct{}), done func(State) bool) State {
-	tb.Helper()
-	timeout := time.After(patience)
-	for {
-		state, changed := watch()
-		if done(state) {
-			return state
-		}
-		select {
-		case <-changed:
-		case <-timeout:
-			tb.Fatalf("gave up waiting for %s; so far: %+v", what, state)
-		}
-	}
 }

@@ -69,7 +69,7 @@ func (in *intake) backfill(ctx context.Context, sink channels.Sink, c chat) erro
 	g.after = max(g.after, page.read(c))
 	if readErr == nil && size == 0 && g.certain && !c.direct {
 		// Without Read Message History a page is empty, not refused.
-		readErr = &channels.Failure{Kind: channels.Refused, Err: errors.New("the history is hidden or deleted")}
+		readErr = refused(errors.New("the history is hidden or deleted"))
 	}
 
 	stale := !c.direct && size == 0 && g.after < snowflakeAt(time.Now().Add(-horizon))

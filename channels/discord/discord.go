@@ -25,7 +25,7 @@ type Options struct {
 	DeafAfter time.Duration // the silence that ends a connection; zero means 90 s
 }
 
-// Bot is one Discord account.
+// Bot is one Discord account: a channels.Channel with every optional ability.
 type Bot struct {
 	rest      *rest
 	deafAfter time.Duration
@@ -33,19 +33,16 @@ type Bot struct {
 	// What follows outlives a call of Listen, so that the next one can resume.
 	listening sync.Mutex
 	session   *session // nil when there is none to resume
+	feed      feed
 	intake    *intake
 }
-
-var (
-	_ channels.Channel = (*Bot)(nil)
-	_ channels.Typist  = (*Bot)(nil)
-)
 
 // New returns a bot that has not yet spoken to Discord.
 func New(options Options) *Bot {
 	token := strings.TrimPrefix(strings.TrimSpace(options.Token), "Bot ")
 	rest := newREST(token, cmp.Or(options.APIRoot, defaultAPIRoot))
-	return &Bot{rest: rest, deafAfter: cmp.Or(options.DeafAfter, defaultDeafAfter), intake: newIntake(rest)}
+	feed := newFeed()
+	return &Bot{rest: rest, deafAfter: cmp.Or(options.DeafAfter, defaultDeafAfter), feed: feed, intake: newIntake(rest, feed.events)}
 }
 
 // Identify implements channels.Channel.

@@ -27,7 +27,7 @@ func TestContract(t *testing.T) {
 	channeltest.Run(t, func(t *testing.T) (channeltest.Service, channels.Channel) {
 		server := discordtest.New(t)
 		return server, newBot(server, 3*discordtest.Heartbeat)
-	}, channeltest.Secrets(discordtest.Token))
+	}, channeltest.Secrets(discordtest.Token), channeltest.Lacks(channeltest.Moves, channeltest.Locations))
 }
 
 func newBot(server *discordtest.Server, deafAfter time.Duration) *discord.Bot {

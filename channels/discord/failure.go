@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"net/url"
 	"strconv"
 	"time"
 
@@ -16,11 +17,16 @@ import (
 	"roost/channels"
 )
 
-const badToken = "Discord refused the bot token: get a new one with Reset Token on the Developer Portal's Bot page"
+const (
+	noContent  = "the bot may not read messages"
+	fixContent = "turn on Message Content Intent on the Developer Portal's Bot page"
+	badToken   = "Discord refused the bot token: get a new one with Reset Token on the Developer Portal's Bot page"
+)
 
 // Discord's error codes that call for more than their status says.
 const (
 	codeUnknownChannel    = 10003
+	codeUnknownMessage    = 10008
 	codeOpeningDMsTooFast = 40003
 	codeReplyNeedsHistory = 160002
 )
@@ -50,6 +56,16 @@ func misconfigured(fix string) error {
 	return &channels.Failure{Kind: channels.Misconfigured, Err: errors.New(fix)}
 }
 
+func refused(err error) error { return &channels.Failure{Kind: channels.Refused, Err: err} }
+
+// withoutURL is for requests whose address is a credential.
+func withoutURL(err error) error {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		return wrapped.Err
+	}
+	return err
+}
+
 func classifyResponse(response *http.Response) error {
 	cause := &apiError{status: response.StatusCode}
 	_ = json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(cause)
@@ -61,7 +77,7 @@ func classifyResponse(response *http.Response) error {
 		millis := math.Round(1000 * cmp.Or(cause.RetryAfter, header, 5))
 		return &channels.Failure{Kind: channels.Throttled, RetryAfter: time.Duration(millis) * time.Millisecond, Err: cause}
 	case cause.status < http.StatusInternalServerError && cause.Message != "":
-		return &channels.Failure{Kind: channels.Refused, Err: cause}
+		return refused(cause)
 	default:
 		return &channels.Failure{Kind: channels.Transient, Err: cause}
 	}
@@ -77,7 +93,7 @@ func classifyHandshake(err error) error {
 	case 4004:
 		return misconfigured(badToken)
 	case 4014:
-		return misconfigured("the bot may not read messages: turn on Message Content Intent on the Developer Portal's Bot page")
+		return misconfigured(noContent + ": " + fixContent)
 	case 4010, 4011:
 		return misconfigured("Discord wants this bot sharded, which Roost cannot do: use a bot that is in fewer than 2,500 servers")
 	case 4012, 4013:

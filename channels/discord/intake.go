@@ -21,7 +21,7 @@ const (
 // intake stores live messages, and knows which chats have a gap before them.
 // Apart from events, it belongs to the goroutine in Listen.
 type intake struct {
-	events    eventQueue
+	events    *queue[event]
 	directory directory
 
 	marks     channels.Marks // as stored
@@ -31,9 +31,9 @@ type intake struct {
 	waiting   []message // live, and not yet stored
 }
 
-func newIntake(r *rest) *intake {
+func newIntake(r *rest, events *queue[event]) *intake {
 	return &intake{
-		events:    eventQueue{arrived: make(chan struct{}, 1)},
+		events:    events,
 		directory: directory{rest: r},
 		gaps:      map[chat]*gap{},
 	}

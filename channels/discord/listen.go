@@ -2,6 +2,7 @@ package discord
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"roost/channels"
@@ -23,7 +24,10 @@ func (b *Bot) listen(ctx context.Context, sink channels.Sink) error {
 	if err != nil {
 		return err
 	}
+	var attending sync.WaitGroup
+	defer attending.Wait()
 	defer link.cut(nil)
+	attending.Go(func() { link.cut(b.attend(link.ctx, sink)) })
 	sink.Alive()
 	for {
 		if err := b.intake.deliver(ctx, sink); err != nil {
@@ -71,7 +75,7 @@ func (b *Bot) connect(ctx context.Context, sink channels.Sink) (*link, error) {
 		if err := identifies.spend(); err != nil {
 			return nil, err
 		}
-		b.session = newSession(b.rest.newSession(), &b.intake.events)
+		b.session = newSession(b.rest.newSession(), b.feed)
 	}
 	return b.session.open(ctx, b.deafAfter, identifies)
 }

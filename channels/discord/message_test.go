@@ -2,7 +2,6 @@ package discord_test
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -71,7 +70,7 @@ func TestOddMessagesLiveAndInHistory(t *testing.T) {
 				"sticker": {Kind: channels.Other, Name: "wave"},
 				"forward": {Kind: channels.Image, Name: "a.png"},
 			} {
-				if got := s.sink.AwaitMessage(t, text).Attachments; !reflect.DeepEqual(got, []channels.Attachment{want}) {
+				if got := s.sink.AwaitMessage(t, text).Attachments; len(got) != 1 || got[0].Kind != want.Kind || got[0].Name != want.Name {
 					t.Errorf("%s: attachments %+v, want %+v", text, got, want)
 				}
 			}

@@ -34,6 +34,7 @@ func newREST(token, apiRoot string) *rest {
 		overall: rate.NewLimiter(44, 5),
 	}}}
 	r.caller = r.newSession()
+	r.caller.Client = &http.Client{Transport: r.client.Transport} // each call sets its own deadline
 	return r
 }
 
@@ -48,24 +49,35 @@ func (r *rest) newSession() *discordgo.Session {
 	return s
 }
 
+// payload is a request's body, and how long the exchange may take.
+type payload struct {
+	mediaType string
+	bytes     []byte
+	timeout   time.Duration
+}
+
 func get[Reply any](ctx context.Context, r *rest, path string) (Reply, error) {
-	ctx, cancel := context.WithTimeout(ctx, getTimeout)
-	defer cancel()
-	return call[Reply](ctx, r, http.MethodGet, path, nil)
+	return call[Reply](ctx, r, http.MethodGet, path, payload{timeout: getTimeout})
 }
 
 func post[Reply, Body any](ctx context.Context, r *rest, path string, body Body) (Reply, error) {
+	return submit[Reply](ctx, r, http.MethodPost, path, body)
+}
+
+func submit[Reply, Body any](ctx context.Context, r *rest, method, path string, body Body) (Reply, error) {
 	encoded, err := json.Marshal(body)
 	if err != nil {
 		return *new(Reply), err
 	}
-	return call[Reply](ctx, r, http.MethodPost, path, encoded)
+	return call[Reply](ctx, r, method, path, payload{"application/json", encoded, postTimeout})
 }
 
-func call[Reply any](ctx context.Context, r *rest, method, path string, body []byte) (reply Reply, err error) {
+func call[Reply any](ctx context.Context, r *rest, method, path string, body payload) (reply Reply, err error) {
+	ctx, cancel := context.WithTimeout(ctx, body.timeout)
+	defer cancel()
 	// The library keeps a bucket for ever and sleeps on it whatever ctx says, so each call gets its own.
 	bucket := discordgo.NewRatelimiter().LockBucket(path)
-	raw, err := r.caller.RequestWithLockedBucket(method, discordgo.EndpointAPI+path, "application/json", body, bucket, 0, discordgo.WithContext(ctx))
+	raw, err := r.caller.RequestWithLockedBucket(method, discordgo.EndpointAPI+path, body.mediaType, body.bytes, bucket, 0, discordgo.WithContext(ctx))
 	if err != nil || len(raw) == 0 {
 		return reply, err
 	}
@@ -87,8 +99,10 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil || target.Host == "" {
 		return nil, misconfigured("apiRoot is not a URL: write it like " + defaultAPIRoot)
 	}
-	if err := t.overall.Wait(request.Context()); err != nil {
-		return nil, err
+	if !strings.HasPrefix(request.URL.String(), discordgo.EndpointAPI+interactionsPath) {
+		if err := t.overall.Wait(request.Context()); err != nil {
+			return nil, err
+		}
 	}
 	request = request.Clone(request.Context())
 	request.URL, request.Host = target, target.Host

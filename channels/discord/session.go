@@ -29,13 +29,13 @@ type session struct {
 	established bool                 // Discord confirmed the session on the last link that reached it
 }
 
-func newSession(library *discordgo.Session, events *eventQueue) *session {
+func newSession(library *discordgo.Session, feed feed) *session {
 	s := &session{library: library}
 	library.Compress = false
 	library.Identify.Intents = intents
 	// These may run under Open's lock, so they must neither block nor call the library.
 	library.AddHandler(func(_ *discordgo.Session, e *discordgo.Event) {
-		events.push(e)
+		feed.push(e)
 		s.link.Load().confirm()
 	})
 	library.AddHandler(func(*discordgo.Session, *discordgo.Connect) { s.link.Load().seal() })

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"roost/channels"
 )
@@ -16,23 +17,25 @@ type persona struct {
 	role channels.RoleID // the bot's managed role, if the message may mention it
 }
 
+// longText is the length from which a message may be the head of a paste that was split at 2,000.
+const longText = 1750
+
+// isPost is false for Discord's notices.
+func (m message) isPost() bool { return m.Type == plainMessage || m.Type == replyMessage }
+
 // fromPerson is false for what bots, webhooks and Discord itself write.
 func (m message) fromPerson() bool {
-	return (m.Type == plainMessage || m.Type == replyMessage) &&
-		m.Author.ID != "" && !m.Author.Bot && !m.Author.System && m.Webhook == ""
+	return m.isPost() && m.Author.ID != "" && !m.Author.Bot && !m.Author.System && m.Webhook == ""
 }
 
-func (m message) translate(in channel, author member, bot persona) channels.Message {
+// heading is who wrote a message, where and when.
+func (m message) heading(in channel, author member) channels.Message {
 	out := channels.Message{
 		Address: channels.Address{Account: channels.Account{Platform: channels.Discord}, Chat: in.ID},
 		ID:      channels.MessageID(m.ID.String()),
 		Sender:  channels.Sender{ID: m.Author.ID, Name: cmp.Or(author.Nick, m.Author.name()), Roles: author.Roles},
 		Guild:   in.Guild,
-		Text:    m.readable(bot.trimMention(m.Content), bot),
-		Addressed: slices.Contains(m.MentionRoles, bot.role) ||
-			slices.ContainsFunc(m.Mentions, func(u user) bool { return u.ID == bot.ID }),
-		Attachments: m.attachments(),
-		Sent:        m.ID.time(),
+		Sent:    m.ID.time(),
 	}
 	switch {
 	case in.Guild == "":
@@ -40,10 +43,24 @@ func (m message) translate(in channel, author member, bot persona) channels.Mess
 	case in.Type.isThread():
 		out.Address.Chat, out.Address.Thread = in.Parent, channels.ThreadID(in.ID)
 	}
+	return out
+}
+
+func (m message) translate(in channel, author member, bot persona) channels.Message {
+	out := m.heading(in, author)
+	out.Text = m.readable(bot.trimMention(m.Content), bot)
+	out.Addressed = slices.Contains(m.MentionRoles, bot.role) || slices.ContainsFunc(m.Mentions, func(u user) bool { return u.ID == bot.ID })
+	out.Attachments = m.attachments(m)
+	out.MayContinue = utf8.RuneCountInString(m.Content) >= longText
 	if len(m.Forwarded) > 0 {
+		const author = "someone" // Discord does not say who
 		original := m.Forwarded[0].Message
-		out.Quote = channels.Quote{Author: "a forwarded message", Text: original.readable(original.Content, bot)}
-		out.Attachments = append(out.Attachments, original.attachments()...)
+		out.Attachments = append(out.Attachments, original.attachments(m)...)
+		if words := original.readable(original.Content, bot); out.Text == "" {
+			out.ForwardedFrom, out.Text = author, words
+		} else {
+			out.Quote = channels.Quote{Author: author, Text: words}
+		}
 	} else if quoted := m.RepliesTo; quoted != nil {
 		out.Quote = channels.Quote{Author: quoted.Author.name(), Text: quoted.readable(quoted.Content, bot)}
 		out.Addressed = out.Addressed || quoted.Author.ID == bot.ID
@@ -85,7 +102,16 @@ func (m message) readable(text string, bot persona) string {
 	})
 }
 
-func (m message) attachments() []channels.Attachment {
+// files includes those of what m forwards.
+func (m message) files() []file {
+	if len(m.Forwarded) == 0 {
+		return m.Attachments
+	}
+	return slices.Concat(m.Attachments, m.Forwarded[0].Message.Attachments)
+}
+
+// attachments are found again through carrier, which is m or the message that forwards it.
+func (m message) attachments(carrier message) []channels.Attachment {
 	var all []channels.Attachment
 	for _, file := range m.Attachments {
 		kind := channels.File
@@ -94,7 +120,7 @@ func (m message) attachments() []channels.Attachment {
 		} else if strings.HasPrefix(file.ContentType, "image/") {
 			kind = channels.Image
 		}
-		all = append(all, channels.Attachment{Kind: kind, Name: file.Filename})
+		all = append(all, channels.Attachment{Kind: kind, Name: file.Filename, Size: file.Size, Ref: carrier.ref(file)})
 	}
 	for _, sticker := range m.Stickers {
 		all = append(all, channels.Attachment{Kind: channels.Other, Name: sticker.Name})

@@ -49,6 +49,7 @@ type user struct {
 func (u user) name() string { return cmp.Or(u.GlobalName, u.Username) }
 
 type member struct {
+	User  user              `json:"user"` // absent from a message
 	Nick  string            `json:"nick"`
 	Roles []channels.RoleID `json:"roles"`
 }
@@ -111,10 +112,11 @@ type message struct {
 	Forwarded    []struct {
 		Message message `json:"message"`
 	} `json:"message_snapshots"`
-	Attachments []struct {
-		Filename    string `json:"filename"`
-		ContentType string `json:"content_type"`
-	} `json:"attachments"`
+	Attachments []file `json:"attachments"`
+	Embeds      []struct {
+		Title       string `json:"title"`
+		Description string `json:"description"`
+	} `json:"embeds"`
 	Stickers []struct {
 		Name string `json:"name"`
 	} `json:"sticker_items"`
@@ -123,6 +125,14 @@ type message struct {
 			Text string `json:"text"`
 		} `json:"question"`
 	} `json:"poll"`
+}
+
+type file struct {
+	ID          string `json:"id"`
+	Filename    string `json:"filename"`
+	ContentType string `json:"content_type"`
+	Size        int64  `json:"size"`
+	URL         string `json:"url"`
 }
 
 // ready opens a fresh session.

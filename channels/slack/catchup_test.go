@@ -68,7 +68,7 @@ func TestCatchUpGivesWhatLiveWouldHave(t *testing.T) {
 	s.server.ExpireRetries()
 	s.listen()
 	m := s.sink.AwaitMessage(t, "a photo")
-	if m.Address != at || m.ID != id || !m.Addressed || m.Sender.Name != "Ana" || fmt.Sprint(m.Attachments) != "[{image owl.png}]" {
+	if m.Address != at || m.ID != id || !m.Addressed || m.Sender.Name != "Ana" || !strings.HasPrefix(fmt.Sprint(m.Attachments), "[{image owl.png 7 F") {
 		t.Errorf("recovered %+v", m)
 	}
 	if mark := s.marks()[string(at.Chat)]; mark != string(id) {

@@ -76,6 +76,8 @@ func fixScope(method, needed string) string {
 	return fmt.Sprintf("add %s on the app's OAuth & Permissions page, then reinstall the app", cmp.Or(needed, "the scope"))
 }
 
+func refused(err error) error { return &channels.Failure{Kind: channels.Refused, Err: err} }
+
 func is(err error, kind channels.FailureKind) bool {
 	return err != nil && channels.Classify(err).Kind == kind
 }

@@ -59,13 +59,13 @@ func postOf(chat channels.ChatID, entry slackapi.Message) post {
 	p := post{
 		Chat: chat, TS: timestamp(entry.Timestamp), Thread: timestamp(entry.ThreadTimestamp),
 		Subtype: entry.SubType, Author: channels.UserID(entry.User), BotID: entry.BotID,
-		ParentAuthor: channels.UserID(entry.ParentUserId), Text: entry.Text,
+		ParentAuthor: channels.UserID(entry.ParentUserId), Text: entry.Text, Files: filesOf(entry.Files),
 	}
 	if entry.Root != nil {
 		p.Root.Author = channels.UserID(entry.Root.User)
 	}
-	for _, f := range entry.Files {
-		p.Files = append(p.Files, file{Name: f.Name, Mimetype: f.Mimetype})
+	for _, a := range entry.Attachments {
+		p.Cards = append(p.Cards, card{Shared: a.IsShare, Author: a.AuthorName, Text: a.Text, Files: filesOf(a.Files)})
 	}
 	return p
 }

@@ -66,6 +66,15 @@ func (l *listener) receive(ctx context.Context) error {
 	var handlers sync.WaitGroup
 	defer handlers.Wait()
 	slots := make(chan struct{}, maxInFlight)
+	start := func(chat channels.ChatID, handle func(turn <-chan struct{}) error) {
+		turn, done := l.turns.take(chat)
+		slots <- struct{}{}
+		handlers.Go(func() {
+			l.stopOn(handle(turn))
+			done()
+			<-slots
+		})
+	}
 	for {
 		envelope, err := l.socket.next()
 		if err != nil {
@@ -75,19 +84,14 @@ func (l *listener) receive(ctx context.Context) error {
 			// From here on events arrive live, so history need only reach this far.
 			l.background.Go(func() { l.catchUp(ctx) })
 		}
-		p, ok := postIn(envelope)
-		if !ok || !p.byPerson(l.self) {
-			l.stopOn(l.socket.ack(envelope.EnvelopeID))
-			continue
-		}
 		deadline := time.Now().Add(patience)
-		turn, done := l.turns.take(p.Chat)
-		slots <- struct{}{}
-		handlers.Go(func() {
-			l.stopOn(l.handle(ctx, envelope.EnvelopeID, p, turn, deadline))
-			done()
-			<-slots
-		})
+		if p, ok := postIn(envelope); ok && p.byPerson(l.self) {
+			start(p.Chat, func(turn <-chan struct{}) error { return l.handle(ctx, envelope.EnvelopeID, p, turn, deadline) })
+		} else if in, ok := invocationIn(envelope); ok {
+			start(in.at.Chat, func(turn <-chan struct{}) error { return l.invoke(ctx, envelope.EnvelopeID, in, turn, deadline) })
+		} else {
+			l.stopOn(l.socket.ack(envelope.EnvelopeID))
+		}
 	}
 }
 

@@ -4,14 +4,20 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/slack-go/slack/socketmode"
 
 	"roost/channels"
 )
 
-const slackbot channels.UserID = "USLACKBOT"
+const (
+	slackbot channels.UserID = "USLACKBOT"
+	// longText is the length from which a post may be the head of a paste that Slack split at 4,000.
+	longText = 3500
+)
 
 // post is what a message event, its app_mention twin and a history entry have in
 // common. Judging by these fields alone makes every copy come out the same.
@@ -26,6 +32,7 @@ type post struct {
 	Root         root            `json:"root"`
 	Text         string          `json:"text"`
 	Files        []file          `json:"files"`
+	Cards        []card          `json:"attachments"`
 }
 
 // root is a thread's parent, as told by a reply that was also sent to the channel.
@@ -33,9 +40,12 @@ type root struct {
 	Author channels.UserID `json:"user"`
 }
 
-type file struct {
-	Name     string `json:"name"`
-	Mimetype string `json:"mimetype"`
+// card is what Slack calls an attachment: a link's preview or, if Shared, another message.
+type card struct {
+	Shared bool   `json:"is_share"`
+	Author string `json:"author_name"`
+	Text   string `json:"text"`
+	Files  []file `json:"files"`
 }
 
 // postIn finds the new post in an envelope, if there is one.
@@ -68,49 +78,73 @@ func (p post) byPerson(self installation) bool {
 // isReply is false for a thread's parent, which history lists as a member of its own thread.
 func (p post) isReply() bool { return p.Thread != "" && p.Thread != p.TS }
 
-func (p post) address() channels.Address {
-	address := channels.Address{Account: channels.Account{Platform: channels.Slack}, Chat: p.Chat}
+// parent is empty at the top level.
+func (p post) parent() timestamp {
 	if p.isReply() {
-		address.Thread = channels.ThreadID(p.Thread)
+		return p.Thread
 	}
+	return ""
+}
+
+func addressOf(chat channels.ChatID, thread timestamp, person channels.UserID) channels.Address {
+	address := channels.Address{Account: channels.Account{Platform: channels.Slack}, Chat: chat, Thread: channels.ThreadID(thread)}
 	// Only message events have a channel_type, but the id of a direct chat always starts with D.
-	if strings.HasPrefix(string(p.Chat), "D") {
-		address.User = p.Author
-	} else if !p.isReply() {
+	if strings.HasPrefix(string(chat), "D") {
+		address.User = person
+	}
+	return address
+}
+
+// address is, in a channel, always a thread.
+func (p post) address() channels.Address {
+	address := addressOf(p.Chat, p.parent(), p.Author)
+	if !address.Direct() && !p.isReply() {
 		address.Thread = channels.ThreadID(p.TS)
 	}
 	return address
 }
 
-// message fails only when admission needs to know the sender and Slack will not say.
-func (l *listener) message(ctx context.Context, p post) (channels.Message, error) {
-	author, err := l.people.find(ctx, p.Author)
+// sender fails only when admission needs to know the person and Slack will not say.
+func (l *listener) sender(ctx context.Context, id channels.UserID) (channels.Sender, error) {
+	person, err := l.people.find(ctx, id)
 	if err != nil && l.needStaff {
-		return channels.Message{}, err
+		return channels.Sender{}, err
 	}
-	text, mentioned := readable(p.Text, l.self.Identity, l.people.namer(ctx))
-	message := channels.Message{
-		Address:   p.address(),
-		ID:        channels.MessageID(p.TS),
-		Sender:    channels.Sender{ID: p.Author, Name: author.name, Staff: author.isStaffOf(l.self.team)},
-		Team:      l.self.team,
-		Text:      text,
-		Addressed: mentioned || p.isReply() && cmp.Or(p.ParentAuthor, p.Root.Author) == l.self.ID,
-		Sent:      p.TS.time(),
-	}
-	for _, f := range p.Files {
-		message.Attachments = append(message.Attachments, channels.Attachment{Kind: f.kind(), Name: f.Name})
-	}
-	return message, nil
+	return channels.Sender{ID: id, Name: person.name, Staff: person.isStaffOf(l.self.team)}, nil
 }
 
-func (f file) kind() channels.AttachmentKind {
-	switch media, _, _ := strings.Cut(f.Mimetype, "/"); media {
-	case "image":
-		return channels.Image
-	case "audio":
-		return channels.Voice
-	default:
-		return channels.File
+// message fails as sender does.
+func (l *listener) message(ctx context.Context, p post) (channels.Message, error) {
+	sender, err := l.sender(ctx, p.Author)
+	if err != nil {
+		return channels.Message{}, err
 	}
+	nameOf := l.people.namer(ctx)
+	text, mentioned := readable(p.Text, l.self.Identity, nameOf)
+	message := channels.Message{
+		Address:     p.address(),
+		ID:          channels.MessageID(p.TS),
+		Sender:      sender,
+		Team:        l.self.team,
+		Text:        text,
+		Addressed:   mentioned || p.isReply() && cmp.Or(p.ParentAuthor, p.Root.Author) == l.self.ID,
+		Sent:        p.TS.time(),
+		MayContinue: utf8.RuneCountInString(p.Text) >= longText,
+	}
+	files := p.Files
+	if i := slices.IndexFunc(p.Cards, func(c card) bool { return c.Shared }); i >= 0 {
+		shared := p.Cards[i]
+		files = slices.Concat(files, shared.Files)
+		words, _ := readable(shared.Text, l.self.Identity, nameOf)
+		// Sharing is Slack's one way both to forward and to quote. Words of the sender's own make it a quote.
+		if author := cmp.Or(shared.Author, "someone"); text == "" {
+			message.ForwardedFrom, message.Text = author, words
+		} else {
+			message.Quote = channels.Quote{Author: author, Text: words}
+		}
+	}
+	for _, f := range files {
+		message.Attachments = append(message.Attachments, f.attachment())
+	}
+	return message, nil
 }

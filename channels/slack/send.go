@@ -19,20 +19,12 @@ const (
 
 // Send posts in the address's thread, or at the top level if it has none.
 func (b *Bot) Send(ctx context.Context, out channels.Outgoing) (channels.MessageID, error) {
-	chat, err := b.chatAt(ctx, out.To)
-	if err != nil {
-		return "", err
-	}
-	if out.MaybeSent {
-		// If history can never be read, a repeat is better than a loss.
-		if id, err := b.findSent(ctx, chat, out); id != "" || passing(err) {
-			return id, err
-		}
+	chat, sent, err := b.prepare(ctx, out)
+	if sent != "" || err != nil {
+		return sent, err
 	}
 	options := []slackapi.MsgOption{
-		slackapi.MsgOptionText(out.Part.Markup, false),
-		slackapi.MsgOptionDisableLinkUnfurl(),
-		slackapi.MsgOptionDisableMediaUnfurl(),
+		content(out),
 		slackapi.MsgOptionMetadata(slackapi.SlackMetadata{EventType: metadataType, EventPayload: map[string]any{metadataKey: out.Key}}),
 	}
 	if out.To.Thread != "" {
@@ -43,6 +35,17 @@ func (b *Bot) Send(ctx context.Context, out channels.Outgoing) (channels.Message
 		err = errors.New("the answer names no message")
 	}
 	return channels.MessageID(ts), classify("chat.postMessage", err)
+}
+
+// prepare finds the chat to post in, and the post if an earlier attempt has already made it.
+func (b *Bot) prepare(ctx context.Context, out channels.Outgoing) (chat channels.ChatID, sent channels.MessageID, err error) {
+	if chat, err = b.chatAt(ctx, out.To); err != nil || !out.MaybeSent {
+		return chat, "", err
+	}
+	if sent, err = b.findSent(ctx, chat, out); !passing(err) {
+		err = nil // if history can never be read, a repeat is better than a loss
+	}
+	return chat, sent, err
 }
 
 func (b *Bot) chatAt(ctx context.Context, to channels.Address) (channels.ChatID, error) {
@@ -71,11 +74,19 @@ func (b *Bot) findSent(ctx context.Context, chat channels.ChatID, out channels.O
 			return "", err
 		}
 		for _, entry := range page {
-			ours := channels.UserID(entry.User) == self.ID && entry.Metadata.EventType == metadataType
-			if ours && entry.Metadata.EventPayload[metadataKey] == out.Key {
+			if channels.UserID(entry.User) == self.ID && carries(entry, out.Key) {
 				return channels.MessageID(entry.Timestamp), nil
 			}
 		}
 	}
 	return "", nil
+}
+
+// carries looks for a key in a post's metadata, or in an upload's caption.
+func carries(entry slackapi.Message, key string) bool {
+	if entry.Metadata.EventType == metadataType {
+		return entry.Metadata.EventPayload[metadataKey] == key
+	}
+	blocks := entry.Blocks.BlockSet
+	return len(entry.Files) > 0 && len(blocks) > 0 && blocks[0].ID() == key
 }

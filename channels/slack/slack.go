@@ -32,26 +32,30 @@ type Options struct {
 	DeafAfter time.Duration
 }
 
-// Bot is a channels.Channel and a channels.Typist.
+// Bot is a channels.Channel with every optional ability but channels.Registrar: the manifest declares the command.
 type Bot struct {
 	api       *slackapi.Client
+	transfers *slackapi.Client // for files' content: it waits longer, and follows no redirect
 	people    *directory
 	needStaff bool
 	deafAfter time.Duration
 }
 
-var _ channels.Typist = (*Bot)(nil)
-
 // New does no I/O.
 func New(options Options) *Bot {
 	root := strings.TrimRight(cmp.Or(options.APIRoot, defaultAPIRoot), "/")
-	api := slackapi.New(options.BotToken,
-		slackapi.OptionAppLevelToken(options.AppToken),
-		slackapi.OptionAPIURL(root+"/api/"),
-		slackapi.OptionHTTPClient(&http.Client{Timeout: requestTimeout}),
-	)
+	client := func(httpClient *http.Client) *slackapi.Client {
+		return slackapi.New(options.BotToken,
+			slackapi.OptionAppLevelToken(options.AppToken),
+			slackapi.OptionAPIURL(root+"/api/"),
+			slackapi.OptionHTTPClient(httpClient),
+		)
+	}
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	api := client(&http.Client{Timeout: requestTimeout})
 	return &Bot{
 		api:       api,
+		transfers: client(&http.Client{Timeout: transferTimeout, CheckRedirect: stay}),
 		people:    newDirectory(api),
 		needStaff: options.NeedStaff,
 		deafAfter: cmp.Or(options.DeafAfter, defaultDeafAfter),

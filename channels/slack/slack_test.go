@@ -20,7 +20,7 @@ func TestContract(t *testing.T) {
 	channeltest.Run(t, func(t *testing.T) (channeltest.Service, channels.Channel) {
 		s := newScene(t, slack.Options{DeafAfter: time.Second})
 		return s.server, s.bot
-	}, channeltest.Secrets(slacktest.BotToken, slacktest.AppToken))
+	}, channeltest.Secrets(slacktest.BotToken, slacktest.AppToken), channeltest.Lacks(channeltest.CommandMenu, channeltest.Moves, channeltest.Locations))
 }
 
 // scene is a bot, its Slack and its store.

@@ -117,11 +117,20 @@ func (s *socket) ack(envelopeID string) error {
 	if envelopeID == "" {
 		return nil
 	}
+	return s.respond(socketmode.Response{EnvelopeID: envelopeID})
+}
+
+// ackSaying answers a slash command with words that only its author sees.
+func (s *socket) ackSaying(envelopeID, text string) error {
+	return s.respond(socketmode.Response{EnvelopeID: envelopeID, Payload: map[string]string{"text": text}})
+}
+
+func (s *socket) respond(response socketmode.Response) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	err := errors.Join(
 		s.conn.SetWriteDeadline(time.Now().Add(s.deafAfter)),
-		s.conn.WriteJSON(socketmode.Response{EnvelopeID: envelopeID}),
+		s.conn.WriteJSON(response),
 	)
 	if err != nil {
 		return fmt.Errorf("slack socket: %w", err)

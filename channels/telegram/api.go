@@ -23,12 +23,14 @@ const (
 // api adds what the library lacks: contexts, deadlines, and errors that are
 // classified and free of the token.
 type api struct {
+	root      string
 	library   tgbotapi.BotAPI
 	transport *http.Transport
 }
 
 func newAPI(root, token string, deafAfter time.Duration) *api {
 	a := &api{
+		root: strings.TrimRight(root, "/"),
 		// The library's constructors call getMe, so the value is built by hand.
 		library: tgbotapi.BotAPI{Token: url.PathEscape(token)},
 		transport: &http.Transport{
@@ -43,7 +45,7 @@ func newAPI(root, token string, deafAfter time.Duration) *api {
 			HTTP2: &http.HTTP2Config{SendPingTimeout: deafAfter * 7 / 10, PingTimeout: deafAfter / 5},
 		},
 	}
-	a.library.SetAPIEndpoint(strings.ReplaceAll(strings.TrimRight(root, "/"), "%", "%%") + "/bot%s/%s")
+	a.library.SetAPIEndpoint(strings.ReplaceAll(a.root, "%", "%%") + "/bot%s/%s")
 	return a
 }
 
@@ -63,13 +65,18 @@ func call[Result any](ctx context.Context, a *api, method string, params tgbotap
 func (a *api) request(ctx context.Context, timeout time.Duration, method string, params tgbotapi.Params) (json.RawMessage, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	library := a.library
-	library.Client = exchange{ctx, a.transport}
-	response, err := library.MakeRequest(method, params)
+	response, err := a.within(ctx).MakeRequest(method, params)
 	if err != nil {
-		return nil, classify(method, err, library.Token)
+		return nil, classify(method, err, a.library.Token)
 	}
 	return response.Result, nil
+}
+
+// within returns a copy of the library whose requests end with ctx.
+func (a *api) within(ctx context.Context) *tgbotapi.BotAPI {
+	library := a.library
+	library.Client = exchange{ctx, a.transport}
+	return &library
 }
 
 // exchange carries one request of the library's. It follows no redirect, because

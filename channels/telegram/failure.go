@@ -45,6 +45,8 @@ func classify(method string, err error, token string) error {
 		switch {
 		case status == http.StatusTooManyRequests:
 			failure.Kind, failure.RetryAfter = channels.Throttled, time.Second
+		case status == http.StatusRequestEntityTooLarge:
+			failure.Kind = channels.Refused
 		case status < http.StatusBadRequest, status == http.StatusNotFound:
 			failure.Kind, advice = channels.Misconfigured, "; check apiRoot"
 		}
@@ -55,7 +57,7 @@ func classify(method string, err error, token string) error {
 			failure.Kind, failure.RetryAfter = channels.Throttled, time.Duration(max(refusal.RetryAfter, 1))*time.Second
 		case http.StatusUnauthorized, http.StatusNotFound: // 404 is a token of the wrong shape
 			failure.Kind, advice = channels.Misconfigured, "; Telegram does not know this botToken: copy it again from @BotFather"
-		case http.StatusBadRequest, http.StatusForbidden:
+		case http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge:
 			failure.Kind = channels.Refused
 		case http.StatusConflict:
 			// Transient, because the rival is often a process on its way out.
@@ -65,6 +67,8 @@ func classify(method string, err error, token string) error {
 	failure.Err = fmt.Errorf("%s: %w%s", method, redacted{err, token}, advice)
 	return failure
 }
+
+func refused(err error) error { return &channels.Failure{Kind: channels.Refused, Err: err} }
 
 // refusedFor reports whether Telegram answered with code and any of the lower-case
 // phrases. The description is all that tells its errors apart.

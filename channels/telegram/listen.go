@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
@@ -29,23 +30,39 @@ func (b *Bot) Listen(ctx context.Context, sink channels.Sink) error {
 	if err != nil {
 		return err
 	}
+	var acks sync.WaitGroup
+	defer acks.Wait()
 	for {
 		sink.Alive()
-		if updates.endsInAlbum() && pause(ctx, albumGrace) {
-			// Unconfirmed, the same updates come again with whatever has followed them.
-			if updates, err = b.poll(ctx, 0, 0); err != nil {
-				return err
-			}
+		if updates, err = b.awaitAlbums(ctx, updates); err != nil {
+			return err
 		}
 		if messages := updates.messages(me); len(messages) > 0 {
 			if err := sink.Accept(messages, nil); err != nil {
 				return fmt.Errorf("storing messages: %w", err)
 			}
 		}
+		for i := range updates {
+			if p := updates[i].Press; p != nil {
+				acks.Go(func() { b.acknowledge(ctx, p) })
+			}
+		}
 		if updates, err = b.poll(ctx, updates.confirmation(), b.hold); err != nil {
 			return err
 		}
 	}
+}
+
+// awaitAlbums returns a batch once its albums have stopped growing.
+func (b *Bot) awaitAlbums(ctx context.Context, updates batch) (_ batch, err error) {
+	for seen := 0; updates.albumItems() > seen && pause(ctx, albumGrace); {
+		seen = updates.albumItems()
+		// Unconfirmed, the same updates come again with whatever has followed them.
+		if updates, err = b.poll(ctx, 0, 0); err != nil {
+			return nil, err
+		}
+	}
+	return updates.withoutCutAlbum(), nil
 }
 
 // firstPoll does not wait for news, so the connection is proved at once.
@@ -62,7 +79,7 @@ func (b *Bot) firstPoll(ctx context.Context) (batch, error) {
 
 func (b *Bot) poll(ctx context.Context, offset int64, hold time.Duration) (batch, error) {
 	// Left out, allowed_updates would stay as the token's previous user set it.
-	params := tgbotapi.Params{"allowed_updates": `["message"]`}
+	params := tgbotapi.Params{"allowed_updates": `["message","callback_query"]`}
 	params.AddNonZero64("offset", offset)
 	params.AddNonZero("timeout", int(hold/time.Second))
 	raw, err := b.api.request(ctx, b.deafAfter, "getUpdates", params)
@@ -80,33 +97,6 @@ func (b *Bot) poll(ctx context.Context, offset int64, hold time.Duration) (batch
 		return nil, fmt.Errorf("getUpdates: unreadable answer: %w", err)
 	}
 	return updates, nil
-}
-
-// batch is the answer to one poll.
-type batch []update
-
-// confirmation is the offset that makes Telegram forget the batch, or zero if it is empty.
-func (b batch) confirmation() (offset int64) {
-	for _, u := range b {
-		if u.ID != 0 {
-			offset = max(offset, u.ID+1)
-		}
-	}
-	return offset
-}
-
-func (b batch) endsInAlbum() bool {
-	return len(b) > 0 && b[len(b)-1].Message.MediaGroupID != ""
-}
-
-func (b batch) messages(me user) []channels.Message {
-	messages := make([]channels.Message, 0, len(b))
-	for i := range b {
-		if m, ok := b[i].Message.translate(me); ok {
-			messages = append(messages, m)
-		}
-	}
-	return messages
 }
 
 // pause reports whether d passed before ctx ended.

@@ -110,7 +110,47 @@ func TestAnAlbumIsStoredTogether(t *testing.T) {
 	photo()
 	sink := &albumSink{signalSink{accepted: make(chan []channels.Message, 2)}, sync.OnceFunc(photo)}
 	listen(t, bot, sink)
-	if first := <-sink.accepted; len(first) != 2 {
-		t.Errorf("stored %d of 2 photos at first", len(first))
+	if first := <-sink.accepted; len(first) != 1 || len(first[0].Attachments) != 2 {
+		t.Errorf("stored %+v at first, want one message with both photos", first)
+	}
+}
+
+func TestAnAlbumAtTheEndOfAFullBatchStaysWhole(t *testing.T) {
+	t.Parallel()
+	server, bot := setup(t)
+	for i := range 98 {
+		server.Say(fromAna(fmt.Sprint(i)))
+	}
+	album := fromAna("holiday")
+	album.Files = make([]channeltest.File, 5)
+	server.Say(album)
+	var sink channeltest.Sink
+	listen(t, bot, &sink)
+	if got := sink.AwaitMessage(t, "holiday").Attachments; len(got) != 5 {
+		t.Errorf("the album has %d of 5 files", len(got))
+	}
+}
+
+func TestAWebhookIsFoundAndLeftAlone(t *testing.T) {
+	server, bot := setup(t)
+	server.SetWebhook()
+	for range 2 {
+		findings, err := bot.Examine(t.Context())
+		if err != nil || len(findings) != 1 || !strings.Contains(findings[0].Problem, "webhook") || strings.Contains(fmt.Sprint(findings), telegramtest.Token) {
+			t.Errorf("Examine = %+v, %v", findings, err)
+		}
+	}
+}
+
+func TestADownloadOverTelegramsLimitNamesIt(t *testing.T) {
+	server, bot := setup(t)
+	film := fromAna("a film")
+	film.Files = []channeltest.File{{Name: "film.mp4", Content: make([]byte, 21<<20)}}
+	server.Say(film)
+	var sink channeltest.Sink
+	listen(t, bot, &sink)
+	err := bot.Download(t.Context(), sink.AwaitMessage(t, "a film").Attachments[0], new(strings.Builder))
+	if err == nil || channels.Classify(err).Kind != channels.Refused || !strings.Contains(err.Error(), "20 MB") {
+		t.Errorf("Download = %v", err)
 	}
 }

@@ -4,28 +4,63 @@ import (
 	"cmp"
 	"strings"
 	"time"
+	"unicode/utf16"
 
 	"roost/channels"
 )
+
+// longText is the length, in UTF-16 units, from which a message may be the head of a split
+// paste. The limit is 4,096, and the apps back up from it to the end of a line.
+const longText = 3500
+
+// translate reports false for an update that the gateway has no use for.
+func (u *update) translate(me user) (channels.Message, bool) {
+	switch m := &u.Message; {
+	case u.Press != nil:
+		return u.Press.translate()
+	case m.ID == 0 || m.Chat.ID == 0:
+		return channels.Message{}, false
+	case m.MovedTo != 0 || m.MovedFrom != 0:
+		return m.move(), true
+	default:
+		return m.translate(me)
+	}
+}
+
+// move is the same for the old chat's notice and the new one's, so the sink keeps only the first.
+func (m *message) move() channels.Message {
+	from := spell[channels.ChatID](cmp.Or(m.MovedFrom, m.Chat.ID))
+	at := m.address()
+	at.Chat = spell[channels.ChatID](cmp.Or(m.MovedTo, m.Chat.ID))
+	return channels.Message{Address: at, ID: channels.MessageID("moved-from" + from), MovedFrom: from, Sent: time.Unix(m.Date, 0)}
+}
 
 // translate reports false for anything that a person did not write.
 func (m *message) translate(me user) (channels.Message, bool) {
 	sender, person := m.sender()
 	attachments := m.attachments()
 	words, entities := m.words()
-	service := words == "" && attachments == nil
-	if !person || service || m.ID == 0 || m.Chat.ID == 0 {
+	service := words == "" && attachments == nil && m.Location == nil
+	if !person || service {
 		return channels.Message{}, false
 	}
 	translated := channels.Message{
-		Address:     m.address(),
-		ID:          spell[channels.MessageID](m.ID),
-		Sender:      sender,
-		Quote:       channels.Quote{Text: m.Quote.Text},
-		Attachments: attachments,
-		Sent:        time.Unix(m.Date, 0),
+		Address:       m.address(),
+		ID:            spell[channels.MessageID](m.ID),
+		Sender:        sender,
+		Text:          words,
+		Quote:         channels.Quote{Text: m.Quote.Text},
+		Attachments:   attachments,
+		Sent:          time.Unix(m.Date, 0),
+		ForwardedFrom: m.Origin.author(),
+		Location:      m.location(),
+		MayContinue:   len(words) >= longText && len(utf16.Encode([]rune(words))) >= longText,
 	}
-	translated.Text, translated.Addressed = withoutName(me, words, entities)
+	if m.Origin == nil { // a forward's mentions and commands are not the sender's
+		translated.Text, translated.Addressed = withoutName(me, words, entities)
+		translated.Invoked = m.isCommandFor(me)
+		translated.Addressed = translated.Addressed || translated.Invoked
+	}
 	if earlier := m.repliesTo(); earlier != nil {
 		author, _ := earlier.sender()
 		whole, _ := earlier.words()
@@ -52,8 +87,24 @@ func (m *message) sender() (sender channels.Sender, person bool) {
 	if as := m.SenderChat; as != nil {
 		return channels.Sender{ID: spell[channels.UserID](as.ID), Name: cmp.Or(m.AuthorSignature, as.Title)}, !m.AutomaticForward
 	}
-	name := strings.TrimSpace(m.From.FirstName + " " + m.From.LastName)
-	return channels.Sender{ID: spell[channels.UserID](m.From.ID), Name: name}, m.From.ID != 0 && !m.From.IsBot
+	return m.From.sender(), m.From.ID != 0 && !m.From.IsBot
+}
+
+func (u user) sender() channels.Sender {
+	return channels.Sender{ID: spell[channels.UserID](u.ID), Name: strings.TrimSpace(u.FirstName + " " + u.LastName)}
+}
+
+// isCommandFor reports text as the menu sends it: "/command" in a private chat, else "/command@bot".
+func (m *message) isCommandFor(me user) bool {
+	if len(m.Entities) == 0 {
+		return false
+	}
+	e := m.Entities[0] // a command is ASCII, so its units are bytes
+	if e.Type != "bot_command" || e.Offset != 0 || e.Length <= 0 || e.Length > len(m.Text) {
+		return false
+	}
+	_, bot, named := strings.Cut(m.Text[:e.Length], "@")
+	return strings.EqualFold(bot, me.Username) || !named && m.Chat.Type == "private"
 }
 
 func (m *message) words() (string, []entity) {
@@ -71,17 +122,10 @@ func (m *message) repliesTo() *message {
 	return m.ReplyTo
 }
 
-func (m *media) attachments() []channels.Attachment {
-	named := cmp.Or(m.Document, m.Audio, m.Video)
-	switch {
-	case bool(m.Photo):
-		return []channels.Attachment{{Kind: channels.Image}}
-	case bool(m.Voice):
-		return []channels.Attachment{{Kind: channels.Voice}}
-	case named != nil:
-		return []channels.Attachment{{Kind: channels.File, Name: named.Name}}
-	case bool(m.VideoNote || m.Sticker || m.Poll || m.Checklist || m.Contact || m.Location || m.Dice || m.Game || m.Story || m.PaidMedia):
-		return []channels.Attachment{{Kind: channels.Other}}
+// author is empty for a message that is no forward.
+func (o *origin) author() string {
+	if o == nil {
+		return ""
 	}
-	return nil
+	return cmp.Or(o.User.sender().Name, o.HiddenUser, o.SenderChat.Title, o.Channel.Title, "someone")
 }

@@ -47,7 +47,7 @@ func TestMessagesAreTranslated(t *testing.T) {
 		"a longer name":       {marked("@roost_test_bot2 hi", "mention", 0, 16), message{Text: "@roost_test_bot2 hi"}},
 		"name within code":    {marked("@roost_test_bot", "code", 0, 15), message{Text: "@roost_test_bot"}},
 		"entity past the end": {marked("hi", "mention", 1, 15), message{Text: "hi"}},
-		"our command":         {marked("/new@roost_test_bot 🦉", "bot_command", 0, 19), message{Text: "/new 🦉", Addressed: true}},
+		"our command":         {marked("/new@roost_test_bot 🦉", "bot_command", 0, 19), message{Text: "/new 🦉", Addressed: true, Invoked: true}},
 		"another's command":   {marked("/new@other_bot", "bot_command", 0, 14), message{Text: "/new@other_bot"}},
 		"anyone's command":    {marked("/new", "bot_command", 0, 4), message{Text: "/new"}},
 		"mention by id": {
@@ -56,7 +56,7 @@ func TestMessagesAreTranslated(t *testing.T) {
 		},
 		"mention in a caption": {
 			`"photo":[{}],"caption":"@roost_test_bot look","caption_entities":[{"type":"mention","offset":0,"length":15}]`,
-			message{Text: "look", Addressed: true, Attachments: attached(channels.Image, "")},
+			message{Text: "look", Addressed: true, Attachments: attached(channels.Image, "photo.jpg")},
 		},
 		"topic that the bot opened": {
 			`"text":"hi","is_topic_message":true,"message_thread_id":42,"reply_to_message":{"from":` + theBot + `,"forum_topic_created":{}}`,
@@ -74,9 +74,15 @@ func TestMessagesAreTranslated(t *testing.T) {
 			`"text":"hi","from":{"id":1087968824,"is_bot":true},"sender_chat":{"id":-1005,"title":"Family"}`,
 			message{Text: "hi", Sender: channels.Sender{ID: "-1005", Name: "Family"}},
 		},
-		"voice":   {`"voice":{}`, message{Attachments: attached(channels.Voice, "")}},
-		"video":   {`"video":{"file_name":"a.mp4"}`, message{Attachments: attached(channels.File, "a.mp4")}},
-		"sticker": {`"sticker":{}`, message{Attachments: attached(channels.Other, "")}},
+		"forwarded command": {
+			marked("/new@roost_test_bot", "bot_command", 0, 19) + `,"forward_origin":{"type":"hidden_user","sender_user_name":"Carla"}`,
+			message{Text: "/new@roost_test_bot", ForwardedFrom: "Carla"},
+		},
+		"forward from a channel": {`"text":"news","forward_origin":{"type":"channel","chat":{"title":"Owls"}}`, message{Text: "news", ForwardedFrom: "Owls"}},
+		"uncompressed image":     {`"document":{"file_name":"a.png","mime_type":"image/png"}`, message{Attachments: attached(channels.Image, "a.png")}},
+		"voice":                  {`"voice":{}`, message{Attachments: attached(channels.Voice, "voice.ogg")}},
+		"video":                  {`"video":{"file_name":"a.mp4"}`, message{Attachments: attached(channels.File, "a.mp4")}},
+		"sticker":                {`"sticker":{}`, message{Attachments: attached(channels.Other, "")}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := test.want
@@ -97,7 +103,6 @@ func TestWhatNoPersonWroteIsIgnored(t *testing.T) {
 		"join":             `"new_chat_members":[` + theBot + `]`,
 		"pin":              `"pinned_message":{"text":"hi"}`,
 		"new topic":        `"forum_topic_created":{},"is_topic_message":true`,
-		"migration":        `"migrate_to_chat_id":-1005`,
 		"a channel's feed": `"text":"news","is_automatic_forward":true,"sender_chat":{"id":-1005}`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -105,5 +110,16 @@ func TestWhatNoPersonWroteIsIgnored(t *testing.T) {
 				t.Errorf("heard %+v", got)
 			}
 		})
+	}
+}
+
+func TestEitherNoticeTellsOfAMove(t *testing.T) {
+	for _, fields := range []string{
+		`"chat":{"id":-5,"type":"group"},"migrate_to_chat_id":-1005`,
+		`"chat":{"id":-1005,"type":"supergroup"},"from":{"id":1087968824,"is_bot":true},"migrate_from_chat_id":-5`,
+	} {
+		if got := heard(t, fields); len(got) != 1 || got[0].MovedFrom != "-5" || got[0].Address.Chat != "-1005" {
+			t.Errorf("%s came as %+v", fields, got)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"strconv"
 	"time"
 
@@ -12,63 +13,97 @@ import (
 	"roost/channels"
 )
 
+// receipt is the answer to a send or an edit.
+type receipt struct {
+	ID int64 `json:"message_id"`
+}
+
 // Send implements channels.Channel. It calls again only after a refusal that it can
 // mend, so it never posts twice. Telegram has no use for Key or MaybeSent.
-func (b *Bot) Send(ctx context.Context, out channels.Outgoing) (channels.MessageID, error) {
-	params := destination(out.To)
-	params["text"], params["parse_mode"] = out.Part.Markup, "HTML"
-	// For a preview Telegram fetches the link, and a link that a model was talked into writing can carry data out.
-	params["link_preview_options"] = `{"is_disabled":true}`
-	if id, err := strconv.ParseInt(string(out.ReplyTo), 10, 64); err == nil {
-		params["reply_parameters"] = fmt.Sprintf(`{"message_id":%d,"allow_sending_without_reply":true}`, id)
-	}
-
-	id, err := b.sendMessage(ctx, params)
-	if supergroup := movedTo(err); supergroup != 0 {
-		params.AddNonZero64("chat_id", supergroup)
-		delete(params, "reply_parameters") // there, the id is another message's
-		id, err = b.sendMessage(ctx, params)
-	}
-	if markupRefused(err) && out.Part.Plain != "" {
-		params["text"] = out.Part.Plain
-		delete(params, "parse_mode")
-		id, err = b.sendMessage(ctx, params)
-	}
+func (b *Bot) Send(ctx context.Context, out channels.Outgoing) (id channels.MessageID, err error) {
+	err = deliver(out, func(params tgbotapi.Params) error {
+		sent, err := b.write(ctx, "sendMessage", params, out.Part)
+		if err == nil {
+			id = spell[channels.MessageID](sent.ID)
+		}
+		return err
+	})
 	return id, err
 }
 
-func (b *Bot) sendMessage(ctx context.Context, params tgbotapi.Params) (channels.MessageID, error) {
-	type receipt struct {
-		ID int64 `json:"message_id"`
+// Edit implements channels.Editor.
+func (b *Bot) Edit(ctx context.Context, id channels.MessageID, out channels.Outgoing) error {
+	params := existing(out.To, id)
+	params.AddNonEmpty("reply_markup", keyboard(out.Buttons)) // left out, it removes the old one
+	_, err := b.write(ctx, "editMessageText", params, out.Part)
+	if refusedFor(err, http.StatusBadRequest, "is not modified") {
+		return nil
 	}
-	sent, err := call[receipt](ctx, b.api, "sendMessage", params)
-	if err != nil {
-		return "", err
+	return err
+}
+
+// Delete implements channels.Editor.
+func (b *Bot) Delete(ctx context.Context, at channels.Address, id channels.MessageID) error {
+	_, err := call[bool](ctx, b.api, "deleteMessage", existing(at, id))
+	if refusedFor(err, http.StatusBadRequest, "not found") {
+		return nil
 	}
-	return spell[channels.MessageID](sent.ID), nil
+	return err
+}
+
+// deliver has send make a new message, and follows a group that has become a supergroup.
+func deliver(out channels.Outgoing, send func(tgbotapi.Params) error) error {
+	params := destination(out.To)
+	params.AddNonEmpty("reply_markup", keyboard(out.Buttons))
+	if id, err := strconv.ParseInt(string(out.ReplyTo), 10, 64); err == nil {
+		params["reply_parameters"] = fmt.Sprintf(`{"message_id":%d,"allow_sending_without_reply":true}`, id)
+	}
+	err := send(params)
+	if supergroup := movedTo(err); supergroup != 0 {
+		params.AddNonZero64("chat_id", supergroup)
+		delete(params, "reply_parameters") // there, the id is another message's
+		err = send(params)
+	}
+	return err
+}
+
+// write calls a method with a part's markup and, if that is refused, with its plain words.
+func (b *Bot) write(ctx context.Context, method string, params tgbotapi.Params, part channels.Part) (receipt, error) {
+	params["text"], params["parse_mode"] = part.Markup, "HTML"
+	// For a preview Telegram fetches the link, and a link that a model was talked into writing can carry data out.
+	params["link_preview_options"] = `{"is_disabled":true}`
+	written, err := call[receipt](ctx, b.api, method, params)
+	if markupRefused(err) && part.Plain != "" {
+		params["text"] = part.Plain
+		delete(params, "parse_mode")
+		return call[receipt](ctx, b.api, method, params)
+	}
+	return written, err
 }
 
 // Type implements channels.Typist. The indicator lapses by itself, or when the answer arrives.
 func (b *Bot) Type(ctx context.Context, at channels.Address, _ channels.MessageID) {
-	const (
-		// A quicker answer could overtake the indicator, which would then linger after it.
-		delay   = 200 * time.Millisecond
-		renewal = 4 * time.Second // it lasts five
-	)
-	for wait := delay; pause(ctx, wait); {
-		params := destination(at)
-		params["action"] = "typing"
-		wait = renewal
-		if _, err := b.api.request(ctx, renewal, "sendChatAction", params); err != nil {
-			wait = max(wait, channels.Classify(err).RetryAfter)
+	const renewal = 4 * time.Second // it lasts five
+	params := destination(at)
+	params["action"] = "typing"
+	for {
+		_, err := b.api.request(ctx, renewal, "sendChatAction", params)
+		if !pause(ctx, max(renewal, channels.Classify(err).RetryAfter)) {
+			return
 		}
 	}
 }
 
+// chatID relies on a private chat's id being its user's.
+func chatID(at channels.Address) string { return cmp.Or(string(at.Chat), string(at.User)) }
+
+func existing(at channels.Address, id channels.MessageID) tgbotapi.Params {
+	return tgbotapi.Params{"chat_id": chatID(at), "message_id": string(id)}
+}
+
 func destination(at channels.Address) tgbotapi.Params {
 	const generalTopic = "1" // Telegram refuses it by its id
-	// A private chat's id is its user's.
-	params := tgbotapi.Params{"chat_id": cmp.Or(string(at.Chat), string(at.User))}
+	params := tgbotapi.Params{"chat_id": chatID(at)}
 	if at.Thread != generalTopic {
 		params.AddNonEmpty("message_thread_id", string(at.Thread))
 	}

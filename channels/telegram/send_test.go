@@ -2,6 +2,7 @@ package telegram_test
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -37,7 +38,7 @@ func TestSendMendsWhatItCan(t *testing.T) {
 			server.Migrate("-5", "-100")
 			id, err := bot.Send(t.Context(), test.out)
 			test.want.ID = id
-			if posts := server.Transcript().Now().Posts; err != nil || len(posts) != 1 || posts[0] != test.want {
+			if posts := server.Transcript().Now().Posts; err != nil || len(posts) != 1 || !reflect.DeepEqual(posts[0], test.want) {
 				t.Errorf("Send: %v; posts %+v, want %+v", err, posts, test.want)
 			}
 		})

@@ -26,7 +26,7 @@ type Options struct {
 	DeafAfter time.Duration
 }
 
-// Bot is a channels.Channel and a channels.Typist.
+// Bot is a channels.Channel with every optional ability but channels.Historian.
 type Bot struct {
 	api       *api
 	hold      time.Duration // how long Telegram may keep a poll that has nothing to report

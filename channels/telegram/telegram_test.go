@@ -15,7 +15,7 @@ func TestContract(t *testing.T) {
 	channeltest.Run(t, func(t *testing.T) (channeltest.Service, channels.Channel) {
 		server := telegramtest.New(t)
 		return server, telegram.New(telegram.Options{Token: telegramtest.Token, APIRoot: server.URL(), DeafAfter: time.Second})
-	}, channeltest.Secrets(telegramtest.Token), channeltest.RepeatsAfterLostResponse())
+	}, channeltest.Secrets(telegramtest.Token), channeltest.RepeatsAfterLostResponse(), channeltest.Lacks(channeltest.ThreadHistory))
 }
 
 func setup(tb testing.TB) (*telegramtest.Server, *telegram.Bot) {

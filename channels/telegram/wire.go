@@ -5,6 +5,14 @@ package telegram
 type update struct {
 	ID      int64   `json:"update_id"`
 	Message message `json:"message"` // zero for an edit or any other kind of update
+	Press   *press  `json:"callback_query"`
+}
+
+type press struct {
+	ID      string  `json:"id"`
+	From    user    `json:"from"`
+	Message message `json:"message"` // the one with the button
+	Data    string  `json:"data"`
 }
 
 type message struct {
@@ -21,6 +29,10 @@ type message struct {
 	InTopic      bool    `json:"is_topic_message"`
 	TopicCreated present `json:"forum_topic_created"`
 
+	MovedTo   int64 `json:"migrate_to_chat_id"`
+	MovedFrom int64 `json:"migrate_from_chat_id"`
+
+	Origin  *origin  `json:"forward_origin"`
 	ReplyTo *message `json:"reply_to_message"`
 	Quote   struct {
 		Text string `json:"text"`
@@ -33,21 +45,37 @@ type message struct {
 	media
 }
 
+// origin is who wrote a forwarded message. One field is set.
+type origin struct {
+	User       user   `json:"sender_user"`
+	HiddenUser string `json:"sender_user_name"`
+	SenderChat chat   `json:"sender_chat"`
+	Channel    chat   `json:"chat"`
+}
+
 type media struct {
 	MediaGroupID string `json:"media_group_id"`
 
-	Photo    present `json:"photo"`
-	Voice    present `json:"voice"`
-	Document *file   `json:"document"` // also set for an animation
-	Audio    *file   `json:"audio"`
-	Video    *file   `json:"video"`
+	Photo    []file `json:"photo"` // its sizes, smallest first
+	Voice    *file  `json:"voice"`
+	Document *file  `json:"document"` // also set for an animation
+	Audio    *file  `json:"audio"`
+	Video    *file  `json:"video"`
+
+	Location *struct {
+		Latitude  float64 `json:"latitude"`
+		Longitude float64 `json:"longitude"`
+	} `json:"location"` // also set for a venue
+	Venue struct {
+		Title   string `json:"title"`
+		Address string `json:"address"`
+	} `json:"venue"`
 
 	VideoNote present `json:"video_note"`
 	Sticker   present `json:"sticker"`
 	Poll      present `json:"poll"`
 	Checklist present `json:"checklist"`
 	Contact   present `json:"contact"`
-	Location  present `json:"location"` // also set for a venue
 	Dice      present `json:"dice"`
 	Game      present `json:"game"`
 	Story     present `json:"story"`
@@ -55,7 +83,10 @@ type media struct {
 }
 
 type file struct {
-	Name string `json:"file_name"`
+	ID        string `json:"file_id"`
+	Name      string `json:"file_name"`
+	Size      int64  `json:"file_size"`
+	MediaType string `json:"mime_type"`
 }
 
 type chat struct {
@@ -70,6 +101,10 @@ type user struct {
 	FirstName string `json:"first_name"`
 	LastName  string `json:"last_name"`
 	Username  string `json:"username"`
+
+	// Only getMe gives these.
+	JoinsGroups bool `json:"can_join_groups"`
+	ReadsGroups bool `json:"can_read_all_group_messages"`
 }
 
 // entity marks a stretch of text, measured in UTF-16 units.

@@ -24,7 +24,10 @@ type chat struct {
 	user    channels.UserID // of a DM
 	history []*message
 
+	last channels.MessageID // which may have been deleted
+
 	sends    window
+	edits    window
 	access   Access
 	archived bool
 }
@@ -45,8 +48,8 @@ func (c *chat) wire() Object {
 	} else if c.parent != "" {
 		wire["type"], wire["parent_id"] = thread, c.parent
 	}
-	if len(c.history) > 0 {
-		wire["last_message_id"] = c.history[len(c.history)-1].id
+	if c.last != "" {
+		wire["last_message_id"] = c.last
 	}
 	return wire
 }
@@ -58,6 +61,7 @@ type message struct {
 	author channels.UserID
 	toBot  bool   // it mentions the bot
 	wire   Object // as history shows it
+	rows   []row
 }
 
 // Say implements channeltest.Service.
@@ -68,15 +72,7 @@ func (s *Server) Say(u channeltest.Utterance) (channels.Address, channels.Messag
 // SayWith is Say with fields of Discord's message object added or replaced.
 func (s *Server) SayWith(u channeltest.Utterance, fields Object) (channels.Address, channels.MessageID) {
 	defer s.lock()()
-	var c *chat
-	switch {
-	case u.Group == "":
-		c = s.dm(u.From)
-	case u.Thread == "":
-		c = s.guildChat(u.Group, "")
-	default:
-		c = s.guildChat(channels.ChatID(u.Thread), s.guildChat(u.Group, "").id)
-	}
+	c := s.arrive(u)
 	if u.Mention {
 		u.Text = fmt.Sprintf("<@%s> %s", BotID, u.Text)
 	}
@@ -84,6 +80,19 @@ func (s *Server) SayWith(u channeltest.Utterance, fields Object) (channels.Addre
 	maps.Copy(m.wire, fields)
 	s.announce(m)
 	return c.address(), m.id
+}
+
+// arrive notes the name of an utterance's author, and gives its chat.
+func (s *Server) arrive(u channeltest.Utterance) *chat {
+	s.names[u.From] = cmp.Or(u.Name, s.names[u.From])
+	switch {
+	case u.Group == "":
+		return s.dm(u.From)
+	case u.Thread == "":
+		return s.guildChat(u.Group, "")
+	default:
+		return s.guildChat(channels.ChatID(u.Thread), s.guildChat(u.Group, "").id)
+	}
 }
 
 // Redeliver implements channeltest.Service.
@@ -152,7 +161,7 @@ var mentionPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCo
 
 // write adds a message to a chat's history.
 func (s *Server) write(c *chat, u channeltest.Utterance) *message {
-	const plain, reply = 0, 19
+	const plain, reply, voiceFlag = 0, 19, 1 << 13
 	number := s.mint()
 	m := &message{id: channels.MessageID(strconv.FormatUint(number, 10)), number: number, chat: c, author: u.From}
 	users, roles := []Object{}, []string{}
@@ -167,17 +176,24 @@ func (s *Server) write(c *chat, u channeltest.Utterance) *message {
 	m.wire = Object{
 		"id": m.id, "channel_id": c.id, "type": plain, "timestamp": time.Now().Add(-s.backdate),
 		"author": wireUser(u.From, u.Name, u.FromBot), "content": u.Text,
-		"mentions": users, "mention_roles": roles, "attachments": []Object{},
+		"mentions": users, "mention_roles": roles, "attachments": s.wireFiles(u.Attached()),
 	}
-	if u.File != "" {
-		m.wire["attachments"] = []Object{{"id": m.id, "filename": u.File, "content_type": "application/octet-stream"}}
+	if files := u.Attached(); len(files) == 1 && files[0].Kind == channels.Voice {
+		m.wire["flags"] = voiceFlag
 	}
-	if quoted := s.messages[u.ReplyTo]; quoted != nil {
+	if u.ForwardedFrom != "" {
+		original := Object{}
+		for field, blank := range (Object{"content": "", "flags": 0, "attachments": []Object{}, "mentions": []Object{}, "mention_roles": []string{}}) {
+			original[field], m.wire[field] = m.wire[field], blank
+		}
+		m.wire["message_snapshots"], m.toBot = []Object{{"message": original}}, false
+	}
+	if quoted := s.messages[cmp.Or(u.ReplyTo, u.Quotes)]; quoted != nil {
 		shallow := maps.Clone(quoted.wire)
 		delete(shallow, "referenced_message")
 		m.wire["type"], m.wire["referenced_message"] = reply, shallow
 	}
-	c.history, c.archived = append(c.history, m), false
+	c.history, c.last, c.archived = append(c.history, m), m.id, false
 	s.messages[m.id] = m
 	return m
 }

@@ -139,6 +139,10 @@ func (s *Server) identify(k *socket, hello greeting) {
 		k.close(4013)
 		return
 	}
+	if s.contentDenied && *hello.Intents&intentMessageContent != 0 {
+		k.close(4014)
+		return
+	}
 	if s.rebuff(k) {
 		return
 	}

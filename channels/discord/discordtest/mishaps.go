@@ -79,7 +79,13 @@ func (s *Server) Handshakes() Handshakes {
 // FailSends implements channeltest.Service.
 func (s *Server) FailSends(faults ...channeltest.Fault) {
 	defer s.lock()()
-	s.faults = append(s.faults, faults...)
+	s.sendFaults = append(s.sendFaults, faults...)
+}
+
+// FailEdits implements channeltest.Service.
+func (s *Server) FailEdits(faults ...channeltest.Fault) {
+	defer s.lock()()
+	s.editFaults = append(s.editFaults, faults...)
 }
 
 // Access is how the REST API treats the bot in one chat. Live events arrive regardless.

@@ -75,22 +75,35 @@ func (s *Server) HistoryReads() int {
 	return s.reads
 }
 
-type handler func(*http.Request) reply
+type (
+	handler     func(*http.Request) reply
+	chatHandler func(*chat, *http.Request) reply
+)
 
-const createMessageRoute = "POST /api/v9/channels/{channel}/messages"
+const (
+	createMessageRoute = "POST /api/v9/channels/{channel}/messages"
+	messageRoute       = "/api/v9/channels/{channel}/messages/{message}"
+	callbackRoute      = "POST /api/v9/interactions/{id}/{token}/callback"
+)
 
 func (s *Server) routeREST(mux *http.ServeMux) {
 	mux.HandleFunc("GET /api/v9/gateway", func(w http.ResponseWriter, _ *http.Request) { ok(Object{"url": s.gatewayURL()}).write(w) })
 	for route, handle := range map[string]handler{
-		"GET /api/v9/users/@me":                     func(*http.Request) reply { return ok(wireUser(BotID, "", true)) },
-		"POST /api/v9/users/@me/channels":           s.openDM,
-		"GET /api/v9/guilds/{guild}/roles":          inGuild(func(*http.Request) reply { return ok(wireRoles()) }),
-		"GET /api/v9/guilds/{guild}/members/{user}": inGuild(s.member),
-		"GET /api/v9/channels/{channel}":            s.inChat(func(c *chat, _ *http.Request) reply { return ok(c.wire()) }),
-		"GET /api/v9/channels/{channel}/messages":   s.inChat(s.history),
-		"POST /api/v9/channels/{channel}/typing":    s.inChat(s.typing),
-		createMessageRoute:                          s.inChat(s.createMessage),
-		"/api/":                                     func(*http.Request) reply { return failure(http.StatusNotFound, 0, "404: Not Found") },
+		"GET /api/v9/users/@me":                                   func(*http.Request) reply { return ok(wireUser(BotID, "", true)) },
+		"POST /api/v9/users/@me/channels":                         s.openDM,
+		"GET /api/v9/guilds/{guild}/roles":                        inGuild(func(*http.Request) reply { return ok(wireRoles()) }),
+		"GET /api/v9/guilds/{guild}/members/{user}":               inGuild(s.member),
+		"GET /api/v9/channels/{channel}":                          s.inChat(func(c *chat, _ *http.Request) reply { return ok(c.wire()) }),
+		"GET /api/v9/channels/{channel}/messages":                 s.inChat(s.history),
+		"POST /api/v9/channels/{channel}/typing":                  s.inChat(s.typing),
+		createMessageRoute:                                        s.inChat(faulty(&s.sendFaults, s.post)),
+		"GET " + messageRoute:                                     s.inChat(s.onMessage(func(m *message, _ *http.Request) reply { return ok(m.wire) })),
+		"PATCH " + messageRoute:                                   s.inChat(faulty(&s.editFaults, s.onMessage(s.edit))),
+		"DELETE " + messageRoute:                                  s.inChat(s.onMessage(s.remove)),
+		"GET /api/v9/applications/@me":                            s.application,
+		"PUT /api/v9/applications/" + applicationID + "/commands": s.overwriteCommands,
+		callbackRoute:                                             s.callback,
+		"/api/":                                                   func(*http.Request) reply { return failure(http.StatusNotFound, 0, "404: Not Found") },
 	} {
 		mux.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) {
 			defer s.lock()()
@@ -100,6 +113,9 @@ func (s *Server) routeREST(mux *http.ServeMux) {
 }
 
 func (s *Server) guard(r *http.Request, handle handler) reply {
+	if r.Pattern == callbackRoute { // its own token admits it, and no rate limit applies
+		return handle(r)
+	}
 	if r.Header.Get("Authorization") != "Bot "+Token {
 		return failure(http.StatusUnauthorized, 0, "401: Unauthorized")
 	}
@@ -110,7 +126,7 @@ func (s *Server) guard(r *http.Request, handle handler) reply {
 }
 
 func (s *Server) overRate(r *http.Request, wait time.Duration, global bool) reply {
-	if r.Pattern == createMessageRoute {
+	if r.Pattern == createMessageRoute || r.Method == http.MethodPatch {
 		s.transcript.Record(func(a *channeltest.Activity) { a.Throttled++ })
 	}
 	return rateLimited(wait, global)
@@ -125,7 +141,7 @@ func inGuild(handle handler) handler {
 	}
 }
 
-func (s *Server) inChat(handle func(*chat, *http.Request) reply) handler {
+func (s *Server) inChat(handle chatHandler) handler {
 	return func(r *http.Request) reply {
 		switch c := s.chats[channels.ChatID(r.PathValue("channel"))]; {
 		case c == nil || c.access == Deleted:
@@ -135,6 +151,15 @@ func (s *Server) inChat(handle func(*chat, *http.Request) reply) handler {
 		default:
 			return handle(c, r)
 		}
+	}
+}
+
+func (s *Server) onMessage(handle func(*message, *http.Request) reply) chatHandler {
+	return func(c *chat, r *http.Request) reply {
+		if m := s.messages[channels.MessageID(r.PathValue("message"))]; m != nil && m.chat == c {
+			return handle(m, r)
+		}
+		return failure(http.StatusNotFound, 10008, "Unknown Message")
 	}
 }
 
@@ -157,13 +182,14 @@ func (s *Server) typing(c *chat, _ *http.Request) reply {
 	return reply{status: http.StatusNoContent}
 }
 
-// history returns the oldest messages after an id, newest first.
+// history returns the oldest messages after an id or the newest before one, newest first.
 func (s *Server) history(c *chat, r *http.Request) reply {
 	s.reads++
-	after, afterErr := strconv.ParseUint(r.FormValue("after"), 10, 63)
+	backwards := r.URL.Query().Has("before")
+	bound, boundErr := strconv.ParseUint(r.FormValue("before")+r.FormValue("after"), 10, 63)
 	limit, limitErr := strconv.Atoi(cmp.Or(r.FormValue("limit"), "50"))
 	switch {
-	case afterErr != nil || limitErr != nil || limit < 1 || limit > 100:
+	case boundErr != nil || limitErr != nil || limit < 1 || limit > 100:
 		return invalidBody()
 	case c.access == HistoryForbidden:
 		return failure(http.StatusForbidden, 50001, "Missing Access")
@@ -171,11 +197,13 @@ func (s *Server) history(c *chat, r *http.Request) reply {
 		return outage()
 	}
 	page := []Object{}
-	for _, m := range c.history {
-		if m.number > after && len(page) < limit && c.access != HistoryHidden {
+	for _, m := range slices.Backward(c.history) {
+		if m.number != bound && m.number < bound == backwards && c.access != HistoryHidden {
 			page = append(page, m.wire)
 		}
 	}
-	slices.Reverse(page)
-	return ok(page)
+	if backwards {
+		return ok(page[:min(limit, len(page))])
+	}
+	return ok(page[max(len(page)-limit, 0):])
 }

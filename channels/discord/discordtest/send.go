@@ -12,6 +12,8 @@ import (
 	"roost/channels/channeltest"
 )
 
+const maxUpload = 10 << 20
+
 type draft struct {
 	Content         string `json:"content"`
 	Nonce           string `json:"nonce"`
@@ -24,25 +26,58 @@ type draft struct {
 		Message         channels.MessageID `json:"message_id"`
 		FailIfNotExists *bool              `json:"fail_if_not_exists"`
 	} `json:"message_reference"`
+	Rows []row `json:"components"`
+
+	file *channeltest.File
 }
 
-func (s *Server) createMessage(c *chat, r *http.Request) reply {
-	if len(s.faults) == 0 {
-		return s.post(c, r)
+// faulty is handle, unless a fault is in store.
+func faulty(faults *channeltest.Faults, handle chatHandler) chatHandler {
+	return func(c *chat, r *http.Request) reply {
+		fault, ok := faults.Next()
+		switch {
+		case !ok:
+			return handle(c, r)
+		case fault.Kind == channeltest.Outage:
+			return outage()
+		case fault.Kind == channeltest.RateLimit:
+			return rateLimited(fault.RetryAfter, false)
+		case fault.Kind == channeltest.ChatGone:
+			return unknownChannel()
+		default:
+			handle(c, r)
+			return reply{}
+		}
 	}
-	fault := s.faults[0]
-	s.faults = s.faults[1:]
-	switch fault.Kind {
-	case channeltest.Outage:
-		return outage()
-	case channeltest.RateLimit:
-		return rateLimited(fault.RetryAfter, false)
-	case channeltest.ChatGone:
-		return unknownChannel()
-	default:
-		s.post(c, r)
-		return reply{}
+}
+
+func (d *draft) read(r *http.Request) (err error) {
+	if r.Header.Get("Content-Type") == "application/json" {
+		return json.NewDecoder(r.Body).Decode(d)
 	}
+	if d.file, err = channeltest.ReceiveFile(r, "files[0]"); err != nil {
+		return err
+	}
+	return json.Unmarshal([]byte(r.FormValue("payload_json")), d)
+}
+
+// compose reads a send or an edit into d, and gives it as a reader sees it or else a refusal.
+func (s *Server) compose(d *draft, r *http.Request) (post channeltest.Post, refusal *reply) {
+	err := d.read(r)
+	buttons, valid := buttonsIn(d.Rows)
+	switch {
+	case err != nil || !valid:
+		return post, new(s.refuse("malformed", invalidBody()))
+	case strings.TrimSpace(d.Content) == "" && d.file == nil:
+		return post, new(s.refuse("empty", failure(http.StatusBadRequest, 50006, "Cannot send an empty message")))
+	case utf8.RuneCountInString(d.Content) > 2000:
+		return post, new(s.refuse("content too long", invalidBody()))
+	case len(d.Nonce) > 25:
+		return post, new(s.refuse("nonce too long", invalidBody()))
+	case d.file != nil && len(d.file.Content) > maxUpload:
+		return post, new(s.refuse("file too large", failure(http.StatusRequestEntityTooLarge, 40005, "Request entity too large")))
+	}
+	return channeltest.Post{Text: visible(d.Content), Raw: d.Content, Pinged: d.pings(), Buttons: buttons, File: d.file}, nil
 }
 
 func (s *Server) post(c *chat, r *http.Request) reply {
@@ -50,43 +85,69 @@ func (s *Server) post(c *chat, r *http.Request) reply {
 		return s.overRate(r, wait, false)
 	}
 	var d draft
+	post, refusal := s.compose(&d, r)
 	switch {
-	case json.NewDecoder(r.Body).Decode(&d) != nil:
-		return s.refuse("malformed", invalidBody())
-	case strings.TrimSpace(d.Content) == "":
-		return s.refuse("empty", failure(http.StatusBadRequest, 50006, "Cannot send an empty message"))
-	case utf8.RuneCountInString(d.Content) > 2000:
-		return s.refuse("content too long", invalidBody())
-	case len(d.Nonce) > 25:
-		return s.refuse("nonce too long", invalidBody())
+	case refusal != nil:
+		return *refusal
 	case d.EnforceNonce && s.nonces[d.Nonce] != nil:
 		return ok(s.nonces[d.Nonce].wire)
 	}
 
-	var replyTo channels.MessageID
 	if ref := d.Reference; ref != nil {
 		switch quoted := s.messages[ref.Message]; {
 		case c.access == HistoryHidden:
 			return failure(http.StatusBadRequest, 160002, "Cannot reply without permission to read message history")
 		case quoted != nil && quoted.chat == c:
-			replyTo = quoted.id
+			post.ReplyTo = quoted.id
 		case ref.FailIfNotExists == nil || *ref.FailIfNotExists:
 			return s.refuse("reply to an unknown message", invalidBody())
 		}
 	}
-	m := s.write(c, channeltest.Utterance{From: BotID, Text: d.Content, ReplyTo: replyTo})
+	m := s.write(c, channeltest.Utterance{From: BotID, Text: d.Content, ReplyTo: post.ReplyTo})
+	m.rows = d.Rows
 	if d.Nonce != "" {
 		s.nonces[d.Nonce] = m
 	}
 	s.announce(m)
 	at := c.address()
-	post := channeltest.Post{ID: m.id, Chat: at.Chat, Thread: at.Thread, ReplyTo: replyTo, Text: visible(d.Content), Raw: d.Content, Pinged: d.pings()}
-	s.transcript.Record(func(a *channeltest.Activity) { a.Posts = append(a.Posts, post) })
+	post.ID, post.Chat, post.Thread = m.id, at.Chat, at.Thread
+	s.transcript.RecordPost(post)
 	return ok(m.wire)
 }
 
+func (s *Server) edit(m *message, r *http.Request) reply {
+	if m.author != BotID {
+		return s.refuse("another's message", failure(http.StatusForbidden, 50005, "Cannot edit a message authored by another user"))
+	}
+	if wait := m.chat.edits.admit(5, 5*time.Second); wait > 0 && !s.unthrottled {
+		return s.overRate(r, wait, false)
+	}
+	var d draft
+	post, refusal := s.compose(&d, r)
+	if refusal != nil {
+		return *refusal
+	}
+	if d.Rows != nil { // otherwise the old ones stay
+		m.rows = d.Rows
+	}
+	post.Buttons, _ = buttonsIn(m.rows)
+	post.ID, m.wire["content"] = m.id, d.Content
+	s.transcript.RecordEdit(post)
+	return ok(m.wire)
+}
+
+func (s *Server) remove(m *message, _ *http.Request) reply {
+	if m.author != BotID {
+		return s.refuse("another's message", failure(http.StatusForbidden, 50013, "Missing Permissions"))
+	}
+	delete(s.messages, m.id)
+	m.chat.history = slices.DeleteFunc(m.chat.history, func(other *message) bool { return other == m })
+	s.transcript.RecordDeletion(m.id)
+	return reply{status: http.StatusNoContent}
+}
+
 func (s *Server) refuse(why string, answer reply) reply {
-	s.transcript.Record(func(a *channeltest.Activity) { a.Refusals = append(a.Refusals, why) })
+	s.transcript.RecordRefusal(why)
 	return answer
 }
 

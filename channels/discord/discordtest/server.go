@@ -23,6 +23,7 @@ const (
 
 // Server is Discord as one bot sees it.
 type Server struct {
+	tb         testing.TB
 	http       *httptest.Server
 	transcript channeltest.Transcript
 
@@ -33,9 +34,16 @@ type Server struct {
 	dms      map[channels.UserID]*chat
 	messages map[channels.MessageID]*message
 	roles    map[channels.UserID][]channels.RoleID
+	names    map[channels.UserID]string
+
+	files         map[string][]byte
+	signature     int // of the links that are valid
+	interactions  map[string]interaction
+	contentDenied bool
 
 	nonces      map[string]*message
-	faults      []channeltest.Fault
+	sendFaults  channeltest.Faults
+	editFaults  channeltest.Faults
 	overall     window
 	unthrottled bool
 	reads       int
@@ -51,15 +59,20 @@ var _ channeltest.Service = (*Server)(nil)
 // New serves on loopback until the test ends.
 func New(tb testing.TB) *Server {
 	s := &Server{
-		chats:    map[channels.ChatID]*chat{},
-		dms:      map[channels.UserID]*chat{},
-		messages: map[channels.MessageID]*message{},
-		roles:    map[channels.UserID][]channels.RoleID{},
-		nonces:   map[string]*message{},
-		sockets:  map[*socket]bool{},
+		tb:           tb,
+		names:        map[channels.UserID]string{},
+		files:        map[string][]byte{},
+		interactions: map[string]interaction{},
+		chats:        map[channels.ChatID]*chat{},
+		dms:          map[channels.UserID]*chat{},
+		messages:     map[channels.MessageID]*message{},
+		roles:        map[channels.UserID][]channels.RoleID{},
+		nonces:       map[string]*message{},
+		sockets:      map[*socket]bool{},
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /gateway/", s.serveGateway)
+	mux.HandleFunc("GET /attachments/{id}", s.serveFile)
 	s.routeREST(mux)
 	s.http = httptest.NewServer(mux)
 	tb.Cleanup(func() {

@@ -25,6 +25,11 @@ type envelope struct {
 	timer   *time.Timer
 }
 
+// invokes reports a press or a command, which Slack offers only once.
+func (e *envelope) invokes() bool {
+	return e.fields["type"] == "interactive" || e.fields["type"] == "slash_commands"
+}
+
 // announce sends a message's events. A mention outside a direct chat makes two, in either order.
 func (s *Server) announce(m *message, attempt int) {
 	type event struct {
@@ -122,6 +127,9 @@ func (s *Server) retry(e *envelope) {
 	defer s.mu.Unlock()
 	switch {
 	case !slices.Contains(s.unacked, e):
+	case e.invokes():
+		s.transcript.RecordRefusal("no ack in time")
+		s.retire(e.id)
 	case e.attempt > maxRetries:
 		s.retire(e.id)
 	default:
@@ -132,10 +140,17 @@ func (s *Server) retry(e *envelope) {
 // deliverStranded retries the envelopes that no present link has carried.
 func (s *Server) deliverStranded() {
 	for _, e := range s.unacked {
-		if !slices.Contains(s.links, e.sentOn) {
+		if !e.invokes() && !slices.Contains(s.links, e.sentOn) {
 			s.deliver(e)
 		}
 	}
+}
+
+func (s *Server) acknowledge(envelopeID, shown string) {
+	if slices.ContainsFunc(s.unacked, func(e *envelope) bool { return e.id == envelopeID && e.invokes() }) {
+		s.transcript.RecordAck(shown)
+	}
+	s.retire(envelopeID)
 }
 
 func (s *Server) retire(envelopeID string) {

@@ -2,6 +2,7 @@ package slacktest
 
 import (
 	"net/http"
+	"strings"
 	"time"
 
 	"roost/channels/channeltest"
@@ -55,11 +56,36 @@ func (s *Server) Break(method string, how Breakage) (mend func()) {
 	}
 }
 
-// FailSends answers the next calls of chat.postMessage with these faults, one each.
+// FailSends answers the next posts and uploads with these faults, one each.
 func (s *Server) FailSends(faults ...channeltest.Fault) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.faults = append(s.faults, faults...)
+	s.sendFaults = append(s.sendFaults, faults...)
+}
+
+// FailEdits answers the next calls of chat.update with these faults, one each.
+func (s *Server) FailEdits(faults ...channeltest.Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.editFaults = append(s.editFaults, faults...)
+}
+
+// Grant replaces the bot token's scopes, which start as all that the manifest asks for.
+func (s *Server) Grant(scopes ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.scopes = scopes
+}
+
+// Misconfigure takes the files:read scope away.
+func (s *Server) Misconfigure() {
+	s.Grant(strings.Fields(strings.Replace(allScopes, "files:read", "", 1))...)
+}
+
+func (s *Server) granted() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return strings.Join(s.scopes, ",")
 }
 
 // Calls counts the requests for a method. A test can wait on it through the transcript.

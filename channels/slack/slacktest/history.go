@@ -18,7 +18,7 @@ func instant(ts channels.MessageID) time.Duration {
 // history lists a chat's top level, newest first.
 func (s *Server) history(form url.Values) answer {
 	chat := channels.ChatID(form.Get("channel"))
-	if len(s.chats[chat]) == 0 && !isDirect(chat) {
+	if s.chats[chat] == nil && !isDirect(chat) {
 		return refuse("channel_not_found")
 	}
 	listed := s.since(form, func(m *message) bool { return !m.isReply() })

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -31,6 +32,11 @@ const (
 	botID    = "B0ROOST"
 )
 
+const allScopes = `app_mentions:read channels:history chat:write commands files:read files:write
+	groups:history im:history im:write mpim:history reactions:write users:read`
+
+var _ channeltest.Service = (*Server)(nil)
+
 // Server is a channeltest.Service.
 type Server struct {
 	tb         testing.TB
@@ -43,7 +49,10 @@ type Server struct {
 	limiters    map[string]*rate.Limiter
 	breakages   map[string]*breakage
 	calls       map[string]int
-	faults      []channeltest.Fault
+	sendFaults  channeltest.Faults
+	editFaults  channeltest.Faults
+	scopes      []string
+	files       map[string]*file
 	workspace
 	relay
 }
@@ -56,12 +65,17 @@ func New(tb testing.TB) *Server {
 		limiters:  map[string]*rate.Limiter{},
 		breakages: map[string]*breakage{},
 		calls:     map[string]int{},
+		scopes:    strings.Fields(allScopes),
+		files:     map[string]*file{},
 		workspace: workspace{users: map[channels.UserID]*user{}, chats: map[channels.ChatID][]*message{}},
 		relay:     relay{tickets: map[string]bool{}},
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/api/{method}", s.serveAPI)
 	mux.HandleFunc("GET /link", s.serveSocket)
+	mux.HandleFunc("GET /files-pri/{id}", s.serveFile)
+	mux.HandleFunc("GET /signin", serveSignIn)
+	mux.HandleFunc("POST /upload/{id}", s.serveUpload)
 	s.http = httptest.NewServer(mux)
 	tb.Cleanup(func() {
 		close(s.closing)
@@ -94,15 +108,20 @@ type method struct {
 
 func (s *Server) method(name string) (method, bool) {
 	m, ok := map[string]method{
-		"apps.connections.open": {s.openConnection, AppToken, "connections:write", 1},
-		"auth.test":             {s.authTest, BotToken, "", 600},
-		"users.info":            {s.userInfo, BotToken, "users:read", 100},
-		"chat.postMessage":      {s.postMessage, BotToken, "chat:write", 0},
-		"conversations.open":    {s.openConversation, BotToken, "im:write", 50},
-		"conversations.history": {s.history, BotToken, "channels:history", 50},
-		"conversations.replies": {s.replies, BotToken, "channels:history", 50},
-		"reactions.add":         {s.addReaction, BotToken, "reactions:write", 50},
-		"reactions.remove":      {s.removeReaction, BotToken, "reactions:write", 20},
+		"apps.connections.open":        {s.openConnection, AppToken, "connections:write", 1},
+		"auth.test":                    {s.authTest, BotToken, "", 600},
+		"users.info":                   {s.userInfo, BotToken, "users:read", 100},
+		"chat.postMessage":             {faulty(&s.sendFaults, s.post), BotToken, "chat:write", 0},
+		"chat.update":                  {faulty(&s.editFaults, s.update), BotToken, "chat:write", 0},
+		"chat.delete":                  {s.remove, BotToken, "chat:write", 50},
+		"files.info":                   {s.fileInfo, BotToken, "files:read", 100},
+		"files.getUploadURLExternal":   {s.getUploadURL, BotToken, "files:write", 100},
+		"files.completeUploadExternal": {faulty(&s.sendFaults, s.completeUpload), BotToken, "files:write", 100},
+		"conversations.open":           {s.openConversation, BotToken, "im:write", 50},
+		"conversations.history":        {s.history, BotToken, "channels:history", 50},
+		"conversations.replies":        {s.replies, BotToken, "channels:history", 50},
+		"reactions.add":                {s.addReaction, BotToken, "reactions:write", 50},
+		"reactions.remove":             {s.removeReaction, BotToken, "reactions:write", 20},
 	}[name]
 	return m, ok
 }
@@ -122,6 +141,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 		broken = nil
 	}
 	token := cmp.Or(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), r.PostForm.Get("token"))
+	w.Header().Set("X-OAuth-Scopes", s.granted())
 	s.call(name, token, r.Form, broken).write(w)
 }
 
@@ -140,6 +160,8 @@ func (s *Server) call(name, token string, form url.Values, broken *breakage) ans
 		return refuse("not_allowed_token_type")
 	case broken != nil:
 		return broken.answer(m)
+	case token == BotToken && m.scope != "" && !slices.Contains(s.scopes, m.scope):
+		return (&breakage{how: NoScope}).answer(m)
 	}
 	const toleratedBurst = 20
 	if m.perMinute > 0 {
@@ -198,8 +220,8 @@ func (a answer) write(w http.ResponseWriter) {
 	_, _ = w.Write(a.body)
 }
 
-func encode(fields object) []byte {
-	encoded, err := json.Marshal(fields)
+func encode[Value any](value Value) []byte {
+	encoded, err := json.Marshal(value)
 	if err != nil {
 		panic(err)
 	}

@@ -84,13 +84,14 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	for {
 		var ack struct {
 			EnvelopeID string `json:"envelope_id"`
+			Payload    struct{ Text string }
 		}
 		if conn.ReadJSON(&ack) != nil {
 			return
 		}
 		if !l.deaf.Load() {
 			s.mu.Lock()
-			s.retire(ack.EnvelopeID)
+			s.acknowledge(ack.EnvelopeID, ack.Payload.Text)
 			s.mu.Unlock()
 		}
 	}

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"mime"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -40,6 +38,8 @@ type message struct {
 	LatestReply channels.MessageID `json:"latest_reply,omitempty"`
 	Text        string             `json:"text"`
 	Files       []object           `json:"files,omitempty"`
+	Attachments json.RawMessage    `json:"attachments,omitempty"`
+	Blocks      json.RawMessage    `json:"blocks,omitempty"`
 	Metadata    json.RawMessage    `json:"metadata,omitempty"`
 
 	chat      channels.ChatID
@@ -56,23 +56,22 @@ func isDirect(chat channels.ChatID) bool { return strings.HasPrefix(string(chat)
 func (s *Server) Say(u channeltest.Utterance) (channels.Address, channels.MessageID) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	author := s.user(u.From)
-	author.RealName = cmp.Or(u.Name, author.RealName)
-
-	m := &message{
-		chat:   cmp.Or(u.Group, directChat(u.From)),
-		Thread: channels.MessageID(u.Thread),
-		User:   u.From,
-		Text:   strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(u.Text),
+	at := s.arrive(u)
+	m := &message{chat: at.Chat, Thread: channels.MessageID(u.Thread), User: u.From, Text: escape(u.Text)}
+	for _, f := range u.Attached() {
+		m.Subtype, m.Files = "file_share", append(m.Files, s.wireFile(s.keep(f)))
+	}
+	if quoted := s.find(m.chat, u.Quotes); quoted != nil {
+		m.Attachments = share(s.user(quoted.User).RealName, quoted)
+	}
+	if u.ForwardedFrom != "" {
+		m.Attachments, m.Subtype, m.Text, m.Files = share(u.ForwardedFrom, m), "", "", nil
 	}
 	if u.Mention {
 		m.Text = "<@" + BotUser + "> " + m.Text
 	}
 	if u.FromBot {
 		m.BotID = "B" + string(u.From)
-	}
-	if u.File != "" {
-		m.Subtype, m.Files = "file_share", []object{{"name": u.File, "mimetype": mime.TypeByExtension(path.Ext(u.File))}}
 	}
 	if answered := s.find(m.chat, u.ReplyTo); answered != nil {
 		m.Thread = cmp.Or(answered.Thread, answered.TS)
@@ -84,13 +83,29 @@ func (s *Server) Say(u channeltest.Utterance) (channels.Address, channels.Messag
 	}
 	s.publish(m)
 
-	at := channels.Address{Account: channels.Account{Platform: channels.Slack}, Chat: m.chat, Thread: channels.ThreadID(m.Thread)}
-	if u.Group == "" {
-		at.User = u.From
-	} else {
+	if at.Thread = channels.ThreadID(m.Thread); !at.Direct() {
 		at.Thread = channels.ThreadID(cmp.Or(m.Thread, m.TS))
 	}
 	return at, m.TS
+}
+
+// arrive introduces an utterance's author, and gives the top level of its chat.
+func (s *Server) arrive(u channeltest.Utterance) channels.Address {
+	author := s.user(u.From)
+	author.RealName = cmp.Or(u.Name, author.RealName)
+	at := channels.Address{Account: channels.Account{Platform: channels.Slack}, Chat: u.Group}
+	if u.Group == "" {
+		at.Chat, at.User = directChat(u.From), u.From
+	}
+	return at
+}
+
+func escape(text string) string {
+	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(text)
+}
+
+func share(author string, m *message) json.RawMessage {
+	return encode([]object{{"is_share": true, "is_msg_unfurl": true, "author_name": author, "text": m.Text, "files": m.Files}})
 }
 
 // MarkGuest makes a user a guest of the workspace.

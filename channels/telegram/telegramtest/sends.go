@@ -6,6 +6,7 @@ import (
 	"math"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -16,7 +17,8 @@ import (
 
 // gate holds what can stop a well-formed send.
 type gate struct {
-	faults      []channeltest.Fault
+	sendFaults  channeltest.Faults
+	editFaults  channeltest.Faults
 	moved       map[int64]int64
 	unthrottled bool
 	account     *rate.Limiter
@@ -29,39 +31,47 @@ func newGate() gate {
 
 // FailSends implements channeltest.Service.
 func (s *Server) FailSends(faults ...channeltest.Fault) {
-	s.change(func() { s.outbound.faults = append(s.outbound.faults, faults...) })
+	s.change(func() { s.outbound.sendFaults = append(s.outbound.sendFaults, faults...) })
+}
+
+// FailEdits implements channeltest.Service.
+func (s *Server) FailEdits(faults ...channeltest.Fault) {
+	s.change(func() { s.outbound.editFaults = append(s.outbound.editFaults, faults...) })
 }
 
 // Unthrottle lifts the limits on the rate of sending, for benchmarks.
 func (s *Server) Unthrottle() { s.change(func() { s.outbound.unthrottled = true }) }
 
-// Migrate turns a group into a supergroup, which has a new id.
-func (s *Server) Migrate(from, to channels.ChatID) {
-	s.change(func() { s.outbound.moved[number(from)] = number(to) })
-}
-
-func (s *Server) sendMessage(form url.Values) response {
+// attempt makes a call under the lock, unless a fault is in store for it.
+func (s *Server) attempt(faults *channeltest.Faults, call func() response) response {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.outbound.faults) == 0 {
-		return s.post(form)
+	fault, ok := faults.Next()
+	if !ok {
+		return call()
 	}
-	fault := s.outbound.faults[0]
-	s.outbound.faults = s.outbound.faults[1:]
 	switch fault.Kind {
 	case channeltest.RateLimit:
 		return tooManyRequests(fault.RetryAfter)
 	case channeltest.ChatGone:
 		return refusal(http.StatusForbidden, "bot was blocked by the user")
 	case channeltest.LostResponse:
-		s.post(form)
+		call()
 		panic(http.ErrAbortHandler)
 	default:
 		return refusal(http.StatusBadGateway, "")
 	}
 }
 
-func (s *Server) post(form url.Values) response {
+func (s *Server) sendMessage(form url.Values) response {
+	post, err := s.compose(form)
+	if err != nil {
+		return s.refuse(err.Error())
+	}
+	return s.post(form, post)
+}
+
+func (s *Server) post(form url.Values, post channeltest.Post) response {
 	chatID, topicID := param(form, "chat_id"), param(form, "message_thread_id")
 	if supergroup := s.outbound.moved[chatID]; supergroup != 0 {
 		answer := refusal(http.StatusBadRequest, "group chat was upgraded to a supergroup chat")
@@ -78,29 +88,82 @@ func (s *Server) post(form url.Values) response {
 	if !found {
 		return s.refuse("message to be replied not found")
 	}
+	if answer, over := s.throttle(chatID); over {
+		return answer
+	}
+	m := s.newMessage(s.bot, chatID, topicID)
+	m.Text, m.written = post.Text, written(form)
+	post.ID, post.ReplyTo = spell[channels.MessageID](m.ID), spell[channels.MessageID](replyTo)
+	post.Chat, post.Thread = spell[channels.ChatID](chatID), spell[channels.ThreadID](topicID)
+	s.transcript.RecordPost(post)
+	return success(m)
+}
+
+// compose reads the text and buttons of a send or an edit.
+func (s *Server) compose(form url.Values) (channeltest.Post, error) {
 	shown, err := display(form.Get("text"), form.Get("parse_mode"))
 	if err != nil {
-		return s.refuse(err.Error())
+		return channeltest.Post{}, err
 	}
-	if wait := s.outbound.overRate(chatID, s.isGroup(chatID)); wait > 0 {
-		s.transcript.Record(func(a *channeltest.Activity) { a.Throttled++ })
-		return tooManyRequests(wait)
+	if strings.Contains(form.Get("text"), "://") && !strings.Contains(form.Get("link_preview_options"), `"is_disabled":true`) {
+		s.tb.Errorf("telegramtest: Telegram would fetch the links in %q", form.Get("text"))
 	}
+	buttons, err := readKeyboard(form)
+	return channeltest.Post{Text: shown.text, Raw: form.Get("text"), Pinged: shown.pings, Buttons: buttons}, err
+}
 
-	m := s.newMessage(s.bot, chatID, topicID)
-	m.Text = shown.text
-	s.transcript.Record(func(a *channeltest.Activity) {
-		a.Posts = append(a.Posts, channeltest.Post{
-			ID:      spell[channels.MessageID](m.ID),
-			Chat:    spell[channels.ChatID](chatID),
-			Thread:  spell[channels.ThreadID](topicID),
-			ReplyTo: spell[channels.MessageID](replyTo),
-			Text:    shown.text,
-			Raw:     form.Get("text"),
-			Pinged:  shown.pings,
-		})
-	})
+func written(form url.Values) string {
+	return form.Get("parse_mode") + form.Get("text") + form.Get("reply_markup")
+}
+
+// own finds the bot's message that a call names.
+func (s *Server) own(form url.Values) *message {
+	if m := s.find(param(form, "message_id")); m != nil && m.Chat.ID == param(form, "chat_id") && m.From == s.bot {
+		return m
+	}
+	return nil
+}
+
+func (s *Server) editMessageText(form url.Values) response {
+	m := s.own(form)
+	post, err := s.compose(form)
+	switch {
+	case m == nil:
+		return refusal(http.StatusBadRequest, "message to edit not found")
+	case m.Text == "":
+		return s.refuse("there is no text in the message to edit")
+	case err != nil:
+		return s.refuse(err.Error())
+	case m.written == written(form):
+		return refusal(http.StatusBadRequest, "message is not modified: specified new message content and reply markup are exactly the same")
+	}
+	if answer, over := s.throttle(m.Chat.ID); over {
+		return answer
+	}
+	m.Text, m.written, post.ID = post.Text, written(form), spell[channels.MessageID](m.ID)
+	s.transcript.RecordEdit(post)
 	return success(m)
+}
+
+func (s *Server) deleteMessage(form url.Values) response {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	m := s.own(form)
+	if m == nil {
+		return refusal(http.StatusBadRequest, "message to delete not found")
+	}
+	m.deleted = true
+	s.transcript.RecordDeletion(spell[channels.MessageID](m.ID))
+	return success(true)
+}
+
+// throttle counts sends and edits against the same budget.
+func (s *Server) throttle(chatID int64) (answer response, over bool) {
+	wait := s.outbound.overRate(chatID, s.isGroup(chatID))
+	if wait > 0 {
+		s.transcript.Record(func(a *channeltest.Activity) { a.Throttled++ })
+	}
+	return tooManyRequests(wait), wait > 0
 }
 
 // replyTarget returns the id of the message to quote, or zero for none.
@@ -119,7 +182,7 @@ func (s *Server) replyTarget(chatID int64, parameters string) (id int64, ok bool
 }
 
 func (s *Server) refuse(why string) response {
-	s.transcript.Record(func(a *channeltest.Activity) { a.Refusals = append(a.Refusals, why) })
+	s.transcript.RecordRefusal(why)
 	return refusal(http.StatusBadRequest, why)
 }
 

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"roost/channels/channeltest"
 )
@@ -23,6 +24,8 @@ const (
 	Username = "roost_test_bot"
 )
 
+var _ channeltest.Service = (*Server)(nil)
+
 // Server is the Bot API as one bot sees it. It is a channeltest.Service.
 type Server struct {
 	tb         testing.TB
@@ -33,11 +36,15 @@ type Server struct {
 	dials      atomic.Int64
 	transcript channeltest.Transcript
 
-	mu       sync.Mutex
-	messages []*message // a message's id is its place here, from 1
-	groups   map[int64]bool
-	inbound  queue
-	outbound gate
+	mu          sync.Mutex
+	messages    []*message // a message's id is its place here, from 1
+	groups      map[int64]bool
+	names       map[int64]string
+	files       map[string]channeltest.File // by file_id
+	presses     map[string]time.Time        // unanswered, by id
+	privacyMode bool
+	inbound     queue
+	outbound    gate
 }
 
 // New serves the bot with Token on loopback until the test ends.
@@ -52,6 +59,9 @@ func NewWithToken(tb testing.TB, token string) *Server {
 		bot:      user{ID: number(id), IsBot: true, FirstName: "Roost", Username: Username},
 		closing:  make(chan struct{}),
 		groups:   map[int64]bool{},
+		names:    map[int64]string{},
+		files:    map[string]channeltest.File{},
+		presses:  map[string]time.Time{},
 		inbound:  queue{nextID: 870_000_001},
 		outbound: newGate(),
 	}
@@ -82,6 +92,10 @@ func (s *Server) Disconnect() { s.http.CloseClientConnections() }
 func (s *Server) Dials() int { return int(s.dials.Load()) }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	if path, ok := strings.CutPrefix(r.URL.Path, "/file/bot"+s.token+"/"); ok {
+		s.serveFile(w, r, path)
+		return
+	}
 	answer := s.answer(r)
 	w.Header().Set("Content-Type", "application/json")
 	if !answer.OK {
@@ -102,13 +116,29 @@ func (s *Server) answer(r *http.Request) response {
 	}
 	switch strings.ToLower(method) {
 	case "getme":
-		return success(s.bot)
+		return s.getMe()
 	case "getupdates":
 		return s.getUpdates(r.Context(), r.Form)
 	case "deletewebhook":
 		return s.deleteWebhook(r.Form)
+	case "getwebhookinfo":
+		return s.getWebhookInfo()
 	case "sendmessage":
-		return s.sendMessage(r.Form)
+		return s.attempt(&s.outbound.sendFaults, func() response { return s.sendMessage(r.Form) })
+	case "sendphoto":
+		return s.sendFile(r, "photo")
+	case "senddocument":
+		return s.sendFile(r, "document")
+	case "editmessagetext":
+		return s.attempt(&s.outbound.editFaults, func() response { return s.editMessageText(r.Form) })
+	case "deletemessage":
+		return s.deleteMessage(r.Form)
+	case "getfile":
+		return s.getFile(r.Form)
+	case "answercallbackquery":
+		return s.answerCallbackQuery(r.Form)
+	case "setmycommands":
+		return s.setMyCommands(r.Form)
 	case "sendchataction":
 		return s.sendChatAction(r.Form)
 	}

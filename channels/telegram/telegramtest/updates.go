@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"roost/channels"
@@ -19,8 +20,10 @@ const (
 )
 
 type update struct {
-	id   int64
-	body json.RawMessage
+	id      int64
+	kind    string
+	body    json.RawMessage
+	command bool // its confirmation is all the acknowledgement that a command gets
 }
 
 // queue holds what Telegram has for the bot.
@@ -41,7 +44,7 @@ type poll struct {
 }
 
 func (q *queue) add(kind string, payload json.RawMessage) update {
-	u := update{q.nextID, fmt.Appendf(nil, `{"update_id":%d,%q:%s}`, q.nextID, kind, payload)}
+	u := update{id: q.nextID, kind: kind, body: fmt.Appendf(nil, `{"update_id":%d,%q:%s}`, q.nextID, kind, payload)}
 	q.nextID++
 	q.unconfirmed = append(q.unconfirmed, u)
 	q.release()
@@ -67,11 +70,11 @@ func (s *Server) Push(kind, payload string) {
 func (s *Server) Redeliver(id channels.MessageID) {
 	s.change(func() {
 		m := s.find(number(id))
-		if m == nil || m.update.id == 0 {
+		if m == nil || len(m.updates) == 0 {
 			s.tb.Errorf("cannot redeliver %q: nobody said it", id)
 			return
 		}
-		s.inbound.repeats = append(s.inbound.repeats, m.update)
+		s.inbound.repeats = append(s.inbound.repeats, m.updates...)
 		s.inbound.release()
 	})
 }
@@ -128,7 +131,12 @@ func (s *Server) getUpdates(ctx context.Context, form url.Values) response {
 	}
 	offset := param(form, "offset")
 	confirm := func() {
-		q.unconfirmed = slices.DeleteFunc(q.unconfirmed, func(u update) bool { return u.id < offset })
+		q.unconfirmed = slices.DeleteFunc(q.unconfirmed, func(u update) bool {
+			if u.command && u.id < offset {
+				s.transcript.RecordAck("")
+			}
+			return u.id < offset || u.kind == pressKind && !strings.Contains(form.Get("allowed_updates"), pressKind)
+		})
 	}
 	confirm()
 	p := &poll{wake: make(chan struct{}), deaf: q.deafenNext}

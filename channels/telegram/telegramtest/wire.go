@@ -35,21 +35,31 @@ func encode[Value any](value Value) json.RawMessage {
 }
 
 type message struct {
-	ID              int64     `json:"message_id"`
-	Date            int64     `json:"date"`
-	Chat            chat      `json:"chat"`
-	From            user      `json:"from"`
-	ThreadID        int64     `json:"message_thread_id,omitempty"`
-	InTopic         bool      `json:"is_topic_message,omitempty"`
-	TopicCreated    *topic    `json:"forum_topic_created,omitempty"`
-	ReplyTo         *message  `json:"reply_to_message,omitempty"`
-	Text            string    `json:"text,omitempty"`
-	Entities        []entity  `json:"entities,omitempty"`
-	Caption         string    `json:"caption,omitempty"`
-	CaptionEntities []entity  `json:"caption_entities,omitempty"`
-	Document        *document `json:"document,omitempty"`
+	ID              int64      `json:"message_id"`
+	Date            int64      `json:"date"`
+	Chat            chat       `json:"chat"`
+	From            user       `json:"from"`
+	ThreadID        int64      `json:"message_thread_id,omitempty"`
+	InTopic         bool       `json:"is_topic_message,omitempty"`
+	TopicCreated    *topic     `json:"forum_topic_created,omitempty"`
+	ReplyTo         *message   `json:"reply_to_message,omitempty"`
+	Text            string     `json:"text,omitempty"`
+	Entities        []entity   `json:"entities,omitempty"`
+	Caption         string     `json:"caption,omitempty"`
+	CaptionEntities []entity   `json:"caption_entities,omitempty"`
+	Origin          *origin    `json:"forward_origin,omitempty"`
+	Album           string     `json:"media_group_id,omitempty"`
+	Document        *document  `json:"document,omitempty"`
+	Photo           []document `json:"photo,omitempty"`
+	Voice           *document  `json:"voice,omitempty"`
+	Location        *location  `json:"location,omitempty"`
+	Venue           *venue     `json:"venue,omitempty"`
+	MovedTo         int64      `json:"migrate_to_chat_id,omitempty"`
+	MovedFrom       int64      `json:"migrate_from_chat_id,omitempty"`
 
-	update update // the one that announced it, if a person wrote it
+	updates []update // those that announced it and its album, if a person wrote it
+	written string   // the text and markup that the bot last gave it
+	deleted bool
 }
 
 type chat struct {
@@ -75,6 +85,22 @@ type entity struct {
 }
 
 type document struct {
-	ID   string `json:"file_id"`
-	Name string `json:"file_name"`
+	ID        string `json:"file_id"`
+	Name      string `json:"file_name,omitempty"`
+	MediaType string `json:"mime_type,omitempty"`
+	Size      int    `json:"file_size"`
+}
+
+type origin struct {
+	Type string `json:"type"`
+	User user   `json:"sender_user"`
+}
+
+type location struct {
+	Latitude  float64 `json:"latitude"`
+	Longitude float64 `json:"longitude"`
+}
+
+type venue struct {
+	Title string `json:"title"`
 }

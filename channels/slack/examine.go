@@ -1,0 +1,45 @@
+package slack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"roost/channels"
+)
+
+// Examine compares the bot token's scopes with the manifest's.
+func (b *Bot) Examine(ctx context.Context) (findings []channels.Finding, err error) {
+	auth, err := b.api.AuthTestContext(ctx)
+	if err != nil {
+		return nil, classify("auth.test", err)
+	}
+	granted := strings.Fields(strings.ReplaceAll(auth.Header.Get("X-OAuth-Scopes"), ",", " "))
+	if len(granted) == 0 {
+		return nil, errors.New("slack auth.test: the answer does not list the token's scopes")
+	}
+	for _, scope := range []struct{ name, purpose string }{
+		{"app_mentions:read", "get mention events"},
+		{"channels:history", "read public channels"},
+		{"chat:write", "answer"},
+		{"commands", "offer /roost"},
+		{"files:read", "read attachments"},
+		{"files:write", "send files"},
+		{"groups:history", "read private channels"},
+		{"im:history", "read direct messages"},
+		{"im:write", "open direct chats"},
+		{"mpim:history", "read group DMs"},
+		{"reactions:write", "show that it is working"},
+		{"users:read", "learn who is writing"},
+	} {
+		if !slices.Contains(granted, scope.name) {
+			findings = append(findings, channels.Finding{
+				Problem: fmt.Sprintf("the bot lacks the %s scope, so it cannot %s", scope.name, scope.purpose),
+				Fix:     fixScope("auth.test", scope.name),
+			})
+		}
+	}
+	return findings, nil
+}

@@ -1,0 +1,81 @@
+package telegramtest
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+
+	"roost/channels"
+	"roost/channels/channeltest"
+)
+
+const (
+	maxDownload = 20 << 20
+	maxUpload   = 50 << 20
+	maxPhoto    = 10 << 20
+	fileFolder  = "documents/"
+)
+
+func (s *Server) attach(m *message, file channeltest.File) {
+	d := document{ID: "file-" + spell[string](m.ID), Size: len(file.Content)}
+	if !file.Gone {
+		s.files[d.ID] = file
+	}
+	switch file.Kind {
+	case channels.Image:
+		m.Photo = []document{{ID: "a thumbnail", Size: 1}, d}
+	case channels.Voice:
+		m.Voice = &d
+	default:
+		d.Name, d.MediaType, m.Document = file.Name, file.MediaType(), &d
+	}
+}
+
+func (s *Server) file(id string) (file channeltest.File, ok bool) {
+	s.change(func() { file, ok = s.files[id] })
+	return file, ok
+}
+
+func (s *Server) getFile(form url.Values) response {
+	id := form.Get("file_id")
+	switch file, ok := s.file(id); {
+	case !ok:
+		return refusal(http.StatusBadRequest, "invalid file_id")
+	case len(file.Content) > maxDownload:
+		return refusal(http.StatusBadRequest, "file is too big")
+	}
+	return success(map[string]string{"file_id": id, "file_path": fileFolder + id})
+}
+
+func (s *Server) serveFile(w http.ResponseWriter, r *http.Request, path string) {
+	id, located := strings.CutPrefix(path, fileFolder)
+	if file, ok := s.file(id); ok && located {
+		_, _ = w.Write(file.Content) // the bot may have hung up
+	} else {
+		http.NotFound(w, r)
+	}
+}
+
+// sendFile takes a "photo" or a "document".
+func (s *Server) sendFile(r *http.Request, field string) response {
+	file, err := channeltest.ReceiveFile(r, field)
+	if err != nil {
+		return s.refuse("there is no " + field + " in the request")
+	}
+	return s.attempt(&s.outbound.sendFaults, func() response {
+		buttons, err := readKeyboard(r.Form)
+		switch size := len(file.Content); {
+		case err != nil:
+			return s.refuse(err.Error())
+		case size == 0:
+			return s.refuse("file must be non-empty")
+		case size > maxUpload:
+			return refusal(http.StatusRequestEntityTooLarge, "")
+		case field == "document":
+			file.Kind = channels.File
+		case file.Kind != channels.Image || size > maxPhoto:
+			return s.refuse("IMAGE_PROCESS_FAILED")
+		}
+		return s.post(r.Form, channeltest.Post{File: file, Buttons: buttons})
+	})
+}
