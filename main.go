@@ -4,11 +4,14 @@ package main
 import (
 	"os"
 
+	"roost/agents/workspace/pdf"
 	"roost/agents/workspace/sandbox"
 	"roost/bot/cli"
 )
 
 func main() {
+	// Two kinds of work run in a process of their own, which is this binary again.
 	sandbox.Main()
+	pdf.Main()
 	os.Exit(cli.Main())
 }

@@ -32,17 +32,16 @@ func (t *turn) seekApproval(call store.ToolCall, reason string) tools.Result {
 			"Answer `/approve %d` or `/deny %[6]d`. No answer within %s means no.",
 			lead.Agent, call.Name, lead.From.Sender, reason, fenced(ask.Text), id, patience)
 
+		buttons := []channels.Button{{Label: "Approve", Command: fmt.Sprint("/approve ", id)}, {Label: "Deny", Command: fmt.Sprint("/deny ", id)}}
 		owners := []channels.Address{lead.ReplyTo}
 		if lead.From.Role != config.Owner || lead.Origin.Unattended {
-			owners, err = OwnerChats(tx, t.config)
+			owners, err = t.runner.host.OwnerChats(tx)
 		}
 		for _, to := range owners {
-			err = errors.Join(err, tx.Post(store.Reply{To: to, Markdown: request, Tone: channels.Interim}))
+			err = errors.Join(err, tx.Post(store.Reply{To: to, Markdown: request, Tone: channels.Interim, Buttons: buttons}))
 		}
 		if !lead.Origin.Unattended && !slices.Contains(owners, lead.ReplyTo) {
-			notice := store.ReplyTo(lead, fmt.Sprintf("I need an owner's approval to use `%s`, and am waiting for it (request %d).", call.Name, id))
-			notice.Tone = channels.Interim
-			err = errors.Join(err, tx.Post(notice))
+			err = errors.Join(err, tx.Post(Notice(lead, fmt.Sprintf("I need an owner's approval to use `%s`, and am waiting for it (request %d).", call.Name, id))))
 		}
 		wait := store.Wait{Ticket: id, Until: ask.Expires, Otherwise: "no owner approved in time, so the call was not run"}
 		return tools.Result{Wait: wait}, errors.Join(err, tx.AddAsk(ask))
@@ -50,8 +49,9 @@ func (t *turn) seekApproval(call store.ToolCall, reason string) tools.Result {
 }
 
 // OwnerChats finds a direct chat with each owner: the one that they last wrote in, or
-// else one through the first account on a platform where they have an id.
-func OwnerChats(tx *store.Tx, c *config.Config) ([]channels.Address, error) {
+// else one through the first account on a platform where they have an id. A working
+// account comes before either.
+func OwnerChats(tx *store.Tx, c *config.Config, working func(channels.Account) bool) ([]channels.Address, error) {
 	var chats []channels.Address
 	for _, id := range slices.Sorted(maps.Keys(c.People)) {
 		if c.People[id].Role != config.Owner {
@@ -61,15 +61,21 @@ func OwnerChats(tx *store.Tx, c *config.Config) ([]channels.Address, error) {
 		if err != nil {
 			return nil, err
 		}
-		var best channels.Address
+		var (
+			best  channels.Address
+			score int
+		)
 		for _, account := range c.Accounts() {
 			for _, identity := range c.People[id].IDs {
-				switch {
-				case !account.Enabled || account.Platform != identity.Platform:
-				case account.Account == last.Account && identity.User == last.User:
-					best = last
-				case best.User == "":
-					best = channels.Address{Account: account.Account, User: identity.User}
+				chat, merit := channels.Address{Account: account.Account, User: identity.User}, 1
+				if chat.Account == last.Account && chat.User == last.User {
+					chat, merit = last, 2
+				}
+				if working(account.Account) {
+					merit += 2
+				}
+				if account.Enabled && account.Platform == identity.Platform && merit > score {
+					best, score = chat, merit
 				}
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"roost/agents/tools"
+	"roost/config"
 	"roost/store"
 )
 
@@ -28,9 +29,6 @@ var errParked = errors.New("the turn is parked")
 // runCalls runs the open calls and moves their results to the history, or returns errParked.
 // Calls without side effects run together. One with side effects runs alone, in its place.
 func (t *turn) runCalls(ctx context.Context) error {
-	if len(t.Calls) == 0 {
-		return nil
-	}
 	for i := range t.Calls {
 		if call := &t.Calls[i]; call.State == store.Started {
 			t.settle(call, tools.Result{Refusal: textOutcomeUnknown})
@@ -110,6 +108,15 @@ func (t *turn) runWave(ctx context.Context, wave []attempt) error {
 		if err := t.save(nil); err != nil {
 			return err
 		}
+	}
+	var using []config.ToolName
+	for _, a := range wave {
+		if !a.decided() {
+			using = append(using, a.tool.Name)
+		}
+	}
+	if len(using) > 0 {
+		t.stage.Use(using)
 	}
 	var group errgroup.Group
 	group.SetLimit(maxParallelCalls)

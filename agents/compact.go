@@ -55,8 +55,22 @@ func (t *turn) ask(ctx context.Context) (model.Response, error) {
 		if overflow != nil && request.EstimateTokens() >= refused {
 			return model.Response{}, overflow
 		}
-		response, err := t.complete(ctx, request)
-		if failure, ok := errors.AsType[*model.Error](err); !ok || failure.Kind != model.Overflow || overflows == maxOverflows {
+		var (
+			response model.Response
+			failure  *model.Error
+		)
+		blind := t.showsImages && !t.config.Models.Describe(t.modelChoice().Primary).MaySee()
+		if !blind {
+			response, err = t.complete(ctx, request)
+			failure, _ = errors.AsType[*model.Error](err)
+		}
+		if blind || t.showsImages && failure != nil && failure.Kind == model.Rejected {
+			if err := t.closeEyes(); err != nil {
+				return response, err
+			}
+			continue
+		}
+		if failure == nil || failure.Kind != model.Overflow || overflows >= maxOverflows {
 			return response, err
 		}
 		overflow, refused = err, request.EstimateTokens()

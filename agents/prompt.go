@@ -7,10 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"roost/agents/model"
-	"roost/agents/tools"
 	"roost/config"
 	"roost/store"
 )
@@ -63,36 +61,6 @@ func setting(item store.Item) string {
 	}
 }
 
-// opening is the user message that begins the turn. It ends with the time, which is
-// stored with it: the clock always comes last, and nothing before it ever changes.
-func (t *turn) opening(items []store.Item) store.Message {
-	var sections []string
-	for _, item := range items {
-		if item.Kind == store.Chat && !item.ReplyTo.Direct() {
-			// Indenting keeps a line of one person's from passing for the start of another's.
-			item.Text = fmt.Sprintf("%s (%s): %s", oneLine(item.From.Name), item.From.Sender, strings.ReplaceAll(item.Text, "\n", "\n  "))
-		}
-		sections = append(sections, item.Text)
-		if item.Brief != nil && item.Brief.Schema != nil {
-			sections = append(sections, "Answer only with JSON that fits this schema: "+string(item.Brief.Schema))
-		}
-	}
-	last := items[len(items)-1]
-	zone := t.config.ZoneOf(last.From.Person())
-	clock := last.At.In(zone.Location()).Format("[Monday 2006-01-02 15:04 -07:00")
-	if name := zone.String(); name != "Local" {
-		clock += " " + name
-	}
-	return store.Message{Speaker: store.User, Text: paragraphs(append(sections, clock+"]")...)}
-}
-
-// oneLine keeps a name that its bearer chose from posing as more than a name.
-func oneLine(name string) string {
-	const longest = 64
-	words := strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("():", r) })
-	return tools.Clip(strings.Join(words, " "), longest)
-}
-
 func paragraphs(sections ...string) string {
 	for i := range sections {
 		sections[i] = strings.TrimSpace(sections[i])
@@ -105,9 +73,10 @@ func (t *turn) request() (request model.Request, err error) {
 	if t.system == "" {
 		t.system, err = t.systemPrompt()
 	}
-	request = model.Request{System: t.system, Messages: t.history, CacheKey: string(t.Run.Session)}
+	request = model.Request{System: t.system, CacheKey: string(t.Run.Session), OnText: t.stage.Write}
+	request.Messages, t.showsImages = t.withImages()
 	if t.session.Summary != "" {
-		request.Messages = afterSummary(t.session.Summary, t.history)
+		request.Messages = afterSummary(t.session.Summary, request.Messages)
 	}
 	for _, tool := range t.tools.Offered {
 		request.Tools = append(request.Tools, model.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema()})
@@ -119,7 +88,7 @@ func (t *turn) request() (request model.Request, err error) {
 func afterSummary(summary string, history []store.Message) []store.Message {
 	first := store.Message{Speaker: store.User, Text: "[Summary of the conversation so far]\n" + summary + "\n[End of summary]"}
 	if len(history) > 0 && history[0].Speaker == store.User {
-		first.Text, history = first.Text+"\n\n"+history[0].Text, history[1:]
+		first.Text, first.Images, history = first.Text+"\n\n"+history[0].Text, history[0].Images, history[1:]
 	}
 	return append([]store.Message{first}, history...)
 }

@@ -15,6 +15,7 @@ import (
 
 	"roost/agents/model"
 	"roost/agents/tools"
+	"roost/channels"
 	"roost/config"
 	"roost/store"
 )
@@ -22,16 +23,36 @@ import (
 // Host is what a Runner needs from the gateway around it.
 type Host interface {
 	// Prepare does the slow work that the caller's item needs before a model reads it,
-	// and reports whether it changed the item. With a Settled, the turn ends there.
+	// and reports whether it changed the item.
 	Prepare(ctx context.Context, c *tools.Caller) (changed bool, settled *Settled, err error)
-	// Attend shows whoever waits for an item that work goes on, until done is called.
-	Attend(store.Item) (done func())
+	// Attend gives a turn somewhere to show that it is at work.
+	Attend(*store.Turn) Stage
+	// OwnerChats lists where the owners can be reached.
+	OwnerChats(*store.Tx) ([]channels.Address, error)
 	// Conclude sends a finished turn's text where it belongs, in the turn's last
 	// transaction. The text is empty if there is nothing to say.
 	Conclude(tx *store.Tx, turn *store.Turn, text string) error
 }
 
-// Settled is the outcome of a turn that needs no model.
+// Stage is what those who wait for a turn see of it. Its methods do not block.
+type Stage interface {
+	// Write shows the answer so far.
+	Write(soFar string)
+	// Use shows which tools are at work.
+	Use([]config.ToolName)
+	// Leave is called when the turn ends, parks or is interrupted.
+	Leave()
+}
+
+// NoStage is for turns that nobody watches.
+type NoStage struct{}
+
+func (NoStage) Write(string)          {}
+func (NoStage) Use([]config.ToolName) {}
+func (NoStage) Leave()                {}
+
+// Settled is what can be said of an item without a model. With an Outcome it
+// is the whole answer; without one, a notice ahead of the model's.
 type Settled struct {
 	Outcome     store.Outcome
 	Text, Cause string
@@ -79,7 +100,7 @@ func (r *Runner) Models() *model.Pool { return r.setup.Load().models }
 // session. If that parks a turn with a deadline, it returns the time to be called again.
 // If ctx ends, the work stays in the store. After an error, call it again later.
 func (r *Runner) Advance(ctx context.Context, session store.SessionKey) (again time.Time, err error) {
-	ctx, activity := r.begin(ctx, session)
+	ctx = r.begin(ctx, session)
 	defer r.finish(session)
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -100,7 +121,7 @@ func (r *Runner) Advance(ctx context.Context, session store.SessionKey) (again t
 	if w.turn == nil {
 		return w.heldUntil, r.store.Update(w.tidy)
 	}
-	r.claim(activity, w.turn)
+	r.claim(w.turn)
 	t := r.newTurn(w.turn)
 	defer t.accountForLeftovers()
 	return t.advance(ctx, w)

@@ -14,19 +14,18 @@ type activity struct {
 }
 
 // begin registers before the work is read, so that no stop can fall between the two.
-func (r *Runner) begin(ctx context.Context, session store.SessionKey) (context.Context, *activity) {
+func (r *Runner) begin(ctx context.Context, session store.SessionKey) context.Context {
 	ctx, cancel := context.WithCancel(ctx)
-	a := &activity{cancel: cancel}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.running[session] = a
-	return ctx, a
+	r.running[session] = &activity{cancel: cancel}
+	return ctx
 }
 
-func (r *Runner) claim(a *activity, turn *store.Turn) {
+func (r *Runner) claim(turn *store.Turn) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	a.items = turn.ItemIDs
+	r.running[turn.Run.Session].items = turn.ItemIDs
 }
 
 func (r *Runner) finish(session store.SessionKey) {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"roost/channels"
 	"roost/store"
 )
 
@@ -58,8 +57,7 @@ func (t *turn) askPerson(question string) error {
 	return t.save(func(tx *store.Tx) error {
 		id, err := tx.NextSeq()
 		t.Calls = []store.Call{{State: store.Waiting, Since: time.Now(), Wait: store.Wait{Ticket: id}}}
-		relay := store.ReplyTo(lead, fmt.Sprintf("%s asks: %s\n\n(Your next message is the answer.)", lead.Agent, question))
-		relay.Tone = channels.Interim
+		relay := Notice(lead, fmt.Sprintf("%s asks: %s\n\n(Your next message is the answer.)", lead.Agent, question))
 		return errors.Join(err, tx.Post(relay), tx.AddAsk(store.Ask{
 			ID: id, Session: lead.Session, Agent: lead.Agent, For: lead.From.Sender,
 			AnswerIn: lead.Origin.Session, Text: question, Expires: lead.Deadline,

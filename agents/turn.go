@@ -7,6 +7,7 @@ import (
 
 	"roost/agents/model"
 	"roost/agents/tools"
+	"roost/config"
 	"roost/store"
 )
 
@@ -19,12 +20,14 @@ type turn struct {
 	*setup
 	runner *Runner
 
-	fresh   bool // nothing of it is in the history yet
-	session store.Session
-	history []store.Message // from the session's floor on, unsaved messages included
-	system  string
-	caller  *tools.Caller
-	tools   tools.Set
+	fresh       bool // nothing of it is in the history yet
+	session     store.Session
+	history     []store.Message // from the session's floor on, unsaved messages included
+	system      string
+	showsImages bool // in the latest request
+	stage       Stage
+	caller      *tools.Caller
+	tools       tools.Set
 
 	clock   time.Time // up to which Worked is counted
 	unsaved changes
@@ -51,7 +54,8 @@ func (t *turn) advance(ctx context.Context, w work) (again time.Time, err error)
 	if err := t.load(); err != nil {
 		return time.Time{}, err
 	}
-	defer t.runner.host.Attend(t.Items[len(t.Items)-1])()
+	t.stage = t.runner.host.Attend(t.Turn)
+	defer t.stage.Leave()
 
 	timed, cancel := context.WithTimeout(ctx, t.timeLeft())
 	defer cancel()
@@ -81,8 +85,13 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 	if err := t.equip(ctx); err != nil {
 		return nil, err
 	}
-	if err := t.runCalls(ctx); err != nil {
-		return nil, err
+	if len(t.Calls) > 0 {
+		if err := t.runCalls(ctx); err != nil {
+			return nil, err
+		}
+		if err := t.steer(ctx); err != nil {
+			return nil, err
+		}
 	}
 	if limit, err := t.limitReached(); limit != nil || err != nil {
 		return limit, err
@@ -105,35 +114,6 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 		t.Calls = append(t.Calls, store.Call{ToolCall: call})
 	}
 	return nil, nil
-}
-
-// open prepares the turn's items and puts them in the history.
-func (t *turn) open(ctx context.Context) (*ending, error) {
-	var prepared []store.Item
-	for i, item := range t.Items {
-		caller := tools.NewCaller(t.config, t.runner.store, item)
-		caller.Session = t.session
-		changed, settled, err := t.runner.host.Prepare(ctx, caller)
-		if t.Items[i] = caller.Item; err != nil {
-			return nil, err
-		}
-		if settled != nil {
-			return &ending{outcome: settled.Outcome, text: settled.Text, cause: settled.Cause, forget: true}, nil
-		}
-		if changed {
-			prepared = append(prepared, caller.Item)
-		}
-	}
-	t.say(t.opening(t.Items))
-	if t.fresh = false; len(prepared) == 0 {
-		return nil, nil
-	}
-	return nil, t.save(func(tx *store.Tx) (err error) {
-		for _, item := range prepared {
-			err = errors.Join(err, tx.UpdateItem(item))
-		}
-		return err
-	})
 }
 
 func (t *turn) load() error {
@@ -174,6 +154,12 @@ func (t *turn) complete(ctx context.Context, request model.Request) (model.Respo
 	response, err := t.models.Complete(ctx, choice, request)
 	if t.Run.Model = response.Model; response.Model == "" {
 		t.Run.Model = choice.Primary
+	}
+	for _, setback := range response.Setbacks {
+		if trouble, lasting := map[model.Kind]string{model.Billing: "is out of credit", model.Auth: "does not accept its key"}[setback.Kind]; lasting {
+			provider, _ := setback.Model.Split()
+			t.Run.Troubles = map[config.ProviderID]string{provider: trouble}
+		}
 	}
 	t.Run.Usage.Add(response.Usage)
 	t.Run.Steps = append(t.Run.Steps, store.Step{

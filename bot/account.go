@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"sync"
@@ -12,8 +13,14 @@ import (
 	"roost/store"
 )
 
-// steadyAfter is how long a connection must last for the next failure to count as a new one.
-const steadyAfter = 30 * time.Second
+const (
+	// steadyAfter is how long a connection must live for its failure to count as a new one.
+	steadyAfter = 20 * time.Second
+	// alarmAfter is how long an account may keep failing before its owners hear of it.
+	alarmAfter = time.Minute
+	// handshakeTime is how long after connecting a sign of life proves only that connecting works.
+	handshakeTime = 2 * time.Second
+)
 
 // account is one bot: its adapter, the goroutine that keeps it connected, and its health.
 // It is the adapter's channels.Sink.
@@ -22,11 +29,17 @@ type account struct {
 	channels.Channel
 	*pacer
 	gateway   *Gateway
+	ctx       context.Context // ends when it hangs up
 	stop      context.CancelFunc
 	listening sync.WaitGroup
 
 	mu     sync.Mutex
 	health Health
+	// dialled and heard are when the connection began, and when it last showed life.
+	dialled, heard time.Time
+	// doubted has connecting count for nothing, after that has worked while receiving did not.
+	doubted    bool
+	registered bool
 }
 
 // Health is how an account is doing.
@@ -50,26 +63,39 @@ func newAccount(g *Gateway, c config.Connection) *account {
 
 // supervise keeps the account connected. However it fails, it fails alone.
 func (a *account) supervise(ctx context.Context) {
-	retries := newBackoff(250*time.Millisecond, time.Minute)
+	retries, failingSince := newBackoff(250*time.Millisecond, time.Minute), time.Now()
 	for {
-		began := time.Now()
+		a.update(func(*Health) { a.dialled = time.Now() })
 		err := a.listenOnce(ctx)
 		if ctx.Err() != nil {
 			return
 		}
-		if time.Since(began) > steadyAfter {
-			retries.Reset()
-		}
-		failure := channels.Classify(err)
+		failure, lasting := channels.Classify(err), false
+		a.update(func(h *Health) {
+			if a.heard.Sub(a.dialled) > steadyAfter {
+				retries.Reset()
+				failingSince = time.Now()
+			}
+			lasting = errors.Is(err, channels.ErrDeaf) || time.Since(failingSince) > alarmAfter
+			h.Receiving, h.Problem, a.doubted = false, fmt.Sprint(err), a.doubted || lasting
+		})
 		wait := max(retries.NextBackOff(), failure.RetryAfter)
 		if failure.Kind == channels.Misconfigured {
-			wait = max(5*wait, 15*time.Second)
+			wait, lasting = max(5*wait, 15*time.Second), true
 		}
-		a.update(func(h *Health) { h.Receiving, h.Problem = false, fmt.Sprint(err) })
+		if lasting {
+			a.announce(a.gateway.alarm, fmt.Sprintf("The bot `%s` is not receiving: %v", a.Account, err))
+		}
 		a.gateway.log.Warn("disconnected", "account", a.Account, "retryIn", wait.Round(time.Millisecond), "error", err)
 		if !pause(ctx, wait) {
 			return
 		}
+	}
+}
+
+func (a *account) announce(news func(tx *store.Tx, subject, text string) error, text string) {
+	if err := a.gateway.store.Update(func(tx *store.Tx) error { return news(tx, "account "+a.Account.String(), text) }); err != nil {
+		a.gateway.log.Error("could not alert the owners", "error", err)
 	}
 }
 
@@ -89,13 +115,37 @@ func (a *account) update(change func(*Health)) Health {
 	return a.health
 }
 
-func (a *account) Alive() {
+func (a *account) Alive() { a.revive(false) }
+
+// revive notes a sign of life. A message is proof; anything else may not be.
+func (a *account) revive(proof bool) {
 	a.update(func(h *Health) {
-		if !h.Receiving {
-			a.gateway.log.Info("connected", "account", a.Account)
+		if a.heard = time.Now(); proof {
+			h.LastMessage = a.heard
 		}
-		h.Receiving, h.Problem = true, ""
+		if h.Receiving || a.doubted && !proof && a.heard.Sub(a.dialled) < handshakeTime {
+			return
+		}
+		h.Receiving, h.Problem, a.doubted = true, "", false
+		a.gateway.log.Info("connected", "account", a.Account)
+		a.listening.Go(func() { a.announce(a.gateway.allClear, fmt.Sprintf("The bot `%s` is receiving again.", a.Account)) })
+		if !a.registered {
+			a.registered = true
+			a.listening.Go(a.registerCommands)
+		}
 	})
+}
+
+// registerCommands waits a moment, so as not to compete with the backlog.
+func (a *account) registerCommands() {
+	registrar, registers := a.Channel.(channels.Registrar)
+	for wait := time.Second; registers && pause(a.ctx, wait); wait = time.Hour {
+		err := registrar.Register(a.ctx, menu())
+		if err == nil || a.ctx.Err() != nil {
+			return
+		}
+		a.gateway.log.Warn("could not register the commands; they still work as text", "account", a.Account, "error", err)
+	}
 }
 
 func (a *account) Marks() (channels.Marks, error) {
@@ -104,17 +154,13 @@ func (a *account) Marks() (channels.Marks, error) {
 
 func (a *account) Accept(messages []channels.Message, marks channels.Marks) error {
 	if len(messages) > 0 {
-		a.update(func(h *Health) { h.LastMessage = time.Now() })
+		a.revive(true)
 	}
 	settings := a.gateway.settings.Load()
 	return a.gateway.store.Update(func(tx *store.Tx) error {
 		for _, m := range messages {
 			m.Address.Account = a.Account
-			if tx.Seen(m.Address, m.ID) {
-				continue
-			}
-			decision := settings.router.Admit(m, tx.Paired(a.Account, m.Sender.ID))
-			if err := a.gateway.receive(tx, settings, m, decision, store.Origin{}); err != nil {
+			if err := a.gateway.admit(tx, settings, m); err != nil {
 				return err
 			}
 		}

@@ -16,12 +16,12 @@ func NewChannel(c config.Connection) channels.Channel {
 	switch c.Platform {
 	case channels.Slack:
 		return slack.New(slack.Options{
-			BotToken: c.Token.Reveal(), AppToken: c.AppToken.Reveal(), APIRoot: c.APIRoot, NeedStaff: c.AllowWorkspace,
+			BotToken: c.Token.Reveal(), AppToken: c.AppToken.Reveal(), APIRoot: c.APIRoot, DeafAfter: c.DeafAfter, NeedStaff: c.AllowWorkspace,
 		})
 	case channels.Discord:
-		return discord.New(discord.Options{Token: c.Token.Reveal(), APIRoot: c.APIRoot})
+		return discord.New(discord.Options{Token: c.Token.Reveal(), APIRoot: c.APIRoot, DeafAfter: c.DeafAfter})
 	default:
-		return telegram.New(telegram.Options{Token: c.Token.Reveal(), APIRoot: c.APIRoot})
+		return telegram.New(telegram.Options{Token: c.Token.Reveal(), APIRoot: c.APIRoot, DeafAfter: c.DeafAfter})
 	}
 }
 
@@ -29,8 +29,9 @@ func NewChannel(c config.Connection) channels.Channel {
 type accounts struct {
 	gateway *Gateway
 
-	mu   sync.RWMutex
-	byID map[channels.Account]*account
+	mu     sync.RWMutex
+	closed bool
+	byID   map[channels.Account]*account
 }
 
 func newAccounts(g *Gateway) *accounts { return &accounts{gateway: g} }
@@ -64,36 +65,43 @@ func (as *accounts) listen() {
 	as.mu.RLock()
 	defer as.mu.RUnlock()
 	for _, a := range as.byID {
-		if a.stop == nil {
-			var ctx context.Context
-			ctx, a.stop = context.WithCancel(context.Background())
-			a.listening.Go(func() { a.supervise(ctx) })
+		if a.stop == nil && !as.closed {
+			a.ctx, a.stop = context.WithCancel(context.Background())
+			a.listening.Go(func() { a.supervise(a.ctx) })
 		}
 	}
 }
 
 // hangUp stops all listening. The accounts can still send.
 func (as *accounts) hangUp() {
-	as.mu.RLock()
-	defer as.mu.RUnlock()
-	hangUp(as.byID, func(*account) bool { return true })
+	as.mu.Lock()
+	as.closed = true
+	all := as.byID
+	as.mu.Unlock()
+	hangUp(all, func(*account) bool { return true })
 }
 
 func hangUp(all map[channels.Account]*account, pick func(*account) bool) {
 	for _, a := range all {
-		if pick(a) {
+		if pick(a) && a.stop != nil {
 			a.stop()
 			defer a.listening.Wait()
 		}
 	}
 }
 
+// working reports that an account has no known trouble.
+func (as *accounts) working(id channels.Account) bool {
+	a := as.find(id)
+	return a != nil && a.update(func(*Health) {}).Problem == ""
+}
+
 func (g *Gateway) carrier(id channels.Account) carrier {
 	if id.Platform == channels.Terminal {
-		return g.terminals
+		return carrier{g.terminals, g.terminals.pacer}
 	}
 	if account := g.accounts.find(id); account != nil {
-		return account
+		return carrier{account.Channel, account.pacer}
 	}
-	return nil
+	return carrier{}
 }

@@ -37,11 +37,20 @@ func (g *Gateway) Bind(_ context.Context, binding config.Binding) (BindingInfo, 
 		}
 		binding.Match.Account = account.ID
 	}
+	info := BindingInfo{Binding: binding}
+	err := g.edit(func(d *config.Document) (err error) {
+		info.Number, err = bind(d, c, binding)
+		return err
+	})
+	return info, err
+}
+
+// bind returns the binding's number.
+func bind(d *config.Document, c *config.Config, binding config.Binding) (int, error) {
 	if i := slices.IndexFunc(c.Bindings, func(b config.Binding) bool { return b.Match.String() == binding.Match.String() }); i >= 0 {
-		return BindingInfo{i + 1, binding},
-			g.edit(func(d *config.Document) error { return d.Set(binding.Agent, "bindings", strconv.Itoa(i), "agentId") })
+		return i + 1, d.Set(binding.Agent, "bindings", strconv.Itoa(i), "agentId")
 	}
-	return BindingInfo{len(c.Bindings) + 1, binding}, g.edit(func(d *config.Document) error { return d.Append(binding, "bindings") })
+	return len(c.Bindings) + 1, d.Append(binding, "bindings")
 }
 
 // Unbind removes the binding with a number.

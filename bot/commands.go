@@ -31,10 +31,22 @@ func commands() []command {
 		{"usage", "show what has been spent", arrival.usage},
 		{"approve", "allow a waiting request (owners)", arrival.approve},
 		{"deny", "refuse a waiting request (owners)", arrival.deny},
+		{"pair", "let in the holder of a pairing code (owners)", arrival.pair},
+		{"admit", "admit this group and choose its agent (owners)", arrival.admitGroup},
 		{"whoami", "show your ids and this chat's", arrival.whoami},
 		{"help", "list these commands", arrival.help},
 		{"start", "", arrival.help}, // what Telegram sends when someone opens the chat
 	}
+}
+
+// menu is the commands as the platforms list them.
+func menu() (entries []channels.Command) {
+	for _, c := range commands() {
+		if c.help != "" {
+			entries = append(entries, channels.Command{Name: c.name, Help: c.help})
+		}
+	}
+	return entries
 }
 
 // parseCommand finds a known command. Any other text that starts with a slash is for the model.
@@ -52,11 +64,13 @@ func parseCommand(text string) (command, string, bool) {
 	return command{}, "", false
 }
 
-// mayUse lets commands through without a mention, and /whoami even where the group is not listed.
+// mayUse lets commands through without a mention, and /whoami and /admit even where the group is not listed.
 func (a arrival) mayUse(c command) bool {
 	switch d := a.decision; {
 	case d.Outcome == routing.Admitted:
 		return true
+	case c.name == "admit" && d.Role == config.Owner:
+		return !a.message.Address.Direct()
 	case c.name == "whoami":
 		return d.Role != 0 && !a.message.Address.Direct()
 	default:
@@ -68,10 +82,8 @@ func (a arrival) agent() config.Agent { return a.settings.Agents.Entries[a.item.
 
 func (a arrival) help(string) (string, error) {
 	text := fmt.Sprintf("I am %s. Write to me, or use a command:\n", a.item.Agent)
-	for _, c := range commands() {
-		if c.help != "" {
-			text += fmt.Sprintf("\n/%s - %s", c.name, c.help)
-		}
+	for _, c := range menu() {
+		text += fmt.Sprintf("\n/%s - %s", c.Name, c.Help)
 	}
 	return text, nil
 }
@@ -152,7 +164,7 @@ func (a arrival) model(argument string) (string, error) {
 		chosen = "" // follow the config, should it change
 	}
 	return fmt.Sprintf("The model here is now `%s`.", choices[i]),
-		a.tx.EditSession(a.item.Session, func(s *store.Session) { s.Model = chosen })
+		a.tx.EditSession(a.item.Session, func(s *store.Session) { s.Model, s.ImageFloor = chosen, 0 })
 }
 
 func (a arrival) whoami(string) (string, error) {
@@ -176,7 +188,7 @@ func (a arrival) whoami(string) (string, error) {
 	}
 	add("Team", string(m.Team))
 	if d.Outcome == routing.Refused {
-		return strings.Join(append(lines, "I do not answer here: "+d.Reason+"."), "\n"), nil
+		return strings.Join(append(lines, "I do not answer here: "+d.Reason+". An owner can change that with /admit."), "\n"), nil
 	}
 	add("Agent", string(d.Route.Agent))
 	return strings.Join(lines, "\n"), nil

@@ -3,8 +3,6 @@ package bot
 import (
 	"context"
 	"errors"
-	"log/slog"
-	"strconv"
 	"sync"
 	"time"
 
@@ -12,39 +10,38 @@ import (
 	"roost/store"
 )
 
-const (
-	// deliveryPatience is how long a reply is retried before it is set aside.
-	deliveryPatience = 24 * time.Hour
-	sendTimeout      = time.Minute
-)
+// deliveryPatience is how long a reply is retried before it is set aside.
+const deliveryPatience = 24 * time.Hour
 
-// carrier is what delivery needs of an account.
-type carrier interface {
+// outlet is the sending half of a channels.Channel.
+type outlet interface {
 	Render(markdown string) []channels.Part
 	Send(context.Context, channels.Outgoing) (channels.MessageID, error)
-	// await blocks until the platform's limits allow a send to a chat.
-	await(context.Context, channels.Address) error
+}
+
+// carrier is what delivery needs of an account. It is zero for one that is not connected.
+type carrier struct {
+	channel outlet
+	*pacer
 }
 
 // courier empties the outbox. Each chat that has replies gets a goroutine,
 // so they keep their order and a stuck chat delays no other.
 type courier struct {
-	store   *store.Store
-	carrier func(channels.Account) carrier // nil for an account that is not connected
-	log     *slog.Logger
-	born    time.Time
+	host
 
 	// closing ends the waits between attempts; ctx ends the attempts themselves.
 	closing, ctx  context.Context
 	close, cancel context.CancelFunc
 	workers       sync.WaitGroup
 
-	mu    sync.Mutex
-	chats map[store.ChatKey]bool // being served; true if more has come since the last look
+	mu     sync.Mutex
+	chats  map[store.ChatKey]bool // being served; true if more has come since the last look
+	stages map[store.ChatKey][]*stage
 }
 
-func newCourier(s *store.Store, find func(channels.Account) carrier, log *slog.Logger) *courier {
-	c := &courier{store: s, carrier: find, log: log, born: time.Now(), chats: map[store.ChatKey]bool{}}
+func newCourier(h host) *courier {
+	c := &courier{host: h, chats: map[store.ChatKey]bool{}, stages: map[store.ChatKey][]*stage{}}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	c.closing, c.close = context.WithCancel(c.ctx)
 	return c
@@ -69,19 +66,35 @@ func (c *courier) drain(grace time.Duration) {
 func (c *courier) serve(chat store.ChatKey) {
 	for c.woken(chat) {
 		for {
-			var (
-				reply store.Reply
-				found bool
-			)
-			read := func(tx *store.Tx) (err error) { reply, found, err = tx.NextReply(chat); return err }
-			if !c.insist(c.store.View, read) || found && !c.deliver(reply) {
+			var job *delivery
+			if !c.insist(c.store.View, func(tx *store.Tx) (err error) { job, err = c.nextDelivery(tx, chat); return err }) {
 				return
 			}
-			if !found {
+			if job != nil {
+				if !c.deliver(job) {
+					return
+				}
+			} else if stage := c.nextStage(chat); stage != nil {
+				c.show(stage)
+			} else {
 				break
 			}
 		}
 	}
+}
+
+func (c *courier) nextDelivery(tx *store.Tx, chat store.ChatKey) (*delivery, error) {
+	reply, found, err := tx.NextReply(chat)
+	if !found || err != nil {
+		return nil, err
+	}
+	// What was queued before this process began may have been sent just before the last one died.
+	job := &delivery{Reply: reply, maybeSent: reply.Queued.Before(c.opened), folder: outboxDir(c.Config().Home)}
+	preview, previewed, err := tx.Preview(reply.Run)
+	if previewed {
+		job.preview = &preview
+	}
+	return job, err
 }
 
 // woken takes a chat's wake-up, or else lets the chat go.
@@ -95,18 +108,15 @@ func (c *courier) woken(chat store.ChatKey) bool {
 	return woken
 }
 
-var errNoAccount = errors.New("the account is not in the config, or is not enabled")
-
 // deliver sends what is left of a reply, or sets it aside. It reports false at shutdown.
-func (c *courier) deliver(reply store.Reply) bool {
-	// What was queued before this process began may have been sent just before the last one died.
-	job := delivery{Reply: reply, maybeSent: reply.Queued.Before(c.born)}
+func (c *courier) deliver(job *delivery) bool {
+	reply := job.Reply
 	retries := newBackoff(500*time.Millisecond, 15*time.Second)
 	for {
-		err := job.sendNext(c.ctx, c.carrier(reply.To.Account))
+		err := job.step(c.ctx, c.carrier(reply.To.Account))
 		failure := channels.Classify(err)
 		switch {
-		case err == nil && job.Sent < len(job.parts):
+		case err == nil && !job.done:
 			retries.Reset()
 			if !c.insist(c.store.Update, func(tx *store.Tx) error { return tx.SaveProgress(job.Reply) }) {
 				return false
@@ -130,7 +140,9 @@ func (c *courier) deliver(reply store.Reply) bool {
 			}
 			continue
 		}
-		return c.insist(c.store.Update, func(tx *store.Tx) error { return tx.Settle(job.Reply, time.Now()) })
+		return c.insist(c.store.Update, func(tx *store.Tx) error {
+			return errors.Join(tx.Settle(job.Reply, time.Now()), c.settled(tx, job.Reply))
+		})
 	}
 }
 
@@ -147,42 +159,3 @@ func (c *courier) insist(transact func(func(*store.Tx) error) error, f func(*sto
 		}
 	}
 }
-
-// delivery is a reply on its way.
-type delivery struct {
-	store.Reply
-	parts     []channels.Part
-	maybeSent bool
-}
-
-func (d *delivery) sendNext(ctx context.Context, via carrier) error {
-	if via == nil {
-		return &channels.Failure{Kind: channels.Misconfigured, Err: errNoAccount}
-	}
-	if d.parts == nil {
-		d.parts = via.Render(d.Markdown)
-	}
-	if d.Sent >= len(d.parts) {
-		return nil
-	}
-	out := channels.Outgoing{
-		To: d.To, Part: d.parts[d.Sent], MaybeSent: d.maybeSent, Queued: d.Queued, Tone: d.Tone,
-		// The time keeps keys apart across stores, whose ids all start at 1.
-		Key: base36(d.Queued.UnixMilli()) + "-" + base36(int64(d.ID)) + "-" + base36(int64(d.Sent)),
-	}
-	if d.Sent == 0 {
-		out.ReplyTo = d.Quoting
-	}
-	if err := via.await(ctx, d.To); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
-	defer cancel()
-	if _, err := via.Send(ctx, out); err != nil {
-		return err
-	}
-	d.Sent, d.maybeSent = d.Sent+1, false
-	return nil
-}
-
-func base36(n int64) string { return strconv.FormatInt(n, 36) }

@@ -90,7 +90,7 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 	g.desk.Runner = g.runner
 	g.lanes = newLanes(g.runner.Advance, log)
 	g.accounts = newAccounts(g)
-	g.courier = newCourier(s, g.carrier, log)
+	g.courier = newCourier(host{g})
 	g.configure(c)
 	return g, nil
 }
@@ -98,7 +98,7 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 func (g *Gateway) builtinTools() []tools.Tool {
 	return slices.Concat(
 		[]tools.Tool{tools.Read()}, tools.Writers(), []tools.Tool{tools.Search(), tools.Exec()},
-		web.Tools(), memory.Tools(), g.desk.Tools(),
+		web.Tools(), memory.Tools(), g.desk.Tools(), []tools.Tool{messageTool()},
 	)
 }
 
@@ -130,8 +130,10 @@ func (g *Gateway) Start(mode Mode) error {
 func (g *Gateway) Close() (err error) {
 	if g.mode == Serving {
 		g.stopChores()
-		g.chores.Wait()
+		g.reloads.Lock()
 		g.accounts.hangUp()
+		g.reloads.Unlock()
+		g.chores.Wait()
 	}
 	g.lanes.drain(turnGrace)
 	g.courier.drain(sendGrace)

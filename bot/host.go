@@ -20,18 +20,16 @@ func (h host) InboxReady(session store.SessionKey, sender store.Sender) {
 
 func (h host) OutboxReady(chat store.ChatKey) { h.courier.wake(chat) }
 
-func (h host) Attend(item store.Item) (done func()) {
-	ctx, done := context.WithCancel(context.Background())
-	if account := h.accounts.find(item.ReplyTo.Account); account != nil && item.Kind == store.Chat {
-		if typist, ok := account.Channel.(channels.Typist); ok {
-			go typist.Type(ctx, item.ReplyTo, item.Message)
-		}
+func (h host) Prepare(ctx context.Context, c *tools.Caller) (changed bool, settled *agents.Settled, err error) {
+	if c.Item.Joining != nil {
+		changed = true
+		h.readThread(ctx, &c.Item)
 	}
-	return done
-}
-
-func (h host) Prepare(context.Context, *tools.Caller) (bool, *agents.Settled, error) {
-	return false, nil, nil
+	if len(c.Item.Attachments) > 0 {
+		changed = true
+		settled, err = h.unpack(ctx, c)
+	}
+	return changed, settled, err
 }
 
 func (h host) Conclude(tx *store.Tx, turn *store.Turn, text string) error {
@@ -44,7 +42,7 @@ func (h host) Conclude(tx *store.Tx, turn *store.Turn, text string) error {
 	}
 	// Nobody is left to read what the children that it waited for would say.
 	_, err := h.desk.Abandon(tx, c, run.Session, func(task store.Item) bool { return task.Brief.ParentRun == run.ID && !task.Brief.Background })
-	if err != nil {
+	if err = errors.Join(err, h.watchProvider(tx, *run)); err != nil {
 		return err
 	}
 	if !run.InChat() {
@@ -60,8 +58,8 @@ func (h host) Conclude(tx *store.Tx, turn *store.Turn, text string) error {
 
 // answer queues a turn's text for the chat that asked.
 func answer(tx *store.Tx, turn *store.Turn, text string) error {
-	if text == "" {
-		return nil
+	if _, previewed, err := tx.Preview(turn.Run.ID); text == "" && !previewed {
+		return err
 	}
 	reply := store.ReplyTo(turn.Items[len(turn.Items)-1], text)
 	reply.Run = turn.Run.ID

@@ -27,5 +27,7 @@ func (g *Gateway) prune(ctx context.Context, now time.Time) (err error) {
 	for pruned := pruneBatch; pruned == pruneBatch && err == nil && ctx.Err() == nil; {
 		pruned, err = store.Write(g.store, func(tx *store.Tx) (int, error) { return tx.PruneReceipts(now.Add(-receiptLife), pruneBatch) })
 	}
-	return errors.Join(err, g.store.Update(func(tx *store.Tx) error { return tx.PruneNotices(now) }))
+	return errors.Join(err, g.store.Update(func(tx *store.Tx) error {
+		return errors.Join(tx.PruneNotices(now), tx.PruneChatter(now.Add(-receiptLife)))
+	}))
 }

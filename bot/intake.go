@@ -17,32 +17,43 @@ const (
 	// maxWaiting is how many items one session's inbox holds.
 	maxWaiting    = 1000
 	maxQuoteBytes = 2000
+	// pasteTime is how long a message at the platform's size limit waits for the rest of itself.
+	pasteTime = 1500 * time.Millisecond
 )
 
 // arrival is a message being taken in, within the transaction that the adapter waits for.
 type arrival struct {
 	*Gateway
 	*settings
-	tx       *store.Tx
-	message  channels.Message
+	tx      *store.Tx
+	message channels.Message
+	// heardAt is the message's address as the platform gave it, even if the group had another id before.
+	heardAt  channels.Address
 	decision routing.Decision
 	// item is the message as work for a session, whether or not it gets that far.
 	item store.Item
 }
 
-// receive disposes of a message and leaves a receipt that says how.
-func (g *Gateway) receive(tx *store.Tx, s *settings, m channels.Message, d routing.Decision, origin store.Origin) error {
-	id, err := tx.NextSeq()
+// receive disposes of the message and leaves a receipt that says how.
+func (a arrival) receive(origin store.Origin) error {
+	id, err := a.tx.NextSeq()
 	if err != nil {
 		return err
 	}
-	a := arrival{Gateway: g, settings: s, tx: tx, message: m, decision: d, item: store.Item{
-		ID: id, Kind: store.Chat, Agent: d.Route.Agent, At: time.Now(), Text: textOf(m),
-		Session: sessionAt(s.Config, d.Route.Agent, m.Address, d.Person),
-		From:    requester(s.Config, m, d), ReplyTo: m.Address, Message: m.ID, Origin: origin,
-	}}
+	m, d := a.message, a.decision
+	a.item = store.Item{
+		ID: id, Kind: store.Chat, Agent: d.Route.Agent, At: time.Now(), Text: textOf(m), Attachments: m.Attachments,
+		Session: sessionAt(a.settings.Config, d.Route.Agent, m.Address, d.Person),
+		From:    requester(a.settings.Config, m, d), ReplyTo: m.Address, Origin: origin,
+	}
+	if !m.Invoked {
+		a.item.Message = m.ID
+	}
+	if m.MayContinue {
+		a.item.HoldUntil = a.item.At.Add(pasteTime)
+	}
 	receipt := store.Receipt{
-		ID: id, At: a.item.At, Address: m.Address, Message: m.ID, Sender: a.item.From.Sender, Agent: d.Route.Agent,
+		ID: id, At: a.item.At, Address: a.heardAt, Message: m.ID, Sender: a.item.From.Sender, Agent: d.Route.Agent,
 	}
 	if receipt.Fate, receipt.Reason, err = a.dispose(); err != nil {
 		return err
@@ -51,23 +62,30 @@ func (g *Gateway) receive(tx *store.Tx, s *settings, m channels.Message, d routi
 		receipt.Run = id
 	}
 	if receipt.Fate == store.Ignored && d.Outcome != routing.Unaddressed {
-		tx.AfterCommit(func() {
-			g.log.Info("ignored a message", "from", receipt.Sender, "in", m.Address, "because", receipt.Reason)
+		a.tx.AfterCommit(func() {
+			a.log.Info("ignored a message", "from", receipt.Sender, "in", m.Address, "because", receipt.Reason)
 		})
 	}
 	if d.Person != "" && m.Address.Direct() {
-		err = tx.NoteContact(a.item.From.Sender, m.Address)
+		err = a.tx.NoteContact(a.item.From.Sender, m.Address)
 	}
-	return errors.Join(err, tx.AddReceipt(receipt))
+	return errors.Join(err, a.tx.AddReceipt(receipt))
 }
 
 func (a arrival) dispose() (store.Fate, string, error) {
-	if command, argument, ok := parseCommand(a.message.Text); ok && a.mayUse(command) {
+	// A forwarded command is someone else's words.
+	if command, argument, ok := parseCommand(a.message.Text); ok && a.message.ForwardedFrom == "" && a.mayUse(command) {
 		text, err := command.run(a, argument)
 		if text != "" && err == nil {
 			err = a.reply(text)
 		}
 		return store.Commanded, "/" + command.name, err
+	}
+	if a.decision.Outcome == routing.Unaddressed {
+		if meant, err := a.meantForAgent(); !meant || err != nil {
+			return store.Ignored, a.decision.Reason, errors.Join(err, a.overhear())
+		}
+		a.decision.Outcome = routing.Admitted
 	}
 	switch a.decision.Outcome {
 	case routing.Admitted:
@@ -95,6 +113,11 @@ func (a arrival) enqueue() (store.Fate, string, error) {
 		text := fmt.Sprintf("%d messages are already waiting here, so I can take no more until I have caught up.", maxWaiting)
 		return store.Ignored, "the session's queue is full", a.replyOnce("queue", text)
 	}
+	if !a.message.Address.Direct() {
+		if err := a.addContext(); err != nil {
+			return "", "", err
+		}
+	}
 	return store.Queued, a.decision.Route.Reason(), a.tx.Enqueue(a.item)
 }
 
@@ -115,11 +138,17 @@ func textOf(m channels.Message) string {
 	if m.Quote.Text != "" {
 		lines = append(lines, fmt.Sprintf("[In reply to %s: %q]", m.Quote.Author, tools.Clip(m.Quote.Text, maxQuoteBytes)))
 	}
-	for _, attachment := range m.Attachments {
-		lines = append(lines, fmt.Sprintf("[Attached: %s %q, which you cannot open]", attachment.Kind, attachment.Name))
+	if m.ForwardedFrom != "" {
+		lines = append(lines, fmt.Sprintf("[Forwarded from %q]", m.ForwardedFrom))
+	}
+	if place := m.Location; place != nil {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("[Location: %.6f, %.6f] %s", place.Latitude, place.Longitude, place.Title)))
 	}
 	if m.Text != "" {
 		lines = append(lines, m.Text)
 	}
-	return cmp.Or(strings.Join(lines, "\n"), "[Calls you, with no text]")
+	if len(lines)+len(m.Attachments) == 0 {
+		return "[Calls you, with no text]"
+	}
+	return strings.Join(lines, "\n")
 }

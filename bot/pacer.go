@@ -14,6 +14,7 @@ import (
 type pacer struct {
 	pace    channels.Pace
 	overall *rate.Limiter
+	edits   *rate.Limiter
 
 	mu      sync.Mutex
 	chats   map[channels.Peer]*rate.Limiter
@@ -21,7 +22,7 @@ type pacer struct {
 }
 
 func newPacer(pace channels.Pace) *pacer {
-	return &pacer{pace: pace, overall: limiter(pace.Account), chats: map[channels.Peer]*rate.Limiter{}}
+	return &pacer{pace: pace, overall: limiter(pace.Account), edits: limiter(pace.Edits), chats: map[channels.Peer]*rate.Limiter{}}
 }
 
 // limiter has no limit for the zero Rate.
@@ -32,6 +33,20 @@ func (p *pacer) await(ctx context.Context, to channels.Address) error {
 		return err
 	}
 	return p.overall.Wait(ctx)
+}
+
+// spare takes a send from the limits, but only while that leaves replies at least half of each burst.
+func (p *pacer) spare(to channels.Address) bool {
+	limiters := []*rate.Limiter{p.chat(to), p.overall, p.edits}
+	for _, l := range limiters {
+		if l.Limit() != rate.Inf && l.Tokens() < float64(l.Burst()/2+1) {
+			return false
+		}
+	}
+	for _, l := range limiters {
+		l.Allow()
+	}
+	return true
 }
 
 func (p *pacer) chat(to channels.Address) *rate.Limiter {

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"roost/agents/tools"
 	"roost/channels"
 	"roost/config"
 	"roost/store"
@@ -26,7 +28,46 @@ func (a arrival) offerPairing() (store.Fate, string, error) {
 	}
 	text := fmt.Sprintf("I don't know you yet. Your pairing code is `%s`, good for an hour. "+
 		"My owner can let you in with:\n\n`roost pair approve %[1]s`", request.Code)
-	return store.Ignored, a.decision.Reason + "; they were given a pairing code", a.reply(text)
+	name := strings.Join(strings.Fields(strings.ReplaceAll(tools.Clip(request.Name, 64), "`", "")), " ")
+	err = a.tellOwners(a.tx,
+		fmt.Sprintf("`%s %s` asks to use `%s`. Let them in with `/pair approve %s`.", name, a.item.From.Sender, request.Account, request.Code),
+		channels.Button{Label: "Let them in", Command: "/pair approve " + request.Code},
+		channels.Button{Label: "Turn down", Command: "/pair deny " + request.Code})
+	return store.Ignored, a.decision.Reason + "; they were given a pairing code", errors.Join(err, a.reply(text))
+}
+
+// pair is an owner's answer to a pairing request.
+func (a arrival) pair(argument string) (string, error) {
+	verb, code, _ := strings.Cut(argument, " ")
+	if a.item.From.Role != config.Owner {
+		return "Only an owner can answer that.", nil
+	}
+	if verb != "approve" && verb != "deny" {
+		return "Write `/pair approve CODE` or `/pair deny CODE`.", nil
+	}
+	request, err := pendingPairing(a.tx, code)
+	if err != nil {
+		return orRefusal("", err)
+	}
+	if verb == "deny" {
+		return "Turned down.", a.tx.RefusePairing(request)
+	}
+	_, err = welcome(a.tx, request)
+	return fmt.Sprintf("`%s:%s` can now use `%s`.", request.Platform, request.User, request.Account), err
+}
+
+func pendingPairing(tx *store.Tx, code string) (store.Pairing, error) {
+	pairings, err := tx.Pairings(time.Now())
+	i := slices.IndexFunc(pairings, func(p store.Pairing) bool { return p.Code != "" && strings.EqualFold(p.Code, strings.TrimSpace(code)) })
+	if i < 0 {
+		return store.Pairing{}, cmp.Or(err, refusef("no pending request has the code %q: codes last an hour, and writing to the bot again gives a new one", code))
+	}
+	return pairings[i], err
+}
+
+func welcome(tx *store.Tx, request store.Pairing) (store.Pairing, error) {
+	paired, err := tx.ApprovePairing(request, time.Now())
+	return paired, errors.Join(err, tx.Post(store.Reply{To: request.Address, Markdown: "You're in. What can I do for you?"}))
 }
 
 // Pairings lists the pending requests, and then those who are paired.
@@ -42,18 +83,11 @@ type PairingApproval struct {
 }
 
 // ApprovePairing admits someone to the account that they wrote to, and tells them.
-func (g *Gateway) ApprovePairing(ctx context.Context, approval PairingApproval) (store.Pairing, error) {
-	pairings, err := g.Pairings(ctx, None{})
+func (g *Gateway) ApprovePairing(_ context.Context, approval PairingApproval) (store.Pairing, error) {
+	request, err := store.Read(g.store, func(tx *store.Tx) (store.Pairing, error) { return pendingPairing(tx, approval.Code) })
 	if err != nil {
-		return store.Pairing{}, err
+		return request, err
 	}
-	i := slices.IndexFunc(pairings, func(p store.Pairing) bool {
-		return p.Code != "" && strings.EqualFold(p.Code, strings.TrimSpace(approval.Code))
-	})
-	if i < 0 {
-		return store.Pairing{}, fmt.Errorf("no pending request has the code %q: codes last an hour, and writing to the bot again gives a new one", approval.Code)
-	}
-	request := pairings[i]
 	if name := string(approval.Owner); name != "" {
 		err := g.edit(func(d *config.Document) error {
 			id := config.Identity{Platform: request.Platform, User: request.User}
@@ -64,12 +98,12 @@ func (g *Gateway) ApprovePairing(ctx context.Context, approval PairingApproval) 
 		}
 	}
 	return store.Write(g.store, func(tx *store.Tx) (store.Pairing, error) {
-		paired, err := tx.ApprovePairing(request, time.Now())
+		paired, err := welcome(tx, request)
 		if approval.Owner != "" {
 			// The file alone admits them, so that taking them out of it is enough.
 			err = errors.Join(err, tx.DeletePairing(paired))
 		}
-		return paired, errors.Join(err, tx.Post(store.Reply{To: request.Address, Markdown: "You're in. What can I do for you?"}))
+		return paired, err
 	})
 }
 

@@ -10,8 +10,6 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"roost/agents"
-	"roost/channels"
 	"roost/config"
 	"roost/routing"
 	"roost/store"
@@ -66,14 +64,6 @@ func (g *Gateway) edit(change func(*config.Document) error) error {
 		return err
 	}
 	return g.Reload()
-}
-
-func (g *Gateway) tellOwners(tx *store.Tx, text string) error {
-	chats, err := agents.OwnerChats(tx, g.Config())
-	for _, to := range chats {
-		err = errors.Join(err, tx.Post(store.Reply{To: to, Markdown: text, Tone: channels.Interim}))
-	}
-	return err
 }
 
 // watchConfig watches folders rather than files, because editors save by renaming.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"roost/agents"
 	"roost/channels"
 	"roost/config"
 	"roost/routing"
@@ -20,6 +21,8 @@ type Prompt struct {
 	// Session names a conversation apart from the usual one.
 	Session string `json:"session,omitempty"`
 	Text    string `json:"text"`
+	// Stream asks for Partial replies too.
+	Stream bool `json:"stream,omitempty"`
 	// Help limits whom the agent may bring in.
 	Help store.Help `json:"help,omitempty"`
 }
@@ -30,6 +33,8 @@ type Said struct {
 	Text  string         `json:"text"`
 	// Interim marks a notice. The last reply to a prompt is not one.
 	Interim bool `json:"interim,omitempty"`
+	// Partial marks the answer so far, which the next Partial or reply replaces. It is also Interim.
+	Partial bool `json:"partial,omitempty"`
 	// Failed marks a sentence that stands in for the answer.
 	Failed bool `json:"failed,omitempty"`
 }
@@ -60,13 +65,23 @@ func (g *Gateway) Chat(ctx context.Context, p Prompt, hear func(Said) error) err
 		ID:      "1", Sender: channels.Sender{ID: "owner"}, Text: p.Text,
 	}
 	decision := routing.Decision{Outcome: routing.Admitted, Role: config.Owner, Route: routing.Route{Agent: agent}}
-	if err := g.store.Update(func(tx *store.Tx) error {
-		return g.receive(tx, settings, message, decision, store.Origin{Help: p.Help})
-	}); err != nil {
+	err := g.store.Update(func(tx *store.Tx) error {
+		a := arrival{Gateway: g, settings: settings, tx: tx, message: message, heardAt: message.Address, decision: decision}
+		return a.receive(store.Origin{Help: p.Help})
+	})
+	if err != nil {
 		return err
+	}
+	var drafts <-chan string
+	if p.Stream {
+		drafts = line.drafts
 	}
 	for {
 		select {
+		case draft := <-drafts:
+			if err := hear(Said{Agent: agent, Text: draft, Interim: true, Partial: true}); err != nil {
+				return err
+			}
 		case out := <-line.replies:
 			err := hear(Said{Agent: agent, Text: out.Part.Markup, Interim: out.Tone == channels.Interim, Failed: out.Tone == channels.Apology})
 			if err != nil || out.Tone != channels.Interim {
@@ -81,6 +96,7 @@ func (g *Gateway) Chat(ctx context.Context, p Prompt, hear func(Said) error) err
 // terminals is the carrier for `roost chat`. Each prompt is a chat of its own,
 // so that a reply reaches the terminal that asked and no other.
 type terminals struct {
+	pacer *pacer
 	mu    sync.Mutex
 	lines map[channels.UserID]*line
 }
@@ -88,14 +104,17 @@ type terminals struct {
 type line struct {
 	id      channels.UserID
 	replies chan channels.Outgoing
+	drafts  chan string // holds only the latest
 	ctx     context.Context
 	hangUp  context.CancelFunc
 }
 
-func newTerminals() *terminals { return &terminals{lines: map[channels.UserID]*line{}} }
+func newTerminals() *terminals {
+	return &terminals{pacer: newPacer(channels.Pace{}), lines: map[channels.UserID]*line{}}
+}
 
 func (t *terminals) open(ctx context.Context) *line {
-	l := &line{id: channels.UserID(rand.Text()[:12]), replies: make(chan channels.Outgoing)}
+	l := &line{id: channels.UserID(rand.Text()[:12]), replies: make(chan channels.Outgoing), drafts: make(chan string, 1)}
 	l.ctx, l.hangUp = context.WithCancel(ctx)
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -114,7 +133,29 @@ func (t *terminals) Render(markdown string) []channels.Part {
 	return []channels.Part{{Markup: markdown}}
 }
 
-func (t *terminals) await(context.Context, channels.Address) error { return nil }
+func (t *terminals) stage(at channels.Address) agents.Stage {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if l := t.lines[at.User]; l != nil {
+		return l
+	}
+	return agents.NoStage{}
+}
+
+func (l *line) Write(soFar string) {
+	l.Leave()
+	l.drafts <- soFar // only one turn at a time writes to a line
+}
+
+func (l *line) Use(tools []config.ToolName) { l.Write(progressLine(tools)) }
+
+// Leave withdraws a draft that has not been read.
+func (l *line) Leave() {
+	select {
+	case <-l.drafts:
+	default:
+	}
+}
 
 func (t *terminals) Send(ctx context.Context, out channels.Outgoing) (channels.MessageID, error) {
 	t.mu.Lock()

@@ -51,6 +51,7 @@ type Pace struct {
 	Account Rate // over all chats
 	Direct  Rate // in one direct chat
 	Group   Rate // in one group
+	Edits   Rate // over all chats, where edits have a limit of their own
 }
 
 // Rate allows Burst messages at once, and after that one in each Every.

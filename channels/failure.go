@@ -19,6 +19,9 @@ const (
 	Misconfigured
 )
 
+// ErrDeaf is in the error of a connection that stayed open but fell silent.
+var ErrDeaf = errors.New("the connection has gone deaf")
+
 // Failure is a classified error. Its text names the cause and, if there is one, the fix.
 type Failure struct {
 	Kind       FailureKind

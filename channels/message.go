@@ -6,6 +6,7 @@ import "time"
 type Message struct {
 	// Address is where the answer belongs. In a Slack channel that is always a
 	// thread: the message's own, or the one that the answer will start under it.
+	// Only a slash command, or a press outside any thread, has none.
 	Address Address
 	ID      MessageID
 	Sender  Sender

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"roost/channels"
 )
@@ -26,6 +27,8 @@ type Connection struct {
 	Token          Secret
 	AppToken       Secret
 	APIRoot        string
+	DeafAfter      time.Duration
+	Streaming      bool
 	Paced          bool
 	AllowWorkspace bool
 }

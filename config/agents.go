@@ -59,7 +59,10 @@ type Agent struct {
 	Models    []ModelRef `yaml:"models"`
 	Tools     AgentTools `yaml:"tools"`
 	MCP       MCP        `yaml:"mcp"`
-	Subagents Subagents  `yaml:"subagents"`
+	GroupChat GroupChat  `yaml:"groupChat"`
+	// Destinations are the other chats that its message tool may send to.
+	Destinations map[string]Destination `yaml:"destinations"`
+	Subagents    Subagents              `yaml:"subagents"`
 	// Owner and Visibility decide which other agents may call this one.
 	Owner      PersonID   `yaml:"owner"`
 	Visibility Visibility `yaml:"visibility"`

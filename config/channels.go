@@ -41,6 +41,10 @@ type AccountSettings struct {
 	AllowFrom []channels.UserID `yaml:"allowFrom"`
 	// PaceSends can be turned off for a server of one's own that has no rate limits.
 	PaceSends *bool `yaml:"paceSends"`
+	// DeafAfter is how long a connection may be silent. Zero leaves it to the adapter.
+	DeafAfter Duration `yaml:"deafAfter"`
+	// Streaming shows a slow answer as it is written.
+	Streaming *bool `yaml:"streaming"`
 }
 
 // TelegramAccount is one Telegram bot.
@@ -111,7 +115,7 @@ func onByDefault(setting *bool) bool { return setting == nil || *setting }
 
 func (s AccountSettings) account() Account {
 	return Account{
-		Connection: Connection{APIRoot: s.APIRoot, Paced: onByDefault(s.PaceSends)},
+		Connection: Connection{APIRoot: s.APIRoot, Paced: onByDefault(s.PaceSends), DeafAfter: s.DeafAfter.Std(), Streaming: onByDefault(s.Streaming)},
 		Enabled:    onByDefault(s.Enabled),
 		DMPolicy:   cmp.Or(s.DMPolicy, Pairing),
 		AllowFrom:  s.AllowFrom,

@@ -96,6 +96,7 @@ func Parse(home Home, text []byte) (*Config, error) {
 	c.settleModels(env)
 	c.checkPeople()
 	c.checkSubagents()
+	c.settleDestinations()
 	c.checkPrices()
 	c.settleExec()
 	c.settleWeb(env)

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -37,6 +38,8 @@ type Models struct {
 	Providers map[ProviderID]Provider `yaml:"providers"`
 	// RetryFor is how long an outage is retried before the person is told.
 	RetryFor Duration `yaml:"retryFor"`
+	// Transcription turns voice notes into text. See Config.Transcriber for the default.
+	Transcription ModelRef `yaml:"transcription"`
 }
 
 // API is a wire protocol for calling models.
@@ -70,7 +73,18 @@ type Model struct {
 	MaxTokens     int    `yaml:"maxTokens"` // of one answer; zero leaves it to the provider
 	API           API    `yaml:"api"`
 	Cost          *Cost  `yaml:"cost"` // nil if the price is unknown
+	// Input is what it can read. If that is not stated, images are tried.
+	Input []Modality `yaml:"input"`
 }
+
+// Modality is a kind of input.
+type Modality string
+
+// UnmarshalText refuses unknown kinds.
+func (m *Modality) UnmarshalText(text []byte) error { return oneOf(m, text, "text", "image") }
+
+// MaySee reports that the model is not known to be blind.
+func (m Model) MaySee() bool { return m.Input == nil || slices.Contains(m.Input, "image") }
 
 // Cost is in dollars per million tokens.
 type Cost struct {

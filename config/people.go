@@ -98,3 +98,13 @@ func (c *Config) checkPeople() {
 
 // ZoneOf is the zone in which a person reads times; "" stands for anyone unlisted.
 func (c *Config) ZoneOf(id PersonID) Zone { return c.People[id].Timezone.Or(c.Gateway.Timezone) }
+
+// PersonWith finds the listed person who has an identity, or returns "".
+func (c *Config) PersonWith(identity Identity) PersonID {
+	for id, person := range c.People {
+		if slices.Contains(person.IDs, identity) {
+			return id
+		}
+	}
+	return ""
+}

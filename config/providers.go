@@ -46,6 +46,9 @@ func (c *Config) settleModels(env environment) {
 			c.useModels(c.agentKey(id, "subagents.model"), model)
 		}
 	}
+	if ref := c.Models.Transcription; ref != "" {
+		c.useModels("models.transcription", ref)
+	}
 	for id, provider := range c.Models.Providers {
 		c.Models.Providers[id] = c.settleProvider(id, provider, env)
 	}
@@ -101,4 +104,15 @@ func (c *Config) settleURL(at path, address, example string) string {
 		c.source.fault(at, "expected a URL like %s", example)
 	}
 	return strings.TrimRight(address, "/")
+}
+
+// Transcriber is the model for an agent's voice notes. Unless one is named it is that of the
+// agent's own provider, so that speech goes to no service that the text would not.
+func (c *Config) Transcriber(id AgentID) ModelRef {
+	provider, _ := c.Agents.Entries[id].Model.Primary.Split()
+	model := "whisper-1"
+	if c.Models.Providers[provider].Preset == Groq {
+		model = "whisper-large-v3-turbo"
+	}
+	return cmp.Or(c.Models.Transcription, ModelRef(string(provider)+"/"+model))
 }

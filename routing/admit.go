@@ -18,6 +18,8 @@ type Decision struct {
 	Person config.PersonID // empty for someone not listed under "people"
 	// Role is zero for a stranger: someone with no standing on this account or in this group.
 	Role config.Role
+	// Users, if not nil, are the only ones heard in the group.
+	Users []channels.UserID
 }
 
 // Outcome is the kind of a Decision.
@@ -64,12 +66,28 @@ func (r *Router) Admit(m channels.Message, paired bool) Decision {
 	if m.Address.Direct() {
 		r.admitDirect(&d, account, invited)
 	} else {
+		patterns := r.config.Agents.Entries[d.Route.Agent].GroupChat.MentionPatterns
+		m.Addressed = m.Addressed || slices.ContainsFunc(patterns, func(p config.Pattern) bool { return p.Matches(m.Text) })
 		admitGroup(&d, account, m)
 	}
 	if d.Outcome == Admitted && d.Route.Agent == "" {
 		d.Outcome, d.Reason = Refused, d.Route.Reason()
 	}
 	return d
+}
+
+// Either joins the decisions on a group under its old id and its new one: the
+// old admission while that still holds, and the more specific route.
+func Either(old, current Decision) Decision {
+	route := old.Route
+	if current.Route.Tier < route.Tier {
+		route = current.Route
+	}
+	if old.Outcome == Refused {
+		old = current
+	}
+	old.Route = route
+	return old
 }
 
 func (r *Router) admitDirect(d *Decision, account admission, invited bool) {
@@ -105,7 +123,7 @@ func admitGroup(d *Decision, account admission, m channels.Message) {
 	case group.Users != nil && !slices.Contains(group.Users, m.Sender.ID):
 		d.Reason = "the sender is not among the group's users"
 	default:
-		d.Outcome, d.Role = Admitted, cmp.Or(d.Role, group.Role, config.Guest)
+		d.Outcome, d.Role, d.Users = Admitted, cmp.Or(d.Role, group.Role, config.Guest), group.Users
 		if group.NeedsMention() && !m.Addressed {
 			d.Outcome, d.Reason = Unaddressed, "the group needs a mention or a reply"
 		}

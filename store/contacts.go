@@ -34,11 +34,5 @@ func (tx *Tx) FirstNotice(topic string, now time.Time, quietFor time.Duration) (
 
 // PruneNotices forgets the topics that are no longer kept quiet.
 func (tx *Tx) PruneNotices(now time.Time) error {
-	return noticesTable.deleteAll(tx, func(yield func(key, []byte) bool) {
-		for k, data := range noticesTable.under(tx, nil) {
-			if until, _ := noticesTable.decode(data); !now.Before(until) && !yield(k, data) {
-				return
-			}
-		}
-	})
+	return noticesTable.deleteWhere(tx, func(until time.Time) bool { return !now.Before(until) })
 }

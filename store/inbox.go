@@ -58,6 +58,12 @@ type Item struct {
 	// ReplyTo comes from intake. No model can change it.
 	ReplyTo channels.Address   `json:"replyTo,omitzero"`
 	Message channels.MessageID `json:"message,omitempty"`
+	// Attachments have yet to be fetched. Those that are images then become Images.
+	Attachments []channels.Attachment `json:"attachments,omitempty"`
+	Images      []Image               `json:"images,omitempty"`
+	// Context is what was said in the group before. With Joining, the thread has yet to be read for it.
+	Context []Remark `json:"context,omitempty"`
+	Joining *Joining `json:"joining,omitempty"`
 	// Failures counts the crashes and panics since its turn last made progress.
 	Failures int `json:"failures,omitempty"`
 	// HoldUntil keeps the item waiting for others that belong with it.
@@ -76,6 +82,12 @@ type Item struct {
 	Ticket   Seq  `json:"ticket,omitempty"`
 	Approved bool `json:"approved,omitempty"`
 	Failed   bool `json:"failed,omitempty"`
+}
+
+// Joining marks the first call of an agent into a thread.
+type Joining struct {
+	// Only, if not nil, lists those whose posts it may read.
+	Only []channels.UserID `json:"only"`
 }
 
 func (i Item) key() key { return keyOf(i.Session).at(i.ID) }

@@ -27,7 +27,18 @@ type Message struct {
 	Calls   []ToolCall `json:"calls,omitempty"`
 	Answers CallID     `json:"answers,omitempty"` // for a Tool message
 	Replay  Replay     `json:"replay,omitzero"`
+	Images  []Image    `json:"images,omitempty"`
 }
+
+// Image is a picture in a conversation's private folder.
+type Image struct {
+	Path string `json:"path"`
+	MIME string `json:"mime"`
+	Data []byte `json:"-"` // loaded for a request
+}
+
+// Loaded reports that the image has its data.
+func (i Image) Loaded() bool { return len(i.Data) > 0 }
 
 // ToolCall is a model's request to run a tool.
 type ToolCall struct {

@@ -22,11 +22,21 @@ type Reply struct {
 	Quoting  channels.MessageID `json:"quoting,omitempty"`
 	Markdown string             `json:"markdown"`
 	Tone     channels.Tone      `json:"tone,omitempty"`
-	Run      Seq                `json:"run,omitempty"`
-	Queued   time.Time          `json:"queued"`
+	Buttons  []channels.Button  `json:"buttons,omitempty"`
+	// File is sent in place of Markdown. A reply with neither only takes its run's preview away.
+	File   *Enclosure `json:"file,omitempty"`
+	Run    Seq        `json:"run,omitempty"`
+	Queued time.Time  `json:"queued"`
 	// Sent counts the rendered parts that have arrived.
 	Sent    int    `json:"sent,omitempty"`
 	Problem string `json:"problem,omitempty"`
+}
+
+// Enclosure is a file that waits for delivery.
+type Enclosure struct {
+	Name string `json:"name"`
+	Copy string `json:"copy"` // its name in the gateway's own folder
+	Size int64  `json:"size"`
 }
 
 func (r Reply) key() key { return keyOf(ChatOf(r.To)).at(r.ID) }
@@ -70,7 +80,7 @@ func (tx *Tx) Settle(reply Reply, now time.Time) error {
 		}
 	}
 	return errors.Join(
-		outboxTable.delete(tx, reply.key()),
+		outboxTable.delete(tx, reply.key()), tx.DropPreview(reply.Run),
 		runsTable.edit(tx, idKey(reply.Run), func(r *Run) { r.Delivery = Delivery{At: now, Problem: reply.Problem} }),
 	)
 }

@@ -70,7 +70,7 @@ func (tx *Tx) RequestPairing(at channels.Address, name string, now time.Time) (P
 
 // Pairings lists the pending requests, then the approved ones.
 func (tx *Tx) Pairings(now time.Time) ([]Pairing, error) {
-	pending, err := requestsTable.list(requestsTable.under(tx, nil), all, func(p Pairing) bool { return now.Before(p.Expires) })
+	pending, err := requestsTable.list(requestsTable.under(tx, nil), all, func(p Pairing) bool { return p.Code != "" && now.Before(p.Expires) })
 	approved, err2 := pairedTable.list(pairedTable.under(tx, nil), all, nil)
 	return append(pending, approved...), errors.Join(err, err2)
 }
@@ -79,6 +79,12 @@ func (tx *Tx) Pairings(now time.Time) ([]Pairing, error) {
 func (tx *Tx) ApprovePairing(p Pairing, now time.Time) (Pairing, error) {
 	p.Code, p.Expires, p.Approved = "", time.Time{}, now
 	return p, errors.Join(requestsTable.delete(tx, p.key()), pairedTable.put(tx, p.key(), p))
+}
+
+// RefusePairing voids a request's code, and keeps its sender from getting another until it would have expired.
+func (tx *Tx) RefusePairing(p Pairing) error {
+	p.Code = ""
+	return requestsTable.put(tx, p.key(), p)
 }
 
 // DeletePairing removes a request or an admission.

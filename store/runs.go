@@ -41,8 +41,10 @@ type Run struct {
 	Input  string `json:"input,omitempty"`
 	Output string `json:"output,omitempty"`
 	// Cause is the operator's version of what went wrong.
-	Cause    string   `json:"cause,omitempty"`
-	Delivery Delivery `json:"delivery,omitzero"`
+	Cause string `json:"cause,omitempty"`
+	// Troubles are what only a provider's operator can mend, such as "is out of credit".
+	Troubles map[config.ProviderID]string `json:"troubles,omitempty"`
+	Delivery Delivery                     `json:"delivery,omitzero"`
 }
 
 // RunOf is the run that begins with an item.

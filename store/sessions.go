@@ -31,6 +31,10 @@ type Session struct {
 	// Epoch is the id of the turn that began the present context. Only memories
 	// older than that are in the prompt, so saving one does not spoil the provider's cache.
 	Epoch Seq `json:"epoch,omitempty"`
+	// ImageFloor is the position before which images are not sent, because the model refused them.
+	ImageFloor Seq `json:"imageFloor,omitempty"`
+	// Called is when the agent last had a message in a thread, which it then follows.
+	Called time.Time `json:"called,omitzero"`
 	// Model is what /model chose.
 	Model config.ModelRef `json:"model,omitempty"`
 	// Found are the tools that tool_search has brought in.

@@ -8,6 +8,8 @@ import (
 	"iter"
 	"time"
 
+	"roost/channels"
+
 	"go.etcd.io/bbolt"
 )
 
@@ -49,6 +51,10 @@ const (
 	errandsTable   table[Errand]          = "errands"   // parent session, id
 	branchesTable  table[branch]          = "branches"  // root run, run
 	sharesTable    table[Share]           = "shares"    // holder, owner, name
+	previewsTable  table[Preview]         = "previews"  // run
+	chatterTable   table[[]Remark]        = "chatter"   // chat, thread
+	movesTable     table[channels.ChatID] = "moves"     // account, new chat
+	incidentsTable table[Incident]        = "incidents" // subject
 )
 
 func tableNames() []string {
@@ -58,6 +64,7 @@ func tableNames() []string {
 		string(asideTable), string(requestsTable), string(pairedTable), string(contactsTable), string(asksTable),
 		string(ledgerTable), string(totalsTable), string(noticesTable), string(ratesTable),
 		string(errandsTable), string(branchesTable), string(sharesTable),
+		string(previewsTable), string(chatterTable), string(movesTable), string(incidentsTable),
 
 		string(memoriesTable), string(scopedTable), string(digestsTable), string(documentsTable),
 		string(passagesTable), string(shelvesTable), string(postingsTable),
@@ -145,6 +152,17 @@ func (t table[T]) deleteAll(tx *Tx, rows iter.Seq2[key, []byte]) error {
 		}
 	}
 	return nil
+}
+
+// deleteWhere reads the whole table.
+func (t table[T]) deleteWhere(tx *Tx, doomed func(T) bool) error {
+	return t.deleteAll(tx, func(yield func(key, []byte) bool) {
+		for k, data := range t.under(tx, nil) {
+			if record, err := t.decode(data); err == nil && doomed(record) && !yield(k, data) {
+				return
+			}
+		}
+	})
 }
 
 // under yields the rows whose keys start with prefix, in order.

@@ -127,6 +127,7 @@ func sendable(history []store.Message) []store.Message {
 		}
 		if last := len(shaped) - 1; last >= 0 && shaped[last].Speaker == message.Speaker && message.Speaker != store.Tool && len(shaped[last].Calls) == 0 {
 			message.Text = strings.TrimSuffix(shaped[last].Text+"\n\n"+message.Text, "\n\n")
+			message.Images = slices.Concat(shaped[last].Images, message.Images)
 			shaped = shaped[:last]
 		}
 		shaped = append(shaped, message)

@@ -32,7 +32,7 @@ func (c *completions) encode(b *body) {
 		if message.Text == "" {
 			b.WriteString(`,"content":null`)
 		} else {
-			put(b, `,"content":`, message.Text)
+			b.content(message, parts{"text", `{"type":"image_url","image_url":{"url":`, `}}`})
 		}
 		switch message.Speaker {
 		case store.Tool:

@@ -40,4 +40,6 @@ type Response struct {
 	Model config.ModelRef
 	// Truncated reports that the answer hit the output limit. Message then has no calls.
 	Truncated bool
+	// Setbacks has each model's last failure, also if a retry or a fallback made it good.
+	Setbacks []*Error
 }

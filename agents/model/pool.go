@@ -58,8 +58,15 @@ type candidate struct {
 // Complete returns the first whole answer from the chosen model or its fallbacks.
 // The error is ctx's if that ended the call. Otherwise it is an [*Error]: an overflow from any model,
 // or the primary's last failure with those of the fallbacks in its text.
-func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req Request) (Response, error) {
+func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req Request) (last Response, _ error) {
 	var candidates []candidate
+	defer func() {
+		for _, c := range candidates {
+			if c.failure != nil {
+				last.Setbacks = append(last.Setbacks, c.failure)
+			}
+		}
+	}()
 	for _, ref := range choice.All() {
 		candidates = append(candidates, candidate{ref: ref})
 	}

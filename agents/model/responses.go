@@ -55,7 +55,7 @@ func (r *responses) encodeItems(b *body, message store.Message) {
 	if message.Text != "" {
 		b.next()
 		put(b, `{"role":`, string(message.Speaker))
-		put(b, `,"content":`, message.Text)
+		b.content(message, parts{"input_text", `{"type":"input_image","image_url":`, `}`})
 		if replay.Phase != "" {
 			put(b, `,"phase":`, replay.Phase)
 		}

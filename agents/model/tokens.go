@@ -54,6 +54,11 @@ func (r Request) EstimateTokens() int {
 	}
 	for _, message := range r.Messages {
 		w += weigh(message.Text) + weigh([]byte(message.Replay.Data)) + perMessage
+		for _, image := range message.Images {
+			if image.Loaded() {
+				w += imageWeight
+			}
+		}
 		for _, call := range message.Calls {
 			w += weigh(string(call.Name)) + weigh(call.Arguments) + perTool
 		}

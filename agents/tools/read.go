@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"roost/agents/workspace"
+	"roost/agents/workspace/pdf"
 	"roost/config"
 )
 
@@ -23,12 +24,12 @@ type readArgs struct {
 // Read reads a page of a file, or lists a folder.
 func Read() Tool {
 	return Define(Tool{
-		Name: "read", Description: "Read a text file, or list a folder.",
+		Name: "read", Description: "Read a text file or PDF, or list a folder.",
 		Groups: []config.ToolPattern{GroupFS}, Guide: foldersGuide,
 	}, read)
 }
 
-func read(_ context.Context, c *Caller, args readArgs) (Result, error) {
+func read(ctx context.Context, c *Caller, args readArgs) (Result, error) {
 	located, err := c.Folders.Locate(args.Path)
 	if err != nil {
 		return Result{}, err
@@ -41,21 +42,30 @@ func read(_ context.Context, c *Caller, args readArgs) (Result, error) {
 	if info.IsDir() {
 		return listFolder(file)
 	}
+	content := io.NewSectionReader(file, 0, info.Size())
+	start := make([]byte, 8)
+	if _, _ = content.ReadAt(start, 0); pdf.Is(start) {
+		text, err := pdf.Text(ctx, file)
+		if err != nil {
+			return Result{}, err
+		}
+		content = io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))
+	}
 	const roomForNote = 100
 	page := make([]byte, c.PageSize-roomForNote+1)
-	n, err := file.ReadAt(page, int64(args.Offset))
+	n, err := content.ReadAt(page, int64(args.Offset))
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return Result{}, err
 	case bytes.IndexByte(page[:n], 0) >= 0:
 		return Result{}, fmt.Errorf("%s is not UTF-8 text", args.Path)
 	case n == 0:
-		return Textf("(nothing here: the file has %d bytes)", info.Size()), nil
+		return Textf("(nothing here: the file has %d bytes)", content.Size()), nil
 	case n < len(page):
 		return Result{Text: string(page[:n])}, nil
 	}
 	text := Clip(string(page), n-1)
-	return Textf("%s\n[%d bytes in all; read on with offset %d]", text, info.Size(), args.Offset+uint(len(text))), nil
+	return Textf("%s\n[%d bytes in all; read on with offset %d]", text, content.Size(), args.Offset+uint(len(text))), nil
 }
 
 func listFolder(dir *os.File) (Result, error) {

@@ -155,21 +155,7 @@ func (w *wizard) addBot(ctx context.Context, platform channels.Platform) error {
 		return err
 	}
 	w.say("Connected as %s.", identity.Name)
-	return w.save(secrets, func(d *config.Document) (err error) {
-		// Once the file has channels, those that the environment supplied must be in it too.
-		platforms := []channels.Platform{platform}
-		for _, account := range w.config.Accounts() {
-			platforms = append(platforms, account.Platform)
-		}
-		for _, platform := range platforms {
-			if !d.Has("channels", string(platform)) {
-				for _, key := range config.TokenKeys(platform) {
-					err = errors.Join(err, d.Set(config.Reference(key.Variable), "channels", string(platform), key.Key))
-				}
-			}
-		}
-		return err
-	})
+	return w.save(secrets, func(d *config.Document) error { return errors.Join(d.ListAccounts(w.config), d.AddAccount(platform)) })
 }
 
 func (w *wizard) pairOwner(ctx context.Context, client *api.Client) error {

@@ -103,9 +103,10 @@ func TestAStrangerGetsOneCodeAndCostsNothingUntilApproved(t *testing.T) {
 	w.say(stranger, "/whoami")
 	w.say(stranger, "please")
 	w.log.await(t, "still pending", 2)
+	w.heard("asks to use")
 
 	pending := roostJSON[[]store.Pairing](w, "pair", "list")
-	if len(pending) != 1 || len(w.model.Requests()) != 0 || w.posts("") != 1 {
+	if len(pending) != 1 || len(w.model.Requests()) != 0 || w.posts("") != 2 {
 		t.Fatalf("pending %+v, %d model calls, %d posts", pending, len(w.model.Requests()), w.posts(""))
 	}
 	w.contains(offer, pending[0].Code)

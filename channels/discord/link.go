@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"roost/channels"
 )
 
 // identifySize is more than a heartbeat or a control frame takes, TLS included, and less than an identify.
@@ -73,7 +75,7 @@ func (l *link) Read(p []byte) (int, error) {
 	n, err := l.Conn.Read(p)
 	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		l.cut(fmt.Errorf("heard nothing from Discord's gateway for %s", l.deafAfter))
+		l.cut(fmt.Errorf("%w: heard nothing from Discord's gateway for %s", channels.ErrDeaf, l.deafAfter))
 	case err != nil:
 		l.cut(fmt.Errorf("lost the connection to Discord's gateway: %w", err))
 	default:

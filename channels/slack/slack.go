@@ -81,7 +81,7 @@ func (*Bot) Render(src string) []channels.Part { return markdown.Render(src, mar
 // Pace is one post a second in each conversation, after a short burst.
 func (*Bot) Pace() channels.Pace {
 	rate := channels.Rate{Every: time.Second, Burst: 8}
-	return channels.Pace{Direct: rate, Group: rate}
+	return channels.Pace{Direct: rate, Group: rate, Edits: channels.Rate{Every: 1500 * time.Millisecond, Burst: 10}}
 }
 
 // installation is the app in one workspace.

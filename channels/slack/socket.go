@@ -83,7 +83,7 @@ func (s *socket) next() (socketmode.Request, error) {
 	}
 	_, frame, err := s.conn.ReadMessage()
 	if failure, ok := errors.AsType[net.Error](err); ok && failure.Timeout() {
-		return envelope, fmt.Errorf("slack socket: nothing heard for %s", s.deafAfter)
+		return envelope, fmt.Errorf("%w: nothing heard from Slack for %s", channels.ErrDeaf, s.deafAfter)
 	}
 	if err != nil {
 		return envelope, fmt.Errorf("slack socket: %w", err)

@@ -85,7 +85,7 @@ func (b *Bot) poll(ctx context.Context, offset int64, hold time.Duration) (batch
 	raw, err := b.api.request(ctx, b.deafAfter, "getUpdates", params)
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		b.api.transport.CloseIdleConnections() // they took the same route
-		return nil, fmt.Errorf("no answer from Telegram in %v: %w", b.deafAfter, err)
+		return nil, fmt.Errorf("%w: no answer from Telegram in %v: %w", channels.ErrDeaf, b.deafAfter, err)
 	}
 	if err != nil {
 		return nil, err

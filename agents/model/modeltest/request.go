@@ -27,6 +27,7 @@ type Request struct {
 type Message struct {
 	Role       string
 	Content    string
+	Images     []string // the decoded data of each
 	ToolCalls  []ToolCall
 	ToolCallID string
 }
@@ -65,9 +66,10 @@ func (r *Request) parseCompletion(body []byte) error {
 		Stream   bool
 		Tools    []struct{ Function declaration }
 		Messages []struct {
-			Role, Content string
-			ToolCallID    string `json:"tool_call_id"`
-			ToolCalls     []struct {
+			Role       string
+			Content    content
+			ToolCallID string `json:"tool_call_id"`
+			ToolCalls  []struct {
 				ID       string
 				Function Call
 			} `json:"tool_calls"`
@@ -83,10 +85,10 @@ func (r *Request) parseCompletion(body []byte) error {
 	}
 	for i, m := range wire.Messages {
 		if i == 0 && m.Role == "system" {
-			r.System = m.Content
+			r.System = m.Content.text
 			continue
 		}
-		message := Message{Role: m.Role, Content: m.Content, ToolCallID: m.ToolCallID}
+		message := Message{Role: m.Role, Content: m.Content.text, Images: m.Content.images, ToolCallID: m.ToolCallID}
 		for _, call := range m.ToolCalls {
 			message.ToolCalls = append(message.ToolCalls, ToolCall{call.ID, call.Function.Name, call.Function.Arguments})
 		}
@@ -101,8 +103,9 @@ func (r *Request) parseResponse(body []byte) error {
 		Stream              bool
 		Tools               []declaration
 		Input               []struct {
-			Type, Role, Content, Name, Arguments, Output string
-			CallID                                       string `json:"call_id"`
+			Type, Role, Name, Arguments, Output string
+			Content                             content
+			CallID                              string `json:"call_id"`
 		}
 	}
 	err := json.Unmarshal(body, &wire)
@@ -125,7 +128,7 @@ func (r *Request) parseResponse(body []byte) error {
 		case "function_call_output":
 			r.Messages = append(r.Messages, Message{Role: "tool", Content: item.Output, ToolCallID: item.CallID})
 		default:
-			r.Messages = append(r.Messages, Message{Role: item.Role, Content: item.Content})
+			r.Messages = append(r.Messages, Message{Role: item.Role, Content: item.Content.text, Images: item.Content.images})
 		}
 	}
 	return err

@@ -132,6 +132,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		writeJSON(w, http.StatusOK, object{"object": "list", "data": []object{{"id": "echo", "object": "model"}}})
 	case "POST /v1/chat/completions":
 		s.answer(w, r, (*Request).parseCompletion, (*stream).completion)
+	case "POST /v1/audio/transcriptions":
+		transcribe(w, r)
 	case "POST /v1/responses":
 		s.answer(w, r, (*Request).parseResponse, (*stream).response)
 	default:

@@ -1,0 +1,121 @@
+// Package pdf extracts the text of a PDF.
+//
+// The parser runs in a process of its own, because a crafted file can make it
+// loop or swallow memory, and a goroutine could be stopped from neither.
+package pdf
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"os/exec"
+	"runtime/metrics"
+	"strings"
+	"time"
+
+	parser "github.com/ledongthuc/pdf"
+)
+
+const (
+	processName = "roost-pdf"
+	timeLimit   = time.Minute
+	memoryLimit = 512 << 20
+	textLimit   = 8 << 20
+)
+
+// Is reports whether a file that starts so is a PDF.
+func Is(start []byte) bool { return bytes.HasPrefix(start, []byte("%PDF-")) }
+
+// Text reads a PDF. Its errors are worded for the person who sent the file.
+func Text(ctx context.Context, file *os.File) (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, self)
+	cmd.Args, cmd.Env, cmd.Stdin = []string{processName}, []string{}, file
+	text, err := cmd.Output()
+	switch {
+	case err != nil:
+		return "", errors.New("the PDF is damaged, locked with a password or too complex")
+	case len(bytes.TrimSpace(text)) == 0:
+		return "", errors.New("the PDF holds no text, only pictures such as scans")
+	}
+	return strings.ToValidUTF8(string(text), "\uFFFD"), nil
+}
+
+// Main must come early in main. It returns at once, unless Text started this process.
+func Main() {
+	if os.Args[0] != processName {
+		return
+	}
+	go guard()
+	if err := extract(os.Stdin, os.Stdout); err != nil {
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+// guard ends the process at its limits, also when the gateway is no longer there to.
+func guard() {
+	heap := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
+	for start := time.Now(); time.Since(start) < timeLimit; time.Sleep(20 * time.Millisecond) {
+		if metrics.Read(heap); heap[0].Value.Uint64() > memoryLimit {
+			break
+		}
+	}
+	os.Exit(1)
+}
+
+func extract(file *os.File, out io.Writer) error {
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	document, err := parser.NewReader(file, info.Size())
+	if err != nil {
+		return err
+	}
+	for number, written := 1, 0; number <= document.NumPage(); number++ {
+		if written > textLimit {
+			_, err := fmt.Fprintf(out, "[Pages %d to %d were left out: there is too much text.]\n", number, document.NumPage())
+			return err
+		}
+		if text := layOut(document.Page(number).Content().Text); text != "" {
+			n, err := fmt.Fprintf(out, "[Page %d]\n%s\n\n", number, text)
+			if written += n; err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// layOut puts back the spaces and line breaks, which a PDF keeps only as the positions of its glyphs.
+func layOut(glyphs []parser.Text) string {
+	var (
+		text strings.Builder
+		last parser.Text
+	)
+	for _, glyph := range glyphs {
+		if glyph.S == "\n" {
+			continue // the parser's mark for the end of a run, which is not the end of a line
+		}
+		size := max(math.Abs(glyph.FontSize), 1)
+		switch {
+		case math.Abs(glyph.Y-last.Y) > size/2:
+			text.WriteByte('\n')
+		case glyph.X-last.X-last.W > size/6 && last.S != " " && glyph.S != " ":
+			text.WriteByte(' ')
+		}
+		text.WriteString(glyph.S)
+		last = glyph
+	}
+	return strings.TrimSpace(text.String())
+}

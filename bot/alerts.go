@@ -1,0 +1,74 @@
+package bot
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"roost/agents"
+	"roost/channels"
+	"roost/store"
+)
+
+// OwnerChats finds a direct chat with each owner, through a bot that is working if there is one.
+func (g *Gateway) OwnerChats(tx *store.Tx) ([]channels.Address, error) {
+	return agents.OwnerChats(tx, g.Config(), g.accounts.working)
+}
+
+func (g *Gateway) tellOwners(tx *store.Tx, text string, buttons ...channels.Button) error {
+	chats, err := g.OwnerChats(tx)
+	for _, to := range chats {
+		err = errors.Join(err, tx.Post(store.Reply{To: to, Markdown: text, Tone: channels.Interim, Buttons: buttons}))
+	}
+	return err
+}
+
+// alarm tells the owners of trouble with a subject, once until allClear.
+func (g *Gateway) alarm(tx *store.Tx, subject, text string) error {
+	if opened, err := tx.OpenIncident(store.Incident{Subject: subject, Text: text, Since: time.Now()}); !opened || err != nil {
+		return err
+	}
+	return g.tellOwners(tx, "⚠️ "+text)
+}
+
+// allClear tells the owners that a subject's trouble is over, if it had any.
+func (g *Gateway) allClear(tx *store.Tx, subject, text string) error {
+	if closed, err := tx.CloseIncident(subject); !closed || err != nil {
+		return err
+	}
+	return g.tellOwners(tx, "✅ "+text)
+}
+
+// watchProvider raises and clears the alarm for a model provider that only its operator can mend.
+func (g *Gateway) watchProvider(tx *store.Tx, run store.Run) (err error) {
+	for _, step := range run.Steps {
+		if provider, _ := step.Model.Split(); provider != "" && !step.Failed {
+			err = errors.Join(err, g.allClear(tx, "provider "+string(provider), fmt.Sprintf("The model provider %s answers again.", provider)))
+		}
+	}
+	for provider, trouble := range run.Troubles {
+		err = errors.Join(err, g.alarm(tx, "provider "+string(provider), fmt.Sprintf("The model provider %s %s.", provider, trouble)))
+	}
+	return err
+}
+
+// settled is called in the transaction that takes a reply out of the outbox.
+func (h host) settled(tx *store.Tx, reply store.Reply) error {
+	subject := "chat " + string(store.ChatOf(reply.To))
+	switch {
+	case reply.To.Platform == channels.Terminal:
+		return nil
+	case reply.Problem == "":
+		if reply.File != nil {
+			tx.AfterCommit(func() { _ = os.Remove(filepath.Join(outboxDir(h.Config().Home), reply.File.Copy)) }) // housekeeping gets what is left
+		}
+		return h.allClear(tx, subject, fmt.Sprintf("Replies reach `%s` again.", reply.To))
+	case reply.File != nil:
+		// The chat itself may be fine. If it is not, this sentence will raise the alarm.
+		return tx.Post(store.Reply{To: reply.To, Markdown: fmt.Sprintf("I could not send the file `%s`: %s.", reply.File.Name, reply.Problem)})
+	default:
+		return h.alarm(tx, subject, fmt.Sprintf("A reply to `%s` could not be delivered and was set aside: %s", reply.To, reply.Problem))
+	}
+}

@@ -1,0 +1,186 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"roost/config"
+
+	"roost/agents"
+	"roost/agents/model"
+	"roost/agents/tools"
+	"roost/agents/workspace"
+	"roost/agents/workspace/pdf"
+	"roost/channels"
+	"roost/store"
+)
+
+const (
+	// AttachmentsDir, in a private folder, holds what people have sent.
+	AttachmentsDir = "attachments"
+	// maxAttachment is also the most that Telegram hands to a bot.
+	maxAttachment = 20 << 20
+	maxImage      = 10 << 20
+)
+
+var errTooLarge = errors.New("it is larger than 20 MiB, the most that I take")
+
+// unpack saves a message's attachments in its conversation's private folder and puts what
+// they hold into its text. The person is told of each that cannot be used.
+func (h host) unpack(ctx context.Context, c *tools.Caller) (*agents.Settled, error) {
+	var (
+		sections, complaints []string
+		attachments          = c.Item.Attachments
+	)
+	for i, attachment := range attachments {
+		label := string(attachment.Kind)
+		if attachment.Name != "" {
+			label += fmt.Sprintf(" %q", attachment.Name)
+		}
+		content, err := h.openAttachment(ctx, c, attachment, i)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err != nil {
+			complaints = append(complaints, fmt.Sprintf("I can't read that %s: %v.", label, err))
+			content = fmt.Sprintf(", which cannot be read: %v. The sender has been told]", err)
+		}
+		sections = append(sections, "[Attached: "+label+content)
+	}
+	bare := c.Item.Text == "" && len(complaints) == len(attachments)
+	c.Item.Text, c.Item.Attachments = strings.Join(append(sections, c.Item.Text), "\n"), nil
+	if len(complaints) == 0 {
+		return nil, nil
+	}
+	settled := &agents.Settled{Text: strings.Join(complaints, "\n")}
+	if bare {
+		settled.Outcome, settled.Cause = store.Failed, "its attachments could not be read"
+	}
+	return settled, nil
+}
+
+// openAttachment returns the rest of the attachment's entry in the message.
+func (h host) openAttachment(ctx context.Context, c *tools.Caller, attachment channels.Attachment, index int) (string, error) {
+	saved, err := h.download(ctx, c, attachment, index)
+	if err != nil {
+		return "", err
+	}
+	file, info, err := saved.Open()
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	start := make([]byte, 512)
+	n, _ := file.ReadAt(start, 0) // a short file is no error
+	where := ", saved as " + saved.Path()
+
+	switch kind := http.DetectContentType(start[:n]); {
+	case slices.Contains([]string{"image/jpeg", "image/png", "image/gif", "image/webp"}, kind):
+		if info.Size() > maxImage {
+			return "", errors.New("models take images of up to 10 MiB")
+		}
+		c.Item.Images = append(c.Item.Images, store.Image{Path: saved.Path(), MIME: kind})
+		return where + "]", nil
+	case attachment.Kind == channels.Voice || strings.HasPrefix(kind, "audio/"):
+		text, err := h.transcribe(ctx, c, file)
+		return ", transcribed]\n" + text, err
+	case pdf.Is(start):
+		text, err := pdf.Text(ctx, file)
+		return where + "]\n" + excerpt(c, text, saved), err
+	case strings.HasPrefix(kind, "text/"):
+		text, err := config.DecodeText(file)
+		return where + "]\n" + excerpt(c, text, saved), err
+	default:
+		return "", fmt.Errorf("I read text, PDFs, images and speech, and have only saved it as `%s`", saved.Path())
+	}
+}
+
+// excerpt shows a text's first page, which even an agent without tools can then use.
+func excerpt(c *tools.Caller, text string, from workspace.File) string {
+	if len(text) <= c.PageSize {
+		return text + "\n[End of the file]"
+	}
+	first := tools.Clip(text, c.PageSize)
+	return fmt.Sprintf("%s\n[%d bytes in all; for more, read %s with offset %d]", first, len(text), from.Path(), len(first))
+}
+
+func (h host) download(ctx context.Context, c *tools.Caller, attachment channels.Attachment, index int) (workspace.File, error) {
+	name := fmt.Sprintf("%d-%d-%s", c.Item.ID, index+1, fileName(attachment))
+	file := workspace.File{Folder: c.Folders.Private, Name: filepath.Join(AttachmentsDir, name)}
+	downloader, downloads := h.carrier(c.Item.ReplyTo.Account).channel.(channels.Downloader)
+	switch {
+	case attachment.Ref == "" || !downloads:
+		return file, errors.New("I read only text, PDFs, images and speech")
+	case attachment.Size > maxAttachment:
+		return file, errTooLarge
+	}
+	retries := newBackoff(500*time.Millisecond, 5*time.Second)
+	for attempt := 1; ; attempt++ {
+		err := file.Fill(func(w io.Writer) error { return downloader.Download(ctx, attachment, &cappedWriter{w, maxAttachment}) })
+		switch failure := channels.Classify(err); {
+		case err == nil:
+			return file, nil
+		case errors.Is(err, errTooLarge):
+			return file, errTooLarge
+		case failure.Kind >= channels.Refused || attempt == 4 || !pause(ctx, max(retries.NextBackOff(), failure.RetryAfter)):
+			h.log.Warn("could not download an attachment", "account", c.Item.ReplyTo.Account, "error", err)
+			return file, fmt.Errorf("%s would not hand it over", c.Item.ReplyTo.Platform)
+		}
+	}
+}
+
+// fileName keeps of a sender's name for a file only what is safe in a path and in a command.
+func fileName(attachment channels.Attachment) string {
+	name := strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-' {
+			return r
+		}
+		return '_'
+	}, cmp.Or(attachment.Name, string(attachment.Kind)))
+	extension := tools.Clip(filepath.Ext(name), 16)
+	return tools.Clip(strings.TrimSuffix(name, extension), 100) + extension
+}
+
+func (h host) transcribe(ctx context.Context, c *tools.Caller, audio *os.File) (string, error) {
+	ref, name := c.Config.Transcriber(c.Item.Agent), filepath.Base(audio.Name())
+	if extension := filepath.Ext(name); extension == "" || extension == ".oga" {
+		name += ".ogg"
+	}
+	text, err := h.runner.Models().Transcribe(ctx, ref, name, audio)
+	if err != nil {
+		h.log.Warn("could not transcribe; models.transcription names the model for that", "error", err)
+		return "", errors.New("it could not be transcribed, so please write instead")
+	}
+	usage := store.Usage{Calls: 1, Output: model.EstimateTokens(text), Estimated: true}
+	err = h.store.Update(func(tx *store.Tx) error {
+		today := store.DayOf(time.Now(), c.Config.Gateway.Timezone)
+		return tx.Spend(store.Spending{Day: today, Agent: c.Item.Agent, Sender: c.Item.From.Sender, Model: ref, Usage: usage})
+	})
+	if text == "" {
+		return "", errors.New("I heard no words in it")
+	}
+	return text, err
+}
+
+// cappedWriter refuses a download that turns out larger than it said.
+type cappedWriter struct {
+	to   io.Writer
+	room int
+}
+
+func (w *cappedWriter) Write(p []byte) (int, error) {
+	if w.room -= len(p); w.room < 0 {
+		return 0, errTooLarge
+	}
+	return w.to.Write(p)
+}

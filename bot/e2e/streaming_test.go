@@ -1,0 +1,140 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"roost/agents/model/modeltest"
+	"roost/channels/channeltest"
+)
+
+// stalling has the model write half an answer to "slow", and stop there until finish is called.
+func (w *world) stalling() (finish func()) {
+	pause := make(chan struct{})
+	w.model.Script(func(r modeltest.Request) modeltest.Reply {
+		if strings.HasPrefix(r.Last().Content, "slow") {
+			return modeltest.Reply{Text: "The **half-written [answer](http://exa", Pause: pause}
+		}
+		return obey(r)
+	})
+	return func() { close(pause) }
+}
+
+// preview starts a slow answer and waits for it to show.
+func (p platform) preview() channeltest.Post {
+	p.Say(channeltest.Utterance{From: ana, Text: "slow"})
+	return p.heard("half-written")
+}
+
+func (p platform) awaitOnlyAnswer(text string) channeltest.Post {
+	p.Helper()
+	return p.Transcript().Await(p, "one final answer", func(a channeltest.Activity) bool {
+		return len(a.Posts) == 1 && strings.Contains(a.Posts[0].Text, text) && len(a.Posts[0].Buttons) == 0
+	}).Posts[0]
+}
+
+func TestASlowAnswerAppearsAsItIsWritten(t *testing.T) {
+	onEveryPlatform(t, "", nil, func(t *testing.T, p platform) {
+		finish := p.stalling()
+		preview := p.preview()
+		finish()
+		if final := p.awaitOnlyAnswer("half-written"); final.ID != preview.ID {
+			t.Error("the preview did not become the answer")
+		}
+		if fast := p.ask(ben, "fast"); fast.Edits > 0 || len(fast.Buttons) > 0 {
+			t.Errorf("a fast answer was previewed: %+v", fast)
+		}
+	})
+}
+
+func TestOneAnswerRemainsAfterACrashMidStream(t *testing.T) {
+	onEveryPlatform(t, unpaced, nil, func(t *testing.T, p platform) {
+		p.stalling()
+		p.preview()
+		p.ask(ben, "/help") // a later write, by which time the preview's id is on disk
+		p.until("all is sent", func() bool { return strings.Contains(p.roost("status"), "undelivered replies: 0") })
+		p.stop(syscall.SIGKILL)
+		p.model.Script(obey)
+		p.start()
+		p.heard("echo: slow")
+		if p.posts("half-written") != 0 || p.posts("echo: slow") != 1 {
+			t.Errorf("posts: %+v", p.Transcript().Now().Posts)
+		}
+	})
+}
+
+func TestAnEditRefusedForMinutesDelaysNoAnswer(t *testing.T) {
+	onEveryPlatform(t, unpaced, nil, func(t *testing.T, p platform) {
+		finish := p.stalling()
+		p.preview()
+		p.FailEdits(channeltest.Fault{Kind: channeltest.RateLimit, RetryAfter: 150 * time.Second})
+		finish()
+		p.awaitOnlyAnswer("half-written")
+		p.contains(p.ask(ben, "other chat").Text, "other chat")
+	})
+}
+
+func TestTheStopButtonTakesThePreviewAway(t *testing.T) {
+	onEveryPlatform(t, unpaced, nil, func(t *testing.T, p platform) {
+		p.stalling()
+		p.Press(ana, p.preview(), "Stop")
+		p.awaitOnlyAnswer("Stopped")
+	})
+}
+
+func TestAProgressLineShowsWhileChildrenWork(t *testing.T) {
+	w := newWorld(t).start()
+	release := w.children()
+	w.say(ana, spawn("one")+spawn("two"))
+	w.heard("waiting for 2 sub-agents")
+	release("one")
+	release("two")
+	if w.heard("echo: two"); w.posts("") != 1 {
+		t.Errorf("posts: %+v", w.tg.Transcript().Now().Posts)
+	}
+}
+
+func TestThirtyThousandCharactersArriveWholeAndInOrder(t *testing.T) {
+	var answer strings.Builder
+	for i := 0; len([]rune(answer.String())) < 30_000; i++ {
+		fmt.Fprintf(&answer, "## Part%03d\n\n<angle> & brackets 👨‍👩‍👧‍👦 🇵🇹 这是中文。\n\n- outer\n  - inner **bold**\n\n"+
+			"| a | b |\n|---|---|\n| 1 | 二 |\n\n```go\nif a < b && c { run() }\n```\n\n", i)
+	}
+	keys := ""
+	if testing.Short() {
+		keys = unpaced
+	}
+	onEveryPlatform(t, keys, nil, func(t *testing.T, p platform) {
+		p.model.Script(func(modeltest.Request) modeltest.Reply { return modeltest.Reply{Text: answer.String() + "THE-END"} })
+		p.Say(channeltest.Utterance{From: ana, Text: "go"})
+		p.heard("THE-END")
+		var whole strings.Builder
+		for _, post := range p.Transcript().Now().Posts {
+			whole.WriteString(post.Text + "\n")
+		}
+		rest := whole.String()
+		for i := range strings.Count(answer.String(), "## Part") {
+			for _, want := range []string{fmt.Sprintf("Part%03d", i), "<angle> & brackets 👨‍👩‍👧‍👦 🇵🇹 这是中文。", "inner bold", "二", "if a < b && c { run() }"} {
+				var found bool
+				if _, rest, found = strings.Cut(rest, want); !found {
+					t.Fatalf("%q of part %d is missing or out of order", want, i)
+				}
+			}
+		}
+	})
+}
+
+func TestReasoningStaysOutOfTheChat(t *testing.T) {
+	onEveryPlatform(t, unpaced, nil, func(t *testing.T, p platform) {
+		// The stand-in streams in fragments, which split the tags.
+		p.model.Script(func(modeltest.Request) modeltest.Reply {
+			return modeltest.Reply{Text: "<think>SECRET one</think>Write `<think>` to start.\n\n<think>SECRET never closed"}
+		})
+		if text := p.ask(ana, "hi").Text; strings.TrimSpace(text) != "Write <think> to start." {
+			t.Errorf("answer: %q", text)
+		}
+	})
+}

@@ -1,0 +1,181 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"roost/agents/tools"
+	"roost/channels"
+	"roost/config"
+	"roost/routing"
+	"roost/store"
+)
+
+const (
+	maxRemarkBytes = 1000
+	// followFor is how long after its last turn in a thread an agent answers there without a mention.
+	followFor = 7 * 24 * time.Hour
+)
+
+// admit decides on a message from a platform, and takes it in.
+func (g *Gateway) admit(tx *store.Tx, s *settings, m channels.Message) error {
+	if m.MovedFrom != "" {
+		return tx.MoveChat(m.Address.Account, m.MovedFrom, m.Address.Chat)
+	}
+	if tx.Seen(m.Address, m.ID) {
+		return nil
+	}
+	paired := tx.Paired(m.Address.Account, m.Sender.ID)
+	a := arrival{Gateway: g, settings: s, tx: tx, message: m, heardAt: m.Address, decision: s.router.Admit(m, paired)}
+	first, err := tx.FirstChatID(m.Address)
+	if err != nil {
+		return err
+	}
+	if first != m.Address.Chat {
+		// Under its first id a group keeps its history, memory and jobs. The config may know it by either.
+		a.message.Address.Chat = first
+		a.decision = routing.Either(s.router.Admit(a.message, paired), a.decision)
+	}
+	return a.receive(store.Origin{})
+}
+
+// inThread reports a message in a thread that is one conversation. A Telegram topic
+// is not: it is a room of its own, where a mention is needed as in any group.
+func (a arrival) inThread() bool {
+	at := a.message.Address
+	return at.Thread != "" && at.Platform != channels.Telegram && !at.Direct()
+}
+
+// room is where the talk around the message goes on: its thread, unless it is about to start one.
+func (a arrival) room() channels.Address {
+	at := a.message.Address
+	if at.Platform == channels.Slack && string(at.Thread) == string(a.message.ID) {
+		at.Thread = ""
+	}
+	return at
+}
+
+// following reports that the agent has been brought into the message's thread.
+func (a arrival) following() (bool, error) {
+	if !a.inThread() || a.item.Agent == "" {
+		return false, nil
+	}
+	session, err := a.tx.Session(a.item.Session)
+	return a.item.At.Sub(session.Called) < followFor, err
+}
+
+// meantForAgent reports that a message needs no mention: it is in a thread that the
+// agent follows, or it is the rest of a paste that began with one.
+func (a arrival) meantForAgent() (bool, error) {
+	if following, err := a.following(); following || err != nil {
+		return following, err
+	}
+	inbox, err := a.tx.Inbox(a.item.Session)
+	return slices.ContainsFunc(inbox, func(i store.Item) bool {
+		return i.From.Sender == a.item.From.Sender && i.Kind == store.Chat && a.item.At.Before(i.HoldUntil)
+	}), err
+}
+
+// overhear keeps an unaddressed message as context for the next time the agent is called there.
+func (a arrival) overhear() error {
+	text := a.item.Text
+	for _, attachment := range a.item.Attachments {
+		text += " [" + string(attachment.Kind) + "]"
+	}
+	remark := store.Remark{Author: a.item.From.Name, Sender: a.item.From.Sender, Text: tools.Clip(text, maxRemarkBytes), At: a.item.At}
+	return a.tx.Overhear(a.room(), remark)
+}
+
+// addContext gives a group's message what was said around it.
+func (a *arrival) addContext() (err error) {
+	room := a.room()
+	if a.item.Context, err = a.tx.Chatter(room); err != nil {
+		return err
+	}
+	// What is said in a Slack channel is context for each thread that starts there.
+	if room == a.message.Address {
+		err = a.tx.ClearChatter(room)
+	}
+	if !a.inThread() {
+		return err
+	}
+	followed, unread := a.following()
+	if !followed && room == a.message.Address && !a.message.Invoked {
+		a.item.Joining = &store.Joining{Only: a.decision.Users}
+	}
+	return errors.Join(err, unread, a.tx.EditSession(a.item.Session, func(s *store.Session) { s.Called = a.item.At }))
+}
+
+// readThread replaces what the agent has overheard of a thread with the thread itself, where it can be read.
+func (h host) readThread(ctx context.Context, item *store.Item) {
+	only := item.Joining.Only
+	item.Joining = nil
+	historian, reads := h.carrier(item.ReplyTo.Account).channel.(channels.Historian)
+	if !reads {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
+	posts, err := historian.Earlier(ctx, item.ReplyTo, item.Message, 2*store.MaxRemarks)
+	if err != nil {
+		h.log.Warn("could not read a thread's earlier posts", "at", item.ReplyTo, "error", err)
+		return
+	}
+	item.Context = nil
+	for _, post := range posts {
+		if only == nil || slices.Contains(only, post.Sender.ID) {
+			sender := store.Sender(config.Identity{Platform: item.ReplyTo.Platform, User: post.Sender.ID}.String())
+			item.Context = append(item.Context, store.Remark{Author: post.Sender.Name, Sender: sender, Text: tools.Clip(post.Text, maxRemarkBytes), At: post.Sent})
+		}
+	}
+}
+
+// admitGroup is /admit: an owner lists the group that they are in, and binds it to an agent.
+func (a arrival) admitGroup(argument string) (string, error) {
+	agents, agent := a.settings.Config.Agents, config.AgentID(argument)
+	switch _, unknown := agents.Find(agent); {
+	case a.decision.Role != config.Owner:
+		return "Only an owner can admit a group.", nil
+	case a.message.Address.Direct():
+		return "Use /admit in the group that I should answer in.", nil
+	case argument == "" && len(agents.Entries) > 1:
+		question := store.ReplyTo(a.item, "Which agent should answer here? Press one, or write `/admit AGENT`.")
+		for _, id := range agents.IDs()[:min(len(agents.Entries), 10)] {
+			if command := "/admit " + string(id); len(command) <= 64 {
+				question.Buttons = append(question.Buttons, channels.Button{Label: string(id), Command: command})
+			}
+		}
+		return "", a.tx.Post(question)
+	case argument == "":
+		agent = agents.Default
+	case unknown != nil:
+		return orRefusal("", refusal(strings.TrimSuffix(unknown.Error(), "?")))
+	}
+	// The file is written outside the transaction, and outside the adapter's goroutine, which a reload may wait for.
+	a.tx.AfterCommit(func() { a.chores.Go(func() { a.bindGroup(agent) }) })
+	return "", nil
+}
+
+func (a arrival) bindGroup(agent config.AgentID) {
+	at := a.message.Address
+	binding := config.Binding{Agent: agent, Match: config.Match{Channel: at.Platform, Account: at.ID, Peer: at.Parent()}}
+	c := a.Gateway.Config()
+	err := a.edit(func(d *config.Document) error {
+		_, unbound := bind(d, c, binding)
+		if a.decision.Outcome != routing.Refused {
+			return unbound
+		}
+		return errors.Join(unbound, d.AdmitGroup(c, a.message))
+	})
+	text := "Done: " + string(agent) + " answers here when mentioned."
+	if err != nil {
+		a.log.Warn("could not admit a group", "group", at, "error", err)
+		text = "I could not admit this group; the gateway's log says why."
+	}
+	if err := a.store.Update(func(tx *store.Tx) error { return tx.Post(store.ReplyTo(a.item, text)) }); err != nil {
+		a.log.Error("could not answer /admit", "error", err)
+	}
+}

@@ -1,0 +1,57 @@
+package store
+
+import (
+	"time"
+
+	"roost/channels"
+)
+
+// MaxRemarks is how much of a group's talk an agent is shown when it is called.
+const MaxRemarks = 20
+
+// Remark is something said in a group, but not to the agent.
+type Remark struct {
+	Author string    `json:"author"`
+	Sender Sender    `json:"sender,omitempty"`
+	Text   string    `json:"text"`
+	At     time.Time `json:"at"`
+}
+
+func chatterKey(at channels.Address) key { return keyOf(string(ChatOf(at)), string(at.Thread)) }
+
+// Overhear keeps a remark, and lets the oldest go.
+func (tx *Tx) Overhear(at channels.Address, remark Remark) error {
+	remarks, err := tx.Chatter(at)
+	if err != nil {
+		return err
+	}
+	return chatterTable.put(tx, chatterKey(at), append(remarks[max(0, len(remarks)-MaxRemarks+1):], remark))
+}
+
+// Chatter lists the remarks kept at an address, oldest first.
+func (tx *Tx) Chatter(at channels.Address) ([]Remark, error) {
+	remarks, _, err := chatterTable.get(tx, chatterKey(at))
+	return remarks, err
+}
+
+// ClearChatter drops the remarks kept at an address.
+func (tx *Tx) ClearChatter(at channels.Address) error { return chatterTable.delete(tx, chatterKey(at)) }
+
+// PruneChatter drops the remarks of places that have been silent since a time.
+func (tx *Tx) PruneChatter(since time.Time) error {
+	return chatterTable.deleteWhere(tx, func(remarks []Remark) bool { return remarks[len(remarks)-1].At.Before(since) })
+}
+
+// MoveChat records that a group has a new id. It goes on being known by its first.
+func (tx *Tx) MoveChat(account channels.Account, from, to channels.ChatID) error {
+	return movesTable.put(tx, keyOf(account.String(), string(to)), from)
+}
+
+// FirstChatID is the id that a group had before it moved, or else the one that it has.
+func (tx *Tx) FirstChatID(at channels.Address) (channels.ChatID, error) {
+	first, moved, err := movesTable.get(tx, keyOf(at.Account.String(), string(at.Chat)))
+	if !moved {
+		first = at.Chat
+	}
+	return first, err
+}

@@ -1,0 +1,28 @@
+package store
+
+import "time"
+
+// Incident is trouble that the owners have been told of, and that has not passed.
+type Incident struct {
+	Subject string    `json:"subject"`
+	Text    string    `json:"text"`
+	Since   time.Time `json:"since"`
+}
+
+// OpenIncident records an incident, and reports whether it is a new one.
+func (tx *Tx) OpenIncident(incident Incident) (bool, error) {
+	if incidentsTable.has(tx, key(incident.Subject)) {
+		return false, nil
+	}
+	return true, incidentsTable.put(tx, key(incident.Subject), incident)
+}
+
+// CloseIncident ends the incident about a subject, and reports whether there was one.
+func (tx *Tx) CloseIncident(subject string) (bool, error) {
+	return incidentsTable.has(tx, key(subject)), incidentsTable.delete(tx, key(subject))
+}
+
+// Incidents lists the open incidents.
+func (tx *Tx) Incidents() ([]Incident, error) {
+	return incidentsTable.list(incidentsTable.under(tx, nil), all, nil)
+}

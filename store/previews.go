@@ -1,0 +1,28 @@
+package store
+
+import (
+	"time"
+
+	"roost/channels"
+)
+
+// Preview is the message that shows a run's answer while it is written.
+// It is recorded before it is sent, so that the reply can find it after any crash.
+type Preview struct {
+	Run Seq       `json:"run"`
+	At  time.Time `json:"at"`
+	// Message is empty while it is not known whether the preview arrived.
+	Message channels.MessageID `json:"message,omitempty"`
+}
+
+// Preview reads a run's preview.
+func (tx *Tx) Preview(run Seq) (Preview, bool, error) { return previewsTable.get(tx, idKey(run)) }
+
+// SavePreview stores a preview.
+func (tx *Tx) SavePreview(p Preview) error { return previewsTable.put(tx, idKey(p.Run), p) }
+
+// DropPreview forgets a run's preview.
+func (tx *Tx) DropPreview(run Seq) error { return previewsTable.delete(tx, idKey(run)) }
+
+// Pending reports whether an item is still in its inbox.
+func (tx *Tx) Pending(item Item) bool { return inboxTable.has(tx, item.key()) }
