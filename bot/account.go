@@ -128,7 +128,10 @@ func (a *account) revive(proof bool) {
 		}
 		h.Receiving, h.Problem, a.doubted = true, "", false
 		a.gateway.log.Info("connected", "account", a.Account)
-		a.listening.Go(func() { a.announce(a.gateway.allClear, fmt.Sprintf("The bot `%s` is receiving again.", a.Account)) })
+		a.listening.Go(func() {
+			a.gateway.accounts.noteMended()
+			a.announce(a.gateway.allClear, fmt.Sprintf("The bot `%s` is receiving again.", a.Account))
+		})
 		if !a.registered {
 			a.registered = true
 			a.listening.Go(a.registerCommands)

@@ -31,10 +31,33 @@ type accounts struct {
 
 	mu     sync.RWMutex
 	closed bool
+	// mended ends when any account begins to receive.
+	mended context.Context
+	mend   context.CancelFunc
 	byID   map[channels.Account]*account
 }
 
-func newAccounts(g *Gateway) *accounts { return &accounts{gateway: g} }
+func newAccounts(g *Gateway) *accounts {
+	as := &accounts{gateway: g}
+	as.mended, as.mend = context.WithCancel(context.Background())
+	return as
+}
+
+// untilMended is ctx, cut short when an account begins to receive.
+func (as *accounts) untilMended(ctx context.Context) (context.Context, func()) {
+	as.mu.RLock()
+	defer as.mu.RUnlock()
+	ctx, cancel := context.WithCancel(ctx)
+	detach := context.AfterFunc(as.mended, cancel)
+	return ctx, func() { detach(); cancel() }
+}
+
+func (as *accounts) noteMended() {
+	as.mu.Lock()
+	defer as.mu.Unlock()
+	as.mend()
+	as.mended, as.mend = context.WithCancel(context.Background())
+}
 
 func (as *accounts) find(id channels.Account) *account {
 	as.mu.RLock()

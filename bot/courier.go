@@ -130,12 +130,7 @@ func (c *courier) deliver(job *delivery) bool {
 			c.log.Warn("a reply was set aside", "reply", reply.ID, "to", reply.To, "error", err)
 		default:
 			job.maybeSent = job.maybeSent || failure.Kind == channels.Transient
-			wait := max(retries.NextBackOff(), failure.RetryAfter)
-			if failure.Kind == channels.Misconfigured {
-				wait *= 20 // platforms ban addresses that keep sending bad tokens
-			}
-			c.log.Info("a reply will be sent again", "reply", reply.ID, "to", reply.To, "in", wait.Round(time.Millisecond), "error", err)
-			if !pause(c.closing, wait) {
+			if !c.backOff(reply, failure, retries.NextBackOff()) {
 				return false
 			}
 			continue
@@ -144,6 +139,20 @@ func (c *courier) deliver(job *delivery) bool {
 			return errors.Join(tx.Settle(job.Reply, time.Now()), c.settled(tx, job.Reply))
 		})
 	}
+}
+
+// backOff waits for the next attempt, and reports false at shutdown.
+func (c *courier) backOff(reply store.Reply, failure *channels.Failure, wait time.Duration) bool {
+	ctx := c.closing
+	if wait = max(wait, failure.RetryAfter); failure.Kind == channels.Misconfigured {
+		// Platforms ban addresses that keep sending bad tokens, so this waits long, or for the fix.
+		mended, done := c.accounts.untilMended(ctx)
+		defer done()
+		ctx, wait = mended, 20*wait
+	}
+	c.log.Info("a reply will be sent again", "reply", reply.ID, "to", reply.To, "in", wait.Round(time.Millisecond), "error", failure.Err)
+	pause(ctx, wait)
+	return c.closing.Err() == nil
 }
 
 // insist repeats a transaction until the store takes it. Going on without it would send a part twice.

@@ -83,7 +83,8 @@ func TestABadTokenStopsNoOtherAccountAndNoSecretIsKept(t *testing.T) {
 	w.start()
 	w.log.await(t, "msg=disconnected account=telegram/office", 1)
 	w.log.await(t, "msg=disconnected account=slack/default", 1)
-	w.contains(w.ask(ana, "still here?"), "still here?")
+	w.say(ana, "still here?")
+	w.heard("echo: still here?")
 
 	for _, health := range roostJSON[bot.Status](w, "status").Accounts {
 		if broken := health.ID == "office" || health.Platform == "slack"; broken != (health.Problem != "") {
