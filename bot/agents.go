@@ -49,7 +49,7 @@ func (g *Gateway) Agents(context.Context, None) ([]AgentInfo, error) {
 
 // AgentRef names an agent.
 type AgentRef struct {
-	ID config.AgentID `json:"id"`
+	ID config.AgentID `json:"id,omitempty"`
 }
 
 // Agent describes one agent in full.

@@ -111,6 +111,7 @@ func (g *Gateway) Start(mode Mode) error {
 		return err
 	}
 	g.mode = mode
+	g.clearTrials()
 	g.store.Watch(host{g})
 	if mode != Serving {
 		return nil

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"cmp"
+	"strings"
 
 	"roost/channels"
 	"roost/config"
@@ -46,6 +47,8 @@ func scopesAt(c *config.Config, at channels.Address, person config.PersonID) []s
 	group := func(id string) store.Scope { return store.Scope("group:" + string(at.Platform) + ":" + id) }
 	user := func(id config.Identity) store.Scope { return store.Scope("user:" + id.String()) }
 	switch {
+	case at.Platform == channels.Terminal && strings.HasPrefix(string(at.ID), trialPrefix):
+		return []store.Scope{store.TrialScope(string(at.ID))}
 	case at.Platform == channels.Terminal:
 		return []store.Scope{terminalScope}
 	case at.Platform == channels.Discord && at.Thread != "":

@@ -75,3 +75,6 @@ func (h Home) SkillsDir() string { return filepath.Join(h.Dir, "skills") }
 
 // SharedDir holds the folders that an agent has set apart for sharing.
 func (h Home) SharedDir(id AgentID) string { return filepath.Join(h.Dir, "shared", string(id)) }
+
+// TrialDir holds the files of one run of `roost compare`, while it lasts.
+func (h Home) TrialDir(name string) string { return filepath.Join(h.Dir, "trials", name) }

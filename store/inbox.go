@@ -1,6 +1,7 @@
 package store
 
 import (
+	"strings"
 	"time"
 
 	"roost/channels"
@@ -12,6 +13,14 @@ type Sender string
 
 // Scope is whose memory and private folder a turn uses: one person's, or one group's.
 type Scope string
+
+const trialScopes = "trial:"
+
+// TrialScope is for one run of `roost compare`. It has no memory or workspace in common with any other.
+func TrialScope(name string) Scope { return Scope(trialScopes + name) }
+
+// Trial returns the name of the trial whose scope this is, if it is one's.
+func (s Scope) Trial() (name string, ok bool) { return strings.CutPrefix(string(s), trialScopes) }
 
 // Requester is the authority that work is done under.
 type Requester struct {

@@ -45,7 +45,17 @@ func (m Memory) Check() error {
 func (m Memory) Line() string { return strings.Join(strings.Fields(m.Text), " ") }
 
 // Readable lists the scopes whose memories a requester may read and forget.
-func (r Requester) Readable() []Scope { return append(slices.Clip(r.Scopes), Shared) }
+func (r Requester) Readable() []Scope {
+	if r.OnTrial() {
+		return r.Scopes
+	}
+	return append(slices.Clip(r.Scopes), Shared)
+}
+
+// OnTrial reports that the work is a trial, which must leave nothing for others to find.
+func (r Requester) OnTrial() bool {
+	return slices.ContainsFunc(r.Scopes, func(s Scope) bool { _, trial := s.Trial(); return trial })
+}
 
 const memoryShelves = "memory"
 

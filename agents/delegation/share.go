@@ -25,8 +25,11 @@ func shareTool() tools.Tool {
 		Description: "Share a named folder with an agent while it works for you, to pass large material by path. Everyone who talks to you can read it.",
 		Groups:      []config.ToolPattern{tools.GroupSessions}, Effect: tools.External,
 		Unavailable: func(c *tools.Caller) string {
-			if len(Callable(c)) == 0 {
+			switch {
+			case len(Callable(c)) == 0:
 				return "there is no other agent to share with"
+			case c.Item.From.OnTrial():
+				return "the other agents see your workspace already"
 			}
 			return tooDeep(c)
 		},

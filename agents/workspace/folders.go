@@ -52,9 +52,14 @@ type Folders struct {
 
 // For gives an agent's folders when it works in a scope.
 func For(home config.Home, agent config.AgentID, scope store.Scope) Folders {
+	workspace, private := home.WorkspaceDir(agent), PrivateDir(home, agent, scope)
+	if trial, ok := scope.Trial(); ok {
+		// All agents in a trial work in one scratch folder, and leave their own as they were.
+		workspace, private = filepath.Join(home.TrialDir(trial), "workspace"), filepath.Join(home.TrialDir(trial), "private", string(agent))
+	}
 	return Folders{
-		Workspace:  Folder{home.WorkspaceDir(agent), Writable},
-		Private:    Folder{PrivateDir(home, agent, scope), Writable},
+		Workspace:  Folder{workspace, Writable},
+		Private:    Folder{private, Writable},
 		Definition: Folder{home.AgentDir(agent), Guarded},
 		Skills:     Folder{home.SkillsDir(), ReadOnly},
 	}

@@ -53,6 +53,8 @@ var (
 	Shares         = query("shares", (*bot.Gateway).Shares)
 	Share          = action("shares/add", (*bot.Gateway).Share)
 	Unshare        = action("shares/revoke", (*bot.Gateway).Unshare)
+	Contestant     = query("compare/agent", (*bot.Gateway).Contestant)
+	Try            = action("compare/try", (*bot.Gateway).Try)
 	Bindings       = query("bindings", (*bot.Gateway).Bindings)
 	Bind           = action("bindings/add", (*bot.Gateway).Bind)
 	Unbind         = action("bindings/remove", (*bot.Gateway).Unbind)
@@ -69,7 +71,7 @@ func operations() []mountable {
 		Status, Traces, Usage, Pairings, ApprovePairing, RevokePairing, Approvals, Decide,
 		Sessions, Transcript, DeleteSession, Memories, DeleteMemory,
 		Agents, Agent, AddAgent, RemoveAgent, Tools, MCPServers, Bindings, Bind, Unbind, Models, TestModels,
-		DescribeAgent, Shares, Share, Unshare,
+		DescribeAgent, Shares, Share, Unshare, Contestant, Try,
 	}
 }
 

@@ -40,7 +40,7 @@ type saveArgs struct {
 func save(_ context.Context, c *tools.Caller, args saveArgs) (tools.Result, error) {
 	from := c.Item.From
 	memory := store.Memory{Agent: c.Item.Agent, Scope: from.Scopes[0], Text: args.Text, Saved: time.Now(), By: from.Sender}
-	if args.Shared {
+	if args.Shared && !from.OnTrial() {
 		memory.Scope = store.Shared
 	}
 	if err := memory.Check(); err != nil {

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"roost/bot"
+	"roost/bot/api"
+	"roost/config"
+)
+
+// comparison is the result of `roost compare`.
+type comparison struct {
+	bot.Contestant
+	Totals map[bot.Way]bot.Score `json:"totals"`
+	Trials []bot.TrialResult     `json:"trials"`
+}
+
+func (a *app) compareCommand() *cobra.Command {
+	var agent config.AgentID
+	cmd := command("compare CASES.yaml", "Run your own tasks on an agent alone and with delegation, and compare the results",
+		cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+			home, err := a.home()
+			if err != nil {
+				return err
+			}
+			cases, err := config.LoadCases(home, args[0])
+			if err != nil {
+				return err
+			}
+			cases.Agent = cmp.Or(agent, cases.Agent)
+			return a.working(ctx, bot.TerminalOnly, func(client *api.Client) error {
+				result, err := a.compare(ctx, client, cases)
+				if err != nil && ctx.Err() != nil {
+					err = errors.New("interrupted")
+				}
+				if len(result.Trials) == 0 {
+					return err
+				}
+				return errors.Join(err, show(a, result, renderComparison))
+			})
+		})
+	textFlag(cmd, &agent, "agent", "the agent to try (default: the file's, or the default agent)")
+	return cmd
+}
+
+// compare runs one trial at a time, so that none slows another. After an error it
+// returns the cases that were done in every way, which have been paid for.
+func (a *app) compare(ctx context.Context, client *api.Client, cases config.Cases) (result comparison, err error) {
+	if result.Contestant, err = api.Contestant.Call(ctx, client, bot.AgentRef{ID: cases.Agent}); err != nil {
+		return result, err
+	}
+	result.Totals = map[bot.Way]bot.Score{}
+	for _, c := range cases.Cases {
+		var trials []bot.TrialResult
+		for i, way := range result.Ways {
+			step := printable(fmt.Sprintf("[%d/%d] %s, %s", len(result.Trials)+i+1, len(cases.Cases)*len(result.Ways), c.Name, way))
+			fmt.Fprintln(a.errOut, step+": running")
+			trial, err := api.Try.Call(ctx, client, bot.Trial{Agent: result.Agent, Way: way, Case: c})
+			if err != nil {
+				return result, err
+			}
+			fmt.Fprintf(a.errOut, "%s: %d of %d correct in %s\n", step, trial.Correct, trial.Of, brief(trial.Took))
+			trials = append(trials, trial)
+		}
+		for _, trial := range trials {
+			total := result.Totals[trial.Way]
+			total.Add(trial.Score)
+			result.Totals[trial.Way], result.Trials = total, append(result.Trials, trial)
+		}
+	}
+	return result, nil
+}
+
+func renderComparison(p *page, c comparison) {
+	p.row("CASE", "WAY", "CORRECT", "TIME", "TOKENS", "COST", "TASKS", "TRACE")
+	for _, trial := range c.Trials {
+		scoreRow(p, trial.Case, trial.Way, trial.Score, fmt.Sprint(trial.Run))
+	}
+	if len(c.Trials) > len(c.Ways) {
+		for _, way := range c.Ways {
+			scoreRow(p, "(all)", way, c.Totals[way], "")
+		}
+	}
+	for _, trial := range c.Trials {
+		if notes := notesOn(trial); len(notes) > 0 {
+			p.line("\n%s, %s:\n  %s", trial.Case, trial.Way, strings.Join(notes, "\n  "))
+		}
+	}
+}
+
+func scoreRow(p *page, name string, way bot.Way, s bot.Score, trace string) {
+	tokens, cost := fmt.Sprint(s.Usage.Tokens()), "-"
+	if s.Usage.Estimated {
+		tokens = "about " + tokens
+	}
+	if s.Usage.Dollars > 0 {
+		cost = fmt.Sprintf("$%.4f", s.Usage.Dollars)
+	}
+	p.row(name, way, fmt.Sprintf("%d/%d", s.Correct, s.Of), brief(s.Took), tokens, cost, s.Tasks, trace)
+}
+
+func notesOn(trial bot.TrialResult) (notes []string) {
+	if trial.Way != bot.Alone && trial.Tasks == 0 {
+		notes = append(notes, "the agent did not delegate, so this is another run alone")
+	}
+	notes = append(notes, trial.Problems...)
+	for _, mark := range trial.Marks {
+		if !mark.Correct {
+			notes = append(notes, fmt.Sprintf("%s: expected %s, got %s", mark.Field, strings.Join(mark.Expected, " or "), cmp.Or(mark.Got, "nothing")))
+		}
+	}
+	return notes
+}
