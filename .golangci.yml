@@ -14,6 +14,10 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    modernize:
+      disable: [stringsbuilder] # += is plainer for the few lines of a reply
+    staticcheck:
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008] # the defaults, and embedded fields may be named
     exhaustive:
       default-signifies-exhaustive: true
   exclusions:

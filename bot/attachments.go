@@ -101,7 +101,7 @@ func (h host) openAttachment(ctx context.Context, c *tools.Caller, attachment ch
 		text, err := config.DecodeText(file)
 		return where + "]\n" + excerpt(c, text, saved), err
 	default:
-		return "", fmt.Errorf("I read text, PDFs, images and speech, and have only saved it as `%s`", saved.Path())
+		return "", fmt.Errorf("it is not text, a PDF, an image or speech, so I have only saved it as `%s`", saved.Path())
 	}
 }
 
@@ -120,7 +120,7 @@ func (h host) download(ctx context.Context, c *tools.Caller, attachment channels
 	downloader, downloads := h.carrier(c.Item.ReplyTo.Account).channel.(channels.Downloader)
 	switch {
 	case attachment.Ref == "" || !downloads:
-		return file, errors.New("I read only text, PDFs, images and speech")
+		return file, errors.New("it is not text, a PDF, an image or speech")
 	case attachment.Size > maxAttachment:
 		return file, errTooLarge
 	}
@@ -167,7 +167,7 @@ func (h host) transcribe(ctx context.Context, c *tools.Caller, audio *os.File) (
 		return tx.Spend(store.Spending{Day: today, Agent: c.Item.Agent, Sender: c.Item.From.Sender, Model: ref, Usage: usage})
 	})
 	if text == "" {
-		return "", errors.New("I heard no words in it")
+		return "", errors.New("there are no words in it")
 	}
 	return text, err
 }

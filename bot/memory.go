@@ -76,11 +76,11 @@ func (a arrival) memory(argument string) (string, error) {
 	from := a.item.From
 	scopes := from.Readable()
 	if verb, number, _ := strings.Cut(argument, " "); verb == "forget" || verb == "delete" {
-		id, err := strconv.ParseUint(strings.Trim(number, " #"), 10, 64)
-		if err != nil {
+		id, _ := strconv.ParseUint(strings.Trim(number, " #"), 10, 64)
+		if id == 0 {
 			return "Give the memory's number, as in `/memory forget 12`.", nil
 		}
-		_, err = forget(a.tx, store.Seq(id), func(m store.Memory) bool {
+		_, err := forget(a.tx, store.Seq(id), func(m store.Memory) bool {
 			own := a.item.ReplyTo.Direct() && m.Scope != store.Shared
 			return m.Agent == a.item.Agent && slices.Contains(scopes, m.Scope) && (own || from.Role >= config.Member)
 		})

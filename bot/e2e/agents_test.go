@@ -293,7 +293,7 @@ func TestAChangedFileReloadsWithoutDroppingATurn(t *testing.T) {
 	release()
 	w.heard("echo: slow")
 
-	w.configure(`agents: {defaults: {modle: local/echo}}`)
+	w.configure(`agents: {defaults: {modell: local/echo}}`)
 	w.tg2.Transcript().AwaitPost(t, "running one stays in force")
 	w.contains(roostJSON[bot.Status](w, "status").ConfigProblem, `roost.yaml:1`, `did you mean "model"`)
 	w.ask(ben, "still up")

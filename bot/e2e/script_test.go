@@ -61,9 +61,9 @@ func (w *world) holding(marker string) (release func()) {
 func (w *world) asked(text string) []modeltest.Request { return ending(w.model.Requests(), text) }
 
 // awaitAsked waits for n such requests.
-func (w *world) awaitAsked(text string, n int) []modeltest.Request {
+func (w *world) awaitAsked(text string, n int) {
 	w.Helper()
-	return ending(w.model.Await(w, "requests about "+text, func(all []modeltest.Request) bool { return len(ending(all, text)) >= n }), text)
+	w.model.Await(w, "requests about "+text, func(all []modeltest.Request) bool { return len(ending(all, text)) >= n })
 }
 
 func ending(requests []modeltest.Request, text string) []modeltest.Request {
