@@ -9,10 +9,10 @@ import (
 	"roost/agents/workspace"
 )
 
-// installed finds a program from the packages in testdata/mcp.
+// installed finds a program from the packages in testdata/npm.
 func installed(t *testing.T, program string) string {
 	t.Parallel()
-	path, err := filepath.Abs(filepath.Join("../../../testdata/mcp/node_modules/.bin", program))
+	path, err := filepath.Abs(filepath.Join("../../../testdata/npm/node_modules/.bin", program))
 	if err == nil {
 		_, err = os.Stat(path)
 	}
@@ -21,7 +21,7 @@ func installed(t *testing.T, program string) string {
 		if os.Getenv("CI") == "true" {
 			report = t.Fatalf
 		}
-		report("%s is missing: run `npm install --prefix testdata/mcp` at the repository's root", program)
+		report("%s is missing: run `npm install --prefix testdata/npm` at the repository's root", program)
 	}
 	return path
 }
