@@ -125,7 +125,7 @@ func (t *turn) opening(items []store.Item) store.Message {
 }
 
 func (t *turn) clockOf(item store.Item) string {
-	zone := t.config.ZoneOf(item.From.Person())
+	zone := item.Origin.Zone.Or(t.config.ZoneOf(item.From.Person()))
 	return clockText(item.At.In(zone.Location()))
 }
 

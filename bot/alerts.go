@@ -56,6 +56,9 @@ func (g *Gateway) watchProvider(tx *store.Tx, run store.Run) (err error) {
 
 // settled is called in the transaction that takes a reply out of the outbox.
 func (h host) settled(tx *store.Tx, reply store.Reply) error {
+	if ofJob, err := h.jobReplySettled(tx, reply); ofJob && reply.Problem != "" || err != nil {
+		return err
+	}
 	subject := "chat " + string(store.ChatOf(reply.To))
 	switch {
 	case reply.To.Platform == channels.Terminal:

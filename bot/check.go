@@ -13,7 +13,7 @@ import (
 
 // Warnings lists what a config allows but its author probably did not mean. It uses no network.
 func Warnings(c *config.Config) config.Problems {
-	warnings := slices.Concat(config.Problems{}, c.Warnings(), routing.New(c).Warnings())
+	warnings := slices.Concat(config.Problems{}, c.Warnings(), routing.New(c).Warnings(), jobWarnings(c))
 	warn := func(message string) {
 		if problem := (config.Problem{Message: message}); !slices.Contains(warnings, problem) {
 			warnings = append(warnings, problem)

@@ -26,6 +26,7 @@ func commands() []command {
 		{"stop", "stop what I am doing", arrival.stop},
 		{"status", "show the agent, the model and what is going on", arrival.status},
 		{"tasks", "list my sub-agents' open tasks; /tasks cancel ID stops one", arrival.tasks},
+		{"jobs", "list scheduled jobs; /jobs pause, resume, run or remove ID", arrival.jobs},
 		{"model", "show or change the model", arrival.model},
 		{"memory", "list what I remember here; /memory forget ID deletes one", arrival.memory},
 		{"usage", "show what has been spent", arrival.usage},

@@ -21,6 +21,7 @@ import (
 	"roost/agents/tools/web"
 	"roost/config"
 	"roost/routing"
+	"roost/scheduler"
 	"roost/store"
 )
 
@@ -46,6 +47,7 @@ type Gateway struct {
 	courier   *courier
 	accounts  *accounts
 	terminals *terminals
+	scheduler *scheduler.Scheduler
 
 	mode       Mode
 	stopChores context.CancelFunc
@@ -91,6 +93,7 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 	g.lanes = newLanes(g.runner.Advance, log)
 	g.accounts = newAccounts(g)
 	g.courier = newCourier(host{g})
+	g.scheduler = scheduler.New(s, g.startJob, log)
 	g.configure(c)
 	return g, nil
 }
@@ -98,7 +101,7 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 func (g *Gateway) builtinTools() []tools.Tool {
 	return slices.Concat(
 		[]tools.Tool{tools.Read()}, tools.Writers(), []tools.Tool{tools.Search(), tools.Exec()},
-		web.Tools(), memory.Tools(), g.desk.Tools(), []tools.Tool{messageTool()},
+		web.Tools(), memory.Tools(), g.desk.Tools(), []tools.Tool{messageTool(), g.cronTool()},
 	)
 }
 
@@ -120,9 +123,10 @@ func (g *Gateway) Start(mode Mode) error {
 	g.stopChores = cancel
 	// Unfinished work is counted before any new message can join it.
 	g.accounts.reconcile(g.Config())
-	err := g.store.Update((*store.Tx).Resume)
+	err := errors.Join(g.store.Update(g.syncJobs), g.store.Update((*store.Tx).Resume))
 	g.accounts.listen()
 	g.chores.Go(func() { g.watchConfig(ctx) })
+	g.chores.Go(func() { g.scheduler.Run(ctx) })
 	g.chores.Go(func() { g.keepHouse(ctx) })
 	return err
 }

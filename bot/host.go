@@ -21,6 +21,9 @@ func (h host) InboxReady(session store.SessionKey, sender store.Sender) {
 func (h host) OutboxReady(chat store.ChatKey) { h.courier.wake(chat) }
 
 func (h host) Prepare(ctx context.Context, c *tools.Caller) (changed bool, settled *agents.Settled, err error) {
+	if c.Item.Kind == store.Job {
+		return h.prepareJob(ctx, c)
+	}
 	if c.Item.Joining != nil {
 		changed = true
 		h.readThread(ctx, &c.Item)
@@ -51,6 +54,8 @@ func (h host) Conclude(tx *store.Tx, turn *store.Turn, text string) error {
 	switch run.Trigger {
 	case store.Task:
 		return h.desk.Return(tx, c, turn, text)
+	case store.Job:
+		return h.concludeJob(tx, turn, text)
 	default:
 		return answer(tx, turn, text)
 	}

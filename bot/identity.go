@@ -35,6 +35,7 @@ func requester(c *config.Config, m channels.Message, d routing.Decision) store.R
 	from := store.Requester{
 		Sender: store.Sender(cmp.Or(string(d.Person), identity.String())),
 		Name:   m.Sender.Name, Role: d.Role, Scopes: scopesAt(c, m.Address, d.Person),
+		Badge: badgeOf(m),
 	}
 	if m.Address.Platform == channels.Terminal {
 		from.Sender = terminalSender

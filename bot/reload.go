@@ -50,6 +50,9 @@ func (g *Gateway) Reload() error {
 	if g.mode == Serving {
 		g.accounts.reconcile(next)
 		g.accounts.listen()
+		if err := g.store.Update(g.syncJobs); err != nil {
+			g.log.Error("could not bring the jobs in line with the config", "error", err)
+		}
 	}
 	g.log.Info("reloaded the config")
 	if next.Gateway.Listen != last.Gateway.Listen {

@@ -80,18 +80,19 @@ func sendMessage(_ context.Context, c *tools.Caller, args messageArgs) (tools.Re
 			err = errors.Join(err, tx.Post(reply))
 		}
 		if args.To != "" {
-			err = errors.Join(err, noteSent(tx, c, to, strings.TrimSpace(args.Text+"\n"+strings.Join(args.Files, "\n"))))
+			const elsewhere = "[You sent the next message here from another conversation]"
+			err = errors.Join(err, noteSent(tx, c.Config, c.Item, to, elsewhere, strings.TrimSpace(args.Text+"\n"+strings.Join(args.Files, "\n"))))
 		}
 		return tools.Result{Text: "Sent."}, err
 	}}, nil
 }
 
 // noteSent lets the agent know in that chat what it has sent there, should someone reply.
-func noteSent(tx *store.Tx, c *tools.Caller, to channels.Address, text string) error {
-	person := c.Config.PersonWith(config.Identity{Platform: to.Platform, User: to.User})
+func noteSent(tx *store.Tx, c *config.Config, by store.Item, to channels.Address, occasion, text string) error {
+	person := c.PersonWith(config.Identity{Platform: to.Platform, User: to.User})
 	return tx.Enqueue(store.Item{
-		Kind: store.Note, Session: sessionAt(c.Config, c.Item.Agent, to, person), Agent: c.Item.Agent, At: time.Now(), From: c.Item.From,
-		Messages: []store.Message{{Speaker: store.User, Text: "[You sent the next message here from another conversation]"}, {Speaker: store.Assistant, Text: text}},
+		Kind: store.Note, Session: sessionAt(c, by.Agent, to, person), Agent: by.Agent, At: time.Now(), From: by.From,
+		Messages: []store.Message{{Speaker: store.User, Text: occasion}, {Speaker: store.Assistant, Text: text}},
 	})
 }
 

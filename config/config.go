@@ -21,6 +21,9 @@ type Config struct {
 	Limits   Limits              `yaml:"limits"`
 	Gateway  Gateway             `yaml:"gateway"`
 
+	Cron  Cron              `yaml:"cron"`
+	Hooks map[HookName]Hook `yaml:"hooks"`
+
 	Home Home `yaml:"-"`
 
 	source *source
@@ -60,6 +63,7 @@ func defaults(home Home) *Config {
 		Tools:   defaultTools(),
 		Session: Session{DMScope: PerChat},
 		Gateway: Gateway{Listen: "127.0.0.1:18800", Timezone: Zone{time.Local}, MaxConcurrent: 256},
+		Cron:    defaultCron(),
 		Home:    home,
 		source:  &source{file: home.ConfigFile, lines: map[path]int{}},
 	}
@@ -102,6 +106,8 @@ func Parse(home Home, text []byte) (*Config, error) {
 	c.settleWeb(env)
 	c.settleMCP()
 	c.settleBindings()
+	c.settleCron()
+	c.settleHooks()
 	c.checkGateway()
 	if err := c.source.faults.err(); err != nil {
 		return nil, err

@@ -49,6 +49,7 @@ func (c *Config) settleModels(env environment) {
 	if ref := c.Models.Transcription; ref != "" {
 		c.useModels("models.transcription", ref)
 	}
+	c.useJobModels()
 	for id, provider := range c.Models.Providers {
 		c.Models.Providers[id] = c.settleProvider(id, provider, env)
 	}

@@ -29,6 +29,7 @@ type Requester struct {
 	Role   config.Role `json:"role,omitzero"`
 	// Scopes may all be read. What is saved goes to the first.
 	Scopes []Scope `json:"scopes,omitempty"`
+	Badge  Badge   `json:"badge,omitzero"`
 }
 
 // Person is the requester's key under "people", if they are listed there.

@@ -1,4 +1,206 @@
 package store
 
-// Firing is what a Job item carries beside its text.
-type Firing struct{}
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"slices"
+	"time"
+
+	"roost/channels"
+	"roost/config"
+)
+
+// JobSource is the way in which a job was made.
+type JobSource string
+
+// The sources.
+const (
+	FromConfig  JobSource = "config"
+	FromHook    JobSource = "hook"
+	FromCommand JobSource = "command"
+	FromChat    JobSource = "chat"
+)
+
+// InFile reports that the config file defines the job, and the store only follows it.
+func (s JobSource) InFile() bool { return s == FromConfig || s == FromHook }
+
+// Badge is what a platform said of a person: enough to ask later whether they are still admitted.
+type Badge struct {
+	User  channels.UserID   `json:"user,omitempty"`
+	Guild channels.GuildID  `json:"guild,omitempty"`
+	Roles []channels.RoleID `json:"roles,omitempty"`
+	Team  channels.TeamID   `json:"team,omitempty"`
+	Staff bool              `json:"staff,omitempty"`
+}
+
+// Creator is whose authority a job has.
+type Creator struct {
+	Requester
+	// In is the chat in which a person asked for the job, if one did.
+	In channels.Address `json:"in,omitzero"`
+}
+
+// JobTerms are what was asked for.
+type JobTerms struct {
+	ID config.JobID `json:"id"`
+	config.JobSpec
+	To      channels.Address `json:"to,omitzero"`
+	Source  JobSource        `json:"source"`
+	Creator Creator          `json:"creator"`
+	Created time.Time        `json:"created"`
+	// Approved reports that an owner wrote the check, or agreed to it.
+	Approved bool `json:"checkApproved,omitempty"`
+}
+
+// ScheduledJob is a job or a webhook, and how far it has got.
+type ScheduledJob struct {
+	JobTerms
+	// Next is the first due time that has not been claimed, and Served the last that has.
+	Next   time.Time `json:"next,omitzero"`
+	Served time.Time `json:"served,omitzero"`
+	// Expires is when a job that will not run again is deleted.
+	Expires time.Time `json:"expires,omitzero"`
+	// Paused is the reason, while the job is paused.
+	Paused string `json:"paused,omitempty"`
+	// Failing and Undelivered last from an alert until the news of recovery.
+	Failing     bool `json:"failing,omitempty"`
+	Undelivered bool `json:"undelivered,omitempty"`
+	// Checked is the digest of the check's output as the last successful run saw it.
+	Checked string    `json:"checked,omitempty"`
+	Open    []OpenRun `json:"open,omitempty"`
+	// Logged counts the entries that its log has had.
+	Logged Seq `json:"logged,omitempty"`
+
+	filed []key // its keys in the index as last stored
+}
+
+// JobShelf is a set of jobs that can be listed without reading the others.
+type JobShelf string
+
+// The shelves that need no argument.
+const (
+	AllJobs    JobShelf = ""
+	JobsInFile JobShelf = "file"
+	timeShelf  JobShelf = "due"
+)
+
+// JobsBy holds a creator's jobs.
+func JobsBy(creator Sender) JobShelf { return JobShelf("by " + creator) }
+
+// JobsIn holds the jobs that deliver to a chat.
+func JobsIn(chat channels.Address) JobShelf { return JobShelf("in " + ChatOf(chat)) }
+
+func (j *ScheduledJob) indexKeys() []key {
+	keys := []key{keyOf(JobsBy(j.Creator.Sender))}
+	if j.Source.InFile() {
+		keys[0] = keyOf(JobsInFile)
+	}
+	if j.To.Platform != "" {
+		keys = append(keys, keyOf(JobsIn(j.To)))
+	}
+	if alarm := cmp.Or(j.Next, j.Expires); !alarm.IsZero() && j.Paused == "" {
+		keys = append(keys, keyOf(timeShelf).at(Seq(alarm.UnixMilli())))
+	}
+	for i := range keys {
+		keys[i] = append(keys[i], j.ID...)
+	}
+	return keys
+}
+
+func (tx *Tx) refile(job *ScheduledJob, keys []key) (err error) {
+	among := func(keys []key, k key) bool {
+		return slices.ContainsFunc(keys, func(other key) bool { return bytes.Equal(k, other) })
+	}
+	for _, k := range job.filed {
+		if !among(keys, k) {
+			err = errors.Join(err, jobIndexTable.delete(tx, k))
+		}
+	}
+	for _, k := range keys {
+		if !among(job.filed, k) {
+			err = errors.Join(err, jobIndexTable.put(tx, k, struct{}{}))
+		}
+	}
+	job.filed = keys
+	return err
+}
+
+// Job reads a job, or returns nil.
+func (tx *Tx) Job(id config.JobID) (*ScheduledJob, error) {
+	job, found, err := jobsTable.get(tx, key(id))
+	if !found || err != nil {
+		return nil, err
+	}
+	job.filed = job.indexKeys()
+	return &job, nil
+}
+
+// PutJob stores a job that is new, or was read in this transaction.
+func (tx *Tx) PutJob(job *ScheduledJob) error {
+	return errors.Join(tx.refile(job, job.indexKeys()), jobsTable.put(tx, key(job.ID), *job))
+}
+
+// DeleteJob erases a job, its log and its finished runs.
+func (tx *Tx) DeleteJob(job *ScheduledJob) error {
+	return errors.Join(
+		tx.trimLog(job, Latest), jobLogTable.deleteAll(tx, jobLogTable.under(tx, keyOf(job.ID))),
+		tx.refile(job, nil), jobsTable.delete(tx, key(job.ID)),
+	)
+}
+
+// Jobs lists up to limit of the jobs on a shelf that keep accepts. A nil keep accepts all.
+func (tx *Tx) Jobs(shelf JobShelf, limit int, keep func(*ScheduledJob) bool) (jobs []*ScheduledJob, err error) {
+	prefix := keyOf(shelf)
+	rows := jobIndexTable.under(tx, prefix)
+	if shelf == AllJobs {
+		prefix, rows = nil, jobsTable.under(tx, nil)
+	}
+	for k := range rows {
+		if len(jobs) == limit {
+			break
+		}
+		job, err := tx.Job(config.JobID(k[len(prefix):]))
+		if err != nil {
+			return nil, err
+		}
+		if keep == nil || keep(job) {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs, nil
+}
+
+// Alarm is the time at which a job is due, or expires.
+type Alarm struct {
+	At  time.Time
+	Job config.JobID
+}
+
+// Alarms lists the earliest alarms: up to limit of those no later than until, and else the one that comes next.
+func (tx *Tx) Alarms(until time.Time, limit int) (alarms []Alarm) {
+	prefix := keyOf(timeShelf)
+	for k := range jobIndexTable.under(tx, prefix) {
+		k = k[len(prefix):]
+		alarm := Alarm{time.UnixMilli(int64(binary.BigEndian.Uint64(k))), config.JobID(k[8:])}
+		if len(alarms) == limit || len(alarms) > 0 && alarm.At.After(until) {
+			break
+		}
+		alarms = append(alarms, alarm)
+	}
+	return alarms
+}
+
+const lastClaim = "lastClaim"
+
+// LastClaim is what the clock said when a due time was last claimed.
+func (tx *Tx) LastClaim() (time.Time, error) {
+	seconds, _, err := metaTable.get(tx, key(lastClaim))
+	return time.Unix(int64(seconds), 0), err
+}
+
+// SetLastClaim sets LastClaim.
+func (tx *Tx) SetLastClaim(now time.Time) error {
+	return metaTable.put(tx, key(lastClaim), int(now.Unix()))
+}

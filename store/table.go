@@ -40,6 +40,10 @@ const (
 	totalsTable   table[Usage]     = "totals"   // day, payer
 	noticesTable  table[time.Time] = "notices"  // topic
 
+	jobsTable     table[ScheduledJob] = "jobs"     // job
+	jobIndexTable table[struct{}]     = "jobindex" // shelf, job
+	jobLogTable   table[LogEntry]     = "joblog"   // job, position
+
 	memoriesTable  table[Memory]          = "memories"  // id
 	scopedTable    table[struct{}]        = "scoped"    // shelf, id
 	digestsTable   table[Seq]             = "digests"   // shelf, digest of the text
@@ -65,6 +69,8 @@ func tableNames() []string {
 		string(ledgerTable), string(totalsTable), string(noticesTable), string(ratesTable),
 		string(errandsTable), string(branchesTable), string(sharesTable),
 		string(previewsTable), string(chatterTable), string(movesTable), string(incidentsTable),
+
+		string(jobsTable), string(jobIndexTable), string(jobLogTable),
 
 		string(memoriesTable), string(scopedTable), string(digestsTable), string(documentsTable),
 		string(passagesTable), string(shelvesTable), string(postingsTable),

@@ -16,6 +16,9 @@ type Origin struct {
 	Tokens int `json:"tokens,omitempty"`
 	// Job is set if a job or a webhook made the request.
 	Job string `json:"job,omitempty"`
+	// Zone is that job's, and AllowJobs reports that it may make others.
+	Zone      config.ZoneName `json:"zone,omitempty"`
+	AllowJobs bool            `json:"allowJobs,omitempty"`
 	// Unattended reports that nobody is there to answer a question.
 	Unattended bool `json:"unattended,omitempty"`
 	// Help limits whom the request may bring in.

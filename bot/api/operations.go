@@ -58,6 +58,15 @@ var (
 	Bindings       = query("bindings", (*bot.Gateway).Bindings)
 	Bind           = action("bindings/add", (*bot.Gateway).Bind)
 	Unbind         = action("bindings/remove", (*bot.Gateway).Unbind)
+	Jobs           = query("jobs", (*bot.Gateway).Jobs)
+	Job            = query("jobs/show", (*bot.Gateway).Job)
+	JobRuns        = query("jobs/runs", (*bot.Gateway).JobRuns)
+	AddJob         = action("jobs/add", (*bot.Gateway).AddJob)
+	EditJob        = action("jobs/edit", (*bot.Gateway).EditJob)
+	PauseJob       = action("jobs/pause", (*bot.Gateway).PauseJob)
+	ResumeJob      = action("jobs/resume", (*bot.Gateway).ResumeJob)
+	RunJob         = action("jobs/run", (*bot.Gateway).RunJob)
+	RemoveJob      = action("jobs/remove", (*bot.Gateway).RemoveJob)
 	Models         = query("models", (*bot.Gateway).Models)
 	TestModels     = action("models/test", (*bot.Gateway).TestModels)
 )
@@ -71,6 +80,7 @@ func operations() []mountable {
 		Status, Traces, Usage, Pairings, ApprovePairing, RevokePairing, Approvals, Decide,
 		Sessions, Transcript, DeleteSession, Memories, DeleteMemory,
 		Agents, Agent, AddAgent, RemoveAgent, Tools, MCPServers, Bindings, Bind, Unbind, Models, TestModels,
+		Jobs, Job, JobRuns, AddJob, EditJob, PauseJob, ResumeJob, RunJob, RemoveJob,
 		DescribeAgent, Shares, Share, Unshare, Contestant, Try,
 	}
 }

@@ -111,6 +111,7 @@ func (s *Server) routes() http.Handler {
 
 	open := http.NewServeMux()
 	open.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	open.HandleFunc("POST /hooks/{name}", s.hook)
 	open.Handle("/", s.requireToken(guarded))
 	return open
 }

@@ -61,7 +61,7 @@ func (a *app) root() *cobra.Command {
 		a.statusCommand(), a.traceCommand(), a.usageCommand(),
 		a.pairCommand(), a.approvalsCommand(), a.verdictCommand(true), a.verdictCommand(false),
 		a.agentsCommand(), a.bindCommand(), a.sessionsCommand(), a.memoryCommand(), a.modelsCommand(), a.mcpCommand(),
-		a.shareCommand(), a.compareCommand(),
+		a.shareCommand(), a.cronCommand(), a.compareCommand(),
 		a.versionCommand(),
 	)
 	return root

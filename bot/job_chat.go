@@ -1,0 +1,142 @@
+package bot
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"roost/agents/delegation"
+	"roost/channels"
+	"roost/config"
+	"roost/store"
+)
+
+// jobUser is someone who deals with jobs from a chat, by /jobs or through the model.
+type jobUser struct {
+	gateway *Gateway
+	tx      *store.Tx
+	store.Requester
+	// in is the chat. The terminal is none: it cannot be written to later.
+	in channels.Address
+	// private reports that nobody else reads the answer.
+	private bool
+	// agent, if set, hides the jobs of other agents.
+	agent config.AgentID
+}
+
+func (g *Gateway) jobUser(tx *store.Tx, item store.Item) jobUser {
+	u := jobUser{gateway: g, tx: tx, Requester: item.From, in: item.ReplyTo, private: item.ReplyTo.Direct() && item.Origin.Job == ""}
+	if u.in.Platform == channels.Terminal {
+		u.in = channels.Address{}
+	}
+	return u
+}
+
+func (u jobUser) here(job *store.ScheduledJob) bool {
+	return u.in.Platform != "" && store.ChatOf(job.To) == store.ChatOf(u.in) &&
+		(u.in.Platform != channels.Discord || job.To.Thread == "" || job.To.Thread == u.in.Thread) // such a thread may be private
+}
+
+// sees keeps a job from another chat out of any answer that others read.
+func (u jobUser) sees(job *store.ScheduledJob) bool {
+	own := job.Creator.Sender == u.Sender
+	return (u.agent == "" || u.agent == job.Agent) &&
+		(u.here(job) || u.private && (own || u.Role == config.Owner) || own && u.in.Platform == "" && job.To.Platform == "")
+}
+
+func (u jobUser) find(id config.JobID) (*store.ScheduledJob, error) {
+	job, err := u.tx.Job(id)
+	if err == nil && (job == nil || !u.sees(job)) {
+		return nil, refusef("there is no job %q here", id)
+	}
+	return job, err
+}
+
+func (u jobUser) list() (string, error) {
+	shelves := []store.JobShelf{store.JobsIn(u.in), store.JobsBy(u.Sender)}
+	if u.private && u.Role == config.Owner {
+		shelves = append(shelves, store.AllJobs)
+	}
+	var (
+		listed []config.JobID
+		lines  []string
+	)
+	for _, shelf := range shelves {
+		jobs, err := u.tx.Jobs(shelf, defaultLimit+1-len(lines), func(job *store.ScheduledJob) bool {
+			return u.sees(job) && job.Expires.IsZero() && !slices.Contains(listed, job.ID)
+		})
+		for _, job := range jobs {
+			line, unread := u.describe(job)
+			listed, lines, err = append(listed, job.ID), append(lines, "- "+line), errors.Join(err, unread)
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	if len(lines) > defaultLimit {
+		lines[defaultLimit] = "\nThere are more; `roost cron list` shows them all."
+	}
+	return cmp.Or(strings.Join(lines, "\n"), "There are no jobs here."), nil
+}
+
+// describe names what a job does, its zone, its destination and its next runs.
+func (u jobUser) describe(job *store.ScheduledJob) (string, error) {
+	info, err := u.gateway.describeJob(u.tx, job)
+	destination := "`" + job.To.String() + "`"
+	if job.To.Platform == "" {
+		destination = "no chat (`roost cron runs` shows the output)"
+	} else if u.here(job) {
+		destination = "this chat"
+	}
+	text := fmt.Sprintf("`%s` %q: `%s` in %s, to %s, %s.",
+		job.ID, delegation.Headline(job.Prompt+job.Text), info.When(), info.ZoneName(), destination, info.State)
+	if len(info.Next) > 0 {
+		text += " Next: " + info.NextRuns() + "."
+	}
+	if u.gateway.mode != Serving {
+		text += " Note: " + info.Warnings[0] + "."
+	}
+	return text, err
+}
+
+// act carries out an action by its name.
+func (u jobUser) act(verb string, id config.JobID) (string, error) {
+	var (
+		action jobAction
+		done   string
+	)
+	switch verb {
+	case "", "list":
+		return u.list()
+	case "pause":
+		action, done = (*Gateway).pauseJob, "Paused"
+	case "resume":
+		action, done = (*Gateway).resumeJob, "Resumed"
+	case "run":
+		action, done = (*Gateway).runJob, "Started"
+	case "remove":
+		action, done = (*Gateway).deleteJob, "Removed"
+	default:
+		return "", refusef("%q is not something to do with a job: use list, pause, resume, run or remove", verb)
+	}
+	job, err := u.find(id)
+	switch {
+	case err != nil:
+		return "", err
+	case u.Role < config.Member && (job.Creator.Sender != u.Sender || verb == "run"):
+		return "", refusef("guests cannot change jobs")
+	}
+	if err := action(u.gateway, u.tx, job); err != nil || verb == "remove" {
+		return fmt.Sprintf("%s job `%s`.", done, id), err
+	}
+	text, err := u.describe(job)
+	return done + " job " + text, err
+}
+
+// jobs is /jobs.
+func (a arrival) jobs(argument string) (string, error) {
+	verb, id, _ := strings.Cut(argument, " ")
+	return orRefusal(a.jobUser(a.tx, a.item).act(verb, config.JobID(strings.Trim(id, " `"))))
+}

@@ -1,0 +1,144 @@
+package bot
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"roost/agents/tools"
+	"roost/channels"
+	"roost/config"
+	"roost/store"
+)
+
+// concludeJob delivers a run's output or deals with its failure, in the turn's last transaction.
+func (g *Gateway) concludeJob(tx *store.Tx, turn *store.Turn, text string) error {
+	run, item := turn.Run, turn.Items[0]
+	job, err := tx.Job(config.JobID(run.Job))
+	if run.HasOwnSession() && (job == nil || len(run.Steps) == 0) {
+		err = errors.Join(err, tx.DeleteSession(run.Session))
+	}
+	if job == nil || err != nil {
+		return err
+	}
+	switch run.Outcome {
+	case store.Stopped:
+	case store.Answered:
+		job.Checked = cmp.Or(item.Firing.Checked, job.Checked)
+		if job.Failing {
+			job.Failing, err = false, g.alert(tx, job, "works again.")
+		}
+		err = errors.Join(err, g.deliverOutput(tx, job, item, text))
+	default:
+		err = g.jobFailed(tx, job, turn, text)
+	}
+	return errors.Join(err, tx.TrimLog(job), tx.PutJob(job))
+}
+
+// deliverOutput posts the output, and puts it in the history of the chat so that people can reply to it.
+func (g *Gateway) deliverOutput(tx *store.Tx, job *store.ScheduledJob, item store.Item, text string) error {
+	if text == "" || item.ReplyTo.Platform == "" || !item.Firing.Verbatim && strings.Trim(text, " \t\r\n*`\".") == "NO_REPLY" {
+		return nil
+	}
+	due := jobTime(job, item.Firing.Due)
+	if item.Firing.Late && job.At != "" {
+		text = "(Late: this was due " + due + ".)\n\n" + text
+	}
+	occasion := fmt.Sprintf("[Job %s was due %s, and you sent the next message]", job.ID, due)
+	return errors.Join(tx.Post(store.Reply{To: item.ReplyTo, Markdown: text, Run: item.ID}), noteSent(tx, g.Config(), item, item.ReplyTo, occasion, text))
+}
+
+func (g *Gateway) jobFailed(tx *store.Tx, job *store.ScheduledJob, turn *store.Turn, text string) error {
+	again, err := g.retry(tx, job, turn)
+	if job.Failing || err != nil {
+		return err
+	}
+	job.Failing = true
+	reason, _, _ := strings.Cut(text, "\n") // what follows is the run's partial output
+	outlook := "This run will not be repeated."
+	if again {
+		outlook = "I will try again."
+	}
+	return g.alert(tx, job, fmt.Sprintf("failed: %s\n\n%s You will hear from me when it works; `roost cron runs %s` has the details.", reason, outlook, job.ID))
+}
+
+// retry queues another attempt, unless that would do no good, repeat a side effect or hold up the next run.
+func (g *Gateway) retry(tx *store.Tx, job *store.ScheduledJob, turn *store.Turn) (bool, error) {
+	const mostDoublings = 12
+	item, policy := turn.Items[0], g.Config().Cron
+	firing := *item.Firing
+	at := time.Now().Add(policy.RetryAfter.Std() << min(2*firing.Retry, mostDoublings))
+	if turn.Run.Outcome != store.Failed || firing.Retry >= policy.Retries || !job.Next.IsZero() && job.Next.Before(at) {
+		return false, nil
+	}
+	children, err := tx.Tree(turn.Run.ID)
+	if err != nil || slices.ContainsFunc(append(children, turn.Run), g.mayHaveActed) {
+		return false, err
+	}
+	firing.Retry++
+	item.Firing, item.At, item.HoldUntil, item.Failures = &firing, at, at, 0
+	if turn.Run.HasOwnSession() {
+		item.Session = ""
+	}
+	_, err = tx.QueueRun(job, item)
+	return true, err
+}
+
+// mayHaveActed reports that a run called a tool with side effects, or was cut short where it may have.
+func (g *Gateway) mayHaveActed(run store.Run) bool {
+	return run.Outcome != store.Answered && run.Outcome != store.Failed || slices.ContainsFunc(run.Steps, func(step store.Step) bool {
+		harmless := func(tool tools.Tool) bool { return tool.Name == step.Tool && tool.Effect == tools.None }
+		return step.Tool != "" && step.Tool != tools.ToolSearch && !slices.ContainsFunc(g.tools.Builtin, harmless)
+	})
+}
+
+// jobReplySettled says once that a job's output does not arrive, and once that it does again.
+// It reports whether the reply was a job's.
+func (g *Gateway) jobReplySettled(tx *store.Tx, reply store.Reply) (bool, error) {
+	run, _, err := tx.Run(reply.Run)
+	if run.Trigger != store.Job || err != nil {
+		return false, err
+	}
+	job, err := tx.Job(config.JobID(run.Job))
+	undelivered := reply.Problem != ""
+	if job == nil || job.Undelivered == undelivered {
+		return job != nil, err
+	}
+	news := fmt.Sprintf("reaches `%s` again.", reply.To)
+	if job.Undelivered = undelivered; undelivered {
+		news = fmt.Sprintf("could not deliver to `%s`: %s. The output is kept, and `roost cron runs %s` shows it.", reply.To, reply.Problem, job.ID)
+	}
+	return true, errors.Join(g.alert(tx, job, news), tx.PutJob(job))
+}
+
+// alert tells whoever answers for a job how it is doing.
+func (g *Gateway) alert(tx *store.Tx, job *store.ScheduledJob, news string) error {
+	text := fmt.Sprintf("Job `%s` %s", job.ID, news)
+	tx.AfterCommit(func() { g.log.Warn(text) })
+	chats, err := g.alertChats(tx, job)
+	for _, to := range chats {
+		err = errors.Join(err, tx.Post(store.Reply{To: to, Markdown: text, Tone: channels.Interim}))
+	}
+	return err
+}
+
+// alertChats is the creator's direct chat, or else the owners', or else the job's own.
+func (g *Gateway) alertChats(tx *store.Tx, job *store.ScheduledJob) ([]channels.Address, error) {
+	creator := job.Creator.In
+	if !creator.Direct() {
+		creator = channels.Address{Account: creator.Account, User: job.Creator.Badge.User}
+	}
+	owners, err := g.OwnerChats(tx)
+	unusable := func(at channels.Address) bool {
+		return at.Platform == "" || at.User == "" && at.Chat == "" || job.Undelivered && store.ChatOf(at) == store.ChatOf(job.To)
+	}
+	for _, chats := range [][]channels.Address{{creator}, owners, {job.To}} {
+		if chats = slices.DeleteFunc(chats, unusable); len(chats) > 0 {
+			return chats, err
+		}
+	}
+	return nil, err
+}

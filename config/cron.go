@@ -1,0 +1,175 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Cron is the "cron" section.
+type Cron struct {
+	Jobs map[JobID]Job `yaml:"jobs" inherit:"Blank"`
+	// Blank is what every job starts as.
+	Blank Job `yaml:"-"`
+	// MinInterval and MaxPerPerson bound the jobs that are made from chat.
+	MinInterval  Duration `yaml:"minInterval" positive:""`
+	MaxPerPerson int      `yaml:"maxPerPerson" positive:""`
+	// A failed run is tried again Retries times: after RetryAfter, and then four times later each time.
+	Retries    int      `yaml:"retries"`
+	RetryAfter Duration `yaml:"retryAfter" positive:""`
+}
+
+func defaultCron() Cron {
+	return Cron{
+		Blank:       Job{JobSpec: JobSpec{CatchUp: Duration(time.Hour)}, Enabled: true},
+		MinInterval: Duration(5 * time.Minute), MaxPerPerson: 25,
+		Retries: 3, RetryAfter: Duration(30 * time.Second),
+	}
+}
+
+// JobID is a job's name, or its number if it was given none.
+type JobID string
+
+// CheckName refuses what will not do as a name. Numbers are kept for jobs that have none.
+func (id JobID) CheckName() error {
+	if id != "" && strings.Trim(string(id), "0123456789") == "" {
+		return fmt.Errorf("%q will not do as a job's name: put a letter in it", id)
+	}
+	return CheckName(string(id))
+}
+
+// Job is an entry of cron.jobs.
+type Job struct {
+	JobSpec `yaml:",inline"`
+	To      Destination `yaml:"to"`
+	Enabled bool        `yaml:"enabled"`
+}
+
+// JobSpec is what a job does and when, however it was made.
+type JobSpec struct {
+	Schedule `yaml:",inline"`
+	Work     `yaml:",inline"`
+	// Check is a command. The job runs only if its output has changed.
+	Check string `yaml:"check" json:"check,omitempty"`
+	// CatchUp is how late a repeating job may still run.
+	CatchUp   Duration `yaml:"catchUp" json:"catchUp"`
+	Overlap   bool     `yaml:"overlap" json:"overlap,omitempty"`
+	AllowJobs bool     `yaml:"allowJobs" json:"allowJobs,omitempty"`
+}
+
+// Work is what a job or a webhook has an agent do.
+type Work struct {
+	Agent AgentID `yaml:"agentId" json:"agentId,omitempty"`
+	// Prompt goes to the model. Text is sent as it stands.
+	Prompt string `yaml:"prompt" json:"prompt,omitempty"`
+	Text   string `yaml:"text" json:"text,omitempty"`
+	// Session names a lasting conversation. Without one, each run starts afresh.
+	Session string    `yaml:"session" json:"session,omitempty"`
+	Model   ModelRef  `yaml:"model" json:"model,omitempty"`
+	Budget  RunBudget `yaml:"budget" json:"budget,omitzero"`
+}
+
+// RunBudget bounds one run, with all that it delegates.
+type RunBudget struct {
+	TokensPerRun int `yaml:"tokensPerRun" json:"tokensPerRun" positive:""`
+}
+
+// keyError is an error in the value of one key.
+type keyError struct {
+	key string
+	error
+}
+
+func (e keyError) Error() string { return e.key + ": " + e.error.Error() }
+
+func under(key string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return keyError{key, err}
+}
+
+// faultIn reports an error, if there is one, at the key that it names.
+func (c *Config) faultIn(at path, err error) {
+	if keyed, ok := errors.AsType[keyError](err); ok {
+		at, err = child(at, keyed.key), keyed.error
+	}
+	if err != nil {
+		c.source.fault(at, "%v", err)
+	}
+}
+
+// SettleJob fills in a job's agent and zone, and refuses one that cannot run.
+func (c *Config) SettleJob(job *JobSpec) error {
+	job.Zone = cmp.Or(job.Zone, c.Gateway.Timezone.Name())
+	return cmp.Or(job.Schedule.Check(), c.settleWork(&job.Work))
+}
+
+const maxWorkBytes = 64 << 10
+
+func (c *Config) settleWork(w *Work) error {
+	if w.Agent = cmp.Or(w.Agent, c.Agents.Default); w.Agent == "" {
+		return keyError{"agentId", errors.New("there is no default agent, so name one: " + Suggest("", c.Agents.IDs()))}
+	}
+	agent, err := c.Agents.Find(w.Agent)
+	switch {
+	case err != nil:
+		return keyError{"agentId", err}
+	case stated(w.Prompt != "", w.Text != "") != 1 || strings.TrimSpace(w.Prompt+w.Text) == "":
+		return errors.New("give exactly one of prompt and text")
+	case len(w.Prompt)+len(w.Text) > maxWorkBytes:
+		return errors.New("the prompt or text is longer than 64 KiB")
+	case w.Budget.TokensPerRun < 0:
+		return keyError{"budget.tokensPerRun", errors.New("must be more than zero")}
+	case w.Session != "" && CheckName(w.Session) != nil:
+		return keyError{"session", CheckName(w.Session)}
+	case w.Model == "":
+		return nil
+	}
+	provider, id := w.Model.Split()
+	if _, known := c.Models.Providers[provider]; !known || id == "" {
+		return keyError{"model", fmt.Errorf("%q is not PROVIDER/MODEL with a provider from models.providers", w.Model)}
+	}
+	if agent.Budget.DollarsPerDay > 0 && c.Models.Describe(w.Model).Cost == nil {
+		return keyError{"model", fmt.Errorf("the agent's dollarsPerDay needs a price for %s", w.Model)}
+	}
+	return nil
+}
+
+func (c *Config) settleCron() {
+	for id, job := range c.Cron.Jobs {
+		at := child("cron.jobs", id)
+		c.faultIn(at, cmp.Or(id.CheckName(), c.SettleJob(&job.JobSpec)))
+		c.settleDestination(child(at, "to"), &job.To)
+		c.Cron.Jobs[id] = job
+	}
+}
+
+func (c *Config) settleDestination(at path, d *Destination) {
+	if c.source.has(at) {
+		resolved, err := c.ResolveDestination(*d)
+		*d = resolved
+		c.faultIn(at, err)
+		c.checkSign(child(at, "peer"), d.Channel, d.Peer)
+	}
+}
+
+// AtKey places a message at a key's line.
+func (c *Config) AtKey(key, message string) Problem { return c.source.problem(path(key), message) }
+
+// useJobModels brings in the well-known providers that only jobs and hooks name.
+func (c *Config) useJobModels() {
+	use := func(at path, w Work) {
+		if w.Model != "" {
+			c.useModels(child(at, "model"), w.Model)
+		}
+	}
+	for id, job := range c.Cron.Jobs {
+		use(child("cron.jobs", id), job.Work)
+	}
+	for name, hook := range c.Hooks {
+		use(child("hooks", name), hook.Work)
+	}
+}
