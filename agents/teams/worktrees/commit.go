@@ -1,0 +1,67 @@
+package worktrees
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Commit commits all in a member's folder that is not ignored, and concludes a merge that Bring began.
+// The files of a nested repository are committed as plain files.
+func (r Repo) Commit(ctx context.Context, member, message string) error {
+	return r.change(ctx, []string{member}, func(s session) error {
+		w, err := s.snapshot(member, message)
+		if err == nil {
+			_, err = s.commit(w)
+		}
+		return err
+	})
+}
+
+// commit moves a member's branch to a snapshot, and returns the branch's tip.
+func (s session) commit(w snapshot) (tip string, err error) {
+	tip = w.head
+	if w.dirty() {
+		news, err := s.isNews(w)
+		if err != nil {
+			return "", err
+		}
+		if news {
+			tip = w.commit
+		}
+		if err := s.settle(w.member, w.index, w.head, tip, nil); err != nil {
+			return "", err
+		}
+	}
+	return tip, s.publishMember(w.member, tip)
+}
+
+// isNews reports whether a snapshot changes a file or merges a commit that its member's branch lacks.
+func (s session) isNews(w snapshot) (bool, error) {
+	for _, parent := range w.merging {
+		if merged, err := s.store.holds(w.head, parent); err != nil || !merged {
+			return true, err
+		}
+	}
+	_, same, err := s.store.ask("diff-tree", "--quiet", "-r", w.head, w.commit)
+	return !same, err
+}
+
+// settle gives a member a new index, HEAD and list of commits being merged. Stopping after any step loses nothing.
+func (s session) settle(member, index, from, to string, merging []string) error {
+	if err := s.in(member).with("GIT_INDEX_FILE="+index).do("update-index", "-q", "--ignore-submodules", "--refresh"); err != nil {
+		return err
+	}
+	dir := s.gitDir(member)
+	if err := os.Rename(index, filepath.Join(dir, "index")); err != nil {
+		return err
+	}
+	if err := s.of(member).do("update-ref", "HEAD", to, from); err != nil {
+		return err
+	}
+	if len(merging) > 0 {
+		return write(dir, "MERGE_HEAD", strings.Join(merging, "\n")+"\n")
+	}
+	return unlessMissing(os.Remove(filepath.Join(dir, "MERGE_HEAD")))
+}

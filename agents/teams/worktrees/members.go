@@ -1,0 +1,202 @@
+package worktrees
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// startFile, in a member's git dir, holds the commit that it started from.
+// It is written last and so marks a worktree as whole.
+const startFile = "ROOST_START"
+
+// Add gives a member a worktree on a new branch from the team's, unless it has one.
+func (r Repo) Add(ctx context.Context, member string) error {
+	return r.change(ctx, []string{member}, func(s session) error {
+		if !s.has(member) {
+			return s.add(member)
+		}
+		if exists(s.Tree(member)) {
+			return nil
+		}
+		return s.checkOut(member)
+	})
+}
+
+func (s session) add(member string) error {
+	tip, err := s.prepare()
+	if err != nil {
+		return err
+	}
+	for name, content := range map[string]string{"HEAD": "ref: " + s.ref(member), "commondir": "../..", "gitdir": filepath.Join(s.Tree(member), ".git")} {
+		if err := write(s.gitDir(member), name, content+"\n"); err != nil {
+			return err
+		}
+	}
+	if err := s.of(member).do("update-ref", "HEAD", tip); err != nil {
+		return err
+	}
+	if err := s.checkOut(member); err != nil {
+		return err
+	}
+	if err := s.publishMember(member, tip); err != nil {
+		return err
+	}
+	return write(s.gitDir(member), startFile, tip)
+}
+
+// checkOut fills a member's folder from its HEAD. The folder appears whole or not at all.
+func (s session) checkOut(member string) error {
+	draft := filepath.Join(s.scratchDir(), "tree")
+	if err := write(draft, ".git", "gitdir: "+s.gitDir(member)+"\n"); err != nil {
+		return err
+	}
+	if err := s.of(member).with("GIT_WORK_TREE="+draft).do("read-tree", "--reset", "-u", "HEAD"); err != nil {
+		return err
+	}
+	if err := errors.Join(s.discard(s.Tree(member)), os.MkdirAll(filepath.Dir(s.Tree(member)), 0o700)); err != nil {
+		return err
+	}
+	return os.Rename(draft, s.Tree(member))
+}
+
+func (s session) has(member string) bool { return exists(filepath.Join(s.gitDir(member), startFile)) }
+
+func (s session) start(member string) (string, error) {
+	commit, err := os.ReadFile(filepath.Join(s.gitDir(member), startFile))
+	return string(commit), err
+}
+
+// members lists all that have a worktree.
+func (s session) members() []string {
+	entries, _ := os.ReadDir(s.gitDir("")) // there is no such folder before the first
+	var names []string
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return s.present(names)
+}
+
+// present keeps the members that have a worktree, once each.
+func (s session) present(members []string) (kept []string) {
+	for _, member := range members {
+		if s.has(member) && !slices.Contains(kept, member) {
+			kept = append(kept, member)
+		}
+	}
+	return kept
+}
+
+// Remove deletes members' worktrees and branches. Without force it deletes nothing if any
+// holds work that is in neither the team's branch nor the user's HEAD. The team's branch
+// goes with the last member if it has no work. A branch that the user has checked out stays.
+func (r Repo) Remove(ctx context.Context, members []string, force bool) error {
+	return r.change(ctx, members, func(s session) error {
+		last := !slices.ContainsFunc(s.members(), func(member string) bool { return !slices.Contains(members, member) })
+		if !force && exists(s.storeDir()) {
+			if err := s.refuseLoss(members, last); err != nil {
+				return err
+			}
+		}
+		for _, member := range members {
+			if err := s.remove(member); err != nil {
+				return err
+			}
+		}
+		if !last {
+			return nil
+		}
+		if err := s.discard(s.storeDir()); err != nil || !exists(s.Path) {
+			return err
+		}
+		if tip, err := s.user.resolve(s.teamRef()); err != nil || tip != s.Base {
+			return err
+		}
+		return s.withdraw(s.teamRef())
+	})
+}
+
+func (s session) remove(member string) error {
+	for _, dir := range []string{s.gitDir(member), s.Tree(member)} {
+		if err := s.discard(dir); err != nil {
+			return err
+		}
+	}
+	if !exists(s.Path) {
+		return nil
+	}
+	if exists(s.storeDir()) {
+		if err := s.store.do("update-ref", "-d", s.ref(member)); err != nil {
+			return err
+		}
+	}
+	return s.withdraw(s.ref(member))
+}
+
+func (s session) refuseLoss(members []string, last bool) error {
+	kept, err := s.prepare()
+	if err != nil {
+		return err
+	}
+	head, err := s.user.resolve("HEAD")
+	if err != nil {
+		return err
+	}
+	unmerged := func(revisions ...string) (bool, error) {
+		found, err := s.store.run(slices.Concat([]string{"rev-list", "-1", "--ignore-missing"}, revisions, []string{"--not"}, strings.Fields(kept+" "+head))...)
+		return found != "", err
+	}
+	var losses []string
+	for _, member := range s.present(members) {
+		work, err := s.snapshot(member, "Unfinished work")
+		if err != nil {
+			return err
+		}
+		hidden, err := s.inSubmodules(member)
+		if err != nil {
+			return err
+		}
+		if work.dirty() || hidden {
+			losses = append(losses, member+" has uncommitted work")
+			continue
+		}
+		published, _, err := s.published(s.ref(member))
+		if err != nil {
+			return err
+		}
+		if lost, err := unmerged(work.head, s.ref(member), cmp.Or(published, work.head)); err != nil {
+			return err
+		} else if lost {
+			losses = append(losses, member+" has unmerged work")
+		}
+	}
+	if last && losses == nil {
+		if lost, err := unmerged("--branches", "refs/stash"); err != nil {
+			return err
+		} else if lost {
+			losses = append(losses, "a member left work in a stash or on a branch of its own in "+s.storeDir())
+		}
+	}
+	if losses != nil {
+		return fmt.Errorf("%s: merge it, or use --force to delete it", strings.Join(losses, ", "))
+	}
+	return nil
+}
+
+// inSubmodules reports whether a member has files in a submodule's folder, where no commit takes them.
+func (s session) inSubmodules(member string) (bool, error) {
+	index, err := s.of(member).run("ls-files", "--stage", "-z")
+	return slices.ContainsFunc(split(index, "\x00"), func(entry string) bool {
+		if !strings.HasPrefix(entry, "160000 ") {
+			return false
+		}
+		_, path, _ := strings.Cut(entry, "\t")
+		files, _ := os.ReadDir(filepath.Join(s.Tree(member), path)) // a missing folder holds nothing
+		return len(files) > 0
+	}), err
+}

@@ -1,0 +1,158 @@
+package worktrees
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"roost/agents/workspace"
+)
+
+// session is one method's turn at the team's repository.
+type session struct {
+	Repo
+	user, store git
+}
+
+// locked does some work for the named members, with the team's lock held.
+func locked[T any](ctx context.Context, r Repo, members []string, work func(session) (T, error)) (result T, err error) {
+	if err := errors.Join(checkNames(r.Team), checkNames(members...)); err != nil {
+		return result, err
+	}
+	lock, err := acquire(ctx, r.Dir)
+	if err != nil {
+		return result, err
+	}
+	defer lock.Close()
+	s := session{r, git{ctx: ctx, dir: r.Path, lock: lock}, git{ctx: ctx, dir: r.Dir, lock: lock}.with("GIT_DIR=" + r.storeDir())}
+	// Every session removes its scratch folder, so one that is there was left by a killed process.
+	if exists(s.scratchDir()) {
+		if err := errors.Join(s.removeStaleLocks(), removeAll(s.scratchDir())); err != nil {
+			return result, err
+		}
+	}
+	if err := os.Mkdir(s.scratchDir(), 0o700); err != nil {
+		return result, err
+	}
+	defer func() { err = errors.Join(err, removeAll(s.scratchDir())) }()
+	for _, member := range s.members() {
+		if err := s.finishBringing(member); err != nil {
+			return result, err
+		}
+	}
+	return work(s)
+}
+
+// change is locked for work that has no result.
+func (r Repo) change(ctx context.Context, members []string, work func(session) error) error {
+	_, err := locked(ctx, r, members, func(s session) (struct{}, error) { return struct{}{}, work(s) })
+	return err
+}
+
+// acquire waits for the lock on a folder. Closing the file releases it.
+func acquire(ctx context.Context, dir string) (*os.File, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	lock, err := os.OpenFile(filepath.Join(dir, "lock"), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	granted := make(chan error, 1)
+	go func() { granted <- syscall.Flock(int(lock.Fd()), syscall.LOCK_EX) }()
+	select {
+	case err := <-granted:
+		if err != nil {
+			return nil, errors.Join(err, lock.Close())
+		}
+		return lock, nil
+	case <-ctx.Done():
+		go func() { <-granted; _ = lock.Close() }()
+		return nil, context.Cause(ctx)
+	}
+}
+
+// removeStaleLocks clears git's lock files from the store and from the team's branches.
+func (s session) removeStaleLocks() error {
+	common, err := s.commonDir()
+	if err != nil {
+		return err
+	}
+	remove := func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && strings.HasSuffix(path, ".lock") {
+			err = os.Remove(path)
+		}
+		return unlessMissing(err)
+	}
+	return errors.Join(filepath.WalkDir(s.storeDir(), remove), filepath.WalkDir(filepath.Join(common, s.refs()), remove))
+}
+
+// in runs git in a member's folder, without trusting the .git file there.
+func (s session) in(member string) git {
+	g := s.of(member).with("GIT_WORK_TREE=" + s.Tree(member))
+	g.dir = s.Tree(member)
+	return g
+}
+
+// of runs git on a member's HEAD, away from its folder.
+func (s session) of(member string) git { return s.store.with("GIT_DIR=" + s.gitDir(member)) }
+
+// discard removes a folder at one stroke, by leaving it to go with the scratch folder.
+func (s session) discard(path string) error {
+	bin, err := os.MkdirTemp(s.scratchDir(), "")
+	if err != nil {
+		return err
+	}
+	_ = os.Chmod(path, 0o700) // moving a folder writes to it; the move reports what matters
+	return unlessMissing(os.Rename(path, filepath.Join(bin, "discarded")))
+}
+
+// removeAll also removes read-only folders, such as those of Go's module cache.
+func removeAll(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	root, err := os.OpenRoot(path)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			err = root.Chmod(name, 0o700)
+		}
+		return err
+	})
+	return errors.Join(err, os.RemoveAll(path))
+}
+
+func fileIn(dir, name string) workspace.File {
+	return workspace.File{Folder: workspace.Folder{Path: dir}, Name: name}
+}
+
+// write replaces a file whole.
+func write(dir, name, content string) error {
+	return fileIn(dir, name).Write([]byte(content))
+}
+
+// words reads a list of commits. A missing file is an empty list.
+func words(dir, name string) ([]string, error) {
+	content, err := os.ReadFile(filepath.Join(dir, name))
+	return strings.Fields(string(content)), unlessMissing(err)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+func unlessMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
