@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +32,12 @@ func (c ModelChoice) All() []ModelRef { return append([]ModelRef{c.Primary}, c.F
 func (c *ModelChoice) UnmarshalText(text []byte) error {
 	*c = ModelChoice{Primary: ModelRef(text)}
 	return nil
+}
+
+// UnmarshalJSON reads the object that a choice is written as, which UnmarshalText alone would have refused.
+func (c *ModelChoice) UnmarshalJSON(data []byte) error {
+	type fields ModelChoice
+	return json.Unmarshal(data, (*fields)(c))
 }
 
 // Models is the "models" section.
