@@ -65,6 +65,8 @@ type Runner struct {
 	tools tools.Box
 	log   *slog.Logger
 	setup atomic.Pointer[setup]
+	// unwritable is set once the store could not even record a failure, as on a full disk.
+	unwritable atomic.Bool
 
 	mu      sync.Mutex
 	running map[store.SessionKey]*activity
@@ -110,10 +112,20 @@ func (r *Runner) Advance(ctx context.Context, session store.SessionKey) (again t
 		case errors.Is(err, store.ErrTurnOver), ctx.Err() != nil:
 			err = nil
 		case err != nil:
-			err = errors.Join(err, r.store.Update(func(tx *store.Tx) error { return tx.CountFailure(session) }))
+			if uncounted := r.store.Update(func(tx *store.Tx) error { return tx.CountFailure(session) }); uncounted != nil {
+				r.unwritable.Store(true)
+				err = errors.Join(err, uncounted)
+			}
 		}
 	}()
 
+	// No budget would count a model call that cannot be recorded, so none is made until a write succeeds.
+	if r.unwritable.Load() {
+		if _, err := store.Write(r.store, (*store.Tx).NextSeq); err != nil {
+			return time.Time{}, err
+		}
+		r.unwritable.Store(false)
+	}
 	w, err := store.Read(r.store, func(tx *store.Tx) (work, error) { return findWork(tx, session) })
 	if err != nil {
 		return time.Time{}, err
