@@ -117,7 +117,7 @@ func (g *Gateway) Start(mode Mode) error {
 	g.clearTrials()
 	g.store.Watch(host{g})
 	if mode != Serving {
-		return nil
+		return g.store.Update((*store.Tx).ResumeTerminalTasks)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	g.stopChores = cancel

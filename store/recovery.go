@@ -1,5 +1,7 @@
 package store
 
+import "roost/channels"
+
 const cleanStop = "cleanStop"
 
 // Suspend notes that whatever is unfinished was left so on purpose.
@@ -32,6 +34,21 @@ func (tx *Tx) Resume() error {
 		tx.announce(ChatKey(chat))
 	}
 	return metaTable.delete(tx, key(cleanStop))
+}
+
+// ResumeTerminalTasks wakes the tasks that a terminal left unfinished. Their
+// parents wait for them, and so does every later message in that conversation.
+func (tx *Tx) ResumeTerminalTasks() error {
+	for _, session := range tx.BusySessions() {
+		item, _, err := inboxTable.first(tx, keyOf(session))
+		if err != nil {
+			return err
+		}
+		if item.Kind == Task && item.ReplyTo.Platform == channels.Terminal {
+			tx.wake(item)
+		}
+	}
+	return nil
 }
 
 // Backlog is how much is unfinished.

@@ -200,3 +200,23 @@ func TestNewStartsAfreshInItsPlaceInTheQueue(t *testing.T) {
 	w.contains(w.ask(ana, "/etc/hosts is a file"), "echo: /etc/hosts")
 	w.contains(w.roost("sessions", "export", "main/telegram/default/direct:700000001"), "earlier-words", "after")
 }
+
+func TestAChatThatWasKilledWhileDelegatingGoesOnWithoutAGateway(t *testing.T) {
+	w := newWorld(t)
+	release := w.children()
+	killed := w.command("chat", spawn("one"))
+	w.check(killed.Start())
+	w.awaitChildren(1)
+	w.check(killed.Process.Kill())
+	_ = killed.Wait() // it says that it was killed
+	release("one")
+
+	var screen output
+	chat := w.command("chat", "next")
+	chat.Stdout = &screen
+	w.check(chat.Start())
+	t.Cleanup(func() { _ = chat.Process.Kill() })
+	screen.await(t, "echo: next", 1)
+	w.check(chat.Wait())
+	w.contains(w.asked("next")[0].Body, "echo: one")
+}
