@@ -72,20 +72,24 @@ func (tx *Tx) Errands(parent SessionKey) ([]Errand, error) {
 
 // branch is a run that stems from another, and what it has spent.
 type branch struct {
-	Run    Seq `json:"run"`
-	Tokens int `json:"tokens"`
+	Run    Seq  `json:"run"`
+	Tokens int  `json:"tokens"`
+	Task   bool `json:"task,omitempty"`
 }
 
 // PutRun stores a run, and files it under the request that it stems from.
 func (tx *Tx) PutRun(run Run) (err error) {
 	if run.Root != 0 {
-		err = branchesTable.put(tx, idKey(run.Root).at(run.ID), branch{run.ID, run.Usage.Tokens()})
+		err = branchesTable.put(tx, idKey(run.Root).at(run.ID), branch{run.ID, run.Usage.Tokens(), run.Trigger == Task})
 	}
 	return errors.Join(err, runsTable.put(tx, idKey(run.ID), run))
 }
 
-// TreeSize counts the runs that stem from a request.
-func (tx *Tx) TreeSize(root Seq) int { return branchesTable.count(tx, idKey(root)) }
+// TreeTasks counts the tasks that stem from a request.
+func (tx *Tx) TreeTasks(root Seq) (int, error) {
+	tasks, err := branchesTable.list(branchesTable.under(tx, idKey(root)), all, func(b branch) bool { return b.Task })
+	return len(tasks), err
+}
 
 // TreeTokens sums what a request and all that stems from it have spent, apart from one run.
 func (tx *Tx) TreeTokens(root, except Seq) (tokens int, err error) {

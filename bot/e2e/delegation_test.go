@@ -331,3 +331,14 @@ func TestDescribeDraftsFromThePrompt(t *testing.T) {
 	w.contains(w.read("roost.yaml"), "echo: I-AM-C")
 	w.refuses("agents describe mine", "no prompt")
 }
+
+func TestBackgroundReportsDoNotCountAsTasks(t *testing.T) {
+	w := newWorld(t, `agents: {defaults: {model: local/echo, subagents: {maxChildren: 2}}}`)
+	w.model.Script(func(r modeltest.Request) modeltest.Reply {
+		if strings.Contains(r.Last().Content, "[Background task") {
+			r.Messages = []modeltest.Message{{Content: spawn("second") + spawn("third")}}
+		}
+		return obey(r)
+	})
+	w.contains(w.roost("chat", spawn("first", "background", true)), "echo: second", "has had its 2 tasks")
+}
