@@ -45,6 +45,9 @@ func share(_ context.Context, c *tools.Caller, args shareArgs) (tools.Result, er
 	if err := CheckShare(grant); err != nil {
 		return tools.Result{}, err
 	}
+	if err := c.Store.View(func(tx *store.Tx) error { return keepStanding(tx, &grant, args.Access) }); err != nil {
+		return tools.Result{}, err
+	}
 	switch args.Access {
 	case "", "read", "write":
 	case "none":
@@ -68,6 +71,21 @@ func share(_ context.Context, c *tools.Caller, args shareArgs) (tools.Result, er
 	return tools.Result{Commit: func(tx *store.Tx) (tools.Result, error) {
 		return tools.Textf("You and %s both see the folder at %s.", with, folder.Path), tx.Grant(grant)
 	}}, nil
+}
+
+// keepStanding lets an agent add files to a folder that the operator has shared, but not change its terms.
+func keepStanding(tx *store.Tx, grant *store.Share, access string) error {
+	held, err := tx.Shares(grant.With)
+	for _, s := range held {
+		if !s.Standing || s.Owner != grant.Owner || s.Name != grant.Name {
+			continue
+		}
+		if access == "none" || access != "" && grant.Writable != s.Writable {
+			return fmt.Errorf("%s was shared with `roost share`, and only that can change its access; leave access out, or use another name", s.Name)
+		}
+		*grant = s
+	}
+	return err
 }
 
 // CheckShare refuses a share that makes no sense.

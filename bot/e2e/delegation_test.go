@@ -342,3 +342,15 @@ func TestBackgroundReportsDoNotCountAsTasks(t *testing.T) {
 	})
 	w.contains(w.roost("chat", spawn("first", "background", true)), "echo: second", "has had its 2 tasks")
 }
+
+func TestAnAgentCannotChangeWhatTheOperatorShared(t *testing.T) {
+	w := newWorld(t, experts).start()
+	w.write("workspaces/a/more.txt", "MORE")
+	w.roost("share", "add", "a", "desk", "b")
+	before := w.roost("share", "list")
+	for _, access := range []string{"write", "none"} {
+		w.contains(w.ask(ben, call("share", "name", "desk", "agentId", "b", "access", access)), "only that can change")
+	}
+	w.ask(ben, call("share", "name", "desk", "agentId", "b", "copy", []string{"more.txt"}))
+	w.contains(w.roost("share", "list")+w.read("shared/a/desk/more.txt"), before, "MORE")
+}
