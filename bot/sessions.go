@@ -58,7 +58,7 @@ type SessionQuery struct {
 	Limit int            `json:"limit,omitempty"`
 }
 
-// Sessions lists sessions by key.
+// Sessions lists conversations by key, and then the sessions of tasks.
 func (g *Gateway) Sessions(_ context.Context, q SessionQuery) ([]SessionInfo, error) {
 	var prefix store.SessionKey
 	if q.Agent != "" {

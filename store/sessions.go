@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -13,6 +14,15 @@ type SessionKey string
 // SessionOf names an agent's conversation in a place.
 func SessionOf(agent config.AgentID, place ...string) SessionKey {
 	return SessionKey(string(agent) + "/" + strings.Join(place, "/"))
+}
+
+// TaskSession names the session that a task starts.
+func TaskSession(agent config.AgentID, task Seq) SessionKey {
+	return SessionOf(agent, "task", fmt.Sprint(task))
+}
+
+func (k SessionKey) ofTask() bool {
+	return strings.HasPrefix(string(k), string(SessionOf(k.Agent(), "task", "")))
 }
 
 // Agent is the agent whose session it is.
@@ -49,9 +59,15 @@ func (tx *Tx) Session(k SessionKey) (Session, error) {
 	return session, err
 }
 
-// Sessions lists up to limit sessions whose keys start with prefix.
+// Sessions lists up to limit sessions whose keys start with prefix. Those of
+// tasks come last, or they would soon crowd out the conversations.
 func (tx *Tx) Sessions(prefix string, limit int) ([]Session, error) {
-	return sessionsTable.list(sessionsTable.under(tx, key(prefix)), limit, nil)
+	sessions, err := sessionsTable.list(sessionsTable.under(tx, key(prefix)), limit, func(s Session) bool { return !s.Key.ofTask() })
+	if err != nil || len(sessions) == limit {
+		return sessions, err
+	}
+	tasks, err := sessionsTable.list(sessionsTable.under(tx, key(prefix)), limit-len(sessions), func(s Session) bool { return s.Key.ofTask() })
+	return append(sessions, tasks...), err
 }
 
 // EditSession changes a session, and creates it if need be.

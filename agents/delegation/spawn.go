@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -134,7 +133,7 @@ func assign(tx *store.Tx, c *tools.Caller, task store.Item) (result tools.Result
 		return result, err
 	}
 	if task.Session == "" {
-		task.Session = store.SessionOf(task.Agent, "task", strconv.FormatUint(uint64(task.ID), 10))
+		task.Session = store.TaskSession(task.Agent, task.ID)
 	}
 	result.Wait.Ticket = task.ID
 	if task.Brief.Background {

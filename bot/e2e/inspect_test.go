@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"testing"
+
+	"roost/bot"
 )
 
 func TestAgentsAreShownAndAddedThroughARunningGateway(t *testing.T) {
@@ -9,4 +11,14 @@ func TestAgentsAreShownAndAddedThroughARunningGateway(t *testing.T) {
 	w.roost("agents", "add", "second")
 	w.contains(w.roost("agents", "list"), "main", "second", "local/echo")
 	w.contains(w.roost("agents", "show", "second", "--json"), "local/spare")
+}
+
+func TestTasksDoNotCrowdConversationsOutOfTheList(t *testing.T) {
+	w := newWorld(t)
+	w.roost("chat", spawn("one")+spawn("two")+spawn("three"))
+	for limit, want := range map[string]int{"1": 1, "2": 2, "-1": 4} {
+		if listed := roostJSON[[]bot.SessionInfo](w, "sessions", "list", "--limit", limit); len(listed) != want || listed[0].Key != "main/terminal/main" {
+			t.Errorf("with a limit of %s: %+v", limit, listed)
+		}
+	}
 }
