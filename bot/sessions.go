@@ -102,8 +102,15 @@ func (g *Gateway) Transcript(_ context.Context, ref SessionRef) (Transcript, err
 	})
 }
 
-// DeleteSession erases a session's history.
+// DeleteSession erases a session's history, and what its tasks were told and answered.
 func (g *Gateway) DeleteSession(_ context.Context, ref SessionRef) (SessionInfo, error) {
+	// The search goes through every run, so it must not hold up the writes.
+	requests, err := store.Read(g.store, func(tx *store.Tx) ([]store.Run, error) {
+		return tx.Runs(-1, func(run store.Run) bool { return run.Session == ref.Key && run.Root == 0 })
+	})
+	if err != nil {
+		return SessionInfo{}, err
+	}
 	return store.Write(g.store, func(tx *store.Tx) (SessionInfo, error) {
 		info, err := g.existingSession(tx, ref.Key)
 		if err != nil {
@@ -112,7 +119,10 @@ func (g *Gateway) DeleteSession(_ context.Context, ref SessionRef) (SessionInfo,
 		if info.State != Done {
 			return info, errors.New("the session is " + string(info.State) + ": let it finish, or /stop it first")
 		}
-		return info, tx.DeleteSession(ref.Key)
+		for _, request := range requests {
+			err = errors.Join(err, tx.EraseTasks(request.ID))
+		}
+		return info, errors.Join(err, tx.DeleteSession(ref.Key))
 	})
 }
 

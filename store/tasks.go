@@ -113,3 +113,15 @@ func (tx *Tx) Tree(root Seq) ([]Run, error) {
 	}
 	return runs, err
 }
+
+// EraseTasks deletes the words of a request's tasks. The record of what they cost stays.
+func (tx *Tx) EraseTasks(root Seq) error {
+	runs, err := tx.Tree(root)
+	for _, run := range runs {
+		if run.Trigger == Task {
+			run.Input, run.Output = "", ""
+			err = errors.Join(err, tx.DeleteSession(run.Session), tx.PutRun(run))
+		}
+	}
+	return err
+}

@@ -22,3 +22,15 @@ func TestTasksDoNotCrowdConversationsOutOfTheList(t *testing.T) {
 		}
 	}
 }
+
+func TestDeletingASessionErasesItsTasksToo(t *testing.T) {
+	w := newWorld(t)
+	w.roost("chat", spawn(spawn("PRIVATE-WORDS")))
+	w.roost("chat", "--session", "other", spawn("kept"))
+	w.contains(w.roost("trace", "1", "--json"), "PRIVATE-WORDS")
+	w.roost("sessions", "delete", "main/terminal/main")
+	w.lacks(w.roost("trace", "1", "--json"), "PRIVATE-WORDS")
+	if left := roostJSON[[]bot.SessionInfo](w, "sessions", "list"); len(left) != 2 {
+		t.Errorf("sessions: %+v", left)
+	}
+}
