@@ -66,7 +66,15 @@ func (t *turn) accountForLeftovers() {
 	if len(t.unsaved.spending) == 0 {
 		return
 	}
-	if err := t.runner.store.Update(t.spend); err != nil {
+	err := t.runner.store.Update(func(tx *store.Tx) error {
+		run, recorded, err := tx.Run(t.Run.ID)
+		if recorded {
+			run.Model, run.Usage, run.Steps = t.Run.Model, t.Run.Usage, t.Run.Steps
+			err = errors.Join(err, tx.PutRun(run))
+		}
+		return errors.Join(err, t.spend(tx))
+	})
+	if err != nil {
 		t.runner.log.Error("could not record what an interrupted turn spent", "run", t.Run.ID, "error", err)
 	}
 }

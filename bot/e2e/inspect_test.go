@@ -1,9 +1,12 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
+	"roost/agents/model/modeltest"
 	"roost/bot"
+	"roost/store"
 )
 
 func TestAgentsAreShownAndAddedThroughARunningGateway(t *testing.T) {
@@ -32,5 +35,20 @@ func TestDeletingASessionErasesItsTasksToo(t *testing.T) {
 	w.lacks(w.roost("trace", "1", "--json"), "PRIVATE-WORDS")
 	if left := roostJSON[[]bot.SessionInfo](w, "sessions", "list"); len(left) != 2 {
 		t.Errorf("sessions: %+v", left)
+	}
+}
+
+func TestTheTraceOfAStoppedTurnShowsWhatItCost(t *testing.T) {
+	w := newWorld(t).start()
+	w.model.Script(func(modeltest.Request) modeltest.Reply {
+		return modeltest.Reply{Text: strings.Repeat("word ", 100), Pause: make(chan struct{})}
+	})
+	w.say(ana, "go on for ever")
+	w.heard("word")
+	w.say(ana, "/stop")
+	var spent []store.Spending
+	w.until("the call is booked", func() bool { spent = roostJSON[[]store.Spending](w, "usage"); return len(spent) > 0 })
+	if run := roostJSON[[]bot.Trace](w, "trace", "1")[0].Run; run.Outcome != store.Stopped || run.Usage != spent[0].Usage || len(run.Steps) != 1 {
+		t.Errorf("the ledger has %s, and the trace %+v", spent[0].Usage, run)
 	}
 }
