@@ -114,10 +114,27 @@ func (t *turn) wrapUp(e ending) {
 	}
 }
 
+// forget takes the turn out of the history. If tools have run, the next turn is told, lest it repeat their work.
+func (t *turn) forget(tx *store.Tx) error {
+	var used []string
+	for _, step := range t.Run.Steps {
+		if step.Tool != "" && !step.Failed && !slices.Contains(used, string(step.Tool)) {
+			used = append(used, string(step.Tool))
+		}
+	}
+	if err := tx.Rewind(t.Run.Session, t.Began); err != nil || len(used) == 0 {
+		return err
+	}
+	return tx.Append(t.Items[0],
+		store.Message{Speaker: store.User, Text: "(A request that could not be finished has been taken out here.)"},
+		store.Message{Speaker: store.Assistant, Text: "(Before it failed I had used " + strings.Join(used, ", ") +
+			". If I am asked again, I must check what is already done.)"})
+}
+
 func (t *turn) conclude(tx *store.Tx, e ending) error {
 	err := t.flush(tx)
 	if e.forget {
-		err = errors.Join(err, tx.Rewind(t.Run.Session, t.Began))
+		err = errors.Join(err, t.forget(tx))
 	}
 	for _, call := range t.Calls {
 		err = errors.Join(err, tx.DropAsk(call.Wait.Ticket))

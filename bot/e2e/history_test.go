@@ -81,3 +81,17 @@ func TestAMessageTooLongForTheModelCostsNoHistory(t *testing.T) {
 	w.contains(w.asked("next")[0].Messages[0].Content, "remember this")
 	w.lacks(w.asked("next")[0].Body, "Summary")
 }
+
+func TestATurnThatIsDroppedLeavesWordOfTheToolsItUsed(t *testing.T) {
+	w := newWorld(t).start()
+	w.model.Script(func(r modeltest.Request) modeltest.Reply {
+		if r.Last().Role == "tool" {
+			return modeltest.Reply{Status: 400}
+		}
+		return obey(r)
+	})
+	w.contains(w.ask(ana, call("write", "path", "SPOILER", "content", "x")), "refused")
+	w.ask(ana, "once more")
+	w.contains(w.asked("once more")[0].Body, "I had used write")
+	w.lacks(w.asked("once more")[0].Body, "SPOILER")
+}
