@@ -151,7 +151,7 @@ func TestCompareNamesTheFaultInACasesFile(t *testing.T) {
 	const sound = "cases:\n  - task: t\n    expect: {a: b}\n"
 	for text, want := range map[string]string{
 		"":                                "there are no cases",
-		sound + "    fiels: [a]":          `cases.yaml:4: cases[0].fiels: unknown key; did you mean "files"?`,
+		sound + "    filez: [a]":          `cases.yaml:4: cases[0].filez: unknown key; did you mean "files"?`,
 		sound + "    files: [absent.txt]": "no such file",
 		sound + "    files: [large.txt]":  "2 MiB",
 		sound + "    files: [cases.yaml, ./cases.yaml]": "two cannot be named cases.yaml",
