@@ -141,6 +141,8 @@ func TestIdleLanesHoldNothing(t *testing.T) {
 		}
 		k.send("a") // which makes its alarm needless
 		k.expect(t, "", "a[0s 10s] b[0s 1m0s] c[1s 1m0s]")
+		k.mu.Lock()
+		defer k.mu.Unlock()
 		if left := laneGoroutines() + len(k.lanes.lanes) + len(k.senders) + len(k.line) + len(k.alarms); left != 0 {
 			t.Errorf("%d goroutines and records are left", left)
 		}
