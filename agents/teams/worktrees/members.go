@@ -1,7 +1,6 @@
 package worktrees
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 const startFile = "ROOST_START"
 
 // Add gives a member a worktree on a new branch from the team's, unless it has one.
+// After a crash, call it before the member works again, so that a Bring that was cut short is finished first.
 func (r Repo) Add(ctx context.Context, member string) error {
 	return r.change(ctx, []string{member}, func(s session) error {
 		if !s.has(member) {
@@ -152,24 +152,24 @@ func (s session) refuseLoss(members []string, last bool) error {
 		return found != "", err
 	}
 	var losses []string
-	for _, member := range s.present(members) {
-		work, err := s.snapshot(member, "Unfinished work")
-		if err != nil {
-			return err
-		}
-		hidden, err := s.inSubmodules(member)
-		if err != nil {
-			return err
-		}
-		if work.dirty() || hidden {
-			losses = append(losses, member+" has uncommitted work")
-			continue
-		}
+	for _, member := range members {
 		published, _, err := s.published(s.ref(member))
 		if err != nil {
 			return err
 		}
-		if lost, err := unmerged(work.head, s.ref(member), cmp.Or(published, work.head)); err != nil {
+		tips := strings.Fields(published)
+		if s.has(member) {
+			head, clean, err := s.isClean(member)
+			if err != nil {
+				return err
+			}
+			if !clean {
+				losses = append(losses, member+" has uncommitted work")
+				continue
+			}
+			tips = append(tips, head, s.ref(member))
+		}
+		if lost, err := unmerged(tips...); err != nil {
 			return err
 		} else if lost {
 			losses = append(losses, member+" has unmerged work")
@@ -188,10 +188,14 @@ func (s session) refuseLoss(members []string, last bool) error {
 	return nil
 }
 
-// inSubmodules reports whether a member has files in a submodule's folder, where no commit takes them.
-func (s session) inSubmodules(member string) (bool, error) {
+// isClean reports whether a member's HEAD has all of its work. No commit takes files in a submodule's folder.
+func (s session) isClean(member string) (head string, clean bool, err error) {
+	w, err := s.snapshot(member, unfinished)
+	if err != nil || w.dirty() {
+		return w.head, false, err
+	}
 	index, err := s.of(member).run("ls-files", "--stage", "-z")
-	return slices.ContainsFunc(split(index, "\x00"), func(entry string) bool {
+	return w.head, !slices.ContainsFunc(split(index, "\x00"), func(entry string) bool {
 		if !strings.HasPrefix(entry, "160000 ") {
 			return false
 		}

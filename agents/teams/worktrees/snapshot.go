@@ -28,6 +28,9 @@ type snapshot struct {
 	index string
 }
 
+// unfinished is the message of a snapshot that is only looked at.
+const unfinished = "Unfinished work"
+
 func (w snapshot) dirty() bool { return w.commit != w.head }
 
 func (s session) snapshots(members []string) ([]snapshot, error) {
@@ -37,7 +40,7 @@ func (s session) snapshots(members []string) ([]snapshot, error) {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, member := range members {
 		group.Go(func() (err error) {
-			all[i], err = s.snapshot(member, "Unfinished work")
+			all[i], err = s.snapshot(member, unfinished)
 			return err
 		})
 	}
