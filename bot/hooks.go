@@ -78,7 +78,7 @@ func (g *Gateway) queueHook(tx *store.Tx, name config.HookName, delivery, text s
 		return HookReceipt{}, err
 	case job == nil || job.Paused != "" || g.mode != Serving:
 		return HookReceipt{}, ErrHookPaused
-	case tx.Busy(job):
+	case job.Busy():
 		return HookReceipt{}, ErrHookBusy
 	}
 	now := time.Now()

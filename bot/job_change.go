@@ -164,7 +164,7 @@ func (g *Gateway) runJob(tx *store.Tx, job *store.ScheduledJob) error {
 	switch {
 	case job.Source == store.FromHook:
 		return refusef("%s runs only on a request to its URL", job.ID)
-	case tx.Busy(job):
+	case job.Busy():
 		return refusef("job %s is still running, or waiting to be retried", job.ID)
 	}
 	return errors.Join(g.startJob(tx, job, store.Firing{Due: time.Now(), Manual: true}), tx.PutJob(job))
@@ -180,8 +180,8 @@ func (g *Gateway) deleteJob(tx *store.Tx, job *store.ScheduledJob) error {
 
 func (g *Gateway) removeJob(tx *store.Tx, job *store.ScheduledJob) error {
 	err := tx.DeleteJob(job)
-	for _, open := range tx.OpenRuns(job) {
-		_, failed := g.runner.Stop(tx, open.Session, func(item store.Item, _ bool) bool { return item.ID == open.ID })
+	for _, open := range job.Open {
+		_, failed := g.runner.Stop(tx, open.Session, func(item store.Item, _ bool) bool { return item.ID == open.Run })
 		err = errors.Join(err, failed)
 	}
 	return err

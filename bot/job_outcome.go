@@ -35,7 +35,7 @@ func (g *Gateway) concludeJob(tx *store.Tx, turn *store.Turn, text string) error
 	default:
 		err = g.jobFailed(tx, job, turn, text)
 	}
-	return errors.Join(err, tx.TrimLog(job), tx.PutJob(job))
+	return errors.Join(err, tx.CloseRun(job, run.ID), tx.PutJob(job))
 }
 
 // deliverOutput posts the output, and puts it in the history of the chat so that people can reply to it.

@@ -65,8 +65,8 @@ type JobRun struct {
 // Pending is the outcome shown for a run that has not ended.
 const Pending store.Outcome = "pending"
 
-func jobRuns(tx *store.Tx, id config.JobID, limit int) ([]JobRun, error) {
-	entries, err := tx.JobLog(id, limit)
+func jobRuns(tx *store.Tx, job *store.ScheduledJob, limit int) ([]JobRun, error) {
+	entries, err := tx.JobLog(job, limit)
 	runs := make([]JobRun, len(entries))
 	for i, e := range entries {
 		run, _, unread := tx.Run(e.Run)
@@ -75,7 +75,7 @@ func jobRuns(tx *store.Tx, id config.JobID, limit int) ([]JobRun, error) {
 			run.Usage.Add(child.Usage)
 		}
 		runs[i], err = JobRun{
-			Job: id, ID: e.Run, Due: e.Due, Late: e.Late, Manual: e.Manual, Retry: e.Retry, More: e.More,
+			Job: job.ID, ID: e.Run, Due: e.Due, Late: e.Late, Manual: e.Manual, Retry: e.Retry, More: e.More,
 			Started: run.Started, Ended: run.Ended, Outcome: cmp.Or(e.Outcome, run.Outcome, Pending), Cause: run.Cause,
 			Usage: run.Usage, Output: run.Output, Delivery: run.Delivery,
 		}, errors.Join(err, unread, unlisted)
@@ -91,7 +91,7 @@ func (g *Gateway) describeJob(tx *store.Tx, job *store.ScheduledJob) (JobInfo, e
 		info.State, info.Next = JobPaused, []time.Time{}
 	case job.Failing || job.Undelivered:
 		info.State = JobFailing
-	case len(tx.OpenRuns(job)) > 0:
+	case len(job.Open) > 0:
 		info.State = JobRunning
 	case job.At != "" && job.Next.IsZero():
 		info.State = JobDone
@@ -104,7 +104,7 @@ func (g *Gateway) describeJob(tx *store.Tx, job *store.ScheduledJob) (JobInfo, e
 			info.Warnings = append(info.Warnings, warning)
 		}
 	}
-	runs, err := jobRuns(tx, job.ID, 1)
+	runs, err := jobRuns(tx, job, 1)
 	if len(runs) > 0 {
 		info.Last = &runs[0]
 	}
@@ -199,15 +199,16 @@ func (g *Gateway) JobRuns(_ context.Context, q JobRunQuery) ([]JobRun, error) {
 	limit := cmp.Or(q.Limit, defaultLimit)
 	return readJobs(g, func(tx *store.Tx) ([]JobRun, error) {
 		if q.ID != "" {
-			if _, err := findJob(tx, q.ID); err != nil {
+			job, err := findJob(tx, q.ID)
+			if err != nil {
 				return nil, err
 			}
-			return jobRuns(tx, q.ID, limit)
+			return jobRuns(tx, job, limit)
 		}
 		all := []JobRun{}
 		jobs, err := tx.Jobs(store.AllJobs, -1, func(j *store.ScheduledJob) bool { return j.Logged > 0 })
 		for _, job := range jobs {
-			runs, unread := jobRuns(tx, job.ID, limit)
+			runs, unread := jobRuns(tx, job, limit)
 			all, err = append(all, runs...), errors.Join(err, unread)
 		}
 		slices.SortStableFunc(all, func(a, b JobRun) int { return b.Due.Compare(a.Due) })

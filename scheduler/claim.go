@@ -67,7 +67,7 @@ func (b batch) serve(job *store.ScheduledJob) error {
 	switch {
 	case job.At == "" && firing.Late && (delay > job.CatchUp.Std() || !t.active(b.now)):
 		return b.tx.Log(job, passed(due, store.Missed))
-	case job.At == "" && b.tx.Busy(job):
+	case job.At == "" && job.Busy():
 		return b.tx.Log(job, passed(due, store.Skipped))
 	}
 	return b.start(b.tx, job, firing)

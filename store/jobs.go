@@ -129,7 +129,10 @@ func (tx *Tx) refile(job *ScheduledJob, keys []key) (err error) {
 
 // Job reads a job, or returns nil.
 func (tx *Tx) Job(id config.JobID) (*ScheduledJob, error) {
-	job, found, err := jobsTable.get(tx, key(id))
+	job, found, err := busyJobsTable.get(tx, key(id))
+	if !found {
+		job, found, err = jobsTable.get(tx, key(id))
+	}
 	if !found || err != nil {
 		return nil, err
 	}
@@ -138,16 +141,20 @@ func (tx *Tx) Job(id config.JobID) (*ScheduledJob, error) {
 }
 
 // PutJob stores a job that is new, or was read in this transaction.
+//
+// While it has open runs, its record is kept in a small table of its own. A thousand
+// claims then write a few pages there, and not one page each among all the jobs.
 func (tx *Tx) PutJob(job *ScheduledJob) error {
-	return errors.Join(tx.refile(job, job.indexKeys()), jobsTable.put(tx, key(job.ID), *job))
+	err := tx.refile(job, job.indexKeys())
+	if len(job.Open) > 0 {
+		return errors.Join(err, busyJobsTable.put(tx, key(job.ID), *job))
+	}
+	return errors.Join(err, busyJobsTable.delete(tx, key(job.ID)), jobsTable.put(tx, key(job.ID), *job))
 }
 
 // DeleteJob erases a job, its log and its finished runs.
 func (tx *Tx) DeleteJob(job *ScheduledJob) error {
-	return errors.Join(
-		tx.trimLog(job, Latest), jobLogTable.deleteAll(tx, jobLogTable.under(tx, keyOf(job.ID))),
-		tx.refile(job, nil), jobsTable.delete(tx, key(job.ID)),
-	)
+	return errors.Join(tx.trimLog(job, Latest), tx.refile(job, nil), busyJobsTable.delete(tx, key(job.ID)), jobsTable.delete(tx, key(job.ID)))
 }
 
 // Jobs lists up to limit of the jobs on a shelf that keep accepts. A nil keep accepts all.

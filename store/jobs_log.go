@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -33,6 +34,7 @@ type Firing struct {
 
 // LogEntry says what became of a due time: it has either a Run or an Outcome.
 type LogEntry struct {
+	Position Seq `json:"position"`
 	Firing
 	Run     Seq     `json:"run,omitempty"`
 	Outcome Outcome `json:"outcome,omitempty"`
@@ -40,24 +42,18 @@ type LogEntry struct {
 	More int `json:"more,omitempty"`
 }
 
-// OpenRun finds a run's item.
+// OpenRun is a run that is queued, going on or waiting to be retried. Its entry joins the log when it ends.
 type OpenRun struct {
+	LogEntry
 	Session SessionKey `json:"session"`
-	ID      Seq        `json:"id"`
-}
-
-// OpenRuns lists a job's runs that are queued, going on or waiting to be retried.
-func (tx *Tx) OpenRuns(job *ScheduledJob) []OpenRun {
-	return slices.DeleteFunc(slices.Clone(job.Open), func(r OpenRun) bool { return !inboxTable.has(tx, keyOf(r.Session).at(r.ID)) })
 }
 
 // maxOpenRuns bounds a job that may overlap itself.
 const maxOpenRuns = 100
 
 // Busy reports that a job has no room for another run.
-func (tx *Tx) Busy(job *ScheduledJob) bool {
-	open := len(tx.OpenRuns(job))
-	return open > 0 && !job.Overlap || open >= maxOpenRuns
+func (j *ScheduledJob) Busy() bool {
+	return len(j.Open) > 0 && !j.Overlap || len(j.Open) >= maxOpenRuns
 }
 
 func freshSession(agent config.AgentID, job string, run Seq) SessionKey {
@@ -67,7 +63,7 @@ func freshSession(agent config.AgentID, job string, run Seq) SessionKey {
 // HasOwnSession reports a job's run whose session nothing else uses.
 func (r Run) HasOwnSession() bool { return r.Session == freshSession(r.Agent, r.Job, r.ID) }
 
-// QueueRun queues and logs a run, in a fresh session if the item has none. The caller stores the job.
+// QueueRun queues a run, in a fresh session if the item has none. The caller stores the job.
 func (tx *Tx) QueueRun(job *ScheduledJob, item Item) (entry LogEntry, err error) {
 	if item.ID, err = tx.NextSeq(); err != nil {
 		return entry, err
@@ -75,9 +71,22 @@ func (tx *Tx) QueueRun(job *ScheduledJob, item Item) (entry LogEntry, err error)
 	if item.Session == "" {
 		item.Session = freshSession(item.Agent, item.Origin.Job, item.ID)
 	}
-	job.Open = append(tx.OpenRuns(job), OpenRun{item.Session, item.ID})
-	entry = LogEntry{Firing: *item.Firing, Run: item.ID}
-	return entry, errors.Join(tx.Enqueue(item), tx.Log(job, entry))
+	job.Logged++
+	entry = LogEntry{Position: job.Logged, Firing: *item.Firing, Run: item.ID}
+	job.Open = append(job.Open, OpenRun{entry, item.Session})
+	return entry, tx.Enqueue(item)
+}
+
+// CloseRun logs a run that has ended, and erases the oldest entries with their runs
+// and transcripts. The caller stores the job.
+func (tx *Tx) CloseRun(job *ScheduledJob, run Seq) error {
+	err := tx.trimLog(job, max(job.Logged, logLength)-logLength+1)
+	if i := slices.IndexFunc(job.Open, func(r OpenRun) bool { return r.Run == run }); i >= 0 {
+		entry := job.Open[i].LogEntry
+		job.Open = slices.Delete(job.Open, i, i+1)
+		err = errors.Join(err, jobLogTable.put(tx, keyOf(job.ID).at(entry.Position), entry))
+	}
+	return err
 }
 
 // Log adds to a job's log. Skips in a row share an entry. The caller stores the job.
@@ -89,35 +98,29 @@ func (tx *Tx) Log(job *ScheduledJob, entry LogEntry) error {
 		}
 	}
 	job.Logged++
+	entry.Position = job.Logged
 	return jobLogTable.put(tx, keyOf(job.ID).at(job.Logged), entry)
 }
 
 // JobLog lists the latest entries of a job's log, newest first.
-func (tx *Tx) JobLog(id config.JobID, limit int) ([]LogEntry, error) {
-	return jobLogTable.list(jobLogTable.before(tx, keyOf(id), Latest), limit, nil)
-}
-
-// TrimLog erases a job's oldest entries, with their runs and transcripts.
-func (tx *Tx) TrimLog(job *ScheduledJob) error {
-	return tx.trimLog(job, max(job.Logged, logLength)-logLength+1)
+func (tx *Tx) JobLog(job *ScheduledJob, limit int) ([]LogEntry, error) {
+	entries, err := jobLogTable.list(jobLogTable.before(tx, keyOf(job.ID), Latest), limit, nil)
+	for _, open := range job.Open {
+		entries = append(entries, open.LogEntry)
+	}
+	slices.SortFunc(entries, func(a, b LogEntry) int { return cmp.Compare(b.Position, a.Position) })
+	if limit >= 0 {
+		entries = entries[:min(limit, len(entries))]
+	}
+	return entries, err
 }
 
 func (tx *Tx) trimLog(job *ScheduledJob, below Seq) error {
-	var keys []key
-	for k := range jobLogTable.before(tx, keyOf(job.ID), below) {
-		keys = append(keys, slices.Clone(k))
+	old, err := jobLogTable.list(jobLogTable.before(tx, keyOf(job.ID), below), all, nil)
+	for _, entry := range old {
+		err = errors.Join(err, tx.eraseRun(entry.Run), jobLogTable.delete(tx, keyOf(job.ID).at(entry.Position)))
 	}
-	open := tx.OpenRuns(job)
-	for _, k := range keys {
-		entry, _, err := jobLogTable.get(tx, k)
-		if slices.ContainsFunc(open, func(r OpenRun) bool { return r.ID == entry.Run }) {
-			continue
-		}
-		if err = errors.Join(err, tx.eraseRun(entry.Run), jobLogTable.delete(tx, k)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }
 
 func (tx *Tx) eraseRun(id Seq) error {

@@ -41,6 +41,7 @@ const (
 	noticesTable  table[time.Time] = "notices"  // topic
 
 	jobsTable     table[ScheduledJob] = "jobs"     // job
+	busyJobsTable table[ScheduledJob] = "busyjobs" // job; it overrides jobsTable
 	jobIndexTable table[struct{}]     = "jobindex" // shelf, job
 	jobLogTable   table[LogEntry]     = "joblog"   // job, position
 
@@ -70,7 +71,7 @@ func tableNames() []string {
 		string(errandsTable), string(branchesTable), string(sharesTable),
 		string(previewsTable), string(chatterTable), string(movesTable), string(incidentsTable),
 
-		string(jobsTable), string(jobIndexTable), string(jobLogTable),
+		string(jobsTable), string(busyJobsTable), string(jobIndexTable), string(jobLogTable),
 
 		string(memoriesTable), string(scopedTable), string(digestsTable), string(documentsTable),
 		string(passagesTable), string(shelvesTable), string(postingsTable),

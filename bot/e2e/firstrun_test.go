@@ -89,10 +89,19 @@ func TestChatWorksWithAndWithoutAGateway(t *testing.T) {
 // get fetches a path of the running gateway.
 func (w *world) get(path, token string) (int, string) {
 	w.Helper()
+	return w.request(http.MethodGet, path, "", "Authorization: Bearer "+token)
+}
+
+// request asks the running gateway, with headers as "Name: value".
+func (w *world) request(method, path, content string, headers ...string) (int, string) {
+	w.Helper()
 	address := regexp.MustCompile(`api=(\S+)`).FindAllStringSubmatch(w.log.String(), -1)
-	request, err := http.NewRequest(http.MethodGet, address[len(address)-1][1]+path, nil)
+	request, err := http.NewRequest(method, address[len(address)-1][1]+path, strings.NewReader(content))
 	w.check(err)
-	request.Header.Set("Authorization", "Bearer "+token)
+	for _, header := range headers {
+		name, value, _ := strings.Cut(header, ": ")
+		request.Header.Set(name, value)
+	}
 	response, err := http.DefaultClient.Do(request)
 	w.check(err)
 	defer response.Body.Close()
