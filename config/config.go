@@ -73,7 +73,7 @@ func defaults(home Home) *Config {
 // A config that is sound but lacks a secret or a model loads: see Ready.
 func Load(home Home) (*Config, error) {
 	text, err := os.ReadFile(home.ConfigFile)
-	if err != nil && (home.namedConfig() || !errors.Is(err, fs.ErrNotExist)) {
+	if err != nil && (home.NamedConfig() || !errors.Is(err, fs.ErrNotExist)) {
 		return nil, err
 	}
 	return Parse(home, text)

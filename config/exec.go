@@ -60,6 +60,9 @@ func followed(name string) string {
 	return filepath.Join(followed(parent), filepath.Base(name))
 }
 
+// Holds reports whether a path is in a folder, or is that folder, once symlinks are followed.
+func Holds(folder, name string) bool { return holds(followed(folder), followed(name)) }
+
 func holds(folder, name string) bool {
 	inner, err := filepath.Rel(folder, name)
 	return err == nil && filepath.IsLocal(inner)

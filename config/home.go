@@ -37,6 +37,9 @@ func HomeAt(dir string) Home { return Home{Dir: dir, ConfigFile: filepath.Join(d
 
 // Create makes the home if need be, and closes it to other users either way.
 func (h Home) Create() error {
+	if _, err := os.Lstat(h.RestoreMarker()); err == nil {
+		return fmt.Errorf("a restore into %s has not finished: run roost restore --force again", h.Dir)
+	}
 	if err := os.MkdirAll(h.StateDir(), 0o700); err != nil {
 		return err
 	}
@@ -59,6 +62,9 @@ func (h Home) StateDir() string { return filepath.Join(h.Dir, "state") }
 // StoreFile is the database.
 func (h Home) StoreFile() string { return filepath.Join(h.StateDir(), "roost.db") }
 
+// RestoreMarker exists while a restore swaps the home's files.
+func (h Home) RestoreMarker() string { return filepath.Join(h.Dir, ".restoring") }
+
 // AgentDir defines an agent: its prompts, skills and knowledge.
 func (h Home) AgentDir(id AgentID) string { return filepath.Join(h.Dir, "agents", string(id)) }
 
@@ -68,7 +74,8 @@ func (h Home) WorkspaceDir(id AgentID) string { return filepath.Join(h.Dir, "wor
 // PrivateDir holds one folder for each person and group that uses the agent.
 func (h Home) PrivateDir(id AgentID) string { return filepath.Join(h.Dir, "private", string(id)) }
 
-func (h Home) namedConfig() bool { return h != HomeAt(h.Dir) }
+// NamedConfig reports that the config file is not the usual one.
+func (h Home) NamedConfig() bool { return h != HomeAt(h.Dir) }
 
 // SkillsDir holds the skills that all agents share.
 func (h Home) SkillsDir() string { return filepath.Join(h.Dir, "skills") }

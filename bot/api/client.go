@@ -122,17 +122,27 @@ func post[In any](ctx context.Context, c *Client, name string, in In, read func(
 	if err != nil {
 		return err
 	}
-	response, err := c.request(ctx, http.MethodPost, "/api/"+name, body)
+	response, err := c.send(ctx, name, body)
 	if err != nil {
-		return fmt.Errorf("lost the gateway: %w", err)
+		return err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		refusal := failure{"the gateway answered " + response.Status}
-		_ = json.NewDecoder(response.Body).Decode(&refusal) // the status will do if there is no more
-		return errors.New(refusal.Error)
-	}
 	return read(json.NewDecoder(response.Body))
+}
+
+// send returns the response to an operation, unless that is a refusal.
+func (c *Client) send(ctx context.Context, name string, body []byte) (*http.Response, error) {
+	response, err := c.request(ctx, http.MethodPost, "/api/"+name, body)
+	if err != nil {
+		return nil, fmt.Errorf("lost the gateway: %w", err)
+	}
+	if response.StatusCode == http.StatusOK {
+		return response, nil
+	}
+	defer response.Body.Close()
+	refusal := failure{"the gateway answered " + response.Status}
+	_ = json.NewDecoder(response.Body).Decode(&refusal) // the status will do if there is no more
+	return nil, errors.New(refusal.Error)
 }
 
 func (c *Client) request(ctx context.Context, method, path string, body []byte) (*http.Response, error) {

@@ -108,6 +108,7 @@ func (s *Server) routes() http.Handler {
 		op.mount(guarded, s.gateway)
 	}
 	guarded.HandleFunc("POST /api/chat", s.chat)
+	guarded.HandleFunc("POST /api/snapshot", s.snapshot)
 
 	open := http.NewServeMux()
 	open.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })

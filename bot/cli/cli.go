@@ -62,6 +62,7 @@ func (a *app) root() *cobra.Command {
 		a.pairCommand(), a.approvalsCommand(), a.verdictCommand(true), a.verdictCommand(false),
 		a.agentsCommand(), a.bindCommand(), a.sessionsCommand(), a.memoryCommand(), a.modelsCommand(), a.mcpCommand(),
 		a.shareCommand(), a.cronCommand(), a.compareCommand(),
+		a.backupCommand(), a.restoreCommand(),
 		a.versionCommand(),
 	)
 	return root

@@ -1,0 +1,63 @@
+// Package backup packs a home into one archive, and unpacks it again.
+//
+// An archive is a gzipped tar file: a manifest, and then the home's files under home/.
+package backup
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// format changes whenever an older release could misread what a newer one packs.
+const format = 1
+
+const (
+	manifestName = "roost-backup.json"
+	homePrefix   = "home/"
+)
+
+// Names within a home.
+const (
+	configName = "roost.yaml"
+	// unusedConfigName is for the home's own config file while --config names another.
+	unusedConfigName = "roost.unused.yaml"
+	storeName        = "state/roost.db"
+	stagingName      = ".restore"
+	// lostAndFound belongs to the file system of a home that is a volume of its own.
+	lostAndFound = "lost+found"
+)
+
+type manifest struct {
+	Format  int       `json:"format"`
+	Created time.Time `json:"created"`
+}
+
+// Summary is what an archive holds.
+type Summary struct {
+	Archive string    `json:"archive"`
+	Home    string    `json:"home"`
+	Created time.Time `json:"created"`
+	Files   int       `json:"files"`
+	Bytes   int64     `json:"bytes"`
+	// Warnings name the files that a backup left out, or caught while they changed.
+	Warnings []string `json:"warnings,omitempty"`
+	// Replaced is where a restore moved what was in the home.
+	Replaced string `json:"replaced,omitempty"`
+}
+
+func (s *Summary) count(size int64) { s.Files, s.Bytes = s.Files+1, s.Bytes+size }
+
+// staysInside reports whether a link leads to somewhere in the tree that its name is
+// relative to. A clean target climbs only at its start, so other links cannot add to the climb.
+func staysInside(link, target string) bool {
+	return target == path.Clean(target) && !path.IsAbs(target) && filepath.IsLocal(path.Join(path.Dir(link), target))
+}
+
+// agentsWrite reports whether a name in a home lies in a folder that agents' commands can change.
+func agentsWrite(name string) bool {
+	parts := strings.SplitN(name, "/", 3)
+	return len(parts) == 3 && slices.Contains([]string{"workspaces", "private", "shared"}, parts[0])
+}
