@@ -21,7 +21,7 @@ func (a *app) agentsCommand() *cobra.Command {
 	})
 
 	var entry bot.NewAgent
-	add := command("add AGENT", "Add an agent to the config", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+	add := command("add ID", "Add an agent to the config", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		if err := entry.ID.UnmarshalText([]byte(args[0])); err != nil {
 			return err
 		}

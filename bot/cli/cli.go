@@ -62,13 +62,20 @@ func (a *app) root() *cobra.Command {
 		a.pairCommand(), a.approvalsCommand(), a.verdictCommand(true), a.verdictCommand(false),
 		a.agentsCommand(), a.bindCommand(), a.sessionsCommand(), a.memoryCommand(), a.modelsCommand(), a.mcpCommand(),
 		a.shareCommand(), a.cronCommand(), a.compareCommand(),
-		a.backupCommand(), a.restoreCommand(),
+		a.backupCommand(), a.restoreCommand(), a.serviceCommand(),
 		a.versionCommand(),
 	)
+	a.completeAgents(root)
 	return root
 }
 
+// release is the version that the linker stamps on a release build.
+var release string
+
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
