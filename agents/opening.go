@@ -111,7 +111,7 @@ func (t *turn) opening(items []store.Item) store.Message {
 			for _, remark := range item.Context {
 				lines = append(lines, attributed(remark.Author, remark.Sender, remark.Text))
 			}
-			sections = append(sections, strings.Join(append(lines, "[Now, to you]"), "\n"))
+			sections = append(sections, strings.Join(append(lines, nowToYou), "\n"))
 		}
 		if item.Kind == store.Chat && !item.ReplyTo.Direct() {
 			item.Text = attributed(item.From.Name, item.From.Sender, item.Text)
@@ -122,6 +122,19 @@ func (t *turn) opening(items []store.Item) store.Message {
 		}
 	}
 	return store.Message{Speaker: store.User, Text: paragraphs(append(sections, t.clockOf(items[len(items)-1]))...), Images: images}
+}
+
+const nowToYou = "[Now, to you]"
+
+// Spoken undoes opening: it is a user message without what was overheard before it and the clock after it.
+func Spoken(text string) string {
+	if _, own, found := strings.Cut(text, "\n"+nowToYou+"\n\n"); found {
+		text = own
+	}
+	if i := strings.LastIndex(text, "\n\n["); i >= 0 && strings.HasSuffix(text, "]") {
+		return text[:i]
+	}
+	return text
 }
 
 func (t *turn) clockOf(item store.Item) string {

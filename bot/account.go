@@ -111,7 +111,10 @@ func (a *account) listenOnce(ctx context.Context) (err error) {
 func (a *account) update(change func(*Health)) Health {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	change(&a.health)
+	before := a.health
+	if change(&a.health); a.health != before {
+		a.gateway.store.Changed.Raise()
+	}
 	return a.health
 }
 

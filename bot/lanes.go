@@ -21,6 +21,8 @@ type lanes struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	workers sync.WaitGroup
+	// freed is called when a session has given up its slot.
+	freed func()
 
 	mu      sync.Mutex
 	limit   int
@@ -48,7 +50,7 @@ type sender struct {
 func newLanes(advance func(context.Context, store.SessionKey) (time.Time, error), log *slog.Logger) *lanes {
 	ctx, cancel := context.WithCancel(context.Background())
 	return &lanes{
-		advance: advance, log: log, ctx: ctx, cancel: cancel,
+		advance: advance, log: log, ctx: ctx, cancel: cancel, freed: func() {},
 		lanes:   map[store.SessionKey]*lane{},
 		senders: map[store.Sender]*sender{},
 		alarms:  map[store.SessionKey]*time.Timer{},
@@ -115,6 +117,7 @@ func (l *lanes) run(lane *lane, s *sender) {
 		alarm = time.Now().Add(retryAfterError)
 	}
 
+	defer l.freed()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.running--

@@ -30,6 +30,7 @@ func (g *Gateway) configure(c *config.Config) {
 func (g *Gateway) Reload() error {
 	g.reloads.Lock()
 	defer g.reloads.Unlock()
+	defer g.store.Changed.Raise()
 	last := *g.settings.Load()
 	next, err := config.Load(last.Home)
 	if err == nil && g.mode != Idle {

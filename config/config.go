@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"net"
 	"os"
+	"strings"
 	"time"
 )
 
@@ -54,6 +55,10 @@ type Gateway struct {
 	Timezone Zone   `yaml:"timezone"`
 	// MaxConcurrent is how many turns may run at once.
 	MaxConcurrent int `yaml:"maxConcurrent" positive:""`
+	// Hosts are the names, beside localhost and plain addresses, under which it may be reached.
+	Hosts []string `yaml:"hosts"`
+	// Banner is shown at the top of the console.
+	Banner string `yaml:"banner"`
 }
 
 func defaults(home Home) *Config {
@@ -128,6 +133,11 @@ func (c *Config) Blank() bool {
 }
 
 func (c *Config) checkGateway() {
+	for _, host := range c.Gateway.Hosts {
+		if host == "" || strings.ContainsAny(host, ":/* ") {
+			c.source.fault("gateway.hosts", "%q is not a host name: write it like roost.example.com", host)
+		}
+	}
 	if _, _, err := net.SplitHostPort(c.Gateway.Listen); err != nil {
 		c.source.fault("gateway.listen", "%q is not an address: write it like 127.0.0.1:18800", c.Gateway.Listen)
 	}

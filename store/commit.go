@@ -94,6 +94,7 @@ func (s *Store) attempt(batch []*write) (spoiler int, err error) {
 	if writes == 0 {
 		return -1, nil
 	}
+	defer s.Changed.Raise()
 	return -1, bolt.Commit()
 }
 

@@ -28,6 +28,7 @@ type Message struct {
 	Answers CallID     `json:"answers,omitempty"` // for a Tool message
 	Replay  Replay     `json:"replay,omitzero"`
 	Images  []Image    `json:"images,omitempty"`
+	Run     Seq        `json:"run,omitempty"` // that added it; set by Append
 }
 
 // Image is a picture in a conversation's private folder.

@@ -70,7 +70,7 @@ func (tx *Tx) RequestPairing(at channels.Address, name string, now time.Time) (P
 
 // Pairings lists the pending requests, then the approved ones.
 func (tx *Tx) Pairings(now time.Time) ([]Pairing, error) {
-	pending, err := requestsTable.list(requestsTable.under(tx, nil), all, func(p Pairing) bool { return p.Code != "" && now.Before(p.Expires) })
+	pending, err := tx.PairingRequests(now)
 	approved, err2 := pairedTable.list(pairedTable.under(tx, nil), all, nil)
 	return append(pending, approved...), errors.Join(err, err2)
 }

@@ -92,6 +92,7 @@ func (tx *Tx) Append(by Item, messages ...Message) error {
 		return err
 	}
 	for _, message := range messages {
+		message.Run = by.ID
 		if err := historyTable.put(tx, keyOf(by.Session).at(session.Length), message); err != nil {
 			return err
 		}

@@ -20,6 +20,9 @@ var ErrLocked = errors.New("the store is in use by another roost process")
 
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
+	// Changed is raised by every commit that wrote anything.
+	Changed Signal
+
 	db      *bbolt.DB
 	watcher Watcher
 

@@ -71,12 +71,26 @@ var (
 	TestModels     = action("models/test", (*bot.Gateway).TestModels)
 )
 
+// The operations that the console's pages are made of.
+var (
+	Overview    = query("overview", (*bot.Gateway).Overview)
+	Live        = query("sessions/live", (*bot.Gateway).Live)
+	Route       = query("route", (*bot.Gateway).Route)
+	PromptFiles = query("agents/prompts", (*bot.Gateway).PromptFiles)
+	SavePrompt  = action("agents/prompts/save", (*bot.Gateway).SavePrompt)
+	Runs        = query("runs", (*bot.Gateway).Runs)
+	Timeline    = query("runs/show", (*bot.Gateway).Timeline)
+	Spending    = query("usage/chart", (*bot.Gateway).Spending)
+	Format      = query("markdown", (*bot.Gateway).Format)
+)
+
 type mountable interface {
 	mount(*http.ServeMux, *bot.Gateway)
 }
 
 func operations() []mountable {
 	return []mountable{
+		Overview, Live, Route, PromptFiles, SavePrompt, Runs, Timeline, Spending, Format,
 		Status, Traces, Usage, Pairings, ApprovePairing, RevokePairing, Approvals, Decide,
 		Sessions, Transcript, DeleteSession, Memories, DeleteMemory,
 		Agents, Agent, AddAgent, RemoveAgent, Tools, MCPServers, Bindings, Bind, Unbind, Models, TestModels,

@@ -1,10 +1,8 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,6 +27,8 @@ type Server struct {
 	endpoint endpoint
 	// generated stands in for gateway.token when the config has none.
 	generated string
+	passes    passes
+	guesses   guesses
 }
 
 // endpoint tells the CLI where the process that holds the store listens. Its key
@@ -113,21 +113,9 @@ func (s *Server) routes() http.Handler {
 	open := http.NewServeMux()
 	open.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	open.HandleFunc("POST /hooks/{name}", s.hook)
-	open.Handle("/", s.requireToken(guarded))
+	s.mountConsole(open, guarded)
+	open.Handle("/", s.requireOwnSite(s.requireToken(guarded)))
 	return open
-}
-
-func (s *Server) requireToken(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		given := []byte(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
-		token := cmp.Or(s.gateway.Config().Gateway.Token.Reveal(), s.generated)
-		if subtle.ConstantTimeCompare(given, []byte(token))|subtle.ConstantTimeCompare(given, []byte(s.endpoint.Key)) == 0 {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			writeError(w, http.StatusUnauthorized, "send gateway.token as a bearer token")
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
 }
 
 // chat answers with one line of JSON for each reply, as they come.

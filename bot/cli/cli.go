@@ -63,6 +63,7 @@ func (a *app) root() *cobra.Command {
 		a.agentsCommand(), a.bindCommand(), a.sessionsCommand(), a.memoryCommand(), a.modelsCommand(), a.mcpCommand(),
 		a.shareCommand(), a.cronCommand(), a.compareCommand(),
 		a.backupCommand(), a.restoreCommand(), a.serviceCommand(),
+		a.consoleCommand(), a.demoCommand(),
 		a.versionCommand(),
 	)
 	a.completeAgents(root)

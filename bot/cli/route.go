@@ -61,8 +61,7 @@ func peerFlag(cmd *cobra.Command, into *channels.Peer, name, usage string) {
 
 func (a *app) routeCommand() *cobra.Command {
 	var (
-		message config.Match
-		parent  channels.Peer
+		message bot.RouteQuery
 		expect  config.AgentID
 	)
 	cmd := command("route", "Show which agent the bindings pick for a message, and why", cobra.NoArgs, func(context.Context, []string) error {
@@ -70,20 +69,18 @@ func (a *app) routeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		account, err := c.FindAccount(message.Channel, message.Account)
+		origin, err := message.Origin(c)
 		if err != nil {
 			return err
 		}
-		origin := routing.OriginAt(channels.AddressOf(account, message.Peer))
-		origin.Parent, origin.Guild, origin.Roles, origin.Team = cmp.Or(parent, origin.Parent), message.Guild, message.Roles, message.Team
 		explanation := routing.New(c).Explain(origin)
 		if err := show(a, explanation, renderRoute); err != nil || expect == "" || expect == explanation.Agent {
 			return err
 		}
 		return fmt.Errorf("expected %s, but the message goes to %s", expect, cmp.Or(explanation.Agent, "nobody"))
 	})
-	matchFlags(cmd, &message)
-	peerFlag(cmd, &parent, "parent", "the chat that holds the peer, if the peer is a thread")
+	matchFlags(cmd, &message.Match)
+	peerFlag(cmd, &message.Parent, "parent", "the chat that holds the peer, if the peer is a thread")
 	textFlag(cmd, &expect, "expect", "fail unless this agent wins")
 	required(cmd, "peer")
 	return cmd

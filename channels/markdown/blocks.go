@@ -24,7 +24,7 @@ type walker struct {
 
 // flatten returns what source shows, or false if that costs too much.
 func flatten(source string, limit int) (document, bool) {
-	w := walker{builder: &builder{}, source: []byte(source), limit: limit, room: 64<<10 + 16*len(source)}
+	w := walker{builder: &builder{}, source: []byte(source), limit: limit, room: roomFor(source)}
 	var ok bool
 	if w.root, ok = parse(w.source); !ok {
 		return document{}, false
@@ -33,6 +33,8 @@ func flatten(source string, limit int) (document, bool) {
 	w.blocks(w.root, format{}, 2)
 	return w.document(), w.room >= 0
 }
+
+func roomFor(source string) int { return 64<<10 + 16*len(source) }
 
 // repeat makes room for text that the source holds once but the reply may show many times.
 func (w *walker) repeat(size int) bool {

@@ -43,12 +43,16 @@ func (w *walker) inline(n ast.Node, f format) {
 	case *ast.Image:
 		w.link(n, n.Destination, f)
 	case *ast.AutoLink:
-		address := string(n.Label(w.source))
-		if _, web, _ := cutURL(address); web == "" && n.AutoLinkType != ast.AutoLinkEmail {
-			address = "<" + address + ">" // such as <std::string>
-		}
-		w.words(address, f)
+		w.words(w.autoLink(n), f)
 	}
+}
+
+func (w *walker) autoLink(n *ast.AutoLink) string {
+	address := string(n.Label(w.source))
+	if _, web, _ := cutURL(address); web == "" && n.AutoLinkType != ast.AutoLinkEmail {
+		return "<" + address + ">" // such as <std::string>
+	}
+	return address
 }
 
 // words writes inline text. Each span of a link will carry the target.

@@ -1,0 +1,50 @@
+package api
+
+import (
+	"encoding/csv"
+	"net/http"
+	"regexp"
+	"strconv"
+
+	"roost/bot"
+	"roost/bot/console"
+)
+
+// mountConsole serves the console's files to anyone, since they hold no data, and the rest to those who have signed in.
+func (s *Server) mountConsole(open, guarded *http.ServeMux) {
+	files := s.requireOwnSite(console.Handler())
+	open.Handle("GET /{$}", files)
+	open.Handle("GET /console/", files)
+	open.Handle("POST /api/console/sign-in", s.requireOwnSite(http.HandlerFunc(s.signIn)))
+
+	guarded.HandleFunc("POST /api/console/sign-out", s.signOut)
+	guarded.HandleFunc("POST /api/console/link", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, s.NewLink()) })
+	guarded.HandleFunc("GET /api/events", s.events)
+	guarded.HandleFunc("POST /api/usage.csv", s.usageCSV)
+}
+
+// usageCSV is the Usage operation for a spreadsheet.
+func (s *Server) usageCSV(w http.ResponseWriter, r *http.Request) {
+	var query bot.UsageQuery
+	if !readJSON(w, r, &query) {
+		return
+	}
+	lines, err := s.gateway.Usage(r.Context(), query)
+	if err != nil {
+		writeError(w, http.StatusUnprocessableEntity, err.Error())
+		return
+	}
+	// Spreadsheets run what starts with one of these signs, and some start a cell at any semicolon or tab.
+	formula := regexp.MustCompile(`(^|[;\t\r\n])([\s"]*[-=+@－＝＋＠])`)
+	rows := [][]string{{"day", "agent", "person", "model", "job", "calls", "inputTokens", "cachedTokens", "outputTokens", "dollars"}}
+	for _, line := range lines {
+		var row []string
+		for _, dimension := range bot.Dimensions() {
+			row = append(row, formula.ReplaceAllString(dimension.Of(line), "$1'$2"))
+		}
+		rows = append(rows, append(row, strconv.Itoa(line.Calls), strconv.Itoa(line.Input), strconv.Itoa(line.Cached),
+			strconv.Itoa(line.Output), strconv.FormatFloat(line.Dollars, 'f', 6, 64)))
+	}
+	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+	_ = csv.NewWriter(w).WriteAll(rows) // it fails only if the client has left
+}

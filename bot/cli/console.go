@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"roost/bot/api"
+)
+
+func (a *app) consoleCommand() *cobra.Command {
+	return command("console", "Print a link that signs a browser in to the web console", cobra.NoArgs, func(ctx context.Context, _ []string) error {
+		client, err := a.connect(ctx, slog.LevelError)
+		if err != nil {
+			return err
+		}
+		link, err := client.NewLink(ctx)
+		if err = errors.Join(err, client.Close()); err != nil {
+			return err
+		}
+		return show(a, link, renderLink)
+	})
+}
+
+func renderLink(p *page, link api.Link) {
+	p.line("Open the console with this link. It works once, for ten minutes.\n\n  %s", link.URL)
+}

@@ -1,0 +1,67 @@
+package demo
+
+import (
+	"encoding/json"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
+)
+
+// backlog is what people have written to the bot with a token.
+func backlog(token string) (updates []tgbotapi.Update) {
+	var (
+		ana      = &tgbotapi.User{ID: 700000001, FirstName: "Ana"}
+		ben      = &tgbotapi.User{ID: 700000002, FirstName: "Ben"}
+		stranger = &tgbotapi.User{ID: 700000009, FirstName: "Grandpa Joe"}
+	)
+	say := func(from *tgbotapi.User, group int64, text string) {
+		chat, id := &tgbotapi.Chat{ID: from.ID, Type: "private"}, len(updates)+1
+		if group != 0 {
+			chat = &tgbotapi.Chat{ID: group, Type: "supergroup"}
+		}
+		updates = append(updates, tgbotapi.Update{
+			UpdateID: id, Message: &tgbotapi.Message{MessageID: id, From: from, Chat: chat, Date: int(time.Now().Unix()), Text: text},
+		})
+	}
+	if strings.Contains(token, "home") {
+		say(ana, 0, "Remember that Mia is allergic to hazelnuts.")
+		say(ben, 0, "Remind me to call the plumber.")
+		say(ben, -1001000000001, "What is on the shopping list?")
+		say(stranger, 0, "Hello? Ana said I could ask here.")
+	} else {
+		say(ana, -1001000000002, "Is there good evidence for the four-day week?")
+		say(ben, -1001000000003, "Lunch, anyone?")
+		say(ben, 0, "Save the release notes for 2.4.")
+	}
+	return updates
+}
+
+// telegram is just enough of the Bot API: it hands each bot its backlog, and swallows what the bot sends.
+func telegram(w http.ResponseWriter, r *http.Request) {
+	token, method := path.Split(r.URL.Path)
+	var result any = true
+	switch method {
+	case "getMe":
+		result = tgbotapi.User{ID: 100000000, IsBot: true, UserName: "roost_demo_bot", CanReadAllGroupMessages: true}
+	case "getWebhookInfo":
+		result = tgbotapi.WebhookInfo{}
+	case "sendMessage":
+		result = tgbotapi.Message{MessageID: int(time.Now().UnixMicro())}
+	case "getUpdates":
+		result = []tgbotapi.Update{}
+		// Only a connection's first poll does not wait. The gateway drops what it has had before.
+		hold, _ := strconv.Atoi(r.FormValue("timeout"))
+		if hold == 0 {
+			result = backlog(token)
+		}
+		select {
+		case <-time.After(time.Duration(hold) * time.Second):
+		case <-r.Context().Done():
+		}
+	}
+	_ = json.NewEncoder(w).Encode(map[string]any{"ok": true, "result": result}) // it fails only if the gateway has left
+}

@@ -1,0 +1,52 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"roost/store"
+)
+
+// Overview is Status, with what waits for an owner and what has happened lately.
+type Overview struct {
+	Status
+	Agents    int              `json:"agents"`
+	Today     store.Usage      `json:"today"`
+	Approvals []store.Ask      `json:"approvals"`
+	Pairings  []store.Pairing  `json:"pairings"`
+	Incidents []store.Incident `json:"incidents"`
+	// Failures are the latest requests that ended badly, and Undelivered the latest replies that were set aside.
+	Failures    []Request       `json:"failures"`
+	Undelivered []store.Reply   `json:"undelivered"`
+	Messages    []store.Receipt `json:"messages"`
+}
+
+// Overview gathers the console's first page.
+func (g *Gateway) Overview(ctx context.Context, _ None) (Overview, error) {
+	const few, several = 5, 10
+	status, err := g.Status(ctx, None{})
+	if err != nil {
+		return Overview{}, err
+	}
+	c, now := g.Config(), time.Now()
+	o := Overview{Status: status, Agents: len(c.Agents.Entries)}
+	err = g.store.View(func(tx *store.Tx) error {
+		var errs [6]error
+		o.Approvals, errs[0] = tx.Approvals(now)
+		o.Pairings, errs[1] = tx.PairingRequests(now)
+		o.Incidents, errs[2] = tx.Incidents()
+		o.Undelivered, errs[3] = tx.RepliesSetAside(few)
+		o.Messages, errs[4] = tx.Receipts(several, nil)
+		o.Failures, _, errs[5] = listRequests(tx, store.RequestFilter{Troubled: true}, few)
+		spent, err := tx.AgentLedger([]store.Day{store.DayOf(now, c.Gateway.Timezone)})
+		for _, line := range spent {
+			o.Today.Add(line.Usage)
+		}
+		return errors.Join(err, errors.Join(errs[:]...))
+	})
+	return o, err
+}
+
+// Changed returns a channel that is closed once the store, an account's health or the config has changed.
+func (g *Gateway) Changed() <-chan struct{} { return g.store.Changed.Next() }
