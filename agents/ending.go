@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -24,6 +25,8 @@ type ending struct {
 	outcome store.Outcome
 	text    string
 	cause   string
+	// gist stands for cause in the log, where cause may quote the conversation.
+	gist string
 	// last is the model's own final message. Without one, text takes its place in the history.
 	last *store.Message
 	// forget takes the turn out of the history, where it might spoil the next one too.
@@ -61,7 +64,7 @@ func (t *turn) lastWords() string {
 }
 
 func modelFailed(failure *model.Error) ending {
-	end := ending{outcome: store.Failed, cause: failure.Error()}
+	end := ending{outcome: store.Failed, cause: failure.Error(), gist: failure.LogValue().String()}
 	switch failure.Kind {
 	case model.Outage:
 		end.text = "I can't reach the model right now; please try again in a little while."
@@ -84,7 +87,7 @@ func (t *turn) end(e ending) error {
 		return err
 	}
 	if e.outcome != store.Answered {
-		t.runner.log.Warn("turn ended without an answer", "run", t.Run.ID, "agent", t.Run.Agent, "outcome", e.outcome, "cause", e.cause)
+		t.runner.log.Warn("turn ended without an answer", "run", t.Run.ID, "agent", t.Run.Agent, "outcome", e.outcome, "cause", cmp.Or(e.gist, e.cause))
 	}
 	return nil
 }

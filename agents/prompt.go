@@ -54,6 +54,8 @@ func setting(item store.Item) string {
 	case item.Kind == store.Job:
 		return "This is a scheduled job, and nobody is there to answer questions. Your answer is delivered as it stands. " +
 			"If there is nothing worth sending, answer only NO_REPLY."
+	case item.From.Stateless():
+		return paragraphs("A program sends you this conversation, and you will remember nothing of it.", item.Instructions)
 	case item.ReplyTo.Direct():
 		return "This is a private chat with one person."
 	default:

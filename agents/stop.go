@@ -10,6 +10,7 @@ import (
 // activity is a session's running Advance.
 type activity struct {
 	cancel context.CancelFunc
+	ended  chan struct{}
 	items  []store.Seq // nil until it has chosen them
 }
 
@@ -18,7 +19,7 @@ func (r *Runner) begin(ctx context.Context, session store.SessionKey) context.Co
 	ctx, cancel := context.WithCancel(ctx)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.running[session] = &activity{cancel: cancel}
+	r.running[session] = &activity{cancel: cancel, ended: make(chan struct{})}
 	return ctx
 }
 
@@ -32,6 +33,7 @@ func (r *Runner) finish(session store.SessionKey) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.running[session].cancel()
+	close(r.running[session].ended)
 	delete(r.running, session)
 }
 
@@ -41,6 +43,17 @@ func (r *Runner) Running(item store.Item) bool {
 	defer r.mu.Unlock()
 	a := r.running[item.Session]
 	return a != nil && slices.Contains(a.items, item.ID)
+}
+
+// Await returns once no goroutine works on an item that was stopped, so that it writes nothing more.
+func (r *Runner) Await(session store.SessionKey, item store.Seq) {
+	r.mu.Lock()
+	a := r.running[session]
+	holds := a != nil && slices.Contains(a.items, item)
+	r.mu.Unlock()
+	if holds {
+		<-a.ended
+	}
 }
 
 func (r *Runner) interrupt(session store.SessionKey, stopped []store.Item) {

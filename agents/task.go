@@ -37,7 +37,8 @@ func (t *turn) review(end ending, brief *store.Brief) (*ending, error) {
 	case err == nil:
 		end.text = result
 	case t.Repaired:
-		end.outcome, end.cause = store.Failed, "the result does not fit the schema: "+err.Error()
+		end.outcome, end.gist = store.Failed, "the result does not fit the schema"
+		end.cause = end.gist + ": " + err.Error()
 	default:
 		t.Repaired = true
 		t.say(store.Message{Speaker: store.Assistant, Text: end.text})

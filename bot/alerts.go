@@ -56,11 +56,14 @@ func (g *Gateway) watchProvider(tx *store.Tx, run store.Run) (err error) {
 
 // settled is called in the transaction that takes a reply out of the outbox.
 func (h host) settled(tx *store.Tx, reply store.Reply) error {
+	h.meters.reply(tx, reply)
 	if ofJob, err := h.jobReplySettled(tx, reply); ofJob && reply.Problem != "" || err != nil {
 		return err
 	}
 	subject := "chat " + string(store.ChatOf(reply.To))
 	switch {
+	case reply.To.Platform == channels.Terminal && reply.To.ID == programAccount:
+		return tx.DropAside(reply.ID) // nothing of an exchange is kept
 	case reply.To.Platform == channels.Terminal:
 		return nil
 	case reply.Problem == "":

@@ -33,7 +33,14 @@ const (
 	maxImage      = 10 << 20
 )
 
-var errTooLarge = errors.New("it is larger than 20 MiB, the most that I take")
+var (
+	errTooLarge   = errors.New("it is larger than 20 MiB, the most that I take")
+	errLargeImage = errors.New("models take images of up to 10 MiB")
+)
+
+func isImage(mediaType string) bool {
+	return slices.Contains([]string{"image/jpeg", "image/png", "image/gif", "image/webp"}, mediaType)
+}
 
 // unpack saves a message's attachments in its conversation's private folder and puts what
 // they hold into its text. The person is told of each that cannot be used.
@@ -85,9 +92,9 @@ func (h host) openAttachment(ctx context.Context, c *tools.Caller, attachment ch
 	where := ", saved as " + saved.Path()
 
 	switch kind := http.DetectContentType(start[:n]); {
-	case slices.Contains([]string{"image/jpeg", "image/png", "image/gif", "image/webp"}, kind):
+	case isImage(kind):
 		if info.Size() > maxImage {
-			return "", errors.New("models take images of up to 10 MiB")
+			return "", errLargeImage
 		}
 		c.Item.Images = append(c.Item.Images, store.Image{Path: saved.Path(), MIME: kind})
 		return where + "]", nil

@@ -24,8 +24,7 @@ func trialRuns(tx *store.Tx, name string) ([]store.Run, error) {
 	if len(runs) == 0 {
 		return nil, err
 	}
-	tree, unread := tx.Tree(runs[0].ID)
-	return append(runs, tree...), errors.Join(err, unread)
+	return tx.WholeTree(runs[0].ID)
 }
 
 // clearTrial stops what is left of a trial's work, and erases its histories, memories and files.
@@ -33,11 +32,9 @@ func (g *Gateway) clearTrial(name string) error {
 	c := g.Config()
 	err := g.store.Update(func(tx *store.Tx) (err error) {
 		for id := range c.Agents.Entries {
-			session := trialSession(id, name)
-			_, running := g.runner.Stop(tx, session, func(store.Item, bool) bool { return true })
-			_, delegated := g.desk.Abandon(tx, c, session, func(store.Item) bool { return true })
+			err = errors.Join(err, g.halt(tx, trialSession(id, name)))
 			memories, unread := tx.Memories(id, []store.Scope{store.TrialScope(name)}, -1)
-			err = errors.Join(err, running, delegated, unread)
+			err = errors.Join(err, unread)
 			for _, memory := range memories {
 				err = errors.Join(err, tx.ForgetMemory(memory))
 			}

@@ -47,6 +47,7 @@ type Gateway struct {
 	courier   *courier
 	accounts  *accounts
 	terminals *terminals
+	meters    *meters
 	scheduler *scheduler.Scheduler
 
 	mode       Mode
@@ -83,7 +84,7 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Gateway{store: s, log: log, opened: time.Now(), terminals: newTerminals()}
+	g := &Gateway{store: s, log: log, opened: time.Now(), terminals: newTerminals(), meters: newMeters()}
 	g.desk = &delegation.Desk{Box: &g.tools}
 	g.tools.Builtin = g.builtinTools()
 	g.mcp = mcp.NewHub(log, tools.Names(g.tools.Builtin))
@@ -116,6 +117,7 @@ func (g *Gateway) Start(mode Mode) error {
 	}
 	g.mode = mode
 	g.clearTrials()
+	g.forgetExchanges()
 	g.store.Watch(host{g})
 	if mode != Serving {
 		return g.store.Update((*store.Tx).ResumeTerminalTasks)

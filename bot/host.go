@@ -37,6 +37,7 @@ func (h host) Prepare(ctx context.Context, c *tools.Caller) (changed bool, settl
 
 func (h host) Conclude(tx *store.Tx, turn *store.Turn, text string) error {
 	c, run := h.Config(), &turn.Run
+	tx.AfterCommit(func() { h.meters.turn(run) })
 	if run.Outcome == store.Limited || run.Outcome == store.Failed {
 		salvage, err := delegation.Salvage(tx, turn)
 		if text += salvage; err != nil {

@@ -69,7 +69,12 @@ func (a arrival) receive(origin store.Origin) error {
 	if d.Person != "" && m.Address.Direct() {
 		err = a.tx.NoteContact(a.item.From.Sender, m.Address)
 	}
-	return errors.Join(err, a.tx.AddReceipt(receipt))
+	return errors.Join(err, a.acknowledge(a.tx, receipt))
+}
+
+func (g *Gateway) acknowledge(tx *store.Tx, receipt store.Receipt) error {
+	g.meters.message(tx, receipt)
+	return tx.AddReceipt(receipt)
 }
 
 func (a arrival) dispose() (store.Fate, string, error) {

@@ -43,7 +43,7 @@ func cronUnavailable(c *tools.Caller) string {
 	case item.Brief != nil && item.Brief.Callers[0] != item.Agent:
 		return "only the agent that the person talks to can schedule jobs"
 	}
-	return ""
+	return tools.NeedsState(c)
 }
 
 func given[S ~string](text string) *S {

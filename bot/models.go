@@ -56,6 +56,7 @@ type ModelReport struct {
 	CallsTools bool            `json:"callsTools"`
 	Took       time.Duration   `json:"took"`
 	Problem    string          `json:"problem,omitempty"`
+	Fix        string          `json:"fix,omitempty"`
 }
 
 // TestModels proves that models answer and can call a tool.
@@ -101,7 +102,7 @@ func TryModel(ctx context.Context, models config.Models, ref config.ModelRef) Mo
 		_, err = pool.Complete(ctx, config.ModelChoice{Primary: ref}, request)
 	}
 	if report.CallsTools, report.Took = err == nil, time.Since(began); err != nil {
-		report.Problem = err.Error()
+		report.Problem, report.Fix = err.Error(), modelFix(ref, err)
 	}
 	return report
 }

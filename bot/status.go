@@ -2,8 +2,10 @@ package bot
 
 import (
 	"context"
+	"slices"
 	"time"
 
+	"roost/config"
 	"roost/store"
 )
 
@@ -17,6 +19,9 @@ type Status struct {
 	Turns         int      `json:"turnsRunning"`
 	TurnsWaiting  int      `json:"turnsWaiting"`
 	store.Backlog
+	// Incidents are the troubles that the owners were told of, and that have not passed.
+	Incidents  []store.Incident `json:"incidents"`
+	StoreBytes int64            `json:"storeBytes"`
 }
 
 // Status reports on the accounts and the queues.
@@ -36,6 +41,17 @@ func (g *Gateway) Status(context.Context, None) (Status, error) {
 		status.Accounts = append(status.Accounts, health)
 	}
 	status.Turns, status.TurnsWaiting = g.lanes.busy()
-	err := g.store.View(func(tx *store.Tx) error { status.Backlog = tx.Backlog(); return nil })
+	err := g.store.View(func(tx *store.Tx) (err error) {
+		status.Backlog, status.StoreBytes = tx.Backlog(), tx.Size()
+		status.Incidents, err = tx.Incidents()
+		return err
+	})
 	return status, err
+}
+
+// Deaf reports that an enabled account is known not to receive. One that is still connecting for the first time is not.
+func (g *Gateway) Deaf() bool {
+	return slices.ContainsFunc(g.Config().Accounts(), func(a config.Account) bool {
+		return g.accounts.find(a.Account) != nil && !g.accounts.working(a.Account)
+	})
 }

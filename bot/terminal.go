@@ -136,10 +136,14 @@ func (t *terminals) Render(markdown string) []channels.Part {
 func (t *terminals) stage(at channels.Address) agents.Stage {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if l := t.lines[at.User]; l != nil {
+	switch l := t.lines[at.User]; {
+	case l == nil:
+		return agents.NoStage{}
+	case at.ID == programAccount:
+		return wordsOnly{l}
+	default:
 		return l
 	}
-	return agents.NoStage{}
 }
 
 func (l *line) Write(soFar string) {

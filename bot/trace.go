@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"roost/config"
 	"roost/store"
 )
 
@@ -27,6 +28,7 @@ type Trace struct {
 
 // Traces says why messages were ignored, where they went and what they cost, newest first.
 func (g *Gateway) Traces(_ context.Context, q TraceQuery) ([]Trace, error) {
+	people, match := g.Config().People, strings.ToLower(q.Match)
 	return store.Read(g.store, func(tx *store.Tx) ([]Trace, error) {
 		if q.ID != 0 {
 			trace, err := traceOf(tx, q.ID)
@@ -39,7 +41,8 @@ func (g *Gateway) Traces(_ context.Context, q TraceQuery) ([]Trace, error) {
 			return []Trace{trace}, err
 		}
 		receipts, err := tx.Receipts(cmp.Or(q.Limit, 20), func(r store.Receipt) bool {
-			return strings.Contains(fmt.Sprintln(r.Sender, r.Address, r.Message, r.Agent), q.Match)
+			ids := people[config.PersonID(r.Sender)].IDs
+			return strings.Contains(strings.ToLower(fmt.Sprintln(r.Sender, ids, r.Address, r.Message, r.Agent)), match)
 		})
 		traces := make([]Trace, len(receipts))
 		for i := 0; i < len(receipts) && err == nil; i++ {

@@ -72,4 +72,6 @@ type Examiner interface {
 // Finding is a fault in an account's set-up.
 type Finding struct {
 	Problem, Fix string
+	// GroupsOnly reports that it does no harm in direct chats.
+	GroupsOnly bool
 }

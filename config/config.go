@@ -59,6 +59,8 @@ type Gateway struct {
 	Hosts []string `yaml:"hosts"`
 	// Banner is shown at the top of the console.
 	Banner string `yaml:"banner"`
+	// CompletionsPerMinute bounds the requests to /v1/chat/completions.
+	CompletionsPerMinute int `yaml:"completionsPerMinute" positive:""`
 }
 
 func defaults(home Home) *Config {
@@ -67,7 +69,7 @@ func defaults(home Home) *Config {
 		Agents:  Agents{Defaults: defaultAgent()},
 		Tools:   defaultTools(),
 		Session: Session{DMScope: PerChat},
-		Gateway: Gateway{Listen: "127.0.0.1:18800", Timezone: Zone{time.Local}, MaxConcurrent: 256},
+		Gateway: Gateway{Listen: "127.0.0.1:18800", Timezone: Zone{time.Local}, MaxConcurrent: 256, CompletionsPerMinute: 600},
 		Cron:    defaultCron(),
 		Home:    home,
 		source:  &source{file: home.ConfigFile, lines: map[path]int{}},

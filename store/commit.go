@@ -1,7 +1,6 @@
 package store
 
 import (
-	"fmt"
 	"runtime/debug"
 	"slices"
 
@@ -69,7 +68,7 @@ func (s *Store) commitWaiting() {
 	// Even a change that failed waits until now: its error may rest on what those before it wrote.
 	for _, w := range batch {
 		if err != nil {
-			w.err = fmt.Errorf("write to the store: %w", err)
+			w.err = faultf("write to the store: %w", err)
 		}
 		close(w.done)
 	}
@@ -103,7 +102,7 @@ func (tx *Tx) apply(change func(*Tx) error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			tx.writes++
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			err = faultf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
 	return change(tx)

@@ -22,6 +22,11 @@ func TrialScope(name string) Scope { return Scope(trialScopes + name) }
 // Trial returns the name of the trial whose scope this is, if it is one's.
 func (s Scope) Trial() (name string, ok bool) { return strings.CutPrefix(string(s), trialScopes) }
 
+const exchangeScopes = "exchange:"
+
+// ExchangeScope is for one request to /v1, and lasts no longer.
+func ExchangeScope(name string) Scope { return Scope(exchangeScopes + name) }
+
 // Requester is the authority that work is done under.
 type Requester struct {
 	Sender Sender      `json:"sender"`
@@ -34,6 +39,11 @@ type Requester struct {
 
 // Person is the requester's key under "people", if they are listed there.
 func (r Requester) Person() config.PersonID { return config.PersonID(r.Sender) }
+
+// Stateless reports that the work is for a request to /v1, of which nothing may be remembered.
+func (r Requester) Stateless() bool {
+	return len(r.Scopes) > 0 && strings.HasPrefix(string(r.Scopes[0]), exchangeScopes)
+}
 
 // ItemKind says what an inbox item asks of its session.
 type ItemKind string
@@ -65,6 +75,8 @@ type Item struct {
 	At      time.Time      `json:"at"`
 	Text    string         `json:"text,omitempty"`
 	From    Requester      `json:"from,omitzero"`
+	// Instructions are what a program has for the system prompt.
+	Instructions string `json:"instructions,omitempty"`
 	// ReplyTo comes from intake. No model can change it.
 	ReplyTo channels.Address   `json:"replyTo,omitzero"`
 	Message channels.MessageID `json:"message,omitempty"`

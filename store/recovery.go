@@ -58,7 +58,7 @@ type Backlog struct {
 	SetAside int `json:"setAside"`
 }
 
-// Backlog counts the inbox, the outbox and the replies that were given up on.
+// Backlog counts the inbox, the outbox and what was given up on.
 func (tx *Tx) Backlog() Backlog {
-	return Backlog{inboxTable.count(tx, nil), outboxTable.count(tx, nil), asideTable.count(tx, nil)}
+	return Backlog{inboxTable.count(tx, nil), outboxTable.count(tx, nil), asideTable.count(tx, nil) + stuckTable.count(tx, nil)}
 }

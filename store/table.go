@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
-	"fmt"
 	"iter"
 	"time"
 
@@ -59,6 +58,7 @@ const (
 	previewsTable  table[Preview]         = "previews"  // run
 	chatterTable   table[[]Remark]        = "chatter"   // chat, thread
 	movesTable     table[channels.ChatID] = "moves"     // account, new chat
+	stuckTable     table[AsideItem]       = "stuck"     // id
 	incidentsTable table[Incident]        = "incidents" // subject
 )
 
@@ -70,6 +70,7 @@ func tableNames() []string {
 		string(ledgerTable), string(totalsTable), string(noticesTable), string(ratesTable),
 		string(errandsTable), string(branchesTable), string(sharesTable),
 		string(previewsTable), string(chatterTable), string(movesTable), string(incidentsTable),
+		string(stuckTable),
 
 		string(jobsTable), string(busyJobsTable), string(jobIndexTable), string(jobLogTable),
 
@@ -115,7 +116,7 @@ func (t table[T]) get(tx *Tx, k key) (record T, found bool, err error) {
 
 func (t table[T]) decode(data []byte) (record T, err error) {
 	if err := json.Unmarshal(data, &record); err != nil {
-		return record, fmt.Errorf("a record in %s is damaged: %w", t, err)
+		return record, faultf("a record in %s is damaged: %w", t, err)
 	}
 	return record, nil
 }

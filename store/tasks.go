@@ -125,3 +125,13 @@ func (tx *Tx) EraseTasks(root Seq) error {
 	}
 	return err
 }
+
+// WholeTree lists a request's own run and then those that stem from it, or nothing if it has no record.
+func (tx *Tx) WholeTree(root Seq) ([]Run, error) {
+	run, found, err := tx.Run(root)
+	if !found || err != nil {
+		return nil, err
+	}
+	tree, err := tx.Tree(root)
+	return append([]Run{run}, tree...), err
+}

@@ -110,6 +110,9 @@ func (tx *Tx) EndTurn(turn *Turn) error {
 	if slices.Equal(stored.ItemIDs, turn.ItemIDs) {
 		err = errors.Join(err, turnsTable.delete(tx, keyOf(session)))
 	}
+	if turn.Run.Outcome == SetAside {
+		err = errors.Join(err, tx.setAside(turn))
+	}
 	return errors.Join(err, tx.putRun(turn), tx.Retire(session, turn.Items...))
 }
 

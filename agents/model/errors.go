@@ -3,6 +3,7 @@ package model
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/url"
 	"slices"
 	"strings"
@@ -48,6 +49,14 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("model %s: %v: %v", e.Model, e.Kind, e.Err) }
+
+// LogValue leaves out the reason for a refusal, in which providers quote the request.
+func (e *Error) LogValue() slog.Value {
+	if e.Kind == Rejected || e.Kind == Overflow {
+		return slog.StringValue(fmt.Sprintf("model %s: %v", e.Model, e.Kind))
+	}
+	return slog.StringValue(e.Error())
+}
 
 func (e *Error) Unwrap() error { return e.Err }
 

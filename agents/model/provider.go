@@ -28,6 +28,19 @@ func newProvider(id config.ProviderID, settings config.Provider, transport http.
 	return p
 }
 
+// send adds the provider's own headers to a request, and makes it.
+func (p *provider) send(req *http.Request) (*http.Response, error) {
+	req.Header.Set("User-Agent", "roost")
+	if user := req.URL.User; user != nil && p.APIKey == "" {
+		password, _ := user.Password()
+		req.SetBasicAuth(user.Username(), password)
+	}
+	for name, value := range p.Headers {
+		req.Header.Set(name, value.Reveal())
+	}
+	return p.transport.RoundTrip(req)
+}
+
 // call is a request bound to the model that is to answer it.
 type call struct {
 	Request

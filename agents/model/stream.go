@@ -114,15 +114,7 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(x.request)), nil }
 	req.Body, _ = req.GetBody()
 	req.ContentLength = int64(len(x.request))
-	req.Header.Set("User-Agent", "roost")
-	if user := req.URL.User; user != nil && x.provider.APIKey == "" {
-		password, _ := user.Password()
-		req.SetBasicAuth(user.Username(), password)
-	}
-	for name, value := range x.provider.Headers {
-		req.Header.Set(name, value.Reveal())
-	}
-	response, err := x.provider.transport.RoundTrip(req)
+	response, err := x.provider.send(req)
 	if err != nil {
 		return nil, unreachable(req.URL.Host, err)
 	}

@@ -52,3 +52,11 @@ func (c *Caller) Origin() store.Origin {
 	origin.Tokens = cmp.Or(origin.Tokens, c.Agent().Budget.TokensPerTurn)
 	return origin
 }
+
+// NeedsState is Tool.Unavailable for a tool whose purpose is to leave something behind.
+func NeedsState(c *Caller) string {
+	if c.Item.From.Stateless() {
+		return "a request to /v1 leaves nothing behind"
+	}
+	return ""
+}

@@ -78,7 +78,7 @@ func published(ctx context.Context, home config.Home) *Client {
 	if err != nil {
 		return nil
 	}
-	response.Body.Close()
+	response.Body.Close() // any status will do: a gateway that does not receive still answers
 	return &client
 }
 

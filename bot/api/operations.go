@@ -32,6 +32,11 @@ func action[In, Out any](name string, do func(*bot.Gateway, context.Context, In)
 var (
 	Status         = query("status", (*bot.Gateway).Status)
 	Traces         = query("traces", (*bot.Gateway).Traces)
+	Doctor         = action("doctor", (*bot.Gateway).Doctor)
+	SetAside       = query("aside", (*bot.Gateway).SetAside)
+	RetryAside     = action("aside/retry", (*bot.Gateway).RetryAside)
+	DropAside      = action("aside/drop", (*bot.Gateway).DropAside)
+	Wait           = query("sessions/wait", (*bot.Gateway).Wait)
 	Usage          = query("usage", (*bot.Gateway).Usage)
 	Pairings       = query("pairings", (*bot.Gateway).Pairings)
 	ApprovePairing = action("pairings/approve", (*bot.Gateway).ApprovePairing)
@@ -86,13 +91,14 @@ var (
 
 type mountable interface {
 	mount(*http.ServeMux, *bot.Gateway)
+	describe(*document)
 }
 
 func operations() []mountable {
 	return []mountable{
 		Overview, Live, Route, PromptFiles, SavePrompt, Runs, Timeline, Spending, Format,
 		Status, Traces, Usage, Pairings, ApprovePairing, RevokePairing, Approvals, Decide,
-		Sessions, Transcript, DeleteSession, Memories, DeleteMemory,
+		Sessions, Transcript, DeleteSession, Memories, DeleteMemory, Wait, Doctor, SetAside, RetryAside, DropAside,
 		Agents, Agent, AddAgent, RemoveAgent, Tools, MCPServers, Bindings, Bind, Unbind, Models, TestModels,
 		Jobs, Job, JobRuns, AddJob, EditJob, PauseJob, ResumeJob, RunJob, RemoveJob,
 		DescribeAgent, Shares, Share, Unshare, Contestant, Try,
@@ -106,7 +112,7 @@ func (op Operation[In, Out]) mount(mux *http.ServeMux, g *bot.Gateway) {
 			return
 		}
 		if out, err := op.do(g, r.Context(), in); err != nil {
-			writeError(w, http.StatusUnprocessableEntity, err.Error())
+			writeFailure(w, err)
 		} else {
 			writeJSON(w, http.StatusOK, out)
 		}
@@ -148,5 +154,18 @@ func writeJSON[T any](w http.ResponseWriter, status int, body T) {
 }
 
 func writeError(w http.ResponseWriter, status int, message string) {
+	if _, forOpenAI := w.(openAIWriter); forOpenAI {
+		chatError{status: status, Message: message}.write(w)
+		return
+	}
 	writeJSON(w, status, failure{message})
+}
+
+func writeFailure(w http.ResponseWriter, err error) { writeError(w, statusOf(err), err.Error()) }
+
+func statusOf(err error) int {
+	return [...]int{
+		bot.Asker: http.StatusUnprocessableEntity, bot.Machine: http.StatusInternalServerError,
+		bot.Provider: http.StatusBadGateway, bot.Nobody: http.StatusServiceUnavailable,
+	}[bot.BlameFor(err)]
 }

@@ -109,13 +109,16 @@ func (s *Server) routes() http.Handler {
 	}
 	guarded.HandleFunc("POST /api/chat", s.chat)
 	guarded.HandleFunc("POST /api/snapshot", s.snapshot)
+	guarded.HandleFunc("GET /api/openapi.json", describeAPI)
+	guarded.HandleFunc("GET /metrics", s.metrics)
+	mountOpenAI(guarded, s.gateway)
 
 	open := http.NewServeMux()
-	open.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	open.HandleFunc("GET /healthz", s.health)
 	open.HandleFunc("POST /hooks/{name}", s.hook)
 	s.mountConsole(open, guarded)
 	open.Handle("/", s.requireOwnSite(s.requireToken(guarded)))
-	return open
+	return asOpenAI(open)
 }
 
 // chat answers with one line of JSON for each reply, as they come.
@@ -131,6 +134,6 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 		return errors.Join(json.NewEncoder(w).Encode(said), http.NewResponseController(w).Flush())
 	})
 	if err != nil && !began {
-		writeError(w, http.StatusUnprocessableEntity, err.Error())
+		writeFailure(w, err)
 	}
 }

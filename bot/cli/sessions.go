@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"roost/bot"
 	"roost/bot/api"
+	"roost/config"
 	"roost/store"
 )
 
@@ -25,7 +28,7 @@ func (a *app) sessionsCommand() *cobra.Command {
 			return perform(ctx, a, api.Transcript, bot.SessionRef{Key: store.SessionKey(args[0]), Whole: whole}, renderTranscript)
 		}
 	}
-	return group("sessions", "Inspect conversations", list,
+	return group("sessions", "Inspect conversations", list, a.waitCommand(),
 		command("show SESSION", "Show a conversation as the model now sees it", cobra.ExactArgs(1), transcript(false)),
 		command("export SESSION", "Print all of a conversation, as Markdown or JSON", cobra.ExactArgs(1), transcript(true)),
 		command("delete SESSION", "Erase a conversation", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
@@ -34,6 +37,23 @@ func (a *app) sessionsCommand() *cobra.Command {
 			})
 		}),
 	)
+}
+
+func (a *app) waitCommand() *cobra.Command {
+	vigil := bot.Vigil{Timeout: config.Duration(10 * time.Minute)}
+	cmd := command("wait SESSION", "Wait until a conversation and all its sub-agents have finished", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+		vigil.Key = store.SessionKey(args[0])
+		state, err := ask(ctx, a, api.Wait, vigil)
+		if err != nil {
+			return err
+		}
+		if err := show(a, state, func(p *page, s bot.Awaited) { p.line("%s", s.Answer) }); err != nil || state.Finished {
+			return err
+		}
+		return fmt.Errorf("after %s the session is still %s", vigil.Timeout, state.State)
+	})
+	parsedFlag(cmd, &vigil.Timeout, "timeout", "how long to wait at most (default 10m)")
+	return cmd
 }
 
 func renderTranscript(p *page, t bot.Transcript) {

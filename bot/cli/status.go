@@ -25,10 +25,17 @@ func renderStatus(p *page, s bot.Status) {
 	} else {
 		p.line("The gateway is not running.")
 	}
-	p.line("Unanswered items: %d, undelivered replies: %d, replies set aside: %d.\n", s.Items, s.Replies, s.SetAside)
+	p.line("Unanswered items: %d, undelivered replies: %d, set aside: %d.\n", s.Items, s.Replies, s.SetAside)
 	if s.ConfigProblem != "" {
 		p.line("The config file is invalid, so an earlier one is in force:\n%s\n", s.ConfigProblem)
 	}
+	for _, incident := range s.Incidents {
+		p.line("Since %s: %s\n", clock(incident.Since), incident.Text)
+	}
+	renderAccounts(p, s)
+}
+
+func renderAccounts(p *page, s bot.Status) {
 	table("No bot is configured.", "ACCOUNT LAST-MESSAGE STATE", func(h bot.Health) []any {
 		if h.Receiving {
 			return []any{h.Account, h.LastMessage, "receiving"}

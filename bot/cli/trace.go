@@ -19,12 +19,19 @@ func (a *app) traceCommand() *cobra.Command {
 			if query.ID, err = parseID(args); err != nil {
 				return err
 			}
-			return perform(ctx, a, api.Traces, query, func(p *page, traces []bot.Trace) {
+			traces, err := ask(ctx, a, api.Traces, query)
+			if err != nil {
+				return err
+			}
+			if len(traces) == 0 && !a.json {
+				return perform(ctx, a, api.Status, bot.None{}, func(p *page, s bot.Status) { renderSilence(p, query.Match, s) })
+			}
+			return show(a, traces, func(p *page, traces []bot.Trace) {
 				if query.ID != 0 {
 					renderTrace(p, traces[0])
 					return
 				}
-				table("No message has arrived.", "ID RECEIVED FROM IN AGENT FATE", func(t bot.Trace) []any {
+				table("", "ID RECEIVED FROM IN AGENT FATE", func(t bot.Trace) []any {
 					r := t.Receipt
 					return []any{r.ID, r.At, r.Sender, r.Address, cmp.Or(r.Agent, "-"), fate(t)}
 				})(p, traces)
@@ -33,6 +40,28 @@ func (a *app) traceCommand() *cobra.Command {
 	textFlag(cmd, &query.Match, "match", "only messages whose sender, chat or agent holds this text")
 	limitFlag(cmd, &query.Limit)
 	return cmd
+}
+
+// renderSilence explains a message that left no receipt.
+func renderSilence(p *page, match string, s bot.Status) {
+	if match == "" {
+		p.line("No message has arrived.")
+	} else {
+		p.line("No message that matches %q has arrived. Match on an id, like telegram:700000001, or on a key of people; display names are not kept.", match)
+	}
+	p.line("Even a message that is ignored shows here, so this one never reached Roost, or is older than retention.receipts.\n")
+	if !s.Running {
+		p.line("The gateway is not running: start it with `roost run`.")
+		return
+	}
+	renderAccounts(p, s)
+	p.line(`
+If the bot is receiving, check that:
+  - the message went to that bot, and that no other program uses its token
+  - on Telegram, privacy mode is off for groups, and the bot was added after that
+  - on Slack, the app is in the channel and has its events and scopes
+  - on Discord, the bot may view the channel and has the Message Content Intent
+"roost doctor" checks the tokens, privacy mode, scopes and intents.`)
 }
 
 func fate(t bot.Trace) string {

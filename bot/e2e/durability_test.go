@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"roost/agents/model/modeltest"
+	"roost/bot"
 	"roost/channels"
 	"roost/channels/channeltest"
 )
@@ -85,6 +86,13 @@ func TestAMessageThatKeepsCrashingIsSetAside(t *testing.T) {
 	w.heard("set it aside")
 	w.contains(w.ask(ana, "next"), "echo: next")
 	w.lacks(w.asked("next")[0].Body, "poison")
+
+	w.contains(w.roost("aside", "list"), "message", "it failed five times", "poison")
+	w.model.Script(obey)
+	w.roost("aside", "retry", fmt.Sprint(roostJSON[[]bot.Aside](w, "aside", "list")[0].ID))
+	w.heard("echo: poison")
+	w.contains(w.roost("aside", "list"), "Nothing")
+	w.lacks(w.roost("trace"), "set aside")
 }
 
 func TestRepliesSurviveSendFailuresInOrderAndHoldUpNoOtherChat(t *testing.T) {

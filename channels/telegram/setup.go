@@ -34,8 +34,9 @@ func (b *Bot) Examine(ctx context.Context) (findings []channels.Finding, err err
 	}
 	if me.JoinsGroups && !me.ReadsGroups {
 		findings = append(findings, channels.Finding{
-			Problem: "privacy mode is on, so the bot does not see @mentions in groups where it is not an admin",
-			Fix:     "send /setprivacy to @BotFather and choose Disable, then remove the bot from each group and add it again",
+			Problem:    "privacy mode is on, so the bot does not see @mentions in groups where it is not an admin",
+			Fix:        "send /setprivacy to @BotFather and choose Disable, then remove the bot from each group and add it again",
+			GroupsOnly: true,
 		})
 	}
 	if webhook.IsSet() { // its address often holds a secret

@@ -19,7 +19,7 @@ func Tools() []tools.Tool {
 	return []tools.Tool{
 		tools.Define(tools.Tool{
 			Name: "memory_save", Description: "Remember one lasting fact, for this person or group only.",
-			Groups: groups, Effect: tools.Stored,
+			Groups: groups, Effect: tools.Stored, Unavailable: tools.NeedsState,
 		}, save),
 		tools.Define(tools.Tool{
 			Name: "memory_search", Description: "Search your memories and knowledge files by keywords.",
@@ -27,7 +27,7 @@ func Tools() []tools.Tool {
 		}, search),
 		tools.Define(tools.Tool{
 			Name: "memory_forget", Description: "Delete a memory.",
-			Groups: groups, Effect: tools.Stored,
+			Groups: groups, Effect: tools.Stored, Unavailable: tools.NeedsState,
 		}, forget),
 	}
 }

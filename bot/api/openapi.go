@@ -1,0 +1,118 @@
+package api
+
+import (
+	"net/http"
+	"reflect"
+	"runtime"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"roost/bot"
+)
+
+// document is an OpenAPI 3.1 description.
+type document struct {
+	OpenAPI string `json:"openapi"`
+	Info    struct {
+		Title   string `json:"title"`
+		Version string `json:"version"`
+	} `json:"info"`
+	Security   []requirement               `json:"security"`
+	Paths      map[string]map[string]route `json:"paths"`
+	Components struct {
+		Schemas         schemas                      `json:"schemas"`
+		SecuritySchemes map[string]map[string]string `json:"securitySchemes"`
+	} `json:"components"`
+}
+
+type requirement map[string][]string
+
+type route struct {
+	ID         string             `json:"operationId"`
+	Summary    string             `json:"summary,omitempty"`
+	Security   []requirement      `json:"security,omitzero"`
+	Parameters []parameter        `json:"parameters,omitempty"`
+	Request    payload            `json:"requestBody,omitzero"`
+	Responses  map[string]payload `json:"responses"`
+}
+
+type parameter struct {
+	Name     string             `json:"name"`
+	In       string             `json:"in"`
+	Required bool               `json:"required"`
+	Schema   *jsonschema.Schema `json:"schema"`
+}
+
+type payload struct {
+	Description string           `json:"description"`
+	Content     map[string]media `json:"content"`
+}
+
+type media struct {
+	Schema *jsonschema.Schema `json:"schema"`
+}
+
+const jsonType = "application/json"
+
+func carrying[T any](d *document, way direction, mediaType, description string) payload {
+	return payload{description, map[string]media{mediaType: {d.Components.Schemas.of(reflect.TypeFor[T](), way)}}}
+}
+
+func taking[T any](d *document) payload { return carrying[T](d, inbound, jsonType, "The arguments.") }
+
+func giving[Out, Failure any](d *document, mediaType string) map[string]payload {
+	return map[string]payload{
+		"200": carrying[Out](d, outbound, mediaType, "The result."),
+		"4XX": carrying[Failure](d, outbound, jsonType, "The caller's mistake."),
+		"5XX": carrying[Failure](d, outbound, jsonType, "A fault of the gateway or of a model's provider."),
+	}
+}
+
+func (d *document) add(method, path string, r route) {
+	if d.Paths[path] == nil {
+		d.Paths[path] = map[string]route{}
+	}
+	d.Paths[path][strings.ToLower(method)] = r
+}
+
+func (op Operation[In, Out]) describe(d *document) {
+	method := runtime.FuncForPC(reflect.ValueOf(op.do).Pointer()).Name()
+	id := method[strings.LastIndex(method, ".")+1:]
+	responses := giving[Out, failure](d, jsonType)
+	d.add(http.MethodPost, "/api/"+op.name, route{ID: id, Request: taking[In](d), Responses: responses})
+	if op.safe {
+		d.add(http.MethodGet, "/api/"+op.name, route{ID: "Get" + id, Summary: id + " with no arguments", Responses: responses})
+	}
+}
+
+// describeAPI derives the description from the operations and their Go types. It is built for each request, and not kept.
+func describeAPI(w http.ResponseWriter, _ *http.Request) {
+	d := &document{OpenAPI: "3.1.0", Security: []requirement{{"token": {}}}, Paths: map[string]map[string]route{}}
+	d.Info.Title, d.Info.Version = "Roost", "1"
+	d.Components.Schemas = schemas{}
+	d.Components.SecuritySchemes = map[string]map[string]string{"token": {"type": "http", "scheme": "bearer"}}
+	for _, op := range operations() {
+		op.describe(d)
+	}
+	d.add(http.MethodPost, "/api/chat", route{
+		ID: "Chat", Summary: "Chat as an owner, with one line of JSON for each reply",
+		Request: taking[bot.Prompt](d), Responses: giving[bot.Said, failure](d, "application/x-ndjson"),
+	})
+
+	answers := giving[chatAnswer, chatFailure](d, jsonType)
+	answers["200"].Content["text/event-stream"] = answers["200"].Content[jsonType]
+	d.add(http.MethodPost, "/v1/chat/completions", route{ID: "CreateChatCompletion", Request: taking[chatRequest](d), Responses: answers})
+	d.add(http.MethodGet, "/v1/models", route{ID: "ListAgentsAsModels", Responses: giving[modelList, chatFailure](d, jsonType)})
+	d.add(http.MethodGet, "/v1/models/{agent}", route{
+		ID: "GetAgentAsModel", Parameters: []parameter{{"agent", "path", true, &jsonschema.Schema{Type: "string"}}},
+		Responses: giving[modelCard, chatFailure](d, jsonType),
+	})
+
+	d.add(http.MethodGet, "/metrics", route{ID: "Metrics", Summary: "Prometheus metrics", Responses: giving[string, failure](d, "text/plain")})
+	d.add(http.MethodGet, "/healthz", route{ID: "Health", Security: []requirement{}, Responses: map[string]payload{
+		"200": carrying[string](d, outbound, "text/plain", "No bot is known not to receive."),
+		"503": carrying[string](d, outbound, "text/plain", "A bot is not receiving."),
+	}})
+	writeJSON(w, http.StatusOK, d)
+}

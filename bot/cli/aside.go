@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"roost/agents/delegation"
+	"roost/bot"
+	"roost/bot/api"
+)
+
+func (a *app) asideCommand() *cobra.Command {
+	var query bot.AsideQuery
+	list := command("list", "List it, newest first; --json has the whole text", cobra.NoArgs, func(ctx context.Context, _ []string) error {
+		return perform(ctx, a, api.SetAside, query, table("Nothing has been set aside.", "ID KIND FROM CHAT PROBLEM TEXT", func(x bot.Aside) []any {
+			chat := "-"
+			if x.Chat.Platform != "" {
+				chat = x.Chat.String()
+			}
+			return []any{x.ID, x.Kind, x.At, chat, x.Problem, delegation.Headline(x.Text)}
+		}))
+	})
+	limitFlag(list, &query.Limit)
+
+	change := func(verb, short, done string, op api.Operation[bot.AsideRef, []bot.Aside]) *cobra.Command {
+		var ref bot.AsideRef
+		cmd := command(verb+" ID|--all", short, cobra.MaximumNArgs(1), func(ctx context.Context, args []string) (err error) {
+			if ref.All == (len(args) == 1) {
+				return errors.New("give either an id from `roost aside list`, or --all")
+			}
+			if ref.ID, err = parseID(args); err != nil {
+				return err
+			}
+			return perform(ctx, a, op, ref, func(p *page, changed []bot.Aside) {
+				for _, x := range changed {
+					p.line("%s %s %d.", done, x.Kind, x.ID)
+				}
+				if len(changed) == 0 {
+					p.line("There is nothing to %s.", verb)
+				}
+			})
+		})
+		cmd.Flags().BoolVar(&ref.All, "all", false, verb+" everything")
+		return cmd
+	}
+	return group("aside", "Deal with messages that were never answered and replies that never arrived", list,
+		change("retry", "Queue it again", "Queued", api.RetryAside), change("drop", "Forget it", "Dropped", api.DropAside))
+}

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"roost/bot"
+	"roost/bot/api"
+	"roost/store"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	var checkup bot.Checkup
+	cmd := command("doctor", "Try every bot, model, sandbox and MCP server, and say how to fix what fails", cobra.NoArgs, func(ctx context.Context, _ []string) error {
+		findings, err := ask(ctx, a, api.Doctor, checkup)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			findings = unopened(err)
+		}
+		faults := 0
+		for _, finding := range findings {
+			if finding.Severity == bot.Fault {
+				faults++
+			}
+		}
+		if err := show(a, findings, renderFindings); err != nil || faults == 0 {
+			return err
+		}
+		return fmt.Errorf("faults found: %d", faults)
+	})
+	parsedFlag(cmd, &checkup.Timeout, "timeout", "how long each check may take (default 1m)")
+	return cmd
+}
+
+// unopened explains a home that could not even be opened.
+func unopened(err error) []bot.Finding {
+	if findings := bot.ConfigFindings(err); len(findings) > 0 {
+		return findings
+	}
+	fix := "check that the home and its files are yours to read and write; if the store is damaged, use `roost restore`"
+	if errors.Is(err, store.ErrLocked) {
+		fix = "stop that process, and start the gateway again"
+	}
+	return []bot.Finding{{Subject: "home", Severity: bot.Fault, Detail: err.Error(), Fix: fix}}
+}
+
+func renderFindings(p *page, findings []bot.Finding) {
+	for _, f := range findings {
+		p.line("%-8s %s: %s", f.Severity, f.Subject, f.Detail)
+		if f.Fix != "" {
+			p.line("%-8s Fix: %s", "", f.Fix)
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package bot
+
+import (
+	"errors"
+	"os"
+	"path"
+
+	"roost/agents/workspace"
+	"roost/store"
+)
+
+// exchangePlace is where an agent's sessions for exchanges are: AGENT/api/NAME.
+const exchangePlace = "api"
+
+// halt stops all of a session's work, and all that it has handed out.
+func (g *Gateway) halt(tx *store.Tx, session store.SessionKey) error {
+	_, running := g.runner.Stop(tx, session, func(store.Item, bool) bool { return true })
+	_, delegated := g.desk.Abandon(tx, g.Config(), session, func(store.Item) bool { return true })
+	return errors.Join(running, delegated)
+}
+
+// forgetExchange stops what is left of an exchange's work, and erases its words and files. What it cost stays on record.
+func (g *Gateway) forgetExchange(session store.SessionKey) error {
+	runs, err := store.Write(g.store, func(tx *store.Tx) ([]store.Run, error) {
+		state, err := tx.Session(session)
+		err = errors.Join(err, g.halt(tx, session))
+		runs, unread := tx.WholeTree(state.Epoch) // the id of its only turn
+		for _, run := range runs {
+			err = errors.Join(err, tx.DropAside(run.ID))
+		}
+		return runs, errors.Join(err, unread, tx.EraseTasks(state.Epoch), tx.DeleteSession(session))
+	})
+	for _, run := range runs {
+		g.runner.Await(run.Session, run.ID) // a tool may still be writing
+	}
+	scope := store.ExchangeScope(path.Base(string(session)))
+	for _, run := range append(runs, store.Run{Agent: session.Agent()}) {
+		err = errors.Join(err, os.RemoveAll(workspace.PrivateDir(g.Config().Home, run.Agent, scope)))
+	}
+	return err
+}
+
+// forgetExchanges clears the exchanges that the last process left unfinished. Their programs have gone.
+func (g *Gateway) forgetExchanges() {
+	for id := range g.Config().Agents.Entries {
+		left, err := store.Read(g.store, func(tx *store.Tx) ([]store.Session, error) {
+			return tx.Sessions(string(store.SessionOf(id, exchangePlace, "")), -1)
+		})
+		for _, session := range left {
+			err = errors.Join(err, g.forgetExchange(session.Key))
+		}
+		if err != nil {
+			g.log.Warn("could not clear what /v1 left behind", "error", err)
+		}
+	}
+}

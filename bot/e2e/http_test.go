@@ -1,0 +1,73 @@
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"strings"
+)
+
+// api is where the running gateway listens, and its token.
+func (w *world) api() (url, token string) {
+	var endpoint struct{ URL string }
+	w.check(json.Unmarshal([]byte(w.read("state/endpoint.json")), &endpoint))
+	return endpoint.URL, strings.TrimSpace(w.read("state/token"))
+}
+
+// answer is an HTTP response, read whole. Its status is zero if there was none.
+type answer struct {
+	status int
+	header http.Header
+	body   string
+}
+
+// fetch makes a request, such as "GET /metrics", with the token.
+func (w *world) fetch(route, body string) answer {
+	_, token := w.api()
+	return w.fetchWith(w.Context(), token, route, body)
+}
+
+func (w *world) fetchWith(ctx context.Context, token, route, body string) answer {
+	url, _ := w.api()
+	method, path, _ := strings.Cut(route, " ")
+	request, err := http.NewRequestWithContext(ctx, method, url+path, strings.NewReader(body))
+	w.check(err)
+	request.Header.Set("Authorization", "Bearer "+token)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return answer{body: err.Error()}
+	}
+	defer response.Body.Close()
+	data, _ := io.ReadAll(response.Body)
+	return answer{response.StatusCode, response.Header, string(data)}
+}
+
+func (w *world) wantStatus(got answer, status int, wanted ...string) {
+	w.Helper()
+	if got.status != status {
+		w.Errorf("got status %d, not %d: %s", got.status, status, got.body)
+	}
+	w.contains(got.body, wanted...)
+}
+
+// node runs a script from testdata/npm that needs a package, against the gateway.
+func (w *world) node(script, needs, input string) {
+	w.Helper()
+	const dir = "../../testdata/npm/"
+	if _, err := os.Stat(dir + "node_modules/" + needs); err != nil {
+		report := w.Skipf
+		if os.Getenv("CI") == "true" {
+			report = w.Fatalf
+		}
+		report("%s is missing: run `npm install --prefix testdata/npm` at the repository's root", needs)
+	}
+	url, token := w.api()
+	cmd := exec.CommandContext(w.Context(), "node", dir+script)
+	cmd.Env, cmd.Stdin = []string{"OPENAI_BASE_URL=" + url + "/v1", "OPENAI_API_KEY=" + token}, strings.NewReader(input)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		w.Fatalf("%s: %v\n%s", script, err, out)
+	}
+}
