@@ -160,3 +160,17 @@ func TestJobsWithACheckNeedWhatExecNeeds(t *testing.T) {
 	w.say(ana, regexp.MustCompile(`/approve \d+`).FindString(request.Text))
 	w.contains(w.runJob(w.savedJob(w.heard(`"watch-this": `).Text)).Output, "seen")
 }
+
+func TestJobsFollowAGroupToItsNewID(t *testing.T) {
+	const supergroup channels.ChatID = "-1002000000002"
+	w := newWorld(t).start()
+	id := w.savedJob(w.askFamily(ben, addJob("every", "1h", "prompt", "minutes")))
+	w.tg.Migrate(family, supergroup)
+	w.contains(w.exchange(w.tg, channeltest.Utterance{From: ben, Group: supergroup, Text: "/jobs"}).Text, "minutes")
+	w.configure(`channels: {telegram: {botToken: "${TG}", apiRoot: "${TG_ROOT}", paceSends: false, groups: {"` + string(supergroup) + `": {}}}}`)
+	w.log.await(t, "reloaded", 1)
+	w.runJob(id)
+	if post := w.heard("echo: minutes"); post.Chat != supergroup {
+		t.Errorf("the output went to %s", post.Chat)
+	}
+}
