@@ -189,7 +189,7 @@ func (t *turn) settle(call *store.Call, result tools.Result) {
 	if call.Failed {
 		call.Result = "Error: " + result.Refusal
 	}
-	t.Run.Steps = append(t.Run.Steps, store.Step{Tool: cmp.Or(call.Name, "question"), At: call.Since, Took: time.Since(call.Since), Failed: call.Failed})
+	t.Run.Steps = append(t.Run.Steps, store.Step{Tool: cmp.Or(call.Name, "(waiting)"), At: call.Since, Took: time.Since(call.Since), Failed: call.Failed})
 }
 
 // takeAnswers gives waiting calls what has come for them, and ends the waits that have run out.

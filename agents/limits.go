@@ -101,6 +101,9 @@ func limited(cause, format string, args ...any) *ending {
 
 // noteProgress judges the step whose calls have just finished.
 func (t *turn) noteProgress() {
+	if t.Calls[0].ID == "" { // it only waited
+		return
+	}
 	t.Fruitless++
 	for _, call := range t.Calls {
 		hash := fnv.New64a()

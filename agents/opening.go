@@ -22,7 +22,9 @@ func (t *turn) open(ctx context.Context) (*ending, error) {
 		}
 	}
 	end, err := t.take(ctx, t.Items, false)
-	t.fresh = false
+	if t.fresh = false; t.Run.Trigger == store.Teamwork {
+		t.Run.Input = t.Items[0].Text
+	}
 	return end, err
 }
 
@@ -64,8 +66,10 @@ func (t *turn) take(ctx context.Context, items []store.Item, midway bool) (*endi
 		ends    []ending
 	)
 	for i, item := range items {
-		caller := tools.NewCaller(t.config, t.runner.store, item)
-		caller.Session, caller.PageSize = t.session, t.pageSize()
+		caller, err := t.callerFor(item)
+		if err != nil {
+			return nil, err
+		}
 		edited, settled, err := t.runner.host.Prepare(ctx, caller)
 		if err != nil {
 			return nil, err

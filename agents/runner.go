@@ -27,6 +27,8 @@ type Host interface {
 	Prepare(ctx context.Context, c *tools.Caller) (changed bool, settled *Settled, err error)
 	// Attend gives a turn somewhere to show that it is at work.
 	Attend(*store.Turn) Stage
+	// Teams is asked only by turns that have a seat in one.
+	Teams() Coordinator
 	// OwnerChats lists where the owners can be reached.
 	OwnerChats(*store.Tx) ([]channels.Address, error)
 	// Conclude sends a finished turn's text where it belongs, in the turn's last

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"roost/channels"
 	"roost/store"
 )
 
@@ -59,6 +60,7 @@ func (t *turn) askPerson(question string) error {
 		id, err := tx.NextSeq()
 		t.Calls = []store.Call{{State: store.Waiting, Since: time.Now(), Wait: store.Wait{Ticket: id}}}
 		relay := Notice(lead, fmt.Sprintf("%s asks: %s\n\n(Your next message is the answer.)", lead.Agent, question))
+		relay.Tone = channels.Query
 		return errors.Join(err, tx.Post(relay), tx.AddAsk(store.Ask{
 			ID: id, Session: lead.Session, Agent: lead.Agent, For: lead.From.Sender,
 			AnswerIn: lead.Origin.Session, Text: question, Expires: lead.Deadline,

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -75,7 +76,7 @@ func (t *turn) advance(ctx context.Context, w work) (again time.Time, err error)
 	}
 }
 
-// step finishes the calls that are open and asks the model what comes next.
+// step finishes the calls that are open, or else asks the model what comes next.
 func (t *turn) step(ctx context.Context) (*ending, error) {
 	if t.fresh {
 		if end, err := t.open(ctx); end != nil || err != nil {
@@ -89,8 +90,11 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 		if err := t.runCalls(ctx); err != nil {
 			return nil, err
 		}
-		if err := t.steer(ctx); err != nil {
-			return nil, err
+		return nil, t.steer(ctx)
+	}
+	if t.caller.Team != nil {
+		if end, err := t.heedTeam(ctx); end != nil || err != nil {
+			return end, err
 		}
 	}
 	if limit, err := t.limitReached(); limit != nil || err != nil {
@@ -106,6 +110,9 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 	if len(response.Message.Calls) == 0 {
 		if brief := t.Lead().Brief; brief != nil {
 			return t.review(t.answered(response), brief)
+		}
+		if t.caller.Team != nil {
+			return t.answerTeam(ctx, t.answered(response))
 		}
 		return new(t.answered(response)), nil
 	}
@@ -132,14 +139,22 @@ func (t *turn) equip(ctx context.Context) error {
 			t.setup = latest
 		}
 	}
-	t.caller = tools.NewCaller(t.config, t.runner.store, t.Lead())
-	t.caller.Run, t.caller.Session, t.caller.PageSize = t.Run.ID, t.session, t.pageSize()
-	if t.session.Epoch == 0 {
-		t.caller.Session.Epoch = t.Run.ID
-	}
-	err := t.caller.AddSharedFolders()
+	caller, err := t.callerFor(t.Lead())
+	t.caller = caller
 	t.tools = t.runner.tools.For(ctx, t.caller)
 	return err
+}
+
+func (t *turn) callerFor(item store.Item) (*tools.Caller, error) {
+	caller := tools.NewCaller(t.config, t.runner.store, item)
+	caller.Run, caller.Session, caller.PageSize = t.Run.ID, t.session, t.pageSize()
+	caller.Session.Epoch = cmp.Or(t.session.Epoch, t.Run.ID)
+	err := caller.Load()
+	if caller.Team != nil {
+		t.Run.Member = caller.Member.Name
+		t.runner.host.Teams().Furnish(caller)
+	}
+	return caller, err
 }
 
 // say adds to the history. It is stored with the next step.
@@ -167,7 +182,7 @@ func (t *turn) complete(ctx context.Context, request model.Request) (model.Respo
 	})
 	if response.Usage != (store.Usage{}) {
 		t.unsaved.spending = append(t.unsaved.spending, store.Spending{
-			Day: t.today(), Agent: t.Run.Agent, Sender: t.Run.Sender, Model: t.Run.Model, Job: t.Run.Job, Usage: response.Usage,
+			Day: t.today(), Agent: t.Run.Agent, Sender: t.Run.Sender, Model: t.Run.Model, Job: t.Run.Job, Team: t.caller.Origin().Team, Usage: response.Usage,
 		})
 	}
 	return response, err

@@ -86,7 +86,8 @@ func batch(queue []store.Item) []store.Item {
 		// An item that keeps failing goes alone, so that it takes no other down with it.
 		joins := item.Kind == first.Kind && (item.Kind == store.Chat || item.Kind == store.Report) && item.ReplyTo == first.ReplyTo &&
 			size <= maxBatchBytes && first.Failures < maxFailures-2
-		if i > 0 && !joins {
+		onePayer := item.From.Sender == first.From.Sender || !item.From.Metered && !first.From.Metered
+		if i > 0 && (!joins || !onePayer) {
 			return queue[:i]
 		}
 	}

@@ -145,7 +145,8 @@ func (g *Gateway) Tools(ctx context.Context, q ToolQuery) ([]ToolInfo, error) {
 	if q.Role == 0 {
 		q.Role = config.Owner
 	}
-	from := store.Requester{Sender: terminalSender, Role: q.Role, Scopes: []store.Scope{terminalScope}}
+	from := terminalOwner()
+	from.Role = q.Role
 	caller := tools.NewCaller(c, g.store, store.Item{Kind: store.Chat, Agent: q.Agent, From: from})
 	var infos []ToolInfo
 	for _, tool := range g.tools.All(ctx, caller) {

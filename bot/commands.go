@@ -27,6 +27,7 @@ func commands() []command {
 		{"status", "show the agent, the model and what is going on", arrival.status},
 		{"tasks", "list my sub-agents' open tasks; /tasks cancel ID stops one", arrival.tasks},
 		{"jobs", "list scheduled jobs; /jobs pause, resume, run or remove ID", arrival.jobs},
+		{"team", "show the team at work here", arrival.team},
 		{"model", "show or change the model", arrival.model},
 		{"memory", "list what I remember here; /memory forget ID deletes one", arrival.memory},
 		{"usage", "show what has been spent", arrival.usage},
@@ -100,8 +101,10 @@ func (a arrival) reset(argument string) (string, error) {
 	if err := a.tx.Enqueue(first); err != nil {
 		return "", err
 	}
-	a.item.ID, a.item.Text = 0, argument
-	_, _, err := a.enqueue()
+	id, err := a.tx.NextSeq()
+	if a.item.ID, a.item.Text = id, argument; err == nil {
+		_, _, err = a.enqueue()
+	}
 	return "", err
 }
 

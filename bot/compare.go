@@ -28,7 +28,12 @@ const (
 )
 
 // waysOf lists the ways that are open to an agent.
-func waysOf(config.Agent) []Way { return []Way{Alone, Delegating} }
+func waysOf(agent config.Agent) []Way {
+	if agent.Team.Enabled {
+		return []Way{Alone, Delegating, InATeam}
+	}
+	return []Way{Alone, Delegating}
+}
 
 func (w Way) help() (store.Help, error) {
 	help, known := map[Way]store.Help{Alone: store.NoHelp, Delegating: store.NoTeam, InATeam: store.AnyHelp}[w]

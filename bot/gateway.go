@@ -15,6 +15,7 @@ import (
 
 	"roost/agents"
 	"roost/agents/delegation"
+	"roost/agents/teams"
 	"roost/agents/tools"
 	"roost/agents/tools/mcp"
 	"roost/agents/tools/memory"
@@ -42,6 +43,8 @@ type Gateway struct {
 	mcp       *mcp.Hub
 	tools     tools.Box
 	runner    *agents.Runner
+	teams     *teams.Desk
+	url       atomic.Value // of its API, as a string
 	desk      *delegation.Desk
 	lanes     *lanes
 	courier   *courier
@@ -86,11 +89,12 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 	}
 	g := &Gateway{store: s, log: log, opened: time.Now(), terminals: newTerminals(), meters: newMeters()}
 	g.desk = &delegation.Desk{Box: &g.tools}
+	g.teams = &teams.Desk{Store: s, Log: log, Config: g.Config, URL: func() string { url, _ := g.url.Load().(string); return url }}
 	g.tools.Builtin = g.builtinTools()
 	g.mcp = mcp.NewHub(log, tools.Names(g.tools.Builtin))
 	g.tools.Remote = g.mcp.Tools
 	g.runner = agents.NewRunner(s, host{g}, g.tools, log)
-	g.desk.Runner = g.runner
+	g.desk.Runner, g.teams.Runner = g.runner, g.runner
 	g.lanes = newLanes(g.runner.Advance, log)
 	g.lanes.freed = s.Changed.Raise
 	g.accounts = newAccounts(g)
@@ -103,15 +107,21 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 func (g *Gateway) builtinTools() []tools.Tool {
 	return slices.Concat(
 		[]tools.Tool{tools.Read()}, tools.Writers(), []tools.Tool{tools.Search(), tools.Exec()},
-		web.Tools(), memory.Tools(), g.desk.Tools(), []tools.Tool{messageTool(), g.cronTool()},
+		web.Tools(), memory.Tools(), g.desk.Tools(), []tools.Tool{g.teams.Tool(), messageTool(), g.cronTool()},
 	)
 }
 
 // Config is the config in force.
 func (g *Gateway) Config() *config.Config { return g.settings.Load().Config }
 
+// ServedAt tells the gateway where the outside commands that it starts can reach it.
+func (g *Gateway) ServedAt(url string) { g.url.Store(url) }
+
 // Start sets the gateway to work until Close.
 func (g *Gateway) Start(mode Mode) error {
+	if mode == Idle {
+		return nil
+	}
 	if err := g.Config().Ready(); err != nil {
 		return err
 	}

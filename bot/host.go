@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"roost/agents"
 	"roost/agents/delegation"
@@ -20,9 +21,20 @@ func (h host) InboxReady(session store.SessionKey, sender store.Sender) {
 
 func (h host) OutboxReady(chat store.ChatKey) { h.courier.wake(chat) }
 
+func (h host) Teams() agents.Coordinator { return h.teams }
+
 func (h host) Prepare(ctx context.Context, c *tools.Caller) (changed bool, settled *agents.Settled, err error) {
 	if c.Item.Kind == store.Job {
 		return h.prepareJob(ctx, c)
+	}
+	if c.Team != nil {
+		if settled, err = h.teams.Prepare(ctx, c); settled != nil || err != nil || c.Item.Kind == store.Teamwork {
+			return c.Team.Repo != nil, settled, err // only merging work into a worktree adds to what the team has stored
+		}
+	}
+	if c.Agent().Profile != "" {
+		text := fmt.Sprintf("%s is an outside command, which works only as a member of a team.", c.Item.Agent)
+		return false, &agents.Settled{Outcome: store.Failed, Text: text, Cause: "the agent has a profile"}, nil
 	}
 	if c.Item.Joining != nil {
 		changed = true
@@ -49,10 +61,15 @@ func (h host) Conclude(tx *store.Tx, turn *store.Turn, text string) error {
 	if err = errors.Join(err, h.watchProvider(tx, *run)); err != nil {
 		return err
 	}
+	if text, err = h.teams.Conclude(tx, turn, text); err != nil {
+		return err
+	}
 	if !run.InChat() {
 		run.Output = text
 	}
 	switch run.Trigger {
+	case store.Teamwork:
+		return nil
 	case store.Task:
 		return h.desk.Return(tx, c, turn, text)
 	case store.Job:

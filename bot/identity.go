@@ -18,6 +18,10 @@ const (
 	terminalScope  store.Scope  = "terminal"
 )
 
+func terminalOwner() store.Requester {
+	return store.Requester{Sender: terminalSender, Role: config.Owner, Scopes: []store.Scope{terminalScope}}
+}
+
 // sessionAt is an agent's session at an address. person is who is there, if it is a listed person's direct chat.
 func sessionAt(c *config.Config, agent config.AgentID, at channels.Address, person config.PersonID) store.SessionKey {
 	switch {
@@ -35,7 +39,8 @@ func requester(c *config.Config, m channels.Message, d routing.Decision) store.R
 	from := store.Requester{
 		Sender: store.Sender(cmp.Or(string(d.Person), identity.String())),
 		Name:   m.Sender.Name, Role: d.Role, Scopes: scopesAt(c, m.Address, d.Person),
-		Badge: badgeOf(m),
+		Metered: c.BudgetOf(d.Person).Allowance != config.Allowance{},
+		Badge:   badgeOf(m),
 	}
 	if m.Address.Platform == channels.Terminal {
 		from.Sender = terminalSender

@@ -30,8 +30,11 @@ type arrival struct {
 	// heardAt is the message's address as the platform gave it, even if the group had another id before.
 	heardAt  channels.Address
 	decision routing.Decision
+	// seat, if set, is the session of the team's lead that the message is for.
+	seat store.SessionKey
 	// item is the message as work for a session, whether or not it gets that far.
-	item store.Item
+	item    store.Item
+	receipt *store.Receipt
 }
 
 // receive disposes of the message and leaves a receipt that says how.
@@ -43,7 +46,7 @@ func (a arrival) receive(origin store.Origin) error {
 	m, d := a.message, a.decision
 	a.item = store.Item{
 		ID: id, Kind: store.Chat, Agent: d.Route.Agent, At: time.Now(), Text: textOf(m), Attachments: m.Attachments,
-		Session: sessionAt(a.settings.Config, d.Route.Agent, m.Address, d.Person),
+		Session: cmp.Or(a.seat, sessionAt(a.settings.Config, d.Route.Agent, m.Address, d.Person)),
 		From:    requester(a.settings.Config, m, d), ReplyTo: m.Address, Origin: origin,
 	}
 	if !m.Invoked {
@@ -52,14 +55,12 @@ func (a arrival) receive(origin store.Origin) error {
 	if m.MayContinue {
 		a.item.HoldUntil = a.item.At.Add(pasteTime)
 	}
-	receipt := store.Receipt{
+	receipt := &store.Receipt{
 		ID: id, At: a.item.At, Address: a.heardAt, Message: m.ID, Sender: a.item.From.Sender, Agent: d.Route.Agent,
 	}
+	a.receipt = receipt
 	if receipt.Fate, receipt.Reason, err = a.dispose(); err != nil {
 		return err
-	}
-	if receipt.Fate == store.Queued {
-		receipt.Run = id
 	}
 	if receipt.Fate == store.Ignored && d.Outcome != routing.Unaddressed {
 		a.tx.AfterCommit(func() {
@@ -69,7 +70,7 @@ func (a arrival) receive(origin store.Origin) error {
 	if d.Person != "" && m.Address.Direct() {
 		err = a.tx.NoteContact(a.item.From.Sender, m.Address)
 	}
-	return errors.Join(err, a.acknowledge(a.tx, receipt))
+	return errors.Join(err, a.acknowledge(a.tx, *receipt))
 }
 
 func (g *Gateway) acknowledge(tx *store.Tx, receipt store.Receipt) error {
@@ -123,6 +124,7 @@ func (a arrival) enqueue() (store.Fate, string, error) {
 			return "", "", err
 		}
 	}
+	a.receipt.Run = a.item.ID
 	return store.Queued, a.decision.Route.Reason(), a.tx.Enqueue(a.item)
 }
 
@@ -130,6 +132,9 @@ func (a arrival) reply(text string) error { return a.tx.Post(store.ReplyTo(a.ite
 
 // replyOnce answers a flood once a minute, and not with a flood of its own.
 func (a arrival) replyOnce(topic, text string) error {
+	if a.item.ReplyTo.Platform == channels.Terminal { // which waits for a reply to each message
+		return a.tx.Post(store.Reply{To: a.item.ReplyTo, Markdown: text, Tone: channels.Apology})
+	}
 	first, err := a.tx.FirstNotice(topic+" "+string(a.item.From.Sender)+" "+a.item.ReplyTo.String(), a.item.At, time.Minute)
 	if !first {
 		return err

@@ -158,7 +158,7 @@ func runCheck(ctx context.Context, c *tools.Caller, job *store.ScheduledJob) (*a
 	if job.Source == store.FromConfig {
 		script = c.Config.Cron.Jobs[job.ID].Check
 	}
-	if err := c.AddSharedFolders(); err != nil {
+	if err := c.Load(); err != nil {
 		return nil, err
 	}
 	const cannotExecute, notFound = 126, 127

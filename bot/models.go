@@ -44,7 +44,7 @@ func (g *Gateway) Models(context.Context, None) ([]ModelInfo, error) {
 	return infos, nil
 }
 
-// ModelTrial asks for one model to be tried, or with none named, all that agents use.
+// ModelTrial asks for one model or profile to be tried, or with none named, all that agents use.
 type ModelTrial struct {
 	Model config.ModelRef `json:"model,omitempty"`
 }
@@ -63,9 +63,11 @@ type ModelReport struct {
 func (g *Gateway) TestModels(ctx context.Context, trial ModelTrial) ([]ModelReport, error) {
 	models := g.Config().Models
 	if trial.Model != "" {
-		provider, _ := trial.Model.Split()
-		if _, known := models.Providers[provider]; !known {
-			return nil, errors.New("write the model as PROVIDER/ID; for the provider, " + config.Suggest(provider, slices.Collect(maps.Keys(models.Providers))))
+		if _, isProfile := g.Config().Profiles[config.ProfileID(trial.Model)]; isProfile {
+			return []ModelReport{g.tryProfile(ctx, config.ProfileID(trial.Model))}, nil
+		}
+		if err := g.Config().CheckModel(trial.Model); err != nil {
+			return nil, err
 		}
 		return []ModelReport{TryModel(ctx, models, trial.Model)}, nil
 	}

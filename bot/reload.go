@@ -55,6 +55,9 @@ func (g *Gateway) Reload() error {
 			g.log.Error("could not bring the jobs in line with the config", "error", err)
 		}
 	}
+	if err := g.store.Update(g.teams.ReviewAll); err != nil {
+		g.log.Error("could not apply the config to the teams at work", "error", err)
+	}
 	g.log.Info("reloaded the config")
 	if next.Gateway.Listen != last.Gateway.Listen {
 		g.log.Warn("gateway.listen changes at the next start")

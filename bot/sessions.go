@@ -22,6 +22,7 @@ const (
 	Done             SessionState = "done"
 	Working          SessionState = "working"
 	AwaitingChildren SessionState = "waiting for sub-agents"
+	AwaitingTeam     SessionState = "waiting for its team"
 	AwaitingAnswer   SessionState = "waiting for an answer"
 	AwaitingApproval SessionState = "waiting for approval"
 )
@@ -42,6 +43,8 @@ func (g *Gateway) describeSession(tx *store.Tx, key store.SessionKey) (SessionIn
 	switch {
 	case !parked && tx.InboxSize(key) > 0:
 		info.State = Working
+	case parked && turn.Calls[0].ID == "" && turn.Run.Member != "":
+		info.State = AwaitingTeam
 	case parked && turn.Calls[0].ID == "":
 		info.State = AwaitingAnswer
 	case parked && slices.ContainsFunc(turn.Calls, func(c store.Call) bool { return !c.Wait.Until.IsZero() }):

@@ -5,10 +5,12 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 
 	"roost/agents"
+	"roost/agents/teams"
 	"roost/channels"
 	"roost/config"
 	"roost/routing"
@@ -18,6 +20,8 @@ import (
 // Prompt is a message from the terminal.
 type Prompt struct {
 	Agent config.AgentID `json:"agent,omitempty"` // the default agent if empty
+	// Team, if set, sends the message to that team's lead instead.
+	Team store.TeamName `json:"team,omitempty"`
 	// Session names a conversation apart from the usual one.
 	Session string `json:"session,omitempty"`
 	Text    string `json:"text"`
@@ -35,6 +39,8 @@ type Said struct {
 	Interim bool `json:"interim,omitempty"`
 	// Partial marks the answer so far, which the next Partial or reply replaces. It is also Interim.
 	Partial bool `json:"partial,omitempty"`
+	// Question marks a sub-agent's question, which the next prompt answers. It is also Interim.
+	Question bool `json:"question,omitempty"`
 	// Failed marks a sentence that stands in for the answer.
 	Failed bool `json:"failed,omitempty"`
 }
@@ -44,6 +50,17 @@ type Said struct {
 func (g *Gateway) Chat(ctx context.Context, p Prompt, hear func(Said) error) error {
 	settings := g.settings.Load()
 	agent := cmp.Or(p.Agent, settings.Agents.Default)
+	var seat store.SessionKey
+	if p.Team != "" {
+		team, err := store.Read(g.store, func(tx *store.Tx) (store.Team, error) { return teams.Find(tx, p.Team) })
+		if err != nil {
+			return err
+		}
+		if team.Reason != "" {
+			return fmt.Errorf("%s was formed in another chat; `roost inbox send %[1]s lead TEXT` writes to its lead", p.Team)
+		}
+		agent, seat = team.Members[0].Agent, team.Members[0].Session
+	}
 	if agent == "" {
 		return errors.New("there is no default agent, so name one: " + config.Suggest("", settings.Agents.IDs()))
 	}
@@ -66,7 +83,7 @@ func (g *Gateway) Chat(ctx context.Context, p Prompt, hear func(Said) error) err
 	}
 	decision := routing.Decision{Outcome: routing.Admitted, Role: config.Owner, Route: routing.Route{Agent: agent}}
 	err := g.store.Update(func(tx *store.Tx) error {
-		a := arrival{Gateway: g, settings: settings, tx: tx, message: message, heardAt: message.Address, decision: decision}
+		a := arrival{Gateway: g, settings: settings, tx: tx, message: message, heardAt: message.Address, decision: decision, seat: seat}
 		return a.receive(store.Origin{Help: p.Help})
 	})
 	if err != nil {
@@ -83,8 +100,9 @@ func (g *Gateway) Chat(ctx context.Context, p Prompt, hear func(Said) error) err
 				return err
 			}
 		case out := <-line.replies:
-			err := hear(Said{Agent: agent, Text: out.Part.Markup, Interim: out.Tone == channels.Interim, Failed: out.Tone == channels.Apology})
-			if err != nil || out.Tone != channels.Interim {
+			said := Said{Agent: agent, Text: out.Part.Markup, Question: out.Tone == channels.Query, Failed: out.Tone == channels.Apology}
+			said.Interim = said.Question || out.Tone == channels.Interim
+			if err := hear(said); err != nil || !said.Interim {
 				return err
 			}
 		case <-ctx.Done():

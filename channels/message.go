@@ -109,5 +109,6 @@ type Tone string
 const (
 	Final   Tone = ""
 	Interim Tone = "interim" // more is to come
+	Query Tone = "question" // more is to come once it has been answered
 	Apology Tone = "apology" // it stands in for an answer
 )

@@ -62,7 +62,10 @@ type Agent struct {
 	GroupChat GroupChat  `yaml:"groupChat"`
 	// Destinations are the other chats that its message tool may send to.
 	Destinations map[string]Destination `yaml:"destinations"`
-	Subagents    Subagents              `yaml:"subagents"`
+	Team         TeamSettings           `yaml:"team"`
+	// Profile, if set, makes the agent an outside command, which can only be a member of a team.
+	Profile   ProfileID `yaml:"profile"`
+	Subagents Subagents `yaml:"subagents"`
 	// Owner and Visibility decide which other agents may call this one.
 	Owner      PersonID   `yaml:"owner"`
 	Visibility Visibility `yaml:"visibility"`
@@ -70,7 +73,7 @@ type Agent struct {
 }
 
 func defaultAgent() Agent {
-	return Agent{Budget: defaultBudget(), Subagents: defaultSubagents(), Visibility: Private}
+	return Agent{Budget: defaultBudget(), Subagents: defaultSubagents(), Visibility: Private, Team: defaultTeam()}
 }
 
 func (c *Config) settleAgents(env environment) {

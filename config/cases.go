@@ -41,13 +41,8 @@ func LoadCases(home Home, file string) (Cases, error) {
 	if err != nil {
 		return cases, err
 	}
-	s := &source{file: file, lines: map[path]int{}}
-	root, err := s.parse(text)
+	s, err := decodeFile(file, text, env, &cases)
 	if err != nil {
-		return cases, err
-	}
-	decoder{s, env}.document(root, &cases)
-	if err := s.faults.err(); err != nil {
 		return cases, err
 	}
 	if len(cases.Cases) == 0 {

@@ -12,15 +12,16 @@ import (
 
 // Config is a checked roost.yaml with every default filled in. It is never changed after loading.
 type Config struct {
-	Models   Models              `yaml:"models"`
-	People   map[PersonID]Person `yaml:"people"`
-	Agents   Agents              `yaml:"agents"`
-	Tools    Tools               `yaml:"tools"`
-	Channels Channels            `yaml:"channels"`
-	Bindings []Binding           `yaml:"bindings"`
-	Session  Session             `yaml:"session"`
-	Limits   Limits              `yaml:"limits"`
-	Gateway  Gateway             `yaml:"gateway"`
+	Models   Models                `yaml:"models"`
+	People   map[PersonID]Person   `yaml:"people"`
+	Agents   Agents                `yaml:"agents"`
+	Tools    Tools                 `yaml:"tools"`
+	Channels Channels              `yaml:"channels"`
+	Bindings []Binding             `yaml:"bindings"`
+	Session  Session               `yaml:"session"`
+	Profiles map[ProfileID]Program `yaml:"profiles"`
+	Limits   Limits                `yaml:"limits"`
+	Gateway  Gateway               `yaml:"gateway"`
 
 	Cron  Cron              `yaml:"cron"`
 	Hooks map[HookName]Hook `yaml:"hooks"`
@@ -107,6 +108,7 @@ func Parse(home Home, text []byte) (*Config, error) {
 	c.settleModels(env)
 	c.checkPeople()
 	c.checkSubagents()
+	c.checkTeams()
 	c.settleDestinations()
 	c.checkPrices()
 	c.settleExec()

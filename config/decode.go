@@ -229,3 +229,14 @@ func fieldsOf(t reflect.Type) map[string]reflect.StructField {
 	}
 	return fields
 }
+
+// decodeFile fills into from a file other than the config. The source is for the checks that follow.
+func decodeFile[T any](file string, text []byte, env environment, into *T) (*source, error) {
+	s := &source{file: file, lines: map[path]int{}}
+	root, err := s.parse(text)
+	if err != nil {
+		return s, err
+	}
+	decoder{s, env}.document(root, into)
+	return s, s.faults.err()
+}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -116,4 +117,13 @@ func (c *Config) Transcriber(id AgentID) ModelRef {
 		model = "whisper-large-v3-turbo"
 	}
 	return cmp.Or(c.Models.Transcription, ModelRef(string(provider)+"/"+model))
+}
+
+// CheckModel refuses a model, named outside the config, that no configured provider has.
+func (c *Config) CheckModel(ref ModelRef) error {
+	provider, id := ref.Split()
+	if _, known := c.Models.Providers[provider]; !known || id == "" {
+		return fmt.Errorf("write the model %q as PROVIDER/ID; for the provider, %s", ref, Suggest(provider, slices.Collect(maps.Keys(c.Models.Providers))))
+	}
+	return nil
 }

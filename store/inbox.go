@@ -32,6 +32,8 @@ type Requester struct {
 	Sender Sender      `json:"sender"`
 	Name   string      `json:"name,omitempty"`
 	Role   config.Role `json:"role,omitzero"`
+	// Metered reports a daily allowance of their own, so their messages share no turn with anyone else's.
+	Metered bool `json:"metered,omitempty"`
 	// Scopes may all be read. What is saved goes to the first.
 	Scopes []Scope `json:"scopes,omitempty"`
 	Badge  Badge   `json:"badge,omitzero"`
@@ -58,6 +60,8 @@ const (
 	Task ItemKind = "task"
 	// Report is a background task's result, which starts a turn of its own.
 	Report ItemKind = "report"
+	// Teamwork wakes a member of a team, whose mail and next task become its text.
+	Teamwork ItemKind = "team"
 	// Note adds Messages to the history between turns, and calls no model.
 	Note ItemKind = "note"
 	// Reset starts the history afresh, in its place in the queue.

@@ -135,5 +135,5 @@ func (tx *Tx) eraseRun(id Seq) error {
 		}
 		err = errors.Join(err, runsTable.delete(tx, idKey(run.ID)))
 	}
-	return errors.Join(err, branchesTable.deleteAll(tx, branchesTable.under(tx, idKey(id))))
+	return errors.Join(err, branchesTable.deleteAll(tx, branchesTable.under(tx, idKey(id))), treesTable.delete(tx, idKey(id)))
 }

@@ -23,20 +23,22 @@ const (
 type Run struct {
 	ID Seq `json:"id"`
 	// Root is the request that the run stems from, and Parent the run that asked for it. A request has neither.
-	Root       Seq             `json:"root,omitempty"`
-	Parent     Seq             `json:"parent,omitempty"`
-	Background bool            `json:"background,omitempty"`
-	Job        string          `json:"job,omitempty"`
-	Session    SessionKey      `json:"session"`
-	Agent      config.AgentID  `json:"agent"`
-	Trigger    ItemKind        `json:"trigger"`
-	Sender     Sender          `json:"sender"`
-	Model      config.ModelRef `json:"model,omitempty"`
-	Steps      []Step          `json:"steps,omitempty"`
-	Usage      Usage           `json:"usage"`
-	Started    time.Time       `json:"started"`
-	Ended      time.Time       `json:"ended,omitzero"`
-	Outcome    Outcome         `json:"outcome,omitempty"`
+	Root       Seq    `json:"root,omitempty"`
+	Parent     Seq    `json:"parent,omitempty"`
+	Background bool   `json:"background,omitempty"`
+	Job        string `json:"job,omitempty"`
+	// Member is the seat in a team that it worked in.
+	Member  MemberName      `json:"member,omitempty"`
+	Session SessionKey      `json:"session"`
+	Agent   config.AgentID  `json:"agent"`
+	Trigger ItemKind        `json:"trigger"`
+	Sender  Sender          `json:"sender"`
+	Model   config.ModelRef `json:"model,omitempty"`
+	Steps   []Step          `json:"steps,omitempty"`
+	Usage   Usage           `json:"usage"`
+	Started time.Time       `json:"started"`
+	Ended   time.Time       `json:"ended,omitzero"`
+	Outcome Outcome         `json:"outcome,omitempty"`
 	// Input and Output are kept for work that no chat shows.
 	Input  string `json:"input,omitempty"`
 	Output string `json:"output,omitempty"`

@@ -60,6 +60,15 @@ const (
 	movesTable     table[channels.ChatID] = "moves"     // account, new chat
 	stuckTable     table[AsideItem]       = "stuck"     // id
 	incidentsTable table[Incident]        = "incidents" // subject
+
+	treesTable     table[treeTotal] = "trees"     // root run
+	teamsTable     table[Team]      = "teams"     // name
+	seatsTable     table[Seat]      = "seats"     // session
+	teamUsageTable table[Usage]     = "teamUsage" // team
+	boardTable     table[BoardTask] = "board"     // team, id
+	readyTable     table[TaskID]    = "ready"     // team, owner, rank, id
+	mailTable      table[Mail]      = "mail"      // team, receiver, urgency, id
+	teamLogTable   table[Mail]      = "teamLog"   // team, id
 )
 
 func tableNames() []string {
@@ -71,6 +80,8 @@ func tableNames() []string {
 		string(errandsTable), string(branchesTable), string(sharesTable),
 		string(previewsTable), string(chatterTable), string(movesTable), string(incidentsTable),
 		string(stuckTable),
+		string(treesTable), string(teamsTable), string(seatsTable), string(teamUsageTable),
+		string(boardTable), string(readyTable), string(mailTable), string(teamLogTable),
 
 		string(jobsTable), string(busyJobsTable), string(jobIndexTable), string(jobLogTable),
 

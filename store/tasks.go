@@ -19,6 +19,8 @@ type Origin struct {
 	// Zone is that job's, and AllowJobs reports that it may make others.
 	Zone      config.ZoneName `json:"zone,omitempty"`
 	AllowJobs bool            `json:"allowJobs,omitempty"`
+	// Team is set if the work counts against a team's limits.
+	Team TeamName `json:"team,omitempty"`
 	// Unattended reports that nobody is there to answer a question.
 	Unattended bool `json:"unattended,omitempty"`
 	// Help limits whom the request may bring in.
@@ -72,36 +74,46 @@ func (tx *Tx) Errands(parent SessionKey) ([]Errand, error) {
 
 // branch is a run that stems from another, and what it has spent.
 type branch struct {
-	Run    Seq  `json:"run"`
-	Tokens int  `json:"tokens"`
-	Task   bool `json:"task,omitempty"`
+	Run    Seq `json:"run"`
+	Tokens int `json:"tokens"`
+}
+
+// treeTotal sums a request's branches, so that checking its budget reads one record.
+type treeTotal struct {
+	Tasks  int `json:"tasks"`
+	Tokens int `json:"tokens"`
 }
 
 // PutRun stores a run, and files it under the request that it stems from.
-func (tx *Tx) PutRun(run Run) (err error) {
-	if run.Root != 0 {
-		err = branchesTable.put(tx, idKey(run.Root).at(run.ID), branch{run.ID, run.Usage.Tokens(), run.Trigger == Task})
+func (tx *Tx) PutRun(run Run) error {
+	err := runsTable.put(tx, idKey(run.ID), run)
+	if run.Root == 0 {
+		return err
 	}
-	return errors.Join(err, runsTable.put(tx, idKey(run.ID), run))
+	k := idKey(run.Root).at(run.ID)
+	before, known, unread := branchesTable.get(tx, k)
+	total, _, unsummed := treesTable.get(tx, idKey(run.Root))
+	if total.Tokens += run.Usage.Tokens() - before.Tokens; !known && run.Trigger == Task {
+		total.Tasks++
+	}
+	return errors.Join(err, unread, unsummed, branchesTable.put(tx, k, branch{run.ID, run.Usage.Tokens()}), treesTable.put(tx, idKey(run.Root), total))
 }
 
-// TreeTasks counts the tasks that stem from a request.
+// TreeTasks counts the tasks that have been handed out for a request.
 func (tx *Tx) TreeTasks(root Seq) (int, error) {
-	tasks, err := branchesTable.list(branchesTable.under(tx, idKey(root)), all, func(b branch) bool { return b.Task })
-	return len(tasks), err
+	total, _, err := treesTable.get(tx, idKey(root))
+	return total.Tasks, err
 }
 
 // TreeTokens sums what a request and all that stems from it have spent, apart from one run.
-func (tx *Tx) TreeTokens(root, except Seq) (tokens int, err error) {
-	if root != except {
-		run, _, unread := tx.Run(root)
-		tokens, err = run.Usage.Tokens(), unread
+func (tx *Tx) TreeTokens(root, except Seq) (int, error) {
+	total, _, err := treesTable.get(tx, idKey(root))
+	if root == except {
+		return total.Tokens, err
 	}
-	branches, unread := branchesTable.list(branchesTable.under(tx, idKey(root)), all, func(b branch) bool { return b.Run != except })
-	for _, b := range branches {
-		tokens += b.Tokens
-	}
-	return tokens, errors.Join(err, unread)
+	request, _, unread := tx.Run(root)
+	own, _, unfound := branchesTable.get(tx, idKey(root).at(except))
+	return request.Usage.Tokens() + total.Tokens - own.Tokens, errors.Join(err, unread, unfound)
 }
 
 // Tree lists the runs that stem from a request, oldest first.

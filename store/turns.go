@@ -26,6 +26,8 @@ type Turn struct {
 	Fruitless int      `json:"fruitless,omitempty"`
 	// Repaired reports that a result has had its one chance to fit its schema.
 	Repaired bool `json:"repaired,omitempty"`
+	// LastWord reports that a lead has been given its one turn after its team was stopped.
+	LastWord bool `json:"lastWord,omitempty"`
 	// Worked is the time spent running, as opposed to parked.
 	Worked time.Duration `json:"worked,omitempty"`
 }
@@ -51,7 +53,7 @@ const (
 	Done    CallState = "done"
 )
 
-// Call is a tool call and its progress. One with no ID is a question to the person.
+// Call is a tool call and its progress. One with no ID is a wait for a person or a team.
 type Call struct {
 	ToolCall
 	State    CallState `json:"state,omitempty"`

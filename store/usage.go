@@ -22,6 +22,8 @@ type Spending struct {
 	Sender Sender          `json:"person,omitempty"`
 	Model  config.ModelRef `json:"model,omitempty"`
 	Job    string          `json:"job,omitempty"`
+	// Team also counts it against that team's limits.
+	Team TeamName `json:"-"`
 	Usage
 }
 
@@ -35,6 +37,11 @@ func (tx *Tx) Spend(s Spending) error {
 		total, _, unread := totalsTable.get(tx, k)
 		total.Add(s.Usage)
 		err = errors.Join(err, unread, totalsTable.put(tx, k, total))
+	}
+	if s.Team != "" && teamsTable.has(tx, keyOf(s.Team)) {
+		total, unread := tx.TeamUsage(s.Team)
+		total.Add(s.Usage)
+		err = errors.Join(err, unread, teamUsageTable.put(tx, keyOf(s.Team), total))
 	}
 	k := keyOf(string(s.Day), string(s.Agent), string(s.Sender), string(s.Model), s.Job)
 	earlier, _, unread := ledgerTable.get(tx, k)

@@ -18,7 +18,7 @@ func (d *Desk) checkNeeds(ctx context.Context, c *tools.Caller, task store.Item,
 	}
 	child := tools.NewCaller(c.Config, c.Store, task)
 	child.PageSize = c.PageSize
-	problems := child.AddSharedFolders()
+	problems := child.Load()
 	set := d.Box.For(ctx, child)
 	for _, name := range args.Tools {
 		_, err := set.Find(config.ToolName(name))

@@ -126,7 +126,7 @@ func ownTask(tx *store.Tx, c *tools.Caller, id store.Seq) (store.Run, error) {
 
 func assign(tx *store.Tx, c *tools.Caller, task store.Item) (result tools.Result, err error) {
 	first := c.Config.Agents.Entries[task.Brief.Callers[0]].Subagents
-	if tasks, err := tx.TreeTasks(task.Origin.Run); err != nil || tasks >= first.MaxChildren {
+	if tasks, err := tx.TreeTasks(task.Origin.Run); tasks >= first.MaxChildren || err != nil {
 		return tools.Result{Refusal: fmt.Sprintf("this request has had its %d tasks (subagents.maxChildren); finish with what you have", first.MaxChildren)}, err
 	}
 	if task.ID, err = tx.NextSeq(); err != nil {

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"roost/agents/workspace"
@@ -18,6 +19,9 @@ type Caller struct {
 	Run     store.Seq
 	Session store.Session
 	Folders workspace.Folders
+	// Team and Member are set while the session has a seat in a team.
+	Team   *store.Team
+	Member store.Member
 	// PageSize is how many bytes of a result the model is shown at once.
 	PageSize int
 	// Approved reports that an owner has agreed to this very call.
@@ -29,8 +33,8 @@ func NewCaller(c *config.Config, s *store.Store, item store.Item) *Caller {
 	return &Caller{Config: c, Store: s, Item: item, Folders: workspace.For(c.Home, item.Agent, item.From.Scopes[0])}
 }
 
-// AddSharedFolders adds the folders that are shared with the caller as things stand.
-func (c *Caller) AddSharedFolders() error {
+// Load adds what the store has to say as things stand: shared folders, and a seat in a team.
+func (c *Caller) Load() error {
 	return c.Store.View(func(tx *store.Tx) error {
 		shares, err := tx.Shares(c.Item.Agent)
 		for _, share := range shares {
@@ -38,9 +42,20 @@ func (c *Caller) AddSharedFolders() error {
 				c.Folders.Shared = append(c.Folders.Shared, workspace.SharedFolder(c.Config.Home, share))
 			}
 		}
-		return err
+		seat, seated, unread := tx.Seat(c.Item.Session)
+		if seated {
+			team, _, unfound := tx.Team(seat.Team)
+			if member := team.Member(seat.Member); member != nil {
+				c.Team, c.Member = &team, *member
+			}
+			err = errors.Join(err, unfound)
+		}
+		return errors.Join(err, unread)
 	})
 }
+
+// Leads reports that the caller is the lead of a team.
+func (c *Caller) Leads() bool { return c.Team != nil && c.Team.Lead == c.Member.Name }
 
 // Agent is the settings of the agent that calls.
 func (c *Caller) Agent() config.Agent { return c.Config.Agents.Entries[c.Item.Agent] }
@@ -50,6 +65,9 @@ func (c *Caller) Origin() store.Origin {
 	origin := c.Item.Origin
 	origin.Run, origin.Session = cmp.Or(origin.Run, c.Run), cmp.Or(origin.Session, c.Item.Session)
 	origin.Tokens = cmp.Or(origin.Tokens, c.Agent().Budget.TokensPerTurn)
+	if c.Team != nil {
+		origin.Team = c.Team.Name
+	}
 	return origin
 }
 

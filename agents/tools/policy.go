@@ -10,7 +10,11 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"roost/config"
+	"roost/store"
 )
+
+// TeamTool is how a member works with its team.
+const TeamTool config.ToolName = "team"
 
 // Denial names the rule that keeps a tool from a caller, or is "" if none does.
 func Denial(c *Caller, tool Tool) string {
@@ -26,7 +30,8 @@ func Denial(c *Caller, tool Tool) string {
 		return fmt.Sprintf("%s.profile is %s", profileKey, profile)
 	}
 	var delegated config.ToolFilter
-	if c.Item.Brief != nil {
+	// A teammate keeps the means to take part, whatever the filter on sub-agents.
+	if c.Item.Brief != nil || c.Team != nil && !c.Leads() && tool.Name != TeamTool {
 		delegated = c.Config.Tools.Subagents.Tools
 	}
 	for _, layer := range []struct {
@@ -48,6 +53,13 @@ func Denial(c *Caller, tool Tool) string {
 	}
 	if role < config.Member && tool.Effect != None {
 		return "guests get no tool with side effects"
+	}
+	if c.Team != nil && c.Team.State != store.Active {
+		return "the team has stopped"
+	}
+	// A child would not be behind the gate.
+	if c.Member.Gate != store.GateOpen && tool.Name != TeamTool && (tool.Effect != None || tool.in(GroupSessions)) {
+		return "your plan has not been approved yet"
 	}
 	if tool.Unavailable != nil {
 		return tool.Unavailable(c)

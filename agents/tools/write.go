@@ -36,7 +36,10 @@ func Writers() []Tool {
 	}
 }
 
-type writers struct{ mu sync.Mutex }
+type writers struct {
+	mu     sync.Mutex
+	leases map[string]lease // by path
+}
 
 func (w *writers) write(_ context.Context, c *Caller, args writeArgs) (Result, error) {
 	return w.change(c, args.Path, func(workspace.File) (string, error) { return args.Content, nil })
@@ -80,6 +83,9 @@ func (w *writers) change(c *Caller, path string, content func(workspace.File) (s
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if err := w.hold(c, file.Path()); err != nil {
+		return Result{}, err
+	}
 	text, err := content(file)
 	if err == nil {
 		err = file.Write([]byte(text))

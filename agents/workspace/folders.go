@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"roost/config"
@@ -48,6 +49,8 @@ type Folders struct {
 	Skills     Folder
 	// Shared are the folders that it has in common with other agents.
 	Shared []Folder
+	// Reference are more that it may read, and is not told of one by one.
+	Reference []Folder
 }
 
 // For gives an agent's folders when it works in a scope.
@@ -80,9 +83,24 @@ func SharedFolder(home config.Home, share store.Share) Folder {
 	return folder
 }
 
+// TeamDir holds all that a team has on disk.
+func TeamDir(home config.Home, team store.TeamName) string {
+	return filepath.Join(home.TeamsDir(), string(team))
+}
+
+// TeamFolder is the folder that a team's members share.
+func TeamFolder(home config.Home, team store.TeamName) Folder {
+	return Folder{filepath.Join(TeamDir(home, team), "shared"), Writable}
+}
+
+// TeamCodeDir holds a coding team's worktrees.
+func TeamCodeDir(home config.Home, team store.TeamName) string {
+	return filepath.Join(TeamDir(home, team), "code")
+}
+
 // All lists the folders.
 func (f Folders) All() []Folder {
-	return append([]Folder{f.Workspace, f.Private, f.Definition, f.Skills}, f.Shared...)
+	return slices.Concat([]Folder{f.Workspace, f.Private, f.Definition, f.Skills}, f.Shared, f.Reference)
 }
 
 // Locate finds the folder that holds a path, and the path's name within it.

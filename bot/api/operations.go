@@ -95,14 +95,14 @@ type mountable interface {
 }
 
 func operations() []mountable {
-	return []mountable{
+	return append(teamOperations(),
 		Overview, Live, Route, PromptFiles, SavePrompt, Runs, Timeline, Spending, Format,
 		Status, Traces, Usage, Pairings, ApprovePairing, RevokePairing, Approvals, Decide,
 		Sessions, Transcript, DeleteSession, Memories, DeleteMemory, Wait, Doctor, SetAside, RetryAside, DropAside,
 		Agents, Agent, AddAgent, RemoveAgent, Tools, MCPServers, Bindings, Bind, Unbind, Models, TestModels,
 		Jobs, Job, JobRuns, AddJob, EditJob, PauseJob, ResumeJob, RunJob, RemoveJob,
 		DescribeAgent, Shares, Share, Unshare, Contestant, Try,
-	}
+	)
 }
 
 func (op Operation[In, Out]) mount(mux *http.ServeMux, g *bot.Gateway) {

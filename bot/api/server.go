@@ -59,6 +59,7 @@ func Listen(g *bot.Gateway, address string) (*Server, error) {
 		local.IP = net.IPv4(127, 0, 0, 1)
 	}
 	s := &Server{gateway: g, listener: listener, generated: generated, endpoint: endpoint{URL: "http://" + local.String(), Key: rand.Text()}}
+	g.ServedAt(s.endpoint.URL)
 	published, _ := json.Marshal(s.endpoint)
 	if err := os.WriteFile(endpointFile(home), published, 0o600); err != nil {
 		return nil, errors.Join(err, listener.Close())
@@ -116,6 +117,7 @@ func (s *Server) routes() http.Handler {
 	open := http.NewServeMux()
 	open.HandleFunc("GET /healthz", s.health)
 	open.HandleFunc("POST /hooks/{name}", s.hook)
+	open.Handle(memberPrefix+"/", s.memberRoutes())
 	s.mountConsole(open, guarded)
 	open.Handle("/", s.requireOwnSite(s.requireToken(guarded)))
 	return asOpenAI(open)

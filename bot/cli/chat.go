@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,7 @@ func (a *app) chatCommand() *cobra.Command {
 				}
 			}
 			return a.working(ctx, bot.TerminalOnly, func(client *api.Client) error {
-				t := &terminal{app: a, client: client, prompt: prompt}
+				t := &terminal{app: a, client: client, prompt: prompt, lines: sync.OnceValue(func() <-chan string { return readLines(a.in) })}
 				defer t.stopIfInterrupted(ctx)
 				if len(args) > 0 {
 					return t.send(ctx, prompt.Text)
@@ -39,6 +40,9 @@ func (a *app) chatCommand() *cobra.Command {
 		})
 	textFlag(cmd, &prompt.Agent, "agent", "the agent to talk to (default: the default agent)")
 	textFlag(cmd, &prompt.Session, "session", "a name for a conversation apart from the usual one")
+	textFlag(cmd, &prompt.Team, "team", "talk to this team's lead")
+	cmd.MarkFlagsMutuallyExclusive("team", "agent")
+	cmd.MarkFlagsMutuallyExclusive("team", "session")
 	return cmd
 }
 
@@ -47,6 +51,9 @@ type terminal struct {
 	client *api.Client
 	prompt bot.Prompt
 
+	lines func() <-chan string
+	// typing reports that converse reads on while a message is open.
+	typing   bool
 	printing sync.Mutex
 	// cutShort reports that an interrupt left a message unanswered.
 	cutShort bool
@@ -57,13 +64,11 @@ func (t *terminal) send(ctx context.Context, text string) error {
 	prompt, failed := t.prompt, false
 	prompt.Text = text
 	err := t.client.Chat(ctx, prompt, func(said bot.Said) error {
-		t.printing.Lock()
-		defer t.printing.Unlock()
-		if failed = said.Failed; said.Interim || failed {
-			_, err := fmt.Fprintln(t.errOut, printable(said.Text))
+		failed = said.Failed
+		if err := t.print(said); err != nil || !said.Question || t.typing {
 			return err
 		}
-		return show(t.app, said, func(p *page, s bot.Said) { p.line("%s", s.Text) })
+		return t.answer(ctx)
 	})
 	switch {
 	case ctx.Err() != nil:
@@ -77,17 +82,39 @@ func (t *terminal) send(ctx context.Context, text string) error {
 	return err
 }
 
+func (t *terminal) print(said bot.Said) error {
+	t.printing.Lock()
+	defer t.printing.Unlock()
+	if said.Interim || said.Failed {
+		_, err := fmt.Fprintln(t.errOut, printable(said.Text))
+		return err
+	}
+	return show(t.app, said, func(p *page, s bot.Said) { p.line("%s", s.Text) })
+}
+
+// answer gives a sub-agent's question the next line of input, if there is one.
+func (t *terminal) answer(ctx context.Context) error {
+	prompt := t.prompt
+	select {
+	case line := <-t.lines():
+		prompt.Text = cmp.Or(line, "Nobody is there to answer. Do what you can without, and say what is missing.")
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return t.client.Chat(ctx, prompt, func(bot.Said) error { return nil })
+}
+
 // converse sends each line. At a keyboard the next need not wait, so that /stop and /approve get through.
 func (t *terminal) converse(ctx context.Context) error {
 	var open sync.WaitGroup
 	defer open.Wait()
 	invite := func() {}
-	if t.interactive() {
+	if t.typing = t.interactive(); t.typing {
 		fmt.Fprintln(t.errOut, "Type a message, or /help. Ctrl-D ends the chat.")
 		invite = func() { fmt.Fprint(t.errOut, "\n> ") }
 	}
 	invite()
-	for lines := readLines(t.in); ; {
+	for lines := t.lines(); ; {
 		var line string
 		select {
 		case <-ctx.Done():
@@ -100,7 +127,7 @@ func (t *terminal) converse(ctx context.Context) error {
 		switch {
 		case line == "":
 			invite()
-		case t.interactive():
+		case t.typing:
 			open.Go(func() {
 				if err := t.send(ctx, line); err != nil && ctx.Err() == nil {
 					fmt.Fprintln(t.errOut, "roost:", printable(err.Error()))

@@ -62,6 +62,7 @@ func (a *app) root() *cobra.Command {
 		a.pairCommand(), a.approvalsCommand(), a.verdictCommand(true), a.verdictCommand(false),
 		a.agentsCommand(), a.bindCommand(), a.sessionsCommand(), a.memoryCommand(), a.modelsCommand(), a.mcpCommand(),
 		a.shareCommand(), a.cronCommand(), a.compareCommand(),
+		a.teamCommand(), a.taskCommand(), a.inboxCommand(), a.boardCommand(),
 		a.backupCommand(), a.restoreCommand(), a.serviceCommand(),
 		a.consoleCommand(), a.demoCommand(),
 		a.versionCommand(),
@@ -136,6 +137,9 @@ func (a *app) logger(level slog.Level) *slog.Logger {
 }
 
 func (a *app) connect(ctx context.Context, level slog.Level) (*api.Client, error) {
+	if member := api.Member(); member != nil {
+		return member, nil
+	}
 	home, err := a.home()
 	if err != nil {
 		return nil, err

@@ -19,13 +19,13 @@ func (a *app) modelsCommand() *cobra.Command {
 			return []any{m.Model, m.ContextWindow, m.Priced, joined(m.Agents)}
 		}))
 	})
-	test := command("test [MODEL]", "Prove that models answer and can call a tool", cobra.MaximumNArgs(1), func(ctx context.Context, args []string) error {
+	test := command("test [MODEL|PROFILE]", "Prove that models answer and can call a tool", cobra.MaximumNArgs(1), func(ctx context.Context, args []string) error {
 		reports, err := ask(ctx, a, api.TestModels, bot.ModelTrial{Model: config.ModelRef(cmp.Or(args...))})
 		if err != nil {
 			return err
 		}
 		err = show(a, reports, table("", "MODEL TOOK RESULT", func(r bot.ModelReport) []any {
-			return []any{r.Model, brief(r.Took), cmp.Or(r.Problem, "answers and calls tools")}
+			return []any{r.Model, brief(r.Took), cmp.Or(r.Problem, map[bool]string{true: "answers and calls tools", false: "runs"}[r.CallsTools])}
 		}))
 		if slices.ContainsFunc(reports, func(r bot.ModelReport) bool { return r.Problem != "" }) {
 			return errors.Join(err, errors.New("not every model passed"))

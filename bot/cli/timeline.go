@@ -46,14 +46,14 @@ func renderTimeline(p *page, root store.Run, tree []store.Run) {
 			mode = map[bool]string{false: "foreground", true: "background"}[run.Background]
 		}
 		return []any{
-			run.ID, strings.Repeat("└", depths[run.ID]) + string(run.Agent), bar,
+			run.ID, strings.Repeat("└", depths[run.ID]) + cmp.Or(string(run.Member), string(run.Agent)), bar,
 			brief(run.Ended.Sub(run.Started)), run.Usage.Tokens(), cmp.Or(run.Model, "-"), mode, run.Outcome,
 		}
 	})(p, ordered)
 	p.line("\nIn all: %s.", total)
 	for _, run := range ordered[1:] {
 		if run.Input != "" {
-			p.line("\n%s\n  in:  %s\n  out: %s", fmt.Sprint(run.ID, " ", run.Agent), delegation.Headline(run.Input), delegation.Headline(cmp.Or(run.Output, run.Cause)))
+			p.line("\n%s\n  in:  %s\n  out: %s", fmt.Sprint(run.ID, " ", cmp.Or(string(run.Member), string(run.Agent))), delegation.Headline(run.Input), delegation.Headline(cmp.Or(run.Output, run.Cause)))
 		}
 	}
 }

@@ -71,7 +71,9 @@ func (s *Stage) Play(ctx context.Context, g *bot.Gateway) error {
 		return err
 	})
 	for agent, text := range map[config.AgentID]string{"family": "Hello! What can I try here?", "work": "Compare the two offices on our shortlist."} {
-		acts.Go(func() error { return g.Chat(ctx, bot.Prompt{Agent: agent, Text: text}, func(bot.Said) error { return nil }) })
+		acts.Go(func() error {
+			return g.Chat(ctx, bot.Prompt{Agent: agent, Text: text}, func(bot.Said) error { return nil })
+		})
 	}
 	return acts.Wait()
 }

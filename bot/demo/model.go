@@ -85,7 +85,9 @@ func (s script) answer(messages []openai.ChatCompletionMessage) (answer openai.C
 
 // ServeHTTP streams a chat completion.
 func (s script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var request struct{ Messages []openai.ChatCompletionMessage }
+	var request struct {
+		Messages []openai.ChatCompletionMessage
+	}
 	if err := json.NewDecoder(r.Body).Decode(&request); err != nil || len(request.Messages) == 0 {
 		http.Error(w, "the request has no messages", http.StatusBadRequest)
 		return

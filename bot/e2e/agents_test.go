@@ -323,3 +323,21 @@ func TestAGreetingIsSmallAndThePrefixStable(t *testing.T) {
 		}
 	}
 }
+
+func TestOnePersonsSpentAllowanceCostsNobodyElseTheirAnswer(t *testing.T) {
+	w := newWorld(t, `people: {ana: {role: owner, ids: ["telegram:700000001"]}, kid: {role: guest, ids: ["telegram:700000003"], budget: {tokensPerDay: 1}}}`).start()
+	inGroup := func(from channels.UserID, text string) {
+		w.tg.Say(channeltest.Utterance{From: from, Group: family, Mention: true, Text: text})
+	}
+	w.ask(kid, "uses it up")
+	release := w.holding("first")
+	inGroup(ana, "first")
+	w.awaitAsked("first", 1)
+	inGroup(ana, "second")
+	inGroup(kid, "free ride")
+	w.ask(ana, "/status")
+	release()
+	w.heard("second")
+	w.heard("daily budget")
+	w.lacks(w.prompts(), "free ride")
+}

@@ -354,3 +354,19 @@ func TestAnAgentCannotChangeWhatTheOperatorShared(t *testing.T) {
 	w.ask(ben, call("share", "name", "desk", "agentId", "b", "copy", []string{"more.txt"}))
 	w.contains(w.roost("share", "list")+w.read("shared/a/desk/more.txt"), before, "MORE")
 }
+
+func TestAQuestionInAPipeTakesTheNextLineOrNone(t *testing.T) {
+	w := newWorld(t)
+	w.model.Script(func(r modeltest.Request) modeltest.Reply {
+		if isChild(r) && len(r.Messages) == 1 {
+			return modeltest.Reply{Text: "QUESTION: Which city?"}
+		}
+		return obey(r)
+	})
+	piped := w.command("chat")
+	piped.Stdin = strings.NewReader(spawn("book") + "Porto\n")
+	out, err := piped.Output()
+	w.check(err)
+	w.contains(string(out), "echo: Porto")
+	w.contains(w.roost("chat", spawn("book")), "Nobody is there")
+}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -236,11 +237,12 @@ func (w *world) ask(from channels.UserID, text string) string {
 // exchange says something and returns the next post in that chat.
 func (w *world) exchange(service channeltest.Service, u channeltest.Utterance) (post channeltest.Post) {
 	w.Helper()
-	before := len(service.Transcript().Now().Posts)
+	before := service.Transcript().Now().Posts
 	at, _ := service.Say(u)
 	service.Transcript().Await(w, "an answer to "+u.Text, func(a channeltest.Activity) bool {
-		for _, post = range a.Posts[before:] {
-			if post.Chat == at.Chat {
+		for _, post = range a.Posts {
+			old := slices.ContainsFunc(before, func(p channeltest.Post) bool { return p.ID == post.ID && p.Chat == post.Chat && !isPreview(p) })
+			if post.Chat == at.Chat && !old && !isPreview(post) {
 				return true
 			}
 		}
@@ -251,6 +253,8 @@ func (w *world) exchange(service channeltest.Service, u channeltest.Utterance) (
 	}
 	return post
 }
+
+func isPreview(p channeltest.Post) bool { return slices.Contains(p.Labels(), "Stop") }
 
 // posts counts the first Telegram bot's posts that contain text.
 func (w *world) posts(text string) int { return len(w.tg.Transcript().Now().Containing(text)) }

@@ -1,0 +1,142 @@
+// Package teams lets agents share a board and write to each other, within limits.
+//
+// A team is a roster, a board and mail, all in the store. It has no runtime of its own:
+// every change to it is a Sitting, one transaction that ends by putting an item in the
+// inbox of each member who now has something to do. Nobody polls, and nobody idle spends.
+package teams
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"roost/agents"
+	"roost/config"
+	"roost/store"
+)
+
+// Refusal is an error that whoever asked can do something about. Nothing was changed.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+func refuse(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
+
+// Desk runs all teams.
+type Desk struct {
+	Store  *store.Store
+	Runner *agents.Runner
+	Log    *slog.Logger
+	Config func() *config.Config
+	// URL is where outside commands reach the gateway.
+	URL func() string
+
+	mu      sync.Mutex
+	changed chan struct{}
+}
+
+// Sitting is a team within one transaction.
+type Sitting struct {
+	store.Team
+	desk *Desk
+	tx   *store.Tx
+	now  time.Time
+	// current is the session whose transaction this is. It is never stopped from here: it ends by itself.
+	current store.SessionKey
+	halted  []store.SessionKey
+}
+
+// With changes a team, and then wakes whoever has work. If change fails with a Refusal, it has written nothing.
+func (d *Desk) With(tx *store.Tx, name store.TeamName, change func(*Sitting) error) error {
+	return d.within(tx, name, "", change)
+}
+
+func (d *Desk) within(tx *store.Tx, name store.TeamName, current store.SessionKey, change func(*Sitting) error) error {
+	team, err := Find(tx, name)
+	if err != nil {
+		return err
+	}
+	return d.sit(tx, team, current, change)
+}
+
+func (d *Desk) sit(tx *store.Tx, team store.Team, current store.SessionKey, change func(*Sitting) error) error {
+	s := &Sitting{Team: team, desk: d, tx: tx, now: time.Now(), current: current}
+	if err := change(s); err != nil {
+		return err
+	}
+	if err := errors.Join(s.wake(), tx.SaveTeam(s.Team)); err != nil {
+		return err
+	}
+	tx.AfterCommit(d.announce)
+	// Only now, since ending a turn comes back here and must find the team as it is.
+	for _, session := range s.halted {
+		if session != current {
+			if _, err := d.Runner.Stop(tx, session, func(store.Item, bool) bool { return true }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// ReviewAll holds the teams that agents have formed to a changed config.
+func (d *Desk) ReviewAll(tx *store.Tx) error {
+	all, err := tx.Teams()
+	for _, team := range all {
+		if team.State == store.Active && team.Reason != "" {
+			err = errors.Join(err, d.sit(tx, team, "", func(*Sitting) error { return nil }))
+		}
+	}
+	return err
+}
+
+// Find reads a team that must exist.
+func Find(tx *store.Tx, name store.TeamName) (store.Team, error) {
+	team, found, err := tx.Team(name)
+	if !found && err == nil {
+		err = refuse("there is no team %q; `roost team list` shows them", name)
+	}
+	return team, err
+}
+
+func (d *Desk) announce() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.changed != nil {
+		close(d.changed)
+		d.changed = nil
+	}
+}
+
+// Await asks done now, and again after each change to any team, until it holds.
+func (d *Desk) Await(ctx context.Context, done func() (bool, error)) error {
+	for {
+		d.mu.Lock()
+		if d.changed == nil {
+			d.changed = make(chan struct{})
+		}
+		changed := d.changed
+		d.mu.Unlock()
+		if finished, err := done(); finished || err != nil {
+			return err
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (s *Sitting) mustBeActive() error {
+	if s.State != store.Active {
+		return refuse("the team %s has ended", s.Name)
+	}
+	return nil
+}
+
+// commands reports whether someone may do what only the lead and the operator may.
+func (s *Sitting) commands(who store.MemberName) bool { return who == s.Lead || who == store.Operator }

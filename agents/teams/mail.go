@@ -1,0 +1,140 @@
+package teams
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"roost/store"
+)
+
+// Everyone addresses a broadcast, and in Team.Talk lets all members write to each other.
+const Everyone store.MemberName = "all"
+
+func (s *Sitting) post(kind store.MailKind, from, to store.MemberName, text string) error {
+	_, err := s.tx.SendMail(store.Mail{Team: s.Name, Kind: kind, From: from, To: to, Text: text, At: s.now})
+	return err
+}
+
+func (s *Sitting) log(by store.MemberName, text string) error {
+	return s.post(store.Notice, by, "", text)
+}
+
+func (s *Sitting) mayWrite(from, to store.MemberName) bool {
+	pair := func(a, b store.MemberName) bool { return slices.Contains(s.Talk, string(a)+":"+string(b)) }
+	return s.commands(from) || s.commands(to) || slices.Contains(s.Talk, string(Everyone)) || pair(from, to) || pair(to, from)
+}
+
+// Send delivers a member's or the operator's letter, and returns a copy for each receiver.
+// One that would pass a limit stops the team instead, and none is returned.
+func (s *Sitting) Send(kind store.MailKind, from, to store.MemberName, text string) ([]store.Mail, error) {
+	receivers, err := s.receivers(from, to)
+	if err = cmp.Or(s.mustBeActive(), err, checkText("the message", text)); err != nil {
+		return nil, err
+	}
+	if from != store.Operator {
+		if over := s.count(from, receivers); over != "" {
+			return nil, s.close(over)
+		}
+	}
+	if sender := s.Member(from); sender != nil {
+		sender.Owes = slices.DeleteFunc(sender.Owes, func(n store.MemberName) bool { return slices.Contains(receivers, n) })
+		if kind != store.Letter && from != s.Lead {
+			sender.Awaits = receivers[0]
+		}
+	}
+	sent := make([]store.Mail, len(receivers))
+	for i := 0; i < len(receivers) && err == nil; i++ {
+		sent[i], err = s.tx.SendMail(store.Mail{Team: s.Name, Kind: kind, From: from, To: receivers[i], Text: text, At: s.now})
+	}
+	return sent, err
+}
+
+func (s *Sitting) receivers(from, to store.MemberName) (names []store.MemberName, err error) {
+	if to == store.Operator {
+		return []store.MemberName{to}, nil
+	}
+	if to != Everyone {
+		m, err := s.find(to)
+		switch {
+		case err != nil:
+			return nil, err
+		case m.Name == from:
+			return nil, refuse("that is you")
+		case !s.mayWrite(from, m.Name):
+			return nil, refuse("in this team %s and %s do not write to each other: go through the lead", from, m.Name)
+		}
+		return []store.MemberName{m.Name}, nil
+	}
+	for _, m := range s.present() {
+		if m.Name != from && s.mayWrite(from, m.Name) {
+			names = append(names, m.Name)
+		}
+	}
+	if len(names) == 0 {
+		err = refuse("there is nobody else in the team")
+	}
+	return names, err
+}
+
+// count adds letters to the team's tallies, and names the limit that they would pass.
+func (s *Sitting) count(from store.MemberName, receivers []store.MemberName) (over string) {
+	if s.Request.Rounds == nil {
+		s.Request.Rounds = map[string]int{}
+	}
+	for _, to := range receivers {
+		pair := string(from) + ":" + string(to)
+		if s.Request.Rounds[pair] >= s.Limits.Rounds {
+			return fmt.Sprintf("%s and %s reached the limit of %d rounds", from, to, s.Limits.Rounds)
+		}
+		if s.Request.Messages >= s.Limits.Messages {
+			return fmt.Sprintf("it reached the limit of %d messages", s.Limits.Messages)
+		}
+		s.Request.Rounds[pair]++
+		s.Request.Messages++
+	}
+	return ""
+}
+
+// Receive hands over someone's mail, once.
+func (s *Sitting) Receive(name store.MemberName) ([]store.Mail, error) {
+	mail, err := s.tx.TakeMail(s.Name, name)
+	if m := s.Member(name); m != nil {
+		for _, letter := range mail {
+			if letter.Kind != store.Notice {
+				m.Awaits = ""
+			}
+			if letter.Kind == store.Question && !slices.Contains(m.Owes, letter.From) {
+				m.Owes = append(m.Owes, letter.From)
+			}
+		}
+	}
+	return mail, err
+}
+
+// repay sends a member's answer to those whose questions it has not replied to in so many words.
+func (s *Sitting) repay(m *store.Member, answer string) (err error) {
+	for _, name := range slices.Clone(m.Owes) {
+		if _, unsent := s.Send(store.Letter, m.Name, name, clip(answer)); !isRefusal(unsent) {
+			err = errors.Join(err, unsent)
+		}
+	}
+	m.Owes = nil
+	return err
+}
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[Refusal](err)
+	return refused
+}
+
+// mailText indents each letter under its sender, so that no text can pass for another letter.
+func mailText(mail []store.Mail) string {
+	var text strings.Builder
+	for _, letter := range mail {
+		fmt.Fprintf(&text, "[%s from %s]\n  %s\n", letter.Kind, cmp.Or(letter.From, "the team's runtime"), strings.ReplaceAll(letter.Text, "\n", "\n  "))
+	}
+	return text.String()
+}

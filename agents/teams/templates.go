@@ -1,0 +1,78 @@
+package teams
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"roost/config"
+	"roost/store"
+)
+
+//go:embed templates/*.yaml
+var builtIn embed.FS
+
+// Templates lists the names of the built-in templates and the user's own.
+func Templates(home config.Home) []string {
+	own, _ := fs.Glob(os.DirFS(home.TemplatesDir()), "*.yaml") // the patterns are valid
+	shipped, _ := fs.Glob(builtIn, "templates/*.yaml")
+	var names []string
+	for _, file := range slices.Concat(own, shipped) {
+		names = append(names, strings.TrimSuffix(filepath.Base(file), ".yaml"))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// LoadTemplate finds a template by an absolute path or by name. The user's own come first.
+func LoadTemplate(c *config.Config, name string) (config.TeamTemplate, error) {
+	file := name
+	if !filepath.IsAbs(name) {
+		if !slices.Contains(Templates(c.Home), name) {
+			return config.TeamTemplate{}, refuse("there is no template %q; %s", name, config.Suggest(name, Templates(c.Home)))
+		}
+		file = filepath.Join(c.Home.TemplatesDir(), name+".yaml")
+	}
+	text, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) && file != name {
+		text, err = builtIn.ReadFile("templates/" + name + ".yaml")
+	}
+	if err != nil {
+		return config.TeamTemplate{}, err
+	}
+	return c.ParseTemplate(file, text)
+}
+
+// Cast adds a template's terms and roles to a team that has its lead.
+func Cast(team *store.Team, template config.TeamTemplate) {
+	team.OneOff, team.Rules, team.Talk = true, template.Rules, template.Talk
+	for _, name := range slices.Sorted(maps.Keys(template.Roles)) {
+		role := template.Roles[name]
+		m := store.Member{Name: store.MemberName(name), Agent: role.Agent, Role: role.Prompt, Model: role.Model, Profile: role.Profile}
+		if role.PlanApproval {
+			m.Gate = store.PlanRequired
+		}
+		team.Members = append(team.Members, m)
+	}
+}
+
+// Stage puts a template's tasks on the board, and sets the team to work.
+func (s *Sitting) Stage(template config.TeamTemplate) error {
+	ids := map[string]store.TaskID{}
+	for _, planned := range template.Tasks {
+		task := store.BoardTask{Subject: strings.ReplaceAll(planned.Subject, "{goal}", s.Goal), Owner: store.MemberName(planned.Owner), Priority: planned.Priority}
+		for _, blocker := range planned.BlockedBy {
+			task.BlockedBy = append(task.BlockedBy, ids[blocker])
+		}
+		added, err := s.AddTask(store.Operator, task)
+		if ids[planned.ID] = added.ID; err != nil {
+			return fmt.Errorf("the template's task %q: %w", headline(planned.Subject), err)
+		}
+	}
+	return s.Launch(s.Goal)
+}

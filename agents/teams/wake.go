@@ -1,0 +1,212 @@
+package teams
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"roost/store"
+)
+
+const causeStalled = "everyone was waiting for someone else"
+
+// wake gives a turn to each member who has something to do and none yet.
+func (s *Sitting) wake() error {
+	if s.State == store.Active {
+		over, err := s.overLimit()
+		if over != "" && err == nil {
+			err = s.close(over)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if s.State == store.Ended {
+		return nil
+	}
+	members := s.present()
+	unowned, err := s.tx.ReadyTasks(s.Name, "", len(members))
+	spare := len(unowned)
+	for _, m := range members[1:] {
+		if m.Awake || s.State != store.Active {
+			continue
+		}
+		called, unread := s.called(m)
+		if err = errors.Join(err, unread); !called && spare > 0 && m.Task == 0 && m.Awaits == "" && s.takesAny(m) {
+			called, spare = true, spare-1
+		}
+		if called {
+			err = errors.Join(err, s.rouse(m))
+		}
+	}
+	return errors.Join(err, s.wakeLead())
+}
+
+// called reports that a member has mail that wakes, or is free for a task that is theirs.
+func (s *Sitting) called(m *store.Member) (bool, error) {
+	if _, wakes := s.tx.HasMail(s.Name, m.Name); wakes || m.Task != 0 || m.Awaits != "" {
+		return wakes, nil
+	}
+	own, err := s.tx.ReadyTasks(s.Name, m.Name, 1)
+	return len(own) > 0, err
+}
+
+// takesAny reports whether a member takes up tasks that have no owner. Until the lead
+// has been given a request, those are left to people and scripts.
+func (s *Sitting) takesAny(m *store.Member) bool {
+	return s.Request.Led && m.Name != s.Lead && !m.Leaving
+}
+
+func (s *Sitting) rouse(m *store.Member) error {
+	m.Awake = true
+	request := s.Request
+	return s.tx.Enqueue(store.Item{
+		Kind: store.Teamwork, Session: m.Session, Agent: m.Agent, At: s.now, Model: m.Model,
+		From: request.From, ReplyTo: request.ReplyTo, Origin: request.Origin,
+	})
+}
+
+// wakeLead disturbs the lead only for what needs it, and otherwise once all is quiet.
+func (s *Sitting) wakeLead() error {
+	lead := s.Member(s.Lead)
+	if lead.Awake && s.Ticket == 0 {
+		return nil
+	}
+	needed, err := s.leadNeeded()
+	if !needed && err == nil && s.Ticket != 0 {
+		needed, err = s.quiet()
+	}
+	switch {
+	case !needed || err != nil:
+		return err
+	case s.Ticket == 0:
+		return s.rouse(lead)
+	}
+	ticket := s.Ticket
+	s.Ticket = 0
+	return s.tx.Enqueue(store.Item{
+		Kind: store.Answer, Session: lead.Session, Agent: lead.Agent, At: s.now, From: s.Request.From, Ticket: ticket, Text: textNews,
+	})
+}
+
+const textNews = "[News from the team]"
+
+func (s *Sitting) leadNeeded() (bool, error) {
+	called, err := s.called(s.Member(s.Lead))
+	if called || err != nil || s.State == store.Closing {
+		return true, err
+	}
+	if unread, _ := s.tx.HasMail(s.Name, s.Lead); !unread || s.Request.Began.IsZero() {
+		return false, nil
+	}
+	return s.quiet()
+}
+
+// quiet reports that nobody but the lead can move things on.
+func (s *Sitting) quiet() (bool, error) {
+	if slices.ContainsFunc(s.present()[1:], func(m *store.Member) bool { return m.Awake || m.Awaits == store.Operator }) {
+		return false, nil
+	}
+	board, err := s.tx.Board(s.Name)
+	return !slices.ContainsFunc(board, func(t store.BoardTask) bool { return t.Status == store.InProgress && t.Holder == store.Operator }), err
+}
+
+// stalled reports that a quiet team has work that waits on work that nobody is doing.
+func (s *Sitting) stalled() (bool, error) {
+	if slices.ContainsFunc(s.present(), func(m *store.Member) bool { return m.Awaits != "" }) {
+		return true, nil
+	}
+	board, err := s.tx.Board(s.Name)
+	has := func(status store.TaskStatus) bool {
+		return slices.ContainsFunc(board, func(t store.BoardTask) bool { return t.Status == status })
+	}
+	return has(store.Blocked) && !has(store.Pending), err
+}
+
+// deadline is zero until the team has started work.
+func deadline(team *store.Team) time.Time {
+	if team.Request.Began.IsZero() {
+		return time.Time{}
+	}
+	return team.Request.Began.Add(team.Limits.Time.Std())
+}
+
+func (s *Sitting) overLimit() (string, error) {
+	if s.Request.Began.IsZero() {
+		return "", nil
+	}
+	spent, err := s.tx.TeamUsage(s.Name)
+	switch before := s.Request.Before; {
+	case s.Reason != "" && !s.desk.Config().Agents.Entries[s.Members[0].Agent].Team.Enabled:
+		return "teams were switched off", err
+	case spent.Tokens()-before.Tokens() >= s.Limits.Tokens:
+		return fmt.Sprintf("it reached the limit of %d tokens", s.Limits.Tokens), err
+	case spent.Dollars-before.Dollars >= s.Limits.Dollars:
+		return fmt.Sprintf("it reached the limit of $%g", s.Limits.Dollars), err
+	case !s.now.Before(deadline(&s.Team)):
+		return fmt.Sprintf("it reached the time limit of %s", s.Limits.Time), err
+	}
+	return "", err
+}
+
+// begin starts the clock and the tallies, unless they are running.
+func (s *Sitting) begin() (err error) {
+	if s.Request.Began.IsZero() {
+		s.Request.Began, s.Request.Messages, s.Request.Rounds = s.now, 0, nil
+		s.Request.Before, err = s.tx.TeamUsage(s.Name)
+	}
+	return err
+}
+
+// close stops the members, and leaves the lead one last turn.
+func (s *Sitting) close(cause string) error {
+	s.State, s.Cause = store.Closing, cause
+	return errors.Join(s.haltMembers(), s.log("", "The team is stopping: "+cause+"."))
+}
+
+func (s *Sitting) haltMembers() (err error) {
+	for _, m := range s.present()[1:] {
+		err = errors.Join(err, s.halt(m, "was stopped"))
+	}
+	return err
+}
+
+// Stop ends a team now. A lead that someone is waiting on still gets to tell them.
+func (s *Sitting) Stop() error {
+	if s.State != store.Ended && s.Member(s.Lead).Awake && s.Request.ReplyTo.Platform != "" {
+		return s.close("its operator stopped it")
+	}
+	return s.Abort()
+}
+
+// Abort ends a team now, its lead's turn included.
+func (s *Sitting) Abort() error {
+	if s.State == store.Ended {
+		return nil
+	}
+	s.Cause = cmp.Or(s.Cause, "its operator stopped it")
+	return errors.Join(s.halt(s.Member(s.Lead), "was stopped"), s.end())
+}
+
+func (s *Sitting) end() error {
+	s.State, s.Ended, s.Ticket = store.Ended, s.now, 0
+	err := s.haltMembers()
+	lead := s.Member(s.Lead)
+	if lead.Awake = false; s.Reason != "" { // its session is a chat, which goes on without the team
+		err = errors.Join(err, s.tx.LeaveSeat(lead.Session))
+	}
+	team := s.Team
+	s.tx.AfterCommit(func() {
+		if _, err := KeepDeliverables(s.desk.Config().Home, team); err != nil {
+			s.desk.Log.Warn("could not move a team's files; `roost team cleanup` tries again", "team", team.Name, "error", err)
+		}
+	})
+	return errors.Join(err, s.log("", "The team has ended."))
+}
+
+// AtWork reports that a team has begun, and that one of its members has a turn.
+func AtWork(team store.Team) bool {
+	return !team.Request.Began.IsZero() && slices.ContainsFunc(team.Members, func(m store.Member) bool { return m.Awake })
+}

@@ -1,0 +1,356 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"roost/agents/teams"
+	"roost/agents/teams/worktrees"
+	"roost/agents/workspace"
+	"roost/config"
+	"roost/store"
+)
+
+// TeamRef names a team.
+type TeamRef struct {
+	Team store.TeamName `json:"team"`
+}
+
+// TeamInfo is a team at a glance.
+type TeamInfo struct {
+	Name    store.TeamName    `json:"name"`
+	State   store.TeamState   `json:"state"`
+	Goal    string            `json:"goal,omitempty"`
+	Reason  string            `json:"reason,omitempty"`
+	Lead    store.MemberName  `json:"lead"`
+	Members []MemberInfo      `json:"members"`
+	Limits  config.TeamLimits `json:"limits"`
+	// Messages counts against the limit; Usage is all that the team has spent.
+	Messages int         `json:"messages"`
+	Usage    store.Usage `json:"usage"`
+	// Run is the request that it works on, whose trace has the timeline.
+	Run     store.Seq `json:"run,omitempty"`
+	Folder  string    `json:"folder,omitempty"`
+	Repo    string    `json:"repo,omitempty"`
+	Created time.Time `json:"created"`
+	Cause   string    `json:"cause,omitempty"`
+	Result  string    `json:"result,omitempty"`
+	// Only a single team is shown with these.
+	Tasks []store.BoardTask `json:"tasks,omitzero"`
+	Log   []store.Mail      `json:"log,omitzero"`
+}
+
+// MemberInfo is a member and what it is doing.
+type MemberInfo struct {
+	Name     store.MemberName `json:"name"`
+	Agent    config.AgentID   `json:"agent"`
+	Model    config.ModelRef  `json:"model,omitempty"`
+	Profile  config.ProfileID `json:"profile,omitempty"`
+	Activity string           `json:"activity"`
+}
+
+func (g *Gateway) describeTeam(tx *store.Tx, t store.Team) (info TeamInfo, err error) {
+	info = TeamInfo{
+		Name: t.Name, State: t.State, Goal: t.Goal, Reason: t.Reason, Lead: t.Lead, Limits: t.Limits, Messages: t.Request.Messages,
+		Run: t.Request.Origin.Run, Created: t.Created, Cause: t.Cause, Result: t.Result, Folder: teams.Folder(g.Config().Home, t),
+	}
+	for _, m := range t.Members {
+		if !m.Left {
+			info.Members = append(info.Members, MemberInfo{m.Name, m.Agent, m.Model, m.Profile, teams.Activity(t, m)})
+		}
+	}
+	if t.Repo != nil {
+		info.Repo = t.Repo.Path
+	}
+	info.Usage, err = tx.TeamUsage(t.Name)
+	return info, err
+}
+
+// Teams lists the teams.
+func (g *Gateway) Teams(context.Context, None) ([]TeamInfo, error) {
+	return store.Read(g.store, func(tx *store.Tx) ([]TeamInfo, error) {
+		all, err := tx.Teams()
+		infos := make([]TeamInfo, len(all))
+		for i := 0; i < len(all) && err == nil; i++ {
+			infos[i], err = g.describeTeam(tx, all[i])
+		}
+		return infos, err
+	})
+}
+
+// Team describes a team, with its board and the end of its log.
+func (g *Gateway) Team(ctx context.Context, ref TeamRef) (TeamInfo, error) {
+	if _, err := actor(ctx, ref.Team); err != nil {
+		return TeamInfo{}, err
+	}
+	return store.Read(g.store, func(tx *store.Tx) (TeamInfo, error) {
+		team, err := teams.Find(tx, ref.Team)
+		if err != nil {
+			return TeamInfo{}, err
+		}
+		info, err := g.describeTeam(tx, team)
+		board, unread := tx.Board(team.Name)
+		log, unlogged := tx.TeamLog(team.Name, 0, defaultLimit)
+		info.Tasks, info.Log = board, log
+		return info, errors.Join(err, unread, unlogged)
+	})
+}
+
+// NewTeam is a team that the operator puts together, from agents or from a template.
+type NewTeam struct {
+	Name    store.TeamName   `json:"name,omitempty"` // a template's team is named after it by default
+	Lead    config.AgentID   `json:"lead,omitempty"` // the default agent if empty
+	Members []config.AgentID `json:"members,omitempty"`
+	// Template is a name or an absolute path. It sets the team to work on Goal at once.
+	Template string   `json:"template,omitempty"`
+	Goal     string   `json:"goal,omitempty"`
+	Rules    string   `json:"rules,omitempty"`
+	Talk     []string `json:"talk,omitempty"`
+	Repo     string   `json:"repo,omitempty"`
+}
+
+// CreateTeam makes a team, whatever team.enabled and the agents' visibility say. It grants nothing outside the team.
+func (g *Gateway) CreateTeam(ctx context.Context, n NewTeam) (TeamInfo, error) {
+	c := g.Config()
+	lead := cmp.Or(n.Lead, c.Agents.Default)
+	if _, err := c.Agents.Find(lead); err != nil {
+		return TeamInfo{}, fmt.Errorf("name the lead with --lead: %w", err)
+	}
+	team := store.Team{
+		Name: n.Name, Goal: n.Goal, Rules: n.Rules, Talk: n.Talk, Members: []store.Member{{Agent: lead}},
+		Request: store.Request{From: terminalOwner(), Origin: store.Origin{Unattended: true}},
+	}
+	if team.Talk == nil {
+		team.Talk = []string{string(teams.Everyone)}
+	}
+	for _, agent := range n.Members {
+		team.Members = append(team.Members, store.Member{Agent: agent})
+	}
+	fill := func(*teams.Sitting) error { return nil }
+	if n.Template != "" {
+		template, err := teams.LoadTemplate(c, n.Template)
+		if err != nil {
+			return TeamInfo{}, err
+		}
+		if strings.TrimSpace(n.Goal) == "" {
+			return TeamInfo{}, errors.New("a template needs a goal")
+		}
+		teams.Cast(&team, template)
+		team.Members[0].Name = "lead"
+		team.Name = cmp.Or(team.Name, store.TeamName(strings.ToLower(strings.TrimSuffix(filepath.Base(n.Template), ".yaml")+"-"+rand.Text()[:4])))
+		fill = func(s *teams.Sitting) error { return s.Stage(template) }
+	}
+	create := func(tx *store.Tx) error { return g.teams.Create(tx, team, fill) }
+	if n.Repo != "" {
+		// A rehearsal, so that a team that would be refused leaves no branch behind.
+		errRehearsal := errors.New("rehearsal")
+		if err := g.store.Update(func(tx *store.Tx) error { return cmp.Or(create(tx), errRehearsal) }); !errors.Is(err, errRehearsal) {
+			return TeamInfo{}, err
+		}
+		if err := g.teams.OpenRepo(ctx, &team, n.Repo); err != nil {
+			return TeamInfo{}, err
+		}
+	}
+	if err := g.store.Update(create); err != nil {
+		return TeamInfo{}, err
+	}
+	return g.Team(ctx, TeamRef{team.Name})
+}
+
+// TemplateInfo is a template that can be launched.
+type TemplateInfo struct {
+	Name string `json:"name"`
+	config.TeamTemplate
+}
+
+// Templates lists the templates.
+func (g *Gateway) Templates(context.Context, None) (infos []TemplateInfo, _ error) {
+	for _, name := range teams.Templates(g.Config().Home) {
+		template, err := teams.LoadTemplate(g.Config(), name)
+		if err != nil {
+			template.Description = "Cannot be used: " + err.Error()
+		}
+		infos = append(infos, TemplateInfo{name, template})
+	}
+	return infos, nil
+}
+
+func (g *Gateway) changeTeam(ctx context.Context, ref TeamRef, change func(*teams.Sitting) error) (TeamInfo, error) {
+	if err := g.store.Update(func(tx *store.Tx) error { return g.teams.With(tx, ref.Team, change) }); err != nil {
+		return TeamInfo{}, err
+	}
+	return g.Team(ctx, ref)
+}
+
+// NewMember joins a team: the agent of that name if there is one, and otherwise a temporary member.
+type NewMember struct {
+	TeamRef
+	Name store.MemberName `json:"name"`
+	// Task, if set, goes on the board for it.
+	Task         string           `json:"task,omitempty"`
+	Role         string           `json:"role,omitempty"`
+	Model        config.ModelRef  `json:"model,omitempty"`
+	Profile      config.ProfileID `json:"profile,omitempty"`
+	PlanApproval bool             `json:"planApproval,omitempty"`
+}
+
+// AddMember adds a member.
+func (g *Gateway) AddMember(ctx context.Context, n NewMember) (TeamInfo, error) {
+	member := store.Member{Name: n.Name, Role: n.Role, Model: n.Model, Profile: n.Profile}
+	if _, resident := g.Config().Agents.Entries[config.AgentID(n.Name)]; resident {
+		member.Agent = config.AgentID(n.Name)
+	} else if n.Task+n.Role+string(n.Profile) == "" {
+		_, err := g.Config().Agents.Find(config.AgentID(n.Name))
+		return TeamInfo{}, fmt.Errorf("a temporary member needs a task or a role, and %w", err)
+	}
+	if n.PlanApproval {
+		member.Gate = store.PlanRequired
+	}
+	return g.changeTeam(ctx, n.TeamRef, func(s *teams.Sitting) error {
+		_, err := s.Add(store.Operator, member)
+		if n.Task != "" && err == nil {
+			_, err = s.AddTask(store.Operator, store.BoardTask{Subject: n.Task, Owner: n.Name})
+		}
+		return err
+	})
+}
+
+// MemberRef names a member.
+type MemberRef struct {
+	TeamRef
+	Member store.MemberName `json:"member,omitempty"`
+}
+
+// RemoveMember takes a member out at once.
+func (g *Gateway) RemoveMember(ctx context.Context, ref MemberRef) (TeamInfo, error) {
+	return g.changeTeam(ctx, ref.TeamRef, func(s *teams.Sitting) error { return s.Remove(store.Operator, ref.Member) })
+}
+
+// PlanRuling is the operator's answer to a member's plan.
+type PlanRuling struct {
+	MemberRef
+	Approve bool   `json:"approve"`
+	Remarks string `json:"remarks,omitempty"`
+}
+
+// RuleOnPlan approves or rejects a plan.
+func (g *Gateway) RuleOnPlan(ctx context.Context, r PlanRuling) (TeamInfo, error) {
+	return g.changeTeam(ctx, r.TeamRef, func(s *teams.Sitting) error { return s.Rule(store.Operator, r.Member, r.Approve, r.Remarks) })
+}
+
+// StopTeam ends a team's work.
+func (g *Gateway) StopTeam(ctx context.Context, ref TeamRef) (TeamInfo, error) {
+	return g.changeTeam(ctx, ref, (*teams.Sitting).Stop)
+}
+
+// Cleanup asks for a team to be deleted. Force also deletes work that was never merged.
+type Cleanup struct {
+	TeamRef
+	Force bool `json:"force,omitempty"`
+}
+
+// CleanUpTeam deletes a team that is not at work. The Folder that it returns is where its files were kept.
+func (g *Gateway) CleanUpTeam(ctx context.Context, c Cleanup) (info TeamInfo, err error) {
+	home := g.Config().Home
+	team, err := store.Read(g.store, func(tx *store.Tx) (store.Team, error) { return teams.Find(tx, c.Team) })
+	if err != nil {
+		return info, err
+	}
+	if !c.Force && teams.AtWork(team) {
+		return info, fmt.Errorf("%s is at work: `roost team stop %[1]s` first", team.Name)
+	}
+	removeCode := func() error {
+		if repo, members, err := teams.Repo(home, team); err == nil {
+			return repo.Remove(ctx, members, c.Force)
+		}
+		return nil
+	}
+	if !c.Force { // it may refuse, and then the team must be as it was
+		if err := removeCode(); err != nil {
+			return info, err
+		}
+	}
+	if info, err = g.changeTeam(ctx, c.TeamRef, (*teams.Sitting).Abort); err == nil && c.Force {
+		err = removeCode()
+	}
+	if err == nil {
+		info.Folder, err = teams.KeepDeliverables(home, team)
+	}
+	if err != nil {
+		return info, err
+	}
+	return info, errors.Join(os.RemoveAll(workspace.TeamDir(home, team.Name)), g.store.Update(func(tx *store.Tx) error { return teams.Erase(tx, team.Name) }))
+}
+
+func (g *Gateway) repoOf(ref TeamRef) (worktrees.Repo, []string, error) {
+	team, err := store.Read(g.store, func(tx *store.Tx) (store.Team, error) { return teams.Find(tx, ref.Team) })
+	if err != nil {
+		return worktrees.Repo{}, nil, err
+	}
+	return teams.Repo(g.Config().Home, team)
+}
+
+// TeamFiles lists what each member of a coding team has changed.
+func (g *Gateway) TeamFiles(ctx context.Context, ref TeamRef) ([]worktrees.Change, error) {
+	repo, members, err := g.repoOf(ref)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := repo.Files(ctx, members)
+	return append([]worktrees.Change{}, changes...), err
+}
+
+// TeamConflicts lists where members' work overlaps.
+func (g *Gateway) TeamConflicts(ctx context.Context, ref TeamRef) ([]worktrees.Overlap, error) {
+	repo, members, err := g.repoOf(ref)
+	if err != nil {
+		return nil, err
+	}
+	overlaps, err := repo.Overlaps(ctx, members)
+	return append([]worktrees.Overlap{}, overlaps...), err
+}
+
+// MergeTeam merges the members' work into the team's branch.
+func (g *Gateway) MergeTeam(ctx context.Context, ref TeamRef) (worktrees.MergeReport, error) {
+	repo, members, err := g.repoOf(ref)
+	if err != nil {
+		return worktrees.MergeReport{}, err
+	}
+	return repo.Merge(ctx, members)
+}
+
+// team is /team.
+func (a arrival) team(string) (string, error) {
+	seat, seated, err := a.tx.Seat(a.item.Session)
+	if !seated || err != nil {
+		return "No team is at work here.", err
+	}
+	team, err := teams.Find(a.tx, seat.Team)
+	if err != nil {
+		return "", err
+	}
+	overview, err := teams.Overview(a.tx, team)
+	usage, unread := a.tx.TeamUsage(team.Name)
+	return fmt.Sprintf("**%s** (%s): %s\n\n%s\nSpent: %s.", team.Name, team.State, team.Goal, overview, usage), errors.Join(err, unread)
+}
+
+// tryProfile runs an outside command on a trivial prompt, in an empty folder.
+func (g *Gateway) tryProfile(ctx context.Context, id config.ProfileID) ModelReport {
+	report, began := ModelReport{Model: config.ModelRef(id)}, time.Now()
+	dir, err := os.MkdirTemp("", "roost-profile")
+	if err == nil {
+		defer os.RemoveAll(dir)
+		_, err = teams.Run(ctx, g.Config(), id, dir, "Answer with the one word OK, and do nothing else.", 2*time.Minute)
+	}
+	if report.Answers, report.Took = err == nil, time.Since(began); err != nil {
+		report.Problem = err.Error()
+	}
+	return report
+}

@@ -1,0 +1,83 @@
+package store
+
+import (
+	"errors"
+	"slices"
+	"time"
+)
+
+// MailKind is what a letter is about.
+type MailKind string
+
+// Notices wait until their receiver is awake anyway. The other kinds wake it.
+const (
+	Letter          MailKind = "message"
+	Question        MailKind = "question" // its sender waits for the reply
+	Notice          MailKind = "notice"
+	Warning         MailKind = "warning"
+	Plan            MailKind = "plan"
+	JoinRequest     MailKind = "join request"
+	ShutdownRequest MailKind = "shutdown request"
+)
+
+// Mail is a letter within a team, or an entry in its log.
+type Mail struct {
+	ID   Seq      `json:"id"`
+	Team TeamName `json:"team"`
+	Kind MailKind `json:"kind"`
+	// From is set by the runtime, and is empty in what the runtime itself says. To is empty in a log entry.
+	From MemberName `json:"from,omitempty"`
+	To   MemberName `json:"to,omitempty"`
+	Text string     `json:"text"`
+	At   time.Time  `json:"at"`
+}
+
+// mailKey files the mail that wakes apart from the rest, so that finding some reads no letter.
+func mailKey(team TeamName, to MemberName, wakes bool) key {
+	return keyOf(string(team), string(to), map[bool]string{true: "wakes", false: "waits"}[wakes])
+}
+
+// SendMail logs a letter and, if it has a receiver, leaves it for them.
+func (tx *Tx) SendMail(mail Mail) (_ Mail, err error) {
+	if mail.ID, err = tx.NextSeq(); err != nil {
+		return mail, err
+	}
+	if mail.To != "" {
+		err = mailTable.put(tx, mailKey(mail.Team, mail.To, mail.Kind != Notice).at(mail.ID), mail)
+	}
+	return mail, errors.Join(err, teamLogTable.put(tx, keyOf(mail.Team).at(mail.ID), mail))
+}
+
+// HasMail reports whether a member has unread mail, and whether any of it should wake them.
+func (tx *Tx) HasMail(team TeamName, to MemberName) (unread, wakes bool) {
+	for range mailTable.under(tx, mailKey(team, to, true)) {
+		return true, true
+	}
+	for range mailTable.under(tx, mailKey(team, to, false)) {
+		return true, false
+	}
+	return false, false
+}
+
+// PeekMail lists a member's unread mail, oldest first.
+func (tx *Tx) PeekMail(team TeamName, to MemberName) ([]Mail, error) {
+	mail, err := mailTable.list(mailTable.under(tx, keyOf(string(team), string(to))), all, nil)
+	slices.SortFunc(mail, func(a, b Mail) int { return int(a.ID) - int(b.ID) })
+	return mail, err
+}
+
+// TakeMail is PeekMail for the one time that mail is read.
+func (tx *Tx) TakeMail(team TeamName, to MemberName) ([]Mail, error) {
+	mail, err := tx.PeekMail(team, to)
+	return mail, errors.Join(err, mailTable.deleteAll(tx, mailTable.under(tx, keyOf(string(team), string(to)))))
+}
+
+// TeamLog lists up to limit of a team's latest letters and events after an id, oldest first.
+func (tx *Tx) TeamLog(team TeamName, after Seq, limit int) ([]Mail, error) {
+	if limit < 0 {
+		return teamLogTable.list(teamLogTable.from(tx, keyOf(team), keyOf(team).at(after+1)), all, nil)
+	}
+	log, err := teamLogTable.list(teamLogTable.before(tx, keyOf(team), Latest), limit, func(m Mail) bool { return m.ID > after })
+	slices.Reverse(log)
+	return log, err
+}

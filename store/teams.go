@@ -1,0 +1,165 @@
+package store
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"roost/channels"
+	"roost/config"
+)
+
+// TeamName and MemberName are spelled like agents' ids.
+type (
+	TeamName   string
+	MemberName string
+)
+
+// Operator is the person or script at the command line, who can write to members and be written to.
+const Operator MemberName = "operator"
+
+// TeamState is where a team is in its life.
+type TeamState string
+
+// A team that is Closing has reached a limit, and its lead has one last turn.
+const (
+	Active  TeamState = "active"
+	Closing TeamState = "closing"
+	Ended   TeamState = "ended"
+)
+
+// Team is a roster and its terms. Its board and its mail are records of their own.
+type Team struct {
+	Name  TeamName  `json:"name"`
+	State TeamState `json:"state"`
+	Goal  string    `json:"goal,omitempty"`
+	Rules string    `json:"rules,omitempty"`
+	// Reason is why its lead formed it. Teams that the operator makes have none.
+	Reason string `json:"reason,omitempty"`
+	// OneOff has it end with its lead's answer.
+	OneOff  bool       `json:"oneOff,omitempty"`
+	Lead    MemberName `json:"lead"`
+	Members []Member   `json:"members"`
+	// Talk lists who may write to each other, beside the lead: "all", or pairs like "a:b".
+	Talk   []string          `json:"talk,omitempty"`
+	Limits config.TeamLimits `json:"limits"`
+	Repo   *TeamRepo         `json:"repo,omitempty"`
+
+	// Request is what it works on. The limits count from its Began.
+	Request Request `json:"request"`
+	// Ticket is what the lead's parked turn waits on.
+	Ticket Seq `json:"ticket,omitempty"`
+	// Overlaps are those that members have been told of.
+	Overlaps []string `json:"overlaps,omitempty"`
+	LastTask TaskID   `json:"lastTask,omitempty"`
+
+	Created time.Time `json:"created"`
+	Ended   time.Time `json:"ended,omitzero"`
+	// Cause is why it was cut short, and Result the lead's last answer.
+	Cause  string `json:"cause,omitempty"`
+	Result string `json:"result,omitempty"`
+}
+
+// TeamRepo is the repository that a coding team works on.
+type TeamRepo struct {
+	Path string `json:"path"`
+	Base string `json:"base"`
+}
+
+// Request is one spell of a team's work, and whom it is for.
+type Request struct {
+	From    Requester        `json:"from"`
+	ReplyTo channels.Address `json:"replyTo,omitzero"`
+	Origin  Origin           `json:"origin"`
+	// Began is zero until an agent has started on it.
+	Began time.Time `json:"began,omitzero"`
+	// Led reports that the lead is on it, so that members take up tasks that have no owner too.
+	Led bool `json:"led,omitempty"`
+	// Before is what the team had spent when it began.
+	Before   Usage          `json:"before,omitzero"`
+	Messages int            `json:"messages"`
+	Rounds   map[string]int `json:"rounds,omitempty"` // by FROM:TO
+}
+
+// Gate is how far a member's plan has got. While it is not open, the member cannot write.
+type Gate string
+
+// The states of a gate.
+const (
+	GateOpen      Gate = ""
+	PlanRequired  Gate = "plan required"
+	PlanSubmitted Gate = "plan submitted"
+)
+
+// Member is one seat in a team.
+type Member struct {
+	Name    MemberName     `json:"name"`
+	Agent   config.AgentID `json:"agent"`
+	Session SessionKey     `json:"session"`
+	// Role, Model and Profile shape a temporary member.
+	Role    string           `json:"role,omitempty"`
+	Model   config.ModelRef  `json:"model,omitempty"`
+	Profile config.ProfileID `json:"profile,omitempty"`
+	Gate    Gate             `json:"gate,omitempty"`
+
+	// Awake reports that it has a turn queued or running. Otherwise it costs nothing.
+	Awake bool   `json:"awake,omitempty"`
+	Task  TaskID `json:"task,omitempty"` // the one that it holds
+	// Awaits is whose reply it waits for, and Owes who wait for its own.
+	Awaits  MemberName   `json:"awaits,omitempty"`
+	Owes    []MemberName `json:"owes,omitempty"`
+	Leaving bool         `json:"leaving,omitempty"`
+	Left    bool         `json:"left,omitempty"`
+	// Pass is the digest of the token that an outside command has while it runs.
+	Pass []byte `json:"pass,omitempty"`
+}
+
+// Member finds a member, present or past, or returns nil.
+func (t *Team) Member(name MemberName) *Member {
+	if i := slices.IndexFunc(t.Members, func(m Member) bool { return m.Name == name }); i >= 0 {
+		return &t.Members[i]
+	}
+	return nil
+}
+
+// Seat is a session's place in a team.
+type Seat struct {
+	Team   TeamName   `json:"team"`
+	Member MemberName `json:"member"`
+}
+
+// Team reads a team.
+func (tx *Tx) Team(name TeamName) (Team, bool, error) { return teamsTable.get(tx, keyOf(name)) }
+
+// Teams lists the teams by name.
+func (tx *Tx) Teams() ([]Team, error) { return teamsTable.list(teamsTable.under(tx, nil), all, nil) }
+
+// SaveTeam stores a team.
+func (tx *Tx) SaveTeam(t Team) error { return teamsTable.put(tx, keyOf(t.Name), t) }
+
+// Seat finds a session's place in a team.
+func (tx *Tx) Seat(session SessionKey) (Seat, bool, error) { return seatsTable.get(tx, keyOf(session)) }
+
+// TakeSeat puts a session in a team.
+func (tx *Tx) TakeSeat(session SessionKey, seat Seat) error {
+	return seatsTable.put(tx, keyOf(session), seat)
+}
+
+// LeaveSeat takes a session out of its team.
+func (tx *Tx) LeaveSeat(session SessionKey) error { return seatsTable.delete(tx, keyOf(session)) }
+
+// TeamUsage is all that a team has spent.
+func (tx *Tx) TeamUsage(name TeamName) (Usage, error) {
+	usage, _, err := teamUsageTable.get(tx, keyOf(name))
+	return usage, err
+}
+
+// DeleteTeam erases a team with its board, mail and log. Its runs stay.
+func (tx *Tx) DeleteTeam(name TeamName) error {
+	k := keyOf(name)
+	return errors.Join(
+		teamsTable.delete(tx, k), teamUsageTable.delete(tx, k),
+		boardTable.deleteAll(tx, boardTable.under(tx, k)), readyTable.deleteAll(tx, readyTable.under(tx, k)),
+		mailTable.deleteAll(tx, mailTable.under(tx, k)), teamLogTable.deleteAll(tx, teamLogTable.under(tx, k)),
+	)
+}
