@@ -175,9 +175,7 @@ func (d *Desk) Review(ctx context.Context, c *tools.Caller) (over string, mail b
 		return err
 	})
 	if unnoticed && err == nil { // any sitting will see it
-		err = d.Store.Update(func(tx *store.Tx) error {
-			return d.as(tx, c, func(s *Sitting, _ *store.Member) error { s.Ticket = 0; return nil })
-		})
+		err = d.Store.Update(func(tx *store.Tx) error { return d.as(tx, c, func(*Sitting, *store.Member) error { return nil }) })
 	}
 	return over, mail, err
 }

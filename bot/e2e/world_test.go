@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"os"
@@ -122,7 +123,13 @@ func (w *world) check(err error) {
 }
 
 func (w *world) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(os.Getenv(binaryVariable), args...)
+	ctx := context.Background() // a gateway is stopped by its test
+	if len(args) == 0 || args[0] != "run" {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, 2*time.Minute)
+		w.Cleanup(cancel)
+	}
+	cmd := exec.CommandContext(ctx, os.Getenv(binaryVariable), args...)
 	cmd.Env, cmd.Dir = w.env, filepath.Dir(w.home)
 	return cmd
 }
