@@ -93,6 +93,10 @@ func Parse(home Home, text []byte) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parse(home, env, text)
+}
+
+func parse(home Home, env environment, text []byte) (*Config, error) {
 	c := defaults(home)
 	c.env = env
 	root, err := c.source.parse(text)

@@ -63,7 +63,7 @@ func (a *app) root() *cobra.Command {
 		a.agentsCommand(), a.bindCommand(), a.sessionsCommand(), a.memoryCommand(), a.modelsCommand(), a.mcpCommand(),
 		a.shareCommand(), a.cronCommand(), a.compareCommand(),
 		a.teamCommand(), a.taskCommand(), a.inboxCommand(), a.boardCommand(),
-		a.backupCommand(), a.restoreCommand(), a.serviceCommand(),
+		a.backupCommand(), a.restoreCommand(), a.importCommand(), a.serviceCommand(),
 		a.consoleCommand(), a.demoCommand(),
 		a.versionCommand(),
 	)
