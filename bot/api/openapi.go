@@ -99,6 +99,9 @@ func describeAPI(w http.ResponseWriter, _ *http.Request) {
 		ID: "Chat", Summary: "Chat as an owner, with one line of JSON for each reply",
 		Request: taking[bot.Prompt](d), Responses: giving[bot.Said, failure](d, "application/x-ndjson"),
 	})
+	d.add(http.MethodPost, "/api/snapshot", route{
+		ID: "Snapshot", Summary: "A consistent copy of the store's file", Responses: giving[string, failure](d, "application/octet-stream"),
+	})
 
 	answers := giving[chatAnswer, chatFailure](d, jsonType)
 	answers["200"].Content["text/event-stream"] = answers["200"].Content[jsonType]

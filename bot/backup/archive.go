@@ -56,8 +56,9 @@ func staysInside(link, target string) bool {
 	return target == path.Clean(target) && !path.IsAbs(target) && filepath.IsLocal(path.Join(path.Dir(link), target))
 }
 
-// agentsWrite reports whether a name in a home lies in a folder that agents' commands can change.
+// agentsWrite reports whether a name in a home may have been made by an agent's command, or
+// by a program that it uses. They work two levels down, in all but the operator's own folders.
 func agentsWrite(name string) bool {
 	parts := strings.SplitN(name, "/", 3)
-	return len(parts) == 3 && slices.Contains([]string{"workspaces", "private", "shared"}, parts[0])
+	return len(parts) == 3 && !slices.Contains([]string{"agents", "skills", "templates"}, parts[0])
 }

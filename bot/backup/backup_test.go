@@ -132,9 +132,10 @@ func TestTheOperatorsLinksAreFollowedAndAnAgentsAreNot(t *testing.T) {
 	summary := saved(t, files{
 		".env": "-> " + elsewhere + "/env", "workspaces/big": "-> " + elsewhere + "/big", "up": "-> ..", "gone": "-> /no/such/file",
 		"workspaces/main/a": "a", "workspaces/main/b": "-> " + dir + "/workspaces/main/a", "workspaces/main/out": "-> " + elsewhere,
+		"teams/crew/out": "-> " + elsewhere,
 	}.writeTo(t, dir))
-	if len(summary.Warnings) != 4 {
-		t.Errorf("want a warning for each of four links: %q", summary.Warnings)
+	if len(summary.Warnings) != 5 {
+		t.Errorf("want a warning for each of five links: %q", summary.Warnings)
 	}
 	target := config.HomeAt(t.TempDir())
 	_, err := restore(t, summary.Archive, target, false)

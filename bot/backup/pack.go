@@ -23,7 +23,7 @@ import (
 
 // Save packs a home into a file that only its owner can read, and that is never there in part.
 func Save(ctx context.Context, file string, home config.Home, snapshot store.Snapshot) (Summary, error) {
-	for _, visible := range []string{home.AgentDir(""), home.SkillsDir(), home.WorkspaceDir(""), home.PrivateDir(""), home.SharedDir("")} {
+	for _, visible := range []string{home.AgentDir(""), home.SkillsDir(), home.WorkspaceDir(""), home.PrivateDir(""), home.SharedDir(""), home.TeamsDir()} {
 		if config.Holds(visible, file) {
 			return Summary{}, fmt.Errorf("agents can read %s, and a backup holds every secret: choose another folder", visible)
 		}
