@@ -32,18 +32,15 @@ func (g *Gateway) Overview(ctx context.Context, _ None) (Overview, error) {
 	c, now := g.Config(), time.Now()
 	o := Overview{Status: status, Agents: len(c.Agents.Entries)}
 	err = g.store.View(func(tx *store.Tx) error {
-		var errs [6]error
+		var errs [7]error
 		o.Approvals, errs[0] = tx.Approvals(now)
 		o.Pairings, errs[1] = tx.PairingRequests(now)
 		o.Incidents, errs[2] = tx.Incidents()
 		o.Undelivered, errs[3] = tx.RepliesSetAside(few)
 		o.Messages, errs[4] = tx.Receipts(several, nil)
 		o.Failures, _, errs[5] = listRequests(tx, store.RequestFilter{Troubled: true}, few)
-		spent, err := tx.AgentLedger([]store.Day{store.DayOf(now, c.Gateway.Timezone)})
-		for _, line := range spent {
-			o.Today.Add(line.Usage)
-		}
-		return errors.Join(err, errors.Join(errs[:]...))
+		errs[6] = tx.Tally(store.DayOf(now, c.Gateway.Timezone), store.AgentColumn, func(_ string, spent store.Usage) { o.Today.Add(spent) })
+		return errors.Join(errs[:]...)
 	})
 	return o, err
 }

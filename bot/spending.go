@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -44,44 +43,66 @@ func (s *Series) add(day int, u store.Usage) {
 	s.Dollars[day] += u.Dollars
 }
 
+// spender is a name in a chart. Only those that reach the top are worth a Series.
+type spender struct {
+	name  string
+	total store.Usage
+	lines []spentOn
+}
+
+type spentOn struct {
+	day int
+	store.Usage
+}
+
+func mostFirst(a, b *spender) int {
+	return cmp.Or(cmp.Compare(b.total.Dollars, a.total.Dollars), cmp.Compare(b.total.Tokens(), a.total.Tokens()), cmp.Compare(a.name, b.name))
+}
+
 // Spending charts the ledger.
 func (g *Gateway) Spending(_ context.Context, q ChartQuery) (Chart, error) {
 	const mostDays, mostSeries = 366, 20
-	c, days, by := g.Config(), cmp.Or(q.Days, 30), cmp.Or(q.By, ByAgent)
-	if days < 1 || days > mostDays {
-		return Chart{}, fmt.Errorf("a chart covers from 1 to %d days", mostDays)
+	days, zone := cmp.Or(q.Days, 30), g.Config().Gateway.Timezone
+	column, known := map[Dimension]store.LedgerColumn{
+		ByAgent: store.AgentColumn, ByPerson: store.SenderColumn, ByModel: store.ModelColumn, ByJob: store.JobColumn,
+	}[cmp.Or(q.By, ByAgent)]
+	if days < 1 || days > mostDays || !known {
+		return Chart{}, fmt.Errorf("a chart covers from 1 to %d days, by agent, person, model or job", mostDays)
 	}
-	chart, now := Chart{All: newSeries("", days), Top: []Series{}}, time.Now().In(c.Gateway.Timezone.Location())
-	for ago := days - 1; ago >= 0; ago-- {
-		chart.Days = append(chart.Days, store.DayOf(now.AddDate(0, 0, -ago), c.Gateway.Timezone))
-	}
-	lines, err := store.Read(g.store, func(tx *store.Tx) ([]store.Spending, error) {
-		if by == ByAgent {
-			return tx.AgentLedger(chart.Days)
+	chart, now := Chart{All: newSeries("", days), Top: []Series{}}, time.Now().In(zone.Location())
+	spenders := map[string]*spender{}
+	err := g.store.View(func(tx *store.Tx) (err error) {
+		for day := 0; day < days && err == nil; day++ {
+			chart.Days = append(chart.Days, store.DayOf(now.AddDate(0, 0, day+1-days), zone))
+			err = tx.Tally(chart.Days[day], column, func(name string, spent store.Usage) {
+				chart.All.add(day, spent)
+				s := spenders[name]
+				if s == nil {
+					s = &spender{name: name}
+					spenders[name] = s
+				}
+				if s.total.Add(spent); len(s.lines) == 0 || s.lines[len(s.lines)-1].day != day {
+					s.lines = append(s.lines, spentOn{day: day})
+				}
+				s.lines[len(s.lines)-1].Add(spent)
+			})
 		}
-		return UsageQuery{Days: days, By: []Dimension{ByDay, by}}.sum(tx, c, "")
+		return err
 	})
-	totals := map[string]store.Usage{}
-	for _, line := range lines {
-		name := by.Of(line)
-		total := totals[name]
-		total.Add(line.Usage)
-		totals[name] = total
-	}
-	names := slices.SortedFunc(maps.Keys(totals), func(a, b string) int {
-		return cmp.Or(cmp.Compare(totals[b].Dollars, totals[a].Dollars), cmp.Compare(totals[b].Tokens(), totals[a].Tokens()), cmp.Compare(a, b))
-	})
-	chart.Count, names = len(names), names[:min(len(names), mostSeries)]
-	for _, name := range names {
-		chart.Top = append(chart.Top, newSeries(name, days))
-	}
-	for _, line := range lines {
-		if day, shown := slices.BinarySearch(chart.Days, line.Day); shown {
-			chart.All.add(day, line.Usage)
-			if i := slices.Index(names, by.Of(line)); i >= 0 {
-				chart.Top[i].add(day, line.Usage)
-			}
+	var top []*spender
+	for _, s := range spenders {
+		if len(top) < mostSeries || mostFirst(s, top[mostSeries-1]) < 0 {
+			rank, _ := slices.BinarySearchFunc(top, s, mostFirst)
+			top = slices.Insert(top[:min(len(top), mostSeries-1)], rank, s)
 		}
 	}
+	for _, s := range top {
+		series := newSeries(s.name, days)
+		for _, line := range s.lines {
+			series.add(line.day, line.Usage)
+		}
+		chart.Top = append(chart.Top, series)
+	}
+	chart.Count = len(spenders)
 	return chart, err
 }

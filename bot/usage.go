@@ -30,18 +30,9 @@ func Dimensions() []Dimension { return []Dimension{ByDay, ByAgent, ByPerson, ByM
 
 // Of is a ledger line's value in the dimension.
 func (d Dimension) Of(s store.Spending) string {
-	switch d {
-	case ByDay:
-		return string(s.Day)
-	case ByAgent:
-		return string(s.Agent)
-	case ByPerson:
-		return string(s.Sender)
-	case ByModel:
-		return string(s.Model)
-	default:
-		return s.Job
-	}
+	return map[Dimension]string{
+		ByDay: string(s.Day), ByAgent: string(s.Agent), ByPerson: string(s.Sender), ByModel: string(s.Model), ByJob: s.Job,
+	}[d]
 }
 
 // UsageQuery asks what the last Days days cost, broken down By some dimensions (default all).

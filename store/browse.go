@@ -4,14 +4,16 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"encoding/json"
+	"fmt"
 	"sort"
 	"time"
+
+	"github.com/segmentio/encoding/json"
 
 	"roost/config"
 )
 
-// This file holds reads whose cost does not grow with the store, for pages that are read again and again.
+// This file holds the reads behind the console's pages, which must stay quick in a large store.
 
 // RequestFilter picks requests: the runs that stem from no other.
 type RequestFilter struct {
@@ -73,16 +75,37 @@ func (tx *Tx) MessagesOf(run Run, limit int) ([]Message, error) {
 	return messages, err
 }
 
-// AgentLedger is Ledger by day and agent only, which needs no line for each person.
-func (tx *Tx) AgentLedger(days []Day) (lines []Spending, err error) {
-	for _, day := range days {
-		prefix := keyOf(string(day), "agent")
-		for k, data := range totalsTable.under(tx, prefix) {
-			lines = append(lines, Spending{Day: day, Agent: config.AgentID(k[len(prefix) : len(k)-1])})
-			err = cmp.Or(err, json.Unmarshal(data, &lines[len(lines)-1].Usage))
-		}
+// LedgerColumn is a part of the ledger's key.
+type LedgerColumn int
+
+// The columns, in the key's order.
+const (
+	DayColumn LedgerColumn = iota
+	AgentColumn
+	SenderColumn
+	ModelColumn
+	JobColumn
+)
+
+// Tally visits what was spent on a day, by the names in one column. A name may come more than once.
+func (tx *Tx) Tally(day Day, column LedgerColumn, visit func(name string, spent Usage)) error {
+	rows := ledgerTable.under(tx, keyOf(day))
+	if column == AgentColumn { // which has a total, and so needs no line for each person
+		rows, column = totalsTable.under(tx, keyOf(string(day), "agent")), 2
 	}
-	return lines, err
+	var spent Usage
+	for k, data := range rows {
+		for range column {
+			_, k, _ = bytes.Cut(k, []byte{0})
+		}
+		spent = Usage{}
+		// This decoder is several times faster than the standard one, and a month may have 100,000 lines.
+		if err := json.Unmarshal(data, &spent); err != nil {
+			return fmt.Errorf("a record in the ledger is damaged: %w", err)
+		}
+		visit(string(k[:bytes.IndexByte(k, 0)]), spent)
+	}
+	return nil
 }
 
 // PairingRequests lists the codes that can still be approved.

@@ -11,7 +11,8 @@ export default place => {
   return async () => {
     const { requests, next } = await call("runs", { agent, troubled: Boolean(troubled), before: Number(before) || 0 });
     const origin = run => [run.job ? `job ${run.job}` : `from ${personOf(run.sender)}`, run.branches && plural(run.branches, "more run")].filter(Boolean).join(" · ");
-    const none = troubled ? empty("check", "No failures here", "Runs that fail or meet a limit are listed here.")
+    const none = next ? empty("runs", "None among the latest runs", "There may be older ones.")
+      : troubled ? empty("check", "No failures here", "Runs that fail or meet a limit are listed here.")
       : empty("runs", "No runs here yet", "Every message and job leaves one. ", h("a", { href: href(["chat"]) }, "Start a chat"), " to see how.");
     return page(agent ? `Runs of ${agent}` : "Runs", "Every request, with all the work that it set off.",
       [agent && h("a.button", { href: at({ agent: null }) }, "All agents"), tabs("Outcome", [["All", at({ troubled: null }), !troubled], ["Failures", at({ troubled: 1 }), Boolean(troubled)]])],

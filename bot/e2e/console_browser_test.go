@@ -1,0 +1,130 @@
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"roost/bot/api"
+)
+
+// browser is a headless Chromium with one tab. An exception or a breach of the content policy fails the test.
+type browser struct {
+	*world
+	ctx context.Context
+}
+
+func needChromium(t *testing.T) string {
+	path, err := exec.LookPath("chromium")
+	switch {
+	case testing.Short():
+		t.Skip("browser tests are not short")
+	case err != nil && os.Getenv("CI") == "true":
+		t.Fatal(err)
+	case err != nil:
+		t.Skip("install chromium to run the browser tests")
+	}
+	return path
+}
+
+func newBrowser(w *world, chromium string) *browser {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	messages, logged := chromedp.Console(ctx), make(chan struct{})
+	go func() {
+		defer close(logged)
+		for m, err := range messages {
+			if err != nil {
+				return
+			}
+			if m.IsException() || m.Source == "security" {
+				w.Errorf("the browser says: %s", m)
+			}
+		}
+	}()
+	w.Cleanup(func() { closeTab(); quit(); cancel(); <-logged })
+	return &browser{w, ctx}
+}
+
+// console starts a gateway, and signs a browser in to it.
+func console(t *testing.T, sections ...string) *browser {
+	chromium := needChromium(t)
+	b := newBrowser(newWorld(t, sections...).start(), chromium)
+	b.open(roostJSON[api.Link](b.world, "console").URL)
+	b.sees("h1", "Overview")
+	return b
+}
+
+func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	b.check(chromedp.Do(b.ctx, steps...))
+}
+
+func (b *browser) open(url string) { b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(url)) }
+
+// eval runs a script, in which each %s stands for one of the texts.
+func (b *browser) eval(script string, texts ...string) string {
+	b.Helper()
+	result, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+quoting(script, texts)+")"))
+	b.check(err)
+	return result
+}
+
+func quoting(script string, texts []string) string {
+	var literals []any
+	for _, text := range texts {
+		literal, _ := json.Marshal(text)
+		literals = append(literals, literal)
+	}
+	return fmt.Sprintf(script, literals...)
+}
+
+func (b *browser) await(condition string, texts ...string) {
+	b.Helper()
+	condition = quoting(condition, texts)
+	if err := chromedp.Do(b.ctx, chromedp.Poll[chromedp.Void]("Boolean("+condition+")")); err != nil {
+		b.Fatalf("%s: %v; the page says:\n%s", condition, err, b.eval("document.body.innerText"))
+	}
+}
+
+const holding = `[...document.querySelectorAll(%s)].find(e => e.textContent.includes(%s))`
+
+// sees waits for an element that holds some text.
+func (b *browser) sees(selector, text string) {
+	b.Helper()
+	b.await(holding, selector, text)
+}
+
+func (b *browser) misses(selector, text string) {
+	b.Helper()
+	b.await("!"+holding, selector, text)
+}
+
+// press works a link or a button by keyboard.
+func (b *browser) press(label string) {
+	b.Helper()
+	const controls = "a, button:enabled"
+	b.sees(controls, label)
+	b.eval(holding+".focus()", controls, label)
+	b.do(chromedp.KeyEvent("\r"))
+}
+
+// fill types at the end of a field. A carriage return is the Enter key.
+func (b *browser) fill(name, keys string) {
+	b.Helper()
+	field := "[name='" + name + "']"
+	b.sees(field, "")
+	b.eval(`(e => (e.focus(), e.setSelectionRange?.(e.value.length, e.value.length)))(document.querySelector(%s))`, field)
+	b.do(chromedp.KeyEvent(keys))
+}
+
+func (b *browser) visit(place string) { b.eval("location.hash = %s", "#/"+place) }
