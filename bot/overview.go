@@ -16,10 +16,10 @@ type Overview struct {
 	Approvals []store.Ask      `json:"approvals"`
 	Pairings  []store.Pairing  `json:"pairings"`
 	Incidents []store.Incident `json:"incidents"`
-	// Failures are the latest requests that ended badly, and Undelivered the latest replies that were set aside.
-	Failures    []Request       `json:"failures"`
-	Undelivered []store.Reply   `json:"undelivered"`
-	Messages    []store.Receipt `json:"messages"`
+	// Failures are the latest requests that ended badly, and Aside the latest of what was given up on.
+	Failures []Request       `json:"failures"`
+	Aside    []Aside         `json:"aside"`
+	Messages []store.Receipt `json:"messages"`
 }
 
 // Overview gathers the console's first page.
@@ -36,7 +36,7 @@ func (g *Gateway) Overview(ctx context.Context, _ None) (Overview, error) {
 		o.Approvals, errs[0] = tx.Approvals(now)
 		o.Pairings, errs[1] = tx.PairingRequests(now)
 		o.Incidents, errs[2] = tx.Incidents()
-		o.Undelivered, errs[3] = tx.RepliesSetAside(few)
+		o.Aside, errs[3] = listAside(tx, few)
 		o.Messages, errs[4] = tx.Receipts(several, nil)
 		o.Failures, _, errs[5] = listRequests(tx, store.RequestFilter{Troubled: true}, few)
 		errs[6] = tx.Tally(store.DayOf(now, c.Gateway.Timezone), store.AgentColumn, func(_ string, spent store.Usage) { o.Today.Add(spent) })

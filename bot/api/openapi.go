@@ -103,6 +103,8 @@ func describeAPI(w http.ResponseWriter, _ *http.Request) {
 		ID: "Snapshot", Summary: "A consistent copy of the store's file", Responses: giving[string, failure](d, "application/octet-stream"),
 	})
 
+	describeConsole(d)
+
 	answers := giving[chatAnswer, chatFailure](d, jsonType)
 	answers["200"].Content["text/event-stream"] = answers["200"].Content[jsonType]
 	d.add(http.MethodPost, "/v1/chat/completions", route{ID: "CreateChatCompletion", Request: taking[chatRequest](d), Responses: answers})

@@ -97,8 +97,13 @@ func TestConsoleApprovals(t *testing.T) {
 	b.press("Chat")
 	b.fill("text", typed(call("write", "path", "no.txt", "content", "refused")))
 	b.sees(".log .ask", "no.txt")
+	b.fill("text", "one\rtwo\rthree\rfour\rfive\r")
+	b.sees(".toast", "still unanswered")
 	b.press("Deny")
-	b.sees(".theirs", "An owner denied")
+	b.sees(".call", "An owner denied")
+	b.sees(".theirs", "two")
+	b.misses(".draft", "")
+	b.contains(b.eval(`document.querySelector("[name=text]").value`), "three")
 	b.lacks(b.read("workspaces/main/no.txt"), "refused")
 }
 

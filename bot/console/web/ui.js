@@ -1,4 +1,5 @@
 // The parts that pages share.
+import { call } from "./api.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
 
@@ -83,3 +84,6 @@ export const acting = work => async event => {
 };
 
 export const button = (label, work, kind) => h("button", { type: "button", class: kind, onclick: acting(work) }, label);
+
+/** A button that carries out an operation, and then gives the news. */
+export const command = (label, operation, input, news, kind) => button(label, () => call(operation, input).then(() => news), kind);

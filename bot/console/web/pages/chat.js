@@ -3,7 +3,7 @@ import { h } from "../dom.js";
 import { dollars, plural, tokensOf } from "../format.js";
 import { icon } from "../icons.js";
 import { formatter } from "../markdown.js";
-import { avatar, badge, empty, href, outcome, select, sentence } from "../ui.js";
+import { avatar, badge, empty, href, outcome, select, sentence, toast } from "../ui.js";
 import { approval } from "./asks.js";
 import { answered, asked, message, modeOf, nested, spokenTexts } from "./messages.js";
 
@@ -12,6 +12,9 @@ import { answered, asked, message, modeOf, nested, spokenTexts } from "./message
 const exchanges = new Map();
 const unsent = new Map();
 let lastAgent;
+
+// Each unanswered message holds a connection, and a browser has only six: some must be left for approving and stopping.
+const mostOpen = 3;
 
 export default ({ path: [named], refresh }) => {
   let agents, agent, live, limit = 60, pinned = true;
@@ -38,7 +41,9 @@ export default ({ path: [named], refresh }) => {
   function submit(event) {
     event.preventDefault();
     const box = event.currentTarget.elements.text;
-    if (box.value.trim()) send(box.value.trim());
+    const text = box.value.trim(), open = [...exchanges.values()].flat().filter(exchange => exchange.open);
+    if (open.length >= mostOpen && !text.startsWith("/")) return toast(`${mostOpen} messages are still unanswered. Wait for one, or stop them.`, "bad");
+    if (text) send(text);
     unsent.delete(agent);
     box.value = "";
   }

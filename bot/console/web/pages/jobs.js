@@ -2,7 +2,7 @@ import { call } from "../api.js";
 import { h } from "../dom.js";
 import { cost, count, personOf, placeOf, tokensOf, when } from "../format.js";
 import { formatter } from "../markdown.js";
-import { badge, button, card, code, empty, facts, href, page, sentence, table, who } from "../ui.js";
+import { badge, card, code, command, empty, facts, href, page, sentence, table, who } from "../ui.js";
 
 function scheduleOf(job) {
   if (job.source === "hook") return "on request";
@@ -13,10 +13,10 @@ function scheduleOf(job) {
 const titleOf = job => (/^\d+$/.test(job.id) ? `Job ${job.id}` : job.id);
 
 function controls(job) {
-  const act = (verb, news) => async () => (await call(`jobs/${verb}`, { id: job.id }), news);
+  const act = (label, verb, news, kind) => command(label, `jobs/${verb}`, { id: job.id }, news, kind);
   return [
-    job.state === "paused" ? button("Resume", act("resume", "Resumed.")) : job.state !== "done" && button("Pause", act("pause", "Paused.")),
-    job.source !== "hook" && button("Run now", act("run", "It is queued."), "primary"),
+    job.state === "paused" ? act("Resume", "resume", "Resumed.") : job.state !== "done" && act("Pause", "pause", "Paused."),
+    job.source !== "hook" && act("Run now", "run", "It is queued.", "primary"),
   ];
 }
 

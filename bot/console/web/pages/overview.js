@@ -1,7 +1,7 @@
 import { call } from "../api.js";
 import { h } from "../dom.js";
 import { accountOf, count, dollars, personOf, placeOf, plural, tokensOf, when } from "../format.js";
-import { avatar, badge, button, card, code, empty, href, more, outcome, page, sentence, stat, table, who } from "../ui.js";
+import { avatar, badge, card, code, command, empty, href, more, outcome, page, sentence, stat, table, who } from "../ui.js";
 import { approval } from "./asks.js";
 
 const most = 20;
@@ -24,14 +24,13 @@ export default () => async () => {
 
 function pairing(request) {
   const name = request.name || request.user;
-  const answer = (operation, input, news) => async () => (await call(operation, input), news);
   return h(".ask", { "data-key": request.code }, avatar(name),
     h(".grow",
       h("p", h("strong", h("bdi", name)), " asks to use ", accountOf(request)),
       h("small", `${request.channel}:${request.user} was given the code `, code(request.code))),
     h(".actions",
-      button("Turn down", answer("pairings/revoke", { who: request.code }, "Turned down.")),
-      button("Let in", answer("pairings/approve", { code: request.code }, `${name} can now use ${accountOf(request)}.`), "primary")));
+      command("Turn down", "pairings/revoke", { who: request.code }, "Turned down."),
+      command("Let in", "pairings/approve", { code: request.code }, `${name} can now use ${accountOf(request)}.`, "primary")));
 }
 
 function accounts(all) {
@@ -45,12 +44,13 @@ function accounts(all) {
   more(most, all.length, "Those with trouble come first.")];
 }
 
-function failures({ incidents, failures, undelivered }) {
+function failures({ incidents, failures, aside }) {
   const row = (title, detail, at, mark) => h("li", h(".grow", h("strong", title), h("small.clamp", when(at), " · ", detail)), mark);
   const rows = [
     ...incidents.slice(0, most).map(incident => row(incident.subject, incident.text.replaceAll("`", ""), incident.since, badge("failing"))),
     ...failures.map(run => row(h("a", { href: href(["runs", run.id]) }, `${run.agent}, run ${run.id}`), run.cause, run.started, outcome(run))),
-    ...undelivered.map(reply => row(`A reply to ${placeOf(reply.to)}`, reply.problem, reply.queued, badge("set aside"))),
+    ...aside.map(({ id, kind, chat, problem, at, final }) => row(`A ${kind} was set aside`, [chat && `${placeOf(chat)}: `, problem], at,
+      h(".actions", { "data-key": id }, command("Dismiss", "aside/drop", { id }, "Dismissed.", "quiet"), !final && command("Retry", "aside/retry", { id }, "It is queued again.")))),
   ];
   return rows.length ? h("ul.rows", rows) : empty("check", "Nothing has failed lately", "Failed runs and undelivered replies show up here.");
 }

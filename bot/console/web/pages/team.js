@@ -2,7 +2,7 @@ import { call } from "../api.js";
 import { h } from "../dom.js";
 import { count, dollars, duration, plural, tokensOf, when } from "../format.js";
 import { formatter } from "../markdown.js";
-import { avatar, badge, button, card, empty, href, more, page, stat } from "../ui.js";
+import { avatar, badge, button, card, command, empty, href, more, page, stat } from "../ui.js";
 
 const mostInColumn = 30;
 
@@ -32,10 +32,10 @@ export async function teamPage(name) {
 }
 
 function member(team, { name, agent, model, profile, activity }) {
-  const rule = approve => async () => (await call("teams/plan", { team: team.name, member: name, approve }), approve ? "Approved." : "Rejected.");
+  const rule = (label, approve, news, kind) => command(label, "teams/plan", { team: team.name, member: name, approve }, news, kind);
   return h("li", { "data-key": name }, avatar(profile ?? agent),
     h(".grow", h("strong", name), h("small", [name === team.lead && "leads", profile ? `runs ${profile}` : `agent ${agent}`, model].filter(Boolean).join(" · "))),
-    activity.includes("plan") ? h(".actions", button("Reject", rule(false)), button("Approve plan", rule(true), "primary"))
+    activity.includes("plan") ? h(".actions", rule("Reject", false, "Rejected."), rule("Approve plan", true, "Approved.", "primary"))
       : team.state !== "ended" && badge(activity.startsWith("working") ? "working" : activity, activity));
 }
 
