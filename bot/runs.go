@@ -99,12 +99,17 @@ func wholeTree(tx *store.Tx, request store.Seq) ([]store.Run, error) {
 	return runs, errors.Join(err, unlisted)
 }
 
+// runtimeSpeaker marks what the model is told midway through a turn, such as a team's news, which no person wrote.
+const runtimeSpeaker store.Speaker = "runtime"
+
 // forReading strips messages of what is only for a model, and cuts long tool results short.
 func forReading(messages []store.Message) []store.Message {
 	const longestResult = 8 << 10
 	for i := range messages {
 		m := &messages[i]
 		switch m.Replay = (store.Replay{}); {
+		case m.Speaker == store.User && agents.Spoken(m.Text) == m.Text:
+			m.Speaker = runtimeSpeaker
 		case m.Speaker == store.User:
 			m.Text = agents.Spoken(m.Text)
 		case m.Speaker == store.Tool && len(m.Text) > longestResult:

@@ -70,7 +70,11 @@ func (s *Stage) Play(ctx context.Context, g *bot.Gateway) error {
 		_, err := g.RunJob(ctx, bot.JobRef{ID: "morning-briefing"})
 		return err
 	})
-	for agent, text := range map[config.AgentID]string{"family": "Hello! What can I try here?", "work": "Compare the two offices on our shortlist."} {
+	for agent, text := range map[config.AgentID]string{
+		"family":   "Hello! What can I try here?",
+		"work":     "Compare the two offices on our shortlist.",
+		"research": "Should we try a four-day week? Argue it out.",
+	} {
 		acts.Go(func() error {
 			return g.Chat(ctx, bot.Prompt{Agent: agent, Text: text}, func(bot.Said) error { return nil })
 		})

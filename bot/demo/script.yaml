@@ -1,5 +1,44 @@
 # What the scripted model does. The first scene whose cue is in the latest message is played, one step for each model call.
 
+- cue: news from the team
+  steps:
+    - say: |
+        **Try it for three months, and measure.** The team agrees on this much:
+
+        - The trials report less burnout and steady revenue.
+        - The firms chose to take part, and there was no control group.
+
+        So the evidence supports a trial, and not yet a promise.
+- cue: question from reviewer
+  steps:
+    - say: No. The firms volunteered, and were compared only with their own past.
+- cue: the firms volunteered
+  agent: reviewer
+  steps:
+    - say: The findings stand, but only as a reason to run a trial.
+- cue: challenge the findings
+  agent: reviewer
+  steps:
+    - calls: [{tool: team, with: {action: send, to: finder, wait: true, text: "Did any of those trials have a control group?"}}]
+    - say: I am waiting for finder's answer.
+- cue: gather the evidence
+  steps:
+    - say: The trials report less burnout and steady revenue.
+- cue: argue
+  agent: research
+  steps:
+    - calls:
+        - tool: team
+          with:
+            action: form
+            text: Decide whether the studio should try a four-day week.
+            reason: The question is contested, so the findings need a challenge.
+            members: [{name: finder, role: Finds the evidence.}, {agentId: reviewer}]
+            talk: [all]
+        - {tool: team, with: {action: task, to: finder, text: Gather the evidence on four-day weeks.}}
+        - {tool: team, with: {action: task, to: reviewer, blockedBy: [1], text: Challenge the findings.}}
+    - say: The team is at work.
+
 - cue: list the terms
   steps:
     - calls: [{tool: read, with: {path: offices.md}}]
@@ -56,9 +95,11 @@
 
         - Mia has swimming at 16:30.
         - There are three things on the shopping list.
-- cue: four-day week
+- cue: lease
+  agent: research
   steps:
-    - say: The trials that I know of rest on what the firms reported themselves, and the firms chose to take part. I would not lean on them alone.
+    - calls: [{tool: read, with: {path: offices.md}}]
+    - say: Mill Street's, at 12 months. The source is offices.md.
 
 - cue: ""
   steps:
@@ -67,5 +108,6 @@
 
         - To **work**: *Compare the two offices*, which it delegates.
         - To **work**: *Save the release notes*, which needs your approval.
+        - To **research**: *Argue out the four-day week*, for which it forms a team.
         - To **family**: *What is on the shopping list?*
         - To any agent: *Remember that I like tea*, or `/help`.

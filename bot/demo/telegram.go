@@ -33,7 +33,7 @@ func backlog(token string) (updates []tgbotapi.Update) {
 		say(ben, -1001000000001, "What is on the shopping list?")
 		say(stranger, 0, "Hello? Ana said I could ask here.")
 	} else {
-		say(ana, -1001000000002, "Is there good evidence for the four-day week?")
+		say(ana, -1001000000002, "Which lease is the shorter?")
 		say(ben, -1001000000003, "Lunch, anyone?")
 		say(ben, 0, "Save the release notes for 2.4.")
 	}

@@ -8,6 +8,7 @@ import (
 
 	"roost/agents/model/modeltest"
 	"roost/bot/api"
+	"roost/channels/channeltest"
 )
 
 // typed is an order for obey as it is typed into a chat.
@@ -93,6 +94,11 @@ func TestConsoleApprovals(t *testing.T) {
 	b.say(stranger, "hello")
 	b.press("Let in")
 	b.heard("You're in")
+
+	b.tg.FailSends(channeltest.Fault{Kind: channeltest.ChatGone})
+	b.say(ben, "second try")
+	b.press("Retry")
+	b.heard("echo: second try")
 
 	b.press("Chat")
 	b.fill("text", typed(call("write", "path", "no.txt", "content", "refused")))

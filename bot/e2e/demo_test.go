@@ -51,6 +51,8 @@ func TestDemoFillsEveryPage(t *testing.T) {
 		{"overview", "tbody tr", "binding 3"},
 		{"chat/work", ".theirs td", "Mill Street"},
 		{"chat/work", ".tree", "reviewer"},
+		{"chat/research", ".theirs strong", "three months"},
+		{"chat/research", ".tree", "reviewer"},
 		{"routing", ".node", "research"},
 		{"agents", ".tile", "family"},
 		{"agents/family?tab=skills", ".rows", "meal-plan"},
@@ -62,6 +64,11 @@ func TestDemoFillsEveryPage(t *testing.T) {
 		b.visit(page.place)
 		b.sees(page.selector, page.text)
 	}
+	b.visit("teams")
+	b.press("team-")
+	b.sees(".board section:last-child", "The findings stand")
+	b.sees(".rows li", "control group")
+
 	b.visit("jobs/bins")
 	b.press("Pause")
 	b.press("Resume")

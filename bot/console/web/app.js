@@ -9,7 +9,7 @@ import { empty, sentence } from "./ui.js";
 
 const pages = {
   overview: "Overview", chat: "Chat", routing: "Routing", agents: "Agents",
-  runs: "Runs", jobs: "Jobs", spending: "Spending",
+  runs: "Runs", jobs: "Jobs", teams: "Teams", spending: "Spending",
 };
 
 const app = document.getElementById("app");
@@ -44,7 +44,7 @@ async function draw(page) {
       frame(drawn);
       page.view?.drawn?.(app.querySelector("main"));
     }
-    if (page.stale) await new Promise(resume => setTimeout(resume, performance.now() - began));
+    if (page.stale) await new Promise(resume => setTimeout(resume, Math.max(performance.now() - began, 40)));
   } while (page.stale);
   page.drawing = false;
 }

@@ -5,7 +5,7 @@ import { icon } from "../icons.js";
 import { formatter } from "../markdown.js";
 import { avatar, badge, empty, href, outcome, select, sentence, toast } from "../ui.js";
 import { approval } from "./asks.js";
-import { answered, asked, message, modeOf, nested, spokenTexts } from "./messages.js";
+import { answered, asked, message, modeOf, nested, spokenTexts, taskOf } from "./messages.js";
 
 // The history is the gateway's. These hold, by agent, what it lacks: drafts, notices, commands and failures.
 // They outlive the page, so that an answer still arrives after a look at another.
@@ -123,7 +123,7 @@ function tree(runs) {
     runs.length ? [
       h("ul.tree", nested(runs).map(run => h("li", { "data-key": run.id, style: { "--depth": Math.min(run.depth, 4) } },
         h("a", { href: href(["runs", runs[0].id], { run: run.id }) }, avatar(run.agent),
-          h(".grow", h(".spread", h("strong", run.agent), outcome(run)), run.input && h("span.clamp", run.input),
+          h(".grow", h(".spread", h("strong", run.member ?? run.agent), outcome(run)), run.input && h("span.clamp", taskOf(run)),
             h("small", `${modeOf(run)} · ${plural(tokensOf(run.usage), "token")}`)))))),
       h("p.more", `In all: ${plural(sum(tokensOf), "token")}${spent ? `, ${dollars(spent)}` : ""}`),
     ] : empty("teams", "Nobody yet", "Sub-agents and teammates appear here as they take on work."));

@@ -18,7 +18,7 @@ function toolCall(call, result, key) {
   } catch {
     // Models do not always write JSON.
   }
-  const gist = input?.task ?? Object.values(input ?? {}).find(value => typeof value === "string");
+  const gist = input?.task ?? input?.text ?? Object.values(input ?? {}).find(value => typeof value === "string");
   return fold(key, [code(call.name), h("span.cut", typeof gist === "string" && gist)],
     [h("pre", input ? JSON.stringify(input, null, 2) : call.arguments), result && h("pre", result.text)], result?.text?.startsWith("Error: "));
 }
@@ -27,7 +27,10 @@ function toolCall(call, result, key) {
 export function message(messages, index, agent, format, key) {
   const { role, text = "", calls = [] } = messages[index];
   if (role === "tool") return null;
-  if (role === "user") return text.startsWith("[Background task: ") ? fold(key, h("span.cut", text.slice(1, text.indexOf("]\n"))), h("pre", text)) : asked(text, key);
+  if (role === "runtime" || (role === "user" && text.startsWith("[Background task: "))) {
+    return fold(key, h("span.cut", text.split("\n", 1)[0].replace(/^\[(.*)\]$/, "$1")), h("pre", text));
+  }
+  if (role === "user") return asked(text, key);
   const results = messages.slice(index + 1, index + 1 + calls.length);
   return [
     text.trim() !== "" && answered(agent, format(text), key),
@@ -42,5 +45,8 @@ export function nested(runs) {
   const visit = (run, depth) => [{ ...run, depth }, ...(below.get(run.id) ?? []).flatMap(child => visit(child, depth + 1))];
   return runs.length ? visit(runs[0], 0) : [];
 }
+
+/** What a run was asked, without the roster with which a teammate's first message begins. */
+export const taskOf = run => run.input?.replace(/^Your teammates: [^.]*\. (You now hold )?/, "");
 
 export const modeOf = run => (run.trigger === "task" ? (run.background ? "background" : "foreground") : run.trigger);

@@ -10,7 +10,7 @@ export default () => async () => {
   const o = await call("overview");
   const waiting = [...o.approvals.slice(0, most).map(approval), ...o.pairings.slice(0, most).map(pairing)];
   const asked = o.approvals.length + o.pairings.length;
-  return page("Overview", [plural(o.agents, "agent"), " and ", plural(o.accounts.length, "bot"), o.since && [", running since ", when(o.since)], "."], null,
+  return page("Overview", [plural(o.agents, "agent"), " and ", o.accounts.length ? plural(o.accounts.length, "bot") : "no bot", o.since && [", running since ", when(o.since)], "."], null,
     o.configProblem && h(".notice.bad", { "data-key": "config" }, h("strong", "The config file is invalid, so an earlier one is in force."), h("pre", o.configProblem)),
     h(".stats", { "data-key": "stats" },
       stat("Turns running", count(o.turnsRunning), `${count(o.turnsWaiting)} waiting for a slot`),

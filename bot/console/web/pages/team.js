@@ -17,10 +17,10 @@ export async function teamPage(name) {
     [team.run && h("a.button", { href: href(["runs", team.run]) }, "Timeline"), team.state !== "ended" && button("Stop", stop)],
     team.cause && h("p.notice.warn", { "data-key": "cause" }, `It was cut short because ${team.cause}.`),
     h(".stats",
-      stat("Tasks done", count(tasks.filter(task => task.status === "completed").length), `of ${count(tasks.length)}, within ${limits.time.replace(/(?<=[hm])0[ms].*/, "")}`),
+      stat("Tasks done", count(tasks.filter(task => task.status === "completed").length), `of ${count(tasks.length)}, with ${limits.time} allowed`),
       stat("Messages", count(team.messages), `of at most ${count(limits.messages)}`),
-      stat("Tokens", count(tokensOf(usage)), `${count(limits.tokens)} allowed a request`),
-      stat("Cost", dollars(usage.dollars), `${dollars(limits.dollars)} allowed a request`)),
+      stat("Tokens", count(tokensOf(usage)), `limit ${count(limits.tokens)} a request`),
+      stat("Cost", dollars(usage.dollars), `limit ${dollars(limits.dollars)} a request`)),
     card("Board", null, tasks.length ? board(tasks) : empty("check", "The board is empty", "Tasks appear here as the lead hands out work.")),
     h(".columns",
       h(".stack",
@@ -35,7 +35,7 @@ function member(team, { name, agent, model, profile, activity }) {
   const rule = (label, approve, news, kind) => command(label, "teams/plan", { team: team.name, member: name, approve }, news, kind);
   return h("li", { "data-key": name }, avatar(profile ?? agent),
     h(".grow", h("strong", name), h("small", [name === team.lead && "leads", profile ? `runs ${profile}` : `agent ${agent}`, model].filter(Boolean).join(" · "))),
-    activity.includes("plan") ? h(".actions", rule("Reject", false, "Rejected."), rule("Approve plan", true, "Approved.", "primary"))
+    activity.endsWith("plan to be approved") ? h(".actions", rule("Reject", false, "Rejected."), rule("Approve plan", true, "Approved.", "primary"))
       : team.state !== "ended" && badge(activity.startsWith("working") ? "working" : activity, activity));
 }
 

@@ -3,7 +3,7 @@ import { h } from "../dom.js";
 import { cost, count, duration, personOf, plural, tokensOf, took, when } from "../format.js";
 import { formatter } from "../markdown.js";
 import { card, code, facts, href, hueOf, outcome, page, stat, table, who } from "../ui.js";
-import { answered, asked, message, modeOf, nested, spokenTexts } from "./messages.js";
+import { answered, asked, message, modeOf, nested, spokenTexts, taskOf } from "./messages.js";
 
 const milliseconds = step => step.took / 1e6;
 const endOf = run => (run.ended ? Date.parse(run.ended) : Date.now());
@@ -50,7 +50,7 @@ function tracks(runs, start, span, chosen, addressOf) {
     title: [step.tool ?? step.model, duration(milliseconds(step)), step.tokens && plural(step.tokens, "token")].filter(Boolean).join(" · "),
   });
   const lane = run => h("a.lane", { href: addressOf(run), "data-key": run.id, "aria-current": run.id === chosen && "true" },
-    h(".spread", h("span.cut", run.input || "The request"),
+    h(".spread", h("span.cut", run.member && h("strong", run.member, " "), taskOf(run) || (run.root ? "A further turn" : "The request")),
       h("small", [modeOf(run), run.outcome !== "answered" && (run.outcome ?? "running"), took(run), plural(tokensOf(run.usage), "token"), run.usage.dollars && cost(run.usage)].filter(Boolean).join(" · "))),
     h(".bars", bar("span.life", Date.parse(run.started), endOf(run) - Date.parse(run.started), { class: run.background && "background" }), run.steps?.map(mark)));
   return h(".timeline",
