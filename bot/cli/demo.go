@@ -51,13 +51,13 @@ func (a *app) demo(ctx context.Context) (err error) {
 			renderLink(p, info.Link)
 			p.line("\nOther commands reach it too, as in `ROOST_HOME=%s roost console`.\nCtrl-C ends the demo and deletes that folder.", info.Home)
 		})
-		if err == nil {
-			err = stage.Play(ctx, g)
+		if err != nil {
+			return err
 		}
-		if err == nil || ctx.Err() != nil {
-			<-ctx.Done()
-			return nil
+		if err := stage.Play(ctx, g); err != nil && !errors.Is(err, context.Canceled) {
+			return err
 		}
-		return err
+		<-ctx.Done()
+		return nil
 	})
 }
