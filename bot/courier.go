@@ -133,9 +133,14 @@ func (c *courier) deliver(job *delivery) bool {
 			if !c.backOff(reply, failure, retries.NextBackOff()) {
 				return false
 			}
-			continue
+			if queued, err := store.Read(c.store, func(tx *store.Tx) (bool, error) { return tx.Queued(reply), nil }); queued || err != nil {
+				continue
+			}
 		}
 		return c.insist(c.store.Update, func(tx *store.Tx) error {
+			if !tx.Queued(reply) {
+				return nil
+			}
 			return errors.Join(tx.Settle(job.Reply, time.Now()), c.settled(tx, job.Reply))
 		})
 	}

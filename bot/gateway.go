@@ -87,6 +87,9 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.Scrub(); err != nil {
+		log.Error("could not rewrite the store, so erased data lingers in its file until a start that can", "error", err)
+	}
 	g := &Gateway{store: s, log: log, opened: time.Now(), terminals: newTerminals(), meters: newMeters()}
 	g.desk = &delegation.Desk{Box: &g.tools}
 	g.teams = &teams.Desk{Store: s, Log: log, Config: g.Config, URL: func() string { url, _ := g.url.Load().(string); return url }}

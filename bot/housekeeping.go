@@ -3,31 +3,126 @@ package bot
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
 
+	"roost/agents/tools"
+	"roost/config"
 	"roost/store"
 )
 
-const (
-	// receiptLife outlasts every platform's redelivery and catch-up, so that repeats are recognised.
-	receiptLife = 14 * 24 * time.Hour
-	pruneBatch  = 500
-)
+// copyTime is far longer than the copy of a file waits for its reply to be queued.
+const copyTime = 24 * time.Hour
 
 func (g *Gateway) keepHouse(ctx context.Context) {
 	for wait := time.Minute; pause(ctx, wait); wait = time.Hour {
-		if err := g.prune(ctx, time.Now()); err != nil {
+		if err := g.prune(ctx, time.Now()); err != nil && ctx.Err() == nil {
 			g.log.Error("could not prune the store", "error", err)
 		}
 	}
 }
 
-// prune works in small transactions, so that no message waits for it.
-func (g *Gateway) prune(ctx context.Context, now time.Time) (err error) {
-	for pruned := pruneBatch; pruned == pruneBatch && err == nil && ctx.Err() == nil; {
-		pruned, err = store.Write(g.store, func(tx *store.Tx) (int, error) { return tx.PruneReceipts(now.Add(-receiptLife), pruneBatch) })
+// prune applies the retention. Files come last, since records keep them.
+func (g *Gateway) prune(ctx context.Context, now time.Time) error {
+	c := g.Config()
+	return errors.Join(
+		g.pruneTeams(ctx, now.Add(-c.Retention.Runs.Std())), g.store.Prune(ctx, c.Retention, now),
+		g.prunePrivate(ctx, c, now), g.pruneEnclosures(now.Add(-copyTime)),
+	)
+}
+
+// pruneTeams cleans up the teams that ended long ago. One with code that was never merged refuses, and stays.
+func (g *Gateway) pruneTeams(ctx context.Context, before time.Time) error {
+	all, err := store.Read(g.store, (*store.Tx).Teams)
+	for _, team := range all {
+		if team.State == store.Ended && team.Ended.Before(before) && ctx.Err() == nil {
+			if _, failed := g.CleanUpTeam(ctx, Cleanup{TeamRef: TeamRef{Team: team.Name}}); BlameFor(failed) != Asker {
+				err = errors.Join(err, failed)
+			}
+		}
 	}
-	return errors.Join(err, g.store.Update(func(tx *store.Tx) error {
-		return errors.Join(tx.PruneNotices(now), tx.PruneChatter(now.Add(-receiptLife)))
-	}))
+	return err
+}
+
+// prunePrivate deletes the old attachments and stored results that nothing live refers to.
+func (g *Gateway) prunePrivate(ctx context.Context, c *config.Config, now time.Time) error {
+	var (
+		folders, old []string
+		agents, err  = entries(c.Home.PrivateDir(""))
+	)
+	for _, agent := range agents {
+		found, unread := entries(agent)
+		folders, err = append(folders, found...), errors.Join(err, unread)
+	}
+	for _, folder := range folders {
+		for dir, life := range map[string]config.Duration{AttachmentsDir: c.Retention.Attachments, tools.ResultsDir: c.Retention.Results} {
+			found, unread := olderThan(filepath.Join(folder, dir), now.Add(-life.Std()))
+			old, err = append(old, found...), errors.Join(err, unread)
+		}
+	}
+	if len(old) == 0 {
+		return err
+	}
+	// These are the characters of the names that Roost gives. A last dot may be a sentence's.
+	mentioned, unread := g.store.Mentions(ctx, regexp.MustCompile(`/(`+AttachmentsDir+`|`+tools.ResultsDir+`)/[\pL\pN._-]*[\pL\pN_-]`))
+	if unread != nil {
+		return errors.Join(err, unread)
+	}
+	for _, file := range old {
+		folder := filepath.Dir(filepath.Dir(file))
+		if name := strings.TrimPrefix(file, folder); !mentioned[strings.TrimRight(name, ".")] {
+			err = errors.Join(err, removeWithin(folder, "."+name))
+		}
+	}
+	return err
+}
+
+// pruneEnclosures deletes the copies in state/outbox that no reply has.
+func (g *Gateway) pruneEnclosures(before time.Time) error {
+	old, err := olderThan(outboxDir(g.Config().Home), before)
+	if len(old) == 0 {
+		return err
+	}
+	needed, unread := store.Read(g.store, (*store.Tx).Enclosures)
+	for _, file := range old {
+		if unread == nil && !needed[filepath.Base(file)] {
+			err = errors.Join(err, removeWithin(filepath.Split(file)))
+		}
+	}
+	return errors.Join(err, unread)
+}
+
+// entries lists the paths in a folder. A link in the folder's place, which a command may have put there, has none.
+func entries(dir string) (paths []string, err error) {
+	if info, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+		return nil, nil
+	}
+	found, err := os.ReadDir(dir)
+	for _, entry := range found {
+		paths = append(paths, filepath.Join(dir, entry.Name()))
+	}
+	return paths, err
+}
+
+func olderThan(dir string, before time.Time) ([]string, error) {
+	paths, err := entries(dir)
+	return slices.DeleteFunc(paths, func(path string) bool {
+		info, err := os.Lstat(path)
+		return err != nil || !info.Mode().IsRegular() || !info.ModTime().Before(before)
+	}), err
+}
+
+// removeWithin follows no link out of the folder.
+func removeWithin(folder, name string) error {
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return root.RemoveAll(name)
 }

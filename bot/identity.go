@@ -51,7 +51,6 @@ func requester(c *config.Config, m channels.Message, d routing.Decision) store.R
 // scopesAt lists the memory that may be read at an address. The first is the one written to.
 func scopesAt(c *config.Config, at channels.Address, person config.PersonID) []store.Scope {
 	group := func(id string) store.Scope { return store.Scope("group:" + string(at.Platform) + ":" + id) }
-	user := func(id config.Identity) store.Scope { return store.Scope("user:" + id.String()) }
 	switch {
 	case at.Platform == channels.Terminal && strings.HasPrefix(string(at.ID), trialPrefix):
 		return []store.Scope{store.TrialScope(string(at.ID))}
@@ -63,12 +62,12 @@ func scopesAt(c *config.Config, at channels.Address, person config.PersonID) []s
 	case !at.Direct():
 		return []store.Scope{group(string(at.Chat))}
 	case person == "":
-		return []store.Scope{user(config.Identity{Platform: at.Platform, User: at.User})}
+		return []store.Scope{store.UserScope(config.Identity{Platform: at.Platform, User: at.User})}
 	}
 	// A person keeps what they saved before they were listed.
-	scopes := []store.Scope{store.Scope("person:" + person)}
+	scopes := []store.Scope{store.PersonScope(person)}
 	for _, id := range c.People[person].IDs {
-		scopes = append(scopes, user(id))
+		scopes = append(scopes, store.UserScope(id))
 	}
 	return scopes
 }

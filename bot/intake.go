@@ -9,6 +9,7 @@ import (
 
 	"roost/agents/tools"
 	"roost/channels"
+	"roost/config"
 	"roost/routing"
 	"roost/store"
 )
@@ -69,6 +70,9 @@ func (a arrival) receive(origin store.Origin) error {
 	}
 	if d.Person != "" && m.Address.Direct() {
 		err = a.tx.NoteContact(a.item.From.Sender, m.Address)
+	}
+	if d.Person != "" {
+		err = errors.Join(err, a.tx.NoteAlias(store.Alias{Person: d.Person, ID: config.Identity{Platform: m.Address.Platform, User: m.Sender.ID}}))
 	}
 	return errors.Join(err, a.acknowledge(a.tx, *receipt))
 }

@@ -26,6 +26,8 @@ type Config struct {
 	Cron  Cron              `yaml:"cron"`
 	Hooks map[HookName]Hook `yaml:"hooks"`
 
+	Retention Retention `yaml:"retention"`
+
 	Home Home `yaml:"-"`
 
 	source *source
@@ -66,14 +68,15 @@ type Gateway struct {
 
 func defaults(home Home) *Config {
 	return &Config{
-		Models:  Models{RetryFor: defaultRetryFor},
-		Agents:  Agents{Defaults: defaultAgent()},
-		Tools:   defaultTools(),
-		Session: Session{DMScope: PerChat},
-		Gateway: Gateway{Listen: "127.0.0.1:18800", Timezone: Zone{time.Local}, MaxConcurrent: 256, CompletionsPerMinute: 600},
-		Cron:    defaultCron(),
-		Home:    home,
-		source:  &source{file: home.ConfigFile, lines: map[path]int{}},
+		Models:    Models{RetryFor: defaultRetryFor},
+		Agents:    Agents{Defaults: defaultAgent()},
+		Tools:     defaultTools(),
+		Session:   Session{DMScope: PerChat},
+		Gateway:   Gateway{Listen: "127.0.0.1:18800", Timezone: Zone{time.Local}, MaxConcurrent: 256, CompletionsPerMinute: 600},
+		Cron:      defaultCron(),
+		Retention: defaultRetention(),
+		Home:      home,
+		source:    &source{file: home.ConfigFile, lines: map[path]int{}},
 	}
 }
 
@@ -122,6 +125,7 @@ func parse(home Home, env environment, text []byte) (*Config, error) {
 	c.settleCron()
 	c.settleHooks()
 	c.checkGateway()
+	c.settleRetention()
 	if err := c.source.faults.err(); err != nil {
 		return nil, err
 	}

@@ -31,8 +31,3 @@ func (tx *Tx) FirstNotice(topic string, now time.Time, quietFor time.Duration) (
 	}
 	return true, noticesTable.put(tx, key(topic), now.Add(quietFor))
 }
-
-// PruneNotices forgets the topics that are no longer kept quiet.
-func (tx *Tx) PruneNotices(now time.Time) error {
-	return noticesTable.deleteWhere(tx, func(until time.Time) bool { return !now.Before(until) })
-}

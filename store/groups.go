@@ -37,11 +37,6 @@ func (tx *Tx) Chatter(at channels.Address) ([]Remark, error) {
 // ClearChatter drops the remarks kept at an address.
 func (tx *Tx) ClearChatter(at channels.Address) error { return chatterTable.delete(tx, chatterKey(at)) }
 
-// PruneChatter drops the remarks of places that have been silent since a time.
-func (tx *Tx) PruneChatter(since time.Time) error {
-	return chatterTable.deleteWhere(tx, func(remarks []Remark) bool { return remarks[len(remarks)-1].At.Before(since) })
-}
-
 // MoveChat records that a group has a new id. It goes on being known by its first.
 func (tx *Tx) MoveChat(account channels.Account, from, to channels.ChatID) error {
 	return movesTable.put(tx, keyOf(account.String(), string(to)), from)

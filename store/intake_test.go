@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"roost/channels"
+	"roost/config"
 )
 
 func TestPairingCodesExpireAndAreCapped(t *testing.T) {
@@ -52,9 +53,7 @@ func TestReceiptsArePrunedOldestFirst(t *testing.T) {
 			return tx.AddReceipt(Receipt{ID: Seq(n + 1), At: noon().AddDate(0, 0, n), Address: at, Message: channels.MessageID(fmt.Sprint(n))})
 		}))
 	}
-	for _, want := range []int{2, 1, 0} {
-		same(t, do(t, s, func(tx *Tx) (int, error) { return tx.PruneReceipts(noon().AddDate(0, 0, 3), 2) }), want)
-	}
+	must(t, s.Prune(t.Context(), config.Retention{Receipts: config.Duration(4 * 24 * time.Hour)}, noon().AddDate(0, 0, 7)))
 	must(t, s.View(func(tx *Tx) error {
 		same(t, []bool{tx.Seen(at, "2"), tx.Seen(at, "3"), tx.Seen(chat("b", "-1", ""), "3")}, []bool{false, true, false})
 		left, err := tx.Receipts(10, nil)

@@ -133,7 +133,6 @@ func (tx *Tx) eraseRun(id Seq) error {
 		if root.HasOwnSession() { // a lasting session may yet follow its tasks up
 			err = errors.Join(err, tx.DeleteSession(run.Session))
 		}
-		err = errors.Join(err, runsTable.delete(tx, idKey(run.ID)))
 	}
-	return errors.Join(err, branchesTable.deleteAll(tx, branchesTable.under(tx, idKey(id))), treesTable.delete(tx, idKey(id)))
+	return errors.Join(err, tx.deleteTree(id))
 }

@@ -69,8 +69,13 @@ func (tx *Tx) announce(chat ChatKey) {
 // NextReply returns the oldest reply that a chat has not received.
 func (tx *Tx) NextReply(chat ChatKey) (Reply, bool, error) { return outboxTable.first(tx, keyOf(chat)) }
 
+// Queued reports whether a reply is still in the outbox. One to a person who was erased is not.
+func (tx *Tx) Queued(reply Reply) bool { return outboxTable.has(tx, reply.key()) }
+
 // SaveProgress records how many of a reply's parts have arrived.
-func (tx *Tx) SaveProgress(reply Reply) error { return outboxTable.put(tx, reply.key(), reply) }
+func (tx *Tx) SaveProgress(reply Reply) error {
+	return outboxTable.edit(tx, reply.key(), func(r *Reply) { *r = reply })
+}
 
 // Settle takes a reply out of the outbox. One that has a Problem is kept aside.
 func (tx *Tx) Settle(reply Reply, now time.Time) error {

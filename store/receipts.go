@@ -36,14 +36,19 @@ func seenKey(at channels.Address, id channels.MessageID) key {
 	return keyOf(string(ChatOf(at)), string(id))
 }
 
-// Seen reports whether a message has a receipt.
+// Seen reports whether a message has a receipt, or had one that was erased.
 func (tx *Tx) Seen(at channels.Address, id channels.MessageID) bool {
-	return seenTable.has(tx, seenKey(at, id))
+	k := seenKey(at, id)
+	return seenTable.has(tx, k) || erasedTable.has(tx, digestOf(k))
 }
 
 // AddReceipt stores a receipt.
 func (tx *Tx) AddReceipt(r Receipt) error {
 	return errors.Join(seenTable.put(tx, seenKey(r.Address, r.Message), r.ID), receiptsTable.put(tx, idKey(r.ID), r))
+}
+
+func (tx *Tx) deleteReceipt(r Receipt) error {
+	return errors.Join(receiptsTable.delete(tx, idKey(r.ID)), seenTable.delete(tx, seenKey(r.Address, r.Message)))
 }
 
 // Receipt reads a receipt.
@@ -52,18 +57,6 @@ func (tx *Tx) Receipt(id Seq) (Receipt, bool, error) { return receiptsTable.get(
 // Receipts lists the latest receipts that keep accepts, newest first.
 func (tx *Tx) Receipts(limit int, keep func(Receipt) bool) ([]Receipt, error) {
 	return receiptsTable.list(receiptsTable.before(tx, nil, Latest), limit, keep)
-}
-
-// PruneReceipts deletes up to limit of the receipts from before a time, and says how many.
-func (tx *Tx) PruneReceipts(before time.Time, limit int) (int, error) {
-	oldest, err := receiptsTable.list(receiptsTable.under(tx, nil), limit, nil)
-	for i, r := range oldest {
-		if !r.At.Before(before) {
-			return i, err
-		}
-		err = errors.Join(err, receiptsTable.delete(tx, idKey(r.ID)), seenTable.delete(tx, seenKey(r.Address, r.Message)))
-	}
-	return len(oldest), err
 }
 
 // Marks returns an adapter's notes.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -21,8 +22,16 @@ func TaskSession(agent config.AgentID, task Seq) SessionKey {
 	return SessionOf(agent, "task", fmt.Sprint(task))
 }
 
-func (k SessionKey) ofTask() bool {
-	return strings.HasPrefix(string(k), string(SessionOf(k.Agent(), "task", "")))
+func (k SessionKey) place() string {
+	_, place, _ := strings.Cut(string(k), "/")
+	return place
+}
+
+func (k SessionKey) ofTask() bool { return strings.HasPrefix(k.place(), "task/") }
+
+// throwaway reports a session that was made for one task, or for one run of a job.
+func (k SessionKey) throwaway() bool {
+	return k.ofTask() || strings.HasPrefix(k.place(), "job/") && strings.Count(k.place(), "/") == 2
 }
 
 // Agent is the agent whose session it is.
@@ -48,8 +57,15 @@ type Session struct {
 	// Model is what /model chose.
 	Model config.ModelRef `json:"model,omitempty"`
 	// Found are the tools that tool_search has brought in.
-	Found   []config.ToolName `json:"found,omitempty"`
-	Updated time.Time         `json:"updated"`
+	Found []config.ToolName `json:"found,omitempty"`
+	// For is whose work a throwaway session holds.
+	For     Sender    `json:"for,omitempty"`
+	Updated time.Time `json:"updated"`
+}
+
+// inThread reports a Slack or Discord thread, of which a busy chat starts more every day.
+func (s Session) inThread() bool {
+	return !s.Called.IsZero() || strings.Contains(string(s.Key), ":thread:")
 }
 
 // Session reads a session.
@@ -76,8 +92,11 @@ func (tx *Tx) EditSession(k SessionKey, change func(*Session)) error {
 	if err != nil {
 		return err
 	}
-	change(&session)
-	return sessionsTable.put(tx, keyOf(k), session)
+	last := session.Floor
+	if change(&session); session.Floor > last {
+		err = floorsTable.put(tx, keyOf(k).at(session.Floor), floor{k, session.Floor, time.Now()})
+	}
+	return errors.Join(err, sessionsTable.put(tx, keyOf(k), session))
 }
 
 // History lists a session's messages from a position on.
@@ -101,6 +120,9 @@ func (tx *Tx) Append(by Item, messages ...Message) error {
 	if session.Epoch == 0 {
 		session.Epoch = by.ID
 	}
+	if by.Session.throwaway() {
+		session.For = by.From.Sender
+	}
 	session.Updated = by.At
 	return sessionsTable.put(tx, keyOf(by.Session), session)
 }
@@ -123,5 +145,5 @@ func (tx *Tx) DeleteSession(k SessionKey) error {
 	if err := historyTable.deleteAll(tx, historyTable.under(tx, keyOf(k))); err != nil {
 		return err
 	}
-	return sessionsTable.delete(tx, keyOf(k))
+	return errors.Join(floorsTable.deleteAll(tx, floorsTable.under(tx, keyOf(k))), sessionsTable.delete(tx, keyOf(k)))
 }

@@ -20,7 +20,7 @@ type Snapshot struct {
 // database's mapping waits for every reader, so the copy is made at the disk's speed,
 // and whoever reads it afterwards may take as long as they like.
 func (s *Store) Snapshot() (Snapshot, error) {
-	spool, err := os.CreateTemp(filepath.Dir(s.db.Path()), ".snapshot-*")
+	spool, err := os.CreateTemp(filepath.Dir(s.file), ".snapshot-*")
 	if err != nil {
 		return Snapshot{}, err
 	}

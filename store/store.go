@@ -5,6 +5,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"time"
 
@@ -24,6 +25,7 @@ type Store struct {
 	Changed Signal
 
 	db      *bbolt.DB
+	file    string
 	watcher Watcher
 
 	mu      sync.Mutex
@@ -41,6 +43,19 @@ type Watcher interface {
 
 // Open opens the file, or creates it. It does not wait for another process to let go.
 func Open(file string) (*Store, error) {
+	db, err := openFile(file)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{db: db, file: file, pen: make(chan struct{}, 1)}
+	if err := s.Update((*Tx).prepare); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", file, err), db.Close())
+	}
+	return s, nil
+}
+
+func openFile(file string) (*bbolt.DB, error) {
+	before, _ := os.Stat(file)
 	db, err := bbolt.Open(file, 0o600, &bbolt.Options{Timeout: time.Nanosecond, FreelistType: bbolt.FreelistMapType})
 	if errors.Is(err, bolterrors.ErrTimeout) {
 		return nil, ErrLocked
@@ -48,11 +63,11 @@ func Open(file string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", file, err)
 	}
-	s := &Store{db: db, pen: make(chan struct{}, 1)}
-	if err := s.Update((*Tx).prepare); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", file, err), db.Close())
+	// What was locked may be the file that another process's Scrub has just replaced.
+	if after, _ := os.Stat(file); before != nil && !os.SameFile(before, after) {
+		return nil, errors.Join(ErrLocked, db.Close())
 	}
-	return s, nil
+	return db, nil
 }
 
 // Watch sets the one Watcher. Call it before the store is shared.

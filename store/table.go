@@ -59,6 +59,9 @@ const (
 	chatterTable   table[[]Remark]        = "chatter"   // chat, thread
 	movesTable     table[channels.ChatID] = "moves"     // account, new chat
 	stuckTable     table[AsideItem]       = "stuck"     // id
+	floorsTable    table[floor]           = "floors"    // session, position
+	aliasesTable   table[Alias]           = "aliases"   // person, identity
+	erasedTable    table[time.Time]       = "erased"    // digest of a key of seen
 	incidentsTable table[Incident]        = "incidents" // subject
 
 	treesTable     table[treeTotal] = "trees"     // root run
@@ -79,7 +82,7 @@ func tableNames() []string {
 		string(ledgerTable), string(totalsTable), string(noticesTable), string(ratesTable),
 		string(errandsTable), string(branchesTable), string(sharesTable),
 		string(previewsTable), string(chatterTable), string(movesTable), string(incidentsTable),
-		string(stuckTable),
+		string(stuckTable), string(floorsTable), string(aliasesTable), string(erasedTable),
 		string(treesTable), string(teamsTable), string(seatsTable), string(teamUsageTable),
 		string(boardTable), string(readyTable), string(mailTable), string(teamLogTable),
 
@@ -171,17 +174,6 @@ func (t table[T]) deleteAll(tx *Tx, rows iter.Seq2[key, []byte]) error {
 		}
 	}
 	return nil
-}
-
-// deleteWhere reads the whole table.
-func (t table[T]) deleteWhere(tx *Tx, doomed func(T) bool) error {
-	return t.deleteAll(tx, func(yield func(key, []byte) bool) {
-		for k, data := range t.under(tx, nil) {
-			if record, err := t.decode(data); err == nil && doomed(record) && !yield(k, data) {
-				return
-			}
-		}
-	})
 }
 
 // under yields the rows whose keys start with prefix, in order.

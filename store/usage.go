@@ -43,10 +43,14 @@ func (tx *Tx) Spend(s Spending) error {
 		total.Add(s.Usage)
 		err = errors.Join(err, unread, teamUsageTable.put(tx, keyOf(s.Team), total))
 	}
+	return errors.Join(err, tx.book(s))
+}
+
+func (tx *Tx) book(s Spending) error {
 	k := keyOf(string(s.Day), string(s.Agent), string(s.Sender), string(s.Model), s.Job)
-	earlier, _, unread := ledgerTable.get(tx, k)
+	earlier, _, err := ledgerTable.get(tx, k)
 	s.Add(earlier.Usage)
-	return errors.Join(err, unread, ledgerTable.put(tx, k, s))
+	return errors.Join(err, ledgerTable.put(tx, k, s))
 }
 
 // SpentByAgent is what an agent has used on a day.

@@ -44,7 +44,7 @@ func (s *Server) usageCSV(w http.ResponseWriter, r *http.Request) {
 	}
 	lines, err := s.gateway.Usage(r.Context(), query)
 	if err != nil {
-		writeError(w, http.StatusUnprocessableEntity, err.Error())
+		writeFailure(w, err)
 		return
 	}
 	// Spreadsheets run what starts with one of these signs, and some start a cell at any semicolon or tab.

@@ -34,6 +34,7 @@ var (
 	Traces         = query("traces", (*bot.Gateway).Traces)
 	Doctor         = action("doctor", (*bot.Gateway).Doctor)
 	SetAside       = query("aside", (*bot.Gateway).SetAside)
+	Erase          = action("erase", (*bot.Gateway).Erase)
 	RetryAside     = action("aside/retry", (*bot.Gateway).RetryAside)
 	DropAside      = action("aside/drop", (*bot.Gateway).DropAside)
 	Wait           = query("sessions/wait", (*bot.Gateway).Wait)
@@ -98,7 +99,7 @@ func operations() []mountable {
 	return append(teamOperations(),
 		Overview, Live, Route, PromptFiles, SavePrompt, Runs, Timeline, Spending, Format,
 		Status, Traces, Usage, Pairings, ApprovePairing, RevokePairing, Approvals, Decide,
-		Sessions, Transcript, DeleteSession, Memories, DeleteMemory, Wait, Doctor, SetAside, RetryAside, DropAside,
+		Sessions, Transcript, DeleteSession, Memories, DeleteMemory, Wait, Doctor, SetAside, RetryAside, DropAside, Erase,
 		Agents, Agent, AddAgent, RemoveAgent, Tools, MCPServers, Bindings, Bind, Unbind, Models, TestModels,
 		Jobs, Job, JobRuns, AddJob, EditJob, PauseJob, ResumeJob, RunJob, RemoveJob,
 		DescribeAgent, Shares, Share, Unshare, Contestant, Try,

@@ -58,7 +58,7 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "log more")
 	root.AddCommand(
 		a.runCommand(), a.initCommand(), a.chatCommand(), a.checkCommand(), a.routeCommand(),
-		a.statusCommand(), a.traceCommand(), a.usageCommand(), a.doctorCommand(), a.asideCommand(),
+		a.statusCommand(), a.traceCommand(), a.usageCommand(), a.doctorCommand(), a.asideCommand(), a.eraseCommand(),
 		a.pairCommand(), a.approvalsCommand(), a.verdictCommand(true), a.verdictCommand(false),
 		a.agentsCommand(), a.bindCommand(), a.sessionsCommand(), a.memoryCommand(), a.modelsCommand(), a.mcpCommand(),
 		a.shareCommand(), a.cronCommand(), a.compareCommand(),

@@ -1,0 +1,224 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"roost/agents/model/modeltest"
+	"roost/agents/workspace"
+	"roost/config"
+	"roost/store"
+)
+
+// house is a gateway with the default retention. Its model hands "delegate: TASK" to a child, and holds "slow" back.
+type house struct {
+	*testing.T
+	g       *Gateway
+	model   *modeltest.Server
+	release chan struct{}
+}
+
+func newHouse(t *testing.T) *house {
+	t.Parallel()
+	h := &house{T: t, model: modeltest.New(t), release: make(chan struct{})}
+	h.model.Script(func(r modeltest.Request) modeltest.Reply {
+		text, _, _ := strings.Cut(r.Last().Content, "\n")
+		if task, delegates := strings.CutPrefix(text, "delegate: "); delegates {
+			return modeltest.Reply{Calls: []modeltest.Call{{Name: "sessions_spawn", Arguments: fmt.Sprintf(`{"task": %q}`, task)}}}
+		}
+		if text == "team up" {
+			return modeltest.Reply{Calls: []modeltest.Call{{Name: "team", Arguments: `{"action": "form", "text": "goal", "reason": "why", "members": [{"name": "aide", "role": "helps"}]}`}}}
+		}
+		if text == "slow" {
+			return modeltest.Reply{Text: "at last", Hold: h.release}
+		}
+		return modeltest.Reply{Text: "got " + r.Last().Content}
+	})
+	c, err := config.Parse(config.HomeAt(t.TempDir()), fmt.Appendf(nil, `
+models: {providers: {local: {baseUrl: %q}}}
+agents: {defaults: {model: local/echo, team: {enabled: true}}}
+limits: {perPerson: {messagesPerMinute: 10000}}`, h.model.URL()))
+	h.check(err)
+	h.g, err = Open(c, slog.New(slog.DiscardHandler))
+	h.check(err)
+	h.check(h.g.Start(TerminalOnly))
+	t.Cleanup(func() { h.check(h.g.Close()) })
+	return h
+}
+
+func (h *house) check(err error) {
+	h.Helper()
+	if err != nil {
+		h.Fatal(err)
+	}
+}
+
+func (h *house) chat(text string) (answer string, err error) {
+	err = h.g.Chat(h.Context(), Prompt{Text: text}, func(said Said) error { answer = said.Text; return nil })
+	return answer, err
+}
+
+func (h *house) say(texts ...string) {
+	h.Helper()
+	for _, text := range texts {
+		_, err := h.chat(text)
+		h.check(err)
+	}
+	h.settle()
+}
+
+// settle waits until the inbox and the outbox are empty.
+func (h *house) settle() {
+	for {
+		changed := h.g.store.Changed.Next()
+		status, err := h.g.Status(h.Context(), None{})
+		if h.check(err); status.Items+status.Replies == 0 {
+			return
+		}
+		<-changed
+	}
+}
+
+func (h *house) pruneAfter(days int) { h.check(h.g.prune(h.Context(), time.Now().AddDate(0, 0, days))) }
+
+func (h *house) records() int {
+	records, err := store.Read(h.g.store, (*store.Tx).Examine)
+	h.check(err)
+	return records
+}
+
+func (h *house) transcript() string {
+	transcript, err := h.g.Transcript(h.Context(), SessionRef{Key: "main/terminal/main", Whole: true})
+	h.check(err)
+	return fmt.Sprint(transcript.Messages)
+}
+
+func (h *house) file(path ...string) string {
+	file := filepath.Join(path...)
+	h.check(errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, nil, 0o600)))
+	return file
+}
+
+func (h *house) wantFiles(exist map[string]bool) {
+	h.Helper()
+	for file, wanted := range exist {
+		if _, err := os.Stat(file); (err == nil) != wanted {
+			h.Errorf("%s should exist: %v; found %v", file, wanted, err)
+		}
+	}
+}
+
+func TestTheStoreLevelsOffUnderSteadyLoad(t *testing.T) {
+	h := newHouse(t)
+	_, err := h.g.AddJob(h.Context(), JobChange{ID: "tick", Every: new(config.Duration(time.Hour)), Prompt: new("delegate: chore")})
+	h.check(err)
+	var left []int
+	for range 3 {
+		for i := range 10 {
+			_, err := h.g.RunJob(h.Context(), JobRef{ID: "tick"})
+			h.check(err)
+			_, err = h.g.Complete(h.Context(), Exchange{Agent: "main", Messages: []store.Message{{Text: "delegate: ask"}}}, func(store.Seq, string) error { return nil })
+			h.check(err)
+			h.say(fmt.Sprint("delegate: task ", i), "team up", "/new")
+		}
+		if teams, _ := store.Read(h.g.store, (*store.Tx).Teams); len(teams) != 10 {
+			t.Fatalf("there are %d teams", len(teams))
+		}
+		h.check(h.g.store.Update(func(tx *store.Tx) error {
+			return tx.Settle(store.Reply{ID: store.Seq(len(left)), Problem: "gone"}, time.Now())
+		}))
+		full := h.records()
+		h.pruneAfter(500)
+		if left = append(left, h.records()); left[0] > full/10 {
+			t.Errorf("%d of %d records are left", left[0], full)
+		}
+	}
+	if left[1] != left[0] || left[2] != left[0] {
+		t.Errorf("the records left after each round: %v", left)
+	}
+}
+
+func TestEachThingIsKeptForItsOwnTime(t *testing.T) {
+	h := newHouse(t)
+	h.say("forgotten words", "/new", "delegate: errand")
+	kept := func() (names []string) {
+		traces, _ := h.g.Traces(h.Context(), TraceQuery{})
+		runs, _ := store.Read(h.g.store, func(tx *store.Tx) ([]store.Run, error) { return tx.Runs(-1, nil) })
+		sessions, _ := h.g.Sessions(h.Context(), SessionQuery{})
+		usage, _ := h.g.Usage(h.Context(), UsageQuery{})
+		for i, present := range []bool{
+			len(traces) > 0, len(runs) > 0, len(sessions) > 1, strings.Contains(h.transcript(), "forgotten"), len(usage) > 0, strings.Contains(h.transcript(), "errand"),
+		} {
+			if present {
+				names = append(names, []string{"receipts", "runs", "tasks", "history", "usage", "context"}[i])
+			}
+		}
+		return names
+	}
+	for _, step := range []struct {
+		days int
+		kept string
+	}{
+		{13, "receipts runs tasks history usage context"}, {15, "runs tasks history usage context"}, {29, "runs tasks history usage context"},
+		{31, "history usage context"}, {89, "history usage context"}, {91, "usage context"}, {399, "usage context"}, {403, "context"},
+	} {
+		if h.pruneAfter(step.days); strings.Join(kept(), " ") != step.kept {
+			t.Errorf("after %d days these are kept: %v, not %s", step.days, kept(), step.kept)
+		}
+	}
+}
+
+func TestPruningSparesOpenWork(t *testing.T) {
+	h := newHouse(t)
+	answers := make(chan string)
+	go func() { answer, _ := h.chat("delegate: slow"); answers <- answer }()
+	h.model.Await(t, "the child", func(all []modeltest.Request) bool { return len(all) == 2 })
+	h.pruneAfter(500)
+	close(h.release)
+	if answer := <-answers; !strings.Contains(answer, "at last") {
+		t.Errorf("the answer is %q", answer)
+	}
+	traces, err := h.g.Traces(h.Context(), TraceQuery{})
+	if h.check(err); len(traces) != 1 || traces[0].Run.Outcome != store.Answered || traces[0].Run.Usage.Calls != 2 {
+		t.Errorf("the traces are %+v", traces)
+	}
+}
+
+func TestOldFilesGoUnlessSomethingLiveNamesThem(t *testing.T) {
+	h := newHouse(t)
+	home := h.g.Config().Home
+	private := workspace.PrivateDir(home, "main", terminalScope)
+	named, past := h.file(private, "attachments", "7-1-税单.pdf"), h.file(private, "attachments", "5-1-old.pdf")
+	result, note := h.file(private, "results", "ab12.txt"), h.file(private, "notes", "mine.txt")
+	orphan, enclosed := h.file(outboxDir(home), "orphan"), h.file(outboxDir(home), "enclosed")
+	outside, linked := h.file(t.TempDir(), "precious"), workspace.PrivateDir(home, "main", "user:telegram:1")
+	h.check(errors.Join(os.Mkdir(linked, 0o700), os.Symlink(filepath.Dir(outside), filepath.Join(linked, "attachments"))))
+	h.check(h.g.store.Update(func(tx *store.Tx) error {
+		return tx.Settle(store.Reply{Queued: time.Now(), Problem: "gone", File: &store.Enclosure{Copy: "enclosed"}}, time.Now())
+	}))
+	h.say("see "+past, "/new", "see "+named+".")
+
+	h.pruneAfter(0)
+	h.wantFiles(map[string]bool{result: true, orphan: true})
+	h.pruneAfter(8)
+	h.wantFiles(map[string]bool{past: true, result: false, orphan: false, enclosed: true})
+	h.pruneAfter(31)
+	h.wantFiles(map[string]bool{named: true, past: false, enclosed: false, note: true, outside: true})
+}
+
+func TestPruningEndsWithItsContext(t *testing.T) {
+	h := newHouse(t)
+	h.say("hello")
+	ctx, cancel := context.WithCancel(h.Context())
+	cancel()
+	if before, err := h.records(), h.g.prune(ctx, time.Now().AddDate(2, 0, 0)); !errors.Is(err, context.Canceled) || h.records() != before {
+		t.Errorf("%v; %d records of %d are left", err, h.records(), before)
+	}
+}

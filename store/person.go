@@ -1,0 +1,83 @@
+package store
+
+import (
+	"slices"
+	"strings"
+
+	"roost/channels"
+	"roost/config"
+)
+
+// Person is all the names under which one person's data is filed.
+type Person struct {
+	// Listed are keys that they have or had under "people".
+	Listed []config.PersonID `json:"people"`
+	IDs    []config.Identity `json:"ids"`
+}
+
+// PersonScope is a listed person's scope.
+func PersonScope(id config.PersonID) Scope { return Scope("person:" + id) }
+
+// UserScope is the scope of someone who is known only to a platform.
+func UserScope(id config.Identity) Scope { return Scope("user:" + id.String()) }
+
+// Scopes lists the person's own scopes.
+func (p Person) Scopes() (scopes []Scope) {
+	for _, id := range p.Listed {
+		scopes = append(scopes, PersonScope(id))
+	}
+	for _, id := range p.IDs {
+		scopes = append(scopes, UserScope(id))
+	}
+	return scopes
+}
+
+// Is reports that a sender is the person.
+func (p Person) Is(sender Sender) bool {
+	return slices.Contains(p.Listed, config.PersonID(sender)) ||
+		slices.ContainsFunc(p.IDs, func(id config.Identity) bool { return id.String() == string(sender) })
+}
+
+// IsAt reports that an address is one of the person's direct chats.
+func (p Person) IsAt(at channels.Address) bool {
+	return slices.Contains(p.IDs, config.Identity{Platform: at.Platform, User: at.User})
+}
+
+// hasChat is IsAt for PLATFORM/ACCOUNT/direct:USER, with or without a thread after it.
+func (p Person) hasChat(chat string) bool {
+	platform, rest, _ := strings.Cut(chat, "/")
+	_, peer, _ := strings.Cut(rest, "/"+string(channels.Direct)+":")
+	user, _, _ := strings.Cut(peer, ":")
+	return p.IsAt(channels.Address{Account: channels.Account{Platform: channels.Platform(platform)}, User: channels.UserID(user)})
+}
+
+// Has reports that a session is one of the person's direct conversations, or the lasting one of jobs that deliver there.
+func (p Person) Has(session SessionKey) bool {
+	id, joined := strings.CutPrefix(session.place(), "person/")
+	ofJobs := slices.ContainsFunc(p.Scopes(), func(s Scope) bool { return strings.HasSuffix(string(session), "/"+string(s)) })
+	return ofJobs || joined && slices.Contains(p.Listed, config.PersonID(id)) || p.hasChat(session.place())
+}
+
+// Owns reports that an item is the person's own work, or is for their direct conversation.
+func (p Person) Owns(item Item) bool {
+	return p.Is(item.From.Sender) || p.Has(item.Session) || p.IsAt(item.ReplyTo)
+}
+
+// Alias remembers that a listed person has written under an identity, for when the config no longer says so.
+type Alias struct {
+	Person config.PersonID `json:"person"`
+	ID     config.Identity `json:"id"`
+}
+
+// Aliases lists them all.
+func (tx *Tx) Aliases() ([]Alias, error) {
+	return aliasesTable.list(aliasesTable.under(tx, nil), all, nil)
+}
+
+// NoteAlias stores an alias, unless it is known.
+func (tx *Tx) NoteAlias(a Alias) error {
+	if k := keyOf(string(a.Person), a.ID.String()); !aliasesTable.has(tx, k) {
+		return aliasesTable.put(tx, k, a)
+	}
+	return nil
+}
