@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
 	"time"
 
 	"roost/agents"
@@ -34,8 +33,7 @@ type Desk struct {
 	// URL is where outside commands reach the gateway.
 	URL func() string
 
-	mu      sync.Mutex
-	changed chan struct{}
+	changed store.Signal
 }
 
 // Sitting is a team within one transaction.
@@ -70,7 +68,7 @@ func (d *Desk) sit(tx *store.Tx, team store.Team, current store.SessionKey, chan
 	if err := errors.Join(s.wake(), tx.SaveTeam(s.Team)); err != nil {
 		return err
 	}
-	tx.AfterCommit(d.announce)
+	tx.AfterCommit(d.changed.Raise)
 	// Only now, since ending a turn comes back here and must find the team as it is.
 	for _, session := range s.halted {
 		if session != current {
@@ -102,24 +100,10 @@ func Find(tx *store.Tx, name store.TeamName) (store.Team, error) {
 	return team, err
 }
 
-func (d *Desk) announce() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.changed != nil {
-		close(d.changed)
-		d.changed = nil
-	}
-}
-
 // Await asks done now, and again after each change to any team, until it holds.
 func (d *Desk) Await(ctx context.Context, done func() (bool, error)) error {
 	for {
-		d.mu.Lock()
-		if d.changed == nil {
-			d.changed = make(chan struct{})
-		}
-		changed := d.changed
-		d.mu.Unlock()
+		changed := d.changed.Next()
 		if finished, err := done(); finished || err != nil {
 			return err
 		}

@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"roost/agents"
 	"roost/agents/tools"
-	"roost/channels"
 	"roost/store"
 )
 
@@ -218,105 +216,4 @@ func (d *Desk) Linger(tx *store.Tx, c *tools.Caller, answer string) (call *store
 		return err
 	})
 	return call, err
-}
-
-// deliver makes a member's answer the result of its task, and the reply to those who asked it something.
-func (s *Sitting) deliver(m *store.Member, answer string) error {
-	if m.Awaits != "" || s.State != store.Active {
-		return nil
-	}
-	if m.Task != 0 && m.Gate != store.GateOpen { // with its hands tied, all that it can have produced is a plan
-		m.Gate = store.PlanSubmitted
-		_, err := s.Send(store.Plan, m.Name, s.Lead, clip(answer))
-		return err
-	}
-	told := len(m.Owes) > 0 || m.Name == s.Lead
-	err := s.repay(m, answer)
-	switch {
-	case m.Task != 0 && s.State == store.Active:
-		_, unfinished := s.Update(m.Name, m.Task, Change{Status: store.Completed, Result: clip(answer)})
-		return errors.Join(err, unfinished)
-	case !told && answer != "":
-		return errors.Join(err, s.post(store.Notice, m.Name, s.Lead, "Idle, having said: "+clip(answer)))
-	}
-	return err
-}
-
-// Conclude runs in the last transaction of every turn. It returns the text for whoever
-// asked, with what the team left undone if this turn was its lead's.
-func (d *Desk) Conclude(tx *store.Tx, turn *store.Turn, text string) (string, error) {
-	seat, seated, err := tx.Seat(turn.Run.Session)
-	if !seated || err != nil {
-		return text, err
-	}
-	team, err := Find(tx, seat.Team)
-	if err != nil || !team.Member(seat.Member).Awake { // it was halted, and has been dealt with
-		return text, err
-	}
-	run := turn.Run
-	// Stopping a message that was only queued behind the lead's turn does not end that turn.
-	if run.Trigger != store.Teamwork && run.ID != team.Request.Origin.Run && run.Root != team.Request.Origin.Run {
-		return text, nil
-	}
-	err = d.sit(tx, team, run.Session, func(s *Sitting) (err error) {
-		m := s.Member(seat.Member)
-		if m.Awake, m.Pass = false, nil; m.Name == s.Lead {
-			text, err = s.concludeLead(run, text)
-			return err
-		}
-		return s.concludeMember(m, run, text)
-	})
-	return text, err
-}
-
-func (s *Sitting) concludeMember(m *store.Member, run store.Run, text string) (err error) {
-	switch {
-	case run.Outcome != store.Answered:
-		why := "ended without an answer (" + cmp.Or(run.Cause, string(run.Outcome)) + ")"
-		if m.Awaits = ""; m.Task == 0 {
-			err = s.post(store.Warning, "", s.Lead, string(m.Name)+" "+why+".")
-		}
-		err = errors.Join(err, s.release(m, why))
-	case m.Profile != "": // a program's exit says nothing of whether the work is done
-		if m.Awaits == "" {
-			err = errors.Join(s.release(m, "exited"), s.repay(m, text))
-		}
-	case text != "":
-		err = s.deliver(m, text)
-	}
-	if m.Leaving && s.State == store.Active {
-		err = errors.Join(err, s.Remove(s.Lead, m.Name))
-	}
-	return err
-}
-
-func (s *Sitting) concludeLead(run store.Run, text string) (string, error) {
-	s.Ticket = 0
-	if text == "" && run.Outcome == store.Answered && s.State == store.Active {
-		return text, nil // it was woken for nothing
-	}
-	quiet, err := s.quiet()
-	stalled, unsure := s.stalled()
-	switch err = errors.Join(err, unsure); {
-	case s.Cause != "":
-	case run.Outcome == store.Stopped:
-		s.Cause = "it was stopped"
-	case run.Outcome != store.Answered && (s.OneOff || run.Outcome == store.Limited):
-		s.Cause = "its lead could not go on"
-	case quiet && stalled:
-		s.Cause = causeStalled
-	case !s.OneOff:
-		if s.Result = text; quiet {
-			s.Request.Began, s.Request.Led = time.Time{}, false
-		}
-		s.Request.ReplyTo, s.Request.Origin = channels.Address{}, store.Origin{Team: s.Name, Unattended: true}
-		return text, errors.Join(err, s.release(s.Member(s.Lead), "did not finish it"))
-	}
-	err = errors.Join(err, s.end())
-	if run.Outcome != store.Stopped {
-		epilogue, unread := s.epilogue(run.Outcome != store.Answered)
-		text, err = strings.TrimSpace(text+epilogue), errors.Join(err, unread)
-	}
-	s.Result = text
-	return text, err
 }
