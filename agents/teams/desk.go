@@ -65,19 +65,23 @@ func (d *Desk) sit(tx *store.Tx, team store.Team, current store.SessionKey, chan
 	if err := change(s); err != nil {
 		return err
 	}
-	if err := errors.Join(s.wake(), tx.SaveTeam(s.Team)); err != nil {
-		return err
-	}
 	tx.AfterCommit(d.changed.Raise)
-	// Only now, since ending a turn comes back here and must find the team as it is.
+	return errors.Join(s.wake(), tx.SaveTeam(s.Team))
+}
+
+// stopHalted ends the turns of halted members. It comes before anyone is woken, or it would end their next turns too.
+func (s *Sitting) stopHalted() error {
+	if len(s.halted) == 0 {
+		return nil
+	}
+	err := s.tx.SaveTeam(s.Team) // ending a turn comes back to Conclude, which must find its member asleep
 	for _, session := range s.halted {
-		if session != current {
-			if _, err := d.Runner.Stop(tx, session, func(store.Item, bool) bool { return true }); err != nil {
-				return err
-			}
+		if session != s.current && err == nil {
+			_, err = s.desk.Runner.Stop(s.tx, session, func(store.Item, bool) bool { return true })
 		}
 	}
-	return nil
+	s.halted = nil
+	return err
 }
 
 // ReviewAll holds the teams that agents have formed to a changed config.

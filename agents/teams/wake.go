@@ -23,8 +23,8 @@ func (s *Sitting) wake() error {
 			return err
 		}
 	}
-	if s.State == store.Ended {
-		return nil
+	if err := s.stopHalted(); err != nil || s.State == store.Ended {
+		return err
 	}
 	members := s.present()
 	unowned, err := s.tx.ReadyTasks(s.Name, "", len(members))
