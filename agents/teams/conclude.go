@@ -50,18 +50,20 @@ func (d *Desk) Conclude(tx *store.Tx, turn *store.Turn, text string) (string, er
 	if run.Trigger != store.Teamwork && run.ID != team.Request.Origin.Run && run.Root != team.Request.Origin.Run {
 		return text, nil
 	}
+	// A turn that fails before it takes what it was woken for uses up no attempt, and would be woken again without end.
+	unfit := run.Trigger == store.Teamwork && turn.Items[0].Text == "" && run.Outcome != store.Answered && run.Outcome != store.Stopped
 	err = d.sit(tx, team, run.Session, func(s *Sitting) (err error) {
 		m := s.Member(seat.Member)
-		if m.Awake, m.Pass = false, nil; m.Name == s.Lead {
-			text, err = s.concludeLead(run, text)
-			return err
+		if m.Awake, m.Pass = false, nil; m.Name != s.Lead {
+			return s.concludeMember(m, run, text, unfit)
 		}
-		return s.concludeMember(m, run, text)
+		text, err = s.concludeLead(run, text, unfit)
+		return err
 	})
 	return text, err
 }
 
-func (s *Sitting) concludeMember(m *store.Member, run store.Run, text string) (err error) {
+func (s *Sitting) concludeMember(m *store.Member, run store.Run, text string, unfit bool) (err error) {
 	switch {
 	case run.Outcome != store.Answered:
 		why := "ended without an answer (" + cmp.Or(run.Cause, string(run.Outcome)) + ")"
@@ -76,13 +78,13 @@ func (s *Sitting) concludeMember(m *store.Member, run store.Run, text string) (e
 	case text != "":
 		err = s.deliver(m, text)
 	}
-	if m.Leaving && s.State == store.Active {
+	if (unfit || m.Leaving) && s.State == store.Active {
 		err = errors.Join(err, s.Remove(s.Lead, m.Name))
 	}
 	return err
 }
 
-func (s *Sitting) concludeLead(run store.Run, text string) (string, error) {
+func (s *Sitting) concludeLead(run store.Run, text string, unfit bool) (string, error) {
 	s.Ticket = 0
 	if text == "" && run.Outcome == store.Answered && s.State == store.Active {
 		return text, nil // it was woken for nothing
@@ -93,7 +95,7 @@ func (s *Sitting) concludeLead(run store.Run, text string) (string, error) {
 	case s.Cause != "":
 	case run.Outcome == store.Stopped:
 		s.Cause = "it was stopped"
-	case run.Outcome != store.Answered && (s.OneOff || run.Outcome == store.Limited):
+	case run.Outcome != store.Answered && (unfit || s.OneOff || run.Outcome == store.Limited):
 		s.Cause = "its lead could not go on"
 	case quiet && stalled:
 		s.Cause = causeStalled
