@@ -105,7 +105,9 @@ type Member struct {
 	// Awake reports that it has a turn queued or running. Otherwise it costs nothing.
 	Awake bool   `json:"awake,omitempty"`
 	Task  TaskID `json:"task,omitempty"` // the one that it holds
-	// Awaits is whose reply it waits for, and Owes who wait for its own.
+	// Asked is whose replies it lacks, and Owes who wait for its own. Awaits is the one that it
+	// sleeps for, and is empty from when any mail wakes it until it has dealt with that.
+	Asked   []MemberName `json:"asked,omitempty"`
 	Awaits  MemberName   `json:"awaits,omitempty"`
 	Owes    []MemberName `json:"owes,omitempty"`
 	Leaving bool         `json:"leaving,omitempty"`

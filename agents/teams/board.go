@@ -141,7 +141,7 @@ func (s *Sitting) Update(by store.MemberName, id store.TaskID, change Change) (s
 			task.Attempts = 0
 		}
 		if err = s.block(&task, blockers); err == nil {
-			s.letGo(&task, by)
+			err = s.letGo(&task, by)
 			task.Holder = ""
 		}
 	}
@@ -214,12 +214,13 @@ func (s *Sitting) claimNext(m *store.Member) (*store.BoardTask, error) {
 }
 
 // letGo frees whoever holds a task, and stops their work on it if someone else has taken it away.
-func (s *Sitting) letGo(task *store.BoardTask, by store.MemberName) {
+func (s *Sitting) letGo(task *store.BoardTask, by store.MemberName) error {
 	if m := s.Member(task.Holder); m != nil && m.Task == task.ID {
-		if m.Task = 0; m.Name != by && m.Name != s.Lead && m.Awake {
-			s.halted, m.Awake, m.Pass = append(s.halted, m.Session), false, nil
+		if m.Task = 0; m.Name != by && m.Name != s.Lead {
+			return s.halt(m, "was taken off its task")
 		}
 	}
+	return nil
 }
 
 // finish ends a task and unblocks what waited only for it. The sitting then wakes their owners.
@@ -227,11 +228,11 @@ func (s *Sitting) finish(task *store.BoardTask, by store.MemberName, status stor
 	if task.Status == status {
 		return nil
 	}
-	s.letGo(task, by)
+	err := s.letGo(task, by)
 	if task.Status, task.Holder = status, cmp.Or(task.Holder, by); !task.Started.IsZero() {
 		task.Took = s.now.Sub(task.Started)
 	}
-	err := s.tx.SaveBoardTask(*task)
+	err = errors.Join(err, s.tx.SaveBoardTask(*task))
 	for _, id := range task.Blocks {
 		dependant, unread := Task(s.tx, s.Name, id)
 		if err = errors.Join(err, unread); dependant.Status == store.Blocked {

@@ -17,6 +17,10 @@ func (s *Sitting) deliver(m *store.Member, answer string) error {
 	if m.Awaits != "" || s.State != store.Active {
 		return nil
 	}
+	if len(m.Asked) > 0 { // it was woken by someone else, and waits on
+		m.Awaits = m.Asked[0]
+		return s.repay(m, answer)
+	}
 	if m.Task != 0 && m.Gate != store.GateOpen { // with its hands tied, all that it can have produced is a plan
 		m.Gate = store.PlanSubmitted
 		_, err := s.Send(store.Plan, m.Name, s.Lead, clip(answer))
@@ -67,14 +71,12 @@ func (s *Sitting) concludeMember(m *store.Member, run store.Run, text string, un
 	switch {
 	case run.Outcome != store.Answered:
 		why := "ended without an answer (" + cmp.Or(run.Cause, string(run.Outcome)) + ")"
-		if m.Awaits = ""; m.Task == 0 {
+		if m.Task == 0 {
 			err = s.post(store.Warning, "", s.Lead, string(m.Name)+" "+why+".")
 		}
-		err = errors.Join(err, s.release(m, why))
+		err = errors.Join(err, s.excuse(m, why), s.release(m, why))
 	case m.Profile != "": // a program's exit says nothing of whether the work is done
-		if m.Awaits == "" {
-			err = errors.Join(s.release(m, "exited"), s.repay(m, text))
-		}
+		err = errors.Join(s.release(m, "exited"), s.repay(m, cmp.Or(text, "(It exited without a word.)")))
 	case text != "":
 		err = s.deliver(m, text)
 	}

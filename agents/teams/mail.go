@@ -42,7 +42,7 @@ func (s *Sitting) Send(kind store.MailKind, from, to store.MemberName, text stri
 	if sender := s.Member(from); sender != nil {
 		sender.Owes = slices.DeleteFunc(sender.Owes, func(n store.MemberName) bool { return slices.Contains(receivers, n) })
 		if kind != store.Letter && from != s.Lead {
-			sender.Awaits = receivers[0]
+			sender.Awaits, sender.Asked = receivers[0], slices.Compact(slices.Sorted(slices.Values(append(sender.Asked, receivers...))))
 		}
 	}
 	sent := make([]store.Mail, len(receivers))
@@ -104,9 +104,10 @@ func (s *Sitting) Receive(name store.MemberName) ([]store.Mail, error) {
 	if m := s.Member(name); m != nil {
 		for _, letter := range mail {
 			if letter.Kind != store.Notice {
-				m.Awaits = ""
+				// A word from the lead or the operator ends any wait.
+				m.Awaits, m.Asked = "", slices.DeleteFunc(m.Asked, func(n store.MemberName) bool { return n == letter.From || s.commands(letter.From) })
 			}
-			if letter.Kind == store.Question && !slices.Contains(m.Owes, letter.From) {
+			if (letter.Kind == store.Question || letter.Kind == store.JoinRequest) && !slices.Contains(m.Owes, letter.From) {
 				m.Owes = append(m.Owes, letter.From)
 			}
 		}
@@ -122,6 +123,19 @@ func (s *Sitting) repay(m *store.Member, answer string) (err error) {
 		}
 	}
 	m.Owes = nil
+	return err
+}
+
+// excuse ends the waits of a member that was cut short, and wakes those who now wait for it in vain.
+func (s *Sitting) excuse(m *store.Member, why string) (err error) {
+	for _, other := range s.present() {
+		// A question that it has yet to read will wake it again, unless it has left.
+		if i := slices.Index(other.Asked, m.Name); i >= 0 && (m.Left || slices.Contains(m.Owes, other.Name)) && s.State == store.Active {
+			other.Asked = slices.Delete(other.Asked, i, i+1)
+			err = errors.Join(err, s.post(store.Warning, "", other.Name, fmt.Sprintf("%s will not reply: it %s.", m.Name, why)))
+		}
+	}
+	m.Awaits, m.Asked, m.Owes = "", nil, nil
 	return err
 }
 

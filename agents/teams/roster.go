@@ -175,8 +175,8 @@ func (s *Sitting) halt(m *store.Member, why string) error {
 	if m.Awake {
 		s.halted = append(s.halted, m.Session)
 	}
-	m.Awake, m.Awaits, m.Pass = false, "", nil
-	return s.release(m, why)
+	m.Awake, m.Pass = false, nil
+	return errors.Join(s.excuse(m, why), s.release(m, why))
 }
 
 // Rule is the lead's or the operator's answer to a member's plan.

@@ -193,9 +193,10 @@ func (s *Sitting) act(me *store.Member, args teamArgs, recruits []store.Member) 
 		}
 		return send(store.Letter, args.To)
 	case "plan":
-		if me.Gate != store.GateOpen {
-			me.Gate = store.PlanSubmitted
+		if me.Gate == store.GateOpen {
+			return "", refuse("you need no approval: go ahead")
 		}
+		me.Gate = store.PlanSubmitted
 		return send(store.Plan, s.Lead)
 	case "invite":
 		return send(store.JoinRequest, s.Lead)

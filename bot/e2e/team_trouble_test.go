@@ -42,3 +42,59 @@ func TestAMemberWhoseAgentIsGoneLeavesInsteadOfBeingWokenForEver(t *testing.T) {
 		t.Errorf("a team with no lead: %+v", team)
 	}
 }
+
+// launch runs a template to its end, and returns the team.
+func (w *world) launch(template string) bot.TeamInfo {
+	w.Helper()
+	return roostJSON[bot.TeamInfo](w, "team", "launch", w.write("crew.yaml", template), "--name", "crew", "--goal", "THE-GOAL", "--wait")
+}
+
+const trio = `{talk: [all], roles: {a: {prompt: A}, b: {prompt: B}, c: {prompt: C}}, tasks: [{owner: a, subject: first}]}`
+
+// onCue is a part that answers the first of its markers that the latest message holds, and otherwise waits.
+func onCue(pairs ...any) func(string) modeltest.Reply {
+	return func(cue string) modeltest.Reply {
+		for i := 0; i < len(pairs); i += 2 {
+			if strings.Contains(cue, pairs[i].(string)) {
+				return pairs[i+1].(modeltest.Reply)
+			}
+		}
+		return says("waiting")
+	}
+}
+
+func asks(whom string) modeltest.Reply {
+	return orders(act("send", "to", whom, "text", "Well?", "wait", true))
+}
+
+func TestWhoeverWaitsForAReplyGetsOne(t *testing.T) {
+	finished := says("FINISHED")
+	for name, parts := range map[string]map[string]func(string) modeltest.Reply{
+		"a join request": {
+			"a":    onCue("You now hold", orders(act("invite", "text", "a lawyer")), "message from lead", finished),
+			"lead": onCue("join request from a", orders(act("add", "members", []any{map[string]any{"name": "lawyer"}}))),
+		},
+		"a plan that needs no approval": {
+			"a":    onCue("You now hold", orders(act("plan", "text", "dig")), "need no approval", finished),
+			"lead": onCue("plan from a", orders(act("approve", "to", "a"))),
+		},
+		"a question that comes round": {
+			"a": onCue("You now hold", asks("b"), "question from c", says("FOR-C"), "FOR-A", finished),
+			"b": onCue("question from a", asks("c"), "FOR-B", says("FOR-A")),
+			"c": onCue("question from b", asks("a"), "FOR-C", says("FOR-B")),
+		},
+		"a question for a member that fails": {
+			"a": onCue("You now hold", asks("b"), "b will not reply", finished),
+			"b": onCue("question", modeltest.Reply{Status: 400}),
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			parts["*"] = onCue()
+			w.cast(parts)
+			if task := w.launch(trio).Tasks[0]; task.Result != "FINISHED" {
+				t.Errorf("the result is %q:\n%s", task.Result, w.teamLog("crew"))
+			}
+		})
+	}
+}
