@@ -80,7 +80,8 @@ func (s *Sitting) concludeMember(m *store.Member, run store.Run, text string, un
 	case text != "":
 		err = s.deliver(m, text)
 	}
-	if (unfit || m.Leaving) && s.State == store.Active {
+	// The request to leave may be among its unread mail, and it gets to decline that.
+	if _, unread := s.tx.HasMail(s.Name, m.Name); (unfit || m.Leaving && !unread) && s.State == store.Active {
 		err = errors.Join(err, s.Remove(s.Lead, m.Name))
 	}
 	return err

@@ -98,3 +98,21 @@ func TestWhoeverWaitsForAReplyGetsOne(t *testing.T) {
 		})
 	}
 }
+
+func TestAMemberHearsThatItIsToLeaveBeforeItDoes(t *testing.T) {
+	w := newWorld(t, researchers).start()
+	hold := make(chan struct{})
+	w.cast(map[string]func(string) modeltest.Reply{
+		"finder": onCue("You now hold", modeltest.Reply{Text: "found", Hold: hold}, "shutdown request", orders(act("stay", "text", "NOT-DONE-YET"))),
+		"lead":   onCue("DISMISS", orders(act("dismiss", "to", "finder"))),
+	})
+	w.roost("team", "create", "crew", "--member", "finder")
+	w.roost("task", "create", "crew", "find", "--owner", "finder")
+	w.awaitAsked("You now hold", 1)
+	w.roost("inbox", "send", "crew", "lead", "DISMISS")
+	w.awaitAsked("Done.", 1)
+	close(hold)
+	w.until("all is quiet", func() bool { return roostJSON[bot.Status](w, "status").Items == 0 })
+	w.contains(w.teamLog("crew"), "NOT-DONE-YET")
+	w.lacks(w.teamLog("crew"), "has left")
+}
