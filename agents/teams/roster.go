@@ -53,6 +53,7 @@ func (s *Sitting) enrol(m store.Member) error {
 	if m.Model != "" && err == nil {
 		err = c.CheckModel(m.Model)
 	}
+	s.Members = slices.DeleteFunc(s.Members, func(past store.Member) bool { return past.Left && past.Name == m.Name && past.Agent == m.Agent })
 	switch {
 	case err != nil:
 		return Refusal(err.Error())

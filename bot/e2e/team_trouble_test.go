@@ -116,3 +116,12 @@ func TestAMemberHearsThatItIsToLeaveBeforeItDoes(t *testing.T) {
 	w.contains(w.teamLog("crew"), "NOT-DONE-YET")
 	w.lacks(w.teamLog("crew"), "has left")
 }
+
+func TestARemovedAgentCanJoinAgain(t *testing.T) {
+	w := newWorld(t, researchers)
+	w.roost("team", "create", "crew", "--member", "finder")
+	w.roost("team", "remove", "crew", "finder")
+	w.roost("team", "add", "crew", "finder", "--task", "again")
+	w.refuses("team add crew finder", "is taken")
+	w.start().roost("task", "wait", "crew")
+}
