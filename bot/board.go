@@ -54,6 +54,19 @@ func look[Out any](ctx context.Context, g *Gateway, team store.TeamName, read fu
 	})
 }
 
+// ErrWouldWait is what an Idle gateway answers to a wait. While it holds the store, nothing can change.
+var ErrWouldWait = errors.New("no gateway is running")
+
+func (g *Gateway) awaitTeams(ctx context.Context, done func() (bool, error)) error {
+	if g.mode != Idle {
+		return g.teams.Await(ctx, done)
+	}
+	if finished, err := done(); finished || err != nil {
+		return err
+	}
+	return ErrWouldWait
+}
+
 // TaskQuery selects a team's tasks.
 type TaskQuery struct {
 	TeamRef
@@ -126,7 +139,7 @@ func (g *Gateway) WaitForTasks(ctx context.Context, w TaskWait) (tasks []store.B
 		ctx, cancel = context.WithTimeout(ctx, w.Timeout.Std())
 		defer cancel()
 	}
-	err = g.teams.Await(ctx, func() (bool, error) {
+	err = g.awaitTeams(ctx, func() (bool, error) {
 		return look(ctx, g, w.Team, func(tx *store.Tx, team store.Team, _ store.MemberName) (bool, error) {
 			board, err := tx.Board(w.Team)
 			for _, id := range w.IDs {
@@ -199,7 +212,7 @@ type MailOrder struct {
 // ReceiveMail takes unread mail.
 func (g *Gateway) ReceiveMail(ctx context.Context, o MailOrder) ([]store.Mail, error) {
 	if o.Wait {
-		err := g.teams.Await(ctx, func() (bool, error) {
+		err := g.awaitTeams(ctx, func() (bool, error) {
 			mail, err := g.PeekMail(ctx, o.MemberRef)
 			ended, _ := look(ctx, g, o.Team, func(_ *store.Tx, t store.Team, _ store.MemberName) (bool, error) { return t.State == store.Ended, nil })
 			return len(mail) > 0 || ended, err
@@ -226,7 +239,7 @@ type LogQuery struct {
 
 // TeamLog lists a team's letters and events. It is the operator's alone, since it holds everyone's mail.
 func (g *Gateway) TeamLog(ctx context.Context, q LogQuery) (log []store.Mail, err error) {
-	err = g.teams.Await(ctx, func() (bool, error) {
+	err = g.awaitTeams(ctx, func() (bool, error) {
 		return look(ctx, g, q.Team, func(tx *store.Tx, team store.Team, _ store.MemberName) (_ bool, err error) {
 			log, err = tx.TeamLog(q.Team, q.After, -1)
 			return len(log) > 0 || !q.Wait || team.State == store.Ended, err

@@ -14,6 +14,7 @@ import (
 	"roost/agents/delegation"
 	"roost/bot"
 	"roost/bot/api"
+	"roost/config"
 	"roost/store"
 )
 
@@ -81,24 +82,32 @@ func (a *app) taskCommand() *cobra.Command {
 }
 
 func (a *app) taskWaitCommand() *cobra.Command {
-	var wait bot.TaskWait
+	var (
+		wait    bot.TaskWait
+		timeout config.Duration
+	)
 	cmd := command("wait TEAM [ID]...", "Wait for tasks; fails unless they are completed", cobra.MinimumNArgs(1), func(ctx context.Context, args []string) (err error) {
 		if wait.IDs, err = parseTaskIDs(args[1:]...); err != nil {
 			return err
 		}
-		wait.TeamRef = teamRef(args)
-		return a.working(ctx, bot.Idle, func(client *api.Client) error {
-			tasks, err := api.WaitForTasks.Call(ctx, client, wait)
-			if err == nil {
-				err = show(a, tasks, renderTasks)
-			}
-			if slices.ContainsFunc(tasks, func(t store.BoardTask) bool { return t.Status != store.Completed }) {
-				return cmp.Or(err, errors.New("not every task was completed"))
-			}
-			return err
-		})
+		if wait.TeamRef = teamRef(args); timeout > 0 {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, timeout.Std())
+			defer cancel()
+		}
+		tasks, err := patient(a, api.WaitForTasks)(ctx, wait)
+		if errors.Is(err, context.DeadlineExceeded) {
+			return fmt.Errorf("the tasks were not over within %s", timeout)
+		}
+		if err == nil {
+			err = show(a, tasks, renderTasks)
+		}
+		if slices.ContainsFunc(tasks, func(t store.BoardTask) bool { return t.Status != store.Completed }) {
+			return cmp.Or(err, errors.New("not every task was completed"))
+		}
+		return err
 	})
-	parsedFlag(cmd, &wait.Timeout, "timeout", "give up after this long, like 10m")
+	parsedFlag(cmd, &timeout, "timeout", "give up after this long, like 10m")
 	return cmd
 }
 
@@ -111,17 +120,11 @@ func renderTasks(p *page, tasks []store.BoardTask) {
 
 func (a *app) boardCommand() *cobra.Command {
 	live := command("live TEAM", "Show a team's board as it changes", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
-		return a.working(ctx, bot.Idle, func(client *api.Client) error {
-			return follow(ctx, client, teamRef(args), func([]store.Mail) error {
-				team, err := api.Team.Call(ctx, client, teamRef(args))
-				if err != nil {
-					return err
-				}
-				if a.interactive() && !a.json {
-					fmt.Fprint(a.out, "\x1b[H\x1b[2J")
-				}
-				return show(a, team, renderBoard)
-			})
+		return a.follow(ctx, teamRef(args), func([]store.Mail) error {
+			if a.interactive() && !a.json {
+				fmt.Fprint(a.out, "\x1b[H\x1b[2J")
+			}
+			return perform(ctx, a, api.Team, teamRef(args), renderBoard)
 		})
 	})
 	return group("board", "See a team's board", byTeam(a, "show", "Show a team's board", api.Team, renderBoard), live)
@@ -134,26 +137,4 @@ func renderBoard(p *page, t bot.TeamInfo) {
 	for _, entry := range t.Log[max(0, len(t.Log)-latest):] {
 		p.line("%s %s", mailHeading(entry), headline(entry.Text))
 	}
-}
-
-// follow reports a team's log, and then each addition, until the team ends or ctx does.
-func follow(ctx context.Context, client *api.Client, team bot.TeamRef, report func([]store.Mail) error) error {
-	for query := (bot.LogQuery{TeamRef: team, Wait: true}); ; {
-		entries, err := api.TeamLog.Call(ctx, client, query)
-		if len(entries) == 0 {
-			return unlessInterrupted(ctx, err)
-		}
-		if err := report(entries); err != nil {
-			return err
-		}
-		query.After = entries[len(entries)-1].ID
-	}
-}
-
-// unlessInterrupted is for commands that Ctrl-C is the usual end of.
-func unlessInterrupted(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return nil
-	}
-	return err
 }

@@ -31,17 +31,15 @@ func (a *app) inboxCommand() *cobra.Command {
 			return perform(ctx, a, api.ReceiveMail, bot.MailOrder{MemberRef: memberRef(args)}, renderMail)
 		}),
 		command("watch TEAM [MEMBER]", "Take mail as it comes, until the team ends", cobra.RangeArgs(1, 2), func(ctx context.Context, args []string) error {
-			return a.working(ctx, bot.Idle, func(client *api.Client) error {
-				for {
-					mail, err := api.ReceiveMail.Call(ctx, client, bot.MailOrder{MemberRef: memberRef(args), Wait: true})
-					if len(mail) == 0 {
-						return unlessInterrupted(ctx, err)
-					}
-					if err := show(a, mail, renderMail); err != nil {
-						return err
-					}
+			for next := patient(a, api.ReceiveMail); ; {
+				mail, err := next(ctx, bot.MailOrder{MemberRef: memberRef(args), Wait: true})
+				if len(mail) == 0 {
+					return unlessInterrupted(ctx, err)
 				}
-			})
+				if err := show(a, mail, renderMail); err != nil {
+					return err
+				}
+			}
 		}),
 	)
 }
@@ -52,9 +50,7 @@ func (a *app) teamLogCommand() *cobra.Command {
 		if !live {
 			return perform(ctx, a, api.TeamLog, bot.LogQuery{TeamRef: teamRef(args)}, renderMail)
 		}
-		return a.working(ctx, bot.Idle, func(client *api.Client) error {
-			return follow(ctx, client, teamRef(args), func(entries []store.Mail) error { return show(a, entries, renderMail) })
-		})
+		return a.follow(ctx, teamRef(args), func(entries []store.Mail) error { return show(a, entries, renderMail) })
 	})
 	cmd.Flags().BoolVarP(&live, "follow", "f", false, "go on until the team ends")
 	return cmd

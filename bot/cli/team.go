@@ -133,7 +133,7 @@ func (a *app) launchAndWait(ctx context.Context, client *api.Client, launch bot.
 		return err
 	}
 	ref := bot.TeamRef{Team: team.Name}
-	err = follow(ctx, client, ref, func(entries []store.Mail) error {
+	err = a.follow(ctx, ref, func(entries []store.Mail) error {
 		for _, entry := range entries {
 			fmt.Fprintln(a.errOut, printable(mailHeading(entry)+" "+headline(entry.Text)))
 		}

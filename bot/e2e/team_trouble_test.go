@@ -125,3 +125,26 @@ func TestARemovedAgentCanJoinAgain(t *testing.T) {
 	w.refuses("team add crew finder", "is taken")
 	w.start().roost("task", "wait", "crew")
 }
+
+func TestWatchingATeamKeepsNoGatewayFromStarting(t *testing.T) {
+	w := newWorld(t, researchers)
+	w.cast(map[string]func(string) modeltest.Reply{"*": onCue("You now hold", orders(act("send", "to", "operator", "text", "FOR-YOU")))})
+	w.roost("team", "create", "crew", "--member", "finder")
+	w.roost("task", "create", "crew", "find", "--owner", "finder")
+	w.refuses("task wait crew --timeout 100ms", "not over within 100ms")
+
+	watchers := map[string]string{"task wait crew": "completed", "board live crew": "completed", "inbox watch crew": "FOR-YOU"}
+	outputs := map[string]*output{}
+	for line := range watchers {
+		cmd, out := w.command(strings.Fields(line)...), &output{}
+		cmd.Stdout, cmd.Stderr, outputs[line] = out, out, out
+		w.check(cmd.Start())
+		defer func() { w.check(cmd.Wait()) }()
+		out.await(w, "No gateway is running", 1)
+	}
+	w.start()
+	for line, want := range watchers {
+		outputs[line].await(w, want, 1)
+	}
+	w.roost("team", "stop", "crew")
+}
