@@ -84,7 +84,10 @@ func (g *Gateway) Chat(ctx context.Context, p Prompt, hear func(Said) error) err
 	decision := routing.Decision{Outcome: routing.Admitted, Role: config.Owner, Route: routing.Route{Agent: agent}}
 	err := g.store.Update(func(tx *store.Tx) error {
 		a := arrival{Gateway: g, settings: settings, tx: tx, message: message, heardAt: message.Address, decision: decision, seat: seat}
-		return a.receive(store.Origin{Help: p.Help})
+		if err := a.receive(store.Origin{Help: p.Help}); err != nil || p.Team == "" {
+			return err
+		}
+		return tx.ResumeTeam(p.Team)
 	})
 	if err != nil {
 		return err

@@ -36,15 +36,26 @@ func (tx *Tx) Resume() error {
 	return metaTable.delete(tx, key(cleanStop))
 }
 
-// ResumeTerminalTasks wakes the tasks that a terminal left unfinished. Their
-// parents wait for them, and so does every later message in that conversation.
+// ResumeTerminalTasks wakes the tasks and teamwork that a terminal left unfinished. Their
+// parents and leads wait for them, and so does every later message in that conversation.
 func (tx *Tx) ResumeTerminalTasks() error {
+	return tx.wakeWhere(func(item Item) bool {
+		return (item.Kind == Task || item.Kind == Teamwork) && item.ReplyTo.Platform == channels.Terminal
+	})
+}
+
+// ResumeTeam wakes all that a team left unfinished, or was given while no gateway ran.
+func (tx *Tx) ResumeTeam(team TeamName) error {
+	return tx.wakeWhere(func(item Item) bool { return item.Origin.Team == team })
+}
+
+func (tx *Tx) wakeWhere(next func(Item) bool) error {
 	for _, session := range tx.BusySessions() {
 		item, _, err := inboxTable.first(tx, keyOf(session))
 		if err != nil {
 			return err
 		}
-		if item.Kind == Task && item.ReplyTo.Platform == channels.Terminal {
+		if next(item) {
 			tx.wake(item)
 		}
 	}

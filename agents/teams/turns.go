@@ -72,12 +72,7 @@ func (d *Desk) takeRequest(c *tools.Caller) (*agents.Settled, error) {
 		}
 		return d.as(tx, c, func(s *Sitting, m *store.Member) error {
 			m.Awake = true
-			// What was queued while no gateway ran may not have been woken.
-			var err error
-			for _, other := range s.present()[1:] {
-				err = errors.Join(err, tx.Wake(other.Session))
-			}
-			return errors.Join(err, s.serve(c))
+			return s.serve(c)
 		})
 	})
 }

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"strings"
+	"syscall"
 	"testing"
 
 	"roost/agents/model/modeltest"
@@ -147,4 +148,29 @@ func TestWatchingATeamKeepsNoGatewayFromStarting(t *testing.T) {
 		outputs[line].await(w, want, 1)
 	}
 	w.roost("team", "stop", "crew")
+}
+
+func TestATerminalTakesUpATeamThatWasCutOff(t *testing.T) {
+	for name, chat := range map[string][]string{"formed": {"chat"}, "made": {"chat", "--team", "crew"}} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, researchers).start()
+			hold := make(chan struct{})
+			w.cast(map[string]func(string) modeltest.Reply{
+				"finder": onCue("You now hold", modeltest.Reply{Text: "found", Hold: hold}),
+				"lead":   onCue("BEGIN", orders(form(agent("finder")), act("task", "text", "dig", "to", "finder")), "AGAIN", says("ANSWER")),
+			})
+			if name == "made" {
+				w.roost("team", "create", "crew", "--member", "finder")
+				w.roost("inbox", "send", "crew", "lead", "BEGIN")
+			} else {
+				first := w.command("chat", "BEGIN")
+				w.check(first.Start())
+				defer func() { _ = first.Wait() }() // it loses its gateway
+			}
+			w.until("the lead waits", func() bool { return strings.Contains(w.roost("sessions", "list"), string(bot.AwaitingTeam)) })
+			w.stop(syscall.SIGKILL)
+			close(hold)
+			w.contains(w.roost(append(chat, "AGAIN")...), "ANSWER")
+		})
+	}
 }
