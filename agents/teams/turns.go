@@ -26,25 +26,26 @@ func (d *Desk) Prepare(ctx context.Context, c *tools.Caller) (*agents.Settled, e
 		return d.takeRequest(c)
 	}
 	resumed, item := c.Item.Text != "", c.Item
-	if !resumed {
-		err := d.Store.Update(func(tx *store.Tx) error {
-			if !tx.Pending(item) {
-				return store.ErrTurnOver
-			}
-			return d.as(tx, c, func(s *Sitting, m *store.Member) (err error) {
-				m.Awake = true
-				if item.Text, err = s.brief(m); item.Text == "" || err != nil {
-					return err
-				}
-				if err = s.begin(); m.Name != s.Lead {
-					item.Deadline = deadline(&s.Team)
-				}
-				return errors.Join(err, tx.UpdateItem(item))
-			})
-		})
-		if err != nil {
-			return nil, err
+	err := d.Store.Update(func(tx *store.Tx) error {
+		if !tx.Pending(item) {
+			return store.ErrTurnOver
 		}
+		return d.as(tx, c, func(s *Sitting, m *store.Member) (err error) {
+			if resumed { // or launched, with a text from the start
+				return s.begin()
+			}
+			m.Awake = true
+			if item.Text, err = s.brief(m); item.Text == "" || err != nil {
+				return err
+			}
+			if err = s.begin(); m.Name != s.Lead {
+				item.Deadline = deadline(&s.Team)
+			}
+			return errors.Join(err, tx.UpdateItem(item))
+		})
+	})
+	if err != nil {
+		return nil, err
 	}
 	if c.Item = item; item.Text == "" {
 		return &agents.Settled{Outcome: store.Answered}, nil // someone else was quicker

@@ -174,3 +174,9 @@ func TestATerminalTakesUpATeamThatWasCutOff(t *testing.T) {
 		})
 	}
 }
+
+func TestALaunchedLeadIsHeldToTheLimitsFromItsFirstCall(t *testing.T) {
+	w := newWorld(t, `agents: {defaults: {model: local/echo, team: {limits: {tokens: 1}}}}`)
+	w.cast(map[string]func(string) modeltest.Reply{"lead": onCue("The goal", orders(act("board")))})
+	w.refuses("team launch "+w.write("idle.yaml", `roles: {a: {prompt: A}}`)+" --goal x --wait", "limit of 1 tokens")
+}
