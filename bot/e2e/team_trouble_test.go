@@ -180,3 +180,13 @@ func TestALaunchedLeadIsHeldToTheLimitsFromItsFirstCall(t *testing.T) {
 	w.cast(map[string]func(string) modeltest.Reply{"lead": onCue("The goal", orders(act("board")))})
 	w.refuses("team launch "+w.write("idle.yaml", `roles: {a: {prompt: A}}`)+" --goal x --wait", "limit of 1 tokens")
 }
+
+func TestOnlyTheLeadSchedulesJobs(t *testing.T) {
+	w := newWorld(t, researchers).start()
+	w.cast(map[string]func(string) modeltest.Reply{
+		"lead":   onCue("BEGIN", orders(form(agent("finder")), act("task", "text", "dig"))),
+		"finder": onCue("You now hold", orders(call("cron", "action", "list"))),
+	})
+	w.ask(ana, "BEGIN")
+	w.contains(w.prompts(), "only its lead")
+}
