@@ -173,9 +173,9 @@ func (s *Sitting) haltMembers() (err error) {
 	return err
 }
 
-// Stop ends a team now. A lead that someone is waiting on still gets to tell them.
+// Stop ends a team now. A lead that someone is waiting on still gets to tell them, unless the team is stopping already.
 func (s *Sitting) Stop() error {
-	if s.State != store.Ended && s.Member(s.Lead).Awake && s.Request.ReplyTo.Platform != "" {
+	if s.State == store.Active && s.Member(s.Lead).Awake && s.Request.ReplyTo.Platform != "" {
 		return s.close("its operator stopped it")
 	}
 	return s.Abort()

@@ -190,3 +190,17 @@ func TestOnlyTheLeadSchedulesJobs(t *testing.T) {
 	w.ask(ana, "BEGIN")
 	w.contains(w.prompts(), "only its lead")
 }
+
+func TestATeamThatWasToldToStopTwiceEnds(t *testing.T) {
+	w := newWorld(t, researchers).start()
+	w.cast(map[string]func(string) modeltest.Reply{
+		"lead": onCue("BEGIN", orders(form(agent("finder"))), "", modeltest.Reply{Hold: make(chan struct{})}),
+	})
+	w.say(ana, "BEGIN")
+	w.awaitAsked("The team is formed", 1)
+	w.stop(syscall.SIGKILL)
+	team := string(w.onlyTeam().Name)
+	w.contains(w.roost("team", "stop", team), "(closing)")
+	w.contains(w.roost("team", "stop", team), "(ended)")
+	w.roost("team", "cleanup", team)
+}
