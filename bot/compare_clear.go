@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"roost/agents/teams"
 	"roost/channels"
 	"roost/config"
 	"roost/store"
@@ -41,7 +42,7 @@ func (g *Gateway) clearTrial(name string) error {
 		}
 		runs, unread := trialRuns(tx, name)
 		for _, run := range runs {
-			err = errors.Join(err, tx.DeleteSession(run.Session))
+			err = errors.Join(err, teams.Forget(tx, c.Home, run.ID), tx.DeleteSession(run.Session))
 		}
 		return errors.Join(err, unread)
 	})

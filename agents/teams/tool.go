@@ -143,7 +143,7 @@ func (d *Desk) form(ctx context.Context, c *tools.Caller, args teamArgs, recruit
 		return tools.Result{}, errors.New("a coding team needs team.repo in your config, and cannot be asked for by a guest")
 	}
 	team := store.Team{
-		Name: store.TeamName(fmt.Sprint("team-", c.Run)), Goal: args.Text, Reason: args.Reason, Rules: c.Agent().Team.Rules,
+		Name: formedIn(c.Run), Goal: args.Text, Reason: args.Reason, Rules: c.Agent().Team.Rules,
 		OneOff: true, Talk: args.Talk, Request: store.Request{From: c.Item.From},
 		Members: append([]store.Member{{Name: "lead", Agent: c.Item.Agent, Session: c.Item.Session, Awake: true}}, recruits...),
 	}

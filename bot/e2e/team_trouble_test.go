@@ -204,3 +204,22 @@ func TestATeamThatWasToldToStopTwiceEnds(t *testing.T) {
 	w.contains(w.roost("team", "stop", team), "(ended)")
 	w.roost("team", "cleanup", team)
 }
+
+func TestATeamInATrialOrAJobGivesOneAnswer(t *testing.T) {
+	w := newWorld(t, researchers).start()
+	w.cast(map[string]func(string) modeltest.Reply{
+		"lead": onCue("BEGIN", orders(form(agent("finder")), act("task", "text", "dig")), "FOUND", says(`{"a": "ANSWER"}`)),
+		"*":    onCue("You now hold", says("FOUND")),
+	})
+	result := roostJSON[comparison](w, "compare", w.write("cases.yaml", "cases: [{task: BEGIN, expect: {a: ANSWER}}]"))
+	if score := result.Totals[bot.InATeam]; score.Correct != 1 {
+		t.Errorf("in a team: %+v", score)
+	}
+	w.contains(w.roost("team", "list"), "no teams")
+
+	w.roost("cron", "add", "dig", "--every", "1h", "--prompt", "BEGIN", "--channel", "telegram", "--peer", "direct:"+string(ana))
+	w.roost("cron", "run", "dig")
+	if w.heard("ANSWER"); w.posts("") != 1 || w.onlyTeam().State != store.Ended {
+		t.Errorf("%d posts from %+v", w.posts(""), w.onlyTeam())
+	}
+}
