@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"os/exec"
 	"runtime/metrics"
@@ -87,7 +86,7 @@ func extract(file *os.File, out io.Writer) error {
 			_, err := fmt.Fprintf(out, "[Pages %d to %d were left out: there is too much text.]\n", number, document.NumPage())
 			return err
 		}
-		if text := layOut(document.Page(number).Content().Text); text != "" {
+		if text := pageText(document.Page(number)); text != "" {
 			n, err := fmt.Fprintf(out, "[Page %d]\n%s\n\n", number, text)
 			if written += n; err != nil {
 				return err
@@ -95,27 +94,4 @@ func extract(file *os.File, out io.Writer) error {
 		}
 	}
 	return nil
-}
-
-// layOut puts back the spaces and line breaks, which a PDF keeps only as the positions of its glyphs.
-func layOut(glyphs []parser.Text) string {
-	var (
-		text strings.Builder
-		last parser.Text
-	)
-	for _, glyph := range glyphs {
-		if glyph.S == "\n" {
-			continue // the parser's mark for the end of a run, which is not the end of a line
-		}
-		size := max(math.Abs(glyph.FontSize), 1)
-		switch {
-		case math.Abs(glyph.Y-last.Y) > size/2:
-			text.WriteByte('\n')
-		case glyph.X-last.X-last.W > size/6 && last.S != " " && glyph.S != " ":
-			text.WriteByte(' ')
-		}
-		text.WriteString(glyph.S)
-		last = glyph
-	}
-	return strings.TrimSpace(text.String())
 }
