@@ -10,7 +10,7 @@ import (
 func layer(pkg string) int {
 	top, below, _ := strings.Cut(strings.TrimPrefix(pkg, "roost/"), "/")
 	if top == "bot" {
-		return map[string]int{"": 4, "backup": 4, "openclaw": 4, "systemd": 4, "console": 4, "demo": 5, "api": 5, "cli": 6, "e2e": 7}[below]
+		return map[string]int{"": 4, "backup": 4, "openclaw": 4, "systemd": 4, "console": 4, "demo": 5, "api": 5, "cli": 6, "e2e": 7, "bench": 7}[below]
 	}
 	return map[string]int{"channels": 0, "config": 1, "store": 2, "routing": 2, "scheduler": 3, "agents": 3, "roost": 7}[top]
 }

@@ -73,6 +73,7 @@ func (a Activity) Uploads() []Post {
 type Transcript struct {
 	watched
 	activity Activity
+	diverted func(Post)
 }
 
 // Record applies a change and wakes the waiting tests.
@@ -80,8 +81,17 @@ func (t *Transcript) Record(change func(*Activity)) { t.change(func() { change(&
 
 // RecordPost notes a new post.
 func (t *Transcript) RecordPost(p Post) {
-	t.Record(func(a *Activity) { a.Posts = append(a.Posts, p) })
+	t.Record(func(a *Activity) {
+		if t.diverted != nil {
+			t.diverted(p)
+		} else {
+			a.Posts = append(a.Posts, p)
+		}
+	})
 }
+
+// Divert hands later posts to a function instead of keeping them, for benchmarks. It must not call the stand-in.
+func (t *Transcript) Divert(to func(Post)) { t.change(func() { t.diverted = to }) }
 
 // RecordEdit gives the post with edited's id its words and buttons.
 func (t *Transcript) RecordEdit(edited Post) {

@@ -1,0 +1,60 @@
+//go:build linux
+
+package bench
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+)
+
+// BenchmarkSubAgent is what a turn that waits for one sub-agent takes beyond a plain turn: two more model calls, and the child's own turn.
+func BenchmarkSubAgent(b *testing.B) {
+	const turns = 300
+	g := newGateway(b).start(0)
+	g.model.follow(func(last []byte) string {
+		switch {
+		case bytes.Contains(last, []byte("Hand it on")):
+			return calls("sessions_spawn", `{"task":"Look it up."}`)
+		case bytes.HasPrefix(last, []byte(`{"role":"tool"`)) && !bytes.Contains(last, []byte(gist)):
+			return says(string(last))
+		}
+		return says(answer)
+	})
+	plain, plainCPU := g.cost(turns, func(i int) { g.check(g.chat(fmt.Sprint("plain", i), question)) })
+	parent, parentCPU := g.cost(turns, func(i int) { g.check(g.chat(fmt.Sprint("parent", i), "Hand it on.")) })
+	b.ReportMetric(plain, "plain-ms")
+	b.ReportMetric(parent-plain, "added-ms")
+	b.ReportMetric(parentCPU-plainCPU, "added-cpu-ms")
+}
+
+// BenchmarkTeamMessage is the time from sending mail to an idle member until its model has the request.
+func BenchmarkTeamMessage(b *testing.B) {
+	const messages = 60
+	g := newGateway(b, "agents: {default: main, entries: {main: {team: {limits: {rounds: 1000, messages: 1000}}}, mate: {}}, "+agentDefaults+"}").start(0)
+	read := make(chan struct{}, 1)
+	g.model.follow(func(last []byte) string {
+		if bytes.Contains(last, []byte("Any news")) {
+			read <- struct{}{}
+		}
+		return says(answer)
+	})
+	g.check(g.expect("/api/teams/create", `{"name":"crew","lead":"main","members":["mate"]}`, "mate"))
+	var took timings
+	for range messages {
+		took = append(took, measure(1, func(int) {
+			g.check(g.expect("/api/mail/send", `{"team":"crew","to":"mate","text":"Any news?"}`, "Any news"))
+			select {
+			case <-read:
+			case <-time.After(patience):
+				b.Fatal("the member never read its mail")
+			}
+		})...)
+		for g.metric("inbox_items") > 0 { // until the team is idle again
+		}
+	}
+	slices.Sort(took)
+	b.ReportMetric(took.percentile(50), "ms")
+}
