@@ -107,10 +107,8 @@ func (g *Gateway) Transcript(_ context.Context, ref SessionRef) (Transcript, err
 
 // DeleteSession erases a session's history, and what its tasks were told and answered.
 func (g *Gateway) DeleteSession(_ context.Context, ref SessionRef) (SessionInfo, error) {
-	// The search goes through every run, so it must not hold up the writes.
-	requests, err := store.Read(g.store, func(tx *store.Tx) ([]store.Run, error) {
-		return tx.Runs(-1, func(run store.Run) bool { return run.Session == ref.Key && run.Root == 0 })
-	})
+	// The search goes through every request that had help, so it must not hold up the writes.
+	requests, err := store.Read(g.store, func(tx *store.Tx) ([]store.Seq, error) { return tx.Delegations(ref.Key) })
 	if err != nil {
 		return SessionInfo{}, err
 	}
@@ -123,7 +121,7 @@ func (g *Gateway) DeleteSession(_ context.Context, ref SessionRef) (SessionInfo,
 			return info, errors.New("the session is " + string(info.State) + ": let it finish, or /stop it first")
 		}
 		for _, request := range requests {
-			err = errors.Join(err, tx.EraseTasks(request.ID))
+			err = errors.Join(err, tx.EraseTasks(request))
 		}
 		return info, errors.Join(err, tx.DeleteSession(ref.Key))
 	})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"roost/config"
@@ -41,8 +42,9 @@ func (g *Gateway) Traces(_ context.Context, q TraceQuery) ([]Trace, error) {
 			return []Trace{trace}, err
 		}
 		receipts, err := tx.Receipts(cmp.Or(q.Limit, 20), func(r store.Receipt) bool {
-			ids := people[config.PersonID(r.Sender)].IDs
-			return strings.Contains(strings.ToLower(fmt.Sprintln(r.Sender, ids, r.Address, r.Message, r.Agent)), match)
+			has := func(text string) bool { return strings.Contains(strings.ToLower(text), match) }
+			return has(string(r.Sender)) || has(r.Address.String()) || has(string(r.Message)) || has(string(r.Agent)) ||
+				slices.ContainsFunc(people[config.PersonID(r.Sender)].IDs, func(id config.Identity) bool { return has(id.String()) })
 		})
 		traces := make([]Trace, len(receipts))
 		for i := 0; i < len(receipts) && err == nil; i++ {

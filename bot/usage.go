@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -53,24 +52,22 @@ func (q UsageQuery) sum(tx *store.Tx, c *config.Config, only store.Sender) ([]st
 			return nil, refusef("spending has no breakdown by %q: use day, agent, person, model or job", d)
 		}
 	}
-	ledger, err := tx.Ledger(store.DayOf(time.Now().AddDate(0, 0, 1-cmp.Or(q.Days, 30)), c.Gateway.Timezone))
-	sums := map[store.Spending]store.Usage{}
-	for _, line := range ledger {
-		if only != "" && line.Sender != only {
-			continue
+	rows, places := []store.Spending{}, map[store.Spending]int{}
+	err := tx.Ledger(store.DayOf(time.Now().AddDate(0, 0, 1-cmp.Or(q.Days, 30)), c.Gateway.Timezone), only, func(line store.Spending) {
+		if len(q.By) == 0 { // each line is its own sum
+			rows = append(rows, line)
+			return
 		}
 		group := store.Spending{
 			Day: keep(q, ByDay, line.Day), Agent: keep(q, ByAgent, line.Agent), Sender: keep(q, ByPerson, line.Sender),
 			Model: keep(q, ByModel, line.Model), Job: keep(q, ByJob, line.Job),
 		}
-		sum := sums[group]
-		sum.Add(line.Usage)
-		sums[group] = sum
-	}
-	rows := slices.AppendSeq([]store.Spending{}, maps.Keys(sums))
-	for i := range rows {
-		rows[i].Usage = sums[rows[i]]
-	}
+		place, known := places[group]
+		if !known {
+			place, places[group], rows = len(rows), len(rows), append(rows, group)
+		}
+		rows[place].Add(line.Usage)
+	})
 	slices.SortFunc(rows, func(a, b store.Spending) int {
 		return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Sender, b.Sender),
 			cmp.Compare(a.Model, b.Model), cmp.Compare(a.Job, b.Job))
@@ -79,7 +76,7 @@ func (q UsageQuery) sum(tx *store.Tx, c *config.Config, only store.Sender) ([]st
 }
 
 func keep[S ~string](q UsageQuery, d Dimension, value S) S {
-	if len(q.By) > 0 && !slices.Contains(q.By, d) {
+	if !slices.Contains(q.By, d) {
 		return ""
 	}
 	return value

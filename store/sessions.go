@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"strings"
 	"time"
 
@@ -78,11 +79,14 @@ func (tx *Tx) Session(k SessionKey) (Session, error) {
 // Sessions lists up to limit sessions whose keys start with prefix. Those of
 // tasks come last, or they would soon crowd out the conversations.
 func (tx *Tx) Sessions(prefix string, limit int) ([]Session, error) {
-	sessions, err := sessionsTable.list(sessionsTable.under(tx, key(prefix)), limit, func(s Session) bool { return !s.Key.ofTask() })
+	ofTasks := func(wanted bool) iter.Seq2[key, []byte] {
+		return where(sessionsTable.under(tx, key(prefix)), func(k key) bool { return SessionKey(k).ofTask() == wanted })
+	}
+	sessions, err := sessionsTable.list(ofTasks(false), limit, nil)
 	if err != nil || len(sessions) == limit {
 		return sessions, err
 	}
-	tasks, err := sessionsTable.list(sessionsTable.under(tx, key(prefix)), limit-len(sessions), func(s Session) bool { return s.Key.ofTask() })
+	tasks, err := sessionsTable.list(ofTasks(true), limit-len(sessions), nil)
 	return append(sessions, tasks...), err
 }
 
@@ -101,7 +105,16 @@ func (tx *Tx) EditSession(k SessionKey, change func(*Session)) error {
 
 // History lists a session's messages from a position on.
 func (tx *Tx) History(k SessionKey, from Seq) ([]Message, error) {
-	return historyTable.list(historyTable.from(tx, keyOf(k), keyOf(k).at(from)), all, nil)
+	const nextTurn = 2 // messages
+	rows := historyTable.from(tx, keyOf(k), keyOf(k).at(from))
+	messages := make([]Message, 0, length(rows)+nextTurn)
+	for _, data := range rows {
+		messages = append(messages, Message{})
+		if err := historyTable.decodeInto(&messages[len(messages)-1], data); err != nil {
+			return nil, err
+		}
+	}
+	return messages, nil
 }
 
 // Append adds to a session's history on behalf of an item.

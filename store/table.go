@@ -5,10 +5,12 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"iter"
+	"slices"
 	"time"
 
 	"roost/channels"
 
+	fastjson "github.com/segmentio/encoding/json"
 	"go.etcd.io/bbolt"
 )
 
@@ -97,7 +99,11 @@ func tableNames() []string {
 type key []byte
 
 func keyOf[S ~string](parts ...S) key {
-	var k key
+	size := 0
+	for _, part := range parts {
+		size += len(part) + 1
+	}
+	k := make(key, 0, size)
 	for _, part := range parts {
 		k = append(append(k, part...), 0)
 	}
@@ -129,10 +135,16 @@ func (t table[T]) get(tx *Tx, k key) (record T, found bool, err error) {
 }
 
 func (t table[T]) decode(data []byte) (record T, err error) {
-	if err := json.Unmarshal(data, &record); err != nil {
-		return record, faultf("a record in %s is damaged: %w", t, err)
+	err = t.decodeInto(&record, data)
+	return record, err
+}
+
+// decodeInto uses a library several times faster than the standard one. put cannot, since it does not know omitzero.
+func (t table[T]) decodeInto(record *T, data []byte) error {
+	if err := fastjson.Unmarshal(data, record); err != nil {
+		return faultf("a record in %s is damaged: %w", t, err)
 	}
-	return record, nil
+	return nil
 }
 
 func (t table[T]) put(tx *Tx, k key, record T) error {
@@ -141,7 +153,15 @@ func (t table[T]) put(tx *Tx, k key, record T) error {
 		return err
 	}
 	tx.writes++
-	return t.bucket(tx).Put(k, data)
+	bucket := t.bucket(tx)
+	if t.appendOnly() {
+		bucket.FillPercent = 0.9 // nothing will come to fill a half page; the rest is for records that grow
+	}
+	return bucket.Put(k, data)
+}
+
+func (t table[T]) appendOnly() bool {
+	return slices.Contains([]string{string(receiptsTable), string(runsTable), string(memoriesTable), string(passagesTable)}, string(t))
 }
 
 // edit changes a record if it exists.
@@ -245,10 +265,22 @@ func (t table[T]) owners(tx *Tx) []string {
 	return names
 }
 
-func (t table[T]) count(tx *Tx, prefix key) int {
-	n := 0
-	for range t.under(tx, prefix) {
+func (t table[T]) count(tx *Tx, prefix key) int { return length(t.under(tx, prefix)) }
+
+func length(rows iter.Seq2[key, []byte]) (n int) {
+	for range rows {
 		n++
 	}
 	return n
+}
+
+// where picks rows by their keys, which spares decoding the others.
+func where(rows iter.Seq2[key, []byte], keep func(key) bool) iter.Seq2[key, []byte] {
+	return func(yield func(key, []byte) bool) {
+		for k, data := range rows {
+			if keep(k) && !yield(k, data) {
+				return
+			}
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 
@@ -124,6 +125,17 @@ func (tx *Tx) Tree(root Seq) ([]Run, error) {
 		runs[i], _, err = tx.Run(branches[i].Run)
 	}
 	return runs, err
+}
+
+// Delegations lists those of a session's requests from which any run stems.
+func (tx *Tx) Delegations(session SessionKey) (roots []Seq, err error) {
+	for k := range treesTable.under(tx, nil) {
+		run, _, unread := runsTable.get(tx, k)
+		if err = cmp.Or(err, unread); run.Session == session {
+			roots = append(roots, run.ID)
+		}
+	}
+	return roots, err
 }
 
 // EraseTasks deletes the words of a request's tasks. The record of what they cost stays.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"errors"
 	"time"
 
@@ -65,9 +66,23 @@ func (tx *Tx) SpentBySender(day Day, sender Sender) (Usage, error) {
 	return total, err
 }
 
-// Ledger lists the lines from a day on.
-func (tx *Tx) Ledger(since Day) ([]Spending, error) {
-	return ledgerTable.list(ledgerTable.from(tx, nil, keyOf(since)), all, nil)
+// Ledger visits the lines from a day on, in the order of their fields: one sender's, or everyone's if only is empty.
+func (tx *Tx) Ledger(since Day, only Sender, visit func(Spending)) error {
+	rows, part := ledgerTable.from(tx, nil, keyOf(since)), keyOf("", only)
+	if only != "" {
+		rows = where(rows, func(k key) bool { return bytes.Contains(k, part) })
+	}
+	var line Spending
+	for _, data := range rows {
+		line = Spending{}
+		if err := ledgerTable.decodeInto(&line, data); err != nil {
+			return err
+		}
+		if only == "" || line.Sender == only {
+			visit(line)
+		}
+	}
+	return nil
 }
 
 type minuteCount struct {
