@@ -63,9 +63,10 @@ func (r *Router) Explain(o Origin) Explanation {
 // Warnings lists the bindings that can never win.
 func (r *Router) Warnings() config.Problems {
 	var warnings config.Problems
+	accounts := r.config.Accounts()
 	for i, binding := range r.config.Bindings {
 		reason := "no message on " + string(binding.Match.Channel) + " can match it"
-		for origin := range r.bestChances(binding.Match) {
+		for origin := range bestChances(binding.Match, accounts) {
 			winner := r.Route(origin).Binding
 			if winner == i+1 {
 				reason = ""
@@ -82,7 +83,7 @@ func (r *Router) Warnings() config.Problems {
 
 // bestChances yields the messages that match m and as little else as they can.
 // A binding that wins none of these wins nothing.
-func (r *Router) bestChances(m config.Match) iter.Seq[Origin] {
+func bestChances(m config.Match, accounts []config.Account) iter.Seq[Origin] {
 	return func(yield func(Origin) bool) {
 		if m.Guild != "" && m.Channel != channels.Discord || m.Team != "" && m.Channel != channels.Slack {
 			return
@@ -91,7 +92,7 @@ func (r *Router) bestChances(m config.Match) iter.Seq[Origin] {
 		if len(roles) == 0 {
 			roles = []channels.RoleID{""}
 		}
-		for _, account := range r.config.Accounts() {
+		for _, account := range accounts {
 			for _, kind := range []channels.PeerKind{channels.Group, channels.Direct} {
 				for _, role := range roles {
 					o := Origin{

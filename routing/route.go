@@ -2,6 +2,7 @@
 package routing
 
 import (
+	"iter"
 	"slices"
 
 	"roost/channels"
@@ -78,6 +79,22 @@ type shelf struct {
 	tier    Tier
 	kind    channels.PeerKind
 	id      string
+	role    channels.RoleID
+}
+
+// forRoles yields a guild's shelf for each role if it is one of ByRole, and otherwise the shelf as it is.
+func (s shelf) forRoles(roles []channels.RoleID) iter.Seq[shelf] {
+	return func(yield func(shelf) bool) {
+		if s.tier != ByRole {
+			yield(s)
+			return
+		}
+		for _, s.role = range roles {
+			if !yield(s) {
+				return
+			}
+		}
+	}
 }
 
 // New indexes a config.
@@ -97,8 +114,9 @@ func New(c *config.Config) *Router {
 		}
 	}
 	for i, binding := range c.Bindings {
-		at := shelfOf(binding.Match)
-		r.shelves[at] = append(r.shelves[at], i)
+		for at := range shelfOf(binding.Match).forRoles(binding.Match.Roles) {
+			r.shelves[at] = append(r.shelves[at], i)
+		}
 	}
 	return r
 }
@@ -106,39 +124,44 @@ func New(c *config.Config) *Router {
 func shelfOf(m config.Match) shelf {
 	switch {
 	case m.Peer.ID == config.Any:
-		return shelf{m.Channel, ByPeerKind, m.Peer.Kind, ""}
+		return shelf{m.Channel, ByPeerKind, m.Peer.Kind, "", ""}
 	case m.Peer.ID != "":
-		return shelf{m.Channel, ByPeer, m.Peer.Kind, string(m.Peer.ID)}
+		return shelf{m.Channel, ByPeer, m.Peer.Kind, string(m.Peer.ID), ""}
 	case len(m.Roles) > 0:
-		return shelf{m.Channel, ByRole, "", string(m.Guild)}
+		return shelf{m.Channel, ByRole, "", string(m.Guild), ""}
 	case m.Guild != "":
-		return shelf{m.Channel, ByGuild, "", string(m.Guild)}
+		return shelf{m.Channel, ByGuild, "", string(m.Guild), ""}
 	case m.Team != "":
-		return shelf{m.Channel, ByTeam, "", string(m.Team)}
+		return shelf{m.Channel, ByTeam, "", string(m.Team), ""}
 	case m.Account != config.Any:
-		return shelf{m.Channel, ByAccount, "", string(m.Account)}
+		return shelf{m.Channel, ByAccount, "", string(m.Account), ""}
 	default:
-		return shelf{m.Channel, ByChannel, "", ""}
+		return shelf{m.Channel, ByChannel, "", "", ""}
 	}
 }
 
 // Route picks the first binding that matches in the lowest tier that has one.
 func (r *Router) Route(o Origin) Route {
 	channel := o.Account.Platform
+	matches := func(i int) bool { return mismatch(r.config.Bindings[i].Match, o) == "" }
 	for tier, at := range [...]shelf{
-		ByPeer:     {channel, ByPeer, o.Peer.Kind, string(o.Peer.ID)},
-		ByParent:   {channel, ByPeer, o.Parent.Kind, string(o.Parent.ID)},
-		ByPeerKind: {channel, ByPeerKind, o.Peer.Kind, ""},
-		ByRole:     {channel, ByRole, "", string(o.Guild)},
-		ByGuild:    {channel, ByGuild, "", string(o.Guild)},
-		ByTeam:     {channel, ByTeam, "", string(o.Team)},
-		ByAccount:  {channel, ByAccount, "", string(o.Account.ID)},
-		ByChannel:  {channel, ByChannel, "", ""},
+		ByPeer:     {channel, ByPeer, o.Peer.Kind, string(o.Peer.ID), ""},
+		ByParent:   {channel, ByPeer, o.Parent.Kind, string(o.Parent.ID), ""},
+		ByPeerKind: {channel, ByPeerKind, o.Peer.Kind, "", ""},
+		ByRole:     {channel, ByRole, "", string(o.Guild), ""},
+		ByGuild:    {channel, ByGuild, "", string(o.Guild), ""},
+		ByTeam:     {channel, ByTeam, "", string(o.Team), ""},
+		ByAccount:  {channel, ByAccount, "", string(o.Account.ID), ""},
+		ByChannel:  {channel, ByChannel, "", "", ""},
 	} {
-		for _, i := range r.shelves[at] {
-			if binding := r.config.Bindings[i]; mismatch(binding.Match, o) == "" {
-				return Route{Agent: binding.Agent, Tier: Tier(tier), Binding: i + 1}
+		first := len(r.config.Bindings)
+		for at := range at.forRoles(o.Roles) {
+			if n := slices.IndexFunc(r.shelves[at], matches); n >= 0 {
+				first = min(first, r.shelves[at][n])
 			}
+		}
+		if first < len(r.config.Bindings) {
+			return Route{Agent: r.config.Bindings[first].Agent, Tier: Tier(tier), Binding: first + 1}
 		}
 	}
 	return Route{Agent: r.config.Agents.Default, Tier: ByDefault}
