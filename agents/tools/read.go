@@ -23,9 +23,10 @@ type readArgs struct {
 
 // Read reads a page of a file, or lists a folder.
 func Read() Tool {
+	skills := new(workspace.SkillCache)
 	return Define(Tool{
 		Name: "read", Description: "Read a text file or PDF, or list a folder.",
-		Groups: []config.ToolPattern{GroupFS}, Guide: foldersGuide,
+		Groups: []config.ToolPattern{GroupFS}, Guide: func(c *Caller) (string, error) { return foldersGuide(c, skills), nil },
 	}, read)
 }
 
@@ -85,7 +86,7 @@ func listFolder(dir *os.File) (Result, error) {
 	return Result{Text: out.String()}, err
 }
 
-func foldersGuide(c *Caller) (string, error) {
+func foldersGuide(c *Caller, cache *workspace.SkillCache) string {
 	var guide strings.Builder
 	fmt.Fprintf(&guide, "Relative paths are in your workspace, which is shared: everyone who talks to you can read it. "+
 		"Put anything personal in this conversation's private folder, %s. Your prompts, skills and knowledge are in %s.",
@@ -94,12 +95,12 @@ func foldersGuide(c *Caller) (string, error) {
 		fmt.Fprintf(&guide, " You share %s with other agents.", folder.Path)
 	}
 	// A broken skill must not silence the agent; `roost check` reports it.
-	skills, _ := workspace.Skills(c.Config.Home, c.Item.Agent)
+	skills, _ := cache.Skills(c.Config.Home, c.Item.Agent)
 	if len(skills) > 0 {
 		guide.WriteString("\n\nSkills. When one fits the task, read its file first and follow it:")
 	}
 	for _, skill := range skills {
 		fmt.Fprintf(&guide, "\n- %s: %s (%s)", skill.Name, skill.Description, skill.File)
 	}
-	return guide.String(), nil
+	return guide.String()
 }

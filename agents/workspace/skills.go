@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -25,6 +27,19 @@ type Skill struct {
 // Skills lists the shared skills and an agent's own, which win a shared name.
 // The error names those that cannot be used; the others are returned beside it.
 func Skills(home config.Home, agent config.AgentID) ([]Skill, error) {
+	return new(SkillCache).Skills(home, agent)
+}
+
+// SkillCache reads a skill again only when its file has changed. The zero value is ready, and safe for concurrent use.
+type SkillCache struct{ files sync.Map }
+
+type cachedSkill struct {
+	Skill
+	file fs.FileInfo
+}
+
+// Skills is the function of that name.
+func (c *SkillCache) Skills(home config.Home, agent config.AgentID) ([]Skill, error) {
 	var problems error
 	skills := map[string]Skill{}
 	for _, dir := range []string{home.SkillsDir(), filepath.Join(home.AgentDir(agent), "skills")} {
@@ -39,7 +54,7 @@ func Skills(home config.Home, agent config.AgentID) ([]Skill, error) {
 			file := filepath.Join(dir, entry.Name(), "SKILL.md")
 			if !entry.IsDir() {
 				problems = errors.Join(problems, fmt.Errorf("%s: tools do not follow links, so copy the skill here", filepath.Dir(file)))
-			} else if skill, err := readSkill(file); err != nil {
+			} else if skill, err := c.read(file); err != nil {
 				problems = errors.Join(problems, fmt.Errorf("%s: %w", file, err))
 			} else {
 				skills[skill.Name] = skill
@@ -47,6 +62,23 @@ func Skills(home config.Home, agent config.AgentID) ([]Skill, error) {
 		}
 	}
 	return slices.SortedFunc(maps.Values(skills), func(a, b Skill) int { return strings.Compare(a.Name, b.Name) }), problems
+}
+
+func (c *SkillCache) read(file string) (Skill, error) {
+	now, err := os.Stat(file)
+	if err != nil {
+		return Skill{}, err
+	}
+	entry, _ := c.files.Load(file)
+	if last, known := entry.(cachedSkill); known && os.SameFile(last.file, now) && last.file.Size() == now.Size() && last.file.ModTime().Equal(now.ModTime()) {
+		return last.Skill, nil
+	}
+	skill, err := readSkill(file)
+	// A file that is this new might change again within one tick of its clock.
+	if err == nil && time.Since(now.ModTime()) > 2*time.Second {
+		c.files.Store(file, cachedSkill{skill, now})
+	}
+	return skill, err
 }
 
 func readSkill(file string) (Skill, error) {
