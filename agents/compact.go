@@ -43,7 +43,7 @@ func (t *turn) ask(ctx context.Context) (model.Response, error) {
 	)
 	for overflows := 0; ; overflows++ {
 		request, err := t.request()
-		if err == nil && (request.EstimateTokens() > room || len(t.history) > maxContextMessages) {
+		if err == nil && (request.Exceeds(room) || len(t.history) > maxContextMessages) {
 			if err = t.compact(ctx, request, room); err == nil {
 				request, err = t.request()
 				request.Messages = clipResults(request, room)
@@ -144,7 +144,7 @@ func (t *turn) summarise(ctx context.Context, messages []store.Message, room, si
 // clipResults shortens tool results and arguments, for a step that is too large even alone.
 func clipResults(request model.Request, room int) []store.Message {
 	request.Messages = slices.Clone(request.Messages)
-	for most := room / 2; request.EstimateTokens() > room && most >= 32; most /= 2 {
+	for most := room / 2; request.Exceeds(room) && most >= 32; most /= 2 {
 		for i, message := range request.Messages {
 			if message.Speaker == store.Tool {
 				message.Text = shorten(message.Text, most)

@@ -132,8 +132,11 @@ func (r *Runner) Advance(ctx context.Context, session store.SessionKey) (again t
 	if err != nil {
 		return time.Time{}, err
 	}
+	if w.turn == nil && len(w.chores)+len(w.answers) == 0 {
+		return w.heldUntil, nil
+	}
 	if w.turn == nil {
-		return w.heldUntil, r.store.Update(w.tidy)
+		return time.Time{}, r.store.Update(w.tidy)
 	}
 	r.claim(w.turn)
 	t := r.newTurn(w.turn)

@@ -62,9 +62,6 @@ func isChore(item store.Item) bool { return item.Kind == store.Reset || item.Kin
 // tidy does the chores, and drops the answers that no turn waits for any more.
 func (w work) tidy(tx *store.Tx) (err error) {
 	done := slices.Concat(w.chores, w.answers)
-	if len(done) == 0 {
-		return nil
-	}
 	for _, chore := range w.chores {
 		switch {
 		case chore.Kind == store.Note:

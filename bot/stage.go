@@ -27,13 +27,14 @@ type stage struct {
 	courier *courier
 	run     store.Seq
 	item    store.Item
+	turn    *store.Turn
 	leave   func()
 
 	mu       sync.Mutex
 	text     string
 	progress string
-	next     time.Time // when the preview may be updated
-	booked   bool      // an update is on its way to the courier
+	next     time.Time   // when the preview may be updated
+	booked   *time.Timer // of the update that is on its way to the courier
 }
 
 func (h host) Attend(turn *store.Turn) agents.Stage {
@@ -48,7 +49,7 @@ func (h host) Attend(turn *store.Turn) agents.Stage {
 	if account == nil {
 		return agents.NoStage{}
 	}
-	s := &stage{run: turn.Run.ID, item: item, next: time.Now().Add(previewDelay), leave: func() {}}
+	s := &stage{run: turn.Run.ID, item: item, turn: turn, next: time.Now().Add(previewDelay), leave: func() {}}
 	if _, edits := account.Channel.(channels.Editor); edits && account.Streaming {
 		s.courier = h.courier
 	}
@@ -68,16 +69,22 @@ func (s *stage) Write(soFar string) {
 
 func (s *stage) Use(tools []config.ToolName) { s.change(func() { s.progress = progressLine(tools) }) }
 
-// Leave ends the typing. An update that is booked still goes out, since the turn may only be parked.
-func (s *stage) Leave() { s.leave() }
+// Leave ends the typing. An update that is booked still goes out if the turn is only parked.
+func (s *stage) Leave() {
+	s.leave()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.booked != nil && s.turn.Run.Outcome != "" {
+		s.booked.Stop()
+	}
+}
 
 func (s *stage) change(edit func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	edit()
-	if s.courier != nil && !s.booked {
-		s.booked = true
-		time.AfterFunc(time.Until(s.next), func() { s.courier.offer(s) })
+	if s.courier != nil && s.booked == nil {
+		s.booked = time.AfterFunc(time.Until(s.next), func() { s.courier.offer(s) })
 	}
 }
 
@@ -85,7 +92,7 @@ func (s *stage) change(edit func()) {
 func (s *stage) take(rest time.Duration) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.booked, s.next = false, time.Now().Add(rest)
+	s.booked, s.next = nil, time.Now().Add(rest)
 	return strings.TrimSpace(s.text + "\n\n" + s.progress)
 }
 

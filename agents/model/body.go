@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"roost/store"
 )
 
@@ -22,8 +24,7 @@ const (
 // body writes a request in one pass and in a fixed order, so that equal prefixes give equal bytes.
 type body struct {
 	bytes.Buffer
-	encoder *json.Encoder
-	err     error
+	err error
 }
 
 func newBody(c *call) *body {
@@ -40,19 +41,15 @@ func newBody(c *call) *body {
 	}
 	b := new(body)
 	b.Grow(size + size/16) // room for escapes
-	b.encoder = json.NewEncoder(b)
-	b.encoder.SetEscapeHTML(false)
 	return b
 }
 
 // put writes literal JSON and then a value.
 func put[T string | int | json.RawMessage](b *body, literal string, value T) {
 	b.WriteString(literal)
-	if err := b.encoder.Encode(value); err != nil {
-		b.err = cmp.Or(b.err, err)
-		return
-	}
-	b.Truncate(b.Len() - len("\n"))
+	encoded, err := fastjson.Append(b.AvailableBuffer(), value, 0)
+	b.Write(encoded)
+	b.err = cmp.Or(b.err, err)
 }
 
 // next separates an array's elements.

@@ -46,14 +46,24 @@ func isLower(b byte) bool { return 'a' <= b && b <= 'z' }
 func EstimateTokens(text string) int { return weigh(text).tokens() }
 
 // EstimateTokens guesses the request's input tokens, tools and replayed reasoning included.
-func (r Request) EstimateTokens() int {
+func (r Request) EstimateTokens() int { return r.estimate(weigh, weigh) }
+
+// Exceeds reports whether EstimateTokens is above a limit. It need not read a request that is far below.
+func (r Request) Exceeds(tokens int) bool {
+	return r.estimate(weighAtMost, weighAtMost) > tokens && r.EstimateTokens() > tokens
+}
+
+// weighAtMost is never below weigh, for UTF-8.
+func weighAtMost[Text string | []byte](text Text) weight { return weight(len(text)) * token * 3 / 2 }
+
+func (r Request) estimate(weigh func(string) weight, weighJSON func([]byte) weight) int {
 	const perMessage, perTool = 4 * token, 10 * token
 	w := weigh(r.System) + perMessage
 	for _, tool := range r.Tools {
-		w += weigh(string(tool.Name)) + weigh(tool.Description) + weigh([]byte(tool.Schema)) + perTool
+		w += weigh(string(tool.Name)) + weigh(tool.Description) + weighJSON(tool.Schema) + perTool
 	}
 	for _, message := range r.Messages {
-		w += weigh(message.Text) + weigh([]byte(message.Replay.Data)) + perMessage
+		w += weigh(message.Text) + weighJSON(message.Replay.Data) + perMessage
 		for _, image := range message.Images {
 			if image.Loaded() {
 				w += imageWeight
