@@ -19,7 +19,7 @@ func NewChannel(c config.Connection) channels.Channel {
 			BotToken: c.Token.Reveal(), AppToken: c.AppToken.Reveal(), APIRoot: c.APIRoot, DeafAfter: c.DeafAfter, NeedStaff: c.AllowWorkspace,
 		})
 	case channels.Discord:
-		return discord.New(discord.Options{Token: c.Token.Reveal(), APIRoot: c.APIRoot, DeafAfter: c.DeafAfter})
+		return discord.New(discord.Options{Token: c.Token.Reveal(), APIRoot: c.APIRoot, DeafAfter: c.DeafAfter, Unpaced: !c.Paced})
 	default:
 		return telegram.New(telegram.Options{Token: c.Token.Reveal(), APIRoot: c.APIRoot, DeafAfter: c.DeafAfter})
 	}

@@ -23,6 +23,7 @@ type Options struct {
 	Token     string
 	APIRoot   string        // the part before /api/; empty means Discord's own
 	DeafAfter time.Duration // the silence that ends a connection; zero means 90 s
+	Unpaced   bool          // lifts the limit on calls a second, for a server that has none
 }
 
 // Bot is one Discord account: a channels.Channel with every optional ability.
@@ -40,7 +41,7 @@ type Bot struct {
 // New returns a bot that has not yet spoken to Discord.
 func New(options Options) *Bot {
 	token := strings.TrimPrefix(strings.TrimSpace(options.Token), "Bot ")
-	rest := newREST(token, cmp.Or(options.APIRoot, defaultAPIRoot))
+	rest := newREST(token, cmp.Or(options.APIRoot, defaultAPIRoot), options.Unpaced)
 	feed := newFeed()
 	return &Bot{rest: rest, deafAfter: cmp.Or(options.DeafAfter, defaultDeafAfter), feed: feed, intake: newIntake(rest, feed.events)}
 }

@@ -27,12 +27,18 @@ type rest struct {
 	caller *discordgo.Session // never opened
 }
 
-func newREST(token, apiRoot string) *rest {
-	r := &rest{token: token, client: &http.Client{Timeout: postTimeout, Transport: &transport{
+func newREST(token, apiRoot string, unpaced bool) *rest {
+	t := &transport{
 		apiRoot: strings.TrimRight(apiRoot, "/"),
 		// Reads and typing count towards Discord's 50 a second too, and Pace cannot see them.
-		overall: rate.NewLimiter(44, 5),
-	}}}
+		overall:     rate.NewLimiter(44, 5),
+		connections: http.DefaultTransport.(*http.Transport).Clone(),
+	}
+	t.connections.MaxIdleConnsPerHost = t.connections.MaxIdleConns // without HTTP/2, each send in flight has its own
+	if unpaced {
+		t.overall.SetLimit(rate.Inf)
+	}
+	r := &rest{token: token, client: &http.Client{Timeout: postTimeout, Transport: t}}
 	r.caller = r.newSession()
 	r.caller.Client = &http.Client{Transport: r.client.Transport} // each call sets its own deadline
 	return r
@@ -90,8 +96,9 @@ func call[Reply any](ctx context.Context, r *rest, method, path string, body pay
 // transport sends the library's requests to this account's host. It turns bad
 // statuses into errors before the library can see them, retry them or sleep on them.
 type transport struct {
-	apiRoot string
-	overall *rate.Limiter
+	apiRoot     string
+	overall     *rate.Limiter
+	connections *http.Transport
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -106,7 +113,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	request = request.Clone(request.Context())
 	request.URL, request.Host = target, target.Host
-	response, err := http.DefaultTransport.RoundTrip(request)
+	response, err := t.connections.RoundTrip(request)
 	if err != nil {
 		return nil, &channels.Failure{Kind: channels.Transient, Err: fmt.Errorf("cannot reach Discord at %s: %w", target.Host, err)}
 	}

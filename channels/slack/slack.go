@@ -52,7 +52,9 @@ func New(options Options) *Bot {
 		)
 	}
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	api := client(&http.Client{Timeout: requestTimeout})
+	connections := http.DefaultTransport.(*http.Transport).Clone()
+	connections.MaxIdleConnsPerHost = connections.MaxIdleConns // without HTTP/2, each send in flight has its own
+	api := client(&http.Client{Timeout: requestTimeout, Transport: connections})
 	return &Bot{
 		api:       api,
 		transfers: client(&http.Client{Timeout: transferTimeout, CheckRedirect: stay}),

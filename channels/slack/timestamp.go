@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -18,7 +19,15 @@ func (ts timestamp) time() time.Time {
 	return time.UnixMicro(sinceEpoch.Microseconds())
 }
 
-func (ts timestamp) compare(other timestamp) int { return ts.time().Compare(other.time()) }
+func (ts timestamp) compare(other timestamp) int {
+	if ts.usual() && other.usual() {
+		return cmp.Compare(ts, other)
+	}
+	return ts.time().Compare(other.time())
+}
+
+// usual timestamps sort as text, which spares parsing every chat's mark for each message.
+func (ts timestamp) usual() bool { return len(ts) == len("1700000000.000100") && ts[10] == '.' }
 
 func (ts timestamp) after(other timestamp) bool { return ts.compare(other) > 0 }
 
