@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"roost/channels"
+	"roost/config"
 	"roost/store"
 )
 
