@@ -1,0 +1,124 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"roost/channels"
+	"roost/store"
+)
+
+// sample is a fenced block of a page.
+type sample struct{ kind, text string }
+
+// forEachPage gives each page of the manual, with its samples, a test of its own.
+func forEachPage(t *testing.T, test func(t *testing.T, page string, samples []sample)) {
+	t.Parallel()
+	pages, _ := filepath.Glob("../../docs/*.md")
+	for _, page := range append(pages, "../../README.md") {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var samples []sample
+		for _, block := range regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```").FindAllStringSubmatch(string(text), -1) {
+			samples = append(samples, sample{block[1], block[2]})
+		}
+		t.Run(filepath.Base(page), func(t *testing.T) { test(t, page, samples) })
+	}
+}
+
+// The agents that the pages speak of without defining them.
+const pageAgents = `agents: {default: main, defaults: {model: local/echo}, entries: {main: {}, family: {}, work: {}, desk: {}, billing: {}}}`
+
+func TestEveryConfigSampleIsValid(t *testing.T) {
+	forEachPage(t, func(t *testing.T, _ string, samples []sample) {
+		w := newWorld(t)
+		w.env = append(w.env, "ROOST_MODEL=ollama/qwen3")
+		for _, s := range samples {
+			for _, variable := range regexp.MustCompile(`\$\{(\w+)}`).FindAllStringSubmatch(s.text, -1) {
+				w.env = append(w.env, variable[1]+"=whsec_"+strings.Repeat("QUJD", 8)+strings.ReplaceAll(variable[1], "_", "")[:4])
+			}
+			switch s.kind {
+			case "yaml":
+				sections := []string{s.text}
+				if !strings.Contains("\n"+s.text, "\nagents:") {
+					sections = append(sections, pageAgents)
+				}
+				w.configure(sections...)
+				w.roost("check")
+			case "yaml template":
+				w.configure()
+				w.roost("team", "launch", w.write("sample.yaml", s.text), "--goal", "a goal")
+			case "yaml cases":
+				w.configure(pageAgents)
+				w.write("mail/first.txt", "An order.")
+				w.roost("compare", w.write("sample.yaml", s.text))
+			}
+		}
+	})
+}
+
+// Commands that a test cannot run as written: they need root, Docker or a toolchain, or never end.
+var notRunHere = regexp.MustCompile(`^(go |CGO_ENABLED|sudo |docker |shasum |tar |roost( demo)? *(#|$))`)
+
+func TestEveryCommandSampleRuns(t *testing.T) {
+	forEachPage(t, func(t *testing.T, page string, samples []sample) {
+		var lines []string
+		for _, s := range samples {
+			for line := range strings.Lines(strings.ReplaceAll(s.text, "\\\n", "")) {
+				if s.kind == "sh" && strings.TrimSpace(line) != "" && !notRunHere.MatchString(strings.TrimSpace(line)) {
+					lines = append(lines, strings.TrimSpace(line))
+				}
+			}
+		}
+		if len(lines) == 0 {
+			return
+		}
+		// A page that adds an agent, or an owner, must not find one there.
+		agents := pageAgents
+		if strings.Contains(strings.Join(lines, "\n"), "agents add") {
+			agents = usual[1]
+		}
+		w := newWorld(t, agents, `people: {ben: {ids: ["telegram:700000002"]}}`).start()
+		w.ask(ben, "hello")
+		docs, _ := filepath.Abs("../../docs")
+		w.check(os.Symlink(docs, filepath.Join(filepath.Dir(w.home), "docs")))
+		for _, line := range lines {
+			shell := exec.Command("sh", "-ec", w.stage(line))
+			shell.Dir, shell.Env = filepath.Dir(w.home), append(w.env, "PATH="+filepath.Dir(os.Getenv(binaryVariable))+":"+os.Getenv("PATH"))
+			if out, err := shell.CombinedOutput(); err != nil {
+				t.Errorf("%s: %s\n%v: %s", page, line, err, out)
+			}
+		}
+	})
+}
+
+// stage brings about what a command takes for granted, and fills in its placeholders.
+func (w *world) stage(line string) string {
+	emptyHome := func() {
+		w.stop(syscall.SIGTERM)
+		w.check(os.RemoveAll(w.home))
+	}
+	switch {
+	case strings.Contains(line, "pair approve CODE"):
+		w.ask(map[bool]channels.UserID{false: kid, true: ana}[strings.Contains(line, "--owner")], "let me in")
+		return strings.Replace(line, "CODE", roostJSON[[]store.Pairing](w, "pair", "list")[0].Code, 1)
+	case strings.HasPrefix(line, "roost restore"):
+		emptyHome()
+	case strings.Contains(line, "import openclaw") && w.gateway != nil:
+		emptyHome()
+		w.env = append(w.env, "HOME="+filepath.Dir(w.home))
+		w.write("../.openclaw/openclaw.json", `{agents: {defaults: {model: "ollama/qwen3"}}}`)
+	}
+	if w.gateway != nil {
+		url, _ := w.api()
+		line = strings.ReplaceAll(line, "http://127.0.0.1:18800", url)
+	}
+	return line
+}
