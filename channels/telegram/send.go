@@ -87,7 +87,13 @@ func (b *Bot) Type(ctx context.Context, at channels.Address, _ channels.MessageI
 	params := destination(at)
 	params["action"] = "typing"
 	for {
+		select {
+		case b.typists <- struct{}{}:
+		case <-ctx.Done():
+			return
+		}
 		_, err := b.api.request(ctx, renewal, "sendChatAction", params)
+		<-b.typists
 		if !pause(ctx, max(renewal, channels.Classify(err).RetryAfter)) {
 			return
 		}

@@ -28,6 +28,8 @@ type Options struct {
 
 // Bot is a channels.Channel with every optional ability but channels.Historian.
 type Bot struct {
+	// typists keeps a burst of chats from opening a connection each, just to show typing.
+	typists   chan struct{}
 	api       *api
 	hold      time.Duration // how long Telegram may keep a poll that has nothing to report
 	deafAfter time.Duration
@@ -37,7 +39,7 @@ type Bot struct {
 func New(options Options) *Bot {
 	const maxHold = 50 * time.Second
 	deafAfter := max(cmp.Or(options.DeafAfter, defaultDeafAfter), minDeafAfter)
-	return &Bot{
+	return &Bot{typists: make(chan struct{}, 4),
 		api:       newAPI(cmp.Or(options.APIRoot, defaultAPIRoot), options.Token, deafAfter),
 		hold:      min(deafAfter*2/3, maxHold).Truncate(time.Second),
 		deafAfter: deafAfter,
