@@ -99,8 +99,8 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 	g.runner = agents.NewRunner(s, host{g}, g.tools, log)
 	g.desk.Runner, g.teams.Runner = g.runner, g.runner
 	g.lanes = newLanes(g.runner.Advance, log)
-	rest := newRest()
-	g.lanes.freed = func() { s.Changed.Raise(); rest.postpone() }
+	heap := newHeap()
+	g.lanes.freed = func() { s.Changed.Raise(); heap.turnEnded() }
 	g.accounts = newAccounts(g)
 	g.courier = newCourier(host{g})
 	g.scheduler = scheduler.New(s, g.startJob, log)
