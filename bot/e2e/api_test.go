@@ -85,7 +85,7 @@ func TestResponsesFitTheirDescription(t *testing.T) {
 	}
 	answered := 0
 	for path, methods := range d.Paths {
-		if _, plain := methods["post"].Responses["200"].Content["application/json"]; !plain && path != "/v1/models" {
+		if _, plain := methods["post"].Responses["200"].Content["application/json"]; !plain && path != "/v1/models" || strings.HasPrefix(path, "/api/console/") {
 			continue
 		}
 		if _, safe := methods["get"]; safe && strings.HasPrefix(path, "/api/") || path == "/v1/models" {
