@@ -92,11 +92,15 @@ func (c *Client) Close() error {
 
 // Call carries out the operation.
 func (op Operation[In, Out]) Call(ctx context.Context, c *Client, in In) (out Out, err error) {
-	if c.Gateway != nil {
-		return op.do(c.Gateway, ctx, in)
-	}
-	err = post(ctx, c, op.name, in, func(body *json.Decoder) error { return body.Decode(&out) })
+	err = op.call(ctx, c, &in, &out)
 	return out, err
+}
+
+func (op *operation) call(ctx context.Context, c *Client, in, out any) error {
+	if c.Gateway != nil {
+		return op.do(ctx, c.Gateway, in, out)
+	}
+	return post(ctx, c, op.name, in, func(body *json.Decoder) error { return body.Decode(out) })
 }
 
 // Chat is bot.Gateway.Chat.
@@ -117,7 +121,7 @@ func (c *Client) Chat(ctx context.Context, prompt bot.Prompt, hear func(bot.Said
 	})
 }
 
-func post[In any](ctx context.Context, c *Client, name string, in In, read func(*json.Decoder) error) error {
+func post(ctx context.Context, c *Client, name string, in any, read func(*json.Decoder) error) error {
 	body, err := json.Marshal(in)
 	if err != nil {
 		return err

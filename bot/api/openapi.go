@@ -55,18 +55,26 @@ type media struct {
 
 const jsonType = "application/json"
 
-func carrying[T any](d *document, way direction, mediaType, description string) payload {
-	return payload{description, map[string]media{mediaType: {d.Components.Schemas.of(reflect.TypeFor[T](), way)}}}
+func (d *document) carrying(t reflect.Type, way direction, mediaType, description string) payload {
+	return payload{description, map[string]media{mediaType: {d.Components.Schemas.of(t, way)}}}
 }
 
-func taking[T any](d *document) payload { return carrying[T](d, inbound, jsonType, "The arguments.") }
+func (d *document) taking(t reflect.Type) payload {
+	return d.carrying(t, inbound, jsonType, "The arguments.")
+}
+
+func (d *document) giving(out, failure reflect.Type, mediaType string) map[string]payload {
+	return map[string]payload{
+		"200": d.carrying(out, outbound, mediaType, "The result."),
+		"4XX": d.carrying(failure, outbound, jsonType, "The caller's mistake."),
+		"5XX": d.carrying(failure, outbound, jsonType, "A fault of the gateway or of a model's provider."),
+	}
+}
+
+func taking[In any](d *document) payload { return d.taking(reflect.TypeFor[In]()) }
 
 func giving[Out, Failure any](d *document, mediaType string) map[string]payload {
-	return map[string]payload{
-		"200": carrying[Out](d, outbound, mediaType, "The result."),
-		"4XX": carrying[Failure](d, outbound, jsonType, "The caller's mistake."),
-		"5XX": carrying[Failure](d, outbound, jsonType, "A fault of the gateway or of a model's provider."),
-	}
+	return d.giving(reflect.TypeFor[Out](), reflect.TypeFor[Failure](), mediaType)
 }
 
 func (d *document) add(method, path string, r route) {
@@ -76,11 +84,11 @@ func (d *document) add(method, path string, r route) {
 	d.Paths[path][strings.ToLower(method)] = r
 }
 
-func (op Operation[In, Out]) describe(d *document) {
-	method := runtime.FuncForPC(reflect.ValueOf(op.do).Pointer()).Name()
+func (op *operation) describe(d *document) {
+	method := runtime.FuncForPC(op.method.Pointer()).Name()
 	id := method[strings.LastIndex(method, ".")+1:]
-	responses := giving[Out, failure](d, jsonType)
-	d.add(http.MethodPost, "/api/"+op.name, route{ID: id, Request: taking[In](d), Responses: responses})
+	responses := d.giving(op.out(), reflect.TypeFor[failure](), jsonType)
+	d.add(http.MethodPost, "/api/"+op.name, route{ID: id, Request: d.taking(op.in()), Responses: responses})
 	if op.safe {
 		d.add(http.MethodGet, "/api/"+op.name, route{ID: "Get" + id, Summary: id + " with no arguments", Responses: responses})
 	}
@@ -116,8 +124,8 @@ func describeAPI(w http.ResponseWriter, _ *http.Request) {
 
 	d.add(http.MethodGet, "/metrics", route{ID: "Metrics", Summary: "Prometheus metrics", Responses: giving[string, failure](d, "text/plain")})
 	d.add(http.MethodGet, "/healthz", route{ID: "Health", Security: []requirement{}, Responses: map[string]payload{
-		"200": carrying[string](d, outbound, "text/plain", "No bot is known not to receive."),
-		"503": carrying[string](d, outbound, "text/plain", "A bot is not receiving."),
+		"200": d.carrying(reflect.TypeFor[string](), outbound, "text/plain", "No bot is known not to receive."),
+		"503": d.carrying(reflect.TypeFor[string](), outbound, "text/plain", "A bot is not receiving."),
 	}})
 	writeJSON(w, http.StatusOK, d)
 }

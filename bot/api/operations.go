@@ -7,25 +7,41 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"reflect"
 
 	"roost/bot"
 )
 
 // Operation is something that an operator can ask of a gateway: a method of
 // bot.Gateway, served at /api/NAME with JSON in and out.
-type Operation[In, Out any] struct {
+type Operation[In, Out any] struct{ *operation }
+
+// operation is an Operation without its types. All the work is done here, by reflection,
+// since a copy of it for each pair of types would add a megabyte to the binary.
+type operation struct {
 	name string
 	// safe operations change nothing, so they also answer GET.
-	safe bool
-	do   func(*bot.Gateway, context.Context, In) (Out, error)
+	safe   bool
+	method reflect.Value
 }
 
-func query[In, Out any](name string, do func(*bot.Gateway, context.Context, In) (Out, error)) Operation[In, Out] {
-	return Operation[In, Out]{name, true, do}
+func query[In, Out any](name string, method func(*bot.Gateway, context.Context, In) (Out, error)) Operation[In, Out] {
+	return Operation[In, Out]{&operation{name, true, reflect.ValueOf(method)}}
 }
 
-func action[In, Out any](name string, do func(*bot.Gateway, context.Context, In) (Out, error)) Operation[In, Out] {
-	return Operation[In, Out]{name, false, do}
+func action[In, Out any](name string, method func(*bot.Gateway, context.Context, In) (Out, error)) Operation[In, Out] {
+	return Operation[In, Out]{&operation{name, false, reflect.ValueOf(method)}}
+}
+
+func (op *operation) in() reflect.Type  { return op.method.Type().In(2) }
+func (op *operation) out() reflect.Type { return op.method.Type().Out(0) }
+
+// do takes pointers to the operation's In and Out.
+func (op *operation) do(ctx context.Context, g *bot.Gateway, in, out any) error {
+	results := op.method.Call([]reflect.Value{reflect.ValueOf(g), reflect.ValueOf(ctx), reflect.ValueOf(in).Elem()})
+	reflect.ValueOf(out).Elem().Set(results[0])
+	err, _ := results[1].Interface().(error)
+	return err
 }
 
 // The operations.
@@ -90,12 +106,12 @@ var (
 	Format      = query("markdown", (*bot.Gateway).Format)
 )
 
-type mountable interface {
+type servable interface {
 	mount(*http.ServeMux, *bot.Gateway)
 	describe(*document)
 }
 
-func operations() []mountable {
+func operations() []servable {
 	return append(teamOperations(),
 		Overview, Live, Route, PromptFiles, SavePrompt, Runs, Timeline, Spending, Format,
 		Status, Traces, Usage, Pairings, ApprovePairing, RevokePairing, Approvals, Decide,
@@ -106,13 +122,13 @@ func operations() []mountable {
 	)
 }
 
-func (op Operation[In, Out]) mount(mux *http.ServeMux, g *bot.Gateway) {
+func (op *operation) mount(mux *http.ServeMux, g *bot.Gateway) {
 	handle := func(w http.ResponseWriter, r *http.Request) {
-		var in In
-		if !readJSON(w, r, &in) {
+		in, out := reflect.New(op.in()).Interface(), reflect.New(op.out()).Interface()
+		if !readJSON(w, r, in) {
 			return
 		}
-		if out, err := op.do(g, r.Context(), in); err != nil {
+		if err := op.do(r.Context(), g, in, out); err != nil {
 			writeFailure(w, err)
 		} else {
 			writeJSON(w, http.StatusOK, out)
@@ -133,7 +149,7 @@ type failure struct {
 }
 
 // readJSON takes an empty body for an empty object. If it reports false, it has answered.
-func readJSON[T any](w http.ResponseWriter, r *http.Request, into *T) bool {
+func readJSON(w http.ResponseWriter, r *http.Request, into any) bool {
 	body := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody))
 	body.DisallowUnknownFields()
 	err := body.Decode(into)
@@ -148,7 +164,7 @@ func readJSON[T any](w http.ResponseWriter, r *http.Request, into *T) bool {
 	return true
 }
 
-func writeJSON[T any](w http.ResponseWriter, status int, body T) {
+func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // it fails only if the client has left

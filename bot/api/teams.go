@@ -35,11 +35,11 @@ var (
 )
 
 // memberOperations are all that a team token is good for.
-func memberOperations() []mountable {
-	return []mountable{Tasks, WaitForTasks, CreateTask, UpdateTask, PeekMail, SendMail, ReceiveMail}
+func memberOperations() []servable {
+	return []servable{Tasks, WaitForTasks, CreateTask, UpdateTask, PeekMail, SendMail, ReceiveMail}
 }
 
-func teamOperations() []mountable {
+func teamOperations() []servable {
 	return append(memberOperations(),
 		Teams, Team, Templates, TeamLog, TeamFiles, TeamConflicts,
 		CreateTeam, AddMember, RemoveMember, RuleOnPlan, MergeTeam, StopTeam, CleanUpTeam)

@@ -19,7 +19,7 @@ func show[T any](a *app, result T, render func(*page, T)) error {
 	return p.columns.Flush()
 }
 
-func printJSON[T any](a *app, result T) error {
+func printJSON(a *app, result any) error {
 	out := json.NewEncoder(a.out)
 	out.SetIndent("", "  ")
 	out.SetEscapeHTML(false)
