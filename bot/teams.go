@@ -3,11 +3,9 @@ package bot
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -142,7 +140,7 @@ func (g *Gateway) CreateTeam(ctx context.Context, n NewTeam) (TeamInfo, error) {
 		}
 		teams.Cast(&team, template)
 		team.Members[0].Name = "lead"
-		team.Name = cmp.Or(team.Name, store.TeamName(strings.ToLower(strings.TrimSuffix(filepath.Base(n.Template), ".yaml")+"-"+rand.Text()[:4])))
+		team.Name = cmp.Or(team.Name, teams.NameAfter(n.Template))
 		fill = func(s *teams.Sitting) error { return s.Stage(template) }
 	}
 	create := func(tx *store.Tx) error { return g.teams.Create(tx, team, fill) }

@@ -1,6 +1,8 @@
 package teams
 
 import (
+	"cmp"
+	"crypto/rand"
 	"embed"
 	"errors"
 	"fmt"
@@ -46,6 +48,15 @@ func LoadTemplate(c *config.Config, name string) (config.TeamTemplate, error) {
 		return config.TeamTemplate{}, err
 	}
 	return c.ParseTemplate(file, text)
+}
+
+// NameAfter makes a fresh name for a team from its template's, which may be that of any file.
+func NameAfter(template string) store.TeamName {
+	const longest = 40
+	stem := strings.ToLower(strings.TrimSuffix(filepath.Base(template), filepath.Ext(template)))
+	words := strings.FieldsFunc(stem, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	name := cmp.Or(strings.Join(words, "-"), "team")
+	return store.TeamName(name[:min(len(name), longest)] + "-" + strings.ToLower(rand.Text()[:4]))
 }
 
 // Cast adds a template's terms and roles to a team that has its lead.

@@ -223,3 +223,8 @@ func TestATeamInATrialOrAJobGivesOneAnswer(t *testing.T) {
 		t.Errorf("%d posts from %+v", w.posts(""), w.onlyTeam())
 	}
 }
+
+func TestATemplateMayHaveAnyFileName(t *testing.T) {
+	w := newWorld(t)
+	w.contains(w.roost("team", "launch", w.write("My Crew (2).yml", trio), "--goal", "x"), "my-crew-2-")
+}
