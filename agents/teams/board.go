@@ -202,6 +202,9 @@ func (s *Sitting) claim(task *store.BoardTask, by store.MemberName) error {
 
 // claimNext gives a member the next task that is for them, or for anyone.
 func (s *Sitting) claimNext(m *store.Member) (*store.BoardTask, error) {
+	if s.State != store.Active || m.Task != 0 || m.Leaving {
+		return nil, nil
+	}
 	ready, err := s.tx.ReadyTasks(s.Name, m.Name, 1)
 	if len(ready) == 0 && err == nil && s.takesAny(m) {
 		ready, err = s.tx.ReadyTasks(s.Name, "", 1)

@@ -104,13 +104,7 @@ func (s *Sitting) brief(m *store.Member) (string, error) {
 	if m.Left || s.State == store.Ended || s.State == store.Closing && m.Name != s.Lead {
 		return "", nil
 	}
-	var (
-		task *store.BoardTask
-		err  error
-	)
-	if m.Task == 0 && !m.Leaving && s.State == store.Active {
-		task, err = s.claimNext(m)
-	}
+	task, err := s.claimNext(m)
 	if _, wakes := s.tx.HasMail(s.Name, m.Name); err != nil || task == nil && !wakes && m.Name != s.Lead {
 		return "", err
 	}

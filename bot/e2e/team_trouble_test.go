@@ -228,3 +228,14 @@ func TestATemplateMayHaveAnyFileName(t *testing.T) {
 	w := newWorld(t)
 	w.contains(w.roost("team", "launch", w.write("My Crew (2).yml", trio), "--goal", "x"), "my-crew-2-")
 }
+
+func TestALeadWhoseAnswerReachesALimitTakesNoMoreTasks(t *testing.T) {
+	w := newWorld(t, `agents: {defaults: {model: local/echo, team: {limits: {tokens: 1}}}}`)
+	w.roost("team", "create", "crew")
+	w.roost("task", "create", "crew", "first", "--owner", "lead")
+	w.roost("task", "create", "crew", "second", "--owner", "lead")
+	w.start().roost("team", "logs", "crew", "--follow")
+	if tasks := w.onlyTeam().Tasks; tasks[0].Status != store.Completed || tasks[1].Status != store.Pending {
+		t.Errorf("tasks: %+v", tasks)
+	}
+}
