@@ -42,7 +42,7 @@ func cronUnavailable(c *tools.Caller) string {
 		return "a job cannot make or change jobs unless it has allowJobs"
 	case item.Brief != nil && item.Brief.Callers[0] != item.Agent:
 		return "only the agent that the person talks to can schedule jobs"
-	case c.Team != nil && !c.Leads():
+	case c.Team != nil && !c.Leads(), item.Brief != nil && item.Origin.Team != "":
 		return "in a team, only its lead can schedule jobs"
 	}
 	return tools.NeedsState(c)

@@ -183,12 +183,15 @@ func TestALaunchedLeadIsHeldToTheLimitsFromItsFirstCall(t *testing.T) {
 
 func TestOnlyTheLeadSchedulesJobs(t *testing.T) {
 	w := newWorld(t, researchers).start()
+	list := call("cron", "action", "list")
 	w.cast(map[string]func(string) modeltest.Reply{
-		"lead":   onCue("BEGIN", orders(form(agent("finder")), act("task", "text", "dig"))),
-		"finder": onCue("You now hold", orders(call("cron", "action", "list"))),
+		// A sub-agent is no member, so it has the lead's part.
+		"lead":   onCue("BEGIN", orders(form(agent("finder")), act("task", "text", "dig")), "call cron", orders(list)),
+		"finder": onCue("You now hold", orders(list, spawn(list))),
 	})
 	w.ask(ana, "BEGIN")
 	w.contains(w.prompts(), "only its lead")
+	w.lacks(w.prompts(), "There are no jobs")
 }
 
 func TestATeamThatWasToldToStopTwiceEnds(t *testing.T) {
