@@ -72,12 +72,23 @@ func guard() {
 	os.Exit(1)
 }
 
+// asVersion1 hides a file's version from the parser, which refuses 2.0 although text is kept in the same way there.
+type asVersion1 struct{ io.ReaderAt }
+
+func (f asVersion1) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := f.ReaderAt.ReadAt(p, offset)
+	if offset == 0 {
+		copy(p[:n], "%PDF-1.7")
+	}
+	return n, err
+}
+
 func extract(file *os.File, out io.Writer) error {
 	info, err := file.Stat()
 	if err != nil {
 		return err
 	}
-	document, err := parser.NewReader(file, info.Size())
+	document, err := parser.NewReader(asVersion1{file}, info.Size())
 	if err != nil {
 		return err
 	}

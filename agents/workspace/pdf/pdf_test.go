@@ -31,7 +31,7 @@ func onePage(content string) []byte {
 		stream("/Subtype /Form", "/Loop Do"),
 		stream("/Subtype /Form /Filter /Unheard", "x"),
 	}
-	file, index := []byte("%PDF-1.4\n"), ""
+	file, index := []byte("%PDF-2.0\n"), ""
 	for i, object := range objects {
 		index += fmt.Sprintf("%010d 00000 n \n", len(file))
 		file = fmt.Appendf(file, "%d 0 obj\n%s\nendobj\n", i+1, object)
