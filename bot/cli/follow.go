@@ -53,7 +53,7 @@ func (a *app) follow(ctx context.Context, team bot.TeamRef, report func([]store.
 // unlessInterrupted is for commands that Ctrl-C is the usual end of.
 func unlessInterrupted(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // the interruption is what failed it
 	}
 	return err
 }

@@ -10,8 +10,8 @@ import (
 	"roost/store"
 )
 
-// teamLog is all of a team's mail and events.
-func (w *world) teamLog(team string) string { return w.roost("team", "logs", team) }
+// crewLog is all the mail and events of the team called crew.
+func (w *world) crewLog() string { return w.roost("team", "logs", "crew") }
 
 func TestTakingATaskAwayStopsOnlyThatTask(t *testing.T) {
 	w := newWorld(t, researchers).start()
@@ -27,7 +27,7 @@ func TestTakingATaskAwayStopsOnlyThatTask(t *testing.T) {
 	w.awaitAsked("hold task 1", 1)
 	w.roost("task", "update", "crew", "1", "--status", "cancelled")
 	w.roost("task", "wait", "crew", "2")
-	w.lacks(w.teamLog("crew"), "warning")
+	w.lacks(w.crewLog(), "warning")
 }
 
 func TestAMemberWhoseAgentIsGoneLeavesInsteadOfBeingWokenForEver(t *testing.T) {
@@ -38,7 +38,7 @@ func TestAMemberWhoseAgentIsGoneLeavesInsteadOfBeingWokenForEver(t *testing.T) {
 	w.roost("inbox", "send", "headless", "lead", "hello")
 	w.configure(strings.Replace(researchers, "outsider: {}", "", 1))
 	w.start().until("nobody is woken", func() bool { return roostJSON[bot.Status](w, "status").Items == 0 })
-	w.contains(w.teamLog("crew"), "outsider has left")
+	w.contains(w.crewLog(), "outsider has left")
 	if team := roostJSON[bot.TeamInfo](w, "team", "status", "headless"); team.State != store.Ended {
 		t.Errorf("a team with no lead: %+v", team)
 	}
@@ -94,7 +94,7 @@ func TestWhoeverWaitsForAReplyGetsOne(t *testing.T) {
 			parts["*"] = onCue()
 			w.cast(parts)
 			if task := w.launch(trio).Tasks[0]; task.Result != "FINISHED" {
-				t.Errorf("the result is %q:\n%s", task.Result, w.teamLog("crew"))
+				t.Errorf("the result is %q:\n%s", task.Result, w.crewLog())
 			}
 		})
 	}
@@ -114,8 +114,8 @@ func TestAMemberHearsThatItIsToLeaveBeforeItDoes(t *testing.T) {
 	w.awaitAsked("Done.", 1)
 	close(hold)
 	w.until("all is quiet", func() bool { return roostJSON[bot.Status](w, "status").Items == 0 })
-	w.contains(w.teamLog("crew"), "NOT-DONE-YET")
-	w.lacks(w.teamLog("crew"), "has left")
+	w.contains(w.crewLog(), "NOT-DONE-YET")
+	w.lacks(w.crewLog(), "has left")
 }
 
 func TestARemovedAgentCanJoinAgain(t *testing.T) {
