@@ -83,8 +83,9 @@ func (t *turn) request() (request model.Request, err error) {
 	if t.session.Summary != "" {
 		request.Messages = afterSummary(t.session.Summary, request.Messages)
 	}
-	for _, tool := range t.tools.Offered {
-		request.Tools = append(request.Tools, model.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema()})
+	request.Tools = make([]model.Tool, len(t.tools.Offered))
+	for i, tool := range t.tools.Offered {
+		request.Tools[i] = model.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema()}
 	}
 	return request, err
 }

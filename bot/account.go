@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"roost/channels"
@@ -32,6 +33,7 @@ type account struct {
 	ctx       context.Context // ends when it hangs up
 	stop      context.CancelFunc
 	listening sync.WaitGroup
+	typing    atomic.Int32 // in so many chats
 
 	mu     sync.Mutex
 	health Health

@@ -20,6 +20,8 @@ const (
 	previewDelay = 1500 * time.Millisecond
 	// maxPreviewed bounds what is rendered again for each update.
 	maxPreviewed = 64 << 10
+	// maxTyping is in how many chats at once an account shows typing. More would only be refused by the platforms' rate limits.
+	maxTyping = 256
 )
 
 // stage shows the people in a chat that a turn is at work: first as typing, then as a preview.
@@ -55,7 +57,12 @@ func (h host) Attend(turn *store.Turn) agents.Stage {
 	}
 	if typist, types := account.Channel.(channels.Typist); types {
 		ctx, cancel := context.WithCancel(context.Background())
-		start := time.AfterFunc(typingDelay, func() { typist.Type(ctx, item.ReplyTo, item.Message) })
+		start := time.AfterFunc(typingDelay, func() {
+			defer account.typing.Add(-1)
+			if account.typing.Add(1) <= maxTyping {
+				typist.Type(ctx, item.ReplyTo, item.Message)
+			}
+		})
 		s.leave = func() { start.Stop(); cancel() }
 	}
 	return s

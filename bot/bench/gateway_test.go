@@ -112,7 +112,7 @@ func (g *gateway) start(accounts int) *gateway {
 }
 
 func (g *gateway) stop() {
-	if g.process != nil {
+	if g.process != nil && g.process.Process != nil {
 		err := g.process.Process.Signal(syscall.SIGTERM)
 		<-g.stopped
 		err, g.process = cmp.Or(err, g.process.Wait()), nil

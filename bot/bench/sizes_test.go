@@ -74,7 +74,7 @@ func BenchmarkSkills(b *testing.B) {
 func (m *model) usesTool(tool, arguments, wanted string) {
 	m.follow(func(last []byte) string {
 		switch {
-		case !bytes.HasPrefix(last, []byte(`{"role":"tool"`)):
+		case bytes.HasPrefix(last, []byte(`{"role":"user","content":"`+question)):
 			return calls(tool, arguments)
 		case bytes.Contains(last, []byte(wanted)):
 			return says(answer)
