@@ -52,8 +52,12 @@ func (p *provider) patience() (before, within time.Duration) {
 
 // stream sends the request and fills in the answer.
 func (p *provider) stream(ctx context.Context, api protocol, a *answer) *Error {
-	request := newBody(a.call)
-	api.encode(request)
+	encode := func() *body {
+		request := newBody(a.call)
+		api.encode(request)
+		return request
+	}
+	request := encode()
 	if request.err != nil {
 		return failf(Rejected, "cannot encode the request: %w", request.err)
 	}
@@ -61,7 +65,7 @@ func (p *provider) stream(ctx context.Context, api protocol, a *answer) *Error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	before, within := p.patience()
-	x := &exchange{provider: p, request: request.Bytes(), patience: before, watchdog: time.AfterFunc(before, cancel)}
+	x := &exchange{provider: p, request: outgoing{request.Bytes()}, encode: encode, patience: before, watchdog: time.AfterFunc(before, cancel)}
 	defer x.watchdog.Stop()
 	settings := openai.DefaultConfig(p.APIKey.Reveal())
 	settings.BaseURL, settings.HTTPClient, settings.EmptyMessagesLimit = p.BaseURL, x, math.MaxUint
@@ -97,8 +101,9 @@ func (p *provider) stream(ctx context.Context, api protocol, a *answer) *Error {
 // because the library loses an error that follows any other line.
 type exchange struct {
 	provider *provider
-	request  []byte
-	watchdog *time.Timer // cancels the request
+	request  outgoing
+	encode   func() *body // again, if the connection turns out to be dead
+	watchdog *time.Timer  // cancels the request
 	patience time.Duration
 
 	response io.ReadCloser
@@ -109,11 +114,22 @@ type exchange struct {
 	stray    []byte // what came instead of events
 }
 
+// outgoing lets go of a request once it is sent, so that a turn that waits does not hold its history twice.
+type outgoing struct{ rest []byte }
+
+func (o *outgoing) Read(p []byte) (int, error) {
+	n := copy(p, o.rest)
+	if o.rest = o.rest[n:]; len(o.rest) == 0 {
+		o.rest = nil
+		return n, io.EOF
+	}
+	return n, nil
+}
+
 // Do follows no redirect, which would take the conversation and the headers to a server nobody configured.
 func (x *exchange) Do(req *http.Request) (*http.Response, error) {
-	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(x.request)), nil }
-	req.Body, _ = req.GetBody()
-	req.ContentLength = int64(len(x.request))
+	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(x.encode()), nil }
+	req.Body, req.ContentLength = io.NopCloser(&x.request), int64(len(x.request.rest))
 	response, err := x.provider.send(req)
 	if err != nil {
 		return nil, unreachable(req.URL.Host, err)
