@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/http"
 	"runtime"
-	"runtime/metrics"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,9 +34,9 @@ func (s *Server) metrics(w http.ResponseWriter, r *http.Request) {
 	page.status(status)
 	page.tally(s.gateway.Tally())
 
-	memory := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	metrics.Read(memory)
-	page.gauge("memory_bytes", "Memory that the Go runtime holds.", float64(memory[0].Value.Uint64()-memory[1].Value.Uint64()))
+	var memory runtime.MemStats // importing runtime/metrics would slow every start
+	runtime.ReadMemStats(&memory)
+	page.gauge("memory_bytes", "Memory that the Go runtime holds.", float64(memory.Sys-memory.HeapReleased))
 	page.gauge("goroutines", "Goroutines.", float64(runtime.NumGoroutine()))
 }
 
