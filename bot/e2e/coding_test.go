@@ -125,7 +125,7 @@ roost task update "$ROOST_TEAM" "$ROOST_TASK" --status completed --result "built
 	w.lacks(w.read("env"), modelKey, "ROOST_HOME")
 
 	w.start().roost("team", "create", "todo")
-	address := strings.Fields(w.log.String()[strings.LastIndex(w.log.String(), "api=")+len("api="):])[0]
+	address, _ := w.api()
 	w.env = append(w.env, "ROOST_URL="+address, "ROOST_TEAM_TOKEN="+strings.TrimSpace(w.read("token")))
 	w.refuses("task list todo", "its command has ended")
 }

@@ -33,13 +33,16 @@ func forEachPage(t *testing.T, test func(t *testing.T, page string, samples []sa
 	}
 }
 
-// The agents that the pages speak of without defining them.
-const pageAgents = `agents: {default: main, defaults: {model: local/echo}, entries: {main: {}, family: {}, work: {}, desk: {}, billing: {}}}`
+// What the pages speak of without defining it.
+const (
+	pageAgents   = `agents: {default: main, defaults: {model: local/echo}, entries: {main: {}, family: {}, work: {}, desk: {}, billing: {}}}`
+	pageChannels = `channels: {telegram: {botToken: "${TG}"}, slack: {botToken: "${SLACK_BOT}", appToken: "${SLACK_APP}"}}`
+)
 
 func TestEveryConfigSampleIsValid(t *testing.T) {
 	forEachPage(t, func(t *testing.T, _ string, samples []sample) {
 		w := newWorld(t)
-		w.env = append(w.env, "ROOST_MODEL=ollama/qwen3")
+		w.env = append(w.env, "ROOST_MODEL=ollama/qwen3", "BRAVE_API_KEY=key")
 		for _, s := range samples {
 			for _, variable := range regexp.MustCompile(`\$\{(\w+)}`).FindAllStringSubmatch(s.text, -1) {
 				w.env = append(w.env, variable[1]+"=whsec_"+strings.Repeat("QUJD", 8)+strings.ReplaceAll(variable[1], "_", "")[:4])
@@ -47,8 +50,10 @@ func TestEveryConfigSampleIsValid(t *testing.T) {
 			switch s.kind {
 			case "yaml":
 				sections := []string{s.text}
-				if !strings.Contains("\n"+s.text, "\nagents:") {
-					sections = append(sections, pageAgents)
+				for _, section := range []string{pageAgents, pageChannels} {
+					if name, _, _ := strings.Cut(section, " "); !strings.Contains("\n"+s.text, "\n"+name) {
+						sections = append(sections, section)
+					}
 				}
 				w.configure(sections...)
 				w.roost("check")
@@ -92,6 +97,7 @@ func TestEveryCommandSampleRuns(t *testing.T) {
 		for _, line := range lines {
 			shell := exec.Command("sh", "-ec", w.stage(line))
 			shell.Dir, shell.Env = filepath.Dir(w.home), append(w.env, "PATH="+filepath.Dir(os.Getenv(binaryVariable))+":"+os.Getenv("PATH"))
+			shell.Stdin = strings.NewReader("yes\n")
 			if out, err := shell.CombinedOutput(); err != nil {
 				t.Errorf("%s: %s\n%v: %s", page, line, err, out)
 			}
@@ -109,6 +115,8 @@ func (w *world) stage(line string) string {
 	case strings.Contains(line, "pair approve CODE"):
 		w.ask(map[bool]channels.UserID{false: kid, true: ana}[strings.Contains(line, "--owner")], "let me in")
 		return strings.Replace(line, "CODE", roostJSON[[]store.Pairing](w, "pair", "list")[0].Code, 1)
+	case strings.HasPrefix(line, "roost sessions"):
+		return strings.ReplaceAll(line, string(ana), string(ben))
 	case strings.HasPrefix(line, "roost restore"):
 		emptyHome()
 	case strings.Contains(line, "import openclaw") && w.gateway != nil:
