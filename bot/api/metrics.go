@@ -34,7 +34,7 @@ func (s *Server) metrics(w http.ResponseWriter, r *http.Request) {
 	page.status(status)
 	page.tally(s.gateway.Tally())
 
-	var memory runtime.MemStats // importing runtime/metrics would slow every start
+	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	page.gauge("memory_bytes", "Memory that the Go runtime holds.", float64(memory.Sys-memory.HeapReleased))
 	page.gauge("goroutines", "Goroutines.", float64(runtime.NumGoroutine()))
