@@ -41,6 +41,7 @@ func (t *turn) commit(change func(*store.Tx) error) error {
 	})
 	if err == nil {
 		t.unsaved = changes{}
+		t.progressed()
 	}
 	return err
 }

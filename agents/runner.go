@@ -69,6 +69,8 @@ type Runner struct {
 	setup atomic.Pointer[setup]
 	// unwritable is set once the store could not even record a failure, as on a full disk.
 	unwritable atomic.Bool
+	// suspect is held by the one turn that may run of those that keep failing.
+	suspect sync.Mutex
 
 	mu      sync.Mutex
 	running map[store.SessionKey]*activity
@@ -141,5 +143,8 @@ func (r *Runner) Advance(ctx context.Context, session store.SessionKey) (again t
 	r.claim(w.turn)
 	t := r.newTurn(w.turn)
 	defer t.accountForLeftovers()
+	if t.Items[0].Suspect() {
+		return t.advanceAlone(ctx, w)
+	}
 	return t.advance(ctx, w)
 }

@@ -32,10 +32,12 @@ type turn struct {
 
 	clock   time.Time // up to which Worked is counted
 	unsaved changes
+	// progressed is called whenever a step has been recorded.
+	progressed func()
 }
 
 func (r *Runner) newTurn(stored *store.Turn) *turn {
-	return &turn{Turn: stored, setup: r.setup.Load(), runner: r, clock: time.Now()}
+	return &turn{Turn: stored, setup: r.setup.Load(), runner: r, clock: time.Now(), progressed: func() {}}
 }
 
 // advance runs the turn until it ends, parks or is interrupted.

@@ -1,8 +1,15 @@
 package store
 
-import "roost/channels"
+import (
+	"errors"
 
-const cleanStop = "cleanStop"
+	"roost/channels"
+)
+
+const (
+	cleanStop  = "cleanStop"
+	singledOut = "singledOut"
+)
 
 // Suspend notes that whatever is unfinished was left so on purpose.
 func (tx *Tx) Suspend() error {
@@ -12,28 +19,37 @@ func (tx *Tx) Suspend() error {
 	return metaTable.put(tx, key(cleanStop), 1)
 }
 
-// Resume wakes all unfinished work. After a crash, it counts a failure against
-// each turn that may have been running, so that one that brings the process down
-// cannot do so for ever.
+// Suspect reports that an item has failed too often for chance. Suspects run one at a time.
+func (i Item) Suspect() bool { return i.Failures >= 2 }
+
+// SingleOut notes which suspect is about to run.
+func (tx *Tx) SingleOut(item Item) error { return metaTable.put(tx, key(singledOut), int(item.ID)) }
+
+// Resume wakes all unfinished work. After a crash, it counts a failure against each turn
+// that may have been running, so that one that brings the process down cannot do so for ever.
+// Of the suspects that is only the one singled out, so bystanders are never set aside with it.
 func (tx *Tx) Resume() error {
 	crashed := !metaTable.has(tx, key(cleanStop))
+	running, _, err := metaTable.get(tx, key(singledOut))
+	if err != nil {
+		return err
+	}
 	for _, session := range tx.BusySessions() {
-		turn, _, err := turnsTable.get(tx, keyOf(session))
-		if err != nil {
+		turn, _, noTurn := turnsTable.get(tx, keyOf(session))
+		item, _, noItem := inboxTable.first(tx, keyOf(session))
+		if err := errors.Join(noTurn, noItem); err != nil {
 			return err
 		}
-		resume := tx.Wake
-		if crashed && !turn.Parked() {
-			resume = tx.CountFailure
-		}
-		if err := resume(session); err != nil {
+		if !crashed || turn.Parked() || item.Suspect() && item.ID != Seq(running) {
+			tx.wake(item)
+		} else if err := tx.CountFailure(session); err != nil {
 			return err
 		}
 	}
 	for _, chat := range outboxTable.owners(tx) {
 		tx.announce(ChatKey(chat))
 	}
-	return metaTable.delete(tx, key(cleanStop))
+	return errors.Join(metaTable.delete(tx, key(cleanStop)), metaTable.delete(tx, key(singledOut)))
 }
 
 // ResumeTerminalTasks wakes the tasks and teamwork that a terminal left unfinished. Their

@@ -95,6 +95,29 @@ func TestAMessageThatKeepsCrashingIsSetAside(t *testing.T) {
 	w.lacks(w.roost("trace"), "set aside")
 }
 
+func TestBystandersAreNotSetAsideWithAMessageThatKeepsCrashing(t *testing.T) {
+	w := newWorld(t).start()
+	release := w.holding("slow")
+	w.say(ana, "slow poison")
+	w.say(ben, "slow bystander")
+	w.say(kid, "slow onlooker")
+	// All three run into the first two crashes. From then on they run one at a time.
+	for _, requests := range []int{3, 6, 7, 8, 9} {
+		w.awaitAsked("slow", requests)
+		w.crashAndRestart()
+	}
+	release()
+	w.tg.Transcript().Await(t, "three replies", func(a channeltest.Activity) bool { return len(a.Posts) == 3 })
+	for _, text := range []string{"slow poison", "slow bystander", "slow onlooker"} {
+		if answered, tries := w.posts("echo: "+text) == 1, len(w.asked(text)); !answered && tries != 5 {
+			t.Errorf("%q was set aside after %d tries", text, tries)
+		}
+	}
+	if aside := w.posts("set it aside"); aside > 1 {
+		t.Errorf("%d messages were set aside", aside)
+	}
+}
+
 func TestRepliesSurviveSendFailuresInOrderAndHoldUpNoOtherChat(t *testing.T) {
 	w := newWorld(t).start()
 	w.tg.FailSends(channeltest.Fault{Kind: channeltest.RateLimit, RetryAfter: 150 * time.Second})
