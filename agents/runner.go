@@ -66,6 +66,7 @@ type Runner struct {
 	host  Host
 	tools tools.Box
 	log   *slog.Logger
+	made  time.Time
 	setup atomic.Pointer[setup]
 	// unwritable is set once the store could not even record a failure, as on a full disk.
 	unwritable atomic.Bool
@@ -84,7 +85,7 @@ type setup struct {
 
 // NewRunner makes a Runner, which needs Configure before it runs anything.
 func NewRunner(s *store.Store, host Host, box tools.Box, log *slog.Logger) *Runner {
-	return &Runner{store: s, host: host, tools: box, log: log, running: map[store.SessionKey]*activity{}}
+	return &Runner{store: s, host: host, tools: box, log: log, made: time.Now(), running: map[store.SessionKey]*activity{}}
 }
 
 // Configure puts a config in force.

@@ -8,13 +8,17 @@ import (
 	"roost/store"
 )
 
-// suspectsWait is how soon a suspect looks again while another has its go. It holds no slot meanwhile.
-const suspectsWait = 100 * time.Millisecond
+const (
+	// probation is how long a process must live without the suspects. A crash within it is none of theirs.
+	probation = 2 * time.Second
+	// suspectsWait is how soon a suspect looks again while it may not run. It holds no slot meanwhile.
+	suspectsWait = 100 * time.Millisecond
+)
 
 // advanceAlone keeps a suspect's turn apart from the other suspects' until it has made
 // progress, so that the next crash is held against it and not against them.
 func (t *turn) advanceAlone(ctx context.Context, w work) (again time.Time, err error) {
-	if !t.runner.suspect.TryLock() {
+	if time.Since(t.runner.made) < probation || !t.runner.suspect.TryLock() {
 		return time.Now().Add(suspectsWait), nil
 	}
 	t.progressed = sync.OnceFunc(t.runner.suspect.Unlock)

@@ -69,7 +69,7 @@ func (v verdict) has(kind breach) bool {
 
 // judge accounts for every errand.
 func (e *evidence) judge() (v verdict) {
-	marks, notices := map[string]int{}, map[place]int{}
+	marks, notices, jobAlerts := map[string]int{}, map[place]int{}, 0
 	for platform, posts := range e.shown {
 		answered := map[place]int{}
 		for _, post := range e.outsideWindow(&v, platform, posts) {
@@ -78,7 +78,9 @@ func (e *evidence) judge() (v verdict) {
 				v.add(unfinished, "%q in %v", post.Text, at)
 				continue
 			}
-			if strings.Contains(post.Text, "set it aside") {
+			if notice := strings.Contains(post.Text, "set it aside"); notice && strings.HasPrefix(post.Text, "Job ") {
+				jobAlerts++ // which go to the creator, wherever the job was to send
+			} else if notice {
 				notices[at]++
 			}
 			for _, mark := range markPattern.FindAllStringSubmatch(post.Text, -1) {
@@ -103,10 +105,14 @@ func (e *evidence) judge() (v verdict) {
 	}
 	for _, errand := range e.errands {
 		has := func(mark string) bool { return marks[fmt.Sprintf("%s-%d.", mark, errand.number)] > 0 }
-		kept := slices.ContainsFunc(e.aside, func(a bot.Aside) bool { return strings.Contains(a.Text, errand.String()) })
+		kept := func(kind errandKind) bool {
+			return slices.ContainsFunc(e.aside, func(a bot.Aside) bool { return strings.Contains(a.Text, askFor(errand.number, kind)) })
+		}
 		switch {
-		case !has("ans") && kept && notices[errand.place] > 0:
+		case !has("ans") && kept(errand.kind) && notices[errand.place] > 0:
 			v.setAside++
+		case has("ans") && !has("job") && kept(jobsPart) && jobAlerts > 0:
+			jobAlerts--
 		case !has("ans"):
 			v.add(lost, "the answer to %s in %v", errand, errand.place)
 		case errand.kind == sideNote && !has("note"), errand.kind == laterJob && has("did") && !has("job"):

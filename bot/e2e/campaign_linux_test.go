@@ -69,18 +69,18 @@ func TestCampaign(t *testing.T) {
 	}
 }
 
-// live gives the gateway work and trouble. Most lives are short; every sixth is long enough for previews, jobs and deafness.
+// live gives the gateway work and trouble. Most lives are short; every twelfth is long enough for previews, jobs, deafness and suspects.
 func (c *campaign) live(number int) {
-	span := c.upTo(500 * time.Millisecond)
-	if number%6 == 5 {
-		span += 2 * time.Second
+	span, pace := c.upTo(400*time.Millisecond), 150*time.Millisecond
+	if number%12 == 5 {
+		span, pace = 4*time.Second+c.upTo(2*time.Second), 400*time.Millisecond
 	}
 	for span > 0 {
 		if c.IntN(4) == 0 {
 			c.trouble()
 		}
 		c.work()
-		gap := min(span, c.upTo(150*time.Millisecond))
+		gap := min(span, c.upTo(pace))
 		if span -= gap; span == 0 {
 			gap = c.upTo(20 * time.Millisecond) // while that message is on its way through
 		}
@@ -95,6 +95,9 @@ func (c *campaign) upTo(most time.Duration) time.Duration {
 func (c *campaign) work() {
 	speakers := campaignSpeakers()
 	who, kind := speakers[c.IntN(len(speakers))], campaignMix[c.IntN(len(campaignMix))]
+	if c.IntN(30) == 0 {
+		kind = slowStream
+	}
 	if who.user == teamLeader {
 		// What is said to a team at work steers it, and is owed no answer of its own.
 		if kind = teamwork; c.waits(who) {
@@ -196,9 +199,9 @@ func (c *campaign) restart(number int) {
 
 // settle waits until the gateway has nothing left to do and nothing is missing, or else for long enough.
 func (c *campaign) settle() {
-	for deadline := time.Now().Add(90 * time.Second); ; <-time.After(100 * time.Millisecond) {
+	for deadline := time.Now().Add(60 * time.Second); ; <-time.After(250 * time.Millisecond) {
 		status := roostJSON[bot.Status](c.world, "status")
-		c.aside = roostJSON[[]bot.Aside](c.world, "aside", "list")
+		c.aside = roostJSON[[]bot.Aside](c.world, "aside", "list", "--limit", "100000")
 		c.effects = strings.Fields(strings.TrimSuffix(c.read("workspaces/main/"+effectsFile), effectsEnd))
 		c.shown = map[channels.Platform][]channeltest.Post{}
 		for platform, service := range c.services {
@@ -221,8 +224,7 @@ func TestRestartsCannotUseUpDiscordsSessions(t *testing.T) {
 	}
 	w, began := newWorld(t, campaignConfig()...), time.Now()
 	for range *campaignKills {
-		log := func() int { return strings.Count(w.log.String(), "account=discord") }
-		before := log()
+		before := strings.Count(w.log.String(), "account=discord")
 		w.start().log.await(t, "account=discord", before+1) // connected, or waiting to
 		w.stop(syscall.SIGKILL)
 	}

@@ -44,7 +44,7 @@ const (
 var (
 	campaignPlatforms = []channels.Platform{channels.Telegram, channels.Slack, channels.Discord}
 	campaignMix       = []errandKind{
-		plainChat, plainChat, plainChat, plainChat, plainChat, plainChat, slowStream,
+		plainChat, plainChat, plainChat, plainChat, plainChat, plainChat,
 		fileChange, fileChange, fileChange, sideNote, sideNote, delegated, delegated, laterJob, laterJob,
 	}
 	askPattern = regexp.MustCompile(`ask-(\d+)-([a-z]+)`)
@@ -71,7 +71,9 @@ type errand struct {
 	place  place
 }
 
-func (e errand) String() string { return fmt.Sprintf("ask-%d-%s", e.number, e.kind) }
+func (e errand) String() string { return askFor(e.number, e.kind) }
+
+func askFor(number int, kind errandKind) string { return fmt.Sprintf("ask-%d-%s", number, kind) }
 
 func campaignSpeakers() (speakers []speaker) {
 	for i, room := range []channels.ChatID{family, "800001", "900001"} {

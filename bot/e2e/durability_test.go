@@ -118,6 +118,19 @@ func TestBystandersAreNotSetAsideWithAMessageThatKeepsCrashing(t *testing.T) {
 	}
 }
 
+func TestQuickCrashesSetNothingAside(t *testing.T) {
+	w := newWorld(t).start()
+	release := w.holding("slow")
+	w.say(ana, "slow")
+	w.awaitAsked("slow", 1)
+	for range 8 {
+		w.stop(syscall.SIGKILL)
+		w.start()
+	}
+	release()
+	w.contains(w.heard("").Text, "echo: slow")
+}
+
 func TestRepliesSurviveSendFailuresInOrderAndHoldUpNoOtherChat(t *testing.T) {
 	w := newWorld(t).start()
 	w.tg.FailSends(channeltest.Fault{Kind: channeltest.RateLimit, RetryAfter: 150 * time.Second})
