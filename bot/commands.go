@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"roost/channels"
 	"roost/config"
@@ -57,10 +58,10 @@ func parseCommand(text string) (command, string, bool) {
 	if !slashed {
 		return command{}, "", false
 	}
-	name, argument, _ := strings.Cut(text, " ")
+	end := strings.IndexFunc(text+" ", unicode.IsSpace)
 	for _, c := range commands() {
-		if strings.EqualFold(c.name, name) {
-			return c, strings.TrimSpace(argument), true
+		if strings.EqualFold(c.name, text[:end]) {
+			return c, strings.TrimSpace(text[end:]), true
 		}
 	}
 	return command{}, "", false
