@@ -1,0 +1,81 @@
+package model
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"roost/store"
+)
+
+func FuzzReasoningIsHiddenWhereverTheTextIsCut(f *testing.F) {
+	f.Add("<think>a `</think>` b</think>Hi </think>, `<thought>`", uint8(0))
+	f.Add("```\n<think>\n```\n    <reasoning>x", uint8(2))
+	f.Fuzz(func(t *testing.T, text string, size uint8) {
+		filtered := func(text string, size int) string {
+			var filter reasoningFilter
+			for part := range slices.Chunk([]rune(text), size) {
+				filter.write(string(part))
+			}
+			return filter.close()
+		}
+		if inParts, atOnce := filtered(text, int(size)+1), filtered(text, len(text)+1); inParts != atOnce {
+			t.Errorf("%q gives %q in parts and %q at once", text, inParts, atOnce)
+		}
+		if thought := strings.ReplaceAll(text, "</", ""); filtered("<think>"+thought+"</think>Hi", int(size)+1) != "Hi" {
+			t.Errorf("the reasoning %q shows, or hides the answer", thought)
+		}
+	})
+}
+
+func FuzzInterleavedCallsArriveWhole(f *testing.F) {
+	f.Add(`{"path":"a"}`, `{"text":"é 猫"}`, uint8(2))
+	f.Add(`null`, `{}{}`, uint8(0))
+	f.Fuzz(func(t *testing.T, first, second string, size uint8) {
+		if !utf8.ValidString(first) || !utf8.ValidString(second) || strings.TrimSpace(first) == "" || strings.TrimSpace(second) == "" {
+			return
+		}
+		var calls partialCalls
+		send := func(index int, key, value string) {
+			chunk, _ := json.Marshal([]map[string]any{{"index": index, "function": map[string]string{key: value}}})
+			if err := calls.add(chunk); err != nil {
+				t.Fatal(err)
+			}
+		}
+		send(0, "name", "tool")
+		send(1, "name", "tool")
+		for rest := [][]rune{[]rune(first), []rune(second)}; len(rest[0])+len(rest[1]) > 0; {
+			for i := range rest {
+				n := min(int(size)+1, len(rest[i]))
+				send(i, "arguments", string(rest[i][:n]))
+				rest[i] = rest[i][n:]
+			}
+		}
+		if got := calls.settle(Request{}); len(got) != 2 || got[0].Arguments != first || got[1].Arguments != second {
+			t.Errorf("%q and %q became %q", first, second, got)
+		}
+	})
+}
+
+func FuzzAnyCallsGetArgumentsAndIDsOfTheirOwn(f *testing.F) {
+	f.Add(`[{"id":"a","function":{"name":"x","arguments":{}}},{"id":"a","function":{"name":"y"}},null]`)
+	f.Add("Now:\n<tool_call>{\"name\":\"x\",\"arguments\":{}}</tool_call>")
+	f.Fuzz(func(t *testing.T, text string) {
+		req := Request{Tools: []Tool{{Name: "x"}}}
+		text = strings.TrimSpace(text)
+		prose, calls := cutTextCalls(text, req.Tools)
+		if !strings.HasPrefix(text, prose) || len(calls) == 0 && prose != text {
+			t.Errorf("%q became %q and %d calls", text, prose, len(calls))
+		}
+		_ = calls.add([]byte(text)) // what it took before an error counts too
+		seen := map[store.CallID]bool{"": true}
+		for _, call := range calls.settle(req) {
+			if seen[call.ID] || call.Arguments == "" {
+				t.Errorf("%q gives %+v", text, call)
+			}
+			seen[call.ID] = true
+		}
+	})
+}
