@@ -70,8 +70,7 @@ type Runner struct {
 	setup atomic.Pointer[setup]
 	// unwritable is set once the store could not even record a failure, as on a full disk.
 	unwritable atomic.Bool
-	// suspect is held by the one turn that may run of those that keep failing.
-	suspect sync.Mutex
+	dock       dock
 
 	mu      sync.Mutex
 	running map[store.SessionKey]*activity

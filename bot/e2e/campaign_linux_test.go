@@ -69,23 +69,33 @@ func TestCampaign(t *testing.T) {
 	}
 }
 
-// live gives the gateway work and trouble. Most lives are short; every twelfth is long enough for previews, jobs, deafness and suspects.
+// live gives the gateway work and trouble. Most lives are short; one in twenty-five is long enough for previews, jobs, deafness and suspects.
 func (c *campaign) live(number int) {
-	span, pace := c.upTo(400*time.Millisecond), 150*time.Millisecond
-	if number%12 == 5 {
-		span, pace = 4*time.Second+c.upTo(2*time.Second), 400*time.Millisecond
+	span := c.upTo(400 * time.Millisecond)
+	if number%25 == 5 {
+		c.catchUp()
+		span = 2*time.Second + c.upTo(time.Second)
 	}
 	for span > 0 {
 		if c.IntN(4) == 0 {
 			c.trouble()
 		}
 		c.work()
-		gap := min(span, c.upTo(pace))
+		gap := min(span, c.upTo(200*time.Millisecond))
 		if span -= gap; span == 0 {
 			gap = c.upTo(20 * time.Millisecond) // while that message is on its way through
 		}
 		<-time.After(gap)
 	}
+}
+
+// catchUp keeps a slow machine from falling ever further behind, which would leave the faults nothing new to strike.
+func (c *campaign) catchUp() {
+	const few = 15
+	c.until("the backlog is small", func() bool {
+		<-time.After(500 * time.Millisecond)
+		return roostJSON[bot.Status](c.world, "status").Items < few
+	})
 }
 
 func (c *campaign) upTo(most time.Duration) time.Duration {

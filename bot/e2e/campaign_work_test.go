@@ -47,7 +47,8 @@ var (
 		plainChat, plainChat, plainChat, plainChat, plainChat, plainChat,
 		fileChange, fileChange, fileChange, sideNote, sideNote, delegated, delegated, laterJob, laterJob,
 	}
-	askPattern = regexp.MustCompile(`ask-(\d+)-([a-z]+)`)
+	madePattern = regexp.MustCompile(`(?:made|note|effect)-(\d+)\.|ask-(\d+)-(?:child|due)`)
+	askPattern  = regexp.MustCompile(`ask-(\d+)-([a-z]+)`)
 )
 
 type speaker struct {
@@ -143,7 +144,7 @@ func (m *unsteadyModel) answer(r modeltest.Request) modeltest.Reply {
 // unless the history shows them made, and then answers "ans-N", with "did-N" if they worked.
 func runErrands(r modeltest.Request) modeltest.Reply {
 	if len(r.Tools) == 0 {
-		return says("A summary.")
+		return summaryOf(r)
 	}
 	child := isChild(r) || memberOf(r) != "lead"
 	turn := openTurn(r.Messages, child)
@@ -153,7 +154,7 @@ func runErrands(r modeltest.Request) modeltest.Reply {
 		number, kind := ask[1], errandKind(ask[2])
 		slow = slow || kind == slowStream
 		made, worked := outcomeOf(turn, number)
-		if !made {
+		if !made && !strings.Contains(r.Body, "made-"+number+".") {
 			calls = append(calls, callsFor(kind, number)...)
 		}
 		switch kind {
@@ -179,6 +180,15 @@ func runErrands(r modeltest.Request) modeltest.Reply {
 		reply.Pause = gate
 	}
 	return reply
+}
+
+// summaryOf keeps which calls were made, since a summary may take the place of an open turn's steps.
+func summaryOf(r modeltest.Request) modeltest.Reply {
+	summary := "Calls so far:"
+	for _, made := range madePattern.FindAllStringSubmatch(r.Body, -1) {
+		summary += " made-" + made[1] + made[2] + "."
+	}
+	return says(summary)
 }
 
 // openTurn is the history from the first message that is still to be answered. A lead's goes on past its interim answers.
