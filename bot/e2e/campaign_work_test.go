@@ -227,8 +227,9 @@ func callsFor(kind errandKind, number string) []string {
 		return []string{form(map[string]any{"name": "hand"}), act("task", "to", "hand", "text", "ask-"+number+"-child")}
 	case laterJob:
 		return []string{addJob("at", "1s", "prompt", "ask-"+number+"-due")}
+	default:
+		return nil
 	}
-	return nil
 }
 
 func outcomeOf(turn []modeltest.Message, number string) (made, worked bool) {

@@ -15,6 +15,7 @@ func FuzzAPlanHoldsAConfigThatLoads(f *testing.F) {
 bindings: [{agentId: "main", match: {channel: "telegram", peer: {kind: "group", id: "-100"}}}]}`)
 	f.Add(`{channels: {discord: {accounts: {x: {token: "abcdefghij", guilds: {"1": {users: ["2"], channels: {"3": {allow: true}}}}}}},
 slack: {botToken: "xoxb-1", appToken: "xapp-1", dm: {policy: "open"}}}, mcp: {servers: {s: {command: "x", args: ["y"], env: {K: "v"}}}}}`)
+	f.Add(`{mcp: {servers: {s: {comand: "x"}}}}`)
 	// An import reads the paths that a config names, and these could lie outside the test's folder.
 	leaves := regexp.MustCompile(`[^a-z]/|\.\.|\\|\$\{`)
 	f.Fuzz(func(t *testing.T, text string) {

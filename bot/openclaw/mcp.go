@@ -33,6 +33,9 @@ func (c *converter) convertServers() {
 		case s.get("enabled").isFalse():
 			s.leave("it was switched off")
 			continue
+		case s.get("command").raw() == "" && s.get("url").raw() == "":
+			s.leave("it has neither a command nor a url")
+			continue
 		case transport == "sse":
 			s.leave("Roost speaks streamable HTTP, not SSE: add the server's other address under the agent's mcp.servers")
 			continue
