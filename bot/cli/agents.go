@@ -40,9 +40,9 @@ func (a *app) agentsCommand() *cobra.Command {
 		return perform(ctx, a, api.Tools, query, table("", "TOOL ALLOWED RULE", func(tool bot.ToolInfo) []any {
 			switch {
 			case tool.NeedsApproval:
-				return []any{tool.Name, "with approval"}
+				return []any{tool.Name, "yes", "with an owner's approval"}
 			case tool.Allowed:
-				return []any{tool.Name, "yes"}
+				return []any{tool.Name, "yes", "-"}
 			}
 			return []any{tool.Name, "no", tool.Rule}
 		}))

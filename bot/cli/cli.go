@@ -56,17 +56,20 @@ func (a *app) root() *cobra.Command {
 	flags.StringVar(&a.configFile, "config", "", "config file (default $ROOST_HOME/roost.yaml)")
 	flags.BoolVar(&a.json, "json", false, "print JSON")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "log more")
-	root.AddCommand(
-		a.runCommand(), a.initCommand(), a.chatCommand(), a.checkCommand(), a.routeCommand(),
-		a.statusCommand(), a.traceCommand(), a.usageCommand(), a.doctorCommand(), a.asideCommand(), a.eraseCommand(),
-		a.pairCommand(), a.approvalsCommand(), a.verdictCommand(true), a.verdictCommand(false),
-		a.agentsCommand(), a.bindCommand(), a.sessionsCommand(), a.memoryCommand(), a.modelsCommand(), a.mcpCommand(),
-		a.shareCommand(), a.cronCommand(), a.compareCommand(),
-		a.teamCommand(), a.taskCommand(), a.inboxCommand(), a.boardCommand(),
-		a.backupCommand(), a.restoreCommand(), a.importCommand(), a.serviceCommand(),
-		a.consoleCommand(), a.demoCommand(),
-		a.versionCommand(),
-	)
+	section := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	section("Getting started", a.runCommand(), a.initCommand(), a.demoCommand(), a.chatCommand(), a.consoleCommand())
+	section("People and agents", a.pairCommand(), a.agentsCommand(), a.bindCommand(), a.modelsCommand(), a.mcpCommand(),
+		a.approvalsCommand(), a.verdictCommand(true), a.verdictCommand(false), a.sessionsCommand(), a.memoryCommand())
+	section("Jobs and teams", a.cronCommand(), a.teamCommand(), a.taskCommand(), a.boardCommand(), a.inboxCommand(), a.shareCommand(), a.compareCommand())
+	section("Finding out", a.statusCommand(), a.checkCommand(), a.doctorCommand(), a.routeCommand(), a.traceCommand(), a.usageCommand(), a.asideCommand())
+	section("Data and installation", a.backupCommand(), a.restoreCommand(), a.importCommand(), a.eraseCommand(), a.serviceCommand())
+	root.AddCommand(a.versionCommand())
 	a.completeAgents(root)
 	return root
 }

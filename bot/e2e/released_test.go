@@ -1,0 +1,65 @@
+package e2e
+
+import (
+	"flag"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"roost/channels"
+	"roost/channels/channeltest"
+	"roost/store"
+)
+
+// testdata/homes has a backup for each store format that was released. Add one with a new format; never change one.
+var writeHome = flag.String("write-home", "", "write a sample home's backup to this file")
+
+func TestHomesOfEveryReleasedFormatOpenWhole(t *testing.T) {
+	if *writeHome != "" {
+		writeSampleHome(t, *writeHome)
+		return
+	}
+	t.Parallel()
+	backups, _ := filepath.Glob("../../testdata/homes/*.tar.gz")
+	if len(backups) == 0 {
+		t.Fatal("there is no sample home")
+	}
+	for _, backup := range backups {
+		t.Run(filepath.Base(backup), func(t *testing.T) {
+			w := newWorld(t)
+			file, _ := filepath.Abs(backup)
+			w.roost("restore", file, "--force")
+			w.contains(w.roost("sessions", "export", "main/telegram/default/direct:"+string(ana)), "an old message", "memory_save")
+			w.contains(w.roost("memory", "list", "passport"), "in the drawer")
+			w.contains(w.roost("pair", "list"), string(stranger))
+			w.contains(w.roost("cron", "list"), "yearly")
+			w.contains(w.roost("task", "list", "crew"), "blocked")
+			w.contains(w.roost("usage", "--days", "36500"), "local/echo")
+			w.start().heard("echo: left open")
+			w.heard("echo: never delivered")
+		})
+	}
+}
+
+func writeSampleHome(t *testing.T, file string) {
+	w := newWorld(t).start()
+	w.ask(ana, "an old message")
+	w.ask(ana, call("memory_save", "text", "the passport is in the drawer"))
+	w.ask(stranger, "hello")
+	w.roost("pair", "approve", roostJSON[[]store.Pairing](w, "pair", "list")[0].Code)
+	w.heard("You're in")
+	w.heard("asks to use")
+	w.roost("cron", "add", "yearly", "--at", "2099-01-01T09:00:00Z", "--text", "Happy new year.", "--channel", "telegram", "--peer", channels.Peer{Kind: channels.Direct, ID: channels.PeerID(ana)}.String())
+	w.roost("team", "create", "crew")
+	w.roost("task", "create", "crew", "first")
+	w.roost("task", "create", "crew", "second", "--blocked-by", "1")
+	w.tg.FailSends(channeltest.Fault{Kind: channeltest.RateLimit, RetryAfter: time.Hour})
+	w.say(kid, "never delivered")
+	w.log.await(t, "will be sent again", 1)
+	w.holding("left open")
+	w.say(ben, "left open")
+	w.awaitAsked("left open", 1)
+	w.stop(syscall.SIGTERM)
+	w.roost("backup", file)
+}
