@@ -108,7 +108,7 @@ type Tone string
 // The tones.
 const (
 	Final   Tone = ""
-	Interim Tone = "interim" // more is to come
-	Query Tone = "question" // more is to come once it has been answered
-	Apology Tone = "apology" // it stands in for an answer
+	Interim Tone = "interim"  // more is to come
+	Query   Tone = "question" // more is to come once it has been answered
+	Apology Tone = "apology"  // it stands in for an answer
 )
