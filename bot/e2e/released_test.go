@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"flag"
+	"os"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -61,5 +62,6 @@ func writeSampleHome(t *testing.T, file string) {
 	w.say(ben, "left open")
 	w.awaitAsked("left open", 1)
 	w.stop(syscall.SIGTERM)
+	w.check(os.Remove(filepath.Join(w.home, "state", "token")))
 	w.roost("backup", file)
 }
