@@ -65,13 +65,14 @@ func (g *gateway) fill(file string, count int, add func(tx *store.Tx, i int) err
 
 // withLargeStore gives the gateway a copy of a store of 100,000 people's conversations, held over the last ten days.
 func (g *gateway) withLargeStore() *gateway {
-	original := filepath.Join(os.Getenv(scratchVariable), "large.db")
+	original := filepath.Join(os.Getenv(scratchVariable), fmt.Sprint(full(conversations), ".db"))
 	if _, err := os.Stat(original); err != nil {
 		const span = 10 * 24 * time.Hour
 		people, began := full(conversations), time.Now().Add(-span)
-		g.fill(original, people*turnsStored, func(tx *store.Tx, i int) error {
+		g.fill(original+".part", people*turnsStored, func(tx *store.Tx, i int) error {
 			return storeTurn(tx, i/turnsStored, began.Add(span/time.Duration(people*turnsStored)*time.Duration(i)))
 		})
+		g.check(os.Rename(original+".part", original))
 	}
 	from, err := os.Open(original)
 	g.check(err)

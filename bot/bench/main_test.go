@@ -24,7 +24,7 @@ const (
 	binaryVariable = "ROOST_BINARY"
 	// profileVariable names a file for the CPU profile of the last gateway, with its allocations beside it in FILE.allocs.
 	profileVariable = "ROOST_PROFILE"
-	// scratchVariable names the folder for what benchmarks share.
+	// scratchVariable names a folder in which the large store is kept from one run to the next.
 	scratchVariable = "ROOST_SCRATCH"
 )
 
@@ -39,7 +39,7 @@ func TestMain(m *testing.M) {
 	}
 	debug.SetGCPercent(400) // the stand-ins share the cores with what is measured
 	scratch, err := os.MkdirTemp("", "roost-bench")
-	must(cmp.Or(err, os.Setenv(scratchVariable, scratch)))
+	must(cmp.Or(err, os.Setenv(scratchVariable, cmp.Or(os.Getenv(scratchVariable), scratch))))
 	defer os.RemoveAll(scratch)
 	if os.Getenv(binaryVariable) == "" {
 		binary := filepath.Join(scratch, "roost")
