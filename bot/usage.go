@@ -53,7 +53,7 @@ func (q UsageQuery) sum(tx *store.Tx, c *config.Config, only store.Sender) ([]st
 		}
 	}
 	rows, places := []store.Spending{}, map[store.Spending]int{}
-	err := tx.Ledger(store.DayOf(time.Now().AddDate(0, 0, 1-cmp.Or(q.Days, 30)), c.Gateway.Timezone), only, func(line store.Spending) {
+	add := func(line store.Spending) {
 		if len(q.By) == 0 { // each line is its own sum
 			rows = append(rows, line)
 			return
@@ -67,7 +67,14 @@ func (q UsageQuery) sum(tx *store.Tx, c *config.Config, only store.Sender) ([]st
 			place, places[group], rows = len(rows), len(rows), append(rows, group)
 		}
 		rows[place].Add(line.Usage)
-	})
+	}
+	var err error
+	since := store.DayOf(time.Now().AddDate(0, 0, 1-cmp.Or(q.Days, 30)), c.Gateway.Timezone)
+	if only == "" && len(q.By) > 0 && !slices.ContainsFunc(q.By, func(d Dimension) bool { return d != ByDay && d != ByAgent }) {
+		err = tx.AgentTotals(since, add)
+	} else {
+		err = tx.Ledger(since, only, add)
+	}
 	slices.SortFunc(rows, func(a, b store.Spending) int {
 		return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Sender, b.Sender),
 			cmp.Compare(a.Model, b.Model), cmp.Compare(a.Job, b.Job))

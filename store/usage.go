@@ -85,6 +85,21 @@ func (tx *Tx) Ledger(since Day, only Sender, visit func(Spending)) error {
 	return nil
 }
 
+// AgentTotals is Ledger with one line for each day and agent, however many people there are.
+func (tx *Tx) AgentTotals(since Day, visit func(Spending)) error {
+	for k, data := range totalsTable.from(tx, nil, keyOf(since)) {
+		day, payer, _ := bytes.Cut(k[:len(k)-1], []byte{0})
+		if agent, ok := bytes.CutPrefix(payer, []byte("agent\x00")); ok {
+			total, err := totalsTable.decode(data)
+			if err != nil {
+				return err
+			}
+			visit(Spending{Day: Day(day), Agent: config.AgentID(agent), Usage: total})
+		}
+	}
+	return nil
+}
+
 type minuteCount struct {
 	Minute int64 `json:"minute"`
 	Count  int   `json:"count"`

@@ -44,11 +44,11 @@ func BenchmarkRetention(b *testing.B) {
 	})
 }
 
-const soakers = 200
+const soakers, turnsEach = 200, 1000
 
 func soak(g *gateway, p *platform, sample func() map[string]float64) {
 	for fifth := 1; fifth <= 5; fifth++ {
-		g.check(crowd(soakers, full(200_000)/5/soakers, p.turn))
+		g.check(crowd(full(soakers), turnsEach/5, p.turn))
 		for name, value := range sample() {
 			g.ReportMetric(value, fmt.Sprintf("%s@%d/5", name, fifth))
 		}
