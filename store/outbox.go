@@ -67,14 +67,22 @@ func (tx *Tx) announce(chat ChatKey) {
 }
 
 // NextReply returns the oldest reply that a chat has not received.
-func (tx *Tx) NextReply(chat ChatKey) (Reply, bool, error) { return outboxTable.first(tx, keyOf(chat)) }
+func (tx *Tx) NextReply(chat ChatKey) (Reply, bool, error) {
+	reply, found, err := outboxTable.first(tx, keyOf(chat))
+	sent, _, unread := progressTable.get(tx, idKey(reply.ID))
+	reply.Sent = max(reply.Sent, sent)
+	return reply, found, errors.Join(err, unread)
+}
 
 // Queued reports whether a reply is still in the outbox. One to a person who was erased is not.
 func (tx *Tx) Queued(reply Reply) bool { return outboxTable.has(tx, reply.key()) }
 
-// SaveProgress records how many of a reply's parts have arrived.
+// SaveProgress records how many of a reply's parts have arrived: beside it, or a long one would be written again for each part.
 func (tx *Tx) SaveProgress(reply Reply) error {
-	return outboxTable.edit(tx, reply.key(), func(r *Reply) { *r = reply })
+	if !tx.Queued(reply) {
+		return progressTable.delete(tx, idKey(reply.ID))
+	}
+	return progressTable.put(tx, idKey(reply.ID), reply.Sent)
 }
 
 // Settle takes a reply out of the outbox. One that has a Problem is kept aside.
@@ -85,7 +93,7 @@ func (tx *Tx) Settle(reply Reply, now time.Time) error {
 		}
 	}
 	return errors.Join(
-		outboxTable.delete(tx, reply.key()), tx.DropPreview(reply.Run),
+		outboxTable.delete(tx, reply.key()), progressTable.delete(tx, idKey(reply.ID)), tx.DropPreview(reply.Run),
 		runsTable.edit(tx, idKey(reply.Run), func(r *Run) { r.Delivery = Delivery{At: now, Problem: reply.Problem} }),
 	)
 }

@@ -32,6 +32,7 @@ const (
 	historyTable  table[Message]   = "history"  // session, position
 	runsTable     table[Run]       = "runs"     // id
 	outboxTable   table[Reply]     = "outbox"   // chat, id
+	progressTable table[int]       = "progress" // reply
 	asideTable    table[Reply]     = "aside"    // id
 	requestsTable table[Pairing]   = "requests" // account, user
 	pairedTable   table[Pairing]   = "paired"   // account, user
@@ -84,7 +85,7 @@ func tableNames() []string {
 		string(ledgerTable), string(totalsTable), string(noticesTable), string(ratesTable),
 		string(errandsTable), string(branchesTable), string(sharesTable),
 		string(previewsTable), string(chatterTable), string(movesTable), string(incidentsTable),
-		string(stuckTable), string(floorsTable), string(aliasesTable), string(erasedTable),
+		string(stuckTable), string(progressTable), string(floorsTable), string(aliasesTable), string(erasedTable),
 		string(treesTable), string(teamsTable), string(seatsTable), string(teamUsageTable),
 		string(boardTable), string(readyTable), string(mailTable), string(teamLogTable),
 

@@ -23,11 +23,15 @@ func BenchmarkSubAgent(b *testing.B) {
 		}
 		return says(answer)
 	})
-	plain, plainCPU := g.cost(turns, func(i int) { g.check(g.chat(fmt.Sprint("plain", i), question)) })
-	parent, parentCPU := g.cost(turns, func(i int) { g.check(g.chat(fmt.Sprint("parent", i), "Hand it on.")) })
-	b.ReportMetric(plain, "plain-ms")
-	b.ReportMetric(parent-plain, "added-ms")
-	b.ReportMetric(parentCPU-plainCPU, "added-cpu-ms")
+	// The two kinds alternate, so that a change in the machine's load touches both.
+	var added []float64
+	for i := range turns {
+		plain, _ := g.cost(1, func(int) { g.check(g.chat(fmt.Sprint("plain", i), question)) })
+		parent, _ := g.cost(1, func(int) { g.check(g.chat(fmt.Sprint("parent", i), "Hand it on.")) })
+		added = append(added, parent-plain)
+	}
+	slices.Sort(added)
+	b.ReportMetric(added[turns/2], "added-ms")
 }
 
 // BenchmarkTeamMessage is the time from sending mail to an idle member until its model has the request.

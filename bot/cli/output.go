@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -14,9 +16,10 @@ func show[T any](a *app, result T, render func(*page, T)) error {
 	if a.json {
 		return printJSON(a, result)
 	}
-	p := &page{tabwriter.NewWriter(a.out, 0, 0, 2, ' ', tabwriter.StripEscape)}
+	out := bufio.NewWriter(a.out) // a tabwriter writes each cell by itself
+	p := &page{tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.StripEscape)}
 	render(p, result)
-	return p.columns.Flush()
+	return errors.Join(p.columns.Flush(), out.Flush())
 }
 
 func printJSON(a *app, result any) error {
