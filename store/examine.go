@@ -17,9 +17,9 @@ func (tx *Tx) Examine() (records int, err error) {
 			err = faultf("a page is damaged: %v", cause)
 		}
 	}()
-	for _, name := range tableNames() {
-		for _, data := range table[struct{}](name).under(tx, nil) {
-			if records++; name != string(postingsTable) && !json.Valid(data) {
+	for _, name := range buckets() {
+		for _, data := range name.under(tx, nil) {
+			if records++; name != postingsTable.bucket && !json.Valid(data) {
 				return records, faultf("a record in %s is damaged", name)
 			}
 		}

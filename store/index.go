@@ -51,7 +51,7 @@ func (tx *Tx) putBlock(k key, b block) error {
 		return postingsTable.delete(tx, k)
 	}
 	tx.writes++
-	return postingsTable.bucket(tx).Put(k, b)
+	return postingsTable.in(tx).Put(k, b)
 }
 
 // entry is a text as the index sees it.
@@ -63,7 +63,7 @@ type entry struct {
 // shelve indexes entries. Their ids ascend, and are above all that the shelf has.
 func (tx *Tx) shelve(s shelf, entries ...entry) error {
 	return tx.reindex(s, entries, +1, func(prefix key, postings []posting) error {
-		open := block(slices.Clone(postingsTable.bucket(tx).Get(prefix.at(Latest))))
+		open := block(slices.Clone(postingsTable.in(tx).Get(prefix.at(Latest))))
 		for _, p := range postings {
 			if open = binary.LittleEndian.AppendUint64(open, uint64(p)); len(open) == blockBytes {
 				if err := tx.putBlock(prefix.at(p.id()), open); err != nil {

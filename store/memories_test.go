@@ -118,8 +118,8 @@ func TestForgottenTextLeavesNoRow(t *testing.T) {
 				return err
 			}
 		}
-		for _, name := range tableNames() {
-			if rows := table[int](name).count(tx, nil); rows > 0 && name != string(metaTable) {
+		for _, name := range buckets() {
+			if rows := name.count(tx, nil); rows > 0 && name != metaTable.bucket {
 				t.Errorf("%s still has %d rows", name, rows)
 			}
 		}

@@ -18,11 +18,11 @@ func (s *Store) Mentions(ctx context.Context, pattern *regexp.Regexp) (map[strin
 	}
 	// Work moves from these into the history, so they are read first.
 	var err error
-	for _, name := range []string{
-		string(boardTable), string(mailTable), string(errandsTable), string(inboxTable), string(turnsTable),
-		string(stuckTable), string(memoriesTable), string(jobsTable),
+	for _, name := range []bucket{
+		boardTable.bucket, mailTable.bucket, errandsTable.bucket, inboxTable.bucket, turnsTable.bucket,
+		stuckTable.bucket, memoriesTable.bucket, jobsTable.bucket,
 	} {
-		err = errors.Join(err, table[json.RawMessage](name).sweep(ctx, s.View, func(_ *Tx, _ key, data json.RawMessage) error { search(data); return nil }))
+		err = errors.Join(err, table[json.RawMessage]{name}.sweep(ctx, s.View, func(_ *Tx, _ key, data json.RawMessage) error { search(data); return nil }))
 	}
 	return found, errors.Join(err, sessionsTable.sweep(ctx, s.View, func(tx *Tx, k key, session Session) error {
 		search([]byte(session.Summary))

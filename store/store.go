@@ -103,7 +103,7 @@ func Write[T any](s *Store, change func(*Tx) (T, error)) (result T, err error) {
 // prepare checks the format and creates what is missing. On most starts it writes nothing.
 func (tx *Tx) prepare() error {
 	found := 0
-	if metaTable.bucket(tx) != nil {
+	if metaTable.in(tx) != nil {
 		var err error
 		if found, _, err = metaTable.get(tx, key("format")); err != nil {
 			return err
@@ -112,7 +112,7 @@ func (tx *Tx) prepare() error {
 	if found > format {
 		return fmt.Errorf("it has format %d and this roost knows only %d: upgrade roost", found, format)
 	}
-	for _, name := range tableNames() {
+	for _, name := range buckets() {
 		if tx.bolt.Bucket([]byte(name)) == nil {
 			if _, err := tx.bolt.CreateBucket([]byte(name)); err != nil {
 				return err

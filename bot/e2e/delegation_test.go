@@ -260,7 +260,7 @@ func TestStopAndCancelReachTheWholeTree(t *testing.T) {
 }
 
 func TestFailuresAndTimeoutsComeBackWithTheirCause(t *testing.T) {
-	w := newWorld(t, `agents: {defaults: {model: local/echo, subagents: {runTimeoutSeconds: 1}}}`)
+	w := newWorld(t, `agents: {defaults: {model: local/echo, subagents: {runTimeoutSeconds: 1}}}`).start()
 	w.model.Script(func(r modeltest.Request) modeltest.Reply {
 		switch strings.Fields(r.Last().Content)[0] {
 		case "hang":
@@ -272,7 +272,8 @@ func TestFailuresAndTimeoutsComeBackWithTheirCause(t *testing.T) {
 		}
 		return obey(r)
 	})
-	if answer := w.roost("chat", spawn("hang")+spawn("ask")+spawn("break")); strings.Count(answer, "timed out") != 2 || !strings.Contains(answer, "401") {
+	w.say(ana, spawn("hang")+spawn("ask")+spawn("break"))
+	if answer := w.heard("results:").Text; strings.Count(answer, "timed out") != 2 || !strings.Contains(answer, "401") {
 		t.Errorf("answer: %s", answer)
 	}
 }

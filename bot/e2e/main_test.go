@@ -2,12 +2,15 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"testing"
 
 	_ "roost/bot/cli" // so that a change to the product runs these tests again
@@ -19,6 +22,8 @@ const binaryVariable = "ROOST_BINARY"
 func TestMain(m *testing.M) { os.Exit(run(m)) }
 
 func run(m *testing.M) int {
+	// These tests mostly wait, so more of them than there are cores can run. -parallel still overrides this.
+	_ = flag.Set("test.parallel", strconv.Itoa(max(4, runtime.GOMAXPROCS(0))))
 	if os.Getenv(binaryVariable) != "" {
 		return m.Run()
 	}
