@@ -130,6 +130,7 @@ func (g *Gateway) Start(mode Mode) error {
 		return err
 	}
 	g.mode = mode
+	go g.warmUp()
 	g.clearTrials()
 	g.forgetExchanges()
 	g.store.Watch(host{g})
@@ -146,6 +147,14 @@ func (g *Gateway) Start(mode Mode) error {
 	g.chores.Go(func() { g.scheduler.Run(ctx) })
 	g.chores.Go(func() { g.keepHouse(ctx) })
 	return err
+}
+
+// warmUp does beside the start what the first turn would otherwise wait for.
+func (g *Gateway) warmUp() {
+	store.Warm()
+	for _, tool := range g.tools.Builtin {
+		tool.Schema()
+	}
 }
 
 // Close lets work in progress finish if it can do so soon, and leaves the rest for the next start.

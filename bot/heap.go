@@ -9,10 +9,11 @@ import (
 )
 
 const (
-	// How far the heap may grow past what is live, in percent, at an ordinary pace and in a rush.
-	thriftyGrowth, rushGrowth = 30, 200
+	// thriftyGrowth is how far the heap may grow past what is live, in percent. In a rush it may grow by rushRoom instead.
+	thriftyGrowth = 30
+	rushRoom      = 64 << 20
 	// rushTurns within a second make a rush.
-	rushTurns = 300
+	rushTurns = 150
 
 	restAfter = 2 * time.Second
 	// worthReleasing is the garbage that is worth a collection of its own.
@@ -55,7 +56,10 @@ func (h *heap) turnEnded() {
 		h.second, h.turns = now, 0
 	}
 	if h.turns++; h.turns == rushTurns {
-		h.allow(rushGrowth)
+		scanned := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}, {Name: "/gc/scan/globals:bytes"}}
+		metrics.Read(scanned)
+		live := scanned[0].Value.Uint64() + scanned[1].Value.Uint64() + scanned[2].Value.Uint64()
+		h.allow(min(max(int(100*rushRoom/(live+1)), thriftyGrowth), 600))
 	}
 }
 
