@@ -5,9 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	tables "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	tables "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 // walker flattens a parsed tree into a document.
@@ -44,7 +45,7 @@ func (w *walker) repeat(size int) bool {
 
 // blocks writes the children of parent with so many newlines between them.
 func (w *walker) blocks(parent ast.Node, f format, gap int) {
-	for n := range children(parent) {
+	for n := range parent.Children() {
 		if n != parent.FirstChild() {
 			w.separate(gap)
 		}
@@ -67,10 +68,8 @@ func (w *walker) block(n ast.Node, f format) {
 		w.blocks(n, f, 2)
 	case *ast.List:
 		w.list(n, f)
-	case *ast.FencedCodeBlock:
-		w.code(string(n.Lines().Value(w.source)), language(n.Language(w.source)))
 	case *ast.CodeBlock:
-		w.code(string(n.Lines().Value(w.source)), "")
+		w.code(n.Value.Str(w.source), language(n.Info.Bytes(w.source)))
 	case *ast.ThematicBreak:
 		w.write("──────────", f)
 	case *ast.LinkReferenceDefinition:
@@ -90,7 +89,8 @@ func (w *walker) code(text, language string) {
 }
 
 // language returns a fence's language if every platform would take it for one.
-func language(name []byte) string {
+func language(info []byte) string {
+	name, _, _ := bytes.Cut(info, []byte(" "))
 	odd := func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune("+-_.#", r) }
 	if len(name) > 32 || bytes.ContainsFunc(name, odd) {
 		return ""
@@ -107,7 +107,7 @@ func (w *walker) list(list *ast.List, f format) {
 	bullet := [...]string{"• ", "◦ "}[w.depth%2]
 	w.depth++
 	next, previous := list.Start, -1
-	for item := range children(list) {
+	for item := range list.Children() {
 		if item != list.FirstChild() {
 			w.separate(gap)
 		}
@@ -149,14 +149,11 @@ func (w *walker) number(item ast.Node) int {
 
 // checkBox returns the box of a task, or "" for any other list item.
 func checkBox(item ast.Node) string {
-	if !item.HasChildren() {
-		return ""
-	}
-	box, ok := item.FirstChild().FirstChild().(*tables.TaskCheckBox)
+	status, ok := extension.TaskStatusOf(item)
 	switch {
 	case !ok:
 		return ""
-	case box.IsChecked:
+	case status == extension.TaskStatusCompleted:
 		return "☑ "
 	}
 	return "☐ "
@@ -168,13 +165,13 @@ func (w *walker) definition(n *ast.LinkReferenceDefinition, f format) {
 		w.linked = map[string]bool{}
 		w.findLinks(w.root)
 	}
-	if !w.linked[util.ToLinkReference(n.Label)] {
-		w.write(strings.TrimSpace("["+string(n.Label)+"]: "+string(n.Destination)+" "+string(n.Title)), f)
+	if !w.linked[util.ToLinkReference(n.Label.Bytes(w.source))] {
+		w.write(strings.TrimSpace("["+n.Label.Str(w.source)+"]: "+n.Destination.Str(w.source)+" "+n.Title.Str(w.source)), f)
 	}
 }
 
 func (w *walker) findLinks(parent ast.Node) {
-	for n := range children(parent) {
+	for n := range parent.Children() {
 		var reference *ast.ReferenceLink
 		switch n := n.(type) {
 		case *ast.Link:
@@ -183,7 +180,7 @@ func (w *walker) findLinks(parent ast.Node) {
 			reference = n.Reference
 		}
 		if reference != nil {
-			w.linked[util.ToLinkReference(reference.Value)] = true
+			w.linked[util.ToLinkReference(reference.Value.Bytes(w.source))] = true
 		}
 		w.findLinks(n)
 	}

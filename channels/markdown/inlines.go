@@ -5,13 +5,13 @@ import (
 	"html"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	tables "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	tables "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 func (w *walker) inlines(parent ast.Node, f format) {
-	for n := range children(parent) {
+	for n := range parent.Children() {
 		w.inline(n, f)
 	}
 }
@@ -19,7 +19,7 @@ func (w *walker) inlines(parent ast.Node, f format) {
 func (w *walker) inline(n ast.Node, f format) {
 	switch n := n.(type) {
 	case *ast.Text:
-		w.words(unescape(n.Value(w.source)), f)
+		w.words(unescape(n.Value.Bytes(w.source)), f)
 		if n.SoftLineBreak() || n.HardLineBreak() {
 			w.separate(1)
 		}
@@ -29,27 +29,27 @@ func (w *walker) inline(n ast.Node, f format) {
 		}
 		w.words(w.codeSpan(n), f)
 	case *ast.Emphasis:
-		if n.Level == 1 {
-			f.style |= italic
-		} else {
-			f.style |= bold
-		}
+		f.style |= italic
+		w.inlines(n, f)
+	case *ast.Strong:
+		f.style |= bold
 		w.inlines(n, f)
 	case *tables.Strikethrough:
 		f.style |= struck
 		w.inlines(n, f)
 	case *ast.Link:
-		w.link(n, n.Destination, f)
+		w.link(n, n.Destination.Bytes(w.source), f)
 	case *ast.Image:
-		w.link(n, n.Destination, f)
+		w.link(n, n.Destination.Bytes(w.source), f)
 	case *ast.AutoLink:
 		w.words(w.autoLink(n), f)
 	}
 }
 
 func (w *walker) autoLink(n *ast.AutoLink) string {
-	address := string(n.Label(w.source))
-	if _, web, _ := cutURL(address); web == "" && n.AutoLinkType != ast.AutoLinkEmail {
+	address := n.Label.Str(w.source)
+	email := n.Destination.Str(w.source) != address // it has gained "mailto:"
+	if _, web, _ := cutURL(address); web == "" && !email {
 		return "<" + address + ">" // such as <std::string>
 	}
 	return address
@@ -63,14 +63,12 @@ func (w *walker) words(text string, f format) {
 }
 
 func (w *walker) codeSpan(n *ast.CodeSpan) string {
-	var code []byte
-	for line := range children(n) {
-		code = append(code, line.(*ast.Text).Value(w.source)...)
+	code := n.Value.Value(w.source)
+	// The parser has unescaped the code that it owns, but not that of spare cells.
+	if w.inCell && !n.Value.IsOwned() {
+		return strings.ReplaceAll(code, `\|`, "|")
 	}
-	if w.inCell {
-		code = bytes.ReplaceAll(code, []byte(`\|`), []byte("|"))
-	}
-	return strings.ReplaceAll(string(code), "\n", " ")
+	return code
 }
 
 // link writes a link or an image. One that cannot be a link becomes "label (destination)".

@@ -2,16 +2,15 @@ package markdown
 
 import (
 	"bytes"
-	"iter"
 	"sync"
 	"unicode"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	tables "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	tables "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 const (
@@ -24,30 +23,31 @@ const (
 
 // grammar leaves out the HTML parsers, so that tags are ordinary text.
 var grammar = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(
+	return parser.New(
+		parser.WithDefaultParsers(false),
+		parser.WithExtensions(extension.NewTaskListItemParser(), extension.NewTableParser()),
 		parser.WithBlockParsers(
-			util.Prioritized(parser.NewSetextHeadingParser(), 1),
-			util.Prioritized(parser.NewThematicBreakParser(), 2),
-			util.Prioritized(shallow{parser.NewListParser()}, 3),
-			util.Prioritized(parser.NewListItemParser(), 4),
-			util.Prioritized(parser.NewCodeBlockParser(), 5),
-			util.Prioritized(parser.NewATXHeadingParser(), 6),
-			util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
-			util.Prioritized(shallow{parser.NewBlockquoteParser()}, 8),
-			util.Prioritized(parser.NewParagraphParser(), 9),
+			util.Prioritized[parser.BlockParser](parser.NewSetextHeadingParser(), 1),
+			util.Prioritized[parser.BlockParser](parser.NewThematicBreakParser(), 2),
+			util.Prioritized[parser.BlockParser](shallow{parser.NewListParser()}, 3),
+			util.Prioritized[parser.BlockParser](parser.NewListItemParser(), 4),
+			util.Prioritized[parser.BlockParser](parser.NewCodeBlockParser(), 5),
+			util.Prioritized[parser.BlockParser](parser.NewATXHeadingParser(), 6),
+			util.Prioritized[parser.BlockParser](parser.NewFencedCodeBlockParser(), 7),
+			util.Prioritized[parser.BlockParser](shallow{parser.NewBlockquoteParser()}, 8),
+			util.Prioritized[parser.BlockParser](parser.NewParagraphParser(), 9),
 		),
 		parser.WithInlineParsers(
-			util.Prioritized(extension.NewTaskCheckBoxParser(), 1),
-			util.Prioritized(metered{parser.NewCodeSpanParser()}, 2),
-			util.Prioritized(metered{parser.NewLinkParser()}, 3),
-			util.Prioritized(metered{parser.NewAutoLinkParser()}, 4),
-			util.Prioritized(metered{deliberate{parser.NewEmphasisParser()}}, 5),
-			util.Prioritized(metered{deliberate{extension.NewStrikethroughParser()}}, 6),
-			util.Prioritized(bareURLs{}, 7),
+			util.Prioritized[parser.InlineParser](metered{parser.NewCodeSpanParser()}, 2),
+			util.Prioritized[parser.InlineParser](metered{parser.NewLinkParser()}, 3),
+			util.Prioritized[parser.InlineParser](metered{parser.NewAutoLinkParser()}, 4),
+			util.Prioritized[parser.InlineParser](metered{deliberate{parser.NewEmphasisParser()}}, 5),
+			util.Prioritized[parser.InlineParser](metered{deliberate{strikes{}}}, 6),
+			util.Prioritized[parser.InlineParser](bareURLs{}, 7),
 		),
 		parser.WithParagraphTransformers(
-			util.Prioritized(definitions{}, 1),
-			util.Prioritized(wholeTables{extension.NewTableParagraphTransformer()}, 2),
+			util.Prioritized[parser.ParagraphTransformer](definitions{}, 1),
+			util.Prioritized[parser.ParagraphTransformer](wholeTables{}, 2), // ahead of the extension
 		),
 	)
 })
@@ -55,7 +55,7 @@ var grammar = sync.OnceValue(func() parser.Parser {
 // parse returns the tree of source, or false if that takes too much effort.
 func parse(source []byte) (ast.Node, bool) {
 	m := &meter{Context: parser.NewContext()}
-	tree := grammar().Parse(text.NewReader(source), parser.WithContext(m))
+	tree := grammar().Parse(source, parser.WithContext(m))
 	return tree, m.effort <= maxEffort
 }
 
@@ -65,6 +65,18 @@ type meter struct {
 	effort int64
 	block  ast.Node
 	marks  int // met so far in block
+	// afterClose runs once, when the paragraph being closed has been transformed.
+	afterClose func()
+}
+
+// SetOpenedBlocks is the only call that the parser makes between building
+// a table and parsing its cells.
+func (m *meter) SetOpenedBlocks(blocks []parser.Block) {
+	if m.afterClose != nil {
+		m.afterClose()
+		m.afterClose = nil
+	}
+	m.Context.SetOpenedBlocks(blocks)
 }
 
 // afford charges a parse for some steps, and reports whether it may take them.
@@ -84,15 +96,15 @@ func (p metered) Parse(block ast.Node, reader text.Reader, pc parser.Context) as
 		m.block, m.marks = block, 0
 	}
 	m.marks++
-	lines := block.Lines()
-	if !afford(pc, int64(m.marks+lines.Len())) {
+	lines := block.(ast.BlockNode).Source()
+	if !afford(pc, int64(m.marks+len(lines))) {
 		return nil
 	}
 	mark := reader.Peek()
 	_, at := reader.Position()
 	node := p.InlineParser.Parse(block, reader, pc)
-	if mark != '!' && (node == nil || node.Kind() == ast.KindText) {
-		afford(pc, int64(lines.At(lines.Len()-1).Stop-at.Start))
+	if _, plain := node.(*ast.Text); mark != '!' && (node == nil || plain) {
+		afford(pc, int64(lines[len(lines)-1].Stop-at.Start))
 	}
 	return node
 }
@@ -122,7 +134,7 @@ func (p shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 type deliberate struct{ parser.InlineParser }
 
 func (p deliberate) Parse(block ast.Node, reader text.Reader, pc parser.Context) ast.Node {
-	before := reader.PrecendingCharacter()
+	before := reader.PrecedingCharacter()
 	node := p.InlineParser.Parse(block, reader, pc)
 	if mark, ok := node.(*parser.Delimiter); ok {
 		after := rune(reader.Peek())
@@ -136,6 +148,21 @@ func (p deliberate) Parse(block ast.Node, reader text.Reader, pc parser.Context)
 		}
 	}
 	return node
+}
+
+// strikes parses ~~this~~. The extension hides its parser, which so cannot be metered.
+type strikes struct{}
+
+func (strikes) Trigger() []byte                           { return []byte{'~'} }
+func (strikes) IsDelimiter(c byte) bool                   { return c == '~' }
+func (strikes) CanOpenCloser(a, b *parser.Delimiter) bool { return a.Char == b.Char }
+func (strikes) OnMatch(int) ast.Node                      { return tables.NewStrikethrough() }
+
+func (s strikes) Parse(_ ast.Node, reader text.Reader, pc parser.Context) ast.Node {
+	if line, _ := reader.PeekLine(); reader.PrecedingCharacter() == '~' || bytes.HasPrefix(line, []byte("~~~")) {
+		return nil
+	}
+	return parser.ParseDelimiter(reader, 1, s, pc)
 }
 
 // bareURLs steps over a URL, so that the marks within it stay text.
@@ -152,35 +179,34 @@ func (bareURLs) Parse(_ ast.Node, reader text.Reader, _ parser.Context) ast.Node
 	// Marks at the end may close a style that began before the URL.
 	url := bytes.TrimRight(line[:urlLength(util.BytesToReadOnlyString(line))], "*_~\\"+sentencePunctuation)
 	reader.Advance(len(url))
-	return ast.NewTextSegment(at.WithStop(at.Start + len(url)))
+	return ast.NewText(text.NewSingleLineValueFromSegment(at.WithStop(at.Start+len(url)), reader.Decoder()))
 }
 
 // definitions meters the parsing of link definitions, each of which may move every line.
 type definitions struct{}
 
 func (definitions) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
-	lines := paragraph.Lines()
-	if lines.Len() == 0 {
+	lines := paragraph.Source()
+	if len(lines) == 0 {
 		return
 	}
-	first := lines.At(0)
-	n := int64(lines.Len())
-	if bytes.HasPrefix(bytes.TrimSpace(first.Value(reader.Source())), []byte("[")) && afford(pc, n*n) {
+	first := lines[0]
+	n := int64(len(lines))
+	if bytes.HasPrefix(bytes.TrimSpace(first.Bytes(reader.Source())), []byte("[")) && afford(pc, n*n) {
 		parser.LinkReferenceParagraphTransformer.Transform(paragraph, reader, pc)
 	}
 }
 
 // wholeTables meters the empty cells that pad short rows, and keeps in its last
 // cell whatever a long row has to spare, which Markdown would drop.
-type wholeTables struct{ parser.ParagraphTransformer }
+type wholeTables struct{}
 
-func (t wholeTables) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
+func (wholeTables) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	const stepsPerCell = 256
-	source, lines := reader.Source(), paragraph.Lines()
+	source, lines := reader.Source(), paragraph.Source()
 	var columns, padding int64
-	for i := range lines.Len() {
-		line := lines.At(i)
-		row := line.Value(source)
+	for _, line := range lines {
+		row := line.Bytes(source)
 		cells := int64(bytes.Count(row, []byte("|")))
 		if len(bytes.Trim(row, "|-: \t\n")) == 0 {
 			columns = max(columns, cells)
@@ -188,31 +214,30 @@ func (t wholeTables) Transform(paragraph *ast.Paragraph, reader text.Reader, pc 
 		padding += max(columns-cells, 0)
 	}
 	if !afford(pc, padding*stepsPerCell) {
+		paragraph.SetSource(lines[:min(len(lines), 1)]) // too short for a table; the tree is discarded
 		return
 	}
-	parent, next := paragraph.Parent(), paragraph.NextSibling()
-	t.ParagraphTransformer.Transform(paragraph, reader, pc)
-	result := parent.LastChild()
-	if next != nil {
-		result = next.PreviousSibling()
-	}
-	table, ok := result.(*tables.Table)
-	if !ok {
-		return
-	}
-	for row := range children(table) {
-		if cell := row.LastChild(); cell != nil && cell.Lines().Len() > 0 {
-			content := cell.Lines().At(0)
-			spare, _, _ := bytes.Cut(source[content.Stop:], []byte("\n"))
-			cell.Lines().Set(0, content.WithStop(content.Stop+len(bytes.TrimRight(spare, "| \t"))))
+	parent, previous := paragraph.Parent(), paragraph.PreviousSibling()
+	pc.(*meter).afterClose = func() {
+		// A table follows what is left of its paragraph, or takes its place.
+		result := parent.FirstChild()
+		if paragraph.Parent() != nil {
+			result = paragraph.NextSibling()
+		} else if previous != nil {
+			result = previous.NextSibling()
+		}
+		if table, ok := result.(*tables.Table); ok {
+			keepSpareCells(table, source)
 		}
 	}
 }
 
-func children(parent ast.Node) iter.Seq[ast.Node] {
-	return func(yield func(ast.Node) bool) {
-		for n := parent.FirstChild(); n != nil && yield(n); {
-			n = n.NextSibling()
+func keepSpareCells(table *tables.Table, source []byte) {
+	for _, row := range rowsOf(table) {
+		if cell, ok := row.LastChild().(*tables.TableCell); ok && len(cell.Source()) > 0 {
+			content := &cell.Source()[0]
+			spare, _, _ := bytes.Cut(source[content.Stop:], []byte("\n"))
+			content.Stop += len(bytes.TrimRight(spare, "| \t"))
 		}
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/rivo/uniseg"
-	"github.com/yuin/goldmark/ast"
-	tables "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/v2/ast"
+	tables "github.com/yuin/goldmark/v2/extension/ast"
 )
 
 const (
@@ -16,19 +16,32 @@ const (
 
 // table writes a grid if a phone can show it, and otherwise a record for each row.
 func (w *walker) table(table *tables.Table, f format) {
+	var alignments []tables.Alignment
+	for cell := range table.FirstChild().Children() {
+		alignments = append(alignments, cell.(*tables.TableCell).Alignment)
+	}
 	var rows [][]document
-	for row := range children(table) {
-		cells := make([]document, 0, len(table.Alignments))
-		for cell := range children(row) {
+	for _, row := range rowsOf(table) {
+		cells := make([]document, 0, len(alignments))
+		for cell := range row.Children() {
 			cells = append(cells, w.cell(cell, f))
 		}
 		rows = append(rows, cells)
 	}
 	if widths, ok := gridWidths(rows); ok {
-		w.code(grid(rows, widths, table.Alignments), "")
+		w.code(grid(rows, widths, alignments), "")
 	} else {
 		w.records(rows[0], rows[1:], f)
 	}
+}
+
+// rowsOf returns the header, then the rows of the body.
+func rowsOf(table *tables.Table) []ast.Node {
+	rows := []ast.Node{table.FirstChild()}
+	if body, ok := table.LastChild().(*tables.TableBody); ok {
+		rows = slices.AppendSeq(rows, body.Children())
+	}
+	return rows
 }
 
 func (w *walker) cell(cell ast.Node, f format) document {

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	tables "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/v2/ast"
+	tables "github.com/yuin/goldmark/v2/extension/ast"
 )
 
 // Node is formatted text as data, from which a page can be built without parsing any markup.
@@ -45,16 +45,19 @@ func (w *walker) nodes(parent ast.Node, depth int) (nodes []Node) {
 			words.Reset()
 		}
 	}
-	for n := range children(parent) {
+	if parent.PreviousSibling() == nil {
+		words.WriteString(checkBox(parent.Parent()))
+	}
+	for n := range parent.Children() {
 		switch n := n.(type) {
 		case *ast.Text:
-			if words.WriteString(unescape(n.Value(w.source))); n.SoftLineBreak() || n.HardLineBreak() {
+			if words.WriteString(unescape(n.Value.Bytes(w.source))); n.SoftLineBreak() || n.HardLineBreak() {
 				words.WriteByte('\n')
 			}
 		case *ast.AutoLink:
 			words.WriteString(w.autoLink(n))
-		case *tables.TaskCheckBox:
-			words.WriteString(map[bool]string{false: "☐ ", true: "☑ "}[n.IsChecked])
+		case *tables.TableBody:
+			nodes = append(nodes, w.nodes(n, depth)...)
 		default:
 			flush()
 			nodes = append(nodes, w.node(n, w.nodes(n, depth+1)))
@@ -67,25 +70,28 @@ func (w *walker) nodes(parent ast.Node, depth int) (nodes []Node) {
 func (w *walker) node(n ast.Node, inner []Node) Node {
 	node := Node{Children: inner}
 	switch n := n.(type) {
-	case *ast.FencedCodeBlock, *ast.CodeBlock:
-		return Node{Tag: "pre", Text: string(n.Lines().Value(w.source))}
+	case *ast.CodeBlock:
+		return Node{Tag: "pre", Text: n.Value.Str(w.source)}
 	case *ast.CodeSpan:
 		return Node{Tag: "code", Text: w.codeSpan(n)}
 	case *ast.Link:
-		return w.anchor(n.Destination, inner)
+		return w.anchor(n.Destination.Bytes(w.source), inner)
 	case *ast.Image:
-		return w.anchor(n.Destination, inner)
+		return w.anchor(n.Destination.Bytes(w.source), inner)
 	case *ast.Heading:
 		node.Tag = "h" + strconv.Itoa(n.Level)
-	case *ast.Emphasis:
-		node.Tag = map[int]string{1: "em", 2: "strong"}[n.Level]
+	case *ast.Paragraph:
+		if list, ok := n.Parent().Parent().(*ast.List); !ok || !list.IsTight {
+			node.Tag = "p"
+		}
 	case *ast.List:
 		node.Tag, node.Start = map[bool]string{false: "ul", true: "ol"}[n.IsOrdered()], n.Start
 	case *tables.TableCell:
 		node.Tag = map[bool]string{false: "td", true: "th"}[n.Parent().Kind() == tables.KindTableHeader]
 	default:
 		node.Tag = map[ast.NodeKind]string{
-			ast.KindParagraph: "p", ast.KindBlockquote: "blockquote", ast.KindListItem: "li", ast.KindThematicBreak: "hr",
+			ast.KindEmphasis: "em", ast.KindStrong: "strong",
+			ast.KindBlockquote: "blockquote", ast.KindListItem: "li", ast.KindThematicBreak: "hr",
 			tables.KindStrikethrough: "s", tables.KindTable: "table", tables.KindTableHeader: "tr", tables.KindTableRow: "tr",
 		}[n.Kind()]
 	}

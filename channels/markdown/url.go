@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 // sentencePunctuation after a URL belongs to the sentence.
@@ -53,7 +53,8 @@ func urlLength(text string) int {
 // linkTarget returns destination encoded for a link, or false if it is no web or
 // mail address, or would leave too little of a message for its label.
 func linkTarget(destination string, limit int) (string, bool) {
-	target := strings.ReplaceAll(string(util.URLEscape([]byte(destination), false)), "|", "%7C")
+	target := strings.ReplaceAll(string(util.URLEscape([]byte(destination))), "|", "%7C")
+	target = strings.ReplaceAll(target, "&amp;", "&") // URLEscape writes for HTML
 	size := len(target)
 	for _, escaped := range []string{"&", "(", ")", "*", "~"} {
 		size += len("amp;") * strings.Count(target, escaped)
