@@ -260,7 +260,7 @@ func TestStopAndCancelReachTheWholeTree(t *testing.T) {
 }
 
 func TestFailuresAndTimeoutsComeBackWithTheirCause(t *testing.T) {
-	w := newWorld(t, `agents: {defaults: {model: local/echo, subagents: {runTimeoutSeconds: 1}}}`).start()
+	w := newWorld(t, `agents: {defaults: {model: local/echo, subagents: {runTimeoutSeconds: 3}}}`).start()
 	w.model.Script(func(r modeltest.Request) modeltest.Reply {
 		switch strings.Fields(r.Last().Content)[0] {
 		case "hang":

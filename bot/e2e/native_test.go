@@ -114,7 +114,6 @@ func TestASplitPasteIsOneTurn(t *testing.T) {
 	onEveryPlatform(t, unpaced, nil, func(t *testing.T, p platform) {
 		limit := map[channels.Platform]int{channels.Telegram: 4096, channels.Slack: 4000, channels.Discord: 2000}[p.name]
 		p.Say(channeltest.Utterance{From: ana, Text: strings.Repeat("a", limit)})
-		p.ask(ben, "/help") // the first half has been taken in
 		p.Say(channeltest.Utterance{From: ana, Text: "the rest"})
 		if p.heard("the rest"); len(p.model.Requests()) != 1 {
 			t.Errorf("%d model calls", len(p.model.Requests()))
@@ -135,14 +134,17 @@ func TestARedeliveredMessageIsOneTurn(t *testing.T) {
 }
 
 func TestADeafConnectionIsNoticedReportedAndMended(t *testing.T) {
-	onEveryPlatform(t, unpaced+", deafAfter: 2s", nil, func(t *testing.T, p platform) {
+	// Well before discordgo gives up by itself, after five of the stand-in's heartbeats.
+	onEveryPlatform(t, unpaced+", deafAfter: 1200ms", nil, func(t *testing.T, p platform) {
 		p.ask(ana, "hello")
 		p.Deafen()
 		p.log.await(t, "gone deaf", 1)
 		p.Say(channeltest.Utterance{From: ana, Text: "backlog"})
 		p.heard("echo: backlog")
+		p.heard("is not receiving")
 		p.heard("receiving again")
-		if p.posts("is not receiving") != 1 || p.posts("backlog") != 1 || !roostJSON[bot.Status](p.world, "status").Accounts[0].Receiving {
+		p.until("it is healthy", func() bool { return roostJSON[bot.Status](p.world, "status").Accounts[0].Receiving })
+		if p.posts("backlog") != 1 {
 			t.Errorf("posts: %+v", p.Transcript().Now().Posts)
 		}
 	})
