@@ -31,7 +31,7 @@ func (g *Gateway) concludeJob(tx *store.Tx, turn *store.Turn, text string) error
 		if job.Failing {
 			job.Failing, err = false, g.alert(tx, job, "works again.")
 		}
-		err = errors.Join(err, g.deliverOutput(tx, job, item, text))
+		err = errors.Join(err, g.deliverOutput(tx, job, turn, text))
 	default:
 		err = g.jobFailed(tx, job, turn, text)
 	}
@@ -39,8 +39,9 @@ func (g *Gateway) concludeJob(tx *store.Tx, turn *store.Turn, text string) error
 }
 
 // deliverOutput posts the output, and puts it in the history of the chat so that people can reply to it.
-func (g *Gateway) deliverOutput(tx *store.Tx, job *store.ScheduledJob, item store.Item, text string) error {
-	if text == "" || item.ReplyTo.Platform == "" || !item.Firing.Verbatim && strings.Trim(text, " \t\r\n*`\".") == "NO_REPLY" {
+func (g *Gateway) deliverOutput(tx *store.Tx, job *store.ScheduledJob, turn *store.Turn, text string) error {
+	item := turn.Items[0]
+	if text == "" || item.ReplyTo.Platform == "" || !item.Firing.Verbatim && turn.Run.KeepsQuiet(text) {
 		return nil
 	}
 	due := jobTime(job, item.Firing.Due)

@@ -69,10 +69,10 @@ func (g *Gateway) describeTeam(tx *store.Tx, t store.Team) (info TeamInfo, err e
 	return info, err
 }
 
-// Teams lists the teams.
+// Teams lists the teams that have not ended, and then the latest that have.
 func (g *Gateway) Teams(context.Context, None) ([]TeamInfo, error) {
 	return store.Read(g.store, func(tx *store.Tx) ([]TeamInfo, error) {
-		all, err := tx.Teams()
+		all, err := tx.LatestTeams(defaultLimit)
 		infos := make([]TeamInfo, len(all))
 		for i := 0; i < len(all) && err == nil; i++ {
 			infos[i], err = g.describeTeam(tx, all[i])

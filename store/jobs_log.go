@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"roost/config"
@@ -62,6 +63,11 @@ func freshSession(agent config.AgentID, job string, run Seq) SessionKey {
 
 // HasOwnSession reports a job's run whose session nothing else uses.
 func (r Run) HasOwnSession() bool { return r.Session == freshSession(r.Agent, r.Job, r.ID) }
+
+// KeepsQuiet reports a job's run whose answer says that there is nothing worth sending.
+func (r Run) KeepsQuiet(answer string) bool {
+	return r.Trigger == Job && strings.Trim(answer, " \t\r\n*`\".") == "NO_REPLY"
+}
 
 // QueueRun queues a run, in a fresh session if the item has none. The caller stores the job.
 func (tx *Tx) QueueRun(job *ScheduledJob, item Item) (entry LogEntry, err error) {

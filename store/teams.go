@@ -136,6 +136,39 @@ func (tx *Tx) Team(name TeamName) (Team, bool, error) { return teamsTable.get(tx
 // Teams lists the teams by name.
 func (tx *Tx) Teams() ([]Team, error) { return teamsTable.list(teamsTable.under(tx, nil), all, nil) }
 
+// LatestTeams lists all the teams that have not ended, and then up to past of those that have, each the newest first.
+func (tx *Tx) LatestTeams(past int) ([]Team, error) {
+	type heading struct { // far cheaper to decode than a team
+		State   TeamState `json:"state"`
+		Created time.Time `json:"created"`
+		record  []byte
+	}
+	var open, ended []heading
+	for _, data := range teamsTable.under(tx, nil) {
+		h := heading{record: data}
+		if err := teamsTable.decodeInto(&h, data); err != nil {
+			return nil, err
+		}
+		if h.State == Ended {
+			ended = append(ended, h)
+		} else {
+			open = append(open, h)
+		}
+	}
+	for _, headings := range [][]heading{open, ended} {
+		slices.SortFunc(headings, func(a, b heading) int { return b.Created.Compare(a.Created) })
+	}
+	var teams []Team
+	for _, h := range append(open, ended[:min(past, len(ended))]...) {
+		team, err := teamsTable.decode(h.record)
+		if err != nil {
+			return nil, err
+		}
+		teams = append(teams, team)
+	}
+	return teams, nil
+}
+
 // SaveTeam stores a team.
 func (tx *Tx) SaveTeam(t Team) error { return teamsTable.put(tx, keyOf(t.Name), t) }
 

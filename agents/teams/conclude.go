@@ -3,6 +3,7 @@ package teams
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -17,6 +18,9 @@ func (s *Sitting) deliver(m *store.Member, answer string) error {
 	if m.Awaits != "" || s.State != store.Active {
 		return nil
 	}
+	if m.Gate == store.PlanSubmitted && len(m.Owes) > 0 && len(m.Asked) == 0 { // a reply is no new plan
+		m.Asked = []store.MemberName{s.Lead}
+	}
 	if len(m.Asked) > 0 { // it was woken by someone else, and waits on
 		m.Awaits = m.Asked[0]
 		return s.repay(m, answer)
@@ -24,7 +28,7 @@ func (s *Sitting) deliver(m *store.Member, answer string) error {
 	if m.Task != 0 && m.Gate != store.GateOpen { // with its hands tied, all that it can have produced is a plan
 		m.Gate = store.PlanSubmitted
 		_, err := s.Send(store.Plan, m.Name, s.Lead, clip(answer))
-		return err
+		return errors.Join(err, s.repay(m, answer))
 	}
 	told := len(m.Owes) > 0 || m.Name == s.Lead
 	err := s.repay(m, answer)
@@ -94,26 +98,32 @@ func (s *Sitting) concludeLead(run store.Run, text string, unfit bool) (string, 
 	}
 	quiet, err := s.quiet()
 	stalled, unsure := s.stalled()
+	planners := s.planners()
 	switch err = errors.Join(err, unsure); {
 	case s.Cause != "":
 	case run.Outcome == store.Stopped:
 		s.Cause = "it was stopped"
 	case run.Outcome != store.Answered && (unfit || s.OneOff || run.Outcome == store.Limited):
 		s.Cause = "its lead could not go on"
-	case quiet && stalled:
+	case quiet && stalled && (s.OneOff || len(planners) == 0): // a standing team can wait for a person's approval
 		s.Cause = causeStalled
 	case !s.OneOff:
+		for _, name := range planners {
+			text += fmt.Sprintf("\n\nThe plan of %s is waiting: `roost team approve %s %[1]s`.", name, s.Name)
+		}
 		if s.Result = text; quiet {
-			s.Request.Began, s.Request.Led = time.Time{}, false
+			s.Request.Began, s.Request.Led = time.Time{}, s.Request.Led && len(planners) > 0
 		}
 		s.Request.ReplyTo, s.Request.Origin = channels.Address{}, store.Origin{Team: s.Name, Unattended: true}
 		return text, errors.Join(err, s.release(s.Member(s.Lead), "did not finish it"))
 	}
 	err = errors.Join(err, s.end())
-	if run.Outcome != store.Stopped {
+	if s.Result = text; run.Outcome != store.Stopped {
 		epilogue, unread := s.epilogue(run.Outcome != store.Answered)
-		text, err = strings.TrimSpace(text+epilogue), errors.Join(err, unread)
+		s.Result, err = strings.TrimSpace(text+epilogue), errors.Join(err, unread)
 	}
-	s.Result = text
-	return text, err
+	if run.KeepsQuiet(text) {
+		return text, err
+	}
+	return s.Result, err
 }

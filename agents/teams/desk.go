@@ -86,8 +86,8 @@ func (s *Sitting) stopHalted() error {
 
 // ReviewAll holds the teams that agents have formed to a changed config.
 func (d *Desk) ReviewAll(tx *store.Tx) error {
-	all, err := tx.Teams()
-	for _, team := range all {
+	open, err := tx.LatestTeams(0)
+	for _, team := range open {
 		if team.State == store.Active && team.Reason != "" {
 			err = errors.Join(err, d.sit(tx, team, "", func(*Sitting) error { return nil }))
 		}

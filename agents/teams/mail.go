@@ -34,12 +34,14 @@ func (s *Sitting) Send(kind store.MailKind, from, to store.MemberName, text stri
 	if err = cmp.Or(s.mustBeActive(), err, checkText("the message", text)); err != nil {
 		return nil, err
 	}
-	if from != store.Operator {
+	sender := s.Member(from)
+	// The limits are for talk that keeps itself going, which the operator's and the replies to it cannot.
+	if sender != nil && (to != store.Operator || !slices.Contains(sender.Owes, to)) {
 		if over := s.count(from, receivers); over != "" {
 			return nil, s.close(over)
 		}
 	}
-	if sender := s.Member(from); sender != nil {
+	if sender != nil {
 		sender.Owes = slices.DeleteFunc(sender.Owes, func(n store.MemberName) bool { return slices.Contains(receivers, n) })
 		if kind != store.Letter && from != s.Lead {
 			sender.Awaits, sender.Asked = receivers[0], slices.Compact(slices.Sorted(slices.Values(append(sender.Asked, receivers...))))
@@ -107,7 +109,8 @@ func (s *Sitting) Receive(name store.MemberName) ([]store.Mail, error) {
 				// A word from the lead or the operator ends any wait.
 				m.Awaits, m.Asked = "", slices.DeleteFunc(m.Asked, func(n store.MemberName) bool { return n == letter.From || s.commands(letter.From) })
 			}
-			if (letter.Kind == store.Question || letter.Kind == store.JoinRequest) && !slices.Contains(m.Owes, letter.From) {
+			wantsReply := letter.Kind == store.Question || letter.Kind == store.JoinRequest || letter.Kind == store.Letter && letter.From == store.Operator
+			if wantsReply && !slices.Contains(m.Owes, letter.From) {
 				m.Owes = append(m.Owes, letter.From)
 			}
 		}
@@ -128,11 +131,15 @@ func (s *Sitting) repay(m *store.Member, answer string) (err error) {
 
 // excuse ends the waits of a member that was cut short, and wakes those who now wait for it in vain.
 func (s *Sitting) excuse(m *store.Member, why string) (err error) {
+	noReply := fmt.Sprintf("%s will not reply: it %s.", m.Name, why)
+	if slices.Contains(m.Owes, store.Operator) {
+		err = s.post(store.Warning, "", store.Operator, noReply)
+	}
 	for _, other := range s.present() {
 		// A question that it has yet to read will wake it again, unless it has left.
 		if i := slices.Index(other.Asked, m.Name); i >= 0 && (m.Left || slices.Contains(m.Owes, other.Name)) && s.State == store.Active {
 			other.Asked = slices.Delete(other.Asked, i, i+1)
-			err = errors.Join(err, s.post(store.Warning, "", other.Name, fmt.Sprintf("%s will not reply: it %s.", m.Name, why)))
+			err = errors.Join(err, s.post(store.Warning, "", other.Name, noReply))
 		}
 	}
 	m.Awaits, m.Asked, m.Owes = "", nil, nil

@@ -41,7 +41,19 @@ func (s *Sitting) wake() error {
 			err = errors.Join(err, s.rouse(m))
 		}
 	}
-	return errors.Join(err, s.wakeLead())
+	return errors.Join(err, s.wakeLead(), s.rest())
+}
+
+// rest stops the clock of a standing team that has done what it was woken for without its lead.
+func (s *Sitting) rest() error {
+	if s.OneOff || s.Request.Began.IsZero() || AtWork(s.Team) {
+		return nil
+	}
+	quiet, err := s.quiet()
+	if quiet {
+		s.Request.Began = time.Time{}
+	}
+	return err
 }
 
 // called reports that a member has mail that wakes, or is free for a task that is theirs.
@@ -123,6 +135,16 @@ func (s *Sitting) stalled() (bool, error) {
 		return slices.ContainsFunc(board, func(t store.BoardTask) bool { return t.Status == status })
 	}
 	return has(store.Blocked) && !has(store.Pending), err
+}
+
+// planners lists the members who wait for their plans to be approved.
+func (s *Sitting) planners() (names []store.MemberName) {
+	for _, m := range s.present() {
+		if m.Gate == store.PlanSubmitted && m.Awaits != "" {
+			names = append(names, m.Name)
+		}
+	}
+	return names
 }
 
 // deadline is zero until the team has started work.
