@@ -63,7 +63,11 @@ func (m message) translate(in channel, author member, bot persona) channels.Mess
 		}
 	} else if quoted := m.RepliesTo; quoted != nil {
 		out.Quote = channels.Quote{Author: quoted.Author.name(), Text: quoted.readable(quoted.Content, bot)}
-		out.Addressed = out.Addressed || quoted.Author.ID == bot.ID
+		if quoted.Author.ID == bot.ID {
+			out.Addressed = true
+		} else { // "what is this?"
+			out.Attachments = append(out.Attachments, slices.DeleteFunc(quoted.attachments(*quoted), func(a channels.Attachment) bool { return a.Ref == "" })...)
+		}
 	}
 	return out
 }

@@ -75,7 +75,11 @@ func (b batch) messages(me user) []channels.Message {
 // which is offered again with more items is not dropped as seen.
 func extend(album *channels.Message, item channels.Message) {
 	album.ID = item.ID
-	album.Attachments = append(album.Attachments, item.Attachments...)
+	for _, attachment := range item.Attachments {
+		if attachment.Ref == "" || !slices.Contains(album.Attachments, attachment) { // each item has those of what the album replies to
+			album.Attachments = append(album.Attachments, attachment)
+		}
+	}
 	album.Addressed = album.Addressed || item.Addressed
 	album.Text = strings.TrimSpace(album.Text + "\n" + item.Text)
 	album.Quote = cmp.Or(album.Quote, item.Quote)

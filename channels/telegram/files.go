@@ -42,7 +42,7 @@ func (b *Bot) Upload(ctx context.Context, out channels.Outgoing, file channels.U
 		return refused(fmt.Errorf("%s is over Telegram's limit of %d MB", file.Name, maxUpload>>20))
 	}
 	photo := size <= maxPhoto && slices.Contains([]string{".jpg", ".jpeg", ".png", ".webp"}, strings.ToLower(path.Ext(file.Name)))
-	return deliver(out, func(params tgbotapi.Params) error {
+	return b.deliver(out, func(params tgbotapi.Params) error {
 		if photo {
 			// One that is too tall or not what its name says can still go as a document.
 			if err := b.api.upload(ctx, "sendPhoto", params, "photo", file); !refusedFor(err, http.StatusBadRequest, "photo", "image") {

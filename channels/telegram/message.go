@@ -65,7 +65,11 @@ func (m *message) translate(me user) (channels.Message, bool) {
 		author, _ := earlier.sender()
 		whole, _ := earlier.words()
 		translated.Quote = channels.Quote{Author: author.Name, Text: cmp.Or(m.Quote.Text, whole)}
-		translated.Addressed = translated.Addressed || earlier.From.ID == me.ID
+		if earlier.From.ID == me.ID {
+			translated.Addressed = true
+		} else if quoted := earlier.attachments(); len(quoted) > 0 && quoted[0].Ref != "" { // "what is this?"
+			translated.Attachments = append(translated.Attachments, quoted...)
+		}
 	}
 	return translated, true
 }

@@ -21,7 +21,7 @@ type receipt struct {
 // Send implements channels.Channel. It calls again only after a refusal that it can
 // mend, so it never posts twice. Telegram has no use for Key or MaybeSent.
 func (b *Bot) Send(ctx context.Context, out channels.Outgoing) (id channels.MessageID, err error) {
-	err = deliver(out, func(params tgbotapi.Params) error {
+	err = b.deliver(out, func(params tgbotapi.Params) error {
 		sent, err := b.write(ctx, "sendMessage", params, out.Part)
 		if err == nil {
 			id = spell[channels.MessageID](sent.ID)
@@ -35,7 +35,10 @@ func (b *Bot) Send(ctx context.Context, out channels.Outgoing) (id channels.Mess
 func (b *Bot) Edit(ctx context.Context, id channels.MessageID, out channels.Outgoing) error {
 	params := existing(out.To, id)
 	params.AddNonEmpty("reply_markup", keyboard(out.Buttons)) // left out, it removes the old one
-	_, err := b.write(ctx, "editMessageText", params, out.Part)
+	err := b.inChat(params, func(params tgbotapi.Params) error {
+		_, err := b.write(ctx, "editMessageText", params, out.Part)
+		return err
+	})
 	if refusedFor(err, http.StatusBadRequest, "is not modified") {
 		return nil
 	}
@@ -44,25 +47,38 @@ func (b *Bot) Edit(ctx context.Context, id channels.MessageID, out channels.Outg
 
 // Delete implements channels.Editor.
 func (b *Bot) Delete(ctx context.Context, at channels.Address, id channels.MessageID) error {
-	_, err := call[bool](ctx, b.api, "deleteMessage", existing(at, id))
+	err := b.inChat(existing(at, id), func(params tgbotapi.Params) error {
+		_, err := call[bool](ctx, b.api, "deleteMessage", params)
+		return err
+	})
 	if refusedFor(err, http.StatusBadRequest, "not found") {
 		return nil
 	}
 	return err
 }
 
-// deliver has send make a new message, and follows a group that has become a supergroup.
-func deliver(out channels.Outgoing, send func(tgbotapi.Params) error) error {
+// deliver has send make a new message.
+func (b *Bot) deliver(out channels.Outgoing, send func(tgbotapi.Params) error) error {
 	params := destination(out.To)
 	params.AddNonEmpty("reply_markup", keyboard(out.Buttons))
 	if id, err := strconv.ParseInt(string(out.ReplyTo), 10, 64); err == nil {
 		params["reply_parameters"] = fmt.Sprintf(`{"message_id":%d,"allow_sending_without_reply":true}`, id)
 	}
-	err := send(params)
+	return b.inChat(params, send)
+}
+
+// inChat makes a call about a chat, and follows a group that has become a supergroup.
+func (b *Bot) inChat(params tgbotapi.Params, call func(tgbotapi.Params) error) error {
+	chat := params["chat_id"]
+	if supergroup, moved := b.moves.Load(chat); moved {
+		params["chat_id"] = fmt.Sprint(supergroup)
+	}
+	err := call(params)
 	if supergroup := movedTo(err); supergroup != 0 {
+		b.moves.Store(chat, supergroup)
 		params.AddNonZero64("chat_id", supergroup)
-		delete(params, "reply_parameters") // there, the id is another message's
-		err = send(params)
+		delete(params, "reply_parameters") // there, the id may be another message's
+		err = call(params)
 	}
 	return err
 }
@@ -92,7 +108,10 @@ func (b *Bot) Type(ctx context.Context, at channels.Address, _ channels.MessageI
 		case <-ctx.Done():
 			return
 		}
-		_, err := b.api.request(ctx, renewal, "sendChatAction", params)
+		err := b.inChat(params, func(params tgbotapi.Params) error {
+			_, err := b.api.request(ctx, renewal, "sendChatAction", params)
+			return err
+		})
 		<-b.typists
 		if !pause(ctx, max(renewal, channels.Classify(err).RetryAfter)) {
 			return

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"strconv"
+	"sync"
 	"time"
 
 	"roost/channels"
@@ -33,6 +34,7 @@ type Bot struct {
 	api       *api
 	hold      time.Duration // how long Telegram may keep a poll that has nothing to report
 	deafAfter time.Duration
+	moves     sync.Map // from a group's id to that of the supergroup that it has become
 }
 
 // New does no I/O.

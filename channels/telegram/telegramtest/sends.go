@@ -71,11 +71,16 @@ func (s *Server) sendMessage(form url.Values) response {
 	return s.post(form, post)
 }
 
+// upgraded refuses a call about a group that has become a supergroup.
+func (s *Server) upgraded(form url.Values) (answer response, moved bool) {
+	answer = refusal(http.StatusBadRequest, "group chat was upgraded to a supergroup chat")
+	answer.Parameters.MigrateTo, moved = s.outbound.moved[param(form, "chat_id")]
+	return answer, moved
+}
+
 func (s *Server) post(form url.Values, post channeltest.Post) response {
 	chatID, topicID := param(form, "chat_id"), param(form, "message_thread_id")
-	if supergroup := s.outbound.moved[chatID]; supergroup != 0 {
-		answer := refusal(http.StatusBadRequest, "group chat was upgraded to a supergroup chat")
-		answer.Parameters.MigrateTo = supergroup
+	if answer, moved := s.upgraded(form); moved {
 		return answer
 	}
 	switch {
@@ -125,6 +130,9 @@ func (s *Server) own(form url.Values) *message {
 }
 
 func (s *Server) editMessageText(form url.Values) response {
+	if answer, moved := s.upgraded(form); moved {
+		return answer
+	}
 	m := s.own(form)
 	post, err := s.compose(form)
 	switch {
@@ -148,6 +156,9 @@ func (s *Server) editMessageText(form url.Values) response {
 func (s *Server) deleteMessage(form url.Values) response {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if answer, moved := s.upgraded(form); moved {
+		return answer
+	}
 	m := s.own(form)
 	if m == nil {
 		return refusal(http.StatusBadRequest, "message to delete not found")
@@ -217,6 +228,11 @@ func tooManyRequests(wait time.Duration) response {
 }
 
 func (s *Server) sendChatAction(form url.Values) response {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if answer, moved := s.upgraded(form); moved {
+		return answer
+	}
 	chatID := spell[channels.ChatID](param(form, "chat_id"))
 	if chatID == "" || form.Get("action") != "typing" {
 		return refusal(http.StatusBadRequest, "wrong parameter action in request")
