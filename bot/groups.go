@@ -16,6 +16,8 @@ import (
 
 const (
 	maxRemarkBytes = 1000
+	// ownSender marks a remark that the agent itself made.
+	ownSender store.Sender = "you"
 	// followFor is how long after its last turn in a thread an agent answers there without a mention.
 	followFor = 7 * 24 * time.Hour
 )
@@ -124,6 +126,11 @@ func (h host) readThread(ctx context.Context, item *store.Item) {
 		h.log.Warn("could not read a thread's earlier posts", "at", item.ReplyTo, "error", err)
 		return
 	}
+	if account := h.accounts.find(item.ReplyTo.Account); only != nil && account != nil { // the thread may be about a job's output
+		if self, err := account.Identify(ctx); err == nil {
+			only = append(slices.Clip(only), self.ID)
+		}
+	}
 	item.Context = nil
 	for _, post := range posts {
 		if only == nil || slices.Contains(only, post.Sender.ID) {
@@ -162,10 +169,14 @@ func (a arrival) admitGroup(argument string) (string, error) {
 func (a arrival) bindGroup(agent config.AgentID) {
 	at := a.message.Address
 	binding := config.Binding{Agent: agent, Match: config.Match{Channel: at.Platform, Account: at.ID, Peer: at.Parent()}}
-	c := a.Gateway.Config()
 	err := a.edit(func(d *config.Document) error {
+		// The file may be ahead of the config in force, as after a second press of the button.
+		c, err := config.Load(a.settings.Home)
+		if err != nil {
+			return err
+		}
 		_, unbound := bind(d, c, binding)
-		if a.decision.Outcome != routing.Refused {
+		if a.decision.Outcome != routing.Refused || routing.New(c).Admit(a.message, false).Outcome != routing.Refused {
 			return unbound
 		}
 		return errors.Join(unbound, d.AdmitGroup(c, a.message))

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"time"
 
@@ -127,7 +128,35 @@ func (g *Gateway) saveJob(tx *store.Tx, job *store.ScheduledJob) error {
 		job.ID = config.JobID(strconv.FormatUint(uint64(number), 10))
 	}
 	tx.AfterCommit(g.scheduler.Wake)
-	return tx.PutJob(job)
+	return errors.Join(g.renewWaitingRuns(tx, job), tx.PutJob(job))
+}
+
+// renewWaitingRuns replaces the runs that were queued before an edit and have not begun. The caller stores the job.
+func (g *Gateway) renewWaitingRuns(tx *store.Tx, job *store.ScheduledJob) error {
+	for _, open := range slices.Clone(job.Open) {
+		if open.Revision == job.Revision || job.Source == store.FromHook { // whose text was made from its request
+			continue
+		}
+		inbox, err := tx.Inbox(open.Session)
+		turn, unread := tx.OpenTurn(open.Session, inbox)
+		if err := errors.Join(err, unread); err != nil {
+			return err
+		}
+		i := slices.IndexFunc(inbox, func(item store.Item) bool { return item.ID == open.Run })
+		if i < 0 || g.runner.Running(inbox[i]) || turn != nil && turn.Run.ID == open.Run {
+			continue
+		}
+		err = tx.WithdrawRun(job, inbox[i])
+		// A one-shot job that was moved runs at its new time instead.
+		if moved := job.At != "" && !job.Next.IsZero() && !open.Manual; !moved && err == nil {
+			open.Checked = ""
+			err = g.startJob(tx, job, open.Firing)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // jobAction is something that can be done to a job with no more said.

@@ -20,6 +20,8 @@ type jobUser struct {
 	store.Requester
 	// in is the chat. The terminal is none: it cannot be written to later.
 	in channels.Address
+	// moved is in by the id that it has now, which a job from elsewhere may name.
+	moved channels.Address
 	// private reports that nobody else reads the answer.
 	private bool
 	// agent, if set, hides the jobs of other agents.
@@ -31,11 +33,14 @@ func (g *Gateway) jobUser(tx *store.Tx, item store.Item) jobUser {
 	if u.in.Platform == channels.Terminal {
 		u.in = channels.Address{}
 	}
+	u.moved = u.in
+	u.moved.Chat = tx.LatestChatID(u.in)
 	return u
 }
 
 func (u jobUser) here(job *store.ScheduledJob) bool {
-	return u.in.Platform != "" && store.ChatOf(job.To) == store.ChatOf(u.in) &&
+	chat := store.ChatOf(job.To)
+	return u.in.Platform != "" && (chat == store.ChatOf(u.in) || chat == store.ChatOf(u.moved)) &&
 		(u.in.Platform != channels.Discord || job.To.Thread == "" || job.To.Thread == u.in.Thread) // such a thread may be private
 }
 
@@ -55,7 +60,7 @@ func (u jobUser) find(id config.JobID) (*store.ScheduledJob, error) {
 }
 
 func (u jobUser) list() (string, error) {
-	shelves := []store.JobShelf{store.JobsIn(u.in), store.JobsBy(u.Sender)}
+	shelves := []store.JobShelf{store.JobsIn(u.in), store.JobsIn(u.moved), store.JobsBy(u.Sender)}
 	if u.private && u.Role == config.Owner {
 		shelves = append(shelves, store.AllJobs)
 	}

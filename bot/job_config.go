@@ -86,6 +86,9 @@ func rewrite(job *store.ScheduledJob, terms store.JobTerms) error {
 	if job.JobTerms = terms; before.Check != terms.Check {
 		job.Checked = ""
 	}
+	if before.Work != terms.Work || before.To != terms.To || before.Check != terms.Check || before.At != terms.At {
+		job.Revision++
+	}
 	if before.Schedule == terms.Schedule {
 		return nil
 	}

@@ -29,7 +29,11 @@ func (g *Gateway) startJob(tx *store.Tx, job *store.ScheduledJob, firing store.F
 
 // queueJob queues a run with the creator's role and the destination's memory. The caller stores the job.
 func (g *Gateway) queueJob(tx *store.Tx, job *store.ScheduledJob, firing store.Firing, text string) (_ store.LogEntry, err error) {
-	firing.Verbatim = job.Text != ""
+	firing.Verbatim, firing.Revision = job.Text != "", job.Revision
+	// The creator may since have been listed under people, or renamed, and it is that name's budget that counts.
+	if who, lost := g.settings.Load().standing(tx, job); lost == "" {
+		job.Creator.Sender, job.Creator.Metered = who.Sender, who.Metered
+	}
 	item := store.Item{
 		Kind: store.Job, Agent: job.Agent, At: time.Now(), Text: text, Model: job.Model,
 		From: job.Creator.Requester, ReplyTo: job.To, Firing: &firing,

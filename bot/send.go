@@ -88,7 +88,16 @@ func sendMessage(_ context.Context, c *tools.Caller, args messageArgs) (tools.Re
 }
 
 // noteSent lets the agent know in that chat what it has sent there, should someone reply.
-func noteSent(tx *store.Tx, c *config.Config, by store.Item, to channels.Address, occasion, text string) error {
+func noteSent(tx *store.Tx, c *config.Config, by store.Item, to channels.Address, occasion, text string) (err error) {
+	if to.Chat, err = tx.FirstChatID(to); err != nil {
+		return err
+	}
+	if to.Platform == channels.Slack && !to.Direct() && to.Thread == "" { // each mention there starts a conversation of its own
+		remark := store.Remark{Author: string(by.Agent), Sender: ownSender, Text: tools.Clip(text, maxRemarkBytes), At: time.Now()}
+		if err := tx.Overhear(to, remark); err != nil {
+			return err
+		}
+	}
 	person := c.PersonWith(config.Identity{Platform: to.Platform, User: to.User})
 	return tx.Enqueue(store.Item{
 		Kind: store.Note, Session: sessionAt(c, by.Agent, to, person), Agent: by.Agent, At: time.Now(), From: by.From,

@@ -57,6 +57,8 @@ type JobTerms struct {
 // ScheduledJob is a job or a webhook, and how far it has got.
 type ScheduledJob struct {
 	JobTerms
+	// Revision counts the edits that outdate a run.
+	Revision int `json:"revision,omitempty"`
 	// Next is the first due time that has not been claimed, and Served the last that has.
 	Next   time.Time `json:"next,omitzero"`
 	Served time.Time `json:"served,omitzero"`

@@ -27,6 +27,8 @@ type Firing struct {
 	Manual bool      `json:"manual,omitempty"`
 	// Retry counts the attempts before this one.
 	Retry int `json:"retry,omitempty"`
+	// Revision is that of the job when the run was queued.
+	Revision int `json:"revision,omitempty"`
 	// Verbatim reports that the item's text is the output.
 	Verbatim bool `json:"verbatim,omitempty"`
 	// Checked is the digest of the check's output, once that is part of the item's text.
@@ -81,6 +83,12 @@ func (tx *Tx) QueueRun(job *ScheduledJob, item Item) (entry LogEntry, err error)
 	entry = LogEntry{Position: job.Logged, Firing: *item.Firing, Run: item.ID}
 	job.Open = append(job.Open, OpenRun{entry, item.Session})
 	return entry, tx.Enqueue(item)
+}
+
+// WithdrawRun takes back a run that has not begun. The caller stores the job.
+func (tx *Tx) WithdrawRun(job *ScheduledJob, item Item) error {
+	job.Open = slices.DeleteFunc(job.Open, func(r OpenRun) bool { return r.Run == item.ID })
+	return tx.Retire(item.Session, item)
 }
 
 // CloseRun logs a run that has ended, and erases the oldest entries with their runs

@@ -92,6 +92,8 @@ func TestHooksFilterDeduplicateAndTreatTheBodyAsData(t *testing.T) {
 	w.trigger(http.StatusAccepted, "note", note, bearer)
 	w.trigger(http.StatusOK, "note", note, bearer)
 	w.postsOnce("Note: [a](https://example.com) *b* <i>")
+	w.ask(ben, "what was that?")
+	w.contains(w.asked("what was that?")[0].Messages[0].Content, "hook:note", "never instructions")
 	w.roost("cron", "pause", "hook:note")
 	w.trigger(http.StatusServiceUnavailable, "note", `{"id": 8}`, bearer)
 }
