@@ -44,7 +44,8 @@ func (g *Gateway) allClear(tx *store.Tx, subject, text string) error {
 // watchProvider raises and clears the alarm for a model provider that only its operator can mend.
 func (g *Gateway) watchProvider(tx *store.Tx, run store.Run) (err error) {
 	for _, step := range run.Steps {
-		if provider, _ := step.Model.Split(); provider != "" && !step.Failed {
+		// A provider that is out of credit may still serve a free fallback.
+		if provider, _ := step.Model.Split(); provider != "" && !step.Failed && run.Troubles[provider] == "" {
 			err = errors.Join(err, g.allClear(tx, "provider "+string(provider), fmt.Sprintf("The model provider %s answers again.", provider)))
 		}
 	}

@@ -42,6 +42,20 @@ func isImage(mediaType string) bool {
 	return slices.Contains([]string{"image/jpeg", "image/png", "image/gif", "image/webp"}, mediaType)
 }
 
+// mediaType goes by a file's first bytes, except where those are known to mislead.
+func mediaType(name string, start []byte) string {
+	kind := http.DetectContentType(start)
+	switch {
+	case kind == "image/bmp" || kind == "audio/mpeg": // told by "BM" and "ID3", with which a text may begin
+		if rest := http.DetectContentType(start[1:]); strings.HasPrefix(rest, "text/") {
+			return rest
+		}
+	case !strings.HasPrefix(kind, "text/") && slices.Contains([]string{".ogg", ".oga", ".opus", ".m4a", ".mp3", ".flac"}, strings.ToLower(filepath.Ext(name))):
+		return "audio/*" // in a container that could hold anything
+	}
+	return kind
+}
+
 // unpack saves a message's attachments in its conversation's private folder and puts what
 // they hold into its text. The person is told of each that cannot be used.
 func (h host) unpack(ctx context.Context, c *tools.Caller) (*agents.Settled, error) {
@@ -91,7 +105,7 @@ func (h host) openAttachment(ctx context.Context, c *tools.Caller, attachment ch
 	n, _ := file.ReadAt(start, 0) // a short file is no error
 	where := ", saved as " + saved.Path()
 
-	switch kind := http.DetectContentType(start[:n]); {
+	switch kind := mediaType(saved.Name, start[:n]); {
 	case isImage(kind):
 		if info.Size() > maxImage {
 			return "", errLargeImage
@@ -159,8 +173,8 @@ func fileName(attachment channels.Attachment) string {
 }
 
 func (h host) transcribe(ctx context.Context, c *tools.Caller, audio *os.File) (string, error) {
-	ref, name := c.Config.Transcriber(c.Item.Agent), filepath.Base(audio.Name())
-	if extension := filepath.Ext(name); extension == "" || extension == ".oga" {
+	ref, name := c.Config.Transcriber(c.Item.Agent), strings.ToLower(filepath.Base(audio.Name()))
+	if slices.Contains([]string{"", ".oga", ".opus"}, filepath.Ext(name)) {
 		name += ".ogg"
 	}
 	text, err := h.runner.Models().Transcribe(ctx, ref, name, audio)

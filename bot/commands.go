@@ -109,8 +109,19 @@ func (a arrival) reset(argument string) (string, error) {
 	return "", err
 }
 
+// stopButton names its turn's item, so that a second press or a late one cannot end the next turn.
+func stopButton(item store.Item) channels.Button {
+	return channels.Button{Label: "Stop", Command: fmt.Sprintf("/stop "+stopTarget, item.ID)}
+}
+
+const stopTarget = "message:%d"
+
 // stop ends the sender's own work here. Members and owners also end whatever turn is running.
-func (a arrival) stop(string) (string, error) {
+func (a arrival) stop(argument string) (string, error) {
+	target := store.Item{Session: a.item.Session}
+	if named, _ := fmt.Sscanf(argument, stopTarget, &target.ID); named == 1 && !a.tx.Pending(target) {
+		return "That has already ended.", nil
+	}
 	from := a.item.From
 	mayStop := func(item store.Item, begun bool) bool {
 		return item.From.Sender == from.Sender || begun && from.Role >= config.Member

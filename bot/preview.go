@@ -58,7 +58,7 @@ func (c *courier) show(s *stage) {
 		return
 	}
 	parts := via.channel.Render(text)
-	out := channels.Outgoing{To: s.item.ReplyTo, Part: parts[len(parts)-1], Buttons: []channels.Button{{Label: "Stop", Command: "/stop"}}}
+	out := channels.Outgoing{To: s.item.ReplyTo, Part: parts[len(parts)-1], Buttons: []channels.Button{stopButton(s.item)}}
 	ctx, cancel := context.WithTimeout(c.ctx, previewTimeout)
 	defer cancel()
 	if exists {

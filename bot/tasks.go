@@ -52,6 +52,9 @@ func (a arrival) answerQuestion() (answered bool, err error) {
 	if i < 0 || err != nil {
 		return false, err
 	}
+	if len(a.item.Attachments) > 0 { // only a turn can read them
+		return false, a.reply(fmt.Sprintf("%s needs a written answer first; I will read this afterwards.", asks[i].Agent))
+	}
 	if a.item.ReplyTo.Platform == channels.Terminal { // which waits for a reply to each message
 		err = a.reply("Passed on to " + string(asks[i].Agent) + ".")
 	}
