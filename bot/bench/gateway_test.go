@@ -156,6 +156,7 @@ func (g *gateway) proc(name string) string {
 
 // The kinds of memory. The store's file is mapped, so the pages of it that have been read count as resident, but not as heap.
 const (
+	resident     = "VmRSS:"
 	peakResident = "VmHWM:"
 	heap         = "RssAnon:"
 )
@@ -182,7 +183,6 @@ func (g *gateway) numberAfter(label, text string) float64 {
 	return number
 }
 
-// timings are sorted.
 type timings []time.Duration
 
 // measure times f so many times over.
@@ -193,11 +193,13 @@ func measure(times int, f func(i int)) timings {
 		f(i)
 		took[i] = time.Since(began)
 	}
-	slices.Sort(took)
 	return took
 }
 
-func (t timings) percentile(p int) float64 { return milliseconds(t[(len(t)-1)*p/100]) }
+func (t timings) percentile(p int) float64 {
+	slices.Sort(t)
+	return milliseconds(t[(len(t)-1)*p/100])
+}
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 

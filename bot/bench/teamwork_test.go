@@ -59,6 +59,5 @@ func BenchmarkTeamMessage(b *testing.B) {
 		for g.metric("inbox_items") > 0 { // until the team is idle again
 		}
 	}
-	slices.Sort(took)
 	b.ReportMetric(took.percentile(50), "ms")
 }
