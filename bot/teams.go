@@ -69,10 +69,15 @@ func (g *Gateway) describeTeam(tx *store.Tx, t store.Team) (info TeamInfo, err e
 	return info, err
 }
 
+// TeamQuery bounds how many of the teams that have ended are listed.
+type TeamQuery struct {
+	Limit int `json:"limit,omitempty"`
+}
+
 // Teams lists the teams that have not ended, and then the latest that have.
-func (g *Gateway) Teams(context.Context, None) ([]TeamInfo, error) {
+func (g *Gateway) Teams(_ context.Context, q TeamQuery) ([]TeamInfo, error) {
 	return store.Read(g.store, func(tx *store.Tx) ([]TeamInfo, error) {
-		all, err := tx.LatestTeams(defaultLimit)
+		all, err := tx.LatestTeams(cmp.Or(q.Limit, defaultLimit))
 		infos := make([]TeamInfo, len(all))
 		for i := 0; i < len(all) && err == nil; i++ {
 			infos[i], err = g.describeTeam(tx, all[i])

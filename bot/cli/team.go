@@ -42,13 +42,16 @@ func (a *app) teamCommand() *cobra.Command {
 	})
 	clean.Flags().BoolVar(&cleanup.Force, "force", false, "also if it is at work, or has work that was never merged")
 
+	var query bot.TeamQuery
+	list := command("list", "List the teams", cobra.NoArgs, func(ctx context.Context, _ []string) error {
+		return perform(ctx, a, api.Teams, query, table("There are no teams.", "TEAM STATE LEAD MEMBERS TOKENS GOAL", func(t bot.TeamInfo) []any {
+			return []any{t.Name, t.State, t.Members[0].Agent, len(t.Members), t.Usage.Tokens(), headline(t.Goal)}
+		}))
+	})
+	limitFlag(list, &query.Limit)
+
 	return group("team", "Manage teams",
-		a.createTeamCommand(), a.launchCommand(), a.addMemberCommand(), a.planCommand(true), a.planCommand(false), a.teamLogCommand(), clean,
-		command("list", "List the teams", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-			return perform(ctx, a, api.Teams, bot.None{}, table("There are no teams.", "TEAM STATE LEAD MEMBERS TOKENS GOAL", func(t bot.TeamInfo) []any {
-				return []any{t.Name, t.State, t.Members[0].Agent, len(t.Members), t.Usage.Tokens(), headline(t.Goal)}
-			}))
-		}),
+		a.createTeamCommand(), a.launchCommand(), a.addMemberCommand(), a.planCommand(true), a.planCommand(false), a.teamLogCommand(), clean, list,
 		command("templates", "List the templates", cobra.NoArgs, func(ctx context.Context, _ []string) error {
 			return perform(ctx, a, api.Templates, bot.None{}, table("", "TEMPLATE DESCRIPTION", func(t bot.TemplateInfo) []any { return []any{t.Name, t.Description} }))
 		}),

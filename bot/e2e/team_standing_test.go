@@ -95,9 +95,8 @@ func TestTheListOfTeamsHasThoseAtWorkAndTheLatestOfThePast(t *testing.T) {
 		return err
 	}))
 	w.check(s.Close())
-	began := time.Now()
 	listed := roostJSON[[]bot.TeamInfo](w, "team", "list")
-	t.Log("listed in", time.Since(began))
+	w.contains(w.roost("team", "list", "--limit", "60"), "past-9940")
 	if len(listed) != 51 || listed[0].Name != "standing" || listed[1].Name != "past-9999" || listed[50].Name != "past-9950" {
 		t.Errorf("%d teams, from %s to %s", len(listed), listed[0].Name, listed[len(listed)-1].Name)
 	}
