@@ -48,7 +48,8 @@ func findWork(tx *store.Tx, session store.SessionKey) (work, error) {
 		return w, nil
 	}
 	items := batch(queue)
-	if hold := items[len(items)-1].HoldUntil; len(items) == len(queue) && time.Now().Before(hold) {
+	// A job's retry waits whatever is behind it. Other items wait only for more of their kind.
+	if hold := items[len(items)-1].HoldUntil; (len(items) == len(queue) || items[0].Kind == store.Job) && time.Now().Before(hold) {
 		w.heldUntil = hold
 		return w, nil
 	}

@@ -119,3 +119,14 @@ func TestHooksTurnAFloodAwayAndKeepAShortLog(t *testing.T) {
 		t.Errorf("%d runs and %d sessions are kept", r, s)
 	}
 }
+
+func TestHooksThatShareASessionWaitBeforeTheyRetry(t *testing.T) {
+	w := newWorld(t, noPatience, `cron: {retryAfter: 200ms, retries: 1}`, `hooks: {h: {secret: `+hookSecret+`, session: s, prompt: "event {{body}}"}}`).start()
+	release := w.failing("event")
+	w.trigger(http.StatusAccepted, "h", "1", bearer)
+	w.trigger(http.StatusAccepted, "h", "2", bearer)
+	release()
+	if runs := w.jobRuns("hook:h", 4); runs[1].Started.Sub(runs[3].Ended) < 200*time.Millisecond {
+		t.Errorf("runs: %+v", runs)
+	}
+}
