@@ -85,6 +85,11 @@ func (t *turn) take(ctx context.Context, items []store.Item, midway bool) (*endi
 		}
 	}
 	if len(ends) == len(items) && !midway {
+		for _, other := range ends[1:] {
+			if !strings.Contains(ends[0].text, other.text) {
+				ends[0].text += "\n" + other.text
+			}
+		}
 		return &ends[0], nil
 	}
 	t.say(t.opening(items))

@@ -91,8 +91,23 @@ func (a arrival) overhear() error {
 	return a.tx.Overhear(a.room(), remark)
 }
 
-// addContext gives a group's message what was said around it.
+// addOpeningPost has the agent read what a thread in a Slack direct chat is about: there, a thread is how people reply.
+func (a *arrival) addOpeningPost() error {
+	if at := a.message.Address; at.Platform != channels.Slack || at.Thread == "" || a.message.Invoked {
+		return nil
+	}
+	return a.tx.EditSession(a.item.Session, func(s *store.Session) {
+		if s.Called.IsZero() {
+			s.Called, a.item.Joining = a.item.At, &store.Joining{}
+		}
+	})
+}
+
+// addContext gives a message what was said around it.
 func (a *arrival) addContext() (err error) {
+	if a.message.Address.Direct() {
+		return a.addOpeningPost()
+	}
 	room := a.room()
 	if a.item.Context, err = a.tx.Chatter(room); err != nil {
 		return err

@@ -123,10 +123,8 @@ func (a arrival) enqueue() (store.Fate, string, error) {
 		text := fmt.Sprintf("%d messages are already waiting here, so I can take no more until I have caught up.", maxWaiting)
 		return store.Ignored, "the session's queue is full", a.replyOnce("queue", text)
 	}
-	if !a.message.Address.Direct() {
-		if err := a.addContext(); err != nil {
-			return "", "", err
-		}
+	if err := a.addContext(); err != nil {
+		return "", "", err
 	}
 	a.receipt.Run = a.item.ID
 	return store.Queued, a.decision.Route.Reason(), a.tx.Enqueue(a.item)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"roost/agents/model/modeltest"
+	"roost/bot"
 	"roost/channels"
 	"roost/channels/channeltest"
 )
@@ -138,4 +139,26 @@ func TestASecondPressOfAnAgentsButtonAdmitsNoLess(t *testing.T) {
 		t.Errorf("posts: %+v\n%s", w.tg.Transcript().Now().Posts, w.read("roost.yaml"))
 	}
 	w.lacks(w.asked("hello")[0].System, "I-AM-WORK")
+}
+
+func TestAThreadInASlackDirectChatKnowsWhatItRepliesTo(t *testing.T) {
+	w := newWorld(t, fourBots).start()
+	w.log.await(t, "msg=connected", 4)
+	w.exchange(w.slack, channeltest.Utterance{From: ana, Text: addJob("at", "1s", "text", strings.Repeat("so ", 30)+"dentist")})
+	reminder := w.slack.Transcript().AwaitPost(t, "dentist")
+	w.exchange(w.slack, channeltest.Utterance{From: ana, Thread: channels.ThreadID(reminder.ID), Text: "move that to four"})
+	w.contains(w.asked("move that")[0].Last().Content, "dentist")
+}
+
+func TestEachOfSeveralUnreadableMessagesIsNamed(t *testing.T) {
+	w := newWorld(t).start()
+	release := w.holding("busy")
+	w.say(ana, "busy")
+	w.awaitAsked("busy", 1)
+	for _, n := range []string{"one.bin", "two.bin"} {
+		w.tg.Say(channeltest.Utterance{From: ana, Files: []channeltest.File{{Name: n, Content: []byte{0, 1}}}})
+	}
+	w.until("both wait", func() bool { return roostJSON[bot.Status](w, "status").Items == 3 })
+	release()
+	w.postsOnce("one.bin", "two.bin")
 }
