@@ -3,6 +3,7 @@ package bot
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -37,72 +38,60 @@ func newSeries(name string, days int) Series {
 	return Series{Name: name, Tokens: make([]int, days), Dollars: make([]float64, days)}
 }
 
-func (s *Series) add(day int, u store.Usage) {
-	s.Total.Add(u)
-	s.Tokens[day] += u.Tokens()
-	s.Dollars[day] += u.Dollars
-}
-
-// spender is a name in a chart. Only those that reach the top are worth a Series.
-type spender struct {
-	name  string
-	total store.Usage
-	lines []spentOn
-}
-
-type spentOn struct {
-	day int
-	store.Usage
-}
-
-func mostFirst(a, b *spender) int {
-	return cmp.Or(cmp.Compare(b.total.Dollars, a.total.Dollars), cmp.Compare(b.total.Tokens(), a.total.Tokens()), cmp.Compare(a.name, b.name))
+func (s *Series) add(days []store.Day, spent store.Spending) {
+	if day, shown := slices.BinarySearch(days, spent.Day); shown {
+		s.Total.Add(spent.Usage)
+		s.Tokens[day] += spent.Tokens()
+		s.Dollars[day] += spent.Dollars
+	}
 }
 
 // Spending charts the ledger.
 func (g *Gateway) Spending(_ context.Context, q ChartQuery) (Chart, error) {
-	const mostDays, mostSeries = 366, 20
-	days, zone := cmp.Or(q.Days, 30), g.Config().Gateway.Timezone
-	column, known := map[Dimension]store.LedgerColumn{
-		ByAgent: store.AgentColumn, ByPerson: store.SenderColumn, ByModel: store.ModelColumn, ByJob: store.JobColumn,
-	}[cmp.Or(q.By, ByAgent)]
-	if days < 1 || days > mostDays || !known {
+	const mostDays = 366
+	days, by, zone := cmp.Or(q.Days, 30), cmp.Or(q.By, ByAgent), g.Config().Gateway.Timezone
+	if days < 1 || days > mostDays || by == ByDay || !slices.Contains(Dimensions(), by) {
 		return Chart{}, fmt.Errorf("a chart covers from 1 to %d days, by agent, person, model or job", mostDays)
 	}
 	chart, now := Chart{All: newSeries("", days), Top: []Series{}}, time.Now().In(zone.Location())
-	spenders := map[string]*spender{}
-	err := g.store.View(func(tx *store.Tx) (err error) {
-		for day := 0; day < days && err == nil; day++ {
-			chart.Days = append(chart.Days, store.DayOf(now.AddDate(0, 0, day+1-days), zone))
-			err = tx.Tally(chart.Days[day], column, func(name string, spent store.Usage) {
-				chart.All.add(day, spent)
-				s := spenders[name]
-				if s == nil {
-					s = &spender{name: name}
-					spenders[name] = s
-				}
-				if s.total.Add(spent); len(s.lines) == 0 || s.lines[len(s.lines)-1].day != day {
-					s.lines = append(s.lines, spentOn{day: day})
-				}
-				s.lines[len(s.lines)-1].Add(spent)
-			})
-		}
-		return err
-	})
-	var top []*spender
-	for _, s := range spenders {
-		if len(top) < mostSeries || mostFirst(s, top[mostSeries-1]) < 0 {
-			rank, _ := slices.BinarySearchFunc(top, s, mostFirst)
-			top = slices.Insert(top[:min(len(top), mostSeries-1)], rank, s)
-		}
+	for day := range days {
+		chart.Days = append(chart.Days, store.DayOf(now.AddDate(0, 0, day+1-days), zone))
 	}
-	for _, s := range top {
-		series := newSeries(s.name, days)
-		for _, line := range s.lines {
-			series.add(line.day, line.Usage)
-		}
-		chart.Top = append(chart.Top, series)
-	}
-	chart.Count = len(spenders)
+	err := g.store.View(func(tx *store.Tx) error { return chart.fill(tx, by) })
 	return chart, err
+}
+
+func (c *Chart) fill(tx *store.Tx, by Dimension) error {
+	const mostSeries = 20
+	column, err := by.column()
+	if err != nil {
+		return err
+	}
+	each := store.LedgerQuery{Since: c.Days[0], By: []store.LedgerColumn{store.DayColumn, column}}
+	if by == ByPerson { // who may be too many to hold, so only those at the top are read day by day
+		ranked, err := tx.SumLedger(store.LedgerQuery{Since: c.Days[0], By: []store.LedgerColumn{column}, Limit: mostSeries})
+		if err != nil {
+			return err
+		}
+		for _, sum := range ranked.Sums {
+			each.Senders = append(each.Senders, sum.Sender)
+		}
+		c.Count = ranked.Others
+	}
+	all, err := tx.SumLedger(store.LedgerQuery{Since: c.Days[0], By: []store.LedgerColumn{store.DayColumn}})
+	daily, unread := tx.SumLedger(each)
+	for _, sum := range all.Sums {
+		c.All.add(c.Days, sum)
+	}
+	places := map[string]int{}
+	for _, sum := range daily.Sums {
+		name := by.Of(sum)
+		if _, known := places[name]; !known {
+			places[name], c.Top = len(c.Top), append(c.Top, newSeries(name, len(c.Days)))
+		}
+		c.Top[places[name]].add(c.Days, sum)
+	}
+	slices.SortFunc(c.Top, func(a, b Series) int { return cmp.Or(store.CostliestFirst(a.Total, b.Total), cmp.Compare(a.Name, b.Name)) })
+	c.Count, c.Top = c.Count+len(c.Top), c.Top[:min(len(c.Top), mostSeries)]
+	return errors.Join(err, unread)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -34,59 +33,68 @@ func (d Dimension) Of(s store.Spending) string {
 	}[d]
 }
 
-// UsageQuery asks what the last Days days cost, broken down By some dimensions (default all).
+// column is where the ledger has the dimension.
+func (d Dimension) column() (store.LedgerColumn, error) {
+	column, known := map[Dimension]store.LedgerColumn{
+		ByDay: store.DayColumn, ByAgent: store.AgentColumn, ByPerson: store.SenderColumn, ByModel: store.ModelColumn, ByJob: store.JobColumn,
+	}[d]
+	if !known {
+		return 0, refusef("spending has no breakdown by %q: use day, agent, person, model or job", d)
+	}
+	return column, nil
+}
+
+// UsageQuery asks what the last Days days (default 30) cost, broken down By some dimensions (default all).
 type UsageQuery struct {
 	Days int         `json:"days,omitempty"`
 	By   []Dimension `json:"by,omitempty"`
+	// Limit keeps the rows that cost most, or all if it is negative. The default is 50, or all of a breakdown by only day and agent.
+	Limit int `json:"limit,omitempty"`
+}
+
+// UsageRow is a row of a breakdown.
+type UsageRow struct {
+	store.Spending
+	// Others marks the last row as the sum of so many that the limit left out.
+	Others int `json:"others,omitempty"`
 }
 
 // Usage sums the ledger.
-func (g *Gateway) Usage(_ context.Context, q UsageQuery) ([]store.Spending, error) {
-	return store.Read(g.store, func(tx *store.Tx) ([]store.Spending, error) { return q.sum(tx, g.Config(), "") })
+func (g *Gateway) Usage(_ context.Context, q UsageQuery) ([]UsageRow, error) {
+	return store.Read(g.store, func(tx *store.Tx) ([]UsageRow, error) { return q.sum(tx, g.Config(), "") })
 }
 
 // sum counts one sender's lines, or everyone's if only is empty.
-func (q UsageQuery) sum(tx *store.Tx, c *config.Config, only store.Sender) ([]store.Spending, error) {
+func (q UsageQuery) sum(tx *store.Tx, c *config.Config, only store.Sender) ([]UsageRow, error) {
+	if q.Days < 0 {
+		return nil, refusef("days counts back from today, so it cannot be negative")
+	}
+	if len(q.By) == 0 {
+		q.By = Dimensions()
+	}
+	ledger := store.LedgerQuery{Since: store.DayOf(time.Now().AddDate(0, 0, 1-cmp.Or(q.Days, 30)), c.Gateway.Timezone), Limit: q.Limit}
 	for _, d := range q.By {
-		if !slices.Contains(Dimensions(), d) {
-			return nil, refusef("spending has no breakdown by %q: use day, agent, person, model or job", d)
+		column, err := d.column()
+		if err != nil {
+			return nil, err
 		}
+		ledger.By = append(ledger.By, column)
 	}
-	rows, places := []store.Spending{}, map[store.Spending]int{}
-	add := func(line store.Spending) {
-		if len(q.By) == 0 { // each line is its own sum
-			rows = append(rows, line)
-			return
-		}
-		group := store.Spending{
-			Day: keep(q, ByDay, line.Day), Agent: keep(q, ByAgent, line.Agent), Sender: keep(q, ByPerson, line.Sender),
-			Model: keep(q, ByModel, line.Model), Job: keep(q, ByJob, line.Job),
-		}
-		place, known := places[group]
-		if !known {
-			place, places[group], rows = len(rows), len(rows), append(rows, group)
-		}
-		rows[place].Add(line.Usage)
+	if only != "" {
+		ledger.Senders = []store.Sender{only}
 	}
-	var err error
-	since := store.DayOf(time.Now().AddDate(0, 0, 1-cmp.Or(q.Days, 30)), c.Gateway.Timezone)
-	if only == "" && len(q.By) > 0 && !slices.ContainsFunc(q.By, func(d Dimension) bool { return d != ByDay && d != ByAgent }) {
-		err = tx.AgentTotals(since, add)
-	} else {
-		err = tx.Ledger(since, only, add)
+	if q.Limit == 0 && !ledger.ByDayAndAgent() {
+		ledger.Limit = defaultLimit
 	}
-	slices.SortFunc(rows, func(a, b store.Spending) int {
-		return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Sender, b.Sender),
-			cmp.Compare(a.Model, b.Model), cmp.Compare(a.Job, b.Job))
-	})
+	breakdown, err := tx.SumLedger(ledger)
+	rows := make([]UsageRow, 0, len(breakdown.Sums)+1)
+	for _, sum := range breakdown.Sums {
+		rows = append(rows, UsageRow{Spending: sum})
+	}
+	if breakdown.Others > 0 {
+		rows = append(rows, UsageRow{store.Spending{Usage: breakdown.Rest}, breakdown.Others})
+	}
 	return rows, err
-}
-
-func keep[S ~string](q UsageQuery, d Dimension, value S) S {
-	if !slices.Contains(q.By, d) {
-		return ""
-	}
-	return value
 }
 
 // usage shows people their own spending. An owner in private sees everyone's.
@@ -107,7 +115,11 @@ func (a arrival) usage(argument string) (string, error) {
 		}
 		fmt.Fprintf(&text, "**%s %s**\n", whose, period.name)
 		for _, row := range rows {
-			fmt.Fprintf(&text, "- %s: %s\n", cmp.Or(by.Of(row), "(none)"), row.Usage)
+			name := cmp.Or(by.Of(row.Spending), "(none)")
+			if row.Others > 0 {
+				name = fmt.Sprint(row.Others, " more")
+			}
+			fmt.Fprintf(&text, "- %s: %s\n", name, row.Usage)
 		}
 		if len(rows) == 0 {
 			text.WriteString("- 0 tokens\n")

@@ -36,12 +36,13 @@ func describeConsole(d *document) {
 	d.add(http.MethodPost, "/api/usage.csv", route{ID: "UsageCSV", Request: taking[bot.UsageQuery](d), Responses: giving[string, failure](d, "text/csv")})
 }
 
-// usageCSV is the Usage operation for a spreadsheet.
+// usageCSV is the Usage operation for a spreadsheet, with every row.
 func (s *Server) usageCSV(w http.ResponseWriter, r *http.Request) {
 	var query bot.UsageQuery
 	if !readJSON(w, r, &query) {
 		return
 	}
+	query.Limit = -1
 	lines, err := s.gateway.Usage(r.Context(), query)
 	if err != nil {
 		writeFailure(w, err)
@@ -53,7 +54,7 @@ func (s *Server) usageCSV(w http.ResponseWriter, r *http.Request) {
 	for _, line := range lines {
 		var row []string
 		for _, dimension := range bot.Dimensions() {
-			row = append(row, formula.ReplaceAllString(dimension.Of(line), "$1'$2"))
+			row = append(row, formula.ReplaceAllString(dimension.Of(line.Spending), "$1'$2"))
 		}
 		rows = append(rows, append(row, strconv.Itoa(line.Calls), strconv.Itoa(line.Input), strconv.Itoa(line.Cached),
 			strconv.Itoa(line.Output), strconv.FormatFloat(line.Dollars, 'f', 6, 64)))

@@ -25,14 +25,20 @@ export default ({ query }) => async () => {
       card("Each day", choice("Unit", "unit", unit, [["dollars", "Cost"], ["tokens", "Tokens"]]), bars(chart, unit, colours, nameOf),
         h(".legend.body", chart.top.slice(0, coloured).map((series, i) => key(i, nameOf(series))), chart.count > coloured && key(coloured, "others"))),
       card("Where it went", choice("Breakdown", "by", by, [["agent", "Agent"], ["person", "Person"], ["model", "Model"], ["job", "Job"]]), table([
-        ["Name", series => key(chart.top.indexOf(series), nameOf(series))],
+        ["Name", series => (series.others ? key(coloured, `${count(series.others)} more`) : key(chart.top.indexOf(series), nameOf(series)))],
         ["Calls", series => count(series.total.calls), "number wide"],
         ["Input", series => count(series.total.inputTokens), "number"],
         ["Output", series => count(series.total.outputTokens), "number"],
         ["Cost", series => cost(series.total), "number"],
-      ], chart.top), more(chart.top.length, chart.count, "The export has them all.")),
+      ], [...chart.top, ...rest(chart)]), more(chart.top.length, chart.count, "The export has them all.")),
     ] : h(".card", empty("spending", "Nothing has been spent", `No model was called in the last ${days} days.`)));
 };
+
+/** A row for all who are not at the top, if there are any. */
+function rest({ all, top, count: names }) {
+  const left = field => [field, Math.max(top.reduce((sum, series) => sum - series.total[field], all.total[field]), 0)];
+  return names > top.length ? [{ others: names - top.length, total: Object.fromEntries(["calls", "inputTokens", "outputTokens", "dollars"].map(left)) }] : [];
+}
 
 /** Each name's usual colour, or the next that is free. */
 function distinctHues(names) {
