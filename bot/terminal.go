@@ -182,6 +182,8 @@ func (l *line) Leave() {
 	}
 }
 
+// Send counts a reply as delivered even if its terminal has closed, since the session is where an
+// owner reads it then. A program's exchange leaves no session to come back to.
 func (t *terminals) Send(ctx context.Context, out channels.Outgoing) (channels.MessageID, error) {
 	t.mu.Lock()
 	l := t.lines[out.To.User]
@@ -195,5 +197,8 @@ func (t *terminals) Send(ctx context.Context, out channels.Outgoing) (channels.M
 		case <-l.ctx.Done():
 		}
 	}
-	return "", &channels.Failure{Kind: channels.Refused, Err: errors.New("the terminal that asked has closed")}
+	if out.To.ID == programAccount {
+		return "", &channels.Failure{Kind: channels.Refused, Err: errors.New("the program that asked has left")}
+	}
+	return "", nil
 }
