@@ -25,11 +25,11 @@ async function pastRuns(runs) {
   const format = await formatter(runs.map(run => run.output));
   const remarks = run => [run.manual && "by hand", run.late && "late", run.retry && `retry ${run.retry}`, run.more && `and ${count(run.more)} more times`].filter(Boolean).join(", ");
   return table([
-    ["Due", run => [run.started ? h("a", { href: href(["runs", run.id]) }, when(run.due)) : when(run.due), h("small", remarks(run))], "tight"],
+    ["Due", run => [run.started ? h("a", { href: href(["runs", run.id]) }, when(run.due)) : when(run.due), h("small", remarks(run)), h(".narrow", badge(run.outcome))], "tight"],
     ["Output", run => [run.cause ? h("span.bad", run.cause) : run.output && format(run.output), run.delivery?.problem && h("small.bad", `Not delivered: ${run.delivery.problem}`)]],
     ["Tokens", run => count(tokensOf(run.usage)), "number wide"],
     ["Cost", run => cost(run.usage), "number wide"],
-    ["Outcome", run => badge(run.outcome), "tight"],
+    ["Outcome", run => badge(run.outcome), "tight wide"],
   ], runs);
 }
 

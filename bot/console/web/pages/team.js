@@ -24,18 +24,21 @@ export async function teamPage(name) {
     card("Board", null, tasks.length ? board(tasks) : empty("check", "The board is empty", "Tasks appear here as the lead hands out work.")),
     h(".columns",
       h(".stack",
-        card("Members", h("small", `${plural(limits.rounds, "round")} between any two`), h("ul.rows", members?.map(m => member(team, m))), team.reason && h("p.more", `Why a team: ${team.reason}`)),
+        card("Members", h("small", `${plural(limits.rounds, "round")} between any two`), h("ul.rows", members?.map(m => member(team, m, format))), team.reason && h("p.more", `Why a team: ${team.reason}`)),
         team.result && card("Result", null, h(".body", format(team.result)))),
       card("Mail", null, log.length ? h("ul.rows", log.toReversed().map(mail => h("li", { "data-key": mail.id }, h(".grow",
         h("small", mail.from && h("strong", mail.from), mail.from && mail.to && " ", mail.to && ["to ", h("strong", mail.to)], (mail.from || mail.to) && " · ", `${mail.kind} · `, when(mail.at)),
         format(mail.text))))) : empty("chat", "Nobody has written yet", "What members say to each other is listed here."))));
 }
 
-function member(team, { name, agent, model, profile, activity }) {
+function member(team, { name, agent, model, profile, activity }, format) {
   const rule = (label, approve, news, kind) => command(label, "teams/plan", { team: team.name, member: name, approve }, news, kind);
-  return h("li", { "data-key": name }, avatar(profile ?? agent),
-    h(".grow", h("strong", name), h("small", [name === team.lead && "leads", profile ? `runs ${profile}` : `agent ${agent}`, model].filter(Boolean).join(" · "))),
-    activity.endsWith("plan to be approved") ? h(".actions", rule("Reject", false, "Rejected."), rule("Approve plan", true, "Approved.", "primary"))
+  const waits = team.state !== "ended" && activity.endsWith("plan to be approved");
+  const plan = waits && team.log?.findLast(mail => mail.kind === "plan" && mail.from === name);
+  return h("li", { "data-key": name, class: waits && "ask" }, avatar(profile ?? agent),
+    h(".grow", h("strong", name), h("small", [name === team.lead && "leads", profile ? `runs ${profile}` : `agent ${agent}`, model].filter(Boolean).join(" · ")),
+      plan && h(".plan", format(plan.text))),
+    waits ? h(".actions", rule("Reject", false, "Rejected."), rule("Approve plan", true, "Approved.", "primary"))
       : team.state !== "ended" && badge(activity.startsWith("working") ? "working" : activity, activity));
 }
 

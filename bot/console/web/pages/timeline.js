@@ -22,7 +22,7 @@ export const timelinePage = ({ path: [id], query }) => async () => {
       stat("Runs", count(tree.length), `by ${plural(new Set(tree.map(each => each.agent)).size, "agent")}`),
       stat("Tokens", count(sum(tokensOf)), `in ${plural(sum(usage => usage.calls), "model call")}`),
       stat("Cost", cost({ dollars: sum(usage => usage.dollars) }), sum(usage => usage.dollars) ? "at the configured prices" : "no price is configured")),
-    card("Timeline", h(".legend", h("span.key.model", "model"), h("span.key.tool", "tool or waiting"), h("span.key.failed", "failed")),
+    card("Timeline", h(".legend.shades", h("span.key.model", "model"), h("span.key.tool", "tool or waiting"), h("span.key.failed", "failed")),
       tracks(nested(tree), start, span, run.id, each => href(["runs", id], { run: each.id }))),
     h(".columns",
       card("Messages", who(run.agent), h(".log.body", said.length ? said : h("p.muted", "None are on record."))),

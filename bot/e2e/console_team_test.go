@@ -1,0 +1,57 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"roost/agents/model/modeltest"
+)
+
+func TestConsoleRulesOnAPlanAndStopsATeam(t *testing.T) {
+	b := console(t, researchers)
+	stopped := make(chan struct{})
+	b.cast(map[string]func(string) modeltest.Reply{
+		"lead": func(cue string) modeltest.Reply {
+			switch {
+			case strings.HasPrefix(cue, "go"):
+				return orders(form(map[string]any{"agentId": "finder", "planApproval": true}), act("task", "text", "build"))
+			case strings.Contains(cue, "plan from finder"):
+				return modeltest.Reply{Hold: stopped} // so the ruling is left to the owner
+			}
+			return says("under way")
+		},
+		"finder": func(cue string) modeltest.Reply {
+			switch {
+			case strings.HasPrefix(cue, "done:"):
+				return modeltest.Reply{Hold: stopped}
+			case strings.Contains(cue, "plan is approved"):
+				return orders(call("write", "path", "made.txt", "content", "built"))
+			case strings.Contains(cue, "not approved"):
+				return says("SECOND-PLAN")
+			}
+			return says("FIRST-PLAN")
+		},
+	})
+	b.say(ana, "go")
+	b.press("Teams")
+	b.press("team-")
+	b.sees(".plan", "FIRST-PLAN")
+	b.press("Reject")
+	b.sees(".plan", "SECOND-PLAN")
+	b.press("Approve plan")
+	b.misses(".plan", "")
+	b.until("the member has written", func() bool { return b.read("workspaces/finder/made.txt") == "built" })
+
+	b.eval(`window.confirm = question => (window.declined = question, false)`)
+	b.press("Stop")
+	b.await(`window.declined?.startsWith("Stop team-")`)
+	if state := b.onlyTeam().State; state == "ended" {
+		t.Error("the team was stopped although the owner thought better of it")
+	}
+	b.eval(`window.confirm = () => true`)
+	b.press("Stop")
+	b.sees(".toast", "Stopped")
+	close(stopped)
+	b.sees("h1 .badge", "ended")
+	b.misses("button", "Stop")
+}
