@@ -61,7 +61,7 @@ func (r restoration) incoming() string { return filepath.Join(r.staging, "incomi
 // occupants are what must make way.
 type occupants struct {
 	names []string
-	// precious is false if they are no more than empty folders.
+	// precious is false if they are no more than empty folders and an empty store.
 	precious bool
 }
 
@@ -81,7 +81,7 @@ func (r restoration) survey() (found occupants, err error) {
 			continue
 		}
 		found.names = append(found.names, entry.Name())
-		found.precious = found.precious || holdsFiles(file)
+		found.precious = found.precious || r.holdsData(file)
 	}
 	switch {
 	case found.precious && !r.replace:
@@ -97,13 +97,28 @@ func exists(file string) bool {
 	return err == nil
 }
 
-func holdsFiles(file string) bool {
-	return filepath.WalkDir(file, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
+func (r restoration) holdsData(root string) bool {
+	return filepath.WalkDir(root, func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && (file != r.home.StoreFile() || !blankStore(file)) {
 			return fs.ErrExist
 		}
 		return err
 	}) != nil
+}
+
+// blankStore reports a store that holds only its format, as any command leaves in a new home.
+func blankStore(file string) bool {
+	const largest = 1 << 20
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
+		return false
+	}
+	s, err := store.Open(file)
+	if err != nil {
+		return false
+	}
+	defer s.Close()
+	records, err := store.Read(s, (*store.Tx).Examine)
+	return records <= 1 && err == nil
 }
 
 type move struct{ from, to string }

@@ -107,3 +107,17 @@ func TestAHomeWithABrokenConfigCanBeBackedUp(t *testing.T) {
 	w.moveHome()
 	w.refuses("backup roost.tar.gz", "no home")
 }
+
+func TestALookAtANewHomeDoesNotStandInARestoresWay(t *testing.T) {
+	w := newWorld(t)
+	w.roost("chat", "keep this")
+	w.roost("backup", "roost.tar.gz")
+	w.check(os.Remove(filepath.Join(w.home, "roost.yaml")))
+	_ = os.Remove(filepath.Join(w.home, "state", "token")) // so that only the store is left
+	w.refuses("restore roost.tar.gz", "not empty")
+
+	w.check(os.RemoveAll(w.home))
+	w.roost("status")
+	w.lacks(w.roost("restore", "roost.tar.gz"), "What was there")
+	w.contains(w.roost("sessions", "show", "main/terminal/main"), "keep this")
+}
