@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/unicode/norm"
 
 	"roost/bot"
 	"roost/bot/api"
@@ -46,7 +48,8 @@ func (a *app) setUp(ctx context.Context) error {
 	w := &wizard{newInterview(a), c}
 	w.say("Setting up Roost in %s.", c.Home.Dir)
 	if c.Agents.Entries[c.Agents.IDs()[0]].Model.Primary == "" {
-		if err := w.untilRight(ctx, w.chooseModel); err != nil {
+		var answers modelAnswers
+		if err := w.untilRight(ctx, func(ctx context.Context) error { return w.chooseModel(ctx, &answers) }); err != nil {
 			return err
 		}
 	}
@@ -83,57 +86,6 @@ func (w *wizard) save(secrets map[string]string, change func(*config.Document) e
 	return err
 }
 
-func (w *wizard) chooseModel(ctx context.Context) error {
-	const custom = "other"
-	w.say("\nModel providers: %s, or %s for any OpenAI-compatible server.", strings.ReplaceAll(joined(config.Presets()), " ", ", "), custom)
-	name := strings.ToLower(w.ask(ctx, "Provider", string(config.OpenAI)))
-	var provider config.Provider
-	if name != custom {
-		if err := provider.Preset.UnmarshalText([]byte(name)); err != nil {
-			return err
-		}
-	}
-	facts, keyVariable := provider.Preset.Facts(), "MODEL_API_KEY"
-	if provider.BaseURL = facts.BaseURL; facts.KeyVariable == "" {
-		provider.BaseURL = strings.TrimRight(w.ask(ctx, "Server URL, ending in /v1", facts.BaseURL), "/")
-		provider.APIKey = w.askSecret(ctx, "API key (Enter if it needs none)")
-	} else if keyVariable, provider.APIKey = facts.KeyVariable, w.askSecret(ctx, "API key"); provider.APIKey == "" {
-		return fmt.Errorf("%s needs a key", name)
-	}
-	suggested := ""
-	if provider.Preset == config.OpenAI {
-		_, suggested = config.DefaultModel.Split()
-	}
-	id := w.ask(ctx, "Model", suggested)
-	if id == "" {
-		return errors.New("give the model's id, as the provider lists it")
-	}
-	ref := config.ModelRef(name + "/" + id)
-	w.say("Trying %s...", ref)
-	switch report := bot.TryModel(ctx, config.Models{Providers: map[config.ProviderID]config.Provider{config.ProviderID(name): provider}}, ref); {
-	case !report.Answers:
-		return errors.New(report.Problem)
-	case !report.CallsTools:
-		w.say("It can chat, but its tools will not work: %s.", report.Problem)
-	default:
-		w.say("It answers and calls tools.")
-	}
-
-	secrets := map[string]string{}
-	if provider.APIKey != "" {
-		secrets[keyVariable] = provider.APIKey.Reveal()
-	}
-	return w.save(secrets, func(d *config.Document) (err error) {
-		if facts.KeyVariable == "" {
-			err = d.Set(provider.BaseURL, "models", "providers", name, "baseUrl")
-		}
-		if provider.APIKey != "" {
-			err = errors.Join(err, d.Set(config.Reference(keyVariable), "models", "providers", name, "apiKey"))
-		}
-		return errors.Join(err, d.Set(ref, "agents", "defaults", "model"))
-	})
-}
-
 func (w *wizard) addBot(ctx context.Context, platform channels.Platform) error {
 	w.say("\n%s (Enter to skip)", map[channels.Platform]string{
 		channels.Telegram: "Telegram: send /newbot to @BotFather for a token.",
@@ -164,8 +116,10 @@ func (w *wizard) pairOwner(ctx context.Context, client *api.Client) error {
 		w.say("Later, use: roost pair approve CODE --owner YOUR-NAME")
 		return w.err
 	}
-	name := strings.Join(strings.Fields(strings.ToLower(w.ask(ctx, "Your name in the config", "owner"))), "-")
-	if err := errors.Join(w.err, approval.Owner.UnmarshalText([]byte(name))); err != nil {
+	err := w.untilRight(ctx, func(ctx context.Context) error {
+		return errors.Join(approval.Owner.UnmarshalText([]byte(idOf(w.ask(ctx, "Your name in the config", "owner")))), w.err)
+	})
+	if err != nil {
 		return err
 	}
 	paired, err := api.ApprovePairing.Call(ctx, client, approval)
@@ -173,4 +127,15 @@ func (w *wizard) pairOwner(ctx context.Context, client *api.Client) error {
 		w.say("%s is now the owner.", paired.Name)
 	}
 	return err
+}
+
+// idOf spells a name as ids are: "Ana María" is ana-maria.
+func idOf(name string) string {
+	plain := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFD.String(name))
+	return strings.Join(strings.FieldsFunc(plain, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) }), "-")
 }

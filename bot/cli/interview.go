@@ -51,18 +51,23 @@ func (i *interview) ask(ctx context.Context, question, suggestion string) string
 	return cmp.Or(answer, suggestion)
 }
 
+// askSecret drops the quotes that come with a secret copied from a file, since nobody can see them.
 func (i *interview) askSecret(ctx context.Context, question string) config.Secret {
+	return config.Secret(strings.Trim(i.askUnseen(ctx, question), `"'“”‘’`))
+}
+
+func (i *interview) askUnseen(ctx context.Context, question string) string {
 	fd := int(i.in.Fd())
 	state, err := term.GetState(fd)
 	if err != nil {
-		return config.Secret(i.ask(ctx, question, ""))
+		return i.ask(ctx, question, "")
 	}
 	defer func() { _ = term.Restore(fd, state) }() // an interrupt would leave the echo off
 	defer fmt.Fprintln(i.errOut)
-	return config.Secret(i.read(ctx, question, func() (string, error) {
+	return i.read(ctx, question, func() (string, error) {
 		secret, err := term.ReadPassword(fd)
 		return string(secret), err
-	}))
+	})
 }
 
 func (i *interview) read(ctx context.Context, question string, read func() (string, error)) string {
