@@ -91,7 +91,9 @@ func (c *Chart) fill(tx *store.Tx, by Dimension) error {
 		}
 		c.Top[places[name]].add(c.Days, sum)
 	}
-	slices.SortFunc(c.Top, func(a, b Series) int { return cmp.Or(store.CostliestFirst(a.Total, b.Total), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(c.Top, func(a, b Series) int {
+		return cmp.Or(store.CostliestFirst(a.Total, b.Total), cmp.Compare(a.Name, b.Name))
+	})
 	c.Count, c.Top = c.Count+len(c.Top), c.Top[:min(len(c.Top), mostSeries)]
 	return errors.Join(err, unread)
 }

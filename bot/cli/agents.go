@@ -26,11 +26,12 @@ func (a *app) agentsCommand() *cobra.Command {
 			return err
 		}
 		return perform(ctx, a, api.AddAgent, entry, func(p *page, agent bot.AgentInfo) {
-			p.line("Added %s. Its prompt goes in %s/AGENTS.md; `roost bind %[1]s` sends it messages.", agent.ID, agent.Folder)
+			p.line("Added %s. Longer instructions go in %s/AGENTS.md.", agent.ID, agent.Folder)
+			p.line("`roost chat --agent %s` talks to it, and `roost bind %[1]s --channel CHANNEL` sends it a bot's messages.", agent.ID)
 		})
 	})
 	textFlag(add, &entry.Description, "description", "when to pick this agent, and what it does not do")
-	textFlag(add, &entry.Prompt, "prompt", "instructions, added to its AGENTS.md")
+	textFlag(add, &entry.Prompt, "prompt", "instructions, kept in the config and read along with its AGENTS.md")
 	textFlag(add, &entry.Model, "model", "PROVIDER/ID (default: that of agents.defaults)")
 	textFlag(add, &entry.Tools.Profile, "profile", "minimal, messaging, assistant, coding or full")
 

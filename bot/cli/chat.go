@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -30,6 +31,9 @@ func (a *app) chatCommand() *cobra.Command {
 				}
 			}
 			return a.working(ctx, bot.TerminalOnly, func(client *api.Client) error {
+				if err := refuseAgentAsMessage(ctx, client, prompt, args); err != nil {
+					return err
+				}
 				t := &terminal{app: a, client: client, prompt: prompt, lines: sync.OnceValue(func() <-chan string { return readLines(a.in) })}
 				defer t.stopIfInterrupted(ctx)
 				if len(args) > 0 {
@@ -44,6 +48,18 @@ func (a *app) chatCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("team", "agent")
 	cmd.MarkFlagsMutuallyExclusive("team", "session")
 	return cmd
+}
+
+// refuseAgentAsMessage catches `roost chat work "..."`, which would put the message in another agent's history.
+func refuseAgentAsMessage(ctx context.Context, client *api.Client, prompt bot.Prompt, args []string) error {
+	if prompt.Agent != "" || prompt.Team != "" || len(args) == 0 || len(args) > 2 || strings.Contains(args[0], " ") {
+		return nil
+	}
+	agents, err := api.Agents.Call(ctx, client, bot.None{})
+	if slices.ContainsFunc(agents, func(agent bot.AgentInfo) bool { return string(agent.ID) == args[0] }) {
+		return fmt.Errorf("%s is an agent: talk to it with `roost chat --agent %[1]s`, or give --agent to send the word itself", args[0])
+	}
+	return err
 }
 
 type terminal struct {

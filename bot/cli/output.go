@@ -45,7 +45,10 @@ func (p *page) row(cells ...any) {
 		}
 		texts[i] = strings.Join(strings.Fields(printable(fmt.Sprint(cell))), " ")
 	}
-	fmt.Fprintln(p.columns, strings.TrimRight(strings.Join(texts, "\t"), "\t"))
+	if last := len(texts) - 1; texts[last] == "" {
+		texts[last] = "-" // a row with fewer cells would end the columns' alignment
+	}
+	fmt.Fprintln(p.columns, strings.Join(texts, "\t"))
 }
 
 // table renders a list: its heading and a row for each item, or a sentence if there are none.

@@ -17,7 +17,7 @@ func (a *app) traceCommand() *cobra.Command {
 	cmd := command("trace [ID]", "Show why a message was ignored, where it went and what it cost", cobra.MaximumNArgs(1),
 		func(ctx context.Context, args []string) (err error) {
 			if query.ID, err = parseID(args); err != nil {
-				return err
+				return fmt.Errorf("%w, or find a sender, chat or agent with --match", err)
 			}
 			traces, err := ask(ctx, a, api.Traces, query)
 			if err != nil {

@@ -55,16 +55,40 @@ func TestInitChecksEachAnswerAndPairsTheOwner(t *testing.T) {
 	defer keyboard.Close()
 	fmt.Fprintf(keyboard, "other\n%s\n%s\nmisspelt\nother\n%[1]s\n%s\necho\n1:wrong\n%s\n\n\n", w.model.URL(), modelKey, telegramtest.Token)
 	screen.await(t, "pairing code", 1)
-	fmt.Fprintf(keyboard, "%s\nAna\n", regexp.MustCompile(`approve (\w+)`).FindStringSubmatch(w.ask(ana, "hi"))[1])
+	fmt.Fprintf(keyboard, "%s\nАня\nAna María\n", regexp.MustCompile(`approve (\w+)`).FindStringSubmatch(w.ask(ana, "hi"))[1])
 	w.check(wizard.Wait())
 
-	if n := strings.Count(screen.String(), "That did not work"); n != 2 {
-		t.Errorf("%d answers were refused, want 2:\n%s", n, screen.String())
+	if n := strings.Count(screen.String(), "That did not work"); n != 3 {
+		t.Errorf("%d answers were refused, want 3:\n%s", n, screen.String())
 	}
-	w.contains(w.read("roost.yaml"), "# mine", "${TELEGRAM_BOT_TOKEN}", "telegram:700000001")
+	w.contains(w.read("roost.yaml"), "# mine", "ana-maria:", "${TELEGRAM_BOT_TOKEN}", "telegram:700000001")
 	w.lacks(w.read("roost.yaml")+screen.String(), modelKey, telegramtest.Token)
 	w.start().heard("You're in")
 	w.contains(w.ask(ana, "/status"), "owner", "other/echo")
+}
+
+func TestInitForgivesSlipsAndOffersTheLastAnswers(t *testing.T) {
+	w := newWorld(t)
+	w.write("roost.yaml", "")
+	w.model.Script(func(r modeltest.Request) modeltest.Reply {
+		if r.Model != "echo" || r.Header.Get("Authorization") != "Bearer "+modelKey {
+			return modeltest.Reply{Status: http.StatusNotFound}
+		}
+		return modeltest.Echo(r)
+	})
+	wizard := w.command("init")
+	wizard.Stdin = strings.NewReader(strings.Join([]string{
+		"ohter",
+		"other", strings.TrimPrefix(w.model.URL(), "http://") + "/chat/completions", `"` + modelKey + `"`, "ecoh",
+		"", "", "", "other/echo",
+		"", "", "", // no bots
+	}, "\n") + "\n")
+	screen, err := wizard.CombinedOutput()
+	w.contains(string(screen), `did you mean "other"?`, "Done.")
+	w.check(err)
+	w.lacks(string(screen), modelKey)
+	w.contains(w.read("roost.yaml"), "baseUrl: "+w.model.URL()+"\n", "model: other/echo\n")
+	w.contains(w.roost("chat", "hello"), "echo: hello")
 }
 
 func TestChatWorksWithAndWithoutAGateway(t *testing.T) {
@@ -76,6 +100,9 @@ func TestChatWorksWithAndWithoutAGateway(t *testing.T) {
 	w.contains(roostJSON[bot.Said](w, "chat", "through the gateway").Text, "echo: through the gateway")
 	w.contains(w.asked("through the gateway")[0].Body, "alone", `\nSOUL-TEXT\n\nAGENTS-TEXT`)
 	w.refuses("chat --agent mian hello", `did you mean "main"`)
+	w.refuses("chat main hello", "roost chat --agent main")
+	w.contains(w.roost("chat", "--agent", "main", "main"), "echo: main")
+	w.refuses("trace ana", "--match")
 	w.refuses("run", "already running")
 
 	piped := w.command("chat", "--session", "other")
