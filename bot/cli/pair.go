@@ -25,6 +25,9 @@ func (a *app) pairCommand() *cobra.Command {
 		approval.Code = args[0]
 		return perform(ctx, a, api.ApprovePairing, approval, func(p *page, paired store.Pairing) {
 			p.line("Admitted %s (%s:%s) to %s.", paired.Name, paired.Platform, paired.User, paired.Account)
+			if approval.Owner != "" {
+				p.line("They are an owner, as %s.", approval.Owner)
+			}
 		})
 	})
 	textFlag(approve, &approval.Owner, "owner", "also make them an owner, under this name in the config")

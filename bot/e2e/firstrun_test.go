@@ -27,7 +27,7 @@ func TestTokensInTheEnvironmentAreEnough(t *testing.T) {
 	w.env = append(w.env, "OPENAI_API_KEY="+modelKey, "OPENAI_BASE_URL="+w.model.URL(), "ROOST_MODEL=echo",
 		"TELEGRAM_BOT_TOKEN="+telegramtest.Token, "TELEGRAM_API_ROOT="+w.tg.URL())
 	code := regexp.MustCompile(`approve (\w+)`).FindStringSubmatch(w.start().ask(ana, "hi"))[1]
-	w.roost("pair", "approve", code, "--owner", "ana")
+	w.contains(w.roost("pair", "approve", code, "--owner", "ana"), "owner, as ana")
 	w.heard("You're in")
 	w.contains(w.ask(ana, "/whoami"), "owner", "main")
 	w.contains(w.ask(ana, "hello"), "echo: hello")
