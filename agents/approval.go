@@ -41,7 +41,7 @@ func (t *turn) seekApproval(call store.ToolCall, reason string) tools.Result {
 			err = errors.Join(err, tx.Post(store.Reply{To: to, Markdown: request, Tone: channels.Interim, Buttons: buttons}))
 		}
 		if !lead.Origin.Unattended && !slices.Contains(owners, lead.ReplyTo) {
-			err = errors.Join(err, tx.Post(Notice(lead, fmt.Sprintf("I need an owner's approval to use `%s`, and am waiting for it (request %d).", call.Name, id))))
+			err = errors.Join(err, tx.Post(Notice(*lead, fmt.Sprintf("I need an owner's approval to use `%s`, and am waiting for it (request %d).", call.Name, id))))
 		}
 		wait := store.Wait{Ticket: id, Until: ask.Expires, Otherwise: "no owner approved in time, so the call was not run"}
 		return tools.Result{Wait: wait}, errors.Join(err, tx.AddAsk(ask))

@@ -36,30 +36,24 @@ func (t *turn) room() int {
 func (t *turn) pageSize() int { return min(max(t.window()*3/5, 1<<10), 24<<10) }
 
 // ask calls the model with a history that fits: by our estimate, and then by the provider's word.
-func (t *turn) ask(ctx context.Context) (model.Response, error) {
+func (t *turn) ask(ctx context.Context) (*model.Response, error) {
 	var (
 		room, refused = t.room(), math.MaxInt
 		overflow      error
 	)
 	for overflows := 0; ; overflows++ {
-		request, err := t.request()
-		if err == nil && (request.Exceeds(room) || len(t.history) > maxContextMessages) {
-			if err = t.compact(ctx, request, room); err == nil {
-				request, err = t.request()
-				request.Messages = clipResults(request, room)
-			}
-		}
+		request, err := t.requestWithin(ctx, room)
 		if err != nil {
-			return model.Response{}, err
+			return nil, err
 		}
 		if overflow != nil && request.EstimateTokens() >= refused {
-			return model.Response{}, overflow
+			return nil, overflow
 		}
 		var (
-			response model.Response
+			response *model.Response
 			failure  *model.Error
 		)
-		blind := t.showsImages && !t.config.Models.Describe(t.modelChoice().Primary).MaySee()
+		blind := t.showsImages && !t.maySee()
 		if !blind {
 			response, err = t.complete(ctx, request)
 			failure, _ = errors.AsType[*model.Error](err)
@@ -76,6 +70,17 @@ func (t *turn) ask(ctx context.Context) (model.Response, error) {
 		overflow, refused = err, request.EstimateTokens()
 		room = refused * 2 / 3
 	}
+}
+
+func (t *turn) requestWithin(ctx context.Context, room int) (*model.Request, error) {
+	request, err := t.request()
+	if err == nil && (request.Exceeds(room) || len(t.history) > maxContextMessages) {
+		if err = t.compact(ctx, request, room); err == nil {
+			request, err = t.request()
+			request.Messages = clipResults(request, room)
+		}
+	}
+	return &request, err
 }
 
 // compact replaces the older part of the history with a summary. It cuts deep, so that
@@ -126,7 +131,7 @@ func (t *turn) summarise(ctx context.Context, messages []store.Message, room, si
 	earlier := shorten(t.session.Summary, 2*size)
 	text := "Summary of what came before:\n" + earlier + "\n\nConversation:\n"
 	text += shorten(transcript.String(), room-model.EstimateTokens(text+summaryPrompt)-32)
-	response, err := t.complete(ctx, model.Request{
+	response, err := t.complete(ctx, &model.Request{
 		System:   fmt.Sprintf(summaryPrompt, size/2),
 		Messages: []store.Message{{Speaker: store.User, Text: text}},
 	})

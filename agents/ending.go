@@ -35,8 +35,8 @@ type ending struct {
 	once string
 }
 
-func (t *turn) answered(response model.Response) ending {
-	end := ending{outcome: store.Answered, text: response.Message.Text, last: &response.Message}
+func (t *turn) answered(response *model.Response) *ending {
+	end := &ending{outcome: store.Answered, text: response.Message.Text, last: &response.Message}
 	if strings.TrimSpace(end.text) == "" {
 		// Some models say their piece beside a tool call, and nothing after it.
 		end.text, end.last = t.lastWords(), nil
@@ -63,8 +63,8 @@ func (t *turn) lastWords() string {
 	return ""
 }
 
-func modelFailed(failure *model.Error) ending {
-	end := ending{outcome: store.Failed, cause: failure.Error(), gist: failure.LogValue().String()}
+func modelFailed(failure *model.Error) *ending {
+	end := &ending{outcome: store.Failed, cause: failure.Error(), gist: failure.LogValue().String()}
 	switch failure.Kind {
 	case model.Outage:
 		end.text = "I can't reach the model right now; please try again in a little while."
@@ -81,9 +81,9 @@ func modelFailed(failure *model.Error) ending {
 }
 
 // end finishes the turn in one transaction: history, usage, the reply and the inbox.
-func (t *turn) end(e ending) error {
-	t.wrapUp(e)
-	if err := t.commit(func(tx *store.Tx) error { return t.conclude(tx, e) }); err != nil {
+func (t *turn) end(e *ending) error {
+	t.wrapUp(*e)
+	if err := t.commit(func(tx *store.Tx) error { return t.conclude(tx, *e) }); err != nil {
 		return err
 	}
 	if e.outcome != store.Answered {

@@ -71,3 +71,5 @@ func Notice(item store.Item, text string) store.Reply {
 	notice.Tone = channels.Interim
 	return notice
 }
+
+func (t *turn) maySee() bool { return t.config.Models.Describe(t.modelChoice().Primary).MaySee() }

@@ -30,13 +30,13 @@ func (t *turn) overdue() bool {
 	return !deadline.IsZero() && !time.Now().Before(deadline)
 }
 
-func (t *turn) outOfTime() ending {
+func (t *turn) outOfTime() *ending {
 	if t.overdue() {
 		end := limited("it timed out at its deadline", "I stopped because I ran out of time.")
 		end.forget = len(t.Run.Steps) == 0 && len(t.Calls) == 0
-		return *end
+		return end
 	}
-	return *limited("budget.timePerTurn", "I stopped because this reached my limit of %s for one turn.", t.budget().TimePerTurn)
+	return limited("budget.timePerTurn", "I stopped because this reached my limit of %s for one turn.", t.budget().TimePerTurn)
 }
 
 // limitReached is asked before every model call.

@@ -66,7 +66,7 @@ func (t *turn) take(ctx context.Context, items []store.Item, midway bool) (*endi
 		ends    []ending
 	)
 	for i, item := range items {
-		caller, err := t.callerFor(item)
+		caller, err := t.callerFor(&items[i])
 		if err != nil {
 			return nil, err
 		}

@@ -130,7 +130,7 @@ func (r *Runner) Advance(ctx context.Context, session store.SessionKey) (again t
 		}
 		r.unwritable.Store(false)
 	}
-	w, err := store.Read(r.store, func(tx *store.Tx) (work, error) { return findWork(tx, session) })
+	w, err := store.Read(r.store, func(tx *store.Tx) (*work, error) { return findWork(tx, session) })
 	if err != nil {
 		return time.Time{}, err
 	}

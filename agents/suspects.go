@@ -47,7 +47,7 @@ func (d *dock) leave() (next store.SessionKey) {
 
 // advanceAlone keeps a suspect's turn apart from the other suspects' until it has made
 // progress, so that the next crash is held against it and not against them.
-func (t *turn) advanceAlone(ctx context.Context, w work) (again time.Time, err error) {
+func (t *turn) advanceAlone(ctx context.Context, w *work) (again time.Time, err error) {
 	r := t.runner
 	if over := r.made.Add(probation); time.Now().Before(over) {
 		return over, nil

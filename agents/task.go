@@ -25,13 +25,13 @@ func taskSetting(brief *store.Brief) string {
 }
 
 // review looks at a child's answer before it goes back. It returns nil if the turn goes on.
-func (t *turn) review(end ending, brief *store.Brief) (*ending, error) {
+func (t *turn) review(end *ending, brief *store.Brief) (*ending, error) {
 	if question, asks := strings.CutPrefix(strings.TrimSpace(end.text), questionMark); asks && end.last != nil {
 		t.say(*end.last)
 		return nil, t.askPerson(strings.TrimSpace(question))
 	}
 	if brief.Schema == nil || end.outcome != store.Answered {
-		return &end, nil
+		return end, nil
 	}
 	result, err := conforming(end.text, brief.Schema)
 	switch {
@@ -46,7 +46,7 @@ func (t *turn) review(end ending, brief *store.Brief) (*ending, error) {
 		t.say(store.Message{Speaker: store.User, Text: fmt.Sprintf("That does not fit the schema: %v. Answer again, with the JSON only.", err)})
 		return nil, t.save(nil)
 	}
-	return &end, nil
+	return end, nil
 }
 
 // askPerson relays a question to where the request came from, and parks the turn on it.
@@ -59,7 +59,7 @@ func (t *turn) askPerson(question string) error {
 	return t.save(func(tx *store.Tx) error {
 		id, err := tx.NextSeq()
 		t.Calls = []store.Call{{State: store.Waiting, Since: time.Now(), Wait: store.Wait{Ticket: id}}}
-		relay := Notice(lead, fmt.Sprintf("%s asks: %s\n\n(Your next message is the answer.)", lead.Agent, question))
+		relay := Notice(*lead, fmt.Sprintf("%s asks: %s\n\n(Your next message is the answer.)", lead.Agent, question))
 		relay.Tone = channels.Query
 		return errors.Join(err, tx.Post(relay), tx.AddAsk(store.Ask{
 			ID: id, Session: lead.Session, Agent: lead.Agent, For: lead.From.Sender,

@@ -77,13 +77,13 @@ func (t *turn) heedTeam(ctx context.Context) (*ending, error) {
 
 // answerTeam ends a teammate's turn. A lead that answers while its team is at work waits instead,
 // so whoever asked gets one answer, and no model has to know how to wait.
-func (t *turn) answerTeam(ctx context.Context, end ending) (*ending, error) {
+func (t *turn) answerTeam(ctx context.Context, end *ending) (*ending, error) {
 	team := t.runner.host.Teams()
 	if err := team.Answered(ctx, t.caller); err != nil {
 		return nil, err
 	}
 	if !t.caller.Leads() || t.LastWord {
-		return &end, nil
+		return end, nil
 	}
 	last := store.Message{Speaker: store.Assistant, Text: end.text}
 	if end.last != nil {
@@ -99,7 +99,7 @@ func (t *turn) answerTeam(ctx context.Context, end ending) (*ending, error) {
 		return tx.Append(t.Items[0], last)
 	})
 	if len(t.Calls) == 0 && err == nil {
-		return &end, nil
+		return end, nil
 	}
 	t.history = append(t.history, last)
 	t.stage.Write("")

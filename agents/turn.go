@@ -41,15 +41,11 @@ func (r *Runner) newTurn(stored *store.Turn) *turn {
 }
 
 // advance runs the turn until it ends, parks or is interrupted.
-func (t *turn) advance(ctx context.Context, w work) (again time.Time, err error) {
-	if t.Items[0].Failures >= maxFailures {
-		return time.Time{}, t.end(ending{outcome: store.SetAside, text: textSetAside, cause: "it failed five times", forget: true})
-	}
-	if _, err := t.config.Agents.Find(t.Run.Agent); err != nil {
-		return time.Time{}, t.end(ending{outcome: store.Failed, text: textAgentGone, cause: err.Error(), forget: true})
-	}
-	if t.overdue() {
-		return time.Time{}, t.end(t.outOfTime())
+//
+// The functions from here down to the model's request keep few locals, since a waiting turn holds all their frames.
+func (t *turn) advance(ctx context.Context, w *work) (again time.Time, err error) {
+	if end := t.cannotRun(); end != nil {
+		return time.Time{}, t.end(end)
 	}
 	if err := t.takeAnswers(w.answers); err != nil || t.blocked() {
 		return t.nextDeadline(), err
@@ -67,7 +63,7 @@ func (t *turn) advance(ctx context.Context, w work) (again time.Time, err error)
 		end, err := t.step(timed)
 		switch {
 		case end != nil:
-			return time.Time{}, t.end(*end)
+			return time.Time{}, t.end(end)
 		case errors.Is(err, errParked):
 			return t.nextDeadline(), nil
 		case err != nil && timed.Err() != nil && ctx.Err() == nil:
@@ -76,6 +72,19 @@ func (t *turn) advance(ctx context.Context, w work) (again time.Time, err error)
 			return time.Time{}, err
 		}
 	}
+}
+
+func (t *turn) cannotRun() *ending {
+	if t.Items[0].Failures >= maxFailures {
+		return &ending{outcome: store.SetAside, text: textSetAside, cause: "it failed five times", forget: true}
+	}
+	if _, err := t.config.Agents.Find(t.Run.Agent); err != nil {
+		return &ending{outcome: store.Failed, text: textAgentGone, cause: err.Error(), forget: true}
+	}
+	if t.overdue() {
+		return t.outOfTime()
+	}
+	return nil
 }
 
 // step finishes the calls that are open, or else asks the model what comes next.
@@ -104,25 +113,30 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 	}
 	response, err := t.ask(ctx)
 	if failure, ok := errors.AsType[*model.Error](err); ok {
-		return new(modelFailed(failure)), nil
+		return modelFailed(failure), nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	if len(response.Message.Calls) == 0 {
-		if brief := t.Lead().Brief; brief != nil {
-			return t.review(t.answered(response), brief)
+	return t.act(ctx, response)
+}
+
+// act takes up a response: its calls become the next step, and without any it is the answer.
+func (t *turn) act(ctx context.Context, response *model.Response) (*ending, error) {
+	switch brief := t.Lead().Brief; {
+	case len(response.Message.Calls) > 0:
+		t.say(response.Message)
+		for _, call := range response.Message.Calls {
+			t.Calls = append(t.Calls, store.Call{ToolCall: call})
 		}
-		if t.caller.Team != nil {
-			return t.answerTeam(ctx, t.answered(response))
-		}
-		return new(t.answered(response)), nil
+		return nil, nil
+	case brief != nil:
+		return t.review(t.answered(response), brief)
+	case t.caller.Team != nil:
+		return t.answerTeam(ctx, t.answered(response))
+	default:
+		return t.answered(response), nil
 	}
-	t.say(response.Message)
-	for _, call := range response.Message.Calls {
-		t.Calls = append(t.Calls, store.Call{ToolCall: call})
-	}
-	return nil, nil
 }
 
 func (t *turn) load() error {
@@ -147,8 +161,8 @@ func (t *turn) equip(ctx context.Context) error {
 	return err
 }
 
-func (t *turn) callerFor(item store.Item) (*tools.Caller, error) {
-	caller := tools.NewCaller(t.config, t.runner.store, item)
+func (t *turn) callerFor(item *store.Item) (*tools.Caller, error) {
+	caller := tools.NewCaller(t.config, t.runner.store, *item)
 	caller.Run, caller.Session, caller.PageSize = t.Run.ID, t.session, t.pageSize()
 	caller.Session.Epoch = cmp.Or(t.session.Epoch, t.Run.ID)
 	err := caller.Load()
@@ -166,12 +180,15 @@ func (t *turn) say(message store.Message) {
 }
 
 // complete makes one model call and accounts for it.
-func (t *turn) complete(ctx context.Context, request model.Request) (model.Response, error) {
+func (t *turn) complete(ctx context.Context, request *model.Request) (*model.Response, error) {
 	choice, began := t.modelChoice(), time.Now()
 	response, err := t.models.Complete(ctx, choice, request)
-	if t.Run.Model = response.Model; response.Model == "" {
-		t.Run.Model = choice.Primary
-	}
+	t.Run.Model = cmp.Or(response.Model, choice.Primary)
+	t.account(response, store.Step{Model: t.Run.Model, At: began, Took: time.Since(began), Tokens: response.Usage.Tokens(), Failed: err != nil})
+	return response, err
+}
+
+func (t *turn) account(response *model.Response, step store.Step) {
 	for _, setback := range response.Setbacks {
 		if trouble, lasting := map[model.Kind]string{model.Billing: "is out of credit", model.Auth: "does not accept its key"}[setback.Kind]; lasting {
 			provider, _ := setback.Model.Split()
@@ -179,13 +196,10 @@ func (t *turn) complete(ctx context.Context, request model.Request) (model.Respo
 		}
 	}
 	t.Run.Usage.Add(response.Usage)
-	t.Run.Steps = append(t.Run.Steps, store.Step{
-		Model: t.Run.Model, At: began, Took: time.Since(began), Tokens: response.Usage.Tokens(), Failed: err != nil,
-	})
+	t.Run.Steps = append(t.Run.Steps, step)
 	if response.Usage != (store.Usage{}) {
 		t.unsaved.spending = append(t.unsaved.spending, store.Spending{
 			Day: t.today(), Agent: t.Run.Agent, Sender: t.Run.Sender, Model: t.Run.Model, Job: t.Run.Job, Team: t.caller.Origin().Team, Usage: response.Usage,
 		})
 	}
-	return response, err
 }

@@ -24,8 +24,8 @@ type work struct {
 	heldUntil time.Time
 }
 
-func findWork(tx *store.Tx, session store.SessionKey) (work, error) {
-	w := work{session: session}
+func findWork(tx *store.Tx, session store.SessionKey) (*work, error) {
+	w := &work{session: session}
 	inbox, err := tx.Inbox(session)
 	if err != nil {
 		return w, err
@@ -61,7 +61,7 @@ func findWork(tx *store.Tx, session store.SessionKey) (work, error) {
 func isChore(item store.Item) bool { return item.Kind == store.Reset || item.Kind == store.Note }
 
 // tidy does the chores, and drops the answers that no turn waits for any more.
-func (w work) tidy(tx *store.Tx) (err error) {
+func (w *work) tidy(tx *store.Tx) (err error) {
 	done := slices.Concat(w.chores, w.answers)
 	for _, chore := range w.chores {
 		switch {

@@ -32,7 +32,7 @@ func (g *Gateway) DescribeAgent(ctx context.Context, d Description) (Description
 	if agent.Prompt == "" {
 		return d, fmt.Errorf("%s has no prompt to describe: write %s/AGENTS.md first", d.Agent, agent.Folder)
 	}
-	response, err := g.runner.Models().Complete(ctx, agent.Model, model.Request{
+	response, err := g.runner.Models().Complete(ctx, agent.Model, &model.Request{
 		System: describePrompt, Messages: []store.Message{{Speaker: store.User, Text: agent.Prompt}},
 	})
 	if err != nil {

@@ -92,7 +92,7 @@ func TryModel(ctx context.Context, models config.Models, ref config.ModelRef) Mo
 		Messages: []store.Message{{Speaker: store.User, Text: "Call the ping tool, then tell me what it returned."}},
 		Tools:    []model.Tool{{Name: "ping", Description: "Returns a word.", Schema: json.RawMessage(`{"type":"object","properties":{}}`)}},
 	}
-	response, err := pool.Complete(ctx, config.ModelChoice{Primary: ref}, request)
+	response, err := pool.Complete(ctx, config.ModelChoice{Primary: ref}, &request)
 	if report.Answers = err == nil; report.Answers && len(response.Message.Calls) == 0 {
 		err = errors.New("it answers, but did not call the tool: choose a model that supports tools, and enable them on its server")
 	}
@@ -101,7 +101,7 @@ func TryModel(ctx context.Context, models config.Models, ref config.ModelRef) Mo
 		for _, call := range response.Message.Calls {
 			request.Messages = append(request.Messages, store.Message{Speaker: store.Tool, Answers: call.ID, Text: "pong"})
 		}
-		_, err = pool.Complete(ctx, config.ModelChoice{Primary: ref}, request)
+		_, err = pool.Complete(ctx, config.ModelChoice{Primary: ref}, &request)
 	}
 	if report.CallsTools, report.Took = err == nil, time.Since(began); err != nil {
 		report.Problem, report.Fix = err.Error(), modelFix(ref, err)

@@ -1,7 +1,6 @@
 package bot
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,14 +13,11 @@ import (
 	"roost/store"
 )
 
-// An answer that comes sooner than these costs one send and nothing else.
 const (
-	typingDelay  = 200 * time.Millisecond
+	// previewDelay lets an answer that comes sooner cost one send.
 	previewDelay = 1500 * time.Millisecond
 	// maxPreviewed bounds what is rendered again for each update.
 	maxPreviewed = 64 << 10
-	// maxTyping is in how many chats at once an account shows typing. More would only be refused by the platforms' rate limits.
-	maxTyping = 256
 )
 
 // stage shows the people in a chat that a turn is at work: first as typing, then as a preview.
@@ -40,7 +36,7 @@ type stage struct {
 }
 
 func (h host) Attend(turn *store.Turn) agents.Stage {
-	item := turn.Items[len(turn.Items)-1]
+	item := &turn.Items[len(turn.Items)-1]
 	if !turn.Run.InChat() {
 		return agents.NoStage{}
 	}
@@ -51,19 +47,12 @@ func (h host) Attend(turn *store.Turn) agents.Stage {
 	if account == nil {
 		return agents.NoStage{}
 	}
-	s := &stage{run: turn.Run.ID, item: item, turn: turn, next: time.Now().Add(previewDelay), leave: func() {}}
+	s := &stage{run: turn.Run.ID, item: *item, turn: turn, next: time.Now().Add(previewDelay), leave: func() {}}
 	if _, edits := account.Channel.(channels.Editor); edits && account.Streaming {
 		s.courier = h.courier
 	}
 	if typist, types := account.Channel.(channels.Typist); types {
-		ctx, cancel := context.WithCancel(context.Background())
-		start := time.AfterFunc(typingDelay, func() {
-			defer account.typing.Add(-1)
-			if account.typing.Add(1) <= maxTyping {
-				typist.Type(ctx, item.ReplyTo, item.Message)
-			}
-		})
-		s.leave = func() { start.Stop(); cancel() }
+		s.leave = account.showTyping(typist, item.ReplyTo, item.Message)
 	}
 	return s
 }

@@ -3,15 +3,16 @@ package channels
 import (
 	"context"
 	"io"
+	"time"
 )
 
 // A Channel may have any of the abilities in this file. The gateway does without those that it lacks.
 
 // Typist is a Channel that can show that an answer is on its way.
 type Typist interface {
-	// Type shows the indicator for the message being answered until ctx ends, then
-	// clears it and returns. Failures are not worth reporting.
-	Type(ctx context.Context, at Address, answering MessageID)
+	// Type shows the indicator for the message being answered, until ctx ends at the latest. One that
+	// lapses sooner needs another call after renewAfter; zero means none. Failures are not worth reporting.
+	Type(ctx context.Context, at Address, answering MessageID) (renewAfter time.Duration)
 }
 
 // Editor is a Channel that can change what it has sent, which is how an answer appears as it is written.

@@ -33,8 +33,14 @@ type Turn struct {
 }
 
 // Lead is the item whose authority the turn has: the first with the lowest role.
-func (t *Turn) Lead() Item {
-	return slices.MinFunc(t.Items, func(a, b Item) int { return int(a.From.Role - b.From.Role) })
+func (t *Turn) Lead() *Item {
+	lead := &t.Items[0]
+	for i := range t.Items {
+		if t.Items[i].From.Role < lead.From.Role {
+			lead = &t.Items[i]
+		}
+	}
+	return lead
 }
 
 // Parked reports that the turn waits for something outside it.

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"roost/config"
-	"roost/store"
 )
 
 const (
@@ -58,36 +57,36 @@ type candidate struct {
 // Complete returns the first whole answer from the chosen model or its fallbacks.
 // The error is ctx's if that ended the call. Otherwise it is an [*Error]: an overflow from any model,
 // or the primary's last failure with those of the fallbacks in its text.
-func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req Request) (last Response, _ error) {
+// The response is never nil, since a failure costs tokens too.
+func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req *Request) (*Response, error) {
+	response := new(Response)
 	var candidates []candidate
 	defer func() {
 		for _, c := range candidates {
 			if c.failure != nil {
-				last.Setbacks = append(last.Setbacks, c.failure)
+				response.Setbacks = append(response.Setbacks, c.failure)
 			}
 		}
 	}()
 	for _, ref := range choice.All() {
 		candidates = append(candidates, candidate{ref: ref})
 	}
-	var spent store.Usage
 	var deadline time.Time
 	for next := &candidates[0]; next != nil; next = earliest(candidates) {
 		if err := sleepUntil(ctx, next.due); err != nil {
-			return Response{Usage: spent}, err
+			return response, err
 		}
-		response, failure := p.attempt(ctx, next.ref, req)
-		spent.Add(response.Usage)
+		response.Model = next.ref
+		failure := p.attempt(ctx, req, response)
 		switch {
 		case failure == nil:
-			response.Model, response.Usage = next.ref, spent
 			return response, nil
 		case ctx.Err() != nil:
-			return Response{Model: next.ref, Usage: spent}, ctx.Err()
+			return response, ctx.Err()
 		}
 		failure.Model = next.ref
 		if failure.Kind == Overflow {
-			return Response{Model: next.ref, Usage: spent}, failure
+			return response, failure
 		}
 		if deadline.IsZero() {
 			deadline = time.Now().Add(p.models.RetryFor.Std())
@@ -98,20 +97,22 @@ func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req Requ
 	for _, fallback := range candidates[1:] {
 		failure.Err = fmt.Errorf("%w; fallback %w", failure.Err, fallback.failure)
 	}
-	return Response{Model: choice.Primary, Usage: spent}, failure
+	response.Model = choice.Primary
+	return response, failure
 }
 
-func (p *Pool) attempt(ctx context.Context, ref config.ModelRef, req Request) (Response, *Error) {
-	id, name := ref.Split()
+// attempt asks the response's model once, and adds what came of it.
+func (p *Pool) attempt(ctx context.Context, req *Request, response *Response) *Error {
+	id, name := response.Model.Split()
 	provider, known := p.providers[id]
 	if !known || name == "" {
-		return Response{}, failf(Rejected, "not a model of any configured provider: write it as provider/id")
+		return failf(Rejected, "not a model of any configured provider: write it as provider/id")
 	}
-	response, failure := provider.complete(ctx, p.models.Describe(ref), req)
+	failure := provider.call(p.models.Describe(response.Model), req).attempt(ctx, response)
 	if failure != nil {
 		failure.Err = printable(failure.Err, provider.Provider)
 	}
-	return response, failure
+	return failure
 }
 
 // failed schedules the next attempt. The last one falls on the deadline.

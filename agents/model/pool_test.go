@@ -163,7 +163,7 @@ func TestContextEndsTheCallAtOnce(t *testing.T) {
 			b.replies(reply)
 			ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 			start := time.Now()
-			response, err := b.pool.Complete(ctx, b.choice, ask("hi"))
+			response, err := b.pool.Complete(ctx, b.choice, new(ask("hi")))
 			cancel()
 			equal(t, "the error is the context's", errors.Is(err, context.DeadlineExceeded), true)
 			equal(t, "time taken", time.Since(start), 10*time.Second)
@@ -185,7 +185,7 @@ func TestConcurrency(t *testing.T) {
 			var all sync.WaitGroup
 			for i := range callers {
 				all.Go(func() {
-					response, err := b.pool.Complete(t.Context(), b.choice, ask(fmt.Sprint(i)))
+					response, err := b.pool.Complete(t.Context(), b.choice, new(ask(fmt.Sprint(i))))
 					equal(t, "error", err, nil)
 					equal(t, "answer", response.Message.Text, fmt.Sprint(i))
 				})
@@ -232,7 +232,7 @@ func BenchmarkComplete(b *testing.B) {
 	}
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := pool.Complete(b.Context(), config.ModelChoice{Primary: "p/m"}, req); err != nil {
+		if _, err := pool.Complete(b.Context(), config.ModelChoice{Primary: "p/m"}, &req); err != nil {
 			b.Fatal(err)
 		}
 	}

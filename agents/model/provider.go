@@ -48,32 +48,38 @@ type call struct {
 	model    config.Model
 }
 
-// complete makes one attempt. The response's usage is set even if it fails.
-func (p *provider) complete(ctx context.Context, model config.Model, req Request) (Response, *Error) {
-	req.MaxTokens = cmp.Or(req.MaxTokens, model.MaxTokens)
-	c := &call{Request: req, provider: p, model: model}
+func (p *provider) call(model config.Model, req *Request) *call {
+	c := &call{Request: *req, provider: p, model: model}
+	c.MaxTokens = cmp.Or(req.MaxTokens, model.MaxTokens)
+	return c
+}
+
+// attempt adds to the response's usage even if it fails.
+func (c *call) attempt(ctx context.Context, response *Response) *Error {
+	p := c.provider
 	if failure := c.check(); failure != nil {
-		return Response{}, failure
+		return failure
 	}
 	if p.slots != nil {
 		select {
 		case p.slots <- struct{}{}:
 			defer func() { <-p.slots }()
 		case <-ctx.Done():
-			return Response{}, &Error{Err: ctx.Err()}
+			return &Error{Err: ctx.Err()}
 		}
 	}
 
 	a := newAnswer(c)
 	var api protocol = &completions{answer: a}
-	if cmp.Or(model.API, p.API, apiOf(model.ID)) == config.Responses {
+	if cmp.Or(c.model.API, p.API, apiOf(c.model.ID)) == config.Responses {
 		api = &responses{answer: a}
 	}
 	failure := p.stream(ctx, api, a)
-	if failure != nil {
-		return Response{Usage: a.cost()}, failure
+	if failure == nil {
+		response.Message, response.Truncated = a.message(), a.truncated
 	}
-	return Response{Message: a.message(), Usage: a.cost(), Truncated: a.truncated}, nil
+	response.Usage.Add(a.cost())
+	return failure
 }
 
 // check refuses what the provider would refuse obscurely or get wrong in silence.

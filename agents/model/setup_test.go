@@ -38,21 +38,21 @@ func (b *bench) replies(replies ...modeltest.Reply) {
 
 func (b *bench) answer(req Request) Response {
 	b.tb.Helper()
-	response, err := b.pool.Complete(b.tb.Context(), b.choice, req)
+	response, err := b.pool.Complete(b.tb.Context(), b.choice, &req)
 	if err != nil {
 		b.tb.Fatal(err)
 	}
-	return response
+	return *response
 }
 
 func (b *bench) failure(req Request, want Kind) (Response, *Error) {
 	b.tb.Helper()
-	response, err := b.pool.Complete(b.tb.Context(), b.choice, req)
+	response, err := b.pool.Complete(b.tb.Context(), b.choice, &req)
 	failure, ok := errors.AsType[*Error](err)
 	if !ok || failure.Kind != want {
 		b.tb.Fatalf("got %v, want %q", err, want)
 	}
-	return response, failure
+	return *response, failure
 }
 
 func (b *bench) last() modeltest.Request {

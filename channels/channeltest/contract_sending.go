@@ -1,7 +1,6 @@
 package channeltest
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -160,7 +159,6 @@ func (c *trial) resendAfter(fault Fault, copies int) {
 func showsTyping(c *trial) {
 	typist := able[channels.Typist](c)
 	at, id := c.service.Say(direct("think about it"))
-	stop := c.background("Type", func(ctx context.Context) { typist.Type(ctx, at, id) })
+	typist.Type(c.Context(), at, id)
 	c.service.Transcript().Await(c, "typing", func(a Activity) bool { return slices.Contains(a.Typing, at.Chat) })
-	stop()
 }

@@ -48,11 +48,13 @@ func (p Post) Button(tb testing.TB, label string) Button {
 
 // Activity is all that a bot has done at a stand-in.
 type Activity struct {
-	Posts       []Post   // without those that it has deleted
-	Refusals    []string // why calls were turned down as empty, too long, malformed or late
-	Throttled   int      // sends and edits over the platform's rate
-	Typing      []channels.ChatID
-	Connections int // polls begun or sockets opened
+	Posts     []Post   // without those that it has deleted
+	Refusals  []string // why calls were turned down as empty, too long, malformed or late
+	Throttled int      // sends and edits over the platform's rate
+	Typing    []channels.ChatID
+	// TypingCleared counts the indicators that the bot took down itself.
+	TypingCleared int
+	Connections   int // polls begun or sockets opened
 	// Acks has an entry for each press and native command that was acknowledged
 	// in time: the words shown to that person alone, if any.
 	Acks     []string

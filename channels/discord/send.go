@@ -91,22 +91,15 @@ func (b *Bot) Delete(ctx context.Context, at channels.Address, id channels.Messa
 }
 
 // Type implements channels.Typist. Discord clears the indicator itself when the answer arrives.
-func (b *Bot) Type(ctx context.Context, at channels.Address, _ channels.MessageID) {
+func (b *Bot) Type(ctx context.Context, at channels.Address, _ channels.MessageID) time.Duration {
 	path, err := b.pathTo(ctx, at)
-	if err != nil {
-		return
+	if err == nil {
+		_, err = post[struct{}](ctx, b.rest, path+"/typing", struct{}{})
 	}
-	for {
-		_, err := post[struct{}](ctx, b.rest, path+"/typing", struct{}{})
-		if is(channels.Refused, err) || is(channels.Misconfigured, err) {
-			return
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(max(typingEvery, channels.Classify(err).RetryAfter)):
-		}
+	if is(channels.Refused, err) || is(channels.Misconfigured, err) {
+		return 0
 	}
+	return max(typingEvery, channels.Classify(err).RetryAfter)
 }
 
 // pathTo finds the Discord channel that an address means, opening a DM if need be.

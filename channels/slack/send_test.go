@@ -105,7 +105,8 @@ func TestTypingClearsItsReaction(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	s.bot.Type(ctx, at, id)
-	if shown, left := s.server.Transcript().Now().Typing, s.server.Reactions(at.Chat, id); len(shown) != 1 || len(left) > 0 {
+	activity := s.server.Transcript().Await(t, "the reaction's removal", func(a channeltest.Activity) bool { return a.TypingCleared > 0 })
+	if shown, left := activity.Typing, s.server.Reactions(at.Chat, id); len(shown) != 1 || len(left) > 0 {
 		t.Errorf("typing in %v left reactions %v", shown, left)
 	}
 }

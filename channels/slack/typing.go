@@ -15,10 +15,9 @@ const (
 )
 
 // Type reacts to the message being answered, as Slack gives apps no typing indicator.
-func (b *Bot) Type(ctx context.Context, at channels.Address, answering channels.MessageID) {
+func (b *Bot) Type(ctx context.Context, at channels.Address, answering channels.MessageID) time.Duration {
 	if at.Chat == "" || answering == "" {
-		<-ctx.Done()
-		return
+		return 0
 	}
 	// Neither call ends with ctx: an abandoned add could land after the removal.
 	react := func(call func(context.Context, string, slackapi.ItemRef) error) {
@@ -27,6 +26,6 @@ func (b *Bot) Type(ctx context.Context, at channels.Address, answering channels.
 		_ = call(ctx, workingEmoji, slackapi.NewRefToMessage(string(at.Chat), string(answering)))
 	}
 	react(b.api.AddReactionContext)
-	<-ctx.Done()
-	react(b.api.RemoveReactionContext)
+	context.AfterFunc(ctx, func() { react(b.api.RemoveReactionContext) })
+	return 0
 }

@@ -55,7 +55,12 @@ func (b *Bot) Listen(ctx context.Context, sink channels.Sink) error {
 
 // awaitAlbums returns a batch once its albums have stopped growing.
 func (b *Bot) awaitAlbums(ctx context.Context, updates batch) (_ batch, err error) {
-	for seen := 0; updates.albumItems() > seen && pause(ctx, albumGrace); {
+	for seen := 0; updates.albumItems() > seen; {
+		select {
+		case <-time.After(albumGrace):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
 		seen = updates.albumItems()
 		// Unconfirmed, the same updates come again with whatever has followed them.
 		if updates, err = b.poll(ctx, 0, 0); err != nil {
@@ -97,14 +102,4 @@ func (b *Bot) poll(ctx context.Context, offset int64, hold time.Duration) (batch
 		return nil, fmt.Errorf("getUpdates: unreadable answer: %w", err)
 	}
 	return updates, nil
-}
-
-// pause reports whether d passed before ctx ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -98,25 +98,18 @@ func (b *Bot) write(ctx context.Context, method string, params tgbotapi.Params, 
 }
 
 // Type implements channels.Typist. The indicator lapses by itself, or when the answer arrives.
-func (b *Bot) Type(ctx context.Context, at channels.Address, _ channels.MessageID) {
+func (b *Bot) Type(ctx context.Context, at channels.Address, _ channels.MessageID) time.Duration {
 	const renewal = 4 * time.Second // it lasts five
+	select {
+	case b.typists <- struct{}{}:
+		defer func() { <-b.typists }()
+	case <-ctx.Done():
+		return 0
+	}
 	params := destination(at)
 	params["action"] = "typing"
-	for {
-		select {
-		case b.typists <- struct{}{}:
-		case <-ctx.Done():
-			return
-		}
-		err := b.inChat(params, func(params tgbotapi.Params) error {
-			_, err := b.api.request(ctx, renewal, "sendChatAction", params)
-			return err
-		})
-		<-b.typists
-		if !pause(ctx, max(renewal, channels.Classify(err).RetryAfter)) {
-			return
-		}
-	}
+	_, err := b.api.request(ctx, renewal, "sendChatAction", params)
+	return max(renewal, channels.Classify(err).RetryAfter)
 }
 
 // chatID relies on a private chat's id being its user's.

@@ -193,6 +193,7 @@ func (s *Server) removeReaction(form url.Values) answer {
 		return refuse("no_reaction")
 	}
 	m.reactions = slices.DeleteFunc(m.reactions, func(name string) bool { return name == form.Get("name") })
+	s.transcript.Record(func(a *channeltest.Activity) { a.TypingCleared++ })
 	return succeed(object{})
 }
 
