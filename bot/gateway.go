@@ -51,6 +51,7 @@ type Gateway struct {
 	accounts  *accounts
 	terminals *terminals
 	meters    *meters
+	heap      *heap
 	scheduler *scheduler.Scheduler
 
 	mode       Mode
@@ -90,7 +91,7 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 	if err := s.Scrub(); err != nil {
 		log.Error("could not rewrite the store, so erased data lingers in its file until a start that can", "error", err)
 	}
-	g := &Gateway{store: s, log: log, opened: time.Now(), terminals: newTerminals(), meters: newMeters()}
+	g := &Gateway{store: s, log: log, opened: time.Now(), terminals: newTerminals(), meters: newMeters(), heap: newHeap()}
 	g.desk = &delegation.Desk{Box: &g.tools}
 	g.teams = &teams.Desk{Store: s, Log: log, Config: g.Config, URL: func() string { url, _ := g.url.Load().(string); return url }}
 	g.tools.Builtin = g.builtinTools()
@@ -99,8 +100,7 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 	g.runner = agents.NewRunner(s, host{g}, g.tools, log)
 	g.desk.Runner, g.teams.Runner = g.runner, g.runner
 	g.lanes = newLanes(g.runner.Advance, log)
-	heap := newHeap()
-	g.lanes.freed = func() { s.Changed.Raise(); heap.turnEnded() }
+	g.lanes.freed = func() { s.Changed.Raise(); g.heap.turnEnded() }
 	g.accounts = newAccounts(g)
 	g.courier = newCourier(host{g})
 	g.scheduler = scheduler.New(s, g.startJob, log)
@@ -169,6 +169,7 @@ func (g *Gateway) Close() (err error) {
 	g.lanes.drain(turnGrace)
 	g.courier.drain(sendGrace)
 	g.mcp.Close()
+	g.heap.close()
 	if g.mode == Serving {
 		err = g.store.Update((*store.Tx).Suspend)
 	}

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
@@ -9,9 +10,9 @@ import (
 )
 
 const (
-	// thriftyGrowth is how far the heap may grow past what is live, in percent. In a rush it may grow by rushRoom instead.
-	thriftyGrowth = 30
-	rushRoom      = 64 << 20
+	// The heap may grow past what is live by usualRoom, and in a rush by rushRoom, within these percentages.
+	usualRoom, rushRoom     = 2 << 20, 64 << 20
+	leastGrowth, mostGrowth = 25, 600
 	// rushTurns within a second make a rush.
 	rushTurns = 150
 
@@ -20,26 +21,54 @@ const (
 	worthReleasing = 1 << 20
 )
 
-// heap trades memory against CPU by how busy the gateway is. Most gateways wait nearly all
-// the time, and then collecting early costs nothing that matters; only a rush needs room.
+// heap trades memory against CPU by how busy the gateway is. Go lets a heap double between
+// collections, which is too much for a crowd that only waits and too little for a rush.
 // GOGC, if set, has the last word.
 type heap struct {
 	rest *time.Timer
 
 	mu        sync.Mutex
+	closed    bool
+	room      uint64
+	growth    int // in force
 	second    int64
 	turns     int    // in that second
 	allocated uint64 // by the last release
 }
 
 func newHeap() *heap {
-	h := new(heap)
+	h := &heap{room: usualRoom}
 	h.rest = time.AfterFunc(restAfter, h.release)
+	h.awaitCollection()
 	return h
 }
 
-func (*heap) allow(growth int) {
-	if os.Getenv("GOGC") == "" {
+func (h *heap) close() {
+	h.rest.Stop()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.closed = true
+}
+
+func (h *heap) awaitCollection() {
+	runtime.AddCleanup(new(*heap), (*heap).collected, h)
+}
+
+func (h *heap) collected() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !h.closed {
+		h.allow(h.room)
+		h.awaitCollection()
+	}
+}
+
+// allow turns room into the percentage that the runtime takes. Setting it stops the world, so a small change is left out.
+func (h *heap) allow(room uint64) {
+	live := readMetrics("/gc/heap/live:bytes", "/gc/scan/stack:bytes", "/gc/scan/globals:bytes")
+	growth := min(max(int(100*room/(live+1)), leastGrowth), mostGrowth)
+	if h.room = room; max(growth-h.growth, h.growth-growth) > h.growth/5 && os.Getenv("GOGC") == "" {
+		h.growth = growth
 		debug.SetGCPercent(growth)
 	}
 }
@@ -49,17 +78,13 @@ func (h *heap) turnEnded() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if now := time.Now().Unix(); now != h.second {
-		// The first second is left alone, so that no collection delays the first reply.
-		if h.second != 0 && h.turns < rushTurns {
-			h.allow(thriftyGrowth)
+		if h.turns < rushTurns {
+			h.room = usualRoom
 		}
 		h.second, h.turns = now, 0
 	}
 	if h.turns++; h.turns == rushTurns {
-		scanned := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}, {Name: "/gc/scan/globals:bytes"}}
-		metrics.Read(scanned)
-		live := scanned[0].Value.Uint64() + scanned[1].Value.Uint64() + scanned[2].Value.Uint64()
-		h.allow(min(max(int(100*rushRoom/(live+1)), thriftyGrowth), 600))
+		h.allow(rushRoom)
 	}
 }
 
@@ -68,10 +93,19 @@ func (h *heap) turnEnded() {
 func (h *heap) release() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.allow(thriftyGrowth)
-	total := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	if metrics.Read(total); total[0].Value.Uint64()-h.allocated >= worthReleasing {
-		h.allocated = total[0].Value.Uint64()
+	h.room = usualRoom
+	if total := readMetrics("/gc/heap/allocs:bytes"); total-h.allocated >= worthReleasing {
+		h.allocated = total
 		debug.FreeOSMemory()
 	}
+}
+
+// readMetrics adds up some of the runtime's.
+func readMetrics(names ...string) (sum uint64) {
+	for _, name := range names {
+		sample := []metrics.Sample{{Name: name}}
+		metrics.Read(sample)
+		sum += sample[0].Value.Uint64()
+	}
+	return sum
 }
