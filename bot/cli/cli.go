@@ -70,6 +70,7 @@ func (a *app) root() *cobra.Command {
 	section("Finding out", a.statusCommand(), a.checkCommand(), a.doctorCommand(), a.routeCommand(), a.traceCommand(), a.usageCommand(), a.asideCommand())
 	section("Data and installation", a.backupCommand(), a.restoreCommand(), a.importCommand(), a.eraseCommand(), a.serviceCommand())
 	root.AddCommand(a.versionCommand())
+	root.SetFlagErrorFunc(suggestFlag)
 	a.completeAgents(root)
 	return root
 }
@@ -111,7 +112,7 @@ func command(use, short string, args cobra.PositionalArgs, run func(context.Cont
 
 // group holds subcommands. Without one it prints its help; with an unknown one it fails.
 func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	parent := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	parent := &cobra.Command{Use: use, Short: short, Args: knownSubcommand, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	parent.AddCommand(commands...)
 	return parent
 }
