@@ -108,7 +108,10 @@ func (b *Bot) Type(ctx context.Context, at channels.Address, _ channels.MessageI
 	}
 	params := destination(at)
 	params["action"] = "typing"
-	_, err := b.api.request(ctx, renewal, "sendChatAction", params)
+	err := b.inChat(params, func(params tgbotapi.Params) error {
+		_, err := b.api.request(ctx, renewal, "sendChatAction", params)
+		return err
+	})
 	return max(renewal, channels.Classify(err).RetryAfter)
 }
 
