@@ -47,7 +47,7 @@ func (a *answer) mayBeReasoning() bool {
 	if a.text.sawReasoning || a.extras.written > 0 {
 		return false
 	}
-	return a.opening == opensInReasoning || a.opening == unknownOpening && a.provider.quirks.rawText
+	return a.opening == opensInReasoning || a.opening == unknownOpening && (a.provider.quirks.rawText || mayOpenInReasoning(a.model.ID))
 }
 
 func (a *answer) write(fragment string) {

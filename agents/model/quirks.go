@@ -58,6 +58,14 @@ func isOpenAIReasoner(id string) bool {
 	})
 }
 
+// mayOpenInReasoning recognises the families with a prompt template that opens <think>, whichever server runs them.
+func mayOpenInReasoning(id string) bool {
+	id = strings.ToLower(id)
+	return slices.ContainsFunc([]string{"deepseek", "r1", "qwq", "qwen3", "glm", "minimax", "nemotron", "think", "reason"}, func(family string) bool {
+		return strings.Contains(id, family)
+	})
+}
+
 // apiOf picks the Responses API for the models that have no tools, or no answers at all, without it.
 func apiOf(id string) config.API {
 	if strings.HasPrefix(id, "gpt-6") || isOpenAIReasoner(id) && (strings.Contains(id, "-pro") || strings.Contains(id, "-codex")) {

@@ -57,6 +57,10 @@ func TestReasoningOpenedByThePrompt(t *testing.T) {
 	b.choice.Primary = "p/plain"
 	equal(t, "a first answer", shown(modeltest.Reply{Text: "Hello you"}), "Hello you = Hello you")
 	equal(t, "a later answer", shown(modeltest.Reply{Text: "Hello you"}), "Hello|Hello you = Hello you")
+
+	b = newBench(t, config.Provider{})
+	b.choice.Primary = "p/DeepSeek-R1-Distill"
+	equal(t, "a known family on an unnamed server", shown(modeltest.Reply{Text: "a secret plan\n</think>\n\nHello there"}), "H|Hello|Hello there = Hello there")
 }
 
 func TestFilterIgnoresWhereTextIsCut(t *testing.T) {
