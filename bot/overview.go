@@ -37,9 +37,13 @@ func (g *Gateway) Overview(ctx context.Context, _ None) (Overview, error) {
 		o.Pairings, errs[1] = tx.PairingRequests(now)
 		o.Incidents, errs[2] = tx.Incidents()
 		o.Aside, errs[3] = listAside(tx, few)
-		o.Messages, errs[4] = tx.Receipts(several, nil)
+		o.Messages, errs[4] = tx.Receipts(store.ReceiptFilter{}, several)
 		o.Failures, _, errs[5] = listRequests(tx, store.RequestFilter{Troubled: true}, few)
-		errs[6] = tx.Tally(store.DayOf(now, c.Gateway.Timezone), store.AgentColumn, func(_ string, spent store.Usage) { o.Today.Add(spent) })
+		var today store.Breakdown
+		today, errs[6] = tx.SumLedger(store.LedgerQuery{Since: store.DayOf(now, c.Gateway.Timezone)})
+		for _, sum := range today.Sums {
+			o.Today.Add(sum.Usage)
+		}
 		return errors.Join(errs[:]...)
 	})
 	return o, err

@@ -29,7 +29,15 @@ type Trace struct {
 
 // Traces says why messages were ignored, where they went and what they cost, newest first.
 func (g *Gateway) Traces(_ context.Context, q TraceQuery) ([]Trace, error) {
-	people, match := g.Config().People, strings.ToLower(q.Match)
+	filter := store.ReceiptFilter{Text: q.Match}
+	for name, person := range g.Config().People {
+		matches := func(id config.Identity) bool {
+			return strings.Contains(strings.ToLower(id.String()), strings.ToLower(q.Match))
+		}
+		if slices.ContainsFunc(person.IDs, matches) {
+			filter.Senders = append(filter.Senders, store.Sender(name))
+		}
+	}
 	return store.Read(g.store, func(tx *store.Tx) ([]Trace, error) {
 		if q.ID != 0 {
 			trace, err := traceOf(tx, q.ID)
@@ -41,11 +49,7 @@ func (g *Gateway) Traces(_ context.Context, q TraceQuery) ([]Trace, error) {
 			}
 			return []Trace{trace}, err
 		}
-		receipts, err := tx.Receipts(cmp.Or(q.Limit, 20), func(r store.Receipt) bool {
-			has := func(text string) bool { return strings.Contains(strings.ToLower(text), match) }
-			return has(string(r.Sender)) || has(r.Address.String()) || has(string(r.Message)) || has(string(r.Agent)) ||
-				slices.ContainsFunc(people[config.PersonID(r.Sender)].IDs, func(id config.Identity) bool { return has(id.String()) })
-		})
+		receipts, err := tx.Receipts(filter, cmp.Or(q.Limit, 20))
 		traces := make([]Trace, len(receipts))
 		for i := 0; i < len(receipts) && err == nil; i++ {
 			traces[i], err = traceOf(tx, receipts[i].ID)

@@ -4,11 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"sort"
 	"time"
-
-	"github.com/segmentio/encoding/json"
 
 	"roost/config"
 )
@@ -73,39 +70,6 @@ func (tx *Tx) MessagesOf(run Run, limit int) ([]Message, error) {
 		messages = append(messages, message)
 	}
 	return messages, err
-}
-
-// LedgerColumn is a part of the ledger's key.
-type LedgerColumn int
-
-// The columns, in the key's order.
-const (
-	DayColumn LedgerColumn = iota
-	AgentColumn
-	SenderColumn
-	ModelColumn
-	JobColumn
-)
-
-// Tally visits what was spent on a day, by the names in one column. A name may come more than once.
-func (tx *Tx) Tally(day Day, column LedgerColumn, visit func(name string, spent Usage)) error {
-	rows := ledgerTable.under(tx, keyOf(day))
-	if column == AgentColumn { // which has a total, and so needs no line for each person
-		rows, column = totalsTable.under(tx, keyOf(string(day), "agent")), 2
-	}
-	var spent Usage
-	for k, data := range rows {
-		for range column {
-			_, k, _ = bytes.Cut(k, []byte{0})
-		}
-		spent = Usage{}
-		// This decoder is several times faster than the standard one, and a month may have 100,000 lines.
-		if err := json.Unmarshal(data, &spent); err != nil {
-			return fmt.Errorf("a record in the ledger is damaged: %w", err)
-		}
-		visit(string(k[:bytes.IndexByte(k, 0)]), spent)
-	}
-	return nil
 }
 
 // PairingRequests lists the codes that can still be approved.

@@ -54,11 +54,6 @@ func (tx *Tx) deleteReceipt(r Receipt) error {
 // Receipt reads a receipt.
 func (tx *Tx) Receipt(id Seq) (Receipt, bool, error) { return receiptsTable.get(tx, idKey(id)) }
 
-// Receipts lists the latest receipts that keep accepts, newest first.
-func (tx *Tx) Receipts(limit int, keep func(Receipt) bool) ([]Receipt, error) {
-	return receiptsTable.list(receiptsTable.before(tx, nil, Latest), limit, keep)
-}
-
 // Marks returns an adapter's notes.
 func (tx *Tx) Marks(account channels.Account) (channels.Marks, error) {
 	marks, prefix := channels.Marks{}, keyOf(account.String())
