@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"roost/config"
 )
@@ -13,13 +14,15 @@ import (
 type BindingInfo struct {
 	Number int `json:"binding"`
 	config.Binding
+	// Warnings, for a binding that has just been made, are what `roost check` would say of it.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Bindings lists the bindings.
 func (g *Gateway) Bindings(context.Context, None) ([]BindingInfo, error) {
 	infos := []BindingInfo{}
 	for i, binding := range g.Config().Bindings {
-		infos = append(infos, BindingInfo{i + 1, binding})
+		infos = append(infos, BindingInfo{Number: i + 1, Binding: binding})
 	}
 	return infos, nil
 }
@@ -42,6 +45,11 @@ func (g *Gateway) Bind(_ context.Context, binding config.Binding) (BindingInfo, 
 		info.Number, err = bind(d, c, binding)
 		return err
 	})
+	for _, warning := range Warnings(g.Config()) {
+		if strings.HasPrefix(warning.Key, fmt.Sprintf("bindings[%d]", info.Number-1)) {
+			info.Warnings = append(info.Warnings, warning.Message)
+		}
+	}
 	return info, err
 }
 
@@ -59,5 +67,5 @@ func (g *Gateway) Unbind(_ context.Context, ref Ref) (BindingInfo, error) {
 	if i < 0 || i >= len(bindings) {
 		return BindingInfo{}, fmt.Errorf("there is no binding %d; `roost bind list` numbers them", ref.ID)
 	}
-	return BindingInfo{i + 1, bindings[i]}, g.edit(func(d *config.Document) error { return d.Delete("bindings", strconv.Itoa(i)) })
+	return BindingInfo{Number: i + 1, Binding: bindings[i]}, g.edit(func(d *config.Document) error { return d.Delete("bindings", strconv.Itoa(i)) })
 }

@@ -51,6 +51,9 @@ func (c *Config) FindAccount(platform channels.Platform, id channels.AccountID) 
 		}
 	}
 	switch {
+	case len(ids) == 0 && !c.source.has("channels"):
+		const fix = "if another shell gives the gateway its token, put %s in %s"
+		return channels.Account{}, fmt.Errorf("channels has no %s account; "+fix, platform, TokenKeys(platform)[0].Variable, c.Home.EnvFile())
 	case len(ids) == 0:
 		return channels.Account{}, fmt.Errorf("channels has no %s account", platform)
 	case id != "":

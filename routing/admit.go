@@ -117,7 +117,7 @@ func admitGroup(d *Decision, account admission, m channels.Message) {
 	group, listed := account.group(m)
 	switch {
 	case !listed && (!account.AllowWorkspace || !m.Sender.Staff):
-		d.Reason = "the group is not listed for this account"
+		d.Reason = "the group is not listed for this account; an owner can say /admit in it"
 	case !group.Open():
 		d.Reason = "the group is listed with enabled: false"
 	case group.Users != nil && !slices.Contains(group.Users, m.Sender.ID):

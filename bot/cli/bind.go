@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -34,24 +32,13 @@ func (a *app) addBindingCommand(use string) *cobra.Command {
 		binding.Agent = config.AgentID(args[0])
 		return perform(ctx, a, api.Bind, binding, func(p *page, b bot.BindingInfo) {
 			p.line("Binding %d sends %s to %s.", b.Number, b.Match, b.Agent)
-			a.renderBindingWarnings(p, b.Number)
+			for _, warning := range b.Warnings {
+				p.line("warning: %s", warning)
+			}
 		})
 	})
 	matchFlags(cmd, &binding.Match)
 	return cmd
-}
-
-// renderBindingWarnings says at once what `roost check` would say of a binding, such as that it can never win.
-func (a *app) renderBindingWarnings(p *page, number int) {
-	c, err := a.loadConfig()
-	if err != nil {
-		return // only the gateway has the config's variables
-	}
-	for _, warning := range bot.Warnings(c) {
-		if strings.HasPrefix(warning.Key, fmt.Sprintf("bindings[%d]", number-1)) {
-			p.line("warning: %s", warning.Message)
-		}
-	}
 }
 
 // byID is a command whose one argument is a number from a list.
