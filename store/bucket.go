@@ -13,9 +13,6 @@ import (
 // bucket is what a table can do without knowing its records' type. Kept apart, it is compiled once and not for each table.
 type bucket string
 
-// bulkWrites in one change make it a bulk one, like a thousand jobs falling due.
-const bulkWrites = 1000
-
 // key sorts by its parts, and is a prefix of exactly the keys that extend it.
 type key []byte
 
@@ -54,9 +51,8 @@ func (b bucket) encode(tx *Tx, k key, record any) error {
 	}
 	tx.writes++
 	bolt := b.in(tx)
-	// Nothing will come to fill a half page of the former, and the latter should write few pages. The rest is for records that grow.
-	if b.appendOnly() || tx.writes > bulkWrites {
-		bolt.FillPercent = 0.9
+	if b.appendOnly() {
+		bolt.FillPercent = 0.9 // nothing will come to fill a half page; the rest is for records that grow
 	}
 	return bolt.Put(k, data)
 }

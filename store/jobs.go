@@ -103,7 +103,8 @@ func (j *ScheduledJob) indexKeys() []key {
 		keys = append(keys, keyOf(JobsIn(j.To)))
 	}
 	if alarm := cmp.Or(j.Next, j.Expires); !alarm.IsZero() && j.Paused == "" {
-		keys = append(keys, keyOf(timeShelf).at(Seq(alarm.UnixMilli())))
+		// Served files jobs that were claimed together side by side, and not on a page each among the others due then.
+		keys = append(keys, keyOf(timeShelf).at(Seq(alarm.UnixMilli())).at(Seq(j.Served.UnixMilli())))
 	}
 	for i := range keys {
 		keys[i] = append(keys[i], j.ID...)
@@ -192,7 +193,7 @@ func (tx *Tx) Alarms(until time.Time, limit int) (alarms []Alarm) {
 	prefix := keyOf(timeShelf)
 	for k := range jobIndexTable.under(tx, prefix) {
 		k = k[len(prefix):]
-		alarm := Alarm{time.UnixMilli(int64(binary.BigEndian.Uint64(k))), config.JobID(k[8:])}
+		alarm := Alarm{time.UnixMilli(int64(binary.BigEndian.Uint64(k))), config.JobID(k[16:])}
 		if len(alarms) == limit || len(alarms) > 0 && alarm.At.After(until) {
 			break
 		}
