@@ -144,7 +144,8 @@ func (e *erasure) chatter(tx *Tx, k key, said []Remark) error {
 }
 
 // spending keeps the sums true. A job's name may say what it was about, so that goes too.
-func (e *erasure) spending(tx *Tx, k key, s Spending) error {
+func (e *erasure) spending(tx *Tx, k key, spent Usage) error {
+	s := lineOf(k, spent)
 	if !e.Is(s.Sender) {
 		return nil
 	}

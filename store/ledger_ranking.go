@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-
-	"roost/config"
 )
 
 // CostliestFirst orders by dollars, and then by tokens.
@@ -94,11 +92,7 @@ func (r *ranking) breakdown() Breakdown {
 	}
 	b := Breakdown{Sums: make([]Spending, len(r.top)), Others: r.others, Rest: r.rest}
 	for i, s := range r.top {
-		parts := s.group.parts()
-		b.Sums[i] = Spending{
-			Day: Day(parts[DayColumn]), Agent: config.AgentID(parts[AgentColumn]), Sender: Sender(parts[SenderColumn]),
-			Model: config.ModelRef(parts[ModelColumn]), Job: parts[JobColumn], Usage: s.Usage,
-		}
+		b.Sums[i] = lineOf(s.group, s.Usage)
 	}
 	return b
 }

@@ -24,7 +24,7 @@ var (
 	pairedTable   = table[Pairing]{"paired"}    // account, user
 	contactsTable = table[contact]{"contacts"}  // sender
 	asksTable     = table[Ask]{"asks"}          // id
-	ledgerTable   = table[Spending]{"ledger"}   // day, agent, sender, model, job
+	ledgerTable   = table[Usage]{"ledger"}      // day, agent, sender, model, job
 	totalsTable   = table[Usage]{"totals"}      // day, payer
 	noticesTable  = table[time.Time]{"notices"} // topic
 

@@ -32,25 +32,34 @@ func senderTotal(day Day, sender Sender) key       { return keyOf(string(day), "
 
 // Spend adds to the ledger, and to the day's totals that budgets are checked against.
 func (tx *Tx) Spend(s Spending) error {
-	var err error
-	for _, k := range []key{agentTotal(s.Day, s.Agent), senderTotal(s.Day, s.Sender)} {
-		total, _, unread := totalsTable.get(tx, k)
-		total.Add(s.Usage)
-		err = errors.Join(err, unread, totalsTable.put(tx, k, total))
-	}
+	err := errors.Join(
+		addUsage(tx, totalsTable, agentTotal(s.Day, s.Agent), s.Usage),
+		addUsage(tx, totalsTable, senderTotal(s.Day, s.Sender), s.Usage),
+	)
 	if s.Team != "" && teamsTable.has(tx, keyOf(s.Team)) {
-		total, unread := tx.TeamUsage(s.Team)
-		total.Add(s.Usage)
-		err = errors.Join(err, unread, teamUsageTable.put(tx, keyOf(s.Team), total))
+		err = errors.Join(err, addUsage(tx, teamUsageTable, keyOf(s.Team), s.Usage))
 	}
 	return errors.Join(err, tx.book(s))
 }
 
 func (tx *Tx) book(s Spending) error {
 	k := keyOf(string(s.Day), string(s.Agent), string(s.Sender), string(s.Model), s.Job)
-	earlier, _, err := ledgerTable.get(tx, k)
-	s.Add(earlier.Usage)
-	return errors.Join(err, ledgerTable.put(tx, k, s))
+	return addUsage(tx, ledgerTable, k, s.Usage)
+}
+
+func addUsage(tx *Tx, to table[Usage], k key, spent Usage) error {
+	total, _, err := to.get(tx, k)
+	total.Add(spent)
+	return errors.Join(err, to.put(tx, k, total))
+}
+
+// lineOf joins a key of the ledger and its record.
+func lineOf(k key, spent Usage) Spending {
+	parts := k.parts()
+	return Spending{
+		Day: Day(parts[DayColumn]), Agent: config.AgentID(parts[AgentColumn]), Sender: Sender(parts[SenderColumn]),
+		Model: config.ModelRef(parts[ModelColumn]), Job: parts[JobColumn], Usage: spent,
+	}
 }
 
 // SpentByAgent is what an agent has used on a day.
