@@ -137,3 +137,16 @@ func TestWaitingForASessionIncludesItsBackgroundChildren(t *testing.T) {
 	w.wantStatus(<-waited, http.StatusOK, `"finished":true`, "buried treasure")
 	w.contains(roostJSON[bot.Awaited](w, "sessions", "wait", session).Answer, "buried treasure")
 }
+
+func TestTheAPINeedsItsToken(t *testing.T) {
+	w := newWorld(t).start()
+	token := strings.TrimSpace(w.read(filepath.Join("state", "token")))
+	for _, c := range []struct {
+		path, token string
+		want        int
+	}{{"/healthz", "", 200}, {"/api/status", "", 401}, {"/api/status", "guess", 401}, {"/api/status", token, 200}} {
+		if status, body := w.get(c.path, c.token); status != c.want {
+			t.Errorf("%s with %q: %d %s", c.path, c.token, status, body)
+		}
+	}
+}

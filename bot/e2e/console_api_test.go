@@ -15,19 +15,6 @@ import (
 	"roost/channels/channeltest"
 )
 
-func (w *world) token() string { return strings.TrimSpace(w.read("state/token")) }
-
-// operate posts to the API with the generated token.
-func operate[Out any](w *world, name, input string) (out Out) {
-	w.Helper()
-	status, body := w.request(http.MethodPost, "/api/"+name, input, "Authorization: Bearer "+w.token())
-	if status != http.StatusOK {
-		w.Fatalf("%s: %d %s", name, status, body)
-	}
-	w.check(json.Unmarshal([]byte(body), &out))
-	return out
-}
-
 func (w *world) newLink() (address, code string) {
 	address, code, _ = strings.Cut(roostJSON[api.Link](w, "console").URL, "/#code=")
 	return address, code

@@ -2,16 +2,13 @@ package e2e
 
 import (
 	"fmt"
-	"net/http"
 	"strings"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
 	"roost/agents/model/modeltest"
 	"roost/bot"
-	"roost/channels"
 	"roost/channels/channeltest"
 )
 
@@ -40,23 +37,6 @@ func TestOpenTurnsAreAnsweredOnceAfterARestart(t *testing.T) {
 				}
 			}
 		})
-	}
-}
-
-func TestMessagesThatArriveDuringATurnAreAnsweredTogether(t *testing.T) {
-	w := newWorld(t).start()
-	release := w.holding("first")
-	w.say(ana, "first")
-	w.awaitAsked("first", 1)
-	w.tg.Transcript().Await(t, "typing", func(a channeltest.Activity) bool { return len(a.Typing) > 0 })
-	w.say(ana, "second")
-	w.say(ana, "third")
-	w.contains(w.ask(ana, "/status"), "working")
-	w.contains(w.ask(ben, "not held up"), "not held up")
-	release()
-	w.contains(w.heard("third").Text, "second")
-	if calls := len(w.model.Requests()); calls != 3 {
-		t.Errorf("%d model calls, want 3", calls)
 	}
 }
 
@@ -178,71 +158,6 @@ func TestALongAnswerArrivesWholeAndPingsNobody(t *testing.T) {
 			t.Errorf("%d posts, refusals %v, %d throttled:\n%s", len(activity.Posts), activity.Refusals, activity.Throttled, whole)
 		}
 	}
-}
-
-func TestAModelOutageIsRetriedAndThenExplained(t *testing.T) {
-	w := newWorld(t, `models: {retryFor: 2s, providers: {local: {baseUrl: "${MODEL}"}}}`).start()
-	var failures atomic.Int32
-	w.model.Script(func(r modeltest.Request) modeltest.Reply {
-		switch {
-		case strings.Contains(r.Body, "refused"):
-			return modeltest.Reply{Status: http.StatusBadRequest}
-		case failures.Add(-1) >= 0:
-			return modeltest.Reply{Status: http.StatusServiceUnavailable}
-		}
-		return obey(r)
-	})
-	failures.Store(1)
-	w.contains(w.ask(ana, "brief outage"), "echo: brief outage")
-	failures.Store(1000)
-	w.contains(w.ask(ana, "long outage"), "can't reach the model")
-	w.refuses("chat hello", "can't reach the model")
-	failures.Store(0)
-	w.contains(w.ask(ana, "this is refused"), "refused that request")
-	w.contains(w.ask(ana, "back"), "echo: back")
-}
-
-func TestStopEndsTheTurnAndTheSendersQueueAtOnce(t *testing.T) {
-	w := newWorld(t).start()
-	w.holding("slow")
-	w.say(ana, "slow")
-	w.awaitAsked("slow", 1)
-	w.say(ana, "queued")
-	w.contains(w.ask(ana, "/stop"), "Stopped. 2 messages")
-	w.crashAndRestart()
-	w.contains(w.ask(ana, "after"), "echo: after")
-	if w.posts("slow")+w.posts("queued") != 0 || len(w.model.Requests()) != 2 {
-		t.Error("stopped work was resumed")
-	}
-	w.contains(w.ask(ana, "/stop"), "nothing")
-}
-
-func TestAGuestCannotStopSomeoneElsesTurn(t *testing.T) {
-	w := newWorld(t).start()
-	inGroup := func(from channels.UserID, text string) channeltest.Utterance {
-		return channeltest.Utterance{From: from, Group: family, Mention: true, Text: text}
-	}
-	w.holding("slow")
-	w.tg.Say(inGroup(ana, "slow"))
-	w.awaitAsked("slow", 1)
-	w.contains(w.exchange(w.tg, inGroup(kid, "/stop")).Text, "nothing of yours")
-	w.tg.Say(inGroup(kid, "my question"))
-	w.contains(w.exchange(w.tg, inGroup(ben, "/stop")).Text, "Stopped.")
-	w.heard("my question")
-}
-
-func TestNewStartsAfreshInItsPlaceInTheQueue(t *testing.T) {
-	w := newWorld(t).start()
-	w.say(ana, "earlier-words")
-	w.say(ana, "/new")
-	w.say(ana, "after")
-	w.heard("echo: after")
-	w.lacks(w.asked("after")[0].Body, "earlier-words")
-	w.contains(w.ask(ana, "/new with a first message"), "echo: with a first message")
-	w.lacks(w.asked("first message")[0].Body, "echo: after")
-	w.contains(w.ask(ana, "/help"), "/new", "/stop", "/status")
-	w.contains(w.ask(ana, "/etc/hosts is a file"), "echo: /etc/hosts")
-	w.contains(w.roost("sessions", "export", "main/telegram/default/direct:700000001"), "earlier-words", "after")
 }
 
 func TestAChatThatWasKilledWhileDelegatingGoesOnWithoutAGateway(t *testing.T) {

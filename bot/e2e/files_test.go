@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"roost/agents/model/modeltest"
+	"roost/bot"
 	"roost/channels"
 	"roost/channels/channeltest"
 )
@@ -124,4 +125,67 @@ func TestMessagesGoOnlyToConfiguredDestinations(t *testing.T) {
 	}
 	w.ask(ben, "make it nine")
 	w.contains(w.asked("make it nine")[0].Body, "DINNER at eight")
+}
+
+func TestAReplyToAPhotoShowsItToTheModel(t *testing.T) {
+	onEveryPlatform(t, unpaced, nil, func(t *testing.T, p platform) {
+		_, photo := p.Say(channeltest.Utterance{From: ben, Group: p.room, Files: []channeltest.File{{Name: "a.png", Kind: channels.Image, Content: []byte(png)}}})
+		p.exchange(p.Service, channeltest.Utterance{From: ana, Group: p.room, Mention: true, Quotes: photo, Text: "what is this?"})
+		if images := p.asked("what is this?")[0].Last().Images; !slices.Equal(images, []string{png}) {
+			t.Errorf("the model saw %q", images)
+		}
+	})
+}
+
+func TestAnAlbumInReplyToAPhotoHasThatPhotoOnce(t *testing.T) {
+	w := newWorld(t).start()
+	photo := func(mark string) channeltest.File {
+		return channeltest.File{Name: "a.png", Kind: channels.Image, Content: []byte(png + mark)}
+	}
+	_, first := w.tg.Say(channeltest.Utterance{From: ben, Group: family, Files: []channeltest.File{photo("A")}})
+	w.exchange(w.tg, channeltest.Utterance{From: ana, Group: family, Mention: true, Quotes: first, Text: "compare", Files: []channeltest.File{photo("B"), photo("C")}})
+	if images := w.asked("compare")[0].Last().Images; !slices.Equal(slices.Sorted(slices.Values(images)), []string{png + "A", png + "B", png + "C"}) {
+		t.Errorf("the model saw %q", images)
+	}
+}
+
+func TestFilesAreKnownByMoreThanTheirFirstBytes(t *testing.T) {
+	w := newWorld(t).start()
+	for want, file := range map[string]channeltest.File{
+		"BMI,weight": {Name: "health.csv", Content: []byte("BMI,weight\n22,70\n")},
+		"ID3,title":  {Name: "tags.csv", Content: []byte("ID3,title\n1,owls\n")},
+		"buy milk":   {Name: "PTT-0001.opus", Content: []byte("OggS\x00says:buy milk")},
+		"ring Sam":   {Name: "Memo.M4A", Content: []byte("\x00\x00\x00\x14ftypM4A \x00\x00\x00\x00mp42says:ring Sam")},
+	} {
+		w.contains(w.exchange(w.tg, channeltest.Utterance{From: ana, Files: []channeltest.File{file}}).Text, "echo", want)
+	}
+}
+
+func TestAVoiceNoteIsNotSwallowedByASubAgentsQuestion(t *testing.T) {
+	w := newWorld(t).start()
+	w.model.Script(func(r modeltest.Request) modeltest.Reply {
+		if isChild(r) && len(r.Messages) == 1 {
+			return modeltest.Reply{Text: "QUESTION: Which city?"}
+		}
+		return obey(r)
+	})
+	w.ask(ana, spawn("book a hotel"))
+	voice := channeltest.File{Name: "voice.ogg", Kind: channels.Voice, Content: []byte("OggS\x00says:near the river")}
+	w.contains(w.exchange(w.tg, channeltest.Utterance{From: ana, Files: []channeltest.File{voice}}).Text, "written answer")
+	w.say(ana, "Porto")
+	w.heard("near the river")
+	w.contains(w.prompts(), "echo: Porto")
+}
+
+func TestEachOfSeveralUnreadableMessagesIsNamed(t *testing.T) {
+	w := newWorld(t).start()
+	release := w.holding("busy")
+	w.say(ana, "busy")
+	w.awaitAsked("busy", 1)
+	for _, n := range []string{"one.bin", "two.bin"} {
+		w.tg.Say(channeltest.Utterance{From: ana, Files: []channeltest.File{{Name: n, Content: []byte{0, 1}}}})
+	}
+	w.until("both wait", func() bool { return roostJSON[bot.Status](w, "status").Items == 3 })
+	release()
+	w.postsOnce("one.bin", "two.bin")
 }

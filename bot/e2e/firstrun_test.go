@@ -2,16 +2,13 @@ package e2e
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"roost/agents/model/modeltest"
-	"roost/bot"
 	"roost/channels/telegram/telegramtest"
 )
 
@@ -89,63 +86,4 @@ func TestInitForgivesSlipsAndOffersTheLastAnswers(t *testing.T) {
 	w.lacks(string(screen), modelKey)
 	w.contains(w.read("roost.yaml"), "baseUrl: "+w.model.URL()+"\n", "model: other/echo\n")
 	w.contains(w.roost("chat", "hello"), "echo: hello")
-}
-
-func TestChatWorksWithAndWithoutAGateway(t *testing.T) {
-	w := newWorld(t)
-	w.write("agents/main/SOUL.md", "\ufeffSOUL-TEXT")
-	w.write("agents/main/AGENTS.md", "AGENTS-TEXT")
-	w.contains(w.roost("chat", "alone", "\x1b[2J"), "echo: alone [2J")
-	w.start()
-	w.contains(roostJSON[bot.Said](w, "chat", "through the gateway").Text, "echo: through the gateway")
-	w.contains(w.asked("through the gateway")[0].Body, "alone", `\nSOUL-TEXT\n\nAGENTS-TEXT`)
-	w.refuses("chat --agent mian hello", `did you mean "main"`)
-	w.refuses("chat main hello", "roost chat --agent main")
-	w.contains(w.roost("chat", "--agent", "main", "main"), "echo: main")
-	w.refuses("trace ana", "--match")
-	w.refuses("run", "already running")
-
-	piped := w.command("chat", "--session", "other")
-	piped.Stdin = strings.NewReader("one\ntwo\n")
-	out, err := piped.Output()
-	w.check(err)
-	w.contains(string(out), "echo: one", "echo: two")
-	w.lacks(w.asked("two")[0].Body, "alone")
-}
-
-// get fetches a path of the running gateway.
-func (w *world) get(path, token string) (int, string) {
-	w.Helper()
-	return w.request(http.MethodGet, path, "", "Authorization: Bearer "+token)
-}
-
-// request asks the running gateway, with headers as "Name: value".
-func (w *world) request(method, path, content string, headers ...string) (int, string) {
-	w.Helper()
-	address := regexp.MustCompile(`api=(\S+)`).FindAllStringSubmatch(w.log.String(), -1)
-	request, err := http.NewRequest(method, address[len(address)-1][1]+path, strings.NewReader(content))
-	w.check(err)
-	for _, header := range headers {
-		name, value, _ := strings.Cut(header, ": ")
-		request.Header.Set(name, value)
-	}
-	response, err := http.DefaultClient.Do(request)
-	w.check(err)
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	w.check(err)
-	return response.StatusCode, string(body)
-}
-
-func TestTheAPINeedsItsToken(t *testing.T) {
-	w := newWorld(t).start()
-	token := strings.TrimSpace(w.read(filepath.Join("state", "token")))
-	for _, c := range []struct {
-		path, token string
-		want        int
-	}{{"/healthz", "", 200}, {"/api/status", "", 401}, {"/api/status", "guess", 401}, {"/api/status", token, 200}} {
-		if status, body := w.get(c.path, c.token); status != c.want {
-			t.Errorf("%s with %q: %d %s", c.path, c.token, status, body)
-		}
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 )
 
@@ -14,7 +15,7 @@ import (
 func (w *world) api() (url, token string) {
 	var endpoint struct{ URL string }
 	w.check(json.Unmarshal([]byte(w.read("state/endpoint.json")), &endpoint))
-	return endpoint.URL, strings.TrimSpace(w.read("state/token"))
+	return endpoint.URL, w.token()
 }
 
 // answer is an HTTP response, read whole. Its status is zero if there was none.
@@ -70,4 +71,41 @@ func (w *world) node(script, needs, input string) {
 	if out, err := cmd.CombinedOutput(); err != nil {
 		w.Fatalf("%s: %v\n%s", script, err, out)
 	}
+}
+
+// get fetches a path of the running gateway.
+func (w *world) get(path, token string) (int, string) {
+	w.Helper()
+	return w.request(http.MethodGet, path, "", "Authorization: Bearer "+token)
+}
+
+// request asks the running gateway, with headers as "Name: value".
+func (w *world) request(method, path, content string, headers ...string) (int, string) {
+	w.Helper()
+	address := regexp.MustCompile(`api=(\S+)`).FindAllStringSubmatch(w.log.String(), -1)
+	request, err := http.NewRequest(method, address[len(address)-1][1]+path, strings.NewReader(content))
+	w.check(err)
+	for _, header := range headers {
+		name, value, _ := strings.Cut(header, ": ")
+		request.Header.Set(name, value)
+	}
+	response, err := http.DefaultClient.Do(request)
+	w.check(err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	w.check(err)
+	return response.StatusCode, string(body)
+}
+
+func (w *world) token() string { return strings.TrimSpace(w.read("state/token")) }
+
+// operate posts to the API with the generated token.
+func operate[Out any](w *world, name, input string) (out Out) {
+	w.Helper()
+	status, body := w.request(http.MethodPost, "/api/"+name, input, "Authorization: Bearer "+w.token())
+	if status != http.StatusOK {
+		w.Fatalf("%s: %d %s", name, status, body)
+	}
+	w.check(json.Unmarshal([]byte(body), &out))
+	return out
 }

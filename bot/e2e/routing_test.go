@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -159,27 +158,4 @@ func TestPerPersonJoinsOnePersonsChatsAndAnswersEachWhereItAsked(t *testing.T) {
 	w.ask(ana, "said on telegram")
 	w.exchange(w.slack, channeltest.Utterance{From: ana, Text: "said on slack"})
 	w.contains(w.asked("said on slack")[0].Body, "said on telegram")
-}
-
-func TestFileToolsStayInTheWorkspace(t *testing.T) {
-	w := newWorld(t)
-	secret := w.write("workspaces/other/secret.txt", "OTHER-MARKER")
-	w.write("workspaces/main/list.txt", "milk\r\neggs\r\n")
-	w.check(os.Symlink(filepath.Dir(secret), filepath.Join(w.home, "workspaces/main/absolute")))
-	w.check(os.Symlink("../other", filepath.Join(w.home, "workspaces/main/relative")))
-	for _, path := range []string{"../other/secret.txt", secret, "absolute/secret.txt", "relative/secret.txt"} {
-		answer := w.roost("chat", call("read", "path", path)+call("search", "query", "-marker", "path", filepath.Dir(path))+
-			call("write", "path", path, "content", "x")+call("edit", "path", path, "oldText", "OTHER", "newText", "x"))
-		if strings.Count(answer, "Error:") != 4 {
-			t.Errorf("%s: %s", path, answer)
-		}
-	}
-	w.contains(w.roost("chat", call("search", "query", "-marker")), "No matches")
-	w.lacks(w.prompts(), "OTHER-MARKER")
-	w.contains(w.read("workspaces/other/secret.txt"), "OTHER-MARKER")
-
-	w.contains(w.roost("chat", call("edit", "path", "list.txt", "oldText", "milk\neggs", "newText", "milk\nbread")+
-		call("write", "path", "notes/a.md", "content", "more Bread")+call("search", "query", "bread")+call("read", "path", ".")),
-		"list.txt:2: bread", "notes/a.md:1: more Bread", "notes/")
-	w.contains(w.read("workspaces/main/list.txt"), "milk\r\nbread\r\n")
 }

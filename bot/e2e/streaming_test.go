@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -137,4 +138,19 @@ func TestReasoningStaysOutOfTheChat(t *testing.T) {
 			t.Errorf("answer: %q", text)
 		}
 	})
+}
+
+func TestASlowAnswerInASupergroupLeavesOneMessage(t *testing.T) {
+	const supergroup = "-1002000000002"
+	w := newWorld(t).start()
+	w.tg.Migrate(family, supergroup)
+	pause := make(chan struct{})
+	w.model.Script(func(modeltest.Request) modeltest.Reply { return modeltest.Reply{Text: "half-written", Pause: pause} })
+	_, question := w.tg.Say(channeltest.Utterance{From: ana, Group: supergroup, Mention: true, Text: "slow"})
+	w.heard("half")
+	close(pause)
+	w.settle()
+	if a := w.tg.Transcript().Now(); len(a.Posts) != 1 || isPreview(a.Posts[0]) || a.Posts[0].ReplyTo != question || !slices.Contains(a.Typing, supergroup) {
+		t.Errorf("posts: %+v; typing: %v", a.Posts, a.Typing)
+	}
 }
