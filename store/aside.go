@@ -14,19 +14,19 @@ type AsideItem struct {
 
 func (tx *Tx) setAside(turn *Turn) (err error) {
 	for _, item := range turn.Items {
-		err = errors.Join(err, stuckTable.put(tx, idKey(item.ID), AsideItem{item, turn.Run.Ended, turn.Run.Cause}))
+		err = errors.Join(err, asideItemsTable.put(tx, idKey(item.ID), AsideItem{item, turn.Run.Ended, turn.Run.Cause}))
 	}
 	return err
 }
 
 // ItemsSetAside lists the items that were given up on, newest first.
 func (tx *Tx) ItemsSetAside(limit int) ([]AsideItem, error) {
-	return stuckTable.list(stuckTable.before(tx, nil, Latest), limit, nil)
+	return asideItemsTable.list(asideItemsTable.before(tx, nil, Latest), limit, nil)
 }
 
 // DropAside forgets the item or the reply with an id, if one was set aside.
 func (tx *Tx) DropAside(id Seq) error {
-	return errors.Join(stuckTable.delete(tx, idKey(id)), asideTable.delete(tx, idKey(id)))
+	return errors.Join(asideItemsTable.delete(tx, idKey(id)), asideRepliesTable.delete(tx, idKey(id)))
 }
 
 // RetryItem puts an item that was set aside at the end of its queue, as a new run.
@@ -47,4 +47,9 @@ func (tx *Tx) RetryReply(reply Reply) error {
 		tx.DropAside(reply.ID), tx.Post(reply),
 		runsTable.edit(tx, idKey(reply.Run), func(r *Run) { r.Delivery = Delivery{} }),
 	)
+}
+
+// RepliesSetAside lists the replies that could not be delivered, newest first.
+func (tx *Tx) RepliesSetAside(limit int) ([]Reply, error) {
+	return asideRepliesTable.list(asideRepliesTable.before(tx, nil, Latest), limit, nil)
 }

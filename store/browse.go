@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"sort"
-	"time"
 
 	"roost/config"
 )
@@ -70,9 +69,4 @@ func (tx *Tx) MessagesOf(run Run, limit int) ([]Message, error) {
 		messages = append(messages, message)
 	}
 	return messages, err
-}
-
-// PairingRequests lists the codes that can still be approved.
-func (tx *Tx) PairingRequests(now time.Time) ([]Pairing, error) {
-	return requestsTable.list(requestsTable.under(tx, nil), all, func(p Pairing) bool { return p.Code != "" && now.Before(p.Expires) })
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"iter"
 
@@ -12,25 +11,6 @@ import (
 
 // bucket is what a table can do without knowing its records' type. Kept apart, it is compiled once and not for each table.
 type bucket string
-
-// key sorts by its parts, and is a prefix of exactly the keys that extend it.
-type key []byte
-
-func keyOf[S ~string](parts ...S) key {
-	size := 0
-	for _, part := range parts {
-		size += len(part) + 1
-	}
-	k := make(key, 0, size)
-	for _, part := range parts {
-		k = append(append(k, part...), 0)
-	}
-	return k
-}
-
-func (k key) at(n Seq) key { return binary.BigEndian.AppendUint64(k[:len(k):len(k)], uint64(n)) }
-
-func idKey(n Seq) key { return key(nil).at(n) }
 
 func (b bucket) in(tx *Tx) *bbolt.Bucket { return tx.bolt.Bucket([]byte(b)) }
 

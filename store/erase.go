@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"roost/channels"
 )
 
 // Nobody is the sender of ledger lines whose person has been erased.
@@ -48,7 +50,7 @@ func (s *Store) Erase(ctx context.Context, p Person) (Erased, error) {
 	keyed := func(k key) bool { return p.Is(Sender(k.parts()[0])) }
 	paired := func(_ key, pairing Pairing) bool { return p.IsAt(pairing.Address) }
 	err := errors.Join(
-		pairedTable.purge(ctx, s, &e.Pairings, paired), requestsTable.purge(ctx, s, &e.Pairings, paired),
+		pairedTable.purge(ctx, s, &e.Pairings, paired), pairingRequestsTable.purge(ctx, s, &e.Pairings, paired),
 		runsTable.sweep(ctx, s.Update, e.run),
 		sessionsTable.sweep(ctx, s.Update, e.session),
 		memoriesTable.sweep(ctx, s.Update, e.memory),
@@ -56,13 +58,13 @@ func (s *Store) Erase(ctx context.Context, p Person) (Erased, error) {
 		chatterTable.sweep(ctx, s.Update, e.chatter),
 		ledgerTable.sweep(ctx, s.Update, e.spending),
 		totalsTable.purge(ctx, s, nil, func(k key, _ Usage) bool { return k.parts()[1] == "sender" && p.Is(Sender(k.parts()[2])) }),
-		outboxTable.purge(ctx, s, &e.Pending, e.reply), asideTable.purge(ctx, s, &e.Pending, e.reply),
-		stuckTable.purge(ctx, s, &e.Pending, func(_ key, i AsideItem) bool { return p.Owns(i.Item) }),
+		outboxTable.purge(ctx, s, &e.Pending, e.reply), asideRepliesTable.purge(ctx, s, &e.Pending, e.reply),
+		asideItemsTable.purge(ctx, s, &e.Pending, func(_ key, i AsideItem) bool { return p.Owns(i.Item) }),
 		asksTable.purge(ctx, s, nil, func(_ key, a Ask) bool { return p.Is(a.For) }),
 		ratesTable.purge(ctx, s, nil, func(k key, _ minuteCount) bool { return keyed(k) }),
 		noticesTable.purge(ctx, s, nil, func(k key, _ time.Time) bool { return e.about(k) }),
 		incidentsTable.purge(ctx, s, nil, func(k key, _ Incident) bool { return e.about(k) }),
-		contactsTable.purge(ctx, s, &e.Contacts, func(k key, at contact) bool { return keyed(k) || p.IsAt(at) }),
+		contactsTable.purge(ctx, s, &e.Contacts, func(k key, at channels.Address) bool { return keyed(k) || p.IsAt(at) }),
 	)
 	if err == nil {
 		err = aliasesTable.purge(ctx, s, nil, func(k key, a Alias) bool { return keyed(k) || slices.Contains(p.IDs, a.ID) })

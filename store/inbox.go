@@ -1,51 +1,12 @@
 package store
 
 import (
-	"strings"
+	"errors"
 	"time"
 
 	"roost/channels"
 	"roost/config"
 )
-
-// Sender is who work is done for, and whose budget pays: a listed person's id, or PLATFORM:ID.
-type Sender string
-
-// Scope is whose memory and private folder a turn uses: one person's, or one group's.
-type Scope string
-
-const trialScopes = "trial:"
-
-// TrialScope is for one run of `roost compare`. It has no memory or workspace in common with any other.
-func TrialScope(name string) Scope { return Scope(trialScopes + name) }
-
-// Trial returns the name of the trial whose scope this is, if it is one's.
-func (s Scope) Trial() (name string, ok bool) { return strings.CutPrefix(string(s), trialScopes) }
-
-const exchangeScopes = "exchange:"
-
-// ExchangeScope is for one request to /v1, and lasts no longer.
-func ExchangeScope(name string) Scope { return Scope(exchangeScopes + name) }
-
-// Requester is the authority that work is done under.
-type Requester struct {
-	Sender Sender      `json:"sender"`
-	Name   string      `json:"name,omitempty"`
-	Role   config.Role `json:"role,omitzero"`
-	// Metered reports a daily allowance of their own, so their messages share no turn with anyone else's.
-	Metered bool `json:"metered,omitempty"`
-	// Scopes may all be read. What is saved goes to the first.
-	Scopes []Scope `json:"scopes,omitempty"`
-	Badge  Badge   `json:"badge,omitzero"`
-}
-
-// Person is the requester's key under "people", if they are listed there.
-func (r Requester) Person() config.PersonID { return config.PersonID(r.Sender) }
-
-// Stateless reports that the work is for a request to /v1, of which nothing may be remembered.
-func (r Requester) Stateless() bool {
-	return len(r.Scopes) > 0 && strings.HasPrefix(string(r.Scopes[0]), exchangeScopes)
-}
 
 // ItemKind says what an inbox item asks of its session.
 type ItemKind string
@@ -180,4 +141,20 @@ func (tx *Tx) BusySessions() []SessionKey {
 		sessions = append(sessions, SessionKey(name))
 	}
 	return sessions
+}
+
+// Pending reports whether an item is still in its inbox.
+func (tx *Tx) Pending(item Item) bool { return inboxTable.has(tx, item.key()) }
+
+// UpdateItem replaces an item that is in the inbox.
+func (tx *Tx) UpdateItem(item Item) error { return inboxTable.put(tx, item.key(), item) }
+
+// OpenItems lists all that is in an inbox, and the tasks that wait to be put in one.
+func (tx *Tx) OpenItems() ([]Item, error) {
+	items, err := inboxTable.list(inboxTable.under(tx, nil), all, nil)
+	errands, unread := errandsTable.list(errandsTable.under(tx, nil), all, func(e Errand) bool { return !e.Running })
+	for _, errand := range errands {
+		items = append(items, errand.Item)
+	}
+	return items, errors.Join(err, unread)
 }

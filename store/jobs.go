@@ -26,15 +26,6 @@ const (
 // InFile reports that the config file defines the job, and the store only follows it.
 func (s JobSource) InFile() bool { return s == FromConfig || s == FromHook }
 
-// Badge is what a platform said of a person: enough to ask later whether they are still admitted.
-type Badge struct {
-	User  channels.UserID   `json:"user,omitempty"`
-	Guild channels.GuildID  `json:"guild,omitempty"`
-	Roles []channels.RoleID `json:"roles,omitempty"`
-	Team  channels.TeamID   `json:"team,omitempty"`
-	Staff bool              `json:"staff,omitempty"`
-}
-
 // Creator is whose authority a job has.
 type Creator struct {
 	Requester
@@ -210,7 +201,7 @@ func (tx *Tx) LastClaim() (time.Time, error) {
 	return time.Unix(int64(seconds), 0), err
 }
 
-// SetLastClaim sets LastClaim.
+// SetLastClaim notes the clock, so that one which is later set back can be noticed.
 func (tx *Tx) SetLastClaim(now time.Time) error {
 	return metaTable.put(tx, key(lastClaim), int(now.Unix()))
 }

@@ -123,10 +123,7 @@ func (tx *Tx) JobLog(job *ScheduledJob, limit int) ([]LogEntry, error) {
 		entries = append(entries, open.LogEntry)
 	}
 	slices.SortFunc(entries, func(a, b LogEntry) int { return cmp.Compare(b.Position, a.Position) })
-	if limit >= 0 {
-		entries = entries[:min(limit, len(entries))]
-	}
-	return entries, err
+	return atMost(entries, limit), err
 }
 
 func (tx *Tx) trimLog(job *ScheduledJob, below Seq) error {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -34,7 +35,10 @@ type Mail struct {
 
 // mailKey files the mail that wakes apart from the rest, so that finding some reads no letter.
 func mailKey(team TeamName, to MemberName, wakes bool) key {
-	return keyOf(string(team), string(to), map[bool]string{true: "wakes", false: "waits"}[wakes])
+	if wakes {
+		return keyOf(string(team), string(to), "wakes")
+	}
+	return keyOf(string(team), string(to), "waits")
 }
 
 // SendMail logs a letter and, if it has a receiver, leaves it for them.
@@ -62,7 +66,7 @@ func (tx *Tx) HasMail(team TeamName, to MemberName) (unread, wakes bool) {
 // PeekMail lists a member's unread mail, oldest first.
 func (tx *Tx) PeekMail(team TeamName, to MemberName) ([]Mail, error) {
 	mail, err := mailTable.list(mailTable.under(tx, keyOf(string(team), string(to))), all, nil)
-	slices.SortFunc(mail, func(a, b Mail) int { return int(a.ID) - int(b.ID) })
+	slices.SortFunc(mail, func(a, b Mail) int { return cmp.Compare(a.ID, b.ID) })
 	return mail, err
 }
 

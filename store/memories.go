@@ -13,9 +13,6 @@ import (
 	"roost/config"
 )
 
-// Shared is the scope that all of an agent's users can read.
-const Shared Scope = "shared"
-
 // Memory is something that an agent was asked to keep, for one scope.
 type Memory struct {
 	ID    Seq            `json:"id"`
@@ -43,19 +40,6 @@ func (m Memory) Check() error {
 
 // Line is the text on one line.
 func (m Memory) Line() string { return strings.Join(strings.Fields(m.Text), " ") }
-
-// Readable lists the scopes whose memories a requester may read and forget.
-func (r Requester) Readable() []Scope {
-	if r.OnTrial() {
-		return r.Scopes
-	}
-	return append(slices.Clip(r.Scopes), Shared)
-}
-
-// OnTrial reports that the work is a trial, which must leave nothing for others to find.
-func (r Requester) OnTrial() bool {
-	return slices.ContainsFunc(r.Scopes, func(s Scope) bool { _, trial := s.Trial(); return trial })
-}
 
 const memoryShelves = "memory"
 
@@ -90,7 +74,7 @@ func (tx *Tx) SaveMemory(m Memory) (Memory, error) {
 	}
 	return m, errors.Join(
 		memoriesTable.put(tx, idKey(m.ID), m),
-		scopedTable.put(tx, m.shelf().key().at(m.ID), struct{}{}),
+		memoriesByScopeTable.put(tx, m.shelf().key().at(m.ID), struct{}{}),
 		digestsTable.put(tx, m.digestKey(), m.ID),
 		tx.shelve(m.shelf(), entry{m.ID, m.Text}),
 	)
@@ -107,7 +91,7 @@ func (tx *Tx) ForgetMemory(m Memory) error {
 	}
 	return errors.Join(
 		memoriesTable.delete(tx, idKey(m.ID)),
-		scopedTable.delete(tx, m.shelf().key().at(m.ID)),
+		memoriesByScopeTable.delete(tx, m.shelf().key().at(m.ID)),
 		digestsTable.delete(tx, m.digestKey()),
 		tx.unshelve(m.shelf(), entry{m.ID, m.Text}),
 	)
@@ -123,7 +107,7 @@ func (tx *Tx) MemoriesBefore(agent config.AgentID, scopes []Scope, bound Seq, li
 	var ids []Seq
 	for _, s := range tx.shelvesOf(agent, scopes) {
 		others := len(ids)
-		for k := range scopedTable.before(tx, s.key(), bound) {
+		for k := range memoriesByScopeTable.before(tx, s.key(), bound) {
 			if len(ids)-others == limit {
 				break
 			}
@@ -157,19 +141,4 @@ func (tx *Tx) shelvesOf(agent config.AgentID, scopes []Scope) (shelves []shelf) 
 		}
 	}
 	return shelves
-}
-
-// each reads the records that exist under some ids.
-func (t table[T]) each(tx *Tx, ids []Seq) ([]T, error) {
-	records := make([]T, 0, len(ids))
-	for _, id := range ids {
-		record, found, err := t.get(tx, idKey(id))
-		if err != nil {
-			return nil, err
-		}
-		if found {
-			records = append(records, record)
-		}
-	}
-	return records, nil
 }

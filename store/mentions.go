@@ -20,7 +20,7 @@ func (s *Store) Mentions(ctx context.Context, pattern *regexp.Regexp) (map[strin
 	var err error
 	for _, name := range []bucket{
 		boardTable.bucket, mailTable.bucket, errandsTable.bucket, inboxTable.bucket, turnsTable.bucket,
-		stuckTable.bucket, memoriesTable.bucket, jobsTable.bucket,
+		asideItemsTable.bucket, memoriesTable.bucket, jobsTable.bucket,
 	} {
 		err = errors.Join(err, table[json.RawMessage]{name}.sweep(ctx, s.View, func(_ *Tx, _ key, data json.RawMessage) error { search(data); return nil }))
 	}
@@ -31,18 +31,4 @@ func (s *Store) Mentions(ctx context.Context, pattern *regexp.Regexp) (map[strin
 		}
 		return nil
 	}))
-}
-
-// Enclosures lists the copies of files that replies still need, set aside or not.
-func (tx *Tx) Enclosures() (map[string]bool, error) {
-	copies := map[string]bool{}
-	note := func(r Reply) bool {
-		if r.File != nil {
-			copies[r.File.Copy] = true
-		}
-		return false
-	}
-	_, err := outboxTable.list(outboxTable.under(tx, nil), all, note)
-	_, unread := asideTable.list(asideTable.under(tx, nil), all, note)
-	return copies, errors.Join(err, unread)
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"encoding/json"
-	"fmt"
 
 	"roost/config"
 )
@@ -53,39 +52,4 @@ type ToolCall struct {
 type Replay struct {
 	Provider config.ProviderID `json:"provider"`
 	Data     json.RawMessage   `json:"data"`
-}
-
-// Usage is what model calls consumed.
-type Usage struct {
-	Calls   int     `json:"calls"`
-	Input   int     `json:"inputTokens"` // cached ones included
-	Cached  int     `json:"cachedTokens,omitempty"`
-	Output  int     `json:"outputTokens"`
-	Dollars float64 `json:"dollars"`
-	// Estimated reports that a provider gave no count for some of it.
-	Estimated bool `json:"estimated,omitempty"`
-}
-
-// Tokens is input and output together.
-func (u Usage) Tokens() int { return u.Input + u.Output }
-
-// Add counts more into u.
-func (u *Usage) Add(more Usage) {
-	u.Calls += more.Calls
-	u.Input += more.Input
-	u.Cached += more.Cached
-	u.Output += more.Output
-	u.Dollars += more.Dollars
-	u.Estimated = u.Estimated || more.Estimated
-}
-
-func (u Usage) String() string {
-	text := fmt.Sprintf("%d tokens", u.Tokens())
-	if u.Estimated {
-		text = "about " + text
-	}
-	if u.Dollars > 0 {
-		text += fmt.Sprintf(", $%.4f", u.Dollars)
-	}
-	return text
 }

@@ -88,7 +88,7 @@ func (tx *Tx) SaveProgress(reply Reply) error {
 // Settle takes a reply out of the outbox. One that has a Problem is kept aside.
 func (tx *Tx) Settle(reply Reply, now time.Time) error {
 	if reply.Problem != "" {
-		if err := asideTable.put(tx, idKey(reply.ID), reply); err != nil {
+		if err := asideRepliesTable.put(tx, idKey(reply.ID), reply); err != nil {
 			return err
 		}
 	}
@@ -98,7 +98,16 @@ func (tx *Tx) Settle(reply Reply, now time.Time) error {
 	)
 }
 
-// RepliesSetAside lists the replies that could not be delivered, newest first.
-func (tx *Tx) RepliesSetAside(limit int) ([]Reply, error) {
-	return asideTable.list(asideTable.before(tx, nil, Latest), limit, nil)
+// Enclosures lists the copies of files that replies still need, set aside or not.
+func (tx *Tx) Enclosures() (map[string]bool, error) {
+	copies := map[string]bool{}
+	note := func(r Reply) bool {
+		if r.File != nil {
+			copies[r.File.Copy] = true
+		}
+		return false
+	}
+	_, err := outboxTable.list(outboxTable.under(tx, nil), all, note)
+	_, unread := asideRepliesTable.list(asideRepliesTable.under(tx, nil), all, note)
+	return copies, errors.Join(err, unread)
 }

@@ -43,7 +43,7 @@ var (
 
 // RequestPairing gives the person in a direct chat a code.
 func (tx *Tx) RequestPairing(at channels.Address, name string, now time.Time) (Pairing, error) {
-	requests, err := requestsTable.list(requestsTable.under(tx, keyOf(at.Account.String())), all, nil)
+	requests, err := pairingRequestsTable.list(pairingRequestsTable.under(tx, keyOf(at.Account.String())), all, nil)
 	if err != nil {
 		return Pairing{}, err
 	}
@@ -51,7 +51,7 @@ func (tx *Tx) RequestPairing(at channels.Address, name string, now time.Time) (P
 	for _, request := range requests {
 		switch {
 		case !now.Before(request.Expires):
-			if err := requestsTable.delete(tx, request.key()); err != nil {
+			if err := pairingRequestsTable.delete(tx, request.key()); err != nil {
 				return Pairing{}, err
 			}
 		case request.User == at.User:
@@ -65,29 +65,34 @@ func (tx *Tx) RequestPairing(at channels.Address, name string, now time.Time) (P
 	}
 	// Base32 has no 0 or 1 to mistake for O or I.
 	request := Pairing{Address: at, Name: name, Code: rand.Text()[:8], Expires: now.Add(PairingCodeLife)}
-	return request, requestsTable.put(tx, request.key(), request)
+	return request, pairingRequestsTable.put(tx, request.key(), request)
 }
 
 // Pairings lists the pending requests, then the approved ones.
 func (tx *Tx) Pairings(now time.Time) ([]Pairing, error) {
 	pending, err := tx.PairingRequests(now)
-	approved, err2 := pairedTable.list(pairedTable.under(tx, nil), all, nil)
-	return append(pending, approved...), errors.Join(err, err2)
+	approved, unread := pairedTable.list(pairedTable.under(tx, nil), all, nil)
+	return append(pending, approved...), errors.Join(err, unread)
 }
 
 // ApprovePairing turns a request into an admission.
 func (tx *Tx) ApprovePairing(p Pairing, now time.Time) (Pairing, error) {
 	p.Code, p.Expires, p.Approved = "", time.Time{}, now
-	return p, errors.Join(requestsTable.delete(tx, p.key()), pairedTable.put(tx, p.key(), p))
+	return p, errors.Join(pairingRequestsTable.delete(tx, p.key()), pairedTable.put(tx, p.key(), p))
 }
 
 // RefusePairing voids a request's code, and keeps its sender from getting another until it would have expired.
 func (tx *Tx) RefusePairing(p Pairing) error {
 	p.Code = ""
-	return requestsTable.put(tx, p.key(), p)
+	return pairingRequestsTable.put(tx, p.key(), p)
 }
 
 // DeletePairing removes a request or an admission.
 func (tx *Tx) DeletePairing(p Pairing) error {
-	return errors.Join(requestsTable.delete(tx, p.key()), pairedTable.delete(tx, p.key()))
+	return errors.Join(pairingRequestsTable.delete(tx, p.key()), pairedTable.delete(tx, p.key()))
+}
+
+// PairingRequests lists the codes that can still be approved.
+func (tx *Tx) PairingRequests(now time.Time) ([]Pairing, error) {
+	return pairingRequestsTable.list(pairingRequestsTable.under(tx, nil), all, func(p Pairing) bool { return p.Code != "" && now.Before(p.Expires) })
 }

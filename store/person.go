@@ -15,12 +15,6 @@ type Person struct {
 	IDs    []config.Identity `json:"ids"`
 }
 
-// PersonScope is a listed person's scope.
-func PersonScope(id config.PersonID) Scope { return Scope("person:" + id) }
-
-// UserScope is the scope of someone who is known only to a platform.
-func UserScope(id config.Identity) Scope { return Scope("user:" + id.String()) }
-
 // Scopes lists the person's own scopes.
 func (p Person) Scopes() (scopes []Scope) {
 	for _, id := range p.Listed {

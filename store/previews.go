@@ -23,6 +23,3 @@ func (tx *Tx) SavePreview(p Preview) error { return previewsTable.put(tx, idKey(
 
 // DropPreview forgets a run's preview.
 func (tx *Tx) DropPreview(run Seq) error { return previewsTable.delete(tx, idKey(run)) }
-
-// Pending reports whether an item is still in its inbox.
-func (tx *Tx) Pending(item Item) bool { return inboxTable.has(tx, item.key()) }

@@ -25,8 +25,8 @@ func (s *Store) Prune(ctx context.Context, keep config.Retention, now time.Time)
 		floorsTable.sweep(ctx, s.Update, func(tx *Tx, k key, f floor) error { return tx.pruneBehind(k, f, before(keep.History)) }),
 		purgeDays(ctx, s, ledgerTable, firstDay), purgeDays(ctx, s, totalsTable, firstDay),
 
-		asideTable.purge(ctx, s, nil, func(_ key, r Reply) bool { return r.Queued.Before(aside) }),
-		stuckTable.purge(ctx, s, nil, func(_ key, i AsideItem) bool { return i.Since.Before(aside) }),
+		asideRepliesTable.purge(ctx, s, nil, func(_ key, r Reply) bool { return r.Queued.Before(aside) }),
+		asideItemsTable.purge(ctx, s, nil, func(_ key, i AsideItem) bool { return i.Since.Before(aside) }),
 		// Trouble that goes on is reported afresh.
 		incidentsTable.purge(ctx, s, nil, func(_ key, i Incident) bool { return i.Since.Before(aside) }),
 		teamLogTable.purge(ctx, s, nil, func(_ key, m Mail) bool { return m.At.Before(runs) }),
@@ -35,7 +35,7 @@ func (s *Store) Prune(ctx context.Context, keep config.Retention, now time.Time)
 		erasedTable.purge(ctx, s, nil, func(_ key, at time.Time) bool { return at.Before(receipts) }),
 		noticesTable.purge(ctx, s, nil, func(_ key, until time.Time) bool { return !now.Before(until) }),
 		ratesTable.purge(ctx, s, nil, func(_ key, c minuteCount) bool { return c.Minute < now.Unix()/60-60 }),
-		requestsTable.purge(ctx, s, nil, func(_ key, p Pairing) bool { return !now.Before(p.Expires) }),
+		pairingRequestsTable.purge(ctx, s, nil, func(_ key, p Pairing) bool { return !now.Before(p.Expires) }),
 	)
 }
 
@@ -74,16 +74,6 @@ func (p *pruning) look(tx *Tx) error {
 	return errors.Join(err, unread)
 }
 
-// OpenItems lists all that is in an inbox, and the tasks that wait to be put in one.
-func (tx *Tx) OpenItems() ([]Item, error) {
-	items, err := inboxTable.list(inboxTable.under(tx, nil), all, nil)
-	errands, unread := errandsTable.list(errandsTable.under(tx, nil), all, func(e Errand) bool { return !e.Running })
-	for _, errand := range errands {
-		items = append(items, errand.Item)
-	}
-	return items, errors.Join(err, unread)
-}
-
 func (p *pruning) receipt(tx *Tx, r Receipt, before time.Time) error {
 	if !r.At.Before(before) {
 		return errEnough
@@ -106,15 +96,6 @@ func (p *pruning) run(tx *Tx, r Run, before time.Time) error {
 		return err
 	}
 	return tx.deleteTree(r.Request())
-}
-
-func (tx *Tx) deleteTree(root Seq) error {
-	branches, err := branchesTable.list(branchesTable.under(tx, idKey(root)), all, nil)
-	for _, b := range branches {
-		err = errors.Join(err, runsTable.delete(tx, idKey(b.Run)))
-	}
-	k := idKey(root)
-	return errors.Join(err, runsTable.delete(tx, k), treesTable.delete(tx, k), branchesTable.deleteAll(tx, branchesTable.under(tx, k)))
 }
 
 func (p *pruning) logEntry(tx *Tx, k key, e LogEntry, before time.Time) error {

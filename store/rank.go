@@ -142,11 +142,3 @@ func (p *podium) settle() {
 	slices.SortFunc(p.hits, hit.compare)
 	p.hits = atMost(p.hits, p.places)
 }
-
-// atMost cuts a list to a limit, unless that is negative.
-func atMost[T any](list []T, limit int) []T {
-	if limit < 0 {
-		return list
-	}
-	return list[:min(len(list), limit)]
-}

@@ -6,9 +6,10 @@ import (
 	"roost/channels"
 )
 
+// Keys of the meta table.
 const (
-	cleanStop  = "cleanStop"
-	singledOut = "singledOut"
+	cleanStop  = "cleanStop"  // present if the last gateway left work unfinished on purpose
+	singledOut = "singledOut" // the id of the suspect that ran last
 )
 
 // Suspend notes that whatever is unfinished was left so on purpose.
@@ -87,5 +88,5 @@ type Backlog struct {
 
 // Backlog counts the inbox, the outbox and what was given up on.
 func (tx *Tx) Backlog() Backlog {
-	return Backlog{inboxTable.count(tx, nil), outboxTable.count(tx, nil), asideTable.count(tx, nil) + stuckTable.count(tx, nil)}
+	return Backlog{inboxTable.count(tx, nil), outboxTable.count(tx, nil), asideRepliesTable.count(tx, nil) + asideItemsTable.count(tx, nil)}
 }

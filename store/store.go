@@ -13,9 +13,6 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// format changes whenever an older release could misread what a newer one stores.
-const format = 1
-
 // ErrLocked reports that another process has the store open.
 var ErrLocked = errors.New("the store is in use by another roost process")
 
@@ -100,28 +97,11 @@ func Write[T any](s *Store, change func(*Tx) (T, error)) (result T, err error) {
 	return result, err
 }
 
-// prepare checks the format and creates what is missing. On most starts it writes nothing.
-func (tx *Tx) prepare() error {
-	found := 0
-	if metaTable.in(tx) != nil {
-		var err error
-		if found, _, err = metaTable.get(tx, key("format")); err != nil {
-			return err
-		}
+// Locked reports whether another process has the store open.
+func Locked(file string) bool {
+	db, err := bbolt.Open(file, 0o600, &bbolt.Options{Timeout: time.Nanosecond, ReadOnly: true})
+	if err == nil {
+		db.Close()
 	}
-	if found > format {
-		return fmt.Errorf("it has format %d and this roost knows only %d: upgrade roost", found, format)
-	}
-	for _, name := range buckets() {
-		if tx.bolt.Bucket([]byte(name)) == nil {
-			if _, err := tx.bolt.CreateBucket([]byte(name)); err != nil {
-				return err
-			}
-			tx.writes++
-		}
-	}
-	if found == format {
-		return nil
-	}
-	return metaTable.put(tx, key("format"), format)
+	return errors.Is(err, bolterrors.ErrTimeout)
 }

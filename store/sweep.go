@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"strings"
 )
 
 // A sweep's transaction ends after so many rows or writes, so that no message waits long for it.
@@ -74,6 +73,3 @@ func (tx *Tx) count(counter *int) {
 		tx.AfterCommit(func() { *counter++ })
 	}
 }
-
-// parts are the strings that a key starts with.
-func (k key) parts() []string { return strings.Split(string(k), "\x00") }

@@ -1,8 +1,6 @@
 package store
 
-import (
-	"iter"
-)
+import "iter"
 
 // Seq numbers everything in the store that needs an id, in the order it was made.
 type Seq uint64
@@ -74,4 +72,27 @@ func (t table[T]) first(tx *Tx, prefix key) (record T, found bool, err error) {
 		return record, true, err
 	}
 	return record, false, nil
+}
+
+// each reads the records that exist under some ids.
+func (t table[T]) each(tx *Tx, ids []Seq) ([]T, error) {
+	records := make([]T, 0, len(ids))
+	for _, id := range ids {
+		record, found, err := t.get(tx, idKey(id))
+		if err != nil {
+			return nil, err
+		}
+		if found {
+			records = append(records, record)
+		}
+	}
+	return records, nil
+}
+
+// atMost cuts a list to a limit, unless that is negative.
+func atMost[T any](list []T, limit int) []T {
+	if limit < 0 {
+		return list
+	}
+	return list[:min(len(list), limit)]
 }

@@ -13,7 +13,7 @@ import (
 // Records are written by one JSON library and read by another.
 func TestRecordsAreReadAsTheyWereWritten(t *testing.T) {
 	for _, check := range []func(*testing.T){
-		readsBack(receiptsTable), readsBack(stuckTable), readsBack(turnsTable), readsBack(sessionsTable), readsBack(historyTable),
+		readsBack(receiptsTable), readsBack(asideItemsTable), readsBack(turnsTable), readsBack(sessionsTable), readsBack(historyTable),
 		readsBack(runsTable), readsBack(outboxTable), readsBack(pairedTable), readsBack(asksTable), readsBack(ledgerTable),
 		readsBack(noticesTable), readsBack(jobsTable), readsBack(jobLogTable), readsBack(memoriesTable), readsBack(documentsTable),
 		readsBack(passagesTable), readsBack(errandsTable), readsBack(sharesTable), readsBack(previewsTable), readsBack(chatterTable),

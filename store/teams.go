@@ -158,11 +158,8 @@ func (tx *Tx) LatestTeams(past int) ([]Team, error) {
 	for _, headings := range [][]heading{open, ended} {
 		slices.SortFunc(headings, func(a, b heading) int { return b.Created.Compare(a.Created) })
 	}
-	if past >= 0 {
-		ended = ended[:min(past, len(ended))]
-	}
 	var teams []Team
-	for _, h := range append(open, ended...) {
+	for _, h := range append(open, atMost(ended, past)...) {
 		team, err := teamsTable.decode(h.record)
 		if err != nil {
 			return nil, err

@@ -108,9 +108,6 @@ func (tx *Tx) SaveTurn(turn *Turn) error {
 	return errors.Join(err, turnsTable.put(tx, keyOf(turn.Run.Session), *turn), tx.putRun(turn))
 }
 
-// UpdateItem replaces an item that is in the inbox.
-func (tx *Tx) UpdateItem(item Item) error { return inboxTable.put(tx, item.key(), item) }
-
 // EndTurn records a turn's outcome and retires its items.
 func (tx *Tx) EndTurn(turn *Turn) error {
 	session := turn.Run.Session

@@ -2,10 +2,46 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"roost/config"
 )
+
+// Usage is what model calls consumed.
+type Usage struct {
+	Calls   int     `json:"calls"`
+	Input   int     `json:"inputTokens"` // cached ones included
+	Cached  int     `json:"cachedTokens,omitempty"`
+	Output  int     `json:"outputTokens"`
+	Dollars float64 `json:"dollars"`
+	// Estimated reports that a provider gave no count for some of it.
+	Estimated bool `json:"estimated,omitempty"`
+}
+
+// Tokens is input and output together.
+func (u Usage) Tokens() int { return u.Input + u.Output }
+
+// Add counts more into u.
+func (u *Usage) Add(more Usage) {
+	u.Calls += more.Calls
+	u.Input += more.Input
+	u.Cached += more.Cached
+	u.Output += more.Output
+	u.Dollars += more.Dollars
+	u.Estimated = u.Estimated || more.Estimated
+}
+
+func (u Usage) String() string {
+	text := fmt.Sprintf("%d tokens", u.Tokens())
+	if u.Estimated {
+		text = "about " + text
+	}
+	if u.Dollars > 0 {
+		text += fmt.Sprintf(", $%.4f", u.Dollars)
+	}
+	return text
+}
 
 // Day is a date in the gateway's time zone, as YYYY-MM-DD.
 type Day string
@@ -28,7 +64,8 @@ type Spending struct {
 }
 
 func agentTotal(day Day, agent config.AgentID) key { return keyOf(string(day), "agent", string(agent)) }
-func senderTotal(day Day, sender Sender) key       { return keyOf(string(day), "sender", string(sender)) }
+
+func senderTotal(day Day, sender Sender) key { return keyOf(string(day), "sender", string(sender)) }
 
 // Spend adds to the ledger, and to the day's totals that budgets are checked against.
 func (tx *Tx) Spend(s Spending) error {
@@ -72,19 +109,4 @@ func (tx *Tx) SpentByAgent(day Day, agent config.AgentID) (Usage, error) {
 func (tx *Tx) SpentBySender(day Day, sender Sender) (Usage, error) {
 	total, _, err := totalsTable.get(tx, senderTotal(day, sender))
 	return total, err
-}
-
-type minuteCount struct {
-	Minute int64 `json:"minute"`
-	Count  int   `json:"count"`
-}
-
-// CountMessage counts a sender's message, and returns how many they have sent in that minute.
-func (tx *Tx) CountMessage(sender Sender, sent time.Time) (int, error) {
-	latest, _, err := ratesTable.get(tx, keyOf(sender))
-	if minute := sent.Unix() / 60; latest.Minute != minute {
-		latest = minuteCount{Minute: minute}
-	}
-	latest.Count++
-	return latest.Count, errors.Join(err, ratesTable.put(tx, keyOf(sender), latest))
 }

@@ -1,0 +1,79 @@
+package store
+
+import (
+	"slices"
+	"strings"
+
+	"roost/channels"
+	"roost/config"
+)
+
+// Sender is who work is done for, and whose budget pays: a listed person's id, or PLATFORM:ID.
+type Sender string
+
+// Scope is whose memory and private folder a turn uses: one person's, or one group's.
+type Scope string
+
+// Shared is the scope that all of an agent's users can read.
+const Shared Scope = "shared"
+
+// PersonScope is a listed person's scope.
+func PersonScope(id config.PersonID) Scope { return Scope("person:" + id) }
+
+// UserScope is the scope of someone who is known only to a platform.
+func UserScope(id config.Identity) Scope { return Scope("user:" + id.String()) }
+
+const trialScopes = "trial:"
+
+// TrialScope is for one run of `roost compare`. It has no memory or workspace in common with any other.
+func TrialScope(name string) Scope { return Scope(trialScopes + name) }
+
+// Trial returns the name of the trial whose scope this is, if it is one's.
+func (s Scope) Trial() (name string, ok bool) { return strings.CutPrefix(string(s), trialScopes) }
+
+const exchangeScopes = "exchange:"
+
+// ExchangeScope is for one request to /v1, and lasts no longer.
+func ExchangeScope(name string) Scope { return Scope(exchangeScopes + name) }
+
+// Requester is the authority that work is done under.
+type Requester struct {
+	Sender Sender      `json:"sender"`
+	Name   string      `json:"name,omitempty"`
+	Role   config.Role `json:"role,omitzero"`
+	// Metered reports a daily allowance of their own, so their messages share no turn with anyone else's.
+	Metered bool `json:"metered,omitempty"`
+	// Scopes may all be read. What is saved goes to the first.
+	Scopes []Scope `json:"scopes,omitempty"`
+	Badge  Badge   `json:"badge,omitzero"`
+}
+
+// Badge is what a platform said of a person: enough to ask later whether they are still admitted.
+type Badge struct {
+	User  channels.UserID   `json:"user,omitempty"`
+	Guild channels.GuildID  `json:"guild,omitempty"`
+	Roles []channels.RoleID `json:"roles,omitempty"`
+	Team  channels.TeamID   `json:"team,omitempty"`
+	Staff bool              `json:"staff,omitempty"`
+}
+
+// Person is the requester's key under "people", if they are listed there.
+func (r Requester) Person() config.PersonID { return config.PersonID(r.Sender) }
+
+// Stateless reports that the work is for a request to /v1, of which nothing may be remembered.
+func (r Requester) Stateless() bool {
+	return len(r.Scopes) > 0 && strings.HasPrefix(string(r.Scopes[0]), exchangeScopes)
+}
+
+// Readable lists the scopes whose memories a requester may read and forget.
+func (r Requester) Readable() []Scope {
+	if r.OnTrial() {
+		return r.Scopes
+	}
+	return append(slices.Clip(r.Scopes), Shared)
+}
+
+// OnTrial reports that the work is a trial, which must leave nothing for others to find.
+func (r Requester) OnTrial() bool {
+	return slices.ContainsFunc(r.Scopes, func(s Scope) bool { _, trial := s.Trial(); return trial })
+}
