@@ -20,7 +20,7 @@ func (s *Store) Mentions(ctx context.Context, pattern *regexp.Regexp) (map[strin
 	var err error
 	for _, name := range []bucket{
 		boardTable.bucket, mailTable.bucket, errandsTable.bucket, inboxTable.bucket, turnsTable.bucket,
-		asideItemsTable.bucket, memoriesTable.bucket, jobsTable.bucket,
+		asideItemsTable.bucket, memoriesTable.bucket, busyJobsTable.bucket, jobsTable.bucket,
 	} {
 		err = errors.Join(err, table[json.RawMessage]{name}.sweep(ctx, s.View, func(_ *Tx, _ key, data json.RawMessage) error { search(data); return nil }))
 	}
