@@ -32,6 +32,12 @@ type Failure struct {
 func (f *Failure) Error() string { return f.Err.Error() }
 func (f *Failure) Unwrap() error { return f.Err }
 
+// Refuse classifies err as one that no later attempt can mend.
+func Refuse(err error) error { return &Failure{Kind: Refused, Err: err} }
+
+// FailedAs reports whether err is a failure of that kind. Nil is of none.
+func FailedAs(err error, kind FailureKind) bool { return err != nil && Classify(err).Kind == kind }
+
 // Classify finds the Failure in err. An error that has none is Transient.
 func Classify(err error) *Failure {
 	if failure, ok := errors.AsType[*Failure](err); ok {

@@ -69,12 +69,12 @@ func (in *intake) backfill(ctx context.Context, sink channels.Sink, c chat) erro
 	g.after = max(g.after, page.read(c))
 	if readErr == nil && size == 0 && g.certain && !c.direct {
 		// Without Read Message History a page is empty, not refused.
-		readErr = refused(errors.New("the history is hidden or deleted"))
+		readErr = channels.Refuse(errors.New("the history is hidden or deleted"))
 	}
 
 	stale := !c.direct && size == 0 && g.after < snowflakeAt(time.Now().Add(-horizon))
 	switch {
-	case ctx.Err() != nil, is(channels.Misconfigured, readErr):
+	case ctx.Err() != nil, channels.FailedAs(readErr, channels.Misconfigured):
 		return readErr
 	case hasCode(readErr, codeUnknownChannel), readErr == nil && stale:
 		// Old threads would otherwise cost a request each in every session, for ever.

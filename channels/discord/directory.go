@@ -42,7 +42,7 @@ func (d *directory) author(ctx context.Context, guild channels.GuildID, m messag
 	path := fmt.Sprintf("guilds/%s/members/%s", guild, m.Author.ID)
 	return d.members.recall(path, func() (member, error) {
 		author, err := get[member](ctx, d.rest, path)
-		if is(channels.Refused, err) {
+		if channels.FailedAs(err, channels.Refused) {
 			return member{}, nil // the author has left, and so has no roles
 		}
 		return author, err

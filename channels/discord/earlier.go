@@ -52,7 +52,7 @@ func (b *Bot) Earlier(ctx context.Context, thread channels.Address, before chann
 // id, or else the first post within it. It is zero if there is neither.
 func (b *Bot) opening(ctx context.Context, thread channels.Address) (message, error) {
 	starter, err := get[message](ctx, b.rest, messagePath(channelPath(thread.Chat), string(thread.Thread)))
-	if !is(channels.Refused, err) {
+	if !channels.FailedAs(err, channels.Refused) {
 		return starter, err
 	}
 	first, err := get[[]message](ctx, b.rest, channelPath(channels.ChatID(thread.Thread))+"/messages?limit=5&after=0")

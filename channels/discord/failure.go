@@ -48,15 +48,9 @@ func hasCode(err error, code int) bool {
 	return ok && cause.Code == code
 }
 
-func is(kind channels.FailureKind, err error) bool {
-	return err != nil && channels.Classify(err).Kind == kind
-}
-
 func misconfigured(fix string) error {
 	return &channels.Failure{Kind: channels.Misconfigured, Err: errors.New(fix)}
 }
-
-func refused(err error) error { return &channels.Failure{Kind: channels.Refused, Err: err} }
 
 // withoutURL is for requests whose address is a credential.
 func withoutURL(err error) error {
@@ -77,7 +71,7 @@ func classifyResponse(response *http.Response) error {
 		millis := math.Round(1000 * cmp.Or(cause.RetryAfter, header, 5))
 		return &channels.Failure{Kind: channels.Throttled, RetryAfter: time.Duration(millis) * time.Millisecond, Err: cause}
 	case cause.status < http.StatusInternalServerError && cause.Message != "":
-		return refused(cause)
+		return channels.Refuse(cause)
 	default:
 		return &channels.Failure{Kind: channels.Transient, Err: cause}
 	}

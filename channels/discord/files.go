@@ -30,10 +30,10 @@ func (m message) ref(f file) string {
 func (b *Bot) Download(ctx context.Context, attachment channels.Attachment, w io.Writer) error {
 	link, source, ok := strings.Cut(attachment.Ref, " ")
 	if !ok {
-		return refused(errors.New("this is no file that Discord can hand over"))
+		return channels.Refuse(errors.New("this is no file that Discord can hand over"))
 	}
 	content, err := fetch(ctx, link)
-	if is(channels.Refused, err) {
+	if channels.FailedAs(err, channels.Refused) {
 		content, err = b.fetchAnew(ctx, source)
 	}
 	if err != nil {
@@ -57,14 +57,14 @@ func (b *Bot) fetchAnew(ctx context.Context, source string) (io.ReadCloser, erro
 			return fetch(ctx, f.URL)
 		}
 	}
-	return nil, refused(errors.New("the file has been removed from its message"))
+	return nil, channels.Refuse(errors.New("the file has been removed from its message"))
 }
 
 // fetch sends no token: the link's signature is all that the file server asks for.
 func fetch(ctx context.Context, link string) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, link, nil)
 	if err != nil {
-		return nil, refused(fmt.Errorf("unusable link from Discord: %w", withoutURL(err)))
+		return nil, channels.Refuse(fmt.Errorf("unusable link from Discord: %w", withoutURL(err)))
 	}
 	response, err := (&http.Client{Timeout: transferTimeout}).Do(request)
 	if err != nil {
@@ -76,7 +76,7 @@ func fetch(ctx context.Context, link string) (io.ReadCloser, error) {
 	response.Body.Close()
 	err = fmt.Errorf("downloading from Discord: %s", response.Status)
 	if response.StatusCode == http.StatusForbidden || response.StatusCode == http.StatusNotFound {
-		return nil, refused(err)
+		return nil, channels.Refuse(err)
 	}
 	return nil, err
 }
@@ -84,7 +84,7 @@ func fetch(ctx context.Context, link string) (io.ReadCloser, error) {
 // Upload implements channels.Uploader. Discord itself shows an image as one.
 func (b *Bot) Upload(ctx context.Context, out channels.Outgoing, file channels.Upload) error {
 	if file.Content.Size() > maxUpload {
-		return refused(fmt.Errorf("%s is over Discord's limit of %d MB", file.Name, maxUpload>>20))
+		return channels.Refuse(fmt.Errorf("%s is over Discord's limit of %d MB", file.Name, maxUpload>>20))
 	}
 	_, err := b.create(ctx, out, func(path string, draft newMessage) (message, error) {
 		body, err := formOf(draft, file)

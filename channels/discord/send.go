@@ -96,7 +96,7 @@ func (b *Bot) Type(ctx context.Context, at channels.Address, _ channels.MessageI
 	if err == nil {
 		_, err = post[struct{}](ctx, b.rest, path+"/typing", struct{}{})
 	}
-	if is(channels.Refused, err) || is(channels.Misconfigured, err) {
+	if channels.FailedAs(err, channels.Refused) || channels.FailedAs(err, channels.Misconfigured) {
 		return 0
 	}
 	return max(typingEvery, channels.Classify(err).RetryAfter)

@@ -34,7 +34,7 @@ func (l *listener) catchUp(ctx context.Context) {
 // after the first attempt. Attempts go on for as long as they might succeed.
 func (l *listener) fill(ctx context.Context, g *gap) <-chan struct{} {
 	if g == nil {
-		return now()
+		return noWait()
 	}
 	g.begin.Do(func() {
 		l.background.Go(func() {

@@ -76,14 +76,10 @@ func fixScope(method, needed string) string {
 	return fmt.Sprintf("add %s on the app's OAuth & Permissions page, then reinstall the app", cmp.Or(needed, "the scope"))
 }
 
-func refused(err error) error { return &channels.Failure{Kind: channels.Refused, Err: err} }
-
-func is(err error, kind channels.FailureKind) bool {
-	return err != nil && channels.Classify(err).Kind == kind
-}
-
 // passing reports a failure that a later attempt may not meet.
-func passing(err error) bool { return is(err, channels.Transient) || is(err, channels.Throttled) }
+func passing(err error) bool {
+	return channels.FailedAs(err, channels.Transient) || channels.FailedAs(err, channels.Throttled)
+}
 
 // answered reports whether Slack's answer was one of these error codes.
 func answered(err error, codes ...string) bool {

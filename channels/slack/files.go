@@ -56,12 +56,12 @@ func (b *Bot) Download(ctx context.Context, attachment channels.Attachment, w io
 		return classify("files.info", err)
 	}
 	if info.IsExternal || info.URLPrivate == "" {
-		return refused(errors.New("slack download: Slack does not hold the file's content"))
+		return channels.Refuse(errors.New("slack download: Slack does not hold the file's content"))
 	}
 	err = b.transfers.GetFileContext(ctx, info.URLPrivate, w)
 	if status, ok := errors.AsType[slackapi.StatusCodeError](err); ok && status.Code < http.StatusInternalServerError && status.Code != http.StatusTooManyRequests {
 		// A redirect is among these: it leads to the sign-in page.
-		return refused(fmt.Errorf("slack download: the bot may not read the file: %w", err))
+		return channels.Refuse(fmt.Errorf("slack download: the bot may not read the file: %w", err))
 	}
 	return classify("download", err)
 }
@@ -70,7 +70,7 @@ func (b *Bot) Download(ctx context.Context, attachment channels.Attachment, w io
 func (b *Bot) Upload(ctx context.Context, out channels.Outgoing, file channels.Upload) error {
 	size := file.Content.Size()
 	if size == 0 || size > maxUpload {
-		return refused(fmt.Errorf("%s has %d bytes, and Slack takes files from 1 byte to %d GB", file.Name, size, maxUpload>>30))
+		return channels.Refuse(fmt.Errorf("%s has %d bytes, and Slack takes files from 1 byte to %d GB", file.Name, size, maxUpload>>30))
 	}
 	chat, sent, err := b.prepare(ctx, out)
 	if sent != "" || err != nil {

@@ -26,7 +26,7 @@ func (b *Bot) pages(ctx context.Context, a archive) iter.Seq2[[]slackapi.Message
 	return func(yield func([]slackapi.Message, error) bool) {
 		for cursor := ""; ; {
 			page, next, err := b.page(ctx, a, cursor)
-			if a.patient && is(err, channels.Throttled) && sleep(ctx, channels.Classify(err).RetryAfter) {
+			if a.patient && channels.FailedAs(err, channels.Throttled) && sleep(ctx, channels.Classify(err).RetryAfter) {
 				continue
 			}
 			if !yield(page, err) || err != nil || next == "" {
@@ -53,21 +53,6 @@ func (b *Bot) page(ctx context.Context, a archive, cursor string) (page []slacka
 		return nil, "", classify("conversations.history", err)
 	}
 	return history.Messages, history.ResponseMetaData.NextCursor, nil
-}
-
-func postOf(chat channels.ChatID, entry slackapi.Message) post {
-	p := post{
-		Chat: chat, TS: timestamp(entry.Timestamp), Thread: timestamp(entry.ThreadTimestamp),
-		Subtype: entry.SubType, Author: channels.UserID(entry.User), BotID: entry.BotID,
-		ParentAuthor: channels.UserID(entry.ParentUserId), Text: entry.Text, Files: filesOf(entry.Files),
-	}
-	if entry.Root != nil {
-		p.Root.Author = channels.UserID(entry.Root.User)
-	}
-	for _, a := range entry.Attachments {
-		p.Cards = append(p.Cards, card{Shared: a.IsShare, Author: a.AuthorName, Text: a.Text, Files: filesOf(a.Files)})
-	}
-	return p
 }
 
 // sleep reports whether ctx outlasted it.

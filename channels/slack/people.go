@@ -119,7 +119,7 @@ func (d *directory) ask(ctx context.Context, id channels.UserID, l *lookup) {
 	switch err = classify("users.info", err); {
 	case err == nil:
 		l.person = personOf(user)
-	case is(err, channels.Refused): // an answer too: Slack hides some outsiders
+	case channels.FailedAs(err, channels.Refused): // an answer too: Slack hides some outsiders
 	default:
 		l.err = err
 		d.mu.Lock()

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	slackapi "github.com/slack-go/slack"
 	"github.com/slack-go/slack/socketmode"
 
 	"roost/channels"
@@ -147,4 +148,19 @@ func (l *listener) message(ctx context.Context, p post) (channels.Message, error
 		message.Attachments = append(message.Attachments, f.attachment())
 	}
 	return message, nil
+}
+
+func postOf(chat channels.ChatID, entry slackapi.Message) post {
+	p := post{
+		Chat: chat, TS: timestamp(entry.Timestamp), Thread: timestamp(entry.ThreadTimestamp),
+		Subtype: entry.SubType, Author: channels.UserID(entry.User), BotID: entry.BotID,
+		ParentAuthor: channels.UserID(entry.ParentUserId), Text: entry.Text, Files: filesOf(entry.Files),
+	}
+	if entry.Root != nil {
+		p.Root.Author = channels.UserID(entry.Root.User)
+	}
+	for _, a := range entry.Attachments {
+		p.Cards = append(p.Cards, card{Shared: a.IsShare, Author: a.AuthorName, Text: a.Text, Files: filesOf(a.Files)})
+	}
+	return p
 }

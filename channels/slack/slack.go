@@ -71,7 +71,7 @@ func (b *Bot) Identify(ctx context.Context) (channels.Identity, error) {
 		return channels.Identity{}, err
 	}
 	// Slack hands out few socket addresses, and throttles only a token that it knows.
-	if _, err := b.socketURL(ctx); err != nil && !is(err, channels.Throttled) {
+	if _, err := b.socketURL(ctx); err != nil && !channels.FailedAs(err, channels.Throttled) {
 		return channels.Identity{}, err
 	}
 	return self.Identity, nil

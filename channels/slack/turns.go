@@ -21,7 +21,7 @@ func (t *turns) take(chat channels.ChatID) (turn <-chan struct{}, done func()) {
 	}
 	turn, queued := t.last[chat]
 	if !queued {
-		turn = now()
+		turn = noWait()
 	}
 	mine := make(chan struct{})
 	t.last[chat] = mine
@@ -35,8 +35,8 @@ func (t *turns) take(chat channels.ChatID) (turn <-chan struct{}, done func()) {
 	}
 }
 
-// now is a wait that is already over.
-func now() <-chan struct{} {
+// noWait is a wait that is already over.
+func noWait() <-chan struct{} {
 	over := make(chan struct{})
 	close(over)
 	return over

@@ -68,8 +68,6 @@ func classify(method string, err error, token string) error {
 	return failure
 }
 
-func refused(err error) error { return &channels.Failure{Kind: channels.Refused, Err: err} }
-
 // refusedFor reports whether Telegram answered with code and any of the lower-case
 // phrases. The description is all that tells its errors apart.
 func refusedFor(err error, code int, phrases ...string) bool {

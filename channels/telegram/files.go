@@ -27,7 +27,7 @@ const (
 func (b *Bot) Download(ctx context.Context, attachment channels.Attachment, w io.Writer) error {
 	located, err := call[tgbotapi.File](ctx, b.api, "getFile", tgbotapi.Params{"file_id": attachment.Ref})
 	if refusedFor(err, http.StatusBadRequest, "too big") {
-		return refused(errors.New("the file is over Telegram's limit of 20 MB for a bot's downloads"))
+		return channels.Refuse(errors.New("the file is over Telegram's limit of 20 MB for a bot's downloads"))
 	}
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (b *Bot) Download(ctx context.Context, attachment channels.Attachment, w io
 func (b *Bot) Upload(ctx context.Context, out channels.Outgoing, file channels.Upload) error {
 	size := file.Content.Size()
 	if size > maxUpload {
-		return refused(fmt.Errorf("%s is over Telegram's limit of %d MB", file.Name, maxUpload>>20))
+		return channels.Refuse(fmt.Errorf("%s is over Telegram's limit of %d MB", file.Name, maxUpload>>20))
 	}
 	photo := size <= maxPhoto && slices.Contains([]string{".jpg", ".jpeg", ".png", ".webp"}, strings.ToLower(path.Ext(file.Name)))
 	return b.deliver(out, func(params tgbotapi.Params) error {
@@ -85,7 +85,7 @@ func (a *api) download(ctx context.Context, filePath string, w io.Writer) error 
 	switch response.StatusCode {
 	case http.StatusOK:
 	case http.StatusNotFound:
-		return refused(errors.New("the file is no longer on Telegram's server"))
+		return channels.Refuse(errors.New("the file is no longer on Telegram's server"))
 	default:
 		return classify(method, foreignStatus(response.StatusCode), a.library.Token)
 	}

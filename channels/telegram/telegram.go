@@ -41,7 +41,8 @@ type Bot struct {
 func New(options Options) *Bot {
 	const maxHold = 50 * time.Second
 	deafAfter := max(cmp.Or(options.DeafAfter, defaultDeafAfter), minDeafAfter)
-	return &Bot{typists: make(chan struct{}, 4),
+	return &Bot{
+		typists:   make(chan struct{}, 4),
 		api:       newAPI(cmp.Or(options.APIRoot, defaultAPIRoot), options.Token, deafAfter),
 		hold:      min(deafAfter*2/3, maxHold).Truncate(time.Second),
 		deafAfter: deafAfter,

@@ -1,0 +1,42 @@
+package channels
+
+import "time"
+
+// Part is one platform message of a rendered reply, within the platform's size limit.
+type Part struct {
+	Markup string // in the platform's dialect
+	Plain  string // the same words, for when the platform refuses the markup
+}
+
+// Outgoing is one part on its way to a chat.
+type Outgoing struct {
+	To   Address
+	Part Part
+	// ReplyTo is the message to quote, on platforms that quote. It may have been deleted.
+	ReplyTo MessageID
+	// Key is the same on every attempt to send this part: at most 25 of a-z, 0-9 and "-".
+	Key string
+	// MaybeSent reports that an attempt since Queued may have arrived. The adapter
+	// then uses Key to avoid a repeat, if its platform has any way to.
+	MaybeSent bool
+	Queued    time.Time
+	Tone      Tone
+	Buttons   []Button
+}
+
+// Button sends a chat command in the name of whoever presses it, whose role is checked like anyone's.
+type Button struct {
+	Label   string `json:"label"`
+	Command string `json:"command"` // such as "/approve 12"; at most 64 bytes
+}
+
+// Tone is what a reply is to the request that it follows.
+type Tone string
+
+// The tones.
+const (
+	Final   Tone = ""
+	Interim Tone = "interim"  // more is to come
+	Query   Tone = "question" // more is to come once it has been answered
+	Apology Tone = "apology"  // it stands in for an answer
+)
