@@ -123,7 +123,7 @@ func (d *Desk) reportOverlaps(ctx context.Context, c *tools.Caller) error {
 		return nil
 	}
 	return d.Store.Update(func(tx *store.Tx) error {
-		return d.as(tx, c, func(s *Sitting, _ *store.Member) (err error) {
+		return d.asCaller(tx, c, func(s *Sitting, _ *store.Member) (err error) {
 			for _, o := range overlaps {
 				if text := describe(o); !slices.Contains(s.Overlaps, text) {
 					s.Overlaps = append(s.Overlaps, text)

@@ -128,3 +128,8 @@ func (s *Sitting) mustBeActive() error {
 
 // commands reports whether someone may do what only the lead and the operator may.
 func (s *Sitting) commands(who store.MemberName) bool { return who == s.Lead || who == store.Operator }
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[Refusal](err)
+	return refused
+}

@@ -43,27 +43,3 @@ func Folder(home config.Home, team store.Team) string {
 	}
 	return deliverablesDir(home, team)
 }
-
-// Erase deletes an ended team and its members' conversations.
-func Erase(tx *store.Tx, name store.TeamName) error {
-	team, err := Find(tx, name)
-	for _, m := range team.Members {
-		if m.Name != team.Lead || team.Reason == "" { // a lead that formed its team sits in a chat
-			err = errors.Join(err, tx.LeaveSeat(m.Session), tx.DeleteSession(m.Session))
-		}
-	}
-	return errors.Join(err, tx.DeleteTeam(name))
-}
-
-// formedIn is the name of the team that a run forms, if it forms one.
-func formedIn(run store.Seq) store.TeamName { return store.TeamName(fmt.Sprint("team-", run)) }
-
-// Forget erases the team that an ended run formed, if any. A coding team stays, since its work may not be merged.
-func Forget(tx *store.Tx, home config.Home, run store.Seq) error {
-	team, found, err := tx.Team(formedIn(run))
-	if !found || team.Reason == "" || team.Repo != nil {
-		return err
-	}
-	tx.AfterCommit(func() { _ = os.Remove(workspace.TeamDir(home, team.Name)) }) // only if its files have been moved out
-	return Erase(tx, team.Name)
-}

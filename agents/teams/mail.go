@@ -81,25 +81,6 @@ func (s *Sitting) receivers(from, to store.MemberName) (names []store.MemberName
 	return names, err
 }
 
-// count adds letters to the team's tallies, and names the limit that they would pass.
-func (s *Sitting) count(from store.MemberName, receivers []store.MemberName) (over string) {
-	if s.Request.Rounds == nil {
-		s.Request.Rounds = map[string]int{}
-	}
-	for _, to := range receivers {
-		pair := string(from) + ":" + string(to)
-		if s.Request.Rounds[pair] >= s.Limits.Rounds {
-			return fmt.Sprintf("%s and %s reached the limit of %d rounds", from, to, s.Limits.Rounds)
-		}
-		if s.Request.Messages >= s.Limits.Messages {
-			return fmt.Sprintf("it reached the limit of %d messages", s.Limits.Messages)
-		}
-		s.Request.Rounds[pair]++
-		s.Request.Messages++
-	}
-	return ""
-}
-
 // Receive hands over someone's mail, once.
 func (s *Sitting) Receive(name store.MemberName) ([]store.Mail, error) {
 	mail, err := s.tx.TakeMail(s.Name, name)
@@ -144,11 +125,6 @@ func (s *Sitting) excuse(m *store.Member, why string) (err error) {
 	}
 	m.Awaits, m.Asked, m.Owes = "", nil, nil
 	return err
-}
-
-func isRefusal(err error) bool {
-	_, refused := errors.AsType[Refusal](err)
-	return refused
 }
 
 // mailText indents each letter under its sender, so that no text can pass for another letter.

@@ -44,7 +44,7 @@ func (d *Desk) runProgram(ctx context.Context, c *tools.Caller) (*agents.Settled
 		if !tx.Pending(c.Item) {
 			return store.ErrTurnOver
 		}
-		return d.as(tx, c, func(_ *Sitting, m *store.Member) error { m.Pass, task = digest(token), m.Task; return nil })
+		return d.asCaller(tx, c, func(_ *Sitting, m *store.Member) error { m.Pass, task = digest(token), m.Task; return nil })
 	})
 	if err != nil {
 		return nil, err

@@ -11,6 +11,9 @@ import (
 	"roost/store"
 )
 
+// TheLead always means the lead, whatever its own name. No other member may have it.
+const TheLead store.MemberName = "lead"
+
 // Create stores a new team, whose Members begin with its lead, and has fill put it to work.
 func (d *Desk) Create(tx *store.Tx, team store.Team, fill func(*Sitting) error) error {
 	if err := config.CheckName(string(team.Name)); err != nil {
@@ -57,7 +60,7 @@ func (s *Sitting) enrol(m store.Member) error {
 	switch {
 	case err != nil:
 		return Refusal(err.Error())
-	case s.Member(m.Name) != nil || m.Name == store.Operator || m.Name == Everyone || m.Name == "lead" && len(s.Members) > 0:
+	case s.Member(m.Name) != nil || m.Name == store.Operator || m.Name == Everyone || m.Name == TheLead && len(s.Members) > 0:
 		return refuse("the name %q is taken: give the member another", m.Name)
 	case len(s.present()) >= s.Limits.Members:
 		return refuse("a team has at most %d members (team.limits.members)", s.Limits.Members)
@@ -111,9 +114,9 @@ func (s *Sitting) present() (members []*store.Member) {
 	return members
 }
 
-// find returns a present member. "lead" always means the lead.
+// find returns a present member.
 func (s *Sitting) find(name store.MemberName) (*store.Member, error) {
-	if name == "lead" {
+	if name == TheLead {
 		name = s.Lead
 	}
 	if m := s.Member(name); m != nil && !m.Left {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"roost/agents/delegation"
 	"roost/config"
 	"roost/store"
 )
@@ -82,8 +83,22 @@ func (s *Sitting) Stage(template config.TeamTemplate) error {
 		}
 		added, err := s.AddTask(store.Operator, task)
 		if ids[planned.ID] = added.ID; err != nil {
-			return fmt.Errorf("the template's task %q: %w", headline(planned.Subject), err)
+			return fmt.Errorf("the template's task %q: %w", delegation.Headline(planned.Subject), err)
 		}
 	}
 	return s.Launch(s.Goal)
+}
+
+// Launch hands a goal to the lead of a team that nobody is chatting with.
+func (s *Sitting) Launch(goal string) error {
+	lead := s.Member(s.Lead)
+	id, err := s.tx.NextSeq()
+	item := store.Item{
+		ID: id, Kind: store.Teamwork, Session: lead.Session, Agent: lead.Agent, At: s.now, From: s.Request.From, Origin: s.Request.Origin,
+		Text: "The goal: " + goal + "\n\nThe members have begun on the tasks below. Add to them only if the goal needs it.\n",
+	}
+	board, unread := s.overview()
+	item.Text += board
+	lead.Awake, s.Request.Led, s.Request.Origin.Run = true, true, id
+	return errors.Join(err, unread, s.tx.Enqueue(item))
 }

@@ -15,8 +15,6 @@ import (
 // maxListed is how many tasks a model or a chat is shown.
 const maxListed = 40
 
-func headline(text string) string { return delegation.Headline(text) }
-
 func clip(text string) string { return tools.Clip(text, maxText) }
 
 // Activity says in a few words what a member is doing.
@@ -77,7 +75,7 @@ func listTasks(board []store.BoardTask, keep func(store.BoardTask) bool) string 
 			continue
 		}
 		if listed++; listed <= maxListed {
-			fmt.Fprintf(&text, "\n- Task %d, %s (%s): %s", task.ID, task.Status, cmp.Or(task.Holder, task.Owner, "anyone"), headline(task.Subject))
+			fmt.Fprintf(&text, "\n- Task %d, %s (%s): %s", task.ID, task.Status, cmp.Or(task.Holder, task.Owner, "anyone"), delegation.Headline(task.Subject))
 		}
 	}
 	if listed > maxListed {
@@ -92,7 +90,7 @@ func (s *Sitting) epilogue(withResults bool) (string, error) {
 	board, err := s.tx.Board(s.Name)
 	for _, task := range board[:min(len(board), maxListed)] {
 		if withResults && task.Status == store.Completed {
-			fmt.Fprintf(&text, "\n\n**%s**\n%s", headline(task.Subject), task.Result)
+			fmt.Fprintf(&text, "\n\n**%s**\n%s", delegation.Headline(task.Subject), task.Result)
 		}
 	}
 	if s.Cause != "" {

@@ -145,7 +145,7 @@ func (d *Desk) form(ctx context.Context, c *tools.Caller, args teamArgs, recruit
 	team := store.Team{
 		Name: formedIn(c.Run), Goal: args.Text, Reason: args.Reason, Rules: c.Agent().Team.Rules,
 		OneOff: true, Talk: args.Talk, Request: store.Request{From: c.Item.From},
-		Members: append([]store.Member{{Name: "lead", Agent: c.Item.Agent, Session: c.Item.Session, Awake: true}}, recruits...),
+		Members: append([]store.Member{{Name: TheLead, Agent: c.Item.Agent, Session: c.Item.Session, Awake: true}}, recruits...),
 	}
 	if args.Coding {
 		if err := d.OpenRepo(ctx, &team, c.Agent().Team.Repo); err != nil {
@@ -217,3 +217,6 @@ func (s *Sitting) act(me *store.Member, args teamArgs, recruits []store.Member) 
 		return "", refuse("there is no action %q; see the tool's description", args.Action)
 	}
 }
+
+// formedIn is the name of the team that a run forms, if it forms one.
+func formedIn(run store.Seq) store.TeamName { return store.TeamName(fmt.Sprint("team-", run)) }

@@ -8,14 +8,15 @@ import (
 	"time"
 
 	"roost/agents"
+	"roost/agents/delegation"
 	"roost/agents/tools"
 	"roost/store"
 )
 
 // This file is the Desk as the turns of a team's members meet it.
 
-// as changes the caller's team within the caller's own transaction.
-func (d *Desk) as(tx *store.Tx, c *tools.Caller, change func(*Sitting, *store.Member) error) error {
+// asCaller changes the caller's team within the caller's own transaction.
+func (d *Desk) asCaller(tx *store.Tx, c *tools.Caller, change func(*Sitting, *store.Member) error) error {
 	return d.within(tx, c.Team.Name, c.Item.Session, func(s *Sitting) error { return change(s, s.Member(c.Member.Name)) })
 }
 
@@ -30,7 +31,7 @@ func (d *Desk) Prepare(ctx context.Context, c *tools.Caller) (*agents.Settled, e
 		if !tx.Pending(item) {
 			return store.ErrTurnOver
 		}
-		return d.as(tx, c, func(s *Sitting, m *store.Member) (err error) {
+		return d.asCaller(tx, c, func(s *Sitting, m *store.Member) (err error) {
 			if resumed { // or launched, with a text from the start
 				return s.begin()
 			}
@@ -71,7 +72,7 @@ func (d *Desk) takeRequest(c *tools.Caller) (*agents.Settled, error) {
 		if !tx.Pending(c.Item) {
 			return store.ErrTurnOver
 		}
-		return d.as(tx, c, func(s *Sitting, m *store.Member) error {
+		return d.asCaller(tx, c, func(s *Sitting, m *store.Member) error {
 			m.Awake = true
 			return s.serve(c)
 		})
@@ -83,20 +84,6 @@ func (s *Sitting) serve(c *tools.Caller) error {
 	s.Request.From, s.Request.ReplyTo, s.Request.Origin, s.Request.Led = c.Item.From, c.Item.ReplyTo, c.Origin(), true
 	s.Request.Origin.Team = s.Name
 	return s.begin()
-}
-
-// Launch hands a goal to the lead of a team that nobody is chatting with.
-func (s *Sitting) Launch(goal string) error {
-	lead := s.Member(s.Lead)
-	id, err := s.tx.NextSeq()
-	item := store.Item{
-		ID: id, Kind: store.Teamwork, Session: lead.Session, Agent: lead.Agent, At: s.now, From: s.Request.From, Origin: s.Request.Origin,
-		Text: "The goal: " + goal + "\n\nThe members have begun on the tasks below. Add to them only if the goal needs it.\n",
-	}
-	board, unread := s.overview()
-	item.Text += board
-	lead.Awake, s.Request.Led, s.Request.Origin.Run = true, true, id
-	return errors.Join(err, unread, s.tx.Enqueue(item))
 }
 
 // brief takes what a member has been woken for, and is empty if that has gone.
@@ -116,7 +103,7 @@ func (s *Sitting) brief(m *store.Member) (string, error) {
 	text += fmt.Sprintf("You now hold task %d: %s\n", task.ID, task.Subject)
 	for _, id := range task.BlockedBy {
 		earlier, unread := Task(s.tx, s.Name, id)
-		text, err = text+fmt.Sprintf("\nIt builds on task %d (%s), by %s:\n%s\n", id, headline(earlier.Subject), earlier.Holder, earlier.Result), errors.Join(err, unread)
+		text, err = text+fmt.Sprintf("\nIt builds on task %d (%s), by %s:\n%s\n", id, delegation.Headline(earlier.Subject), earlier.Holder, earlier.Result), errors.Join(err, unread)
 	}
 	if m.Gate == store.PlanRequired {
 		text += "\nFirst submit a plan, with the action plan. You get your writing tools once it is approved.\n"
@@ -163,14 +150,14 @@ func (d *Desk) Review(ctx context.Context, c *tools.Caller) (over string, mail b
 		return err
 	})
 	if unnoticed && err == nil { // any sitting will see it
-		err = d.Store.Update(func(tx *store.Tx) error { return d.as(tx, c, func(*Sitting, *store.Member) error { return nil }) })
+		err = d.Store.Update(func(tx *store.Tx) error { return d.asCaller(tx, c, func(*Sitting, *store.Member) error { return nil }) })
 	}
 	return over, mail, err
 }
 
 // Collect implements agents.Coordinator.
 func (d *Desk) Collect(tx *store.Tx, c *tools.Caller) (text string, err error) {
-	err = d.as(tx, c, func(s *Sitting, m *store.Member) (err error) {
+	err = d.asCaller(tx, c, func(s *Sitting, m *store.Member) (err error) {
 		text, err = s.news(m)
 		return err
 	})
@@ -184,7 +171,7 @@ func (d *Desk) Answered(ctx context.Context, c *tools.Caller) error {
 
 // Linger implements agents.Coordinator.
 func (d *Desk) Linger(tx *store.Tx, c *tools.Caller, answer string) (call *store.Call, err error) {
-	err = d.as(tx, c, func(s *Sitting, lead *store.Member) error {
+	err = d.asCaller(tx, c, func(s *Sitting, lead *store.Member) error {
 		s.Ticket, call = 0, nil
 		if err := errors.Join(s.deliver(lead, answer), s.wake()); err != nil || s.State == store.Ended {
 			return err

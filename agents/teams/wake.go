@@ -1,11 +1,8 @@
 package teams
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"slices"
-	"time"
 
 	"roost/store"
 )
@@ -42,18 +39,6 @@ func (s *Sitting) wake() error {
 		}
 	}
 	return errors.Join(err, s.wakeLead(), s.rest())
-}
-
-// rest stops the clock of a standing team that has done what it was woken for without its lead.
-func (s *Sitting) rest() error {
-	if s.OneOff || s.Request.Began.IsZero() || AtWork(s.Team) {
-		return nil
-	}
-	quiet, err := s.quiet()
-	if quiet {
-		s.Request.Began = time.Time{}
-	}
-	return err
 }
 
 // called reports that a member has mail that wakes, or is free for a task that is theirs.
@@ -145,87 +130,6 @@ func (s *Sitting) planners() (names []store.MemberName) {
 		}
 	}
 	return names
-}
-
-// deadline is zero until the team has started work.
-func deadline(team *store.Team) time.Time {
-	if team.Request.Began.IsZero() {
-		return time.Time{}
-	}
-	return team.Request.Began.Add(team.Limits.Time.Std())
-}
-
-func (s *Sitting) overLimit() (string, error) {
-	if s.Request.Began.IsZero() {
-		return "", nil
-	}
-	spent, err := s.tx.TeamUsage(s.Name)
-	switch before := s.Request.Before; {
-	case s.Reason != "" && !s.desk.Config().Agents.Entries[s.Members[0].Agent].Team.Enabled:
-		return "teams were switched off", err
-	case spent.Tokens()-before.Tokens() >= s.Limits.Tokens:
-		return fmt.Sprintf("it reached the limit of %d tokens", s.Limits.Tokens), err
-	case spent.Dollars-before.Dollars >= s.Limits.Dollars:
-		return fmt.Sprintf("it reached the limit of $%g", s.Limits.Dollars), err
-	case !s.now.Before(deadline(&s.Team)):
-		return fmt.Sprintf("it reached the time limit of %s", s.Limits.Time), err
-	}
-	return "", err
-}
-
-// begin starts the clock and the tallies, unless they are running.
-func (s *Sitting) begin() (err error) {
-	if s.Request.Began.IsZero() {
-		s.Request.Began, s.Request.Messages, s.Request.Rounds = s.now, 0, nil
-		s.Request.Before, err = s.tx.TeamUsage(s.Name)
-	}
-	return err
-}
-
-// close stops the members, and leaves the lead one last turn.
-func (s *Sitting) close(cause string) error {
-	s.State, s.Cause = store.Closing, cause
-	return errors.Join(s.haltMembers(), s.log("", "The team is stopping: "+cause+"."))
-}
-
-func (s *Sitting) haltMembers() (err error) {
-	for _, m := range s.present()[1:] {
-		err = errors.Join(err, s.halt(m, "was stopped"))
-	}
-	return err
-}
-
-// Stop ends a team now. A lead that someone is waiting on still gets to tell them, unless the team is stopping already.
-func (s *Sitting) Stop() error {
-	if s.State == store.Active && s.Member(s.Lead).Awake && s.Request.ReplyTo.Platform != "" {
-		return s.close("its operator stopped it")
-	}
-	return s.Abort()
-}
-
-// Abort ends a team now, its lead's turn included.
-func (s *Sitting) Abort() error {
-	if s.State == store.Ended {
-		return nil
-	}
-	s.Cause = cmp.Or(s.Cause, "its operator stopped it")
-	return errors.Join(s.halt(s.Member(s.Lead), "was stopped"), s.end())
-}
-
-func (s *Sitting) end() error {
-	s.State, s.Ended, s.Ticket = store.Ended, s.now, 0
-	err := s.haltMembers()
-	lead := s.Member(s.Lead)
-	if lead.Awake = false; s.Reason != "" { // its session is a chat, which goes on without the team
-		err = errors.Join(err, s.tx.LeaveSeat(lead.Session))
-	}
-	team := s.Team
-	s.tx.AfterCommit(func() {
-		if _, err := KeepDeliverables(s.desk.Config().Home, team); err != nil {
-			s.desk.Log.Warn("could not move a team's files; `roost team cleanup` tries again", "team", team.Name, "error", err)
-		}
-	})
-	return errors.Join(err, s.log("", "The team has ended."))
 }
 
 // AtWork reports that a team has begun, and that one of its members has a turn.
