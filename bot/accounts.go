@@ -116,15 +116,5 @@ func hangUp(all map[channels.Account]*account, pick func(*account) bool) {
 // working reports that an account has no known trouble.
 func (as *accounts) working(id channels.Account) bool {
 	a := as.find(id)
-	return a != nil && a.update(func(*Health) {}).Problem == ""
-}
-
-func (g *Gateway) carrier(id channels.Account) carrier {
-	if id.Platform == channels.Terminal {
-		return carrier{g.terminals, g.terminals.pacer}
-	}
-	if account := g.accounts.find(id); account != nil {
-		return carrier{account.Channel, account.pacer}
-	}
-	return carrier{}
+	return a != nil && a.currentHealth().Problem == ""
 }

@@ -1,20 +1,15 @@
 package bot
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-
-	"roost/config"
 
 	"roost/agents"
 	"roost/agents/model"
@@ -22,6 +17,7 @@ import (
 	"roost/agents/workspace"
 	"roost/agents/workspace/pdf"
 	"roost/channels"
+	"roost/config"
 	"roost/store"
 )
 
@@ -135,43 +131,6 @@ func excerpt(c *tools.Caller, text string, from workspace.File) string {
 	return fmt.Sprintf("%s\n[%d bytes in all; for more, read %s with offset %d]", first, len(text), from.Path(), len(first))
 }
 
-func (h host) download(ctx context.Context, c *tools.Caller, attachment channels.Attachment, index int) (workspace.File, error) {
-	name := fmt.Sprintf("%d-%d-%s", c.Item.ID, index+1, fileName(attachment))
-	file := workspace.File{Folder: c.Folders.Private, Name: filepath.Join(AttachmentsDir, name)}
-	downloader, downloads := h.carrier(c.Item.ReplyTo.Account).channel.(channels.Downloader)
-	switch {
-	case attachment.Ref == "" || !downloads:
-		return file, errors.New("it is not text, a PDF, an image or speech")
-	case attachment.Size > maxAttachment:
-		return file, errTooLarge
-	}
-	retries := newBackoff(500*time.Millisecond, 5*time.Second)
-	for attempt := 1; ; attempt++ {
-		err := file.Fill(func(w io.Writer) error { return downloader.Download(ctx, attachment, &cappedWriter{w, maxAttachment}) })
-		switch failure := channels.Classify(err); {
-		case err == nil:
-			return file, nil
-		case errors.Is(err, errTooLarge):
-			return file, errTooLarge
-		case failure.Kind >= channels.Refused || attempt == 4 || !pause(ctx, max(retries.NextBackOff(), failure.RetryAfter)):
-			h.log.Warn("could not download an attachment", "account", c.Item.ReplyTo.Account, "error", err)
-			return file, fmt.Errorf("%s would not hand it over", c.Item.ReplyTo.Platform)
-		}
-	}
-}
-
-// fileName keeps of a sender's name for a file only what is safe in a path and in a command.
-func fileName(attachment channels.Attachment) string {
-	name := strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-' {
-			return r
-		}
-		return '_'
-	}, cmp.Or(attachment.Name, string(attachment.Kind)))
-	extension := tools.Clip(filepath.Ext(name), 16)
-	return tools.Clip(strings.TrimSuffix(name, extension), 100) + extension
-}
-
 func (h host) transcribe(ctx context.Context, c *tools.Caller, audio *os.File) (string, error) {
 	ref, name := c.Config.Transcriber(c.Item.Agent), strings.ToLower(filepath.Base(audio.Name()))
 	if slices.Contains([]string{"", ".oga", ".opus"}, filepath.Ext(name)) {
@@ -193,15 +152,14 @@ func (h host) transcribe(ctx context.Context, c *tools.Caller, audio *os.File) (
 	return text, err
 }
 
-// cappedWriter refuses a download that turns out larger than it said.
-type cappedWriter struct {
-	to   io.Writer
-	room int
-}
-
-func (w *cappedWriter) Write(p []byte) (int, error) {
-	if w.room -= len(p); w.room < 0 {
-		return 0, errTooLarge
+// ImageOf checks that data is a picture that models take.
+func ImageOf(data []byte) (store.Image, error) {
+	image := store.Image{MIME: http.DetectContentType(data), Data: data}
+	switch {
+	case !isImage(image.MIME):
+		return image, errors.New("an image must be a JPEG, PNG, GIF or WebP")
+	case len(data) > maxImage:
+		return image, errLargeImage
 	}
-	return w.to.Write(p)
+	return image, nil
 }

@@ -13,7 +13,7 @@ import (
 // Blame says who can mend an operation's error.
 type Blame int
 
-// The parties.
+// An error is the asker's, the machine's or a model provider's.
 const (
 	Asker Blame = iota
 	Machine

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -99,18 +98,6 @@ func (g *Gateway) itemFor(x Exchange, on *line) (item store.Item, earlier []stor
 	return item, x.Messages[:last], err
 }
 
-// ImageOf checks that data is a picture that models take.
-func ImageOf(data []byte) (store.Image, error) {
-	image := store.Image{MIME: http.DetectContentType(data), Data: data}
-	switch {
-	case !isImage(image.MIME):
-		return image, errors.New("an image must be a JPEG, PNG, GIF or WebP")
-	case len(data) > maxImage:
-		return image, errLargeImage
-	}
-	return image, nil
-}
-
 func (g *Gateway) takeExchange(tx *store.Tx, item store.Item, earlier []store.Message) (_ store.Item, err error) {
 	if item.ID, err = tx.NextSeq(); err != nil {
 		return item, err
@@ -133,8 +120,3 @@ func (g *Gateway) completion(id store.Seq, text string) (Completion, error) {
 	}
 	return done, err
 }
-
-// wordsOnly is a program's line as a stage: it is shown the answer, and no progress.
-type wordsOnly struct{ *line }
-
-func (wordsOnly) Use([]config.ToolName) {}

@@ -12,13 +12,6 @@ import (
 // exchangePlace is where an agent's sessions for exchanges are: AGENT/api/NAME.
 const exchangePlace = "api"
 
-// halt stops all of a session's work, and all that it has handed out.
-func (g *Gateway) halt(tx *store.Tx, session store.SessionKey) error {
-	_, running := g.runner.Stop(tx, session, func(store.Item, bool) bool { return true })
-	_, delegated := g.desk.Abandon(tx, g.Config(), session, func(store.Item) bool { return true })
-	return errors.Join(running, delegated)
-}
-
 // forgetExchange stops what is left of an exchange's work, and erases its words and files. What it cost stays on record.
 func (g *Gateway) forgetExchange(session store.SessionKey) error {
 	runs, err := store.Write(g.store, func(tx *store.Tx) ([]store.Run, error) {

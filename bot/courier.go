@@ -173,3 +173,13 @@ func (c *courier) insist(transact func(func(*store.Tx) error) error, f func(*sto
 		}
 	}
 }
+
+func (g *Gateway) carrier(id channels.Account) carrier {
+	if id.Platform == channels.Terminal {
+		return carrier{g.terminals, g.terminals.pacer}
+	}
+	if account := g.accounts.find(id); account != nil {
+		return carrier{account.Channel, account.pacer}
+	}
+	return carrier{}
+}

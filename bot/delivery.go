@@ -101,7 +101,7 @@ func (d *delivery) finishPreview(ctx context.Context, channel outlet, editor cha
 		preview.Message, err = channel.Send(ctx, out)
 		preview.At = time.Now()
 	case d.replace || len(d.parts) == 0 || time.Since(preview.At) > stalePreview:
-		if err = editor.Delete(ctx, d.To, preview.Message); err == nil || channels.Classify(err).Kind == channels.Refused {
+		if err = editor.Delete(ctx, d.To, preview.Message); err == nil || channels.FailedAs(err, channels.Refused) {
 			d.preview, err = nil, nil
 		}
 	default:
@@ -116,11 +116,11 @@ func (d *delivery) finishPreview(ctx context.Context, channel outlet, editor cha
 func (d *delivery) upload(ctx context.Context, channel outlet) error {
 	uploader, uploads := channel.(channels.Uploader)
 	if !uploads {
-		return &channels.Failure{Kind: channels.Refused, Err: fmt.Errorf("%s takes no files", d.To.Platform)}
+		return channels.Refuse(fmt.Errorf("%s takes no files", d.To.Platform))
 	}
 	file, err := os.Open(filepath.Join(d.folder, d.File.Copy))
 	if err != nil {
-		return &channels.Failure{Kind: channels.Refused, Err: errors.New("its copy is gone")}
+		return channels.Refuse(errors.New("its copy is gone"))
 	}
 	defer file.Close()
 	ctx, cancel := context.WithTimeout(ctx, uploadTimeout)

@@ -26,7 +26,7 @@ func (g *Gateway) accountProbes(c *config.Config) (probes []probe) {
 
 func (g *Gateway) examineAccount(ctx context.Context, account config.Account) []Finding {
 	failed := func(err error) Finding {
-		if channels.Classify(err).Kind == channels.Misconfigured {
+		if channels.FailedAs(err, channels.Misconfigured) {
 			return fault(err.Error(), fmt.Sprintf("correct the token or the bot's settings, as docs/%s.md describes", account.Platform))
 		}
 		return fault(err.Error(), "check this machine's network and proxy, and apiRoot if it is set")
@@ -51,7 +51,7 @@ func (g *Gateway) examineAccount(ctx context.Context, account config.Account) []
 		}
 	}
 	if running := g.accounts.find(account.Account); running != nil {
-		if problem := running.update(func(*Health) {}).Problem; problem != "" {
+		if problem := running.currentHealth().Problem; problem != "" {
 			findings = append(findings, fault("is not receiving: "+problem, "stop any other program that uses this bot; the gateway keeps reconnecting"))
 		}
 	}
@@ -129,9 +129,8 @@ func modelFix(ref config.ModelRef, err error) string {
 }
 
 func (g *Gateway) toolProbes(c *config.Config) (probes []probe) {
-	owner := store.Requester{Sender: terminalSender, Role: config.Owner, Scopes: []store.Scope{terminalScope}}
 	for _, id := range c.Agents.IDs() {
-		caller := tools.NewCaller(c, g.store, store.Item{Kind: store.Chat, Agent: id, From: owner})
+		caller := tools.NewCaller(c, g.store, store.Item{Kind: store.Chat, Agent: id, From: terminalOwner()})
 		if tools.Denial(caller, tools.Exec()) == "" {
 			probes = append(probes, probe{"sandbox of " + string(id), func(ctx context.Context) []Finding { return []Finding{examineSandbox(ctx, caller)} }})
 		}

@@ -175,7 +175,7 @@ func (g *Gateway) removeTeamsOf(ctx context.Context, p store.Person) (int, error
 
 // removeFolders looks under every agent that has ever had a private folder.
 func removeFolders(home config.Home, p store.Person) (removed int, err error) {
-	agents, err := entries(home.PrivateDir(""))
+	agents, err := pathsIn(home.PrivateDir(""))
 	for _, agent := range agents {
 		for _, scope := range p.Scopes() {
 			dir := workspace.PrivateDir(home, config.AgentID(filepath.Base(agent)), scope)

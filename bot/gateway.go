@@ -3,6 +3,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -10,8 +11,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/cenkalti/backoff/v5"
 
 	"roost/agents"
 	"roost/agents/delegation"
@@ -44,7 +43,7 @@ type Gateway struct {
 	tools     tools.Box
 	runner    *agents.Runner
 	teams     *teams.Desk
-	url       atomic.Value // of its API, as a string
+	url       atomic.Pointer[string] // of its API
 	desk      *delegation.Desk
 	lanes     *lanes
 	courier   *courier
@@ -93,7 +92,7 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 	}
 	g := &Gateway{store: s, log: log, opened: time.Now(), terminals: newTerminals(), meters: newMeters(), heap: newHeap()}
 	g.desk = &delegation.Desk{Box: &g.tools}
-	g.teams = &teams.Desk{Store: s, Log: log, Config: g.Config, URL: func() string { url, _ := g.url.Load().(string); return url }}
+	g.teams = &teams.Desk{Store: s, Log: log, Config: g.Config, URL: func() string { return *cmp.Or(g.url.Load(), new("")) }}
 	g.tools.Builtin = g.builtinTools()
 	g.mcp = mcp.NewHub(log, tools.Names(g.tools.Builtin))
 	g.tools.Remote = g.mcp.Tools
@@ -119,7 +118,7 @@ func (g *Gateway) builtinTools() []tools.Tool {
 func (g *Gateway) Config() *config.Config { return g.settings.Load().Config }
 
 // ServedAt tells the gateway where the outside commands that it starts can reach it.
-func (g *Gateway) ServedAt(url string) { g.url.Store(url) }
+func (g *Gateway) ServedAt(url string) { g.url.Store(&url) }
 
 // Start sets the gateway to work until Close.
 func (g *Gateway) Start(mode Mode) error {
@@ -176,23 +175,8 @@ func (g *Gateway) Close() (err error) {
 	return errors.Join(err, g.store.Close())
 }
 
-// drain waits for a group, and after grace cuts its work short.
-func drain(group *sync.WaitGroup, grace time.Duration, cut context.CancelFunc) {
-	defer time.AfterFunc(grace, cut).Stop()
-	group.Wait()
-	cut()
-}
+// Snapshot is the store as it is now. The caller closes it.
+func (g *Gateway) Snapshot() (store.Snapshot, error) { return g.store.Snapshot() }
 
-// pause waits, and reports false if ctx ended first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
-func newBackoff(first, longest time.Duration) *backoff.ExponentialBackOff {
-	return &backoff.ExponentialBackOff{InitialInterval: first, MaxInterval: longest, Multiplier: 2, RandomizationFactor: 0.2}
-}
+// Changed returns a channel that is closed once the store, an account's health or the config has changed.
+func (g *Gateway) Changed() <-chan struct{} { return g.store.Changed.Next() }

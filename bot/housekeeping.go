@@ -53,10 +53,10 @@ func (g *Gateway) pruneTeams(ctx context.Context, before time.Time) error {
 func (g *Gateway) prunePrivate(ctx context.Context, c *config.Config, now time.Time) error {
 	var (
 		folders, old []string
-		agents, err  = entries(c.Home.PrivateDir(""))
+		agents, err  = pathsIn(c.Home.PrivateDir(""))
 	)
 	for _, agent := range agents {
-		found, unread := entries(agent)
+		found, unread := pathsIn(agent)
 		folders, err = append(folders, found...), errors.Join(err, unread)
 	}
 	for _, folder := range folders {
@@ -97,8 +97,8 @@ func (g *Gateway) pruneEnclosures(before time.Time) error {
 	return errors.Join(err, unread)
 }
 
-// entries lists the paths in a folder. A link in the folder's place, which a command may have put there, has none.
-func entries(dir string) (paths []string, err error) {
+// pathsIn lists the paths in a folder. A link in the folder's place, which a command may have put there, has none.
+func pathsIn(dir string) (paths []string, err error) {
 	if info, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
 		return nil, nil
 	}
@@ -110,7 +110,7 @@ func entries(dir string) (paths []string, err error) {
 }
 
 func olderThan(dir string, before time.Time) ([]string, error) {
-	paths, err := entries(dir)
+	paths, err := pathsIn(dir)
 	return slices.DeleteFunc(paths, func(path string) bool {
 		info, err := os.Lstat(path)
 		return err != nil || !info.Mode().IsRegular() || !info.ModTime().Before(before)

@@ -11,11 +11,10 @@ import (
 // Overview is Status, with what waits for an owner and what has happened lately.
 type Overview struct {
 	Status
-	Agents    int              `json:"agents"`
-	Today     store.Usage      `json:"today"`
-	Approvals []store.Ask      `json:"approvals"`
-	Pairings  []store.Pairing  `json:"pairings"`
-	Incidents []store.Incident `json:"incidents"`
+	Agents    int             `json:"agents"`
+	Today     store.Usage     `json:"today"`
+	Approvals []store.Ask     `json:"approvals"`
+	Pairings  []store.Pairing `json:"pairings"`
 	// Failures are the latest requests that ended badly, and Aside the latest of what was given up on.
 	Failures []Request       `json:"failures"`
 	Aside    []Aside         `json:"aside"`
@@ -32,15 +31,14 @@ func (g *Gateway) Overview(ctx context.Context, _ None) (Overview, error) {
 	c, now := g.Config(), time.Now()
 	o := Overview{Status: status, Agents: len(c.Agents.Entries)}
 	err = g.store.View(func(tx *store.Tx) error {
-		var errs [7]error
+		var errs [6]error
 		o.Approvals, errs[0] = tx.Approvals(now)
 		o.Pairings, errs[1] = tx.PairingRequests(now)
-		o.Incidents, errs[2] = tx.Incidents()
-		o.Aside, errs[3] = listAside(tx, few)
-		o.Messages, errs[4] = tx.Receipts(store.ReceiptFilter{}, several)
-		o.Failures, _, errs[5] = listRequests(tx, store.RequestFilter{Troubled: true}, few)
+		o.Aside, errs[2] = listAside(tx, few)
+		o.Messages, errs[3] = tx.Receipts(store.ReceiptFilter{}, several)
+		o.Failures, _, errs[4] = listRequests(tx, store.RequestFilter{Troubled: true}, few)
 		var today store.Breakdown
-		today, errs[6] = tx.SumLedger(store.LedgerQuery{Since: store.DayOf(now, c.Gateway.Timezone)})
+		today, errs[5] = tx.SumLedger(store.LedgerQuery{Since: store.DayOf(now, c.Gateway.Timezone)})
 		for _, sum := range today.Sums {
 			o.Today.Add(sum.Usage)
 		}
@@ -48,6 +46,3 @@ func (g *Gateway) Overview(ctx context.Context, _ None) (Overview, error) {
 	})
 	return o, err
 }
-
-// Changed returns a channel that is closed once the store, an account's health or the config has changed.
-func (g *Gateway) Changed() <-chan struct{} { return g.store.Changed.Next() }

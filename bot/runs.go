@@ -81,13 +81,13 @@ func (g *Gateway) Timeline(_ context.Context, ref Ref) (Timeline, error) {
 		t.Run = *trace.Run
 		messages, unread := tx.MessagesOf(t.Run, most)
 		t.Messages = forReading(messages)
-		t.Tree, err = wholeTree(tx, t.Run.Request())
+		t.Tree, err = treeOutline(tx, t.Run.Request())
 		return t, errors.Join(err, unread)
 	})
 }
 
-// wholeTree is a request and all that stems from it, without their long texts.
-func wholeTree(tx *store.Tx, request store.Seq) ([]store.Run, error) {
+// treeOutline is a request and all that stems from it, without their long texts.
+func treeOutline(tx *store.Tx, request store.Seq) ([]store.Run, error) {
 	root, found, err := tx.Run(request)
 	runs, unlisted := tx.Tree(request)
 	if found {

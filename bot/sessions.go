@@ -134,3 +134,10 @@ func (g *Gateway) existingSession(tx *store.Tx, key store.SessionKey) (SessionIn
 	}
 	return info, err
 }
+
+// halt stops all of a session's work, and all that it has handed out.
+func (g *Gateway) halt(tx *store.Tx, session store.SessionKey) error {
+	_, running := g.runner.Stop(tx, session, func(store.Item, bool) bool { return true })
+	_, delegated := g.desk.Abandon(tx, g.Config(), session, func(store.Item) bool { return true })
+	return errors.Join(running, delegated)
+}

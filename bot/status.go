@@ -34,7 +34,7 @@ func (g *Gateway) Status(context.Context, None) (Status, error) {
 	for _, configured := range settings.Accounts() {
 		health := Health{Account: configured.Account, Problem: "no gateway is running"}
 		if account := g.accounts.find(configured.Account); account != nil {
-			health = account.update(func(*Health) {})
+			health = account.currentHealth()
 		} else if !configured.Enabled {
 			continue
 		}

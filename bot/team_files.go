@@ -23,7 +23,7 @@ type Cleanup struct {
 // CleanUpTeam deletes a team that is not at work. The Folder that it returns is where its files were kept.
 func (g *Gateway) CleanUpTeam(ctx context.Context, c Cleanup) (info TeamInfo, err error) {
 	home := g.Config().Home
-	team, err := store.Read(g.store, func(tx *store.Tx) (store.Team, error) { return teams.Find(tx, c.Team) })
+	team, err := g.findTeam(c.Team)
 	if err != nil {
 		return info, err
 	}
@@ -54,7 +54,7 @@ func (g *Gateway) CleanUpTeam(ctx context.Context, c Cleanup) (info TeamInfo, er
 }
 
 func (g *Gateway) repoOf(ref TeamRef) (worktrees.Repo, []string, error) {
-	team, err := store.Read(g.store, func(tx *store.Tx) (store.Team, error) { return teams.Find(tx, ref.Team) })
+	team, err := g.findTeam(ref.Team)
 	if err != nil {
 		return worktrees.Repo{}, nil, err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -50,6 +49,10 @@ type MemberInfo struct {
 	Model    config.ModelRef  `json:"model,omitempty"`
 	Profile  config.ProfileID `json:"profile,omitempty"`
 	Activity string           `json:"activity"`
+}
+
+func (g *Gateway) findTeam(name store.TeamName) (store.Team, error) {
+	return store.Read(g.store, func(tx *store.Tx) (store.Team, error) { return teams.Find(tx, name) })
 }
 
 func (g *Gateway) describeTeam(tx *store.Tx, t store.Team) (info TeamInfo, err error) {
@@ -144,7 +147,7 @@ func (g *Gateway) CreateTeam(ctx context.Context, n NewTeam) (TeamInfo, error) {
 			return TeamInfo{}, errors.New("a template needs a goal")
 		}
 		teams.Cast(&team, template)
-		team.Members[0].Name = "lead"
+		team.Members[0].Name = teams.TheLead
 		team.Name = cmp.Or(team.Name, teams.NameAfter(n.Template))
 		fill = func(s *teams.Sitting) error { return s.Stage(template) }
 	}
@@ -190,62 +193,6 @@ func (g *Gateway) changeTeam(ctx context.Context, ref TeamRef, change func(*team
 	return g.Team(ctx, ref)
 }
 
-// NewMember joins a team: the agent of that name if there is one, and otherwise a temporary member.
-type NewMember struct {
-	TeamRef
-	Name store.MemberName `json:"name"`
-	// Task, if set, goes on the board for it.
-	Task         string           `json:"task,omitempty"`
-	Role         string           `json:"role,omitempty"`
-	Model        config.ModelRef  `json:"model,omitempty"`
-	Profile      config.ProfileID `json:"profile,omitempty"`
-	PlanApproval bool             `json:"planApproval,omitempty"`
-}
-
-// AddMember adds a member.
-func (g *Gateway) AddMember(ctx context.Context, n NewMember) (TeamInfo, error) {
-	member := store.Member{Name: n.Name, Role: n.Role, Model: n.Model, Profile: n.Profile}
-	if _, resident := g.Config().Agents.Entries[config.AgentID(n.Name)]; resident {
-		member.Agent = config.AgentID(n.Name)
-	} else if n.Task+n.Role+string(n.Profile) == "" {
-		_, err := g.Config().Agents.Find(config.AgentID(n.Name))
-		return TeamInfo{}, fmt.Errorf("a temporary member needs a task or a role, and %w", err)
-	}
-	if n.PlanApproval {
-		member.Gate = store.PlanRequired
-	}
-	return g.changeTeam(ctx, n.TeamRef, func(s *teams.Sitting) error {
-		_, err := s.Add(store.Operator, member)
-		if n.Task != "" && err == nil {
-			_, err = s.AddTask(store.Operator, store.BoardTask{Subject: n.Task, Owner: n.Name})
-		}
-		return err
-	})
-}
-
-// MemberRef names a member.
-type MemberRef struct {
-	TeamRef
-	Member store.MemberName `json:"member,omitempty"`
-}
-
-// RemoveMember takes a member out at once.
-func (g *Gateway) RemoveMember(ctx context.Context, ref MemberRef) (TeamInfo, error) {
-	return g.changeTeam(ctx, ref.TeamRef, func(s *teams.Sitting) error { return s.Remove(store.Operator, ref.Member) })
-}
-
-// PlanRuling is the operator's answer to a member's plan.
-type PlanRuling struct {
-	MemberRef
-	Approve bool   `json:"approve"`
-	Remarks string `json:"remarks,omitempty"`
-}
-
-// RuleOnPlan approves or rejects a plan.
-func (g *Gateway) RuleOnPlan(ctx context.Context, r PlanRuling) (TeamInfo, error) {
-	return g.changeTeam(ctx, r.TeamRef, func(s *teams.Sitting) error { return s.Rule(store.Operator, r.Member, r.Approve, r.Remarks) })
-}
-
 // StopTeam ends a team's work.
 func (g *Gateway) StopTeam(ctx context.Context, ref TeamRef) (TeamInfo, error) {
 	return g.changeTeam(ctx, ref, (*teams.Sitting).Stop)
@@ -264,18 +211,4 @@ func (a arrival) team(string) (string, error) {
 	overview, err := teams.Overview(a.tx, team)
 	usage, unread := a.tx.TeamUsage(team.Name)
 	return fmt.Sprintf("**%s** (%s): %s\n\n%s\nSpent: %s.", team.Name, team.State, team.Goal, overview, usage), errors.Join(err, unread)
-}
-
-// tryProfile runs an outside command on a trivial prompt, in an empty folder.
-func (g *Gateway) tryProfile(ctx context.Context, id config.ProfileID) ModelReport {
-	report, began := ModelReport{Model: config.ModelRef(id)}, time.Now()
-	dir, err := os.MkdirTemp("", "roost-profile")
-	if err == nil {
-		defer os.RemoveAll(dir)
-		_, err = teams.Run(ctx, g.Config(), id, dir, "Answer with the one word OK, and do nothing else.", 2*time.Minute)
-	}
-	if report.Answers, report.Took = err == nil, time.Since(began); err != nil {
-		report.Problem = err.Error()
-	}
-	return report
 }

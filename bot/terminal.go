@@ -3,14 +3,10 @@ package bot
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 
-	"roost/agents"
-	"roost/agents/teams"
 	"roost/channels"
 	"roost/config"
 	"roost/routing"
@@ -52,7 +48,7 @@ func (g *Gateway) Chat(ctx context.Context, p Prompt, hear func(Said) error) err
 	agent := cmp.Or(p.Agent, settings.Agents.Default)
 	var seat store.SessionKey
 	if p.Team != "" {
-		team, err := store.Read(g.store, func(tx *store.Tx) (store.Team, error) { return teams.Find(tx, p.Team) })
+		team, err := g.findTeam(p.Team)
 		if err != nil {
 			return err
 		}
@@ -112,93 +108,4 @@ func (g *Gateway) Chat(ctx context.Context, p Prompt, hear func(Said) error) err
 			return ctx.Err()
 		}
 	}
-}
-
-// terminals is the carrier for `roost chat`. Each prompt is a chat of its own,
-// so that a reply reaches the terminal that asked and no other.
-type terminals struct {
-	pacer *pacer
-	mu    sync.Mutex
-	lines map[channels.UserID]*line
-}
-
-type line struct {
-	id      channels.UserID
-	replies chan channels.Outgoing
-	drafts  chan string // holds only the latest
-	ctx     context.Context
-	hangUp  context.CancelFunc
-}
-
-func newTerminals() *terminals {
-	return &terminals{pacer: newPacer(channels.Pace{}), lines: map[channels.UserID]*line{}}
-}
-
-func (t *terminals) open(ctx context.Context) *line {
-	l := &line{id: channels.UserID(rand.Text()[:12]), replies: make(chan channels.Outgoing), drafts: make(chan string, 1)}
-	l.ctx, l.hangUp = context.WithCancel(ctx)
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.lines[l.id] = l
-	return l
-}
-
-func (t *terminals) close(l *line) {
-	l.hangUp()
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	delete(t.lines, l.id)
-}
-
-func (t *terminals) Render(markdown string) []channels.Part {
-	return []channels.Part{{Markup: markdown}}
-}
-
-func (t *terminals) stage(at channels.Address) agents.Stage {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	switch l := t.lines[at.User]; {
-	case l == nil:
-		return agents.NoStage{}
-	case at.ID == programAccount:
-		return wordsOnly{l}
-	default:
-		return l
-	}
-}
-
-func (l *line) Write(soFar string) {
-	l.Leave()
-	l.drafts <- soFar // only one turn at a time writes to a line
-}
-
-func (l *line) Use(tools []config.ToolName) { l.Write(progressLine(tools)) }
-
-// Leave withdraws a draft that has not been read.
-func (l *line) Leave() {
-	select {
-	case <-l.drafts:
-	default:
-	}
-}
-
-// Send counts a reply as delivered even if its terminal has closed, since the session is where an
-// owner reads it then. A program's exchange leaves no session to come back to.
-func (t *terminals) Send(ctx context.Context, out channels.Outgoing) (channels.MessageID, error) {
-	t.mu.Lock()
-	l := t.lines[out.To.User]
-	t.mu.Unlock()
-	if l != nil {
-		select {
-		case l.replies <- out:
-			return "", nil
-		case <-ctx.Done():
-			return "", ctx.Err()
-		case <-l.ctx.Done():
-		}
-	}
-	if out.To.ID == programAccount {
-		return "", &channels.Failure{Kind: channels.Refused, Err: errors.New("the program that asked has left")}
-	}
-	return "", nil
 }

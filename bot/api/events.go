@@ -22,7 +22,7 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Accel-Buffering", "no")
 	for {
 		changed := s.gateway.Changed()
-		if given := bearer(r); !s.issued(given) && !same(given, s.token()) {
+		if given := bearer(r); !s.issued(given) && !sameSecret(given, s.token()) {
 			return // it has signed out, or the token has changed
 		}
 		data, _ := json.Marshal(change{s.gateway.Config().Gateway.Banner})

@@ -129,3 +129,16 @@ func describeAPI(w http.ResponseWriter, _ *http.Request) {
 	}})
 	writeJSON(w, http.StatusOK, d)
 }
+
+func describeConsole(d *document) {
+	d.add(http.MethodPost, "/api/console/link", route{ID: "NewLink", Responses: giving[Link, failure](d, jsonType)})
+	d.add(http.MethodPost, "/api/console/sign-in", route{
+		ID: "SignIn", Summary: "Trade a link's code or the token for a session's key", Security: []requirement{},
+		Request: taking[signIn](d), Responses: giving[session, failure](d, jsonType),
+	})
+	d.add(http.MethodPost, "/api/console/sign-out", route{ID: "SignOut", Responses: giving[bot.None, failure](d, jsonType)})
+	d.add(http.MethodGet, "/api/events", route{
+		ID: "Events", Summary: "An event at once, and whenever anything has changed", Responses: giving[change, failure](d, "text/event-stream"),
+	})
+	d.add(http.MethodPost, "/api/usage.csv", route{ID: "UsageCSV", Request: taking[bot.UsageQuery](d), Responses: giving[string, failure](d, "text/csv")})
+}

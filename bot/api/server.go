@@ -1,3 +1,4 @@
+// Package api is the gateway's HTTP interface, and the client through which the CLI uses it.
 package api
 
 import (

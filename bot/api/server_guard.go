@@ -21,7 +21,7 @@ func bearer(r *http.Request) string {
 	return strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 }
 
-func same(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
+func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
 
 func (s *Server) token() string {
 	return cmp.Or(s.gateway.Config().Gateway.Token.Reveal(), s.generated)
@@ -29,7 +29,7 @@ func (s *Server) token() string {
 
 // issued reports that a key is the CLI's, or that of a console's session.
 func (s *Server) issued(key string) bool {
-	return same(key, s.endpoint.Key) || s.passes.holds(sessionPass, key, s.token())
+	return sameSecret(key, s.endpoint.Key) || s.passes.holds(sessionPass, key, s.token())
 }
 
 func (s *Server) requireToken(next http.Handler) http.Handler {
@@ -43,7 +43,7 @@ func (s *Server) requireToken(next http.Handler) http.Handler {
 // checkToken reports whether given is the token. If not, it has answered. The token is the
 // one secret that a person may have chosen, so it is the one at which guesses are limited.
 func (s *Server) checkToken(w http.ResponseWriter, r *http.Request, given, refusal string) bool {
-	right := same(given, s.token())
+	right := sameSecret(given, s.token())
 	switch {
 	case given != "" && !s.guesses.allow(r.RemoteAddr, right):
 		w.Header().Set("Retry-After", fmt.Sprint(guessEvery.Seconds()))

@@ -3,7 +3,6 @@ package api
 import (
 	"net/http"
 	"os"
-	"strings"
 
 	"roost/agents/teams"
 	"roost/bot"
@@ -57,7 +56,7 @@ func (s *Server) memberRoutes() http.Handler {
 		writeError(w, http.StatusForbidden, "a team token is good only for roost task and roost inbox")
 	})
 	return http.StripPrefix(memberPrefix, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, good := s.gateway.AsMember(r.Context(), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+		ctx, good := s.gateway.AsMember(r.Context(), bearer(r))
 		if !good {
 			writeError(w, http.StatusUnauthorized, "the team token is wrong, or its command has ended")
 			return

@@ -65,13 +65,6 @@ func (a *app) agentsCommand() *cobra.Command {
 	)
 }
 
-// byAgent is a command whose one argument is an agent.
-func byAgent[Out any](a *app, use, short string, op api.Operation[bot.AgentRef, Out], render func(*page, Out)) *cobra.Command {
-	return command(use, short, cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
-		return perform(ctx, a, op, bot.AgentRef{ID: config.AgentID(args[0])}, render)
-	})
-}
-
 func renderAgent(p *page, agent bot.AgentInfo) {
 	p.row("Agent:", agent.ID)
 	if agent.Description != "" {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/agents/delegation"
 	"roost/bot"
 	"roost/bot/api"
 )
@@ -19,7 +18,7 @@ func (a *app) asideCommand() *cobra.Command {
 			if x.Chat.Platform != "" {
 				chat = x.Chat.String()
 			}
-			return []any{x.ID, x.Kind, x.At, chat, x.Problem, delegation.Headline(x.Text)}
+			return []any{x.ID, x.Kind, x.At, chat, x.Problem, headline(x.Text)}
 		}))
 	})
 	limitFlag(list, &query.Limit)

@@ -40,14 +40,3 @@ func (a *app) addBindingCommand(use string) *cobra.Command {
 	matchFlags(cmd, &binding.Match)
 	return cmd
 }
-
-// byID is a command whose one argument is a number from a list.
-func byID[Out any](a *app, use, short string, op api.Operation[bot.Ref, Out], render func(*page, Out)) *cobra.Command {
-	return command(use, short, cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
-		id, err := parseID(args)
-		if err != nil {
-			return err
-		}
-		return perform(ctx, a, op, bot.Ref{ID: id}, render)
-	})
-}

@@ -30,7 +30,7 @@ func (a *app) chatCommand() *cobra.Command {
 					return err
 				}
 			}
-			return a.working(ctx, bot.TerminalOnly, func(client *api.Client) error {
+			return a.withGateway(ctx, bot.TerminalOnly, func(client *api.Client) error {
 				if err := refuseAgentAsMessage(ctx, client, prompt, args); err != nil {
 					return err
 				}

@@ -3,19 +3,16 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
-	"roost/bot"
-	"roost/bot/api"
 	"roost/config"
 )
 
@@ -75,48 +72,6 @@ func (a *app) root() *cobra.Command {
 	return root
 }
 
-// release is the version that the linker stamps on a release build.
-var release string
-
-func version() string {
-	if release != "" {
-		return release
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
-
-func (a *app) versionCommand() *cobra.Command {
-	type build struct {
-		Version string `json:"version"`
-	}
-	return command("version", "Print the version", cobra.NoArgs, func(context.Context, []string) error {
-		return show(a, build{version()}, func(p *page, b build) { p.line("roost %s", b.Version) })
-	})
-}
-
-func command(use, short string, args cobra.PositionalArgs, run func(context.Context, []string) error) *cobra.Command {
-	return &cobra.Command{
-		Use: use, Short: short,
-		Args: func(cmd *cobra.Command, given []string) error {
-			if err := args(cmd, given); err != nil {
-				return fmt.Errorf("%w\nusage: %s", err, cmd.UseLine())
-			}
-			return nil
-		},
-		RunE: func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), args) },
-	}
-}
-
-// group holds subcommands. Without one it prints its help; with an unknown one it fails.
-func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	parent := &cobra.Command{Use: use, Short: short, Args: knownSubcommand, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-	parent.AddCommand(commands...)
-	return parent
-}
-
 func (a *app) home() (config.Home, error) { return config.FindHome(a.configFile) }
 
 func (a *app) loadConfig() (*config.Config, error) {
@@ -140,44 +95,4 @@ func (a *app) logger(level slog.Level) *slog.Logger {
 	return log
 }
 
-func (a *app) connect(ctx context.Context, level slog.Level) (*api.Client, error) {
-	if member := api.Member(); member != nil {
-		return member, nil
-	}
-	home, err := a.home()
-	if err != nil {
-		return nil, err
-	}
-	return api.Connect(ctx, home, a.logger(level))
-}
-
-// working runs f with a client of a gateway that runs turns: the one that is running, or one for the while.
-func (a *app) working(ctx context.Context, mode bot.Mode, f func(*api.Client) error) error {
-	client, err := a.connect(ctx, slog.LevelWarn)
-	if err != nil {
-		return err
-	}
-	if client.Gateway == nil {
-		return f(client)
-	}
-	return serving(client.Gateway, mode, func(*api.Server) error { return f(client) })
-}
-
-// ask carries out one operation.
-func ask[In, Out any](ctx context.Context, a *app, op api.Operation[In, Out], in In) (out Out, err error) {
-	client, err := a.connect(ctx, slog.LevelError)
-	if err != nil {
-		return out, err
-	}
-	out, err = op.Call(ctx, client, in)
-	return out, errors.Join(err, client.Close())
-}
-
-// perform carries out one operation and shows its result.
-func perform[In, Out any](ctx context.Context, a *app, op api.Operation[In, Out], in In, render func(*page, Out)) error {
-	out, err := ask(ctx, a, op, in)
-	if err != nil {
-		return err
-	}
-	return show(a, out, render)
-}
+func (a *app) interactive() bool { return term.IsTerminal(int(a.in.Fd())) }

@@ -34,7 +34,7 @@ func (a *app) compareCommand() *cobra.Command {
 				return err
 			}
 			cases.Agent = cmp.Or(agent, cases.Agent)
-			return a.working(ctx, bot.TerminalOnly, func(client *api.Client) error {
+			return a.withGateway(ctx, bot.TerminalOnly, func(client *api.Client) error {
 				result, err := a.compare(ctx, client, cases)
 				if err != nil && ctx.Err() != nil {
 					err = errors.New("interrupted")

@@ -3,14 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"roost/agents/delegation"
 	"roost/bot"
 	"roost/bot/api"
 	"roost/config"
@@ -88,29 +86,6 @@ func (a *app) jobChangeCommand(use, short string, args cobra.PositionalArgs, op 
 	return cmd
 }
 
-// optionalFlag leaves its pointer nil unless the flag is given.
-func optionalFlag[T any](cmd *cobra.Command, into **T, parse func(string) (T, error), name, usage string) {
-	cmd.Flags().Var(setOptional(into, parse), name, usage)
-}
-
-func setOptional[T any](into **T, parse func(string) (T, error)) flagValue {
-	return func(text string) error {
-		value, err := parse(text)
-		*into = &value
-		return err
-	}
-}
-
-func asText[S ~string](text string) (S, error) { return S(text), nil }
-
-func unmarshalled[T any, P interface {
-	*T
-	encoding.TextUnmarshaler
-}](text string) (value T, err error) {
-	err = P(&value).UnmarshalText([]byte(text))
-	return value, err
-}
-
 func jobDestination(j bot.JobInfo) string {
 	if j.To.Platform == "" {
 		return "no chat"
@@ -176,10 +151,10 @@ func renderJobRuns(p *page, runs []bot.JobRun) {
 			delivered = "no: " + r.Delivery.Problem
 		}
 		arrived := r.Delivery.Problem == "" && !r.Delivery.At.IsZero()
-		if unseen.ID == 0 && !arrived && r.Output != delegation.Headline(r.Output) {
+		if unseen.ID == 0 && !arrived && r.Output != headline(r.Output) {
 			unseen = r
 		}
-		return []any{r.Job, r.Due, r.Started, jobOutcome(r), r.Usage.Tokens(), delivered, cmp.Or(r.Cause, delegation.Headline(r.Output))}
+		return []any{r.Job, r.Due, r.Started, jobOutcome(r), r.Usage.Tokens(), delivered, cmp.Or(r.Cause, headline(r.Output))}
 	})(p, runs)
 	if unseen.ID != 0 {
 		p.line("\nThe output of run %d, which no chat has seen (--json has that of every run):\n\n%s", unseen.ID, unseen.Output)

@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"roost/channels"
+	"roost/config"
 	"roost/store"
 )
 
@@ -61,4 +63,45 @@ func parseID(args []string) (store.Seq, error) {
 		return 0, fmt.Errorf("%q is not an id: give the number from the list", args[0])
 	}
 	return store.Seq(id), nil
+}
+
+// matchFlags are how route describes a message, and bind the messages that it is for.
+func matchFlags(cmd *cobra.Command, m *config.Match) {
+	textFlag(cmd, &m.Channel, "channel", "telegram, slack or discord")
+	textFlag(cmd, &m.Account, "account", "the bot's account, if the channel has several")
+	peerFlag(cmd, &m.Peer, "peer", "direct:USER or group:CHAT")
+	textFlag(cmd, &m.Guild, "guild", "the Discord server")
+	listFlag(cmd, &m.Roles, "role", "a Discord role; may be repeated")
+	textFlag(cmd, &m.Team, "team", "the Slack workspace")
+	required(cmd, "channel")
+}
+
+func peerFlag(cmd *cobra.Command, into *channels.Peer, name, usage string) {
+	cmd.Flags().Var(flagValue(func(text string) (err error) {
+		*into, err = channels.ParsePeer(text)
+		return err
+	}), name, usage)
+}
+
+// optionalFlag leaves its pointer nil unless the flag is given.
+func optionalFlag[T any](cmd *cobra.Command, into **T, parse func(string) (T, error), name, usage string) {
+	cmd.Flags().Var(setOptional(into, parse), name, usage)
+}
+
+func setOptional[T any](into **T, parse func(string) (T, error)) flagValue {
+	return func(text string) error {
+		value, err := parse(text)
+		*into = &value
+		return err
+	}
+}
+
+func asText[S ~string](text string) (S, error) { return S(text), nil }
+
+func unmarshalled[T any, P interface {
+	*T
+	encoding.TextUnmarshaler
+}](text string) (value T, err error) {
+	err = P(&value).UnmarshalText([]byte(text))
+	return value, err
 }

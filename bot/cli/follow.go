@@ -2,38 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"sync"
-	"time"
 
 	"roost/bot"
 	"roost/bot/api"
 	"roost/store"
 )
-
-// patient is ask for an operation that waits. With no gateway to wait in, it looks again and
-// again, and lets go of the store in between, so that one can start.
-func patient[In, Out any](a *app, op api.Operation[In, Out]) func(context.Context, In) (Out, error) {
-	const rest = 500 * time.Millisecond
-	explain := sync.OnceFunc(func() {
-		fmt.Fprintln(a.errOut, "No gateway is running, so no member works until `roost run` starts one. Waiting.")
-	})
-	return func(ctx context.Context, in In) (Out, error) {
-		for {
-			out, err := ask(ctx, a, op, in)
-			if !errors.Is(err, bot.ErrWouldWait) {
-				return out, err
-			}
-			explain()
-			select {
-			case <-time.After(rest):
-			case <-ctx.Done():
-				return out, ctx.Err()
-			}
-		}
-	}
-}
 
 // follow reports a team's log, and then each addition, until the team ends or ctx does.
 func (a *app) follow(ctx context.Context, team bot.TeamRef, report func([]store.Mail) error) error {

@@ -68,7 +68,7 @@ func (a *app) setUp(ctx context.Context) error {
 	if len(w.config.Accounts()) == 0 {
 		return nil
 	}
-	return a.working(ctx, bot.Serving, func(client *api.Client) error {
+	return a.withGateway(ctx, bot.Serving, func(client *api.Client) error {
 		w.say("\nNow send your bot a direct message. It will answer with a pairing code.")
 		return w.untilRight(ctx, func(ctx context.Context) error { return w.pairOwner(ctx, client) })
 	})

@@ -9,6 +9,8 @@ import (
 	"text/tabwriter"
 	"time"
 	"unicode"
+
+	"roost/agents/delegation"
 )
 
 // show prints a result: as JSON if that was asked for, and otherwise as render lays it out.
@@ -85,3 +87,5 @@ func printable(text string) string {
 		return r
 	}, text)
 }
+
+func headline(text string) string { return delegation.Headline(text) }

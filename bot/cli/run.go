@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -10,7 +9,6 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"roost/bot"
 	"roost/bot/api"
@@ -26,8 +24,6 @@ or write %s`
 func (a *app) runCommand() *cobra.Command {
 	return command("run", "Run the gateway", cobra.NoArgs, func(ctx context.Context, _ []string) error { return a.run(ctx) })
 }
-
-func (a *app) interactive() bool { return term.IsTerminal(int(a.in.Fd())) }
 
 func (a *app) run(ctx context.Context) error {
 	c, err := a.loadConfig()
@@ -78,22 +74,4 @@ func (a *app) run(ctx context.Context) error {
 			}
 		}
 	})
-}
-
-// serving runs a gateway and its API while f does, and then closes both. The API
-// is up before any bot connects, and stays up until the last reply has gone.
-func serving(g *bot.Gateway, mode bot.Mode, f func(*api.Server) error) error {
-	address := g.Config().Gateway.Listen
-	if mode != bot.Serving {
-		address = "127.0.0.1:0" // only for other roost commands, which find it through the home
-	}
-	server, err := api.Listen(g, address)
-	if err != nil {
-		return errors.Join(err, g.Close())
-	}
-	if err = g.Start(mode); err == nil {
-		server.Serve()
-		err = f(server)
-	}
-	return errors.Join(err, server.Withdraw(), g.Close(), server.Close())
 }

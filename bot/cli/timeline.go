@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"roost/agents/delegation"
 	"roost/store"
 )
 
@@ -53,7 +52,7 @@ func renderTimeline(p *page, root store.Run, tree []store.Run) {
 	p.line("\nIn all: %s.", total)
 	for _, run := range ordered[1:] {
 		if run.Input != "" {
-			p.line("\n%s\n  in:  %s\n  out: %s", fmt.Sprint(run.ID, " ", cmp.Or(string(run.Member), string(run.Agent))), delegation.Headline(run.Input), delegation.Headline(cmp.Or(run.Output, run.Cause)))
+			p.line("\n%s\n  in:  %s\n  out: %s", fmt.Sprint(run.ID, " ", cmp.Or(string(run.Member), string(run.Agent))), headline(run.Input), headline(cmp.Or(run.Output, run.Cause)))
 		}
 	}
 }

@@ -53,7 +53,7 @@ type Plan struct {
 }
 
 type converter struct {
-	*ledger
+	*findings
 	Plan
 	// dir is OpenClaw's folder.
 	dir           string
@@ -81,7 +81,7 @@ func Prepare(path string, home config.Home, owner config.Identity) (*Plan, error
 	if err != nil {
 		return nil, err
 	}
-	c := &converter{ledger: new(ledger), dir: filepath.Dir(file), Plan: Plan{home: home, secrets: map[string]string{}}}
+	c := &converter{findings: new(findings), dir: filepath.Dir(file), Plan: Plan{home: home, secrets: map[string]string{}}}
 	if c.root = c.settingOf("", value); !c.root.isObject() {
 		return nil, fmt.Errorf("%s is not an OpenClaw config: it must hold one object", file)
 	}

@@ -77,7 +77,7 @@ func (c *converter) listOwners(owners []config.Identity, links map[config.Identi
 			}
 		}
 		if put(&c.out.People, name, entry); i == 0 {
-			c.NotesScope = store.Scope("person:" + name)
+			c.NotesScope = store.PersonScope(name)
 		}
 	}
 }
@@ -98,7 +98,7 @@ func (c *converter) scopeWithoutOwner() store.Scope {
 	if only.User == "" || c.state.unread || len(c.out.People) > 0 {
 		return terminal
 	}
-	return store.Scope("user:" + only.String())
+	return store.UserScope(only)
 }
 
 // identitiesIn reads a list of PLATFORM:ID. A bare id stands for whoever is admitted under it.

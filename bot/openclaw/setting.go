@@ -12,7 +12,7 @@ import (
 // setting is a value in one of OpenClaw's files. It remembers whether it was read, so
 // that whatever the conversion never looked at can be listed. A nil setting is an absent one.
 type setting struct {
-	*ledger
+	*findings
 	path string
 
 	fields map[string]*setting // set for an object
@@ -22,22 +22,22 @@ type setting struct {
 	entered, settled, overridden bool
 }
 
-// ledger is what all the settings of an installation share.
-type ledger struct {
+// findings are shared by all the settings of an installation.
+type findings struct {
 	variables variables
 	left      []Omission
 	faults    []error
 }
 
-func (l *ledger) omit(what, reason string) {
+func (l *findings) omit(what, reason string) {
 	if omission := (Omission{what, reason}); !slices.Contains(l.left, omission) {
 		l.left = append(l.left, omission)
 	}
 }
 
 // settingOf builds the tree for a decoded value.
-func (l *ledger) settingOf(path string, value any) *setting {
-	s := &setting{ledger: l, path: path}
+func (l *findings) settingOf(path string, value any) *setting {
+	s := &setting{findings: l, path: path}
 	switch value := value.(type) {
 	case nil:
 		return nil

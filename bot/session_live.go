@@ -50,7 +50,7 @@ func (g *Gateway) Live(_ context.Context, q LiveQuery) (Live, error) {
 		if len(messages) > 0 {
 			latest, _, errs[1] = tx.Run(messages[len(messages)-1].Run)
 		}
-		live.Tree, errs[2] = wholeTree(tx, latest.Request())
+		live.Tree, errs[2] = treeOutline(tx, latest.Request())
 		live.Asks, errs[3] = tx.Asks(time.Now())
 		live.Asks = slices.DeleteFunc(live.Asks, func(ask store.Ask) bool {
 			inTree := slices.ContainsFunc(live.Tree, func(run store.Run) bool { return run.Session == ask.Session })

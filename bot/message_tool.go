@@ -19,8 +19,8 @@ import (
 	"roost/store"
 )
 
-// maxUpload is the most that any of the platforms takes from a bot by default.
 const (
+	// maxUpload is Telegram's limit. Slack's is higher, and Discord's adapter refuses what is over its own.
 	maxUpload       = 50 << 20
 	maxFilesPerSend = 10
 )

@@ -1,0 +1,57 @@
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+
+	"roost/bot"
+)
+
+// maxBody is the largest request that the API reads.
+const maxBody = 4 << 20
+
+// failure is the body of every error response.
+type failure struct {
+	Error string `json:"error"`
+}
+
+// readJSON takes an empty body for an empty object. If it reports false, it has answered.
+func readJSON(w http.ResponseWriter, r *http.Request, into any) bool {
+	body := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody))
+	body.DisallowUnknownFields()
+	err := body.Decode(into)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		writeError(w, http.StatusRequestEntityTooLarge, "the request is larger than 4 MiB")
+		return false
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		writeError(w, http.StatusBadRequest, err.Error())
+		return false
+	}
+	return true
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // it fails only if the client has left
+}
+
+func writeError(w http.ResponseWriter, status int, message string) {
+	if _, forOpenAI := w.(openAIWriter); forOpenAI {
+		chatError{status: status, Message: message}.write(w)
+		return
+	}
+	writeJSON(w, status, failure{message})
+}
+
+func writeFailure(w http.ResponseWriter, err error) { writeError(w, statusOf(err), err.Error()) }
+
+func statusOf(err error) int {
+	return [...]int{
+		bot.Asker: http.StatusUnprocessableEntity, bot.Machine: http.StatusInternalServerError,
+		bot.Provider: http.StatusBadGateway, bot.Nobody: http.StatusServiceUnavailable,
+	}[bot.BlameFor(err)]
+}

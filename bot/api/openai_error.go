@@ -1,0 +1,70 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"roost/agents/model"
+	"roost/bot"
+	"roost/store"
+)
+
+// openAIWriter marks a response whose errors take OpenAI's shape, those of the guards included.
+type openAIWriter struct{ http.ResponseWriter }
+
+func (w openAIWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+// asOpenAI passes requests on to where they would have gone, with their responses marked.
+func asOpenAI(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, "/v1/") {
+			w = openAIWriter{w}
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// failureOf is the error for a turn that has no answer. One that was cut short has what it got.
+func failureOf(done bot.Completion) *chatError {
+	run := done.Run
+	failure := &chatError{status: http.StatusBadGateway, Message: fmt.Sprintf("%s (run %d: %s)", done.Text, run.ID, run.Cause)}
+	switch {
+	case run.Outcome == store.Limited && strings.HasSuffix(run.Cause, "PerDay"):
+		failure.status, failure.Code = http.StatusTooManyRequests, new("insufficient_quota")
+	case run.Outcome == store.Answered, run.Outcome == store.Limited:
+		return nil
+	case run.Outcome != store.Failed:
+		failure.status = http.StatusInternalServerError
+	case strings.Contains(run.Cause, model.Overflow.String()):
+		failure.status, failure.Code = http.StatusBadRequest, new("context_length_exceeded")
+	}
+	return failure
+}
+
+// chatError is an error as OpenAI's clients expect it.
+type chatError struct {
+	status  int
+	Message string  `json:"message"`
+	Type    string  `json:"type"`
+	Param   *string `json:"param"`
+	Code    *string `json:"code"`
+}
+
+type chatFailure struct {
+	Error chatError `json:"error"`
+}
+
+func (e chatError) body() chatFailure {
+	switch {
+	case e.status == http.StatusTooManyRequests:
+		e.Type = "rate_limit_error"
+	case e.status < http.StatusInternalServerError:
+		e.Type = "invalid_request_error"
+	default:
+		e.Type = "server_error"
+	}
+	return chatFailure{e}
+}
+
+func (e chatError) write(w http.ResponseWriter) { writeJSON(w, e.status, e.body()) }

@@ -1,0 +1,37 @@
+package api
+
+import (
+	"encoding/csv"
+	"net/http"
+	"regexp"
+	"strconv"
+
+	"roost/bot"
+)
+
+// usageCSV is the Usage operation for a spreadsheet, with every row.
+func (s *Server) usageCSV(w http.ResponseWriter, r *http.Request) {
+	var query bot.UsageQuery
+	if !readJSON(w, r, &query) {
+		return
+	}
+	query.Limit = -1
+	lines, err := s.gateway.Usage(r.Context(), query)
+	if err != nil {
+		writeFailure(w, err)
+		return
+	}
+	// Spreadsheets run what starts with one of these signs, and some start a cell at any semicolon or tab.
+	formula := regexp.MustCompile(`(^|[;\t\r\n])([\s"]*[-=+@－＝＋＠])`)
+	rows := [][]string{{"day", "agent", "person", "model", "job", "calls", "inputTokens", "cachedTokens", "outputTokens", "dollars"}}
+	for _, line := range lines {
+		var row []string
+		for _, dimension := range bot.Dimensions() {
+			row = append(row, formula.ReplaceAllString(dimension.Of(line.Spending), "$1'$2"))
+		}
+		rows = append(rows, append(row, strconv.Itoa(line.Calls), strconv.Itoa(line.Input), strconv.Itoa(line.Cached),
+			strconv.Itoa(line.Output), strconv.FormatFloat(line.Dollars, 'f', 6, 64)))
+	}
+	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+	_ = csv.NewWriter(w).WriteAll(rows) // it fails only if the client has left
+}

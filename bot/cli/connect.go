@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"roost/bot"
+	"roost/bot/api"
+)
+
+func (a *app) connect(ctx context.Context, level slog.Level) (*api.Client, error) {
+	if member := api.Member(); member != nil {
+		return member, nil
+	}
+	home, err := a.home()
+	if err != nil {
+		return nil, err
+	}
+	return api.Connect(ctx, home, a.logger(level))
+}
+
+// withGateway runs f with a client of a gateway that runs turns: the one that is running, or one for the while.
+func (a *app) withGateway(ctx context.Context, mode bot.Mode, f func(*api.Client) error) error {
+	client, err := a.connect(ctx, slog.LevelWarn)
+	if err != nil {
+		return err
+	}
+	if client.Gateway == nil {
+		return f(client)
+	}
+	return serving(client.Gateway, mode, func(*api.Server) error { return f(client) })
+}
+
+// ask carries out one operation.
+func ask[In, Out any](ctx context.Context, a *app, op api.Operation[In, Out], in In) (out Out, err error) {
+	client, err := a.connect(ctx, slog.LevelError)
+	if err != nil {
+		return out, err
+	}
+	out, err = op.Call(ctx, client, in)
+	return out, errors.Join(err, client.Close())
+}
+
+// perform carries out one operation and shows its result.
+func perform[In, Out any](ctx context.Context, a *app, op api.Operation[In, Out], in In, render func(*page, Out)) error {
+	out, err := ask(ctx, a, op, in)
+	if err != nil {
+		return err
+	}
+	return show(a, out, render)
+}
+
+// serving runs a gateway and its API while f does, and then closes both. The API
+// is up before any bot connects, and stays up until the last reply has gone.
+func serving(g *bot.Gateway, mode bot.Mode, f func(*api.Server) error) error {
+	address := g.Config().Gateway.Listen
+	if mode != bot.Serving {
+		address = "127.0.0.1:0" // only for other roost commands, which find it through the home
+	}
+	server, err := api.Listen(g, address)
+	if err != nil {
+		return errors.Join(err, g.Close())
+	}
+	if err = g.Start(mode); err == nil {
+		server.Serve()
+		err = f(server)
+	}
+	return errors.Join(err, server.Withdraw(), g.Close(), server.Close())
+}
+
+// patient is ask for an operation that waits. With no gateway to wait in, it looks again and
+// again, and lets go of the store in between, so that one can start.
+func patient[In, Out any](a *app, op api.Operation[In, Out]) func(context.Context, In) (Out, error) {
+	const rest = 500 * time.Millisecond
+	explain := sync.OnceFunc(func() {
+		fmt.Fprintln(a.errOut, "No gateway is running, so no member works until `roost run` starts one. Waiting.")
+	})
+	return func(ctx context.Context, in In) (Out, error) {
+		for {
+			out, err := ask(ctx, a, op, in)
+			if !errors.Is(err, bot.ErrWouldWait) {
+				return out, err
+			}
+			explain()
+			select {
+			case <-time.After(rest):
+			case <-ctx.Done():
+				return out, ctx.Err()
+			}
+		}
+	}
+}

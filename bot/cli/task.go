@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"roost/bot"
+	"roost/bot/api"
+	"roost/config"
+	"roost/store"
+)
+
+func parseTaskIDs(texts ...string) ([]store.TaskID, error) {
+	ids := []store.TaskID{}
+	for _, text := range slices.DeleteFunc(texts, func(s string) bool { return s == "" }) {
+		id, err := parseID([]string{text})
+		if ids = append(ids, store.TaskID(id)); err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
+}
+
+func blockedByFlag(cmd *cobra.Command, into *[]store.TaskID) {
+	cmd.Flags().Var(flagValue(func(text string) error {
+		ids, err := parseTaskIDs(strings.Split(strings.ReplaceAll(text, " ", ""), ",")...)
+		*into = append(ids, *into...)
+		return err
+	}), "blocked-by", "the tasks that it waits for: ID,ID")
+}
+
+func (a *app) taskCommand() *cobra.Command {
+	renderTask := func(p *page, t store.BoardTask) { p.line("Task %d is %s: %s", t.ID, t.Status, headline(t.Subject)) }
+
+	var task bot.NewTask
+	create := command("create TEAM SUBJECT", "Put a task on a team's board", cobra.ExactArgs(2), func(ctx context.Context, args []string) error {
+		task.TeamRef, task.Subject = teamRef(args), args[1]
+		return perform(ctx, a, api.CreateTask, task, renderTask)
+	})
+	textFlag(create, &task.Owner, "owner", "the member that it is for")
+	create.Flags().IntVar(&task.Priority, "priority", 0, "the highest is taken up first")
+	blockedByFlag(create, &task.BlockedBy)
+
+	var change bot.TaskUpdate
+	update := command("update TEAM ID", "Change a task", cobra.ExactArgs(2), func(ctx context.Context, args []string) error {
+		id, err := parseID(args[1:])
+		if change.TeamRef, change.ID = teamRef(args), store.TaskID(id); err != nil {
+			return err
+		}
+		return perform(ctx, a, api.UpdateTask, change, renderTask)
+	})
+	textFlag(update, &change.Status, "status", "pending, in_progress, completed, failed or cancelled")
+	textFlag(update, &change.Result, "result", "what came of it")
+	textFlag(update, &change.Owner, "owner", "the member that it is for")
+	update.Flags().Var(flagValue(func(text string) error {
+		priority, err := strconv.Atoi(text)
+		change.Priority = &priority
+		return err
+	}), "priority", "the highest is taken up first")
+	blockedByFlag(update, &change.BlockedBy)
+	update.MarkFlagsOneRequired("status", "result", "owner", "priority", "blocked-by")
+
+	var query bot.TaskQuery
+	list := command("list TEAM", "List a team's tasks", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+		query.TeamRef = teamRef(args)
+		return perform(ctx, a, api.Tasks, query, renderTasks)
+	})
+	textFlag(list, &query.Status, "status", "only tasks with this status")
+	textFlag(list, &query.Owner, "owner", "only this member's")
+
+	return group("task", "Work with a team's board", create, update, list, a.taskWaitCommand())
+}
+
+func (a *app) taskWaitCommand() *cobra.Command {
+	var (
+		wait    bot.TaskWait
+		timeout config.Duration
+	)
+	cmd := command("wait TEAM [ID]...", "Wait for tasks; fails unless they are completed", cobra.MinimumNArgs(1), func(ctx context.Context, args []string) (err error) {
+		if wait.IDs, err = parseTaskIDs(args[1:]...); err != nil {
+			return err
+		}
+		if wait.TeamRef = teamRef(args); timeout > 0 {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, timeout.Std())
+			defer cancel()
+		}
+		tasks, err := patient(a, api.WaitForTasks)(ctx, wait)
+		if errors.Is(err, context.DeadlineExceeded) {
+			return fmt.Errorf("the tasks were not over within %s", timeout)
+		}
+		if err == nil {
+			err = show(a, tasks, renderTasks)
+		}
+		if slices.ContainsFunc(tasks, func(t store.BoardTask) bool { return t.Status != store.Completed }) {
+			return cmp.Or(err, errors.New("not every task was completed"))
+		}
+		return err
+	})
+	parsedFlag(cmd, &timeout, "timeout", "give up after this long, like 10m")
+	return cmd
+}
+
+func renderTasks(p *page, tasks []store.BoardTask) {
+	table("There are no tasks.", "ID STATUS WHO AFTER TOOK SUBJECT", func(t store.BoardTask) []any {
+		after := cmp.Or(strings.Trim(fmt.Sprint(t.BlockedBy), "[]"), "-")
+		return []any{t.ID, t.Status, cmp.Or(t.Holder, t.Owner, "-"), after, brief(t.Took), headline(t.Subject)}
+	})(p, tasks)
+}
