@@ -29,29 +29,29 @@ type findings struct {
 	faults    []error
 }
 
-func (l *findings) omit(what, reason string) {
-	if omission := (Omission{what, reason}); !slices.Contains(l.left, omission) {
-		l.left = append(l.left, omission)
+func (f *findings) omit(what, reason string) {
+	if omission := (Omission{what, reason}); !slices.Contains(f.left, omission) {
+		f.left = append(f.left, omission)
 	}
 }
 
 // settingOf builds the tree for a decoded value.
-func (l *findings) settingOf(path string, value any) *setting {
-	s := &setting{findings: l, path: path}
+func (f *findings) settingOf(path string, value any) *setting {
+	s := &setting{findings: f, path: path}
 	switch value := value.(type) {
 	case nil:
 		return nil
 	case map[string]any:
 		s.fields = map[string]*setting{}
 		for key, inner := range value {
-			if field := l.settingOf(strings.TrimPrefix(path+"."+key, "."), inner); field != nil {
+			if field := f.settingOf(strings.TrimPrefix(path+"."+key, "."), inner); field != nil {
 				s.fields[key] = field
 			}
 		}
 	case []any:
 		s.items = []*setting{}
 		for i, inner := range value {
-			if item := l.settingOf(fmt.Sprintf("%s[%d]", path, i), inner); item != nil {
+			if item := f.settingOf(fmt.Sprintf("%s[%d]", path, i), inner); item != nil {
 				s.items = append(s.items, item)
 			}
 		}
