@@ -113,6 +113,7 @@ func (s *Server) routes() http.Handler {
 	guarded.HandleFunc("POST /api/snapshot", s.snapshot)
 	guarded.HandleFunc("GET /api/openapi.json", describeAPI)
 	guarded.HandleFunc("GET /metrics", s.metrics)
+	guarded.Handle("/", unrouted(guarded))
 	mountOpenAI(guarded, s.gateway)
 
 	open := http.NewServeMux()
@@ -122,6 +123,24 @@ func (s *Server) routes() http.Handler {
 	s.mountConsole(open, guarded)
 	open.Handle("/", s.requireOwnSite(s.requireToken(guarded)))
 	return asOpenAI(open)
+}
+
+// unrouted answers what no other route of mux takes. The mux's own answers would be plain text.
+func unrouted(mux *http.ServeMux) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var allowed []string
+		for _, method := range []string{http.MethodGet, http.MethodPost} {
+			if _, pattern := mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != "/" {
+				allowed = append(allowed, method)
+			}
+		}
+		if len(allowed) == 0 {
+			writeError(w, http.StatusNotFound, fmt.Sprintf("there is nothing at %s; /api/openapi.json lists the operations", r.URL.Path))
+			return
+		}
+		w.Header().Set("Allow", strings.Join(allowed, ", "))
+		writeError(w, http.StatusMethodNotAllowed, fmt.Sprintf("%s takes %s, not %s", r.URL.Path, strings.Join(allowed, " or "), r.Method))
+	}
 }
 
 // chat answers with one line of JSON for each reply, as they come.

@@ -106,6 +106,9 @@ func TestStatusCodesTellAMistakeFromAFault(t *testing.T) {
 	w.wantStatus(w.fetchWith(t.Context(), "wrong", "GET /api/status", ""), http.StatusUnauthorized)
 	w.wantStatus(w.fetch("POST /api/traces", `{"limt": 1}`), http.StatusBadRequest, "limt")
 	w.wantStatus(w.fetch("POST /api/agents/show", `{"id": "mian"}`), http.StatusUnprocessableEntity, "did you mean")
+	w.wantStatus(w.fetch("POST /api/stats", ""), http.StatusNotFound, `{"error":`, "/api/openapi.json")
+	w.wantStatus(w.fetch("GET /api/erase", ""), http.StatusMethodNotAllowed, `{"error":"/api/erase takes POST`)
+	w.wantStatus(w.fetch("POST /metrics", ""), http.StatusMethodNotAllowed, "takes GET")
 
 	w.model.Script(func(modeltest.Request) modeltest.Reply { return modeltest.Reply{Status: http.StatusUnauthorized} })
 	w.wantStatus(w.fetch("POST /api/agents/describe", `{"agent": "main"}`), http.StatusBadGateway, "key refused")
