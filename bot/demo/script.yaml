@@ -101,6 +101,12 @@
     - calls: [{tool: read, with: {path: offices.md}}]
     - say: Mill Street's, at 12 months. The source is offices.md.
 
+# What `roost doctor` and `roost models test` ask.
+- cue: call the ping tool
+  steps:
+    - calls: [{tool: ping}]
+    - say: It returned {result}.
+
 - cue: ""
   steps:
     - say: |

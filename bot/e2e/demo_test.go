@@ -29,6 +29,7 @@ func TestDemoKeepsToItself(t *testing.T) {
 	_, home := w.demo()
 	w.env = append(w.env[:len(w.env)-2], "ROOST_HOME="+home)
 	w.contains(w.roost("chat", "What is on the shopping list?"), "Oat milk")
+	w.contains(w.roost("doctor"), "answers and calls tools")
 	if accounts := roostJSON[bot.Status](w, "status").Accounts; len(accounts) != 2 || len(w.model.Requests()) > 0 {
 		t.Errorf("the demo has the accounts %+v, and made %d calls to the user's model", accounts, len(w.model.Requests()))
 	}
