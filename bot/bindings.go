@@ -18,7 +18,6 @@ type BindingInfo struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// Bindings lists the bindings.
 func (g *Gateway) Bindings(context.Context, None) ([]BindingInfo, error) {
 	infos := []BindingInfo{}
 	for i, binding := range g.Config().Bindings {

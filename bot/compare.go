@@ -20,7 +20,6 @@ import (
 // Way is a way of working that can be compared with the others.
 type Way string
 
-// The ways.
 const (
 	Alone      Way = "alone"
 	Delegating Way = "delegation"
@@ -90,7 +89,6 @@ type Score struct {
 	Tasks int `json:"tasks"`
 }
 
-// Add counts more into s.
 func (s *Score) Add(more Score) {
 	s.Correct += more.Correct
 	s.Of += more.Of

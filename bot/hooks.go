@@ -32,7 +32,6 @@ var (
 // HookStatus is what became of a request that was in order.
 type HookStatus string
 
-// The statuses.
 const (
 	HookQueued    HookStatus = "queued"
 	HookFiltered  HookStatus = "filtered"

@@ -42,7 +42,6 @@ func (g *Gateway) Jobs(_ context.Context, q JobQuery) ([]JobInfo, error) {
 	})
 }
 
-// JobRef names a job.
 type JobRef struct {
 	ID config.JobID `json:"id"`
 }
@@ -55,7 +54,6 @@ func findJob(tx *store.Tx, id config.JobID) (*store.ScheduledJob, error) {
 	return job, err
 }
 
-// Job describes one job.
 func (g *Gateway) Job(_ context.Context, ref JobRef) (JobInfo, error) {
 	return readJobs(g, func(tx *store.Tx) (JobInfo, error) {
 		job, err := findJob(tx, ref.ID)

@@ -35,7 +35,6 @@ type RunPage struct {
 	Next store.Seq `json:"next,omitempty"`
 }
 
-// Runs lists requests.
 func (g *Gateway) Runs(_ context.Context, q RunQuery) (RunPage, error) {
 	return store.Read(g.store, func(tx *store.Tx) (page RunPage, err error) {
 		page.Requests, page.Next, err = listRequests(tx, q.RequestFilter, cmp.Or(q.Limit, defaultLimit))
@@ -70,7 +69,6 @@ type Timeline struct {
 	Tree []store.Run `json:"tree"`
 }
 
-// Timeline reads a run.
 func (g *Gateway) Timeline(_ context.Context, ref Ref) (Timeline, error) {
 	const most = 200
 	return store.Read(g.store, func(tx *store.Tx) (t Timeline, err error) {

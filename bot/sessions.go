@@ -17,7 +17,6 @@ const defaultLimit = 50
 // SessionState is what a session is doing.
 type SessionState string
 
-// The states.
 const (
 	Done             SessionState = "done"
 	Working          SessionState = "working"
@@ -77,7 +76,6 @@ func (g *Gateway) Sessions(_ context.Context, q SessionQuery) ([]SessionInfo, er
 	})
 }
 
-// SessionRef names a session.
 type SessionRef struct {
 	Key store.SessionKey `json:"key"`
 	// Whole includes the messages that the model no longer sees.
@@ -90,7 +88,6 @@ type Transcript struct {
 	Messages []store.Message `json:"messages"`
 }
 
-// Transcript reads a session.
 func (g *Gateway) Transcript(_ context.Context, ref SessionRef) (Transcript, error) {
 	return store.Read(g.store, func(tx *store.Tx) (t Transcript, err error) {
 		if t.SessionInfo, err = g.existingSession(tx, ref.Key); err != nil {

@@ -18,7 +18,6 @@ type TaskQuery struct {
 	Owner  store.MemberName `json:"owner,omitempty"`
 }
 
-// Tasks lists a team's tasks.
 func (g *Gateway) Tasks(ctx context.Context, q TaskQuery) ([]store.BoardTask, error) {
 	return readAsActor(ctx, g, q.Team, func(tx *store.Tx, _ store.Team, _ store.MemberName) ([]store.BoardTask, error) {
 		board, err := tx.Board(q.Team)
@@ -37,7 +36,6 @@ type NewTask struct {
 	BlockedBy []store.TaskID   `json:"blockedBy,omitempty"`
 }
 
-// CreateTask adds a task.
 func (g *Gateway) CreateTask(ctx context.Context, n NewTask) (store.BoardTask, error) {
 	return changeAsActor(ctx, g, n.Team, func(s *teams.Sitting, by store.MemberName) (store.BoardTask, error) {
 		return s.AddTask(by, store.BoardTask{Subject: n.Subject, Owner: n.Owner, Priority: n.Priority, BlockedBy: n.BlockedBy})
@@ -51,7 +49,6 @@ type TaskUpdate struct {
 	teams.Change
 }
 
-// UpdateTask changes a task.
 func (g *Gateway) UpdateTask(ctx context.Context, u TaskUpdate) (store.BoardTask, error) {
 	var by store.MemberName
 	team, err := readAsActor(ctx, g, u.Team, func(_ *store.Tx, team store.Team, actor store.MemberName) (store.Team, error) {

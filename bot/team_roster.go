@@ -21,7 +21,6 @@ type NewMember struct {
 	PlanApproval bool             `json:"planApproval,omitempty"`
 }
 
-// AddMember adds a member.
 func (g *Gateway) AddMember(ctx context.Context, n NewMember) (TeamInfo, error) {
 	member := store.Member{Name: n.Name, Role: n.Role, Model: n.Model, Profile: n.Profile}
 	if _, resident := g.Config().Agents.Entries[config.AgentID(n.Name)]; resident {
@@ -42,7 +41,6 @@ func (g *Gateway) AddMember(ctx context.Context, n NewMember) (TeamInfo, error) 
 	})
 }
 
-// MemberRef names a member.
 type MemberRef struct {
 	TeamRef
 	Member store.MemberName `json:"member,omitempty"`

@@ -13,7 +13,6 @@ import (
 	"roost/store"
 )
 
-// TeamRef names a team.
 type TeamRef struct {
 	Team store.TeamName `json:"team"`
 }
@@ -174,7 +173,6 @@ type TemplateInfo struct {
 	config.TeamTemplate
 }
 
-// Templates lists the templates.
 func (g *Gateway) Templates(context.Context, None) (infos []TemplateInfo, _ error) {
 	for _, name := range teams.Templates(g.Config().Home) {
 		template, err := teams.LoadTemplate(g.Config(), name)

@@ -14,7 +14,6 @@ import (
 // Dimension is a way to break spending down.
 type Dimension string
 
-// The dimensions.
 const (
 	ByDay    Dimension = "day"
 	ByAgent  Dimension = "agent"
@@ -23,7 +22,6 @@ const (
 	ByJob    Dimension = "job"
 )
 
-// Dimensions lists them all.
 func Dimensions() []Dimension { return []Dimension{ByDay, ByAgent, ByPerson, ByModel, ByJob} }
 
 // Of is a ledger line's value in the dimension.

@@ -92,7 +92,6 @@ func threadSeparator(p Platform) string {
 // PeerKind tells private chats from the rest.
 type PeerKind string
 
-// The kinds of peer.
 const (
 	Direct PeerKind = "direct"
 	Group  PeerKind = "group"

@@ -33,7 +33,6 @@ type Button struct {
 // Tone is what a reply is to the request that it follows.
 type Tone string
 
-// The tones.
 const (
 	Final   Tone = ""
 	Interim Tone = "interim"  // more is to come

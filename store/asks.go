@@ -21,7 +21,6 @@ type Ask struct {
 	Expires  time.Time  `json:"expires"`
 }
 
-// AddAsk stores an ask.
 func (tx *Tx) AddAsk(ask Ask) error { return asksTable.put(tx, idKey(ask.ID), ask) }
 
 // Asks lists what can still be answered, oldest first.

@@ -14,7 +14,6 @@ type TaskID uint64
 // TaskStatus is where a task stands.
 type TaskStatus string
 
-// The statuses.
 const (
 	Pending    TaskStatus = "pending"
 	Blocked    TaskStatus = "blocked"
@@ -24,7 +23,6 @@ const (
 	Cancelled  TaskStatus = "cancelled"
 )
 
-// TaskStatuses lists them all.
 func TaskStatuses() []TaskStatus {
 	return []TaskStatus{Pending, Blocked, InProgress, Completed, TaskFailed, Cancelled}
 }
@@ -67,12 +65,10 @@ func (t BoardTask) readyKey() key {
 	return keyOf(string(t.Team), string(t.Owner)).at(Seq(math.MaxInt64) - Seq(t.Priority)).at(Seq(t.ID))
 }
 
-// BoardTask reads a task.
 func (tx *Tx) BoardTask(team TeamName, id TaskID) (BoardTask, bool, error) {
 	return boardTable.get(tx, BoardTask{Team: team, ID: id}.key())
 }
 
-// Board lists a team's tasks.
 func (tx *Tx) Board(team TeamName) ([]BoardTask, error) {
 	return boardTable.list(boardTable.under(tx, keyOf(team)), all, nil)
 }

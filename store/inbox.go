@@ -11,7 +11,6 @@ import (
 // ItemKind says what an inbox item asks of its session.
 type ItemKind string
 
-// The kinds of item.
 const (
 	// Chat is a person's message.
 	Chat ItemKind = "message"
@@ -95,7 +94,6 @@ func (tx *Tx) Inbox(session SessionKey) ([]Item, error) {
 	return inboxTable.list(inboxTable.under(tx, keyOf(session)), all, nil)
 }
 
-// InboxSize counts a session's items.
 func (tx *Tx) InboxSize(session SessionKey) int { return inboxTable.count(tx, keyOf(session)) }
 
 // Retire takes items of one session out of its inbox, and wakes it if there are more.

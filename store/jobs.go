@@ -15,7 +15,6 @@ import (
 // JobSource is the way in which a job was made.
 type JobSource string
 
-// The sources.
 const (
 	FromConfig  JobSource = "config"
 	FromHook    JobSource = "hook"

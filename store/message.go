@@ -9,7 +9,6 @@ import (
 // Speaker is the author of a history message, as model APIs name it.
 type Speaker string
 
-// The speakers.
 const (
 	User      Speaker = "user"
 	Assistant Speaker = "assistant"

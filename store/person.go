@@ -63,7 +63,6 @@ type Alias struct {
 	ID     config.Identity `json:"id"`
 }
 
-// Aliases lists them all.
 func (tx *Tx) Aliases() ([]Alias, error) {
 	return aliasesTable.list(aliasesTable.under(tx, nil), all, nil)
 }

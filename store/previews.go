@@ -15,11 +15,8 @@ type Preview struct {
 	Message channels.MessageID `json:"message,omitempty"`
 }
 
-// Preview reads a run's preview.
 func (tx *Tx) Preview(run Seq) (Preview, bool, error) { return previewsTable.get(tx, idKey(run)) }
 
-// SavePreview stores a preview.
 func (tx *Tx) SavePreview(p Preview) error { return previewsTable.put(tx, idKey(p.Run), p) }
 
-// DropPreview forgets a run's preview.
 func (tx *Tx) DropPreview(run Seq) error { return previewsTable.delete(tx, idKey(run)) }

@@ -11,7 +11,6 @@ import (
 // Fate is what intake did with a message.
 type Fate string
 
-// The fates.
 const (
 	Queued    Fate = "queued"
 	Commanded Fate = "command"
@@ -41,7 +40,6 @@ func (tx *Tx) Seen(at channels.Address, id channels.MessageID) bool {
 	return seenTable.has(tx, k) || erasedTable.has(tx, digestOf(k))
 }
 
-// AddReceipt stores a receipt.
 func (tx *Tx) AddReceipt(r Receipt) error {
 	return errors.Join(seenTable.put(tx, seenKey(r.Address, r.Message), r.ID), receiptsTable.put(tx, idKey(r.ID), r))
 }
@@ -50,5 +48,4 @@ func (tx *Tx) deleteReceipt(r Receipt) error {
 	return errors.Join(receiptsTable.delete(tx, idKey(r.ID)), seenTable.delete(tx, seenKey(r.Address, r.Message)))
 }
 
-// Receipt reads a receipt.
 func (tx *Tx) Receipt(id Seq) (Receipt, bool, error) { return receiptsTable.get(tx, idKey(id)) }

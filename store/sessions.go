@@ -69,7 +69,6 @@ func (s Session) inThread() bool {
 	return !s.Called.IsZero() || strings.Contains(string(s.Key), ":thread:")
 }
 
-// Session reads a session.
 func (tx *Tx) Session(k SessionKey) (Session, error) {
 	session, _, err := sessionsTable.get(tx, keyOf(k))
 	session.Key = k

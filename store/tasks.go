@@ -57,7 +57,6 @@ type Errand struct {
 
 func (e Errand) key() key { return keyOf(e.Item.Brief.Parent).at(e.Item.ID) }
 
-// SaveErrand stores an errand.
 func (tx *Tx) SaveErrand(e Errand) error { return errandsTable.put(tx, e.key(), e) }
 
 // CloseErrand deletes a task's errand, and reports whether anyone was still waiting for it.

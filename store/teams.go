@@ -84,7 +84,6 @@ type Request struct {
 // Gate is how far a member's plan has got. While it is not open, the member cannot write.
 type Gate string
 
-// The states of a gate.
 const (
 	GateOpen      Gate = ""
 	PlanRequired  Gate = "plan required"
@@ -130,7 +129,6 @@ type Seat struct {
 	Member MemberName `json:"member"`
 }
 
-// Team reads a team.
 func (tx *Tx) Team(name TeamName) (Team, bool, error) { return teamsTable.get(tx, keyOf(name)) }
 
 // Teams lists the teams by name.
@@ -169,7 +167,6 @@ func (tx *Tx) LatestTeams(past int) ([]Team, error) {
 	return teams, nil
 }
 
-// SaveTeam stores a team.
 func (tx *Tx) SaveTeam(t Team) error { return teamsTable.put(tx, keyOf(t.Name), t) }
 
 // Seat finds a session's place in a team.

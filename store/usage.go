@@ -22,7 +22,6 @@ type Usage struct {
 // Tokens is input and output together.
 func (u Usage) Tokens() int { return u.Input + u.Output }
 
-// Add counts more into u.
 func (u *Usage) Add(more Usage) {
 	u.Calls += more.Calls
 	u.Input += more.Input

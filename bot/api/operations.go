@@ -2,7 +2,6 @@ package api
 
 import "roost/bot"
 
-// The operations.
 var (
 	Status         = query("status", (*bot.Gateway).Status)
 	Traces         = query("traces", (*bot.Gateway).Traces)

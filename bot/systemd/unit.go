@@ -9,7 +9,6 @@ import (
 	"roost/config"
 )
 
-// Name is the unit's name.
 const Name = "roost.service"
 
 // signature opens every unit that Roost wrote, and so may replace.

@@ -29,7 +29,6 @@ func RepeatsAfterLostResponse() Trait {
 // Feature is something that not every platform has.
 type Feature string
 
-// The features.
 const (
 	ThreadHistory Feature = "history that a bot can read"
 	CommandMenu   Feature = "menu that a bot can fill"

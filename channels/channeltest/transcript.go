@@ -81,7 +81,6 @@ type Transcript struct {
 // Record applies a change and wakes the waiting tests.
 func (t *Transcript) Record(change func(*Activity)) { t.change(func() { change(&t.activity) }) }
 
-// RecordPost notes a new post.
 func (t *Transcript) RecordPost(p Post) {
 	t.Record(func(a *Activity) {
 		if t.diverted != nil {

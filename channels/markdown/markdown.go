@@ -17,7 +17,6 @@ import (
 // Dialect is a platform's markup language, together with its size limits.
 type Dialect uint8
 
-// The dialects.
 const (
 	Telegram Dialect = iota + 1 // HTML
 	Slack                       // mrkdwn

@@ -91,7 +91,6 @@ func (s *Server) FailEdits(faults ...channeltest.Fault) {
 // Access is how the REST API treats the bot in one chat. Live events arrive regardless.
 type Access int
 
-// The kinds of access.
 const (
 	Open             Access = iota
 	HistoryForbidden        // reading history gives 403
