@@ -12,8 +12,6 @@ import (
 	"roost/config"
 )
 
-func addJob(pairs ...any) string { return call("cron", append([]any{"action", "add"}, pairs...)...) }
-
 // savedJob finds the job's id in a confirmation.
 func (w *world) savedJob(confirmation string) string {
 	w.Helper()

@@ -43,22 +43,6 @@ func (w *world) runJob(id string) bot.JobRun {
 	return w.jobRuns(id, 1)[0]
 }
 
-// settle waits until nothing is left to do or to send.
-func (w *world) settle() {
-	w.Helper()
-	w.until("the queues are empty", func() bool { s := roostJSON[bot.Status](w, "status"); return s.Items+s.Replies == 0 })
-}
-
-func (w *world) postsOnce(texts ...string) {
-	w.Helper()
-	w.settle()
-	for _, text := range texts {
-		if n := w.posts(text); n != 1 {
-			w.Errorf("%q was posted %d times: %+v", text, n, w.tg.Transcript().Now().Posts)
-		}
-	}
-}
-
 func TestJobsPostOnceThroughAKill(t *testing.T) {
 	for name, kill := range map[string]func(*world, time.Time){
 		"before": func(w *world, due time.Time) {

@@ -2,8 +2,10 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"roost/agents/model/modeltest"
 )
@@ -78,3 +80,38 @@ func (w *world) prompts() string {
 	}
 	return all.String()
 }
+
+func spawn(task string, pairs ...any) string {
+	return call("sessions_spawn", append(pairs, "task", task)...)
+}
+
+func isChild(r modeltest.Request) bool { return strings.Contains(r.System, "has handed you a task") }
+
+// children holds each child's answer until the test releases it by the first word of its task.
+func (w *world) children() (release func(word string)) {
+	var holds sync.Map
+	hold := func(word string) chan struct{} {
+		held, _ := holds.LoadOrStore(word, make(chan struct{}))
+		return held.(chan struct{})
+	}
+	w.model.Script(func(r modeltest.Request) modeltest.Reply {
+		reply := obey(r)
+		if isChild(r) && len(reply.Calls) == 0 && r.Last().Role == "user" {
+			reply.Hold = hold(strings.Fields(r.Last().Content)[0])
+		}
+		return reply
+	})
+	return func(word string) { close(hold(word)) }
+}
+
+// awaitChildren waits for n requests of children.
+func (w *world) awaitChildren(n int) (children []modeltest.Request) {
+	w.Helper()
+	w.model.Await(w, fmt.Sprint(n, " children"), func(all []modeltest.Request) bool {
+		children = slices.DeleteFunc(slices.Clone(all), func(r modeltest.Request) bool { return !isChild(r) })
+		return len(children) >= n
+	})
+	return children
+}
+
+func addJob(pairs ...any) string { return call("cron", append([]any{"action", "add"}, pairs...)...) }

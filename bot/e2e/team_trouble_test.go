@@ -10,9 +10,6 @@ import (
 	"roost/store"
 )
 
-// crewLog is all the mail and events of the team called crew.
-func (w *world) crewLog() string { return w.roost("team", "logs", "crew") }
-
 func TestTakingATaskAwayStopsOnlyThatTask(t *testing.T) {
 	w := newWorld(t, researchers).start()
 	w.cast(map[string]func(string) modeltest.Reply{"*": func(cue string) modeltest.Reply {
@@ -42,30 +39,6 @@ func TestAMemberWhoseAgentIsGoneLeavesInsteadOfBeingWokenForEver(t *testing.T) {
 	if team := roostJSON[bot.TeamInfo](w, "team", "status", "headless"); team.State != store.Ended {
 		t.Errorf("a team with no lead: %+v", team)
 	}
-}
-
-// launch runs a template to its end, and returns the team.
-func (w *world) launch(template string) bot.TeamInfo {
-	w.Helper()
-	return roostJSON[bot.TeamInfo](w, "team", "launch", w.write("crew.yaml", template), "--name", "crew", "--goal", "THE-GOAL", "--wait")
-}
-
-const trio = `{talk: [all], roles: {a: {prompt: A}, b: {prompt: B}, c: {prompt: C}}, tasks: [{owner: a, subject: first}]}`
-
-// onCue is a part that answers the first of its markers that the latest message holds, and otherwise waits.
-func onCue(pairs ...any) func(string) modeltest.Reply {
-	return func(cue string) modeltest.Reply {
-		for i := 0; i < len(pairs); i += 2 {
-			if strings.Contains(cue, pairs[i].(string)) {
-				return pairs[i+1].(modeltest.Reply)
-			}
-		}
-		return says("waiting")
-	}
-}
-
-func asks(whom string) modeltest.Reply {
-	return orders(act("send", "to", whom, "text", "Well?", "wait", true))
 }
 
 func TestWhoeverWaitsForAReplyGetsOne(t *testing.T) {

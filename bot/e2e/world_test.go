@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -266,52 +265,6 @@ func isPreview(p channeltest.Post) bool { return slices.Contains(p.Labels(), "St
 // posts counts the first Telegram bot's posts that contain text.
 func (w *world) posts(text string) int { return len(w.tg.Transcript().Now().Containing(text)) }
 
-// output is a process's output that a test can wait on.
-type output struct {
-	mu      sync.Mutex
-	text    strings.Builder
-	changed chan struct{}
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.changed != nil {
-		close(o.changed)
-		o.changed = nil
-	}
-	return o.text.Write(p)
-}
-
-func (o *output) watch() (string, <-chan struct{}) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.changed == nil {
-		o.changed = make(chan struct{})
-	}
-	return o.text.String(), o.changed
-}
-
-func (o *output) String() string {
-	text, _ := o.watch()
-	return text
-}
-
-func (o *output) await(tb testing.TB, want string, times int) {
-	tb.Helper()
-	for timeout := time.After(time.Minute); ; {
-		text, changed := o.watch()
-		if strings.Count(text, want) >= times {
-			return
-		}
-		select {
-		case <-changed:
-		case <-timeout:
-			tb.Fatalf("gave up waiting for %q in:\n%s", want, text)
-		}
-	}
-}
-
 // pipe makes a named pipe in main's workspace. The channel closes once a command has opened it and let it go.
 func (w *world) pipe(name string) <-chan struct{} {
 	file := w.write("workspaces/main/"+name, "")
@@ -322,4 +275,20 @@ func (w *world) pipe(name string) <-chan struct{} {
 		_, _ = os.ReadFile(file)
 	}()
 	return closed
+}
+
+// settle waits until nothing is left to do or to send.
+func (w *world) settle() {
+	w.Helper()
+	w.until("the queues are empty", func() bool { s := roostJSON[bot.Status](w, "status"); return s.Items+s.Replies == 0 })
+}
+
+func (w *world) postsOnce(texts ...string) {
+	w.Helper()
+	w.settle()
+	for _, text := range texts {
+		if n := w.posts(text); n != 1 {
+			w.Errorf("%q was posted %d times: %+v", text, n, w.tg.Transcript().Now().Posts)
+		}
+	}
 }
