@@ -191,8 +191,10 @@ func (t *turn) complete(ctx context.Context, request *model.Request) (*model.Res
 func (t *turn) account(response *model.Response, step store.Step) {
 	for _, setback := range response.Setbacks {
 		if trouble, lasting := map[model.Kind]string{model.Billing: "is out of credit", model.Auth: "does not accept its key"}[setback.Kind]; lasting {
-			provider, _ := setback.Model.Split()
-			t.Run.Troubles = map[config.ProviderID]string{provider: trouble}
+			if t.Run.Troubles == nil {
+				t.Run.Troubles = map[config.ModelRef]string{}
+			}
+			t.Run.Troubles[setback.Model] = trouble
 		}
 	}
 	t.Run.Usage.Add(response.Usage)

@@ -9,6 +9,7 @@ import (
 
 	"roost/agents"
 	"roost/channels"
+	"roost/config"
 	"roost/store"
 )
 
@@ -42,15 +43,36 @@ func (g *Gateway) allClear(tx *store.Tx, subject, text string) error {
 }
 
 // watchProvider raises and clears the alarm for a model provider that only its operator can mend.
+// A provider has one alarm, which bears the name of the model that raised it.
 func (g *Gateway) watchProvider(tx *store.Tx, run store.Run) (err error) {
 	for _, step := range run.Steps {
-		// A provider that is out of credit may still serve a free fallback.
-		if provider, _ := step.Model.Split(); provider != "" && !step.Failed && run.Troubles[provider] == "" {
-			err = errors.Join(err, g.allClear(tx, "provider "+string(provider), fmt.Sprintf("The model provider %s answers again.", provider)))
+		if step.Model != "" && !step.Failed && run.Troubles[step.Model] == "" {
+			err = errors.Join(err, g.modelAnswered(tx, step.Model))
 		}
 	}
-	for provider, trouble := range run.Troubles {
-		err = errors.Join(err, g.alarm(tx, "provider "+string(provider), fmt.Sprintf("The model provider %s %s.", provider, trouble)))
+	for model, trouble := range run.Troubles {
+		provider, _ := model.Split()
+		_, raised, unread := tx.IncidentUnder(modelSubject(config.ModelRef(provider + "/")))
+		if err = errors.Join(err, unread); !raised {
+			err = errors.Join(err, g.alarm(tx, modelSubject(model), fmt.Sprintf("The model provider %s %s.", provider, trouble)))
+		}
+	}
+	return err
+}
+
+func modelSubject(model config.ModelRef) string { return "model " + string(model) }
+
+// modelAnswered clears the alarm that this model raised. Another model's stands, since a provider that is
+// out of credit may still serve a free one, but only for a day, since that model may no longer be in use.
+func (g *Gateway) modelAnswered(tx *store.Tx, model config.ModelRef) error {
+	provider, _ := model.Split()
+	incident, raised, err := tx.IncidentUnder(modelSubject(config.ModelRef(provider + "/")))
+	switch {
+	case !raised || err != nil:
+	case incident.Subject == modelSubject(model):
+		err = g.allClear(tx, incident.Subject, fmt.Sprintf("The model provider %s answers again.", provider))
+	case time.Since(incident.Since) > 24*time.Hour:
+		_, err = tx.CloseIncident(incident.Subject)
 	}
 	return err
 }

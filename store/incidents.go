@@ -26,3 +26,8 @@ func (tx *Tx) CloseIncident(subject string) (bool, error) {
 func (tx *Tx) Incidents() ([]Incident, error) {
 	return incidentsTable.list(incidentsTable.under(tx, nil), all, nil)
 }
+
+// IncidentUnder finds an open incident whose subject starts with prefix.
+func (tx *Tx) IncidentUnder(prefix string) (Incident, bool, error) {
+	return incidentsTable.first(tx, key(prefix))
+}

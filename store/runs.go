@@ -44,9 +44,9 @@ type Run struct {
 	Output string `json:"output,omitempty"`
 	// Cause is the operator's version of what went wrong.
 	Cause string `json:"cause,omitempty"`
-	// Troubles are what only a provider's operator can mend, such as "is out of credit".
-	Troubles map[config.ProviderID]string `json:"troubles,omitempty"`
-	Delivery Delivery                     `json:"delivery,omitzero"`
+	// Troubles are what only a provider's operator can mend, such as "is out of credit", by the model that met them.
+	Troubles map[config.ModelRef]string `json:"troubles,omitempty"`
+	Delivery Delivery                   `json:"delivery,omitzero"`
 }
 
 // RunOf is the run that begins with an item.
