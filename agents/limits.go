@@ -81,16 +81,12 @@ func (t *turn) dailyLimitReached(tx *store.Tx) (*ending, error) {
 	return t.overAllowance("You have reached your", spent, allowance), err
 }
 
-func (t *turn) overAllowance(whose string, spent store.Usage, allowance config.Allowance) (end *ending) {
-	const text = "%s daily budget limit of %s, so I can't answer until tomorrow."
-	switch {
-	case allowance.TokensPerDay > 0 && spent.Tokens() >= allowance.TokensPerDay:
-		end = limited("budget.tokensPerDay", text, whose, fmt.Sprintf("%d tokens", allowance.TokensPerDay))
-	case allowance.DollarsPerDay > 0 && spent.Dollars >= allowance.DollarsPerDay:
-		end = limited("budget.dollarsPerDay", text, whose, fmt.Sprintf("$%g", allowance.DollarsPerDay))
-	default:
+func (t *turn) overAllowance(whose string, spent store.Usage, allowance config.Allowance) *ending {
+	key, amount := allowance.Reached(spent.Tokens(), spent.Dollars)
+	if key == "" {
 		return nil
 	}
+	end := limited(key, "%s daily budget limit of %s, so I can't answer until tomorrow.", whose, amount)
 	end.once, end.forget = end.text, len(t.Run.Steps) == 0
 	return end
 }

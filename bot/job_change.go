@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -150,7 +151,11 @@ func (g *Gateway) renewWaitingRuns(tx *store.Tx, job *store.ScheduledJob) error 
 		// A one-shot job that was moved runs at its new time instead.
 		if moved := job.At != "" && !job.Next.IsZero() && !open.Manual; !moved && err == nil {
 			open.Checked = ""
-			err = g.startJob(tx, job, open.Firing)
+			if open.Manual {
+				_, err = g.queueJobFor(tx, inbox[i].From, job, open.Firing, cmp.Or(job.Prompt, job.Text))
+			} else {
+				err = g.startJob(tx, job, open.Firing)
+			}
 		}
 		if err != nil {
 			return err
@@ -188,15 +193,22 @@ func unpause(job *store.ScheduledJob) error {
 	return nil
 }
 
-// runJob queues a run beside the schedule.
+// runJob queues a run beside the schedule, which the creator pays for.
 func (g *Gateway) runJob(tx *store.Tx, job *store.ScheduledJob) error {
+	if err := mayRunByHand(job); err != nil {
+		return err
+	}
+	return errors.Join(g.startJob(tx, job, store.Firing{Due: time.Now(), Manual: true}), tx.PutJob(job))
+}
+
+func mayRunByHand(job *store.ScheduledJob) error {
 	switch {
 	case job.Source == store.FromHook:
 		return refusef("%s runs only on a request to its URL", job.ID)
 	case job.Busy():
 		return refusef("job %s is still running, or waiting to be retried", job.ID)
 	}
-	return errors.Join(g.startJob(tx, job, store.Firing{Due: time.Now(), Manual: true}), tx.PutJob(job))
+	return nil
 }
 
 // deleteJob is removeJob for the jobs that the config file would not bring back.

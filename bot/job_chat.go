@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"roost/agents/delegation"
 	"roost/channels"
@@ -120,7 +121,7 @@ func (u jobUser) act(verb string, id config.JobID) (string, error) {
 	case "resume":
 		action, done = (*Gateway).resumeJob, "Resumed"
 	case "run":
-		action, done = (*Gateway).runJob, "Started"
+		action, done = u.run, "Started"
 	case "remove":
 		action, done = (*Gateway).deleteJob, "Removed"
 	default:
@@ -138,6 +139,23 @@ func (u jobUser) act(verb string, id config.JobID) (string, error) {
 	}
 	text, err := u.describe(job)
 	return done + " job " + text, err
+}
+
+// run is runJob at the user's own cost. One who cannot pay is told here, since the run's failure would go to the creator.
+func (u jobUser) run(g *Gateway, tx *store.Tx, job *store.ScheduledJob) error {
+	if err := mayRunByHand(job); err != nil {
+		return err
+	}
+	c := g.Config()
+	spent, err := tx.SpentBySender(store.DayOf(time.Now(), c.Gateway.Timezone), u.Sender)
+	if err != nil {
+		return err
+	}
+	if _, limit := c.BudgetOf(u.Person()).Reached(spent.Tokens(), spent.Dollars); limit != "" && job.Text == "" {
+		return refusef("you have reached your daily budget limit of %s, so job %s was not started", limit, job.ID)
+	}
+	_, err = g.queueJobFor(tx, u.Requester, job, store.Firing{Due: time.Now(), Manual: true}, cmp.Or(job.Prompt, job.Text))
+	return errors.Join(err, tx.PutJob(job))
 }
 
 // jobs is /jobs.

@@ -27,16 +27,22 @@ func (g *Gateway) startJob(tx *store.Tx, job *store.ScheduledJob, firing store.F
 	return err
 }
 
-// queueJob queues a run with the creator's role and the destination's memory. The caller stores the job.
-func (g *Gateway) queueJob(tx *store.Tx, job *store.ScheduledJob, firing store.Firing, text string) (_ store.LogEntry, err error) {
-	firing.Verbatim, firing.Revision = job.Text != "", job.Revision
+// queueJob queues a run that the creator pays for. The caller stores the job.
+func (g *Gateway) queueJob(tx *store.Tx, job *store.ScheduledJob, firing store.Firing, text string) (store.LogEntry, error) {
 	// The creator may since have been listed under people, or renamed, and it is that name's budget that counts.
 	if who, lost := g.settings.Load().standing(tx, job); lost == "" {
 		job.Creator.Sender, job.Creator.Metered = who.Sender, who.Metered
 	}
+	return g.queueJobFor(tx, job.Creator.Requester, job, firing, text)
+}
+
+// queueJobFor queues a run with the payer's budget, the creator's role and the destination's memory.
+func (g *Gateway) queueJobFor(tx *store.Tx, payer store.Requester, job *store.ScheduledJob, firing store.Firing, text string) (_ store.LogEntry, err error) {
+	firing.Verbatim, firing.Revision = job.Text != "", job.Revision
+	payer.Role = job.Creator.Role
 	item := store.Item{
 		Kind: store.Job, Agent: job.Agent, At: time.Now(), Text: text, Model: job.Model,
-		From: job.Creator.Requester, ReplyTo: job.To, Firing: &firing,
+		From: payer, ReplyTo: job.To, Firing: &firing,
 		Origin: store.Origin{Job: string(job.ID), Zone: job.Zone, AllowJobs: job.AllowJobs, Unattended: true, Tokens: job.Budget.TokensPerRun},
 	}
 	if firing.Late && !firing.Verbatim {

@@ -114,8 +114,11 @@ func (u jobUser) write(c *tools.Caller, change JobChange, adding bool) (_ string
 	if err := amend(c.Config, job, change); err != nil {
 		return "", err
 	}
-	// Words run with the authority of whoever wrote them.
-	if reworded := change.Prompt != nil || change.Text != nil || change.Check != nil; reworded && (job.Creator.Sender != u.Sender || job.Creator.Role > u.Role) {
+	// Words run with the authority of whoever wrote them, and nobody gets round their budget by having another's job run more often.
+	reworded := change.Prompt != nil || change.Text != nil || change.Check != nil
+	retimed := change.Cron != nil || change.Every != nil || change.At != nil || change.Hours != nil
+	mustPay := retimed && u.Metered && job.Prompt != "" && u.Role <= job.Creator.Role
+	if (reworded || mustPay) && (job.Creator.Sender != u.Sender || job.Creator.Role > u.Role) {
 		job.Creator, job.Source, job.AllowJobs = creator, store.FromChat, false
 	}
 	if change.Check != nil {

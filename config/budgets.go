@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 )
 
@@ -9,6 +10,17 @@ import (
 type Allowance struct {
 	TokensPerDay  int     `yaml:"tokensPerDay" json:"tokensPerDay,omitempty" positive:""`
 	DollarsPerDay float64 `yaml:"dollarsPerDay" json:"dollarsPerDay,omitempty" positive:""`
+}
+
+// Reached names the cap that a day's spending has reached, by its key and its amount, if there is one.
+func (a Allowance) Reached(tokens int, dollars float64) (key, amount string) {
+	switch {
+	case a.TokensPerDay > 0 && tokens >= a.TokensPerDay:
+		return "budget.tokensPerDay", fmt.Sprintf("%d tokens", a.TokensPerDay)
+	case a.DollarsPerDay > 0 && dollars >= a.DollarsPerDay:
+		return "budget.dollarsPerDay", fmt.Sprintf("$%g", a.DollarsPerDay)
+	}
+	return "", ""
 }
 
 // Budget bounds what an agent spends.
