@@ -16,6 +16,7 @@ import (
 const (
 	textSetAside  = "Something went wrong each time I tried to answer that, so I have set it aside."
 	textAgentGone = "The agent that this was meant for has been removed, so it was not answered."
+	textNoAccess  = "You no longer have access here, so that was not answered."
 	textEmpty     = "The model gave an empty answer; please try again."
 	textCutOff    = "\n\n(The answer stopped at the model's length limit.)"
 )

@@ -25,6 +25,8 @@ type Host interface {
 	// Prepare does the slow work that the caller's item needs before a model reads it,
 	// and reports whether it changed the item.
 	Prepare(ctx context.Context, c *tools.Caller) (changed bool, settled *Settled, err error)
+	// Standing is the role that an item's requester has today, or else why they have lost access.
+	Standing(*store.Tx, store.Item) (role config.Role, lost string)
 	// Attend gives a turn somewhere to show that it is at work.
 	Attend(*store.Turn) Stage
 	// Teams is asked only by turns that have a seat in one.

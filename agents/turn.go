@@ -47,6 +47,11 @@ func (t *turn) advance(ctx context.Context, w *work) (again time.Time, err error
 	if end := t.cannotRun(); end != nil {
 		return time.Time{}, t.end(end)
 	}
+	if end, err := t.heedAccess(); err != nil {
+		return time.Time{}, err
+	} else if end != nil {
+		return time.Time{}, t.end(end)
+	}
 	if err := t.takeAnswers(w.answers); err != nil || t.blocked() {
 		return t.nextDeadline(), err
 	}
@@ -61,6 +66,9 @@ func (t *turn) advance(ctx context.Context, w *work) (again time.Time, err error
 	t.fresh = w.fresh
 	for {
 		end, err := t.step(timed)
+		if end == nil && err == nil {
+			end, err = t.heedAccess()
+		}
 		switch {
 		case end != nil:
 			return time.Time{}, t.end(end)
@@ -85,6 +93,22 @@ func (t *turn) cannotRun() *ending {
 		return t.outOfTime()
 	}
 	return nil
+}
+
+// heedAccess lowers the turn's roles to those that its requesters have now, and ends it if none of them is still admitted.
+func (t *turn) heedAccess() (*ending, error) {
+	return store.Read(t.runner.store, func(tx *store.Tx) (*ending, error) {
+		end := &ending{outcome: store.Stopped, text: textNoAccess, once: textNoAccess, forget: true}
+		for i := range t.Items {
+			role, lost := t.runner.host.Standing(tx, t.Items[i])
+			if t.Items[i].From.Role = role; lost == "" {
+				end = nil
+			} else if end != nil {
+				end.cause = "its requester has lost access: " + lost
+			}
+		}
+		return end, nil
+	})
 }
 
 // step finishes the calls that are open, or else asks the model what comes next.

@@ -48,6 +48,42 @@ func requester(c *config.Config, m channels.Message, d routing.Decision) store.R
 	return from
 }
 
+func badgeOf(m channels.Message) store.Badge {
+	return store.Badge{User: m.Sender.ID, Guild: m.Guild, Roles: m.Sender.Roles, Team: m.Team, Staff: m.Sender.Staff}
+}
+
+// readmit asks what would become of someone's request if they made it again. Their role can only go down.
+func (s *settings) readmit(tx *store.Tx, from store.Requester, in channels.Address) (store.Requester, routing.Decision) {
+	badge := from.Badge
+	m := channels.Message{
+		Address: in, Guild: badge.Guild, Team: badge.Team, Addressed: true,
+		Sender: channels.Sender{ID: badge.User, Name: from.Name, Roles: badge.Roles, Staff: badge.Staff},
+	}
+	paired := tx.Paired(in.Account, badge.User)
+	d := s.router.Admit(m, paired)
+	if moved := m; !in.Direct() {
+		moved.Address.Chat = tx.LatestChatID(in)
+		d = routing.Either(d, s.router.Admit(moved, paired))
+	}
+	who := requester(s.Config, m, d)
+	who.Role = min(who.Role, from.Role)
+	return who, d
+}
+
+// Standing judges the work that stems from a message on a platform. Jobs and teams have checks of their own.
+func (h host) Standing(tx *store.Tx, item store.Item) (config.Role, string) {
+	in := item.ReplyTo
+	if item.From.Badge.User == "" || in.Platform == "" || in.Platform == channels.Terminal ||
+		item.Origin.Job != "" || item.Origin.Team != "" || item.Kind == store.Teamwork {
+		return item.From.Role, ""
+	}
+	who, d := h.settings.Load().readmit(tx, item.From, in)
+	if d.Outcome != routing.Admitted {
+		return config.Guest, d.Reason
+	}
+	return who.Role, ""
+}
+
 // scopesAt lists the memory that may be read at an address. The first is the one written to.
 func scopesAt(c *config.Config, at channels.Address, person config.PersonID) []store.Scope {
 	group := func(id string) store.Scope { return store.Scope("group:" + string(at.Platform) + ":" + id) }

@@ -12,7 +12,6 @@ import (
 	"roost/agents"
 	"roost/agents/tools"
 	"roost/agents/workspace/sandbox"
-	"roost/channels"
 	"roost/config"
 	"roost/routing"
 	"roost/store"
@@ -68,29 +67,12 @@ func jobTime(job *store.ScheduledJob, t time.Time) string {
 	return t.In(job.Zone.Or(config.Zone{}).Location()).Format(JobTimeLayout)
 }
 
-func badgeOf(m channels.Message) store.Badge {
-	return store.Badge{User: m.Sender.ID, Guild: m.Guild, Roles: m.Sender.Roles, Team: m.Team, Staff: m.Sender.Staff}
-}
-
 // standing is who a job's creator is today, or else why they have lost access.
-// It asks what would become of their request if they made it again.
 func (s *settings) standing(tx *store.Tx, job *store.ScheduledJob) (who store.Requester, lost string) {
-	creator, badge := job.Creator, job.Creator.Badge
-	if badge.User == "" || creator.In.Platform == "" {
-		return creator.Requester, ""
+	if job.Creator.Badge.User == "" || job.Creator.In.Platform == "" {
+		return job.Creator.Requester, ""
 	}
-	m := channels.Message{
-		Address: creator.In, Guild: badge.Guild, Team: badge.Team, Addressed: true,
-		Sender: channels.Sender{ID: badge.User, Name: creator.Name, Roles: badge.Roles, Staff: badge.Staff},
-	}
-	paired := tx.Paired(m.Address.Account, badge.User)
-	d := s.router.Admit(m, paired)
-	if moved := m; !m.Address.Direct() {
-		moved.Address.Chat = tx.LatestChatID(m.Address)
-		d = routing.Either(d, s.router.Admit(moved, paired))
-	}
-	who = requester(s.Config, m, d)
-	who.Role = min(who.Role, creator.Role)
+	who, d := s.readmit(tx, job.Creator.Requester, job.Creator.In)
 	switch {
 	case d.Outcome != routing.Admitted:
 		return who, d.Reason

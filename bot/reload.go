@@ -58,11 +58,22 @@ func (g *Gateway) Reload() error {
 	if err := g.store.Update(g.teams.ReviewAll); err != nil {
 		g.log.Error("could not apply the config to the teams at work", "error", err)
 	}
+	if err := g.store.Update(wakeAll); err != nil {
+		g.log.Error("could not apply the config to the turns that wait", "error", err)
+	}
 	g.log.Info("reloaded the config")
 	if next.Gateway.Listen != last.Gateway.Listen {
 		g.log.Warn("gateway.listen changes at the next start")
 	}
 	return nil
+}
+
+// wakeAll has parked turns see whether their agent and their requester are still there.
+func wakeAll(tx *store.Tx) (err error) {
+	for _, session := range tx.BusySessions() {
+		err = errors.Join(err, tx.Wake(session))
+	}
+	return err
 }
 
 // edit changes the config file and puts it in force.
