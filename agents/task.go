@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -59,14 +60,26 @@ func (t *turn) askPerson(question string) error {
 	return t.save(func(tx *store.Tx) error {
 		id, err := tx.NextSeq()
 		t.Calls = []store.Call{{State: store.Waiting, Since: time.Now(), Wait: store.Wait{Ticket: id}}}
-		relay := Notice(*lead, fmt.Sprintf("%s asks: %s\n\n(Your next message is the answer.)", lead.Agent, question))
-		relay.Tone = channels.Query
-		return errors.Join(err, tx.Post(relay), tx.AddAsk(store.Ask{
+		ask := store.Ask{
 			ID: id, Session: lead.Session, Agent: lead.Agent, For: lead.From.Sender,
 			AnswerIn: lead.Origin.Session, Text: question, Expires: lead.Deadline,
-		}))
+		}
+		open, unread := tx.Asks(time.Now())
+		how := "Your next message is the answer."
+		switch {
+		case slices.ContainsFunc(open, func(other store.Ask) bool { return other.AnswerIn == ask.AnswerIn && other.For == ask.For }):
+			how = QuestionLabel(ask) + " reply to this message, or answer in the order asked."
+		case !lead.ReplyTo.Direct():
+			how = "Whoever made the request: reply to this message or mention me to answer."
+		}
+		relay := Notice(*lead, fmt.Sprintf("%s asks: %s\n\n(%s)", lead.Agent, question, how))
+		relay.Tone = channels.Query
+		return errors.Join(err, unread, tx.Post(relay), tx.AddAsk(ask))
 	})
 }
+
+// QuestionLabel marks a question that is not the only one open, so that a reply which quotes it can be told apart.
+func QuestionLabel(ask store.Ask) string { return fmt.Sprintf("Question %d:", ask.ID) }
 
 // CompileSchema checks a JSON Schema for results. It fetches nothing that the schema refers to.
 func CompileSchema(text json.RawMessage) (*jsonschema.Resolved, error) {

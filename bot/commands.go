@@ -92,6 +92,9 @@ func (a arrival) help(string) (string, error) {
 }
 
 func (a arrival) reset(argument string) (string, error) {
+	if err := a.moveOn(); err != nil {
+		return "", err
+	}
 	first := a.item
 	first.Kind, first.Text = store.Reset, ""
 	if argument == "" {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"roost/agents"
 	"roost/agents/delegation"
 	"roost/channels"
 	"roost/config"
@@ -45,13 +46,22 @@ func (a arrival) tasks(argument string) (string, error) {
 	return text.String() + "\nCancel one with `/tasks cancel ID`, or all with /stop.", nil
 }
 
-// answerQuestion gives the message to a child that has asked its sender something, if one has.
-func (a arrival) answerQuestion() (answered bool, err error) {
+// questions lists what children have asked the sender here, oldest first.
+func (a arrival) questions() ([]store.Ask, error) {
 	asks, err := a.tx.Asks(a.item.At)
-	i := slices.IndexFunc(asks, func(ask store.Ask) bool { return ask.AnswerIn == a.item.Session && ask.For == a.item.From.Sender })
-	if i < 0 || err != nil {
+	return slices.DeleteFunc(asks, func(ask store.Ask) bool {
+		// A direct chat has one person, even if they have been listed or renamed since.
+		return ask.AnswerIn != a.item.Session || ask.For != a.item.From.Sender && !a.item.ReplyTo.Direct()
+	}), err
+}
+
+// answerQuestion gives the message to the child whose question it quotes, or else to the first that asked, if one has.
+func (a arrival) answerQuestion() (answered bool, err error) {
+	asks, err := a.questions()
+	if len(asks) == 0 || err != nil {
 		return false, err
 	}
+	i := max(0, slices.IndexFunc(asks, func(ask store.Ask) bool { return strings.Contains(a.message.Quote.Text, agents.QuestionLabel(ask)) }))
 	if len(a.item.Attachments) > 0 { // only a turn can read them
 		return false, a.reply(fmt.Sprintf("%s needs a written answer first; I will read this afterwards.", asks[i].Agent))
 	}
@@ -59,6 +69,24 @@ func (a arrival) answerQuestion() (answered bool, err error) {
 		err = a.reply("Passed on to " + string(asks[i].Agent) + ".")
 	}
 	return true, errors.Join(err, a.tx.AnswerAsk(asks[i], false, a.item.Text, a.item.At))
+}
+
+// moveOn keeps /new from waiting in silence. It declines the sender's open questions, which
+// would take the new conversation's first message for their answer, or else says what it waits for.
+func (a arrival) moveOn() error {
+	asks, err := a.questions()
+	for _, ask := range asks {
+		err = errors.Join(err, a.tx.AnswerAsk(ask, false, "The person has moved on without answering. Ask no more, and say what is missing.", a.item.At))
+	}
+	if len(asks) > 0 || err != nil {
+		return err
+	}
+	inbox, err := a.tx.Inbox(a.item.Session)
+	turn, unread := a.tx.OpenTurn(a.item.Session, inbox)
+	if err = errors.Join(err, unread); turn == nil || !turn.Parked() || err != nil {
+		return err
+	}
+	return a.tx.Post(agents.Notice(a.item, "I will start a new conversation once the work under way is done; /stop ends it now."))
 }
 
 // moreToCome reports that background tasks will have more to say at a turn's reply address.

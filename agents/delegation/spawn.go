@@ -99,7 +99,7 @@ func brief(c *tools.Caller, args spawnArgs) (store.Item, error) {
 	if task.Agent == parent.Agent {
 		task.Model = cmp.Or(c.Agent().Subagents.Model, parent.Model, c.Agent().Choose(c.Session.Model).Primary)
 	}
-	if args.Schema != nil {
+	if len(args.Schema) > 0 { // some models fill in every argument
 		task.Brief.Schema, _ = json.Marshal(args.Schema) // it has just been parsed from JSON
 		if _, err := agents.CompileSchema(task.Brief.Schema); err != nil {
 			return task, fmt.Errorf("resultSchema is not a usable JSON Schema: %w", err)
