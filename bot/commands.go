@@ -67,6 +67,12 @@ func parseCommand(text string) (command, string, bool) {
 	return command{}, "", false
 }
 
+// splitVerb reads an argument such as "cancel 12", however a phone has capitalised or spaced it.
+func splitVerb(argument string) (verb, object string) {
+	end := strings.IndexFunc(argument+" ", unicode.IsSpace)
+	return strings.ToLower(argument[:end]), strings.Trim(strings.TrimSpace(argument[end:]), "`#")
+}
+
 // mayUse lets commands through without a mention, and /whoami and /admit even where the group is not listed.
 func (a arrival) mayUse(c command) bool {
 	switch d := a.decision; {

@@ -129,6 +129,8 @@ func (u jobUser) act(verb string, id config.JobID) (string, error) {
 	}
 	job, err := u.find(id)
 	switch {
+	case id == "":
+		return "", refusef("give the id of the job to %s; /jobs lists them", verb)
 	case err != nil:
 		return "", err
 	case u.Role < config.Member && (job.Creator.Sender != u.Sender || verb == "run"):
@@ -160,6 +162,6 @@ func (u jobUser) run(g *Gateway, tx *store.Tx, job *store.ScheduledJob) error {
 
 // jobs is /jobs.
 func (a arrival) jobs(argument string) (string, error) {
-	verb, id, _ := strings.Cut(argument, " ")
-	return orRefusal(a.jobUser(a.tx, a.item).act(verb, config.JobID(strings.Trim(id, " `"))))
+	verb, id := splitVerb(argument)
+	return orRefusal(a.jobUser(a.tx, a.item).act(verb, config.JobID(id)))
 }

@@ -75,8 +75,8 @@ func forget(tx *store.Tx, id store.Seq, may func(store.Memory) bool) (store.Memo
 func (a arrival) memory(argument string) (string, error) {
 	from := a.item.From
 	scopes := from.Readable()
-	if verb, number, _ := strings.Cut(argument, " "); verb == "forget" || verb == "delete" {
-		id, _ := strconv.ParseUint(strings.Trim(number, " #"), 10, 64)
+	if verb, number := splitVerb(argument); verb == "forget" || verb == "delete" {
+		id, _ := strconv.ParseUint(number, 10, 64)
 		if id == 0 {
 			return "Give the memory's number, as in `/memory forget 12`.", nil
 		}

@@ -19,7 +19,7 @@ func (a arrival) tasks(argument string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if verb, number, _ := strings.Cut(argument, " "); verb == "cancel" {
+	if verb, number := splitVerb(argument); verb == "cancel" {
 		i := slices.IndexFunc(open, func(e store.Errand) bool { return strconv.FormatUint(uint64(e.Item.ID), 10) == number })
 		switch from := a.item.From; {
 		case i < 0:
