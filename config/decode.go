@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -84,6 +86,8 @@ func (d decoder) section(n *yaml.Node, at path, v reflect.Value) {
 			}
 		case field.Tag.Get("inherit") != "":
 			heirs = append(heirs, e)
+		case cutByHash(e):
+			d.fault(child(at, e.key.Value), `the text would end at the "#": put quotes around it, or a space after the "#" if that starts a comment`)
 		default:
 			d.value(e.value, child(at, e.key.Value), v.FieldByIndex(field.Index))
 			if _, positive := field.Tag.Lookup("positive"); positive && v.FieldByIndex(field.Index).IsZero() {
@@ -95,6 +99,13 @@ func (d decoder) section(n *yaml.Node, at path, v reflect.Value) {
 		field := fields[e.key.Value]
 		d.dictionary(e.value, child(at, e.key.Value), v.FieldByIndex(field.Index), v.FieldByName(field.Tag.Get("inherit")))
 	}
+}
+
+// cutByHash reports prose such as "Post it in #general", whose end YAML takes for a comment.
+func cutByHash(e entry) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(e.value.LineComment, "#"))
+	return e.value.Kind == yaml.ScalarNode && e.value.Style == 0 && (unicode.IsLetter(first) || unicode.IsDigit(first)) &&
+		slices.Contains([]string{"prompt", "text", "description", "rules", "task", "subject"}, e.key.Value)
 }
 
 func (d decoder) dictionary(n *yaml.Node, at path, v, start reflect.Value) {

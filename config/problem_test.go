@@ -45,6 +45,7 @@ func TestMistakesAreNamedAndPlaced(t *testing.T) {
 		{"      apiKey: unused", "     apiKey: unused", "not valid YAML"},
 		{"apiKey: unused", `apiKey: "C:\Users"`, "single quotes"},
 		{"apiKey: unused", "apiKey: “unused”", "curly"},
+		{"Summarise today's plans.", "Summarise #general for us.", `would end at the "#"`},
 		{`"${HOME_BOT_TOKEN}"`, "‘${HOME_BOT_TOKEN}’", "curly"},
 		{"  profile: assistant", "\u00a0\u00a0profile: assistant", "non-breaking"},
 		{"  profile: assistant", "  profile:\u00a0assistant", "non-breaking"},

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -81,6 +82,8 @@ func (c *SkillCache) read(file string) (Skill, error) {
 	return skill, err
 }
 
+var plainDescription = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^description:[ \t]+([^\s"'>|#])`) })
+
 func readSkill(file string) (Skill, error) {
 	text, err := config.ReadText(file)
 	if err != nil {
@@ -92,8 +95,10 @@ func readSkill(file string) (Skill, error) {
 		return Skill{}, errors.New(`it must start with a name and a description between two "---" lines`)
 	}
 	skill := Skill{Name: filepath.Base(filepath.Dir(file)), File: file}
+	// As a block, the text may hold ": " and " #", as many published skills' do.
+	header = plainDescription().ReplaceAllString(header, "description: >-\n $1")
 	if err := yaml.Unmarshal([]byte(header), &skill); err != nil {
-		return Skill{}, fmt.Errorf(`%w; put quotes around a description that holds ": "`, err)
+		return Skill{}, err
 	}
 	if skill.Description = strings.Join(strings.Fields(skill.Description), " "); skill.Description == "" {
 		return Skill{}, errors.New("it has no description, so no model would know when to use it")

@@ -30,3 +30,18 @@ func TestAnEditedSkillIsReadAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestADescriptionIsReadAsItsAuthorMeantIt(t *testing.T) {
+	const want = "Posts to #general. Use when: asked."
+	home := config.Home{Dir: t.TempDir()}
+	file := filepath.Join(home.SkillsDir(), "post", "SKILL.md")
+	for _, written := range []string{want, `"` + want + `"`, "Posts to #general.\r\n  Use when: asked.\r", "|\n  " + want} {
+		text := []byte("---\ndescription: " + written + "\nname: poster\n---\n")
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, text, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		if skills, err := workspace.Skills(home, "main"); err != nil || len(skills) != 1 || skills[0].Description != want || skills[0].Name != "poster" {
+			t.Errorf("%q gives %v, %v", written, skills, err)
+		}
+	}
+}
