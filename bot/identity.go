@@ -70,15 +70,17 @@ func (s *settings) readmit(tx *store.Tx, from store.Requester, in channels.Addre
 	return who, d
 }
 
-// Standing judges the work that stems from a message on a platform. Jobs and teams have checks of their own.
+// Standing judges the work that stems from a message to a bot that is switched on. Jobs and teams have checks of their own.
 func (h host) Standing(tx *store.Tx, item store.Item) (config.Role, string) {
-	in := item.ReplyTo
-	if item.From.Badge.User == "" || in.Platform == "" || in.Platform == channels.Terminal ||
+	s := h.settings.Load()
+	if item.From.Badge.User == "" || !s.router.Serves(item.ReplyTo.Account) ||
 		item.Origin.Job != "" || item.Origin.Team != "" || item.Kind == store.Teamwork {
 		return item.From.Role, ""
 	}
-	who, d := h.settings.Load().readmit(tx, item.From, in)
-	if d.Outcome != routing.Admitted {
+	who, d := s.readmit(tx, item.From, item.ReplyTo)
+	// That the chat has been bound elsewhere takes nothing from what was asked before.
+	rebound := d.Role != 0 && d.Route.Agent != cmp.Or(item.Origin.Session, item.Session).Agent()
+	if d.Outcome != routing.Admitted && !rebound {
 		return config.Guest, d.Reason
 	}
 	return who.Role, ""

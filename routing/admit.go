@@ -49,10 +49,13 @@ func newAdmission(account config.Account) admission {
 	return a
 }
 
+// Serves reports that an account is in the config, and enabled.
+func (r *Router) Serves(account channels.Account) bool { return r.accounts[account].Enabled }
+
 // Admit decides on a message. paired says whether an owner has paired its sender with this account.
 func (r *Router) Admit(m channels.Message, paired bool) Decision {
-	account, known := r.accounts[m.Address.Account]
-	if !known || !account.Enabled {
+	account := r.accounts[m.Address.Account]
+	if !account.Enabled {
 		return Decision{Reason: "the account is not enabled"}
 	}
 	d := Decision{

@@ -39,3 +39,14 @@ func TestARemovedAgentsSubagentsEndWithIt(t *testing.T) {
 		t.Errorf("left over: %+v", status)
 	}
 }
+
+func TestAChatThatIsBoundElsewhereStillGetsItsAnswer(t *testing.T) {
+	const agents = `agents: {default: main, defaults: {model: local/echo}, entries: {main: {}, work: {}}}`
+	w := newWorld(t, agents).start()
+	release := w.holding("slowly")
+	w.say(ben, "slowly\n"+call("write", "path", "note", "content", "text"))
+	w.awaitAsked("slowly", 1)
+	w.reconfigure(agents, `bindings: [{agentId: work, match: {channel: telegram}}]`)
+	release()
+	w.heard("Saved note")
+}
