@@ -38,7 +38,7 @@ func (a arrival) offerPairing() (store.Fate, string, error) {
 
 // pair is an owner's answer to a pairing request.
 func (a arrival) pair(argument string) (string, error) {
-	verb, code, _ := strings.Cut(argument, " ")
+	verb, code := splitVerb(argument)
 	if a.item.From.Role != config.Owner {
 		return "Only an owner can answer that.", nil
 	}

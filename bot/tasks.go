@@ -72,13 +72,13 @@ func (a arrival) answerQuestion() (answered bool, err error) {
 }
 
 // moveOn keeps /new from waiting in silence. It declines the sender's open questions, which
-// would take the new conversation's first message for their answer, or else says what it waits for.
+// would take the new conversation's first message for their answer, and says so if a parked turn is ahead of it.
 func (a arrival) moveOn() error {
 	asks, err := a.questions()
 	for _, ask := range asks {
 		err = errors.Join(err, a.tx.AnswerAsk(ask, false, "The person has moved on without answering. Ask no more, and say what is missing.", a.item.At))
 	}
-	if len(asks) > 0 || err != nil {
+	if err != nil {
 		return err
 	}
 	inbox, err := a.tx.Inbox(a.item.Session)
