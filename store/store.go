@@ -53,7 +53,8 @@ func Open(file string) (*Store, error) {
 
 func openFile(file string) (*bbolt.DB, error) {
 	before, _ := os.Stat(file)
-	db, err := bbolt.Open(file, 0o600, &bbolt.Options{Timeout: time.Nanosecond, FreelistType: bbolt.FreelistMapType})
+	// The default list of free pages reuses the lowest first. The hash map scatters them, and the file never stops growing.
+	db, err := bbolt.Open(file, 0o600, &bbolt.Options{Timeout: time.Nanosecond})
 	if errors.Is(err, bolterrors.ErrTimeout) {
 		return nil, ErrLocked
 	}
