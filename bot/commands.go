@@ -1,7 +1,6 @@
 package bot
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -116,43 +115,6 @@ func (a arrival) reset(argument string) (string, error) {
 		_, _, err = a.enqueue()
 	}
 	return "", err
-}
-
-// stopButton names its turn's item, so that a second press or a late one cannot end the next turn.
-func stopButton(item store.Item) channels.Button {
-	return channels.Button{Label: "Stop", Command: fmt.Sprintf("/stop "+stopTarget, item.ID)}
-}
-
-const stopTarget = "message:%d"
-
-// stop ends the sender's own work here. Members and owners also end whatever turn is running.
-func (a arrival) stop(argument string) (string, error) {
-	target := store.Item{Session: a.item.Session}
-	if named, _ := fmt.Sscanf(argument, stopTarget, &target.ID); named == 1 && !a.tx.Pending(target) {
-		return "That has already ended.", nil
-	}
-	from := a.item.From
-	mayStop := func(item store.Item, begun bool) bool {
-		return item.From.Sender == from.Sender || begun && from.Role >= config.Member
-	}
-	stopped, err := a.runner.Stop(a.tx, a.item.Session, mayStop)
-	background, failed := a.desk.Abandon(a.tx, a.settings.Config, a.item.Session, func(task store.Item) bool { return mayStop(task, true) })
-	if err = errors.Join(err, failed); len(stopped)+len(background) == 0 || err != nil {
-		return "There is nothing of yours to stop.", err
-	}
-	told := []channels.Address{a.item.ReplyTo}
-	for _, item := range slices.Concat(stopped, background) {
-		if !slices.Contains(told, item.ReplyTo) {
-			told = append(told, item.ReplyTo)
-			if err := a.tx.Post(store.ReplyTo(item, "Stopped.")); err != nil {
-				return "", err
-			}
-		}
-	}
-	if len(stopped) > 1 {
-		return fmt.Sprintf("Stopped. %d messages will not be answered.", len(stopped)), nil
-	}
-	return "Stopped.", nil
 }
 
 func (a arrival) status(string) (string, error) {

@@ -50,3 +50,17 @@ func TestAChatThatIsBoundElsewhereStillGetsItsAnswer(t *testing.T) {
 	release()
 	w.heard("Saved note")
 }
+
+func TestStopReachesTheAgentThatAChatWasBoundTo(t *testing.T) {
+	const agents = `agents: {default: main, defaults: {model: local/echo}, entries: {main: {}, work: {}}}`
+	w := newWorld(t, agents).start()
+	defer w.holding("slowly")()
+	w.say(ana, "slowly")
+	w.awaitAsked("slowly", 1)
+	w.reconfigure(agents, `bindings: [{agentId: work, match: {channel: telegram}}]`)
+	w.say(ana, "/stop")
+	w.heard("Stopped.")
+	if status := roostJSON[bot.Status](w, "status"); status.Items != 0 {
+		t.Errorf("left over: %+v", status)
+	}
+}

@@ -159,3 +159,13 @@ func TestPerPersonJoinsOnePersonsChatsAndAnswersEachWhereItAsked(t *testing.T) {
 	w.exchange(w.slack, channeltest.Utterance{From: ana, Text: "said on slack"})
 	w.contains(w.asked("said on slack")[0].Body, "said on telegram")
 }
+
+func TestStopLeavesAloneWhatThePersonAskedOfAnotherBot(t *testing.T) {
+	w := newWorld(t, fourBots, "session: {dmScope: per-person}").start()
+	release := w.holding("slowly")
+	w.say(ana, "slowly")
+	w.awaitAsked("slowly", 1)
+	w.contains(w.exchange(w.slack, channeltest.Utterance{From: ana, Text: "/stop"}).Text, "nothing of yours to stop")
+	release()
+	w.heard("slowly")
+}
