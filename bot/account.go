@@ -11,7 +11,6 @@ import (
 
 	"roost/channels"
 	"roost/config"
-	"roost/routing"
 	"roost/store"
 )
 
@@ -180,26 +179,4 @@ func (a *account) Accept(messages []channels.Message, marks channels.Marks) erro
 		}
 		return tx.SetMarks(a.Account, marks)
 	})
-}
-
-// admit decides on a message from a platform, and takes it in.
-func (g *Gateway) admit(tx *store.Tx, s *settings, m channels.Message) error {
-	if m.MovedFrom != "" {
-		return tx.MoveChat(m.Address.Account, m.MovedFrom, m.Address.Chat)
-	}
-	if tx.Seen(m.Address, m.ID) {
-		return nil
-	}
-	paired := tx.Paired(m.Address.Account, m.Sender.ID)
-	a := arrival{Gateway: g, settings: s, tx: tx, message: m, heardAt: m.Address, decision: s.router.Admit(m, paired)}
-	first, err := tx.FirstChatID(m.Address)
-	if err != nil {
-		return err
-	}
-	if first != m.Address.Chat {
-		// Under its first id a group keeps its history, memory and jobs. The config may know it by either.
-		a.message.Address.Chat = first
-		a.decision = routing.Either(s.router.Admit(a.message, paired), a.decision)
-	}
-	return a.receive(store.Origin{})
 }

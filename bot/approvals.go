@@ -2,7 +2,6 @@ package bot
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,21 +11,6 @@ import (
 	"roost/config"
 	"roost/store"
 )
-
-// refusal is an error that is the asker's to fix, and so may be shown in a chat.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
-func refusef(format string, args ...any) error { return refusal(fmt.Sprintf(format, args...)) }
-
-// orRefusal turns a refusal into a command's reply.
-func orRefusal(text string, err error) (string, error) {
-	if r, ok := errors.AsType[refusal](err); ok {
-		return strings.ToUpper(string(r[:1])) + string(r[1:]) + ".", nil
-	}
-	return text, err
-}
 
 // Approvals lists the calls that wait for an owner.
 func (g *Gateway) Approvals(context.Context, None) ([]store.Ask, error) {

@@ -35,7 +35,7 @@ func asideItem(item store.AsideItem) Aside {
 	case store.Task:
 		a.Final = "the agent that handed it out was told that it failed, and has moved on"
 	case store.Job:
-		a.Final = "a job is run again with `roost cron run " + item.Origin.Job + "`"
+		a.Final = "a job is run again with `roost cron run " + string(item.Origin.Job) + "`"
 	default:
 	}
 	return a

@@ -38,6 +38,28 @@ type arrival struct {
 	receipt *store.Receipt
 }
 
+// admit decides on a message from a platform, and takes it in.
+func (g *Gateway) admit(tx *store.Tx, s *settings, m channels.Message) error {
+	if m.MovedFrom != "" {
+		return tx.MoveChat(m.Address.Account, m.MovedFrom, m.Address.Chat)
+	}
+	if tx.Seen(m.Address, m.ID) {
+		return nil
+	}
+	paired := tx.Paired(m.Address.Account, m.Sender.ID)
+	a := arrival{Gateway: g, settings: s, tx: tx, message: m, heardAt: m.Address, decision: s.router.Admit(m, paired)}
+	first, err := tx.FirstChatID(m.Address)
+	if err != nil {
+		return err
+	}
+	if first != m.Address.Chat {
+		// Under its first id a group keeps its history, memory and jobs. The config may know it by either.
+		a.message.Address.Chat = first
+		a.decision = routing.Either(s.router.Admit(a.message, paired), a.decision)
+	}
+	return a.receive(store.Origin{})
+}
+
 // receive disposes of the message and leaves a receipt that says how.
 func (a arrival) receive(origin store.Origin) error {
 	id, err := a.tx.NextSeq()

@@ -10,14 +10,13 @@ import (
 
 	"roost/agents/tools"
 	"roost/channels"
-	"roost/config"
 	"roost/store"
 )
 
 // concludeJob delivers a run's output or deals with its failure, in the turn's last transaction.
 func (g *Gateway) concludeJob(tx *store.Tx, turn *store.Turn, text string) error {
 	run, item := turn.Run, turn.Items[0]
-	job, err := tx.Job(config.JobID(run.Job))
+	job, err := tx.Job(run.Job)
 	if run.HasOwnSession() && (job == nil || len(run.Steps) == 0) {
 		err = errors.Join(err, tx.DeleteSession(run.Session))
 	}
@@ -113,7 +112,7 @@ func (g *Gateway) jobReplySettled(tx *store.Tx, reply store.Reply) (bool, error)
 	if run.Trigger != store.Job || err != nil {
 		return false, err
 	}
-	job, err := tx.Job(config.JobID(run.Job))
+	job, err := tx.Job(run.Job)
 	undelivered := reply.Problem != ""
 	if job == nil || job.Undelivered == undelivered {
 		return job != nil, err

@@ -42,7 +42,7 @@ func (g *Gateway) queueJobFor(tx *store.Tx, payer store.Requester, job *store.Sc
 	item := store.Item{
 		Kind: store.Job, Agent: job.Agent, At: time.Now(), Text: text, Model: job.Model,
 		From: payer, ReplyTo: job.To, Firing: &firing,
-		Origin: store.Origin{Job: string(job.ID), Zone: job.Zone, AllowJobs: job.AllowJobs, Unattended: true, Tokens: job.Budget.TokensPerRun},
+		Origin: store.Origin{Job: job.ID, Zone: job.Zone, AllowJobs: job.AllowJobs, Unattended: true, Tokens: job.Budget.TokensPerRun},
 	}
 	if firing.Late && !firing.Verbatim {
 		item.Text += "\n\n[This run is late: it was due " + jobTime(job, firing.Due) + ".]"
@@ -93,7 +93,7 @@ func (g *Gateway) prepareJob(ctx context.Context, c *tools.Caller) (changed bool
 		item = &c.Item
 	)
 	err = g.store.View(func(tx *store.Tx) (err error) {
-		if job, err = tx.Job(config.JobID(item.Origin.Job)); job != nil {
+		if job, err = tx.Job(item.Origin.Job); job != nil {
 			who, lost = g.settings.Load().standing(tx, job)
 		}
 		return err

@@ -49,11 +49,6 @@ func findMemories(tx *store.Tx, agent config.AgentID, scopes []store.Scope, text
 	return tx.SearchMemories(agent, scopes, text, limit)
 }
 
-// Ref names a stored thing by its id.
-type Ref struct {
-	ID store.Seq `json:"id"`
-}
-
 // DeleteMemory forgets a memory, whosever it is.
 func (g *Gateway) DeleteMemory(_ context.Context, ref Ref) (store.Memory, error) {
 	return store.Write(g.store, func(tx *store.Tx) (store.Memory, error) {

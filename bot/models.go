@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"os"
 	"slices"
 	"time"
 
 	"roost/agents/model"
+	"roost/agents/teams"
 	"roost/config"
 	"roost/store"
 )
@@ -105,6 +107,20 @@ func TryModel(ctx context.Context, models config.Models, ref config.ModelRef) Mo
 	}
 	if report.CallsTools, report.Took = err == nil, time.Since(began); err != nil {
 		report.Problem, report.Fix = err.Error(), modelFix(ref, err)
+	}
+	return report
+}
+
+// tryProfile runs an outside command on a trivial prompt, in an empty folder.
+func (g *Gateway) tryProfile(ctx context.Context, id config.ProfileID) ModelReport {
+	report, began := ModelReport{Model: config.ModelRef(id)}, time.Now()
+	dir, err := os.MkdirTemp("", "roost-profile")
+	if err == nil {
+		defer os.RemoveAll(dir)
+		_, err = teams.Run(ctx, g.Config(), id, dir, "Answer with the one word OK, and do nothing else.", 2*time.Minute)
+	}
+	if report.Answers, report.Took = err == nil, time.Since(began); err != nil {
+		report.Problem = err.Error()
 	}
 	return report
 }

@@ -15,9 +15,6 @@ import (
 	"roost/store"
 )
 
-// None is the argument of an operation that takes none.
-type None struct{}
-
 func (a arrival) offerPairing() (store.Fate, string, error) {
 	request, err := a.tx.RequestPairing(a.message.Address, a.message.Sender.Name, a.item.At)
 	if errors.Is(err, store.ErrPairingPending) || errors.Is(err, store.ErrPairingsFull) {

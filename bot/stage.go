@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"roost/agents"
+	"roost/agents/delegation"
 	"roost/channels"
 	"roost/config"
 	"roost/store"
@@ -116,4 +117,4 @@ func progressLine(tools []config.ToolName) string {
 	return "⏳ *" + strings.Join(doing, ", ") + "…*"
 }
 
-func isSpawn(name config.ToolName) bool { return name == "sessions_spawn" }
+func isSpawn(name config.ToolName) bool { return name == delegation.SpawnTool }

@@ -27,7 +27,7 @@ func Dimensions() []Dimension { return []Dimension{ByDay, ByAgent, ByPerson, ByM
 // Of is a ledger line's value in the dimension.
 func (d Dimension) Of(s store.Spending) string {
 	return map[Dimension]string{
-		ByDay: string(s.Day), ByAgent: string(s.Agent), ByPerson: string(s.Sender), ByModel: string(s.Model), ByJob: s.Job,
+		ByDay: string(s.Day), ByAgent: string(s.Agent), ByPerson: string(s.Sender), ByModel: string(s.Model), ByJob: string(s.Job),
 	}[d]
 }
 

@@ -57,7 +57,7 @@ func (r *rig) queue(tx *store.Tx, job *store.ScheduledJob, firing store.Firing) 
 	if !r.slow {
 		return tx.Log(job, store.LogEntry{Firing: firing, Outcome: store.Answered})
 	}
-	_, err := tx.QueueRun(job, store.Item{Kind: store.Job, Agent: "main", Firing: &firing, Origin: store.Origin{Job: string(job.ID)}})
+	_, err := tx.QueueRun(job, store.Item{Kind: store.Job, Agent: "main", Firing: &firing, Origin: store.Origin{Job: job.ID}})
 	return err
 }
 

@@ -59,8 +59,8 @@ func (j *ScheduledJob) Busy() bool {
 	return len(j.Open) > 0 && !j.Overlap || len(j.Open) >= maxOpenRuns
 }
 
-func freshSession(agent config.AgentID, job string, run Seq) SessionKey {
-	return SessionOf(agent, "job", job, strconv.FormatUint(uint64(run), 10))
+func freshSession(agent config.AgentID, job config.JobID, run Seq) SessionKey {
+	return SessionOf(agent, "job", string(job), strconv.FormatUint(uint64(run), 10))
 }
 
 // HasOwnSession reports a job's run whose session nothing else uses.

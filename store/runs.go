@@ -23,10 +23,10 @@ const (
 type Run struct {
 	ID Seq `json:"id"`
 	// Root is the request that the run stems from, and Parent the run that asked for it. A request has neither.
-	Root       Seq    `json:"root,omitempty"`
-	Parent     Seq    `json:"parent,omitempty"`
-	Background bool   `json:"background,omitempty"`
-	Job        string `json:"job,omitempty"`
+	Root       Seq          `json:"root,omitempty"`
+	Parent     Seq          `json:"parent,omitempty"`
+	Background bool         `json:"background,omitempty"`
+	Job        config.JobID `json:"job,omitempty"`
 	// Member is the seat in a team that it worked in.
 	Member  MemberName      `json:"member,omitempty"`
 	Session SessionKey      `json:"session"`

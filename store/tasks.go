@@ -14,7 +14,7 @@ type Origin struct {
 	// Tokens is the budget. Zero means the agent's tokensPerTurn.
 	Tokens int `json:"tokens,omitempty"`
 	// Job is set if a job or a webhook made the request.
-	Job string `json:"job,omitempty"`
+	Job config.JobID `json:"job,omitempty"`
 	// Zone is that job's, and AllowJobs reports that it may make others.
 	Zone      config.ZoneName `json:"zone,omitempty"`
 	AllowJobs bool            `json:"allowJobs,omitempty"`

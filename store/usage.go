@@ -56,7 +56,7 @@ type Spending struct {
 	Agent  config.AgentID  `json:"agent,omitempty"`
 	Sender Sender          `json:"person,omitempty"`
 	Model  config.ModelRef `json:"model,omitempty"`
-	Job    string          `json:"job,omitempty"`
+	Job    config.JobID    `json:"job,omitempty"`
 	// Team also counts it against that team's limits.
 	Team TeamName `json:"-"`
 	Usage
@@ -79,7 +79,7 @@ func (tx *Tx) Spend(s Spending) error {
 }
 
 func (tx *Tx) book(s Spending) error {
-	k := keyOf(string(s.Day), string(s.Agent), string(s.Sender), string(s.Model), s.Job)
+	k := keyOf(string(s.Day), string(s.Agent), string(s.Sender), string(s.Model), string(s.Job))
 	return addUsage(tx, ledgerTable, k, s.Usage)
 }
 
@@ -94,7 +94,7 @@ func lineOf(k key, spent Usage) Spending {
 	parts := k.parts()
 	return Spending{
 		Day: Day(parts[DayColumn]), Agent: config.AgentID(parts[AgentColumn]), Sender: Sender(parts[SenderColumn]),
-		Model: config.ModelRef(parts[ModelColumn]), Job: parts[JobColumn], Usage: spent,
+		Model: config.ModelRef(parts[ModelColumn]), Job: config.JobID(parts[JobColumn]), Usage: spent,
 	}
 }
 

@@ -24,7 +24,7 @@ func TestSumLedgerAgreesWithPlainAddition(t *testing.T) {
 	for range 200 {
 		spent = append(spent, Spending{
 			Day: days[random.IntN(3)], Agent: []config.AgentID{"a", "a-b", "b"}[random.IntN(3)], Sender: senders[random.IntN(5)],
-			Model: []config.ModelRef{"p/x", "p/y"}[random.IntN(2)], Job: []string{"", "calls"}[random.IntN(2)],
+			Model: []config.ModelRef{"p/x", "p/y"}[random.IntN(2)], Job: []config.JobID{"", "calls"}[random.IntN(2)],
 			Usage: Usage{Calls: 1, Input: random.IntN(10), Dollars: float64(random.IntN(2))},
 		})
 	}
@@ -59,7 +59,7 @@ func addPlainly(spent []Spending, q LedgerQuery) (b Breakdown) {
 		if line.Day < q.Since || len(q.Senders) > 0 && !slices.Contains(q.Senders, line.Sender) {
 			continue
 		}
-		parts := []string{string(line.Day), string(line.Agent), string(line.Sender), string(line.Model), line.Job}
+		parts := []string{string(line.Day), string(line.Agent), string(line.Sender), string(line.Model), string(line.Job)}
 		for column := range parts {
 			if !slices.Contains(q.By, LedgerColumn(column)) {
 				parts[column] = ""
@@ -68,7 +68,7 @@ func addPlainly(spent []Spending, q LedgerQuery) (b Breakdown) {
 		group := string(keyOf(parts...))
 		line.Add(sums[group].Usage)
 		sums[group] = Spending{
-			Day: Day(parts[0]), Agent: config.AgentID(parts[1]), Sender: Sender(parts[2]), Model: config.ModelRef(parts[3]), Job: parts[4], Usage: line.Usage,
+			Day: Day(parts[0]), Agent: config.AgentID(parts[1]), Sender: Sender(parts[2]), Model: config.ModelRef(parts[3]), Job: config.JobID(parts[4]), Usage: line.Usage,
 		}
 	}
 	for _, group := range slices.Sorted(maps.Keys(sums)) {

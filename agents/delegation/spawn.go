@@ -17,6 +17,9 @@ import (
 	"roost/store"
 )
 
+// SpawnTool is the name of the tool that starts a child.
+const SpawnTool config.ToolName = "sessions_spawn"
+
 type spawnArgs struct {
 	Task       string         `json:"task"`
 	Agent      string         `json:"agentId,omitempty" jsonschema:"default: a fresh copy of you"`
@@ -29,7 +32,7 @@ type spawnArgs struct {
 
 func (d *Desk) spawnTool() tools.Tool {
 	return tools.Define(tools.Tool{
-		Name:        "sessions_spawn",
+		Name:        SpawnTool,
 		Description: "Hand a task to a sub-agent, which sees only the task, and get its result. Calls made together run in parallel.",
 		Groups:      []config.ToolPattern{tools.GroupSessions},
 		// It changes nothing itself: the child has the requester's role.
