@@ -26,9 +26,18 @@ func Dimensions() []Dimension { return []Dimension{ByDay, ByAgent, ByPerson, ByM
 
 // Of is a ledger line's value in the dimension.
 func (d Dimension) Of(s store.Spending) string {
-	return map[Dimension]string{
-		ByDay: string(s.Day), ByAgent: string(s.Agent), ByPerson: string(s.Sender), ByModel: string(s.Model), ByJob: string(s.Job),
-	}[d]
+	switch d {
+	case ByDay:
+		return string(s.Day)
+	case ByAgent:
+		return string(s.Agent)
+	case ByPerson:
+		return string(s.Sender)
+	case ByModel:
+		return string(s.Model)
+	default:
+		return string(s.Job)
+	}
 }
 
 // column is where the ledger has the dimension.

@@ -78,8 +78,11 @@ func (c *Chart) fill(tx *store.Tx, by Dimension) error {
 		}
 		c.Count = ranked.Others
 	}
-	all, err := tx.SumLedger(store.LedgerQuery{Since: c.Days[0], By: []store.LedgerColumn{store.DayColumn}})
 	daily, unread := tx.SumLedger(each)
+	all := daily
+	if c.Count > 0 { // some were left out
+		all, err = tx.SumLedger(store.LedgerQuery{Since: c.Days[0], By: []store.LedgerColumn{store.DayColumn}})
+	}
 	for _, sum := range all.Sums {
 		c.All.add(c.Days, sum)
 	}

@@ -32,8 +32,10 @@ type LedgerQuery struct {
 }
 
 // ByDayAndAgent reports that no other column tells the sums apart, so that they are few.
-func (q LedgerQuery) ByDayAndAgent() bool {
-	return !slices.ContainsFunc(q.By, func(column LedgerColumn) bool { return column > AgentColumn })
+func (q LedgerQuery) ByDayAndAgent() bool { return q.byDayAnd(AgentColumn) }
+
+func (q LedgerQuery) byDayAnd(only LedgerColumn) bool {
+	return !slices.ContainsFunc(q.By, func(column LedgerColumn) bool { return column != DayColumn && column != only })
 }
 
 // Breakdown is the answer to a LedgerQuery.
@@ -54,16 +56,10 @@ func (tx *Tx) SumLedger(q LedgerQuery) (Breakdown, error) {
 		err = r.addScattered(tx.agentTotals(q))
 	case by(SenderColumn) && (by(ModelColumn) || !by(JobColumn)): // then grouping keeps each stretch in order
 		err = r.addOrdered(merged(tx.stretches(q)))
+	case len(q.Senders) > 0:
+		err = r.addScattered(merged(tx.stretches(q)))
 	default:
-		err = r.addScattered(func(yield func(key, []byte) bool) {
-			for _, s := range tx.stretches(q) {
-				for more := true; more; more = s.advance() {
-					if !yield(s.group, s.record) {
-						return
-					}
-				}
-			}
-		})
+		err = r.addScattered(tx.lines(q))
 	}
 	return r.breakdown(), err
 }
@@ -84,14 +80,30 @@ func (q LedgerQuery) group(buffer, line key) key {
 // agentTotals yields a group and a record for each day and agent, however many people there are.
 func (tx *Tx) agentTotals(q LedgerQuery) iter.Seq2[key, []byte] {
 	return func(yield func(key, []byte) bool) {
+		var line, group key
 		for _, day := range totalsTable.owners(tx) {
 			if Day(day) < q.Since {
 				continue
 			}
-			for k, record := range totalsTable.under(tx, keyOf(day, "agent")) {
-				if !yield(q.group(nil, keyOf(day, k.parts()[2])), record) {
+			date, prefix := keyOf(day), keyOf(day, "agent")
+			for k, record := range totalsTable.under(tx, prefix) {
+				line = append(append(line[:0], date...), k[len(prefix):]...)
+				if group = q.group(group, line); !yield(group, record) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// lines yields a group and a record for each line since the query's day.
+func (tx *Tx) lines(q LedgerQuery) iter.Seq2[key, []byte] {
+	return func(yield func(key, []byte) bool) {
+		var group key
+		c := ledgerTable.in(tx).Cursor()
+		for k, record := c.Seek(keyOf(q.Since)); k != nil; k, record = c.Next() {
+			if group = q.group(group, k); !yield(group, record) {
+				return
 			}
 		}
 	}
@@ -118,7 +130,11 @@ func (s *stretch) advance() (more bool) { return s.stand(s.cursor.Next()) }
 
 // stretches divides the query's lines by day and agent, and by sender if it names any. Each is at its first line.
 func (tx *Tx) stretches(q LedgerQuery) (all []*stretch) {
-	ledger := ledgerTable.in(tx)
+	// The senders' totals are keyed like the lines of one agent named "sender", so they make few stretches.
+	ledger, fromTotals := ledgerTable.in(tx), q.byDayAnd(SenderColumn)
+	if fromTotals {
+		ledger = totalsTable.in(tx)
+	}
 	begin := func(prefix key) {
 		if s := (&stretch{query: &q, prefix: prefix, cursor: ledger.Cursor()}); s.stand(s.cursor.Seek(prefix)) {
 			all = append(all, s)
@@ -128,13 +144,15 @@ func (tx *Tx) stretches(q LedgerQuery) (all []*stretch) {
 	for k, _ := c.Seek(keyOf(q.Since)); k != nil; {
 		parts := key(k).parts()
 		day, agent := parts[DayColumn], parts[AgentColumn]
+		if k, _ = c.Seek(keyOf(day, agent+"\x01")); fromTotals && agent != "sender" {
+			continue
+		}
 		if len(q.Senders) == 0 {
 			begin(keyOf(day, agent))
 		}
 		for _, sender := range q.Senders {
 			begin(keyOf(day, agent, string(sender)))
 		}
-		k, _ = c.Seek(keyOf(day, agent+"\x01"))
 	}
 	return all
 }

@@ -68,19 +68,17 @@ func senderTotal(day Day, sender Sender) key { return keyOf(string(day), "sender
 
 // Spend adds to the ledger, and to the day's totals that budgets are checked against.
 func (tx *Tx) Spend(s Spending) error {
-	err := errors.Join(
-		addUsage(tx, totalsTable, agentTotal(s.Day, s.Agent), s.Usage),
-		addUsage(tx, totalsTable, senderTotal(s.Day, s.Sender), s.Usage),
-	)
+	err := addUsage(tx, totalsTable, agentTotal(s.Day, s.Agent), s.Usage)
 	if s.Team != "" && teamsTable.has(tx, keyOf(s.Team)) {
 		err = errors.Join(err, addUsage(tx, teamUsageTable, keyOf(s.Team), s.Usage))
 	}
 	return errors.Join(err, tx.book(s))
 }
 
+// book writes the records that name the sender.
 func (tx *Tx) book(s Spending) error {
 	k := keyOf(string(s.Day), string(s.Agent), string(s.Sender), string(s.Model), string(s.Job))
-	return addUsage(tx, ledgerTable, k, s.Usage)
+	return errors.Join(addUsage(tx, ledgerTable, k, s.Usage), addUsage(tx, totalsTable, senderTotal(s.Day, s.Sender), s.Usage))
 }
 
 func addUsage(tx *Tx, to table[Usage], k key, spent Usage) error {

@@ -81,6 +81,7 @@ func TestErasingAPersonLeavesNoByteOfTheirsAndTouchesNobodyElse(t *testing.T) {
 	w.exchange(w.tg, channeltest.Utterance{From: ana, Group: family, Mention: true, Text: "what did I miss"})
 	w.contains(w.asked("what did I miss")[0].Body, "ana's remark")
 	w.contains(w.roost("usage"), "(erased)")
+	w.contains(w.roost("usage", "--by", "person"), "(erased)")
 	if now := roostJSON[[]store.Spending](w, "usage", "--by", "agent")[0].Calls; now < spent+3 {
 		t.Errorf("the ledger has %d calls, after %d and three more", now, spent)
 	}
