@@ -129,6 +129,18 @@ func TestSpendingExportHoldsNoFormula(t *testing.T) {
 	}
 }
 
+func TestAChartCountsThoseThatItDoesNotShow(t *testing.T) {
+	w := newWorld(t)
+	w.crowd(25, 50)
+	w.start()
+	for by, count := range map[string]int{"agent": 25, "person": 50} {
+		chart := operate[bot.Chart](w, "usage/chart", `{"by": "`+by+`"}`)
+		if len(chart.Top) != 20 || chart.Count != count || chart.All.Total.Calls != 50 {
+			t.Errorf("the chart by %s shows %d of %d, and %d calls", by, len(chart.Top), chart.Count, chart.All.Total.Calls)
+		}
+	}
+}
+
 func TestRunsArePagedAndKeepTheirOwnMessages(t *testing.T) {
 	w := newWorld(t).start()
 	w.tg.Say(channeltest.Utterance{From: ben, Group: family, Text: "overheard"})
