@@ -8,9 +8,8 @@ import (
 	"roost/agents/model/modeltest"
 )
 
-func TestAFreeModelInAnotherChatDoesNotClearTheAlarm(t *testing.T) {
-	w := newWorld(t, `agents: {defaults: {model: {primary: local/paid, fallbacks: [other/paid, local/free]}}}`,
-		`models: {providers: {local: {baseUrl: "${MODEL}", apiKey: k}, other: {baseUrl: "${MODEL}", apiKey: k}}}`).start()
+// outOfCredit has the model called paid refuse to answer until topUp is called.
+func (w *world) outOfCredit() (topUp func()) {
 	var toppedUp atomic.Bool
 	w.model.Script(func(r modeltest.Request) modeltest.Reply {
 		if r.Model == "paid" && !toppedUp.Load() {
@@ -18,12 +17,30 @@ func TestAFreeModelInAnotherChatDoesNotClearTheAlarm(t *testing.T) {
 		}
 		return obey(r)
 	})
+	return func() { toppedUp.Store(true) }
+}
+
+func TestAFreeModelInAnotherChatDoesNotClearTheAlarm(t *testing.T) {
+	w := newWorld(t, `agents: {defaults: {model: {primary: local/paid, fallbacks: [other/paid, local/free]}}}`,
+		`models: {providers: {local: {baseUrl: "${MODEL}", apiKey: k}, other: {baseUrl: "${MODEL}", apiKey: k}}}`).start()
+	topUp := w.outOfCredit()
 	w.ask(ben, "/model free")
 	for range 2 {
 		w.ask(kid, "paid for")
 		w.ask(ben, "for nothing")
 	}
-	toppedUp.Store(true)
+	topUp()
 	w.ask(kid, "paid for")
 	w.postsOnce("local is out of credit", "other is out of credit", "answers again")
+}
+
+func TestAProviderThatServesOnlyItsFreeModelIsOneIncident(t *testing.T) {
+	w := newWorld(t, `agents: {defaults: {model: {primary: local/paid, fallbacks: [local/free]}}}`).start()
+	topUp := w.outOfCredit()
+	w.ask(ben, "one")
+	w.ask(ben, "two")
+	w.postsOnce("out of credit")
+	topUp()
+	w.ask(ben, "three")
+	w.postsOnce("out of credit", "answers again")
 }

@@ -94,3 +94,12 @@ func TestASecondPressOfStopSparesTheNextTurn(t *testing.T) {
 		p.heard("echo: next")
 	})
 }
+
+func TestCommandsAreReadAsPhonesTypeThem(t *testing.T) {
+	w := newWorld(t).start()
+	id := w.savedJob(w.ask(ben, addJob("every", "24h", "text", "tea")))
+	w.contains(w.ask(ben, "/jobs pause"), "Give the id of the job to pause")
+	w.contains(w.ask(ben, "/jobs Pause  #"+id), "Paused job")
+	w.contains(w.ask(ben, "/tasks Cancel 1"), "No such task")
+	w.contains(w.ask(ben, "/memory Forget 1"), "no memory 1")
+}

@@ -189,12 +189,7 @@ func TestWorkDelegatedInOneThreadReturnsThere(t *testing.T) {
 
 func TestAChildsQuestionIsRelayedAndAnswered(t *testing.T) {
 	w := newWorld(t).start()
-	w.model.Script(func(r modeltest.Request) modeltest.Reply {
-		if isChild(r) && len(r.Messages) == 1 {
-			return modeltest.Reply{Text: "QUESTION: Which city?"}
-		}
-		return obey(r)
-	})
+	w.model.Script(askWhichCity)
 	w.contains(w.ask(ana, spawn("book a hotel")), "main asks: Which city?")
 	w.contains(w.ask(ben, "Oslo"), "echo: Oslo")
 	w.contains(w.ask(ana, "/approve"), "Nothing is waiting")

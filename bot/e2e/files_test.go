@@ -163,12 +163,7 @@ func TestFilesAreKnownByMoreThanTheirFirstBytes(t *testing.T) {
 
 func TestAVoiceNoteIsNotSwallowedByASubAgentsQuestion(t *testing.T) {
 	w := newWorld(t).start()
-	w.model.Script(func(r modeltest.Request) modeltest.Reply {
-		if isChild(r) && len(r.Messages) == 1 {
-			return modeltest.Reply{Text: "QUESTION: Which city?"}
-		}
-		return obey(r)
-	})
+	w.model.Script(askWhichCity)
 	w.ask(ana, spawn("book a hotel"))
 	voice := channeltest.File{Name: "voice.ogg", Kind: channels.Voice, Content: []byte("OggS\x00says:near the river")}
 	w.contains(w.exchange(w.tg, channeltest.Utterance{From: ana, Files: []channeltest.File{voice}}).Text, "written answer")

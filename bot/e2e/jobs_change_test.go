@@ -88,8 +88,7 @@ func TestJobsComeUnderTheBudgetThatTheirCreatorIsGivenLater(t *testing.T) {
 	const owner = `ana: {role: owner, ids: ["telegram:700000001"]}`
 	w := newWorld(t, `people: {`+owner+`}`, `channels: {telegram: {botToken: "${TG}", apiRoot: "${TG_ROOT}", paceSends: false, allowFrom: ["700000002"]}}`).start()
 	id := w.savedJob(w.ask(ben, addJob("every", "1h", "prompt", "plans")))
-	w.configure(`people: {` + owner + `, ben: {ids: ["telegram:700000002"], budget: {tokensPerDay: 1}}}`)
-	w.log.await(t, "reloaded", 1)
+	w.reconfigure(`people: {` + owner + `, ben: {ids: ["telegram:700000002"], budget: {tokensPerDay: 1}}}`)
 	w.runJob(id)
 	w.contains(w.runJob(id).Cause, "tokensPerDay")
 }

@@ -101,20 +101,3 @@ func TestAModelOutageIsRetriedAndThenExplained(t *testing.T) {
 	w.contains(w.ask(ana, "this is refused"), "refused that request")
 	w.contains(w.ask(ana, "back"), "echo: back")
 }
-
-func TestAProviderThatServesOnlyItsFreeModelIsOneIncident(t *testing.T) {
-	w := newWorld(t, `agents: {defaults: {model: {primary: local/paid, fallbacks: [local/free]}}}`).start()
-	var paid atomic.Bool
-	w.model.Script(func(r modeltest.Request) modeltest.Reply {
-		if r.Model == "paid" && !paid.Load() {
-			return modeltest.Reply{Status: http.StatusPaymentRequired}
-		}
-		return obey(r)
-	})
-	w.ask(ben, "one")
-	w.ask(ben, "two")
-	w.postsOnce("out of credit")
-	paid.Store(true)
-	w.ask(ben, "three")
-	w.postsOnce("out of credit", "answers again")
-}

@@ -8,6 +8,14 @@ import (
 	"roost/channels/channeltest"
 )
 
+// askWhichCity is obey, except that each child begins with a question.
+func askWhichCity(r modeltest.Request) modeltest.Reply {
+	if isChild(r) && len(r.Messages) == 1 {
+		return modeltest.Reply{Text: "QUESTION: Which city?"}
+	}
+	return obey(r)
+}
+
 // inquisitive has each child ask about the first word of its task, and then answer with that word and what it was told.
 func (w *world) inquisitive() *world {
 	w.model.Script(func(r modeltest.Request) modeltest.Reply {

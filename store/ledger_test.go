@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -13,11 +12,7 @@ import (
 
 // Whatever way SumLedger takes, it agrees with adding up all that was spent.
 func TestSumLedgerAgreesWithPlainAddition(t *testing.T) {
-	s, err := Open(filepath.Join(t.TempDir(), "roost.db"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer s.Close()
+	s := fresh(t)
 	days, senders := []Day{"2027-01-01", "2027-01-02", "2027-01-03"}, []Sender{"", "an", "ana", "ben", `calls":`}
 	random := rand.New(rand.NewPCG(1, 1))
 	var spent []Spending
@@ -28,15 +23,12 @@ func TestSumLedgerAgreesWithPlainAddition(t *testing.T) {
 			Usage: Usage{Calls: 1, Input: random.IntN(10), Dollars: float64(random.IntN(2))},
 		})
 	}
-	err = s.Update(func(tx *Tx) (err error) {
+	must(t, s.Update(func(tx *Tx) (err error) {
 		for _, line := range spent {
 			err = cmp.Or(err, tx.Spend(line))
 		}
 		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	}))
 
 	for columns := range 1 << (JobColumn + 1) {
 		for _, q := range []LedgerQuery{{}, {Limit: 1}, {Limit: 3, Since: days[1]}, {Limit: 5, Senders: senders[:2]}, {Since: days[2], Senders: senders[4:]}} {
