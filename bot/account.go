@@ -89,7 +89,7 @@ func (a *account) supervise(ctx context.Context) {
 			a.announce(a.gateway.alarm, fmt.Sprintf("The bot `%s` is not receiving: %v", a.Account, err))
 		}
 		a.gateway.log.Warn("disconnected", "account", a.Account, "retryIn", wait.Round(time.Millisecond), "error", err)
-		if !pause(ctx, wait) {
+		if !channels.Pause(ctx, wait) {
 			return
 		}
 	}
@@ -152,7 +152,7 @@ func (a *account) revive(proof bool) {
 // registerCommands waits a moment, so as not to compete with the backlog.
 func (a *account) registerCommands() {
 	registrar, registers := a.Channel.(channels.Registrar)
-	for wait := time.Second; registers && pause(a.ctx, wait); wait = time.Hour {
+	for wait := time.Second; registers && channels.Pause(a.ctx, wait); wait = time.Hour {
 		err := registrar.Register(a.ctx, menu())
 		if err == nil || a.ctx.Err() != nil {
 			return

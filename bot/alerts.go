@@ -52,7 +52,7 @@ func (g *Gateway) watchProvider(tx *store.Tx, run store.Run) (err error) {
 	}
 	for model, trouble := range run.Troubles {
 		provider, _ := model.Split()
-		_, raised, unread := tx.IncidentUnder(modelSubject(config.ModelRef(provider + "/")))
+		_, raised, unread := providerAlarm(tx, provider)
 		if err = errors.Join(err, unread); !raised {
 			err = errors.Join(err, g.alarm(tx, modelSubject(model), fmt.Sprintf("The model provider %s %s.", provider, trouble)))
 		}
@@ -62,11 +62,15 @@ func (g *Gateway) watchProvider(tx *store.Tx, run store.Run) (err error) {
 
 func modelSubject(model config.ModelRef) string { return "model " + string(model) }
 
+func providerAlarm(tx *store.Tx, provider config.ProviderID) (store.Incident, bool, error) {
+	return tx.IncidentUnder(modelSubject(config.ModelRef(provider + "/")))
+}
+
 // modelAnswered clears the alarm that this model raised. Another model's stands, since a provider that is
 // out of credit may still serve a free one, but only for a day, since that model may no longer be in use.
 func (g *Gateway) modelAnswered(tx *store.Tx, model config.ModelRef) error {
 	provider, _ := model.Split()
-	incident, raised, err := tx.IncidentUnder(modelSubject(config.ModelRef(provider + "/")))
+	incident, raised, err := providerAlarm(tx, provider)
 	switch {
 	case !raised || err != nil:
 	case incident.Subject == modelSubject(model):

@@ -34,7 +34,7 @@ func (h host) download(ctx context.Context, c *tools.Caller, attachment channels
 			return file, nil
 		case errors.Is(err, errTooLarge):
 			return file, errTooLarge
-		case failure.Kind >= channels.Refused || attempt == 4 || !pause(ctx, max(retries.NextBackOff(), failure.RetryAfter)):
+		case failure.Kind >= channels.Refused || attempt == 4 || !channels.Pause(ctx, max(retries.NextBackOff(), failure.RetryAfter)):
 			h.log.Warn("could not download an attachment", "account", c.Item.ReplyTo.Account, "error", err)
 			return file, fmt.Errorf("%s would not hand it over", c.Item.ReplyTo.Platform)
 		}

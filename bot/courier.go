@@ -156,7 +156,7 @@ func (c *courier) backOff(reply store.Reply, failure *channels.Failure, wait tim
 		ctx, wait = mended, 20*wait
 	}
 	c.log.Info("a reply will be sent again", "reply", reply.ID, "to", reply.To, "in", wait.Round(time.Millisecond), "error", failure.Err)
-	pause(ctx, wait)
+	channels.Pause(ctx, wait)
 	return c.closing.Err() == nil
 }
 
@@ -168,7 +168,7 @@ func (c *courier) insist(transact func(func(*store.Tx) error) error, f func(*sto
 			return true
 		}
 		c.log.Error("delivery cannot use the store", "error", err)
-		if !pause(c.closing, retryAfterError) {
+		if !channels.Pause(c.closing, retryAfterError) {
 			return false
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"roost/agents/tools"
+	"roost/channels"
 	"roost/config"
 	"roost/store"
 )
@@ -20,7 +21,7 @@ import (
 const copyTime = 24 * time.Hour
 
 func (g *Gateway) keepHouse(ctx context.Context) {
-	for wait := time.Minute; pause(ctx, wait); wait = time.Hour {
+	for wait := time.Minute; channels.Pause(ctx, wait); wait = time.Hour {
 		if err := g.prune(ctx, time.Now()); err != nil && ctx.Err() == nil {
 			g.log.Error("could not prune the store", "error", err)
 		}

@@ -13,6 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"roost/channels"
 	"roost/store"
 )
 
@@ -42,7 +43,7 @@ func (k *track) turn(ctx context.Context, session store.SessionKey) (time.Time, 
 	k.starts[session] = append(k.starts[session], time.Since(k.zero))
 	n := len(k.starts[session])
 	k.record.Unlock()
-	if pause(ctx, time.Second) && k.outcome != nil {
+	if channels.Pause(ctx, time.Second) && k.outcome != nil {
 		return k.outcome(n)
 	}
 	return time.Time{}, nil

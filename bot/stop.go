@@ -54,8 +54,11 @@ func (a arrival) stop(argument string) (string, error) {
 // sessionsHere is this chat's session, and those it would have with the other agents, to any of which it may have been bound.
 func (a arrival) sessionsHere() []store.SessionKey {
 	sessions := []store.SessionKey{a.item.Session}
+	if a.item.ReplyTo.Platform == channels.Terminal { // which names its agent
+		return sessions
+	}
 	for id := range a.settings.Agents.Entries {
-		if id != a.item.Agent && a.item.ReplyTo.Platform != channels.Terminal { // which names its agent
+		if id != a.item.Agent {
 			sessions = append(sessions, sessionAt(a.settings.Config, id, a.message.Address, a.decision.Person))
 		}
 	}

@@ -57,7 +57,7 @@ func (s *Store) Erase(ctx context.Context, p Person) (Erased, error) {
 		receiptsTable.sweep(ctx, s.Update, e.receipt),
 		chatterTable.sweep(ctx, s.Update, e.chatter),
 		ledgerTable.sweep(ctx, s.Update, e.spending),
-		totalsTable.purge(ctx, s, nil, func(k key, _ Usage) bool { return k.parts()[1] == "sender" && p.Is(Sender(k.parts()[2])) }),
+		totalsTable.purge(ctx, s, nil, func(k key, _ Usage) bool { return k.parts()[1] == ofSender && p.Is(Sender(k.parts()[2])) }),
 		outboxTable.purge(ctx, s, &e.Pending, e.reply), asideRepliesTable.purge(ctx, s, &e.Pending, e.reply),
 		asideItemsTable.purge(ctx, s, &e.Pending, func(_ key, i AsideItem) bool { return p.Owns(i.Item) }),
 		asksTable.purge(ctx, s, nil, func(_ key, a Ask) bool { return p.Is(a.For) }),

@@ -85,7 +85,7 @@ func (tx *Tx) agentTotals(q LedgerQuery) iter.Seq2[key, []byte] {
 			if Day(day) < q.Since {
 				continue
 			}
-			date, prefix := keyOf(day), keyOf(day, "agent")
+			date, prefix := keyOf(day), keyOf(day, ofAgent)
 			for k, record := range totalsTable.under(tx, prefix) {
 				line = append(append(line[:0], date...), k[len(prefix):]...)
 				if group = q.group(group, line); !yield(group, record) {
@@ -100,8 +100,7 @@ func (tx *Tx) agentTotals(q LedgerQuery) iter.Seq2[key, []byte] {
 func (tx *Tx) lines(q LedgerQuery) iter.Seq2[key, []byte] {
 	return func(yield func(key, []byte) bool) {
 		var group key
-		c := ledgerTable.in(tx).Cursor()
-		for k, record := c.Seek(keyOf(q.Since)); k != nil; k, record = c.Next() {
+		for k, record := range ledgerTable.from(tx, nil, keyOf(q.Since)) {
 			if group = q.group(group, k); !yield(group, record) {
 				return
 			}
@@ -144,7 +143,7 @@ func (tx *Tx) stretches(q LedgerQuery) (all []*stretch) {
 	for k, _ := c.Seek(keyOf(q.Since)); k != nil; {
 		parts := key(k).parts()
 		day, agent := parts[DayColumn], parts[AgentColumn]
-		if k, _ = c.Seek(keyOf(day, agent+"\x01")); fromTotals && agent != "sender" {
+		if k, _ = c.Seek(keyOf(day, agent+"\x01")); fromTotals && agent != ofSender {
 			continue
 		}
 		if len(q.Senders) == 0 {

@@ -62,9 +62,12 @@ type Spending struct {
 	Usage
 }
 
-func agentTotal(day Day, agent config.AgentID) key { return keyOf(string(day), "agent", string(agent)) }
+// The two kinds of total, as their keys name them.
+const ofAgent, ofSender = "agent", "sender"
 
-func senderTotal(day Day, sender Sender) key { return keyOf(string(day), "sender", string(sender)) }
+func agentTotal(day Day, agent config.AgentID) key { return keyOf(string(day), ofAgent, string(agent)) }
+
+func senderTotal(day Day, sender Sender) key { return keyOf(string(day), ofSender, string(sender)) }
 
 // Spend adds to the ledger, and to the day's totals that budgets are checked against.
 func (tx *Tx) Spend(s Spending) error {

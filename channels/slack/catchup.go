@@ -42,7 +42,7 @@ func (l *listener) fill(ctx context.Context, g *gap) <-chan struct{} {
 			close(g.tried)
 			for wait := firstRetry; err != nil && ctx.Err() == nil; wait = min(2*wait, lastRetry) {
 				slog.Warn("Slack catch-up is incomplete", "chat", g.chat, "error", err)
-				if !passing(err) || !sleep(ctx, max(wait, channels.Classify(err).RetryAfter)) || l.ledger.gapIn(g.chat) != g {
+				if !passing(err) || !channels.Pause(ctx, max(wait, channels.Classify(err).RetryAfter)) || l.ledger.gapIn(g.chat) != g {
 					return
 				}
 				err = l.recoverGap(ctx, g)

@@ -3,7 +3,6 @@ package slack
 import (
 	"context"
 	"iter"
-	"time"
 
 	slackapi "github.com/slack-go/slack"
 
@@ -26,7 +25,7 @@ func (b *Bot) pages(ctx context.Context, a archive) iter.Seq2[[]slackapi.Message
 	return func(yield func([]slackapi.Message, error) bool) {
 		for cursor := ""; ; {
 			page, next, err := b.page(ctx, a, cursor)
-			if a.patient && channels.FailedAs(err, channels.Throttled) && sleep(ctx, channels.Classify(err).RetryAfter) {
+			if a.patient && channels.FailedAs(err, channels.Throttled) && channels.Pause(ctx, channels.Classify(err).RetryAfter) {
 				continue
 			}
 			if !yield(page, err) || err != nil || next == "" {
@@ -53,14 +52,4 @@ func (b *Bot) page(ctx context.Context, a archive, cursor string) (page []slacka
 		return nil, "", classify("conversations.history", err)
 	}
 	return history.Messages, history.ResponseMetaData.NextCursor, nil
-}
-
-// sleep reports whether ctx outlasted it.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -56,9 +56,7 @@ func (b *Bot) Listen(ctx context.Context, sink channels.Sink) error {
 // awaitAlbums returns a batch once its albums have stopped growing.
 func (b *Bot) awaitAlbums(ctx context.Context, updates batch) (_ batch, err error) {
 	for seen := 0; updates.albumItems() > seen; {
-		select {
-		case <-time.After(albumGrace):
-		case <-ctx.Done():
+		if !channels.Pause(ctx, albumGrace) {
 			return nil, ctx.Err()
 		}
 		seen = updates.albumItems()
