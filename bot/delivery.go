@@ -125,7 +125,8 @@ func (d *delivery) upload(ctx context.Context, channel outlet) error {
 	defer file.Close()
 	ctx, cancel := context.WithTimeout(ctx, uploadTimeout)
 	defer cancel()
-	return d.count(uploader.Upload(ctx, d.outgoing(), channels.Upload{Name: d.File.Name, Content: io.NewSectionReader(file, 0, d.File.Size)}))
+	_, err = uploader.Upload(ctx, d.outgoing(), channels.Upload{Name: d.File.Name, Content: io.NewSectionReader(file, 0, d.File.Size)})
+	return d.count(err)
 }
 
 // sendKey includes the time, to keep keys apart across stores, whose ids all start at 1.

@@ -69,7 +69,7 @@ func (a arrival) overhear() error {
 
 // addOpeningPost has the agent read what a thread in a Slack direct chat is about: there, a thread is how people reply.
 func (a *arrival) addOpeningPost() error {
-	if at := a.message.Address; at.Platform != channels.Slack || at.Thread == "" || a.message.Invoked {
+	if at := a.message.Address; at.Platform != channels.Slack || at.Thread == "" || a.message.Kind == channels.Invoked {
 		return nil
 	}
 	return a.tx.EditSession(a.item.Session, func(s *store.Session) {
@@ -96,7 +96,7 @@ func (a *arrival) addContext() (err error) {
 		return err
 	}
 	followed, unread := a.following()
-	if !followed && room == a.message.Address && !a.message.Invoked {
+	if !followed && room == a.message.Address && a.message.Kind != channels.Invoked {
 		a.item.Joining = &store.Joining{Only: a.decision.Users}
 	}
 	return errors.Join(err, unread, a.tx.EditSession(a.item.Session, func(s *store.Session) { s.Called = a.item.At }))

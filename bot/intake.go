@@ -40,8 +40,12 @@ type arrival struct {
 
 // admit decides on a message from a platform, and takes it in.
 func (g *Gateway) admit(tx *store.Tx, s *settings, m channels.Message) error {
-	if m.MovedFrom != "" {
+	switch m.Kind {
+	case channels.Posted, channels.Invoked:
+	case channels.Moved:
 		return tx.MoveChat(m.Address.Account, m.MovedFrom, m.Address.Chat)
+	default:
+		return nil
 	}
 	if tx.Seen(m.Address, m.ID) {
 		return nil
@@ -72,7 +76,7 @@ func (a arrival) receive(origin store.Origin) error {
 		Session: cmp.Or(a.seat, sessionAt(a.settings.Config, d.Route.Agent, m.Address, d.Person)),
 		From:    requester(a.settings.Config, m, d), ReplyTo: m.Address, Origin: origin,
 	}
-	if !m.Invoked {
+	if m.Kind != channels.Invoked {
 		a.item.Message = m.ID
 	}
 	if m.MayContinue {

@@ -35,7 +35,28 @@ type Downloader interface {
 type Uploader interface {
 	// Upload is Send for a file, with no Part. An image is shown as one. A file that
 	// is too large for the platform fails as Refused, with the limit in the error.
-	Upload(ctx context.Context, out Outgoing, file Upload) error
+	Upload(ctx context.Context, out Outgoing, file Upload) (Uploaded, error)
+}
+
+// Uploaded is a file that has been sent.
+type Uploaded struct {
+	// Message is empty if the platform does not say which message holds the file.
+	Message    MessageID
+	Attachment Attachment
+}
+
+// Reactor is a Channel that can react to a message.
+type Reactor interface {
+	// React adds the bot's reaction, given as a Unicode emoji. Repeating it is no error.
+	// An emoji that the platform does not offer fails as Refused, and the error says what would do.
+	React(ctx context.Context, at Address, id MessageID, emoji string) error
+}
+
+// ThreadStarter is a Channel on which a thread must be created before anything is sent to it.
+type ThreadStarter interface {
+	// StartThread starts a thread under a message in a chat. The thread takes the message's id.
+	// One that exists already is no error. It fails as Refused if the chat allows the bot none.
+	StartThread(ctx context.Context, chat Address, under MessageID, title string) error
 }
 
 // Upload is a file to send.
@@ -44,11 +65,13 @@ type Upload struct {
 	Content *io.SectionReader
 }
 
-// Historian is a Channel that can read what was written in a thread before the bot was called.
+// Historian is a Channel that can read what was written in a chat or a thread.
 type Historian interface {
-	// Earlier returns the thread's opening post and up to limit of the latest posts before
-	// a message, oldest first, by people and by other bots. They have Sender, Text and Sent.
-	Earlier(ctx context.Context, thread Address, before MessageID, limit int) ([]Message, error)
+	// Earlier returns up to limit of the latest posts before a message, oldest first, by people
+	// and by other bots. In a thread, its opening post comes first, whoever wrote it. With no
+	// message named, it returns the very latest posts, and the bot's own are among them.
+	// Each has its ID, Sender, Sent and all its content.
+	Earlier(ctx context.Context, at Address, before MessageID, limit int) ([]Message, error)
 }
 
 // Registrar is a Channel that can put commands in the platform's own menu.

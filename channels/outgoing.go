@@ -2,18 +2,15 @@ package channels
 
 import "time"
 
-// Part is one platform message of a rendered reply, within the platform's size limit.
-type Part struct {
-	Markup string // in the platform's dialect
-	Plain  string // the same words, for when the platform refuses the markup
-}
-
 // Outgoing is one part on its way to a chat.
 type Outgoing struct {
 	To   Address
 	Part Part
 	// ReplyTo is the message to quote, on platforms that quote. It may have been deleted.
 	ReplyTo MessageID
+	// Invocation, if set, is the native command or press that this answers. Only its sender
+	// needs the answer, so a platform that can do so shows it to nobody else.
+	Invocation MessageID
 	// Key is the same on every attempt to send this part: at most 25 of a-z, 0-9 and "-".
 	Key string
 	// MaybeSent reports that an attempt since Queued may have arrived. The adapter

@@ -35,7 +35,7 @@ func hearsForward(c *trial) {
 	u.ForwardedFrom, u.Files = "Carla", []File{report()}
 	m := c.hear(u)
 	named := m.ForwardedFrom == "Carla" || m.ForwardedFrom != "" && m.Address.Platform == channels.Discord // which keeps the author to itself
-	if !named || m.Sender.Name != "Ana" || m.Invoked || m.Quote != (channels.Quote{}) || len(m.Attachments) != 1 {
+	if !named || m.Sender.Name != "Ana" || m.Kind != channels.Posted || m.Quote != (channels.Quote{}) || len(m.Attachments) != 1 {
 		c.Fatalf("want Carla's words and file, passed on by Ana: %+v", m)
 	}
 	var content strings.Builder

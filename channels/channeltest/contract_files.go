@@ -106,7 +106,8 @@ func uploadOf(f File) channels.Upload {
 }
 
 func (c *trial) upload(out channels.Outgoing, file channels.Upload) error {
-	return c.checked(able[channels.Uploader](c).Upload(c.Context(), out, file))
+	_, err := able[channels.Uploader](c).Upload(c.Context(), out, file)
+	return c.checked(err)
 }
 
 // uploaded checks that out's thread holds so many copies of a file, and nothing else.

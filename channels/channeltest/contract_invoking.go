@@ -43,14 +43,14 @@ func (c *trial) offer(at channels.Address) (Post, []channels.Button) {
 func (c *trial) invoked(n int, text string, at channels.Address, like channels.Message) {
 	c.Helper()
 	c.service.Transcript().Await(c, "an acknowledgement", func(a Activity) bool { return len(a.Acks) == n })
-	all := slices.DeleteFunc(slices.Clone(c.sink.Now().Messages), func(m channels.Message) bool { return !m.Invoked })
+	all := slices.DeleteFunc(slices.Clone(c.sink.Now().Messages), func(m channels.Message) bool { return m.Kind != channels.Invoked })
 	if len(all) != n {
 		c.Fatalf("%d acknowledged, but stored %+v", n, all)
 	}
 	m := all[n-1]
 	want := channels.Message{
 		Address: at, ID: m.ID, Sender: like.Sender, Guild: like.Guild, Team: like.Team,
-		Text: text, Addressed: true, Invoked: true, Sent: m.Sent,
+		Text: text, Addressed: true, Kind: channels.Invoked, Sent: m.Sent,
 	}
 	if !reflect.DeepEqual(m, want) || m.ID == "" || m.Sent.Before(like.Sent) {
 		c.Errorf("got  %#v\nwant %#v", m, want)

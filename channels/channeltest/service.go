@@ -39,6 +39,16 @@ type Service interface {
 	Transcript() *Transcript
 }
 
+// Responder is a Service on which people can also act on a message.
+type Responder interface {
+	// Amend has the author of a message from Say replace its text.
+	Amend(id channels.MessageID, text string)
+	// React has a person put a Unicode emoji on one of the bot's posts.
+	React(by channels.UserID, on Post, emoji string)
+	// Unreact has them take it back.
+	Unreact(by channels.UserID, on Post, emoji string)
+}
+
 // Mover is a Service whose chats can change their ids.
 type Mover interface {
 	Migrate(from, to channels.ChatID)

@@ -2,6 +2,7 @@ package channeltest
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ var ErrStoreDown = errors.New("the store is down")
 // Intake is all that an adapter has reported to a Sink.
 type Intake struct {
 	Messages []channels.Message // accepted, once each, in order of arrival
+	Events   []channels.Message // likewise, the edits, reactions and skipped events
 	Repeats  int                // messages dropped as already seen
 	Failures int                // calls of Accept that failed
 	Alive    int                // proofs of life
@@ -45,10 +47,17 @@ func (s *Sink) store(messages []channels.Message, marks channels.Marks) error {
 		return ErrStoreDown
 	}
 	for _, m := range messages {
-		same := func(seen channels.Message) bool { return seen.ID == m.ID && seen.Address == m.Address }
-		if slices.ContainsFunc(s.intake.Messages, same) {
+		same := func(seen channels.Message) bool {
+			return seen.Kind != channels.Edited && seen.ID == m.ID && seen.Address == m.Address
+		}
+		switch {
+		case m.Kind == channels.Edited:
+			s.intake.Events = append(s.intake.Events, m)
+		case slices.ContainsFunc(s.intake.Messages, same), slices.ContainsFunc(s.intake.Events, same):
 			s.intake.Repeats++
-		} else {
+		case m.Kind == channels.Reacted, m.Kind == channels.Unreacted, m.Kind == channels.Skipped:
+			s.intake.Events = append(s.intake.Events, m)
+		default:
 			s.intake.Messages = append(s.intake.Messages, m)
 		}
 	}
@@ -93,4 +102,14 @@ func (s *Sink) AwaitMessage(tb testing.TB, text string) channels.Message {
 	}
 	intake := s.Await(tb, "a message containing "+text, func(in Intake) bool { return index(in) >= 0 })
 	return intake.Messages[index(intake)]
+}
+
+// AwaitEvent waits for the first edit, reaction or skipped event of a kind.
+func (s *Sink) AwaitEvent(tb testing.TB, kind channels.MessageKind) channels.Message {
+	tb.Helper()
+	index := func(in Intake) int {
+		return slices.IndexFunc(in.Events, func(m channels.Message) bool { return m.Kind == kind })
+	}
+	intake := s.Await(tb, fmt.Sprint("an event of kind ", kind), func(in Intake) bool { return index(in) >= 0 })
+	return intake.Events[index(intake)]
 }

@@ -20,6 +20,8 @@ type Post struct {
 	Edits   int
 	Buttons []Button
 	File    *File // if it is an upload
+	// OnlyFor is the one person who can see it, if it is ephemeral.
+	OnlyFor channels.UserID
 }
 
 // Button is one of a post's buttons.
@@ -46,6 +48,12 @@ func (p Post) Button(tb testing.TB, label string) Button {
 	return p.Buttons[i]
 }
 
+// Reaction is one that the bot has put on a message.
+type Reaction struct {
+	Message channels.MessageID
+	Emoji   string // as people see it
+}
+
 // Activity is all that a bot has done at a stand-in.
 type Activity struct {
 	Posts     []Post   // without those that it has deleted
@@ -59,6 +67,8 @@ type Activity struct {
 	// in time: the words shown to that person alone, if any.
 	Acks     []string
 	Commands []channels.Command // the menu, as last registered
+	// Reactions leaves out one that only stands in for a typing indicator.
+	Reactions []Reaction
 }
 
 // Containing returns the posts whose visible text holds text, oldest first.

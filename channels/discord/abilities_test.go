@@ -32,7 +32,7 @@ type stalledSink struct {
 }
 
 func (s stalledSink) Accept(messages []channels.Message, marks channels.Marks) error {
-	if len(messages) > 0 && !messages[0].Invoked {
+	if len(messages) > 0 && messages[0].Kind != channels.Invoked {
 		close(s.stalled)
 		<-s.release
 	}

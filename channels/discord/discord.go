@@ -24,6 +24,7 @@ type Options struct {
 	APIRoot   string        // the part before /api/; empty means Discord's own
 	DeafAfter time.Duration // the silence that ends a connection; zero means 90 s
 	Unpaced   bool          // lifts the limit on calls a second, for a server that has none
+	Proxy     channels.Proxy
 }
 
 // Bot is one Discord account: a channels.Channel with every optional ability.

@@ -82,7 +82,11 @@ func fetch(ctx context.Context, link string) (io.ReadCloser, error) {
 }
 
 // Upload implements channels.Uploader. Discord itself shows an image as one.
-func (b *Bot) Upload(ctx context.Context, out channels.Outgoing, file channels.Upload) error {
+func (b *Bot) Upload(ctx context.Context, out channels.Outgoing, file channels.Upload) (channels.Uploaded, error) {
+	return channels.Uploaded{}, b.upload(ctx, out, file)
+}
+
+func (b *Bot) upload(ctx context.Context, out channels.Outgoing, file channels.Upload) error {
 	if file.Content.Size() > maxUpload {
 		return channels.Refuse(fmt.Errorf("%s is over Discord's limit of %d MB", file.Name, maxUpload>>20))
 	}

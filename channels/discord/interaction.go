@@ -69,7 +69,7 @@ func (i *interaction) translate() (channels.Message, bool) {
 	place, person := i.Channel, cmp.Or(i.Member.User, i.User)
 	place.Guild = i.Guild
 	m := message{ID: i.ID, Author: person}.heading(place, i.Member)
-	m.Text, m.Addressed, m.Invoked = text, true, true
+	m.Kind, m.Text, m.Addressed = channels.Invoked, text, true
 	return m, strings.HasPrefix(text, "/") && person.ID != "" && place.ID != ""
 }
 

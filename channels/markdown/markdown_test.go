@@ -126,7 +126,7 @@ func TestDialects(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			for i, want := range []string{c.telegram, c.slack, c.discord} {
 				if parts, _ := platforms[i].render(t, c.source); len(parts) != 1 || parts[0].Markup != want {
-					t.Errorf("%s:\n got %q\nwant %q", platforms[i].name, parts, want)
+					t.Errorf("%s:\n got %#v\nwant %#v", platforms[i].name, parts, want)
 				}
 			}
 		})

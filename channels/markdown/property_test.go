@@ -3,6 +3,7 @@ package markdown_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -155,8 +156,8 @@ func TestProseIsRenderedAsIfParsed(t *testing.T) {
 	a := author{Rand: rand.New(rand.NewPCG(2, 2))}
 	for range 5000 {
 		text := a.several(10, "", func() string { return pieces[a.IntN(len(pieces))] })
-		if quick, parsed := markdown.Render("a"+text, markdown.Telegram), markdown.Render("&#97;"+text, markdown.Telegram); !slices.Equal(quick, parsed) {
-			t.Fatalf("%q gives %q, but %q when parsed", "a"+text, quick, parsed)
+		if quick, parsed := markdown.Render("a"+text, markdown.Telegram), markdown.Render("&#97;"+text, markdown.Telegram); !reflect.DeepEqual(quick, parsed) {
+			t.Fatalf("%#v gives %#v, but %#v when parsed", "a"+text, quick, parsed)
 		}
 	}
 }

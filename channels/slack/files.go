@@ -67,7 +67,11 @@ func (b *Bot) Download(ctx context.Context, attachment channels.Attachment, w io
 }
 
 // Upload marks the file's caption with the Key, since such a post can carry no metadata.
-func (b *Bot) Upload(ctx context.Context, out channels.Outgoing, file channels.Upload) error {
+func (b *Bot) Upload(ctx context.Context, out channels.Outgoing, file channels.Upload) (channels.Uploaded, error) {
+	return channels.Uploaded{}, b.upload(ctx, out, file)
+}
+
+func (b *Bot) upload(ctx context.Context, out channels.Outgoing, file channels.Upload) error {
 	size := file.Content.Size()
 	if size == 0 || size > maxUpload {
 		return channels.Refuse(fmt.Errorf("%s has %d bytes, and Slack takes files from 1 byte to %d GB", file.Name, size, maxUpload>>30))

@@ -86,7 +86,7 @@ func (l *listener) invoke(ctx context.Context, envelopeID string, in invocation,
 	}
 	message := channels.Message{
 		Address: in.at, ID: in.id, Sender: sender, Team: l.self.team,
-		Text: text, Addressed: true, Invoked: true, Sent: time.Now(),
+		Text: text, Addressed: true, Kind: channels.Invoked, Sent: time.Now(),
 	}
 	if err := l.sink.Accept([]channels.Message{message}, nil); err != nil {
 		return err

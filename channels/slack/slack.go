@@ -30,6 +30,7 @@ type Options struct {
 	NeedStaff bool
 	// DeafAfter is how long the socket may stay silent. Zero means the default.
 	DeafAfter time.Duration
+	Proxy     channels.Proxy
 }
 
 // Bot is a channels.Channel with every optional ability but channels.Registrar: the manifest declares the command.

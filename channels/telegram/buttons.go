@@ -40,7 +40,7 @@ func (p *press) translate() (channels.Message, bool) {
 		Sender:    p.From.sender(),
 		Text:      p.Data,
 		Addressed: true,
-		Invoked:   true,
+		Kind:      channels.Invoked,
 		Sent:      time.Now(),
 	}, p.Message.Chat.ID != 0 && strings.HasPrefix(p.Data, "/")
 }

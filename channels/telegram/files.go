@@ -36,7 +36,11 @@ func (b *Bot) Download(ctx context.Context, attachment channels.Attachment, w io
 }
 
 // Upload implements channels.Uploader. Like Send, it has no use for Key or MaybeSent.
-func (b *Bot) Upload(ctx context.Context, out channels.Outgoing, file channels.Upload) error {
+func (b *Bot) Upload(ctx context.Context, out channels.Outgoing, file channels.Upload) (channels.Uploaded, error) {
+	return channels.Uploaded{}, b.upload(ctx, out, file)
+}
+
+func (b *Bot) upload(ctx context.Context, out channels.Outgoing, file channels.Upload) error {
 	size := file.Content.Size()
 	if size > maxUpload {
 		return channels.Refuse(fmt.Errorf("%s is over Telegram's limit of %d MB", file.Name, maxUpload>>20))

@@ -32,7 +32,7 @@ func (m *message) move() channels.Message {
 	from := spell[channels.ChatID](cmp.Or(m.MovedFrom, m.Chat.ID))
 	at := m.address()
 	at.Chat = spell[channels.ChatID](cmp.Or(m.MovedTo, m.Chat.ID))
-	return channels.Message{Address: at, ID: channels.MessageID("moved-from" + from), MovedFrom: from, Sent: time.Unix(m.Date, 0)}
+	return channels.Message{Kind: channels.Moved, Address: at, ID: channels.MessageID("moved-from" + from), MovedFrom: from, Sent: time.Unix(m.Date, 0)}
 }
 
 // translate reports false for anything that a person did not write.
@@ -58,8 +58,9 @@ func (m *message) translate(me user) (channels.Message, bool) {
 	}
 	if m.Origin == nil { // a forward's mentions and commands are not the sender's
 		translated.Text, translated.Addressed = withoutName(me, words, entities)
-		translated.Invoked = m.isCommandFor(me)
-		translated.Addressed = translated.Addressed || translated.Invoked
+		if m.isCommandFor(me) {
+			translated.Kind, translated.Addressed = channels.Invoked, true
+		}
 	}
 	if earlier := m.repliesTo(); earlier != nil {
 		author, _ := earlier.sender()

@@ -47,7 +47,7 @@ func TestMessagesAreTranslated(t *testing.T) {
 		"a longer name":       {marked("@roost_test_bot2 hi", "mention", 0, 16), message{Text: "@roost_test_bot2 hi"}},
 		"name within code":    {marked("@roost_test_bot", "code", 0, 15), message{Text: "@roost_test_bot"}},
 		"entity past the end": {marked("hi", "mention", 1, 15), message{Text: "hi"}},
-		"our command":         {marked("/new@roost_test_bot 🦉", "bot_command", 0, 19), message{Text: "/new 🦉", Addressed: true, Invoked: true}},
+		"our command":         {marked("/new@roost_test_bot 🦉", "bot_command", 0, 19), message{Text: "/new 🦉", Addressed: true, Kind: channels.Invoked}},
 		"another's command":   {marked("/new@other_bot", "bot_command", 0, 14), message{Text: "/new@other_bot"}},
 		"anyone's command":    {marked("/new", "bot_command", 0, 4), message{Text: "/new"}},
 		"mention by id": {

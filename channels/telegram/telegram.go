@@ -25,6 +25,9 @@ type Options struct {
 	APIRoot string // the part before /bot; empty for Telegram's own server
 	// DeafAfter is how long a poll may go unanswered: 45 s if zero, and at least 1.5 s.
 	DeafAfter time.Duration
+	Proxy     channels.Proxy
+	// LocalFileRoots are the only folders in which the files of a self-hosted server may be read.
+	LocalFileRoots []string
 }
 
 // Bot is a channels.Channel with every optional ability but channels.Historian.
