@@ -11,7 +11,7 @@ import (
 	"roost/config"
 )
 
-// NewChannel builds an account's adapter.
+// NewChannel builds an account's adapter. The platform must be one of config.Platforms.
 func NewChannel(c config.Connection) channels.Channel {
 	switch c.Platform {
 	case channels.Slack:
@@ -20,8 +20,12 @@ func NewChannel(c config.Connection) channels.Channel {
 		})
 	case channels.Discord:
 		return discord.New(discord.Options{Token: c.Token.Reveal(), APIRoot: c.APIRoot, DeafAfter: c.DeafAfter, Unpaced: !c.Paced})
+	case channels.Telegram:
+		return telegram.New(telegram.Options{
+			Token: c.Token.Reveal(), APIRoot: c.APIRoot, DeafAfter: c.DeafAfter, LocalFileRoots: c.LocalFileRoots.Paths(),
+		})
 	default:
-		return telegram.New(telegram.Options{Token: c.Token.Reveal(), APIRoot: c.APIRoot, DeafAfter: c.DeafAfter})
+		panic("no adapter for the platform " + string(c.Platform))
 	}
 }
 

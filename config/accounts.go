@@ -19,9 +19,12 @@ type Account struct {
 	AllowFrom []channels.UserID
 	Groups    Groups
 	Guilds    map[channels.GuildID]Guild
+	// AutoThread holds for the groups that do not state their own.
+	AutoThread bool
 }
 
 // Connection is the part of an account that its adapter is built from.
+// It must stay comparable: a reload reconnects the accounts whose Connection has changed.
 type Connection struct {
 	channels.Account
 	Token          Secret
@@ -31,6 +34,26 @@ type Connection struct {
 	Streaming      bool
 	Paced          bool
 	AllowWorkspace bool
+	LocalFileRoots PathList
+}
+
+// PathList is a list of paths that can be compared with ==. Each path ends in a NUL.
+type PathList string
+
+func pathListOf(paths []string) PathList {
+	var list PathList
+	for _, name := range paths {
+		list += PathList(name) + "\x00"
+	}
+	return list
+}
+
+// Paths returns the list's items.
+func (l PathList) Paths() []string {
+	if l == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(string(l), "\x00"), "\x00")
 }
 
 // Accounts lists every bot, by platform and then by id.
@@ -75,8 +98,10 @@ func TokenKeys(platform channels.Platform) []TokenKey {
 		return []TokenKey{{"botToken", "SLACK_BOT_TOKEN"}, {"appToken", "SLACK_APP_TOKEN"}}
 	case channels.Discord:
 		return []TokenKey{{"token", "DISCORD_BOT_TOKEN"}}
-	default:
+	case channels.Telegram:
 		return []TokenKey{{"botToken", "TELEGRAM_BOT_TOKEN"}}
+	default:
+		return nil
 	}
 }
 
@@ -133,6 +158,8 @@ func (c *Config) addAccount(at path, id channels.Account, a Account, env environ
 	}
 	a.APIRoot = c.settleURL(key("apiRoot"), cmp.Or(a.APIRoot, c.APIRoot(a.Platform)), "https://example.com")
 	a.AllowFrom = c.settleAllowFrom(key("allowFrom"), a)
+	c.checkAutoThread(key("autoThread"), a.Platform)
+	c.checkLocalFileRoots(key("trustedLocalFileRoots"), a.LocalFileRoots)
 	c.checkGroups(key(map[channels.Platform]string{channels.Telegram: "groups", channels.Slack: "channels"}[a.Platform]), a.Platform, a.Groups)
 	for id, guild := range a.Guilds {
 		c.checkGroups(key("guilds"), a.Platform, Groups{channels.ChatID(id): guild.Group})
@@ -170,6 +197,7 @@ func (c *Config) checkGroups(at path, platform channels.Platform, groups Groups)
 			c.source.fault(child(at, id), "%v", err)
 		}
 		c.checkSign(child(at, id), platform, channels.Peer{Kind: channels.Group, ID: channels.PeerID(id)})
+		c.checkAutoThread(child(child(at, id), "autoThread"), platform)
 		if group.Role == Owner {
 			c.source.fault(child(child(at, id), "role"), "a group cannot make owners: list them under people")
 		}
@@ -177,6 +205,20 @@ func (c *Config) checkGroups(at path, platform channels.Platform, groups Groups)
 			if err := checkID(platform, string(user)); err != nil {
 				c.source.fault(child(child(at, id), "users").index(i), "%v", err)
 			}
+		}
+	}
+}
+
+func (c *Config) checkAutoThread(at path, platform channels.Platform) {
+	if platform != channels.Discord && c.source.has(at) {
+		c.source.fault(at, "only Discord has this setting: remove it from %s", platform)
+	}
+}
+
+func (c *Config) checkLocalFileRoots(at path, roots PathList) {
+	for i, root := range roots.Paths() {
+		if err := c.Home.CheckGrant(root); err != nil {
+			c.source.fault(at.index(i), "%v", err)
 		}
 	}
 }

@@ -45,6 +45,8 @@ type AccountSettings struct {
 	DeafAfter Duration `yaml:"deafAfter"`
 	// Streaming shows a slow answer as it is written.
 	Streaming *bool `yaml:"streaming"`
+	// AutoThread answers each call in a Discord channel in a new thread. Other platforms refuse the key.
+	AutoThread bool `yaml:"autoThread"`
 }
 
 // TelegramAccount is one Telegram bot.
@@ -52,6 +54,8 @@ type TelegramAccount struct {
 	AccountSettings `yaml:",inline"`
 	BotToken        Secret `yaml:"botToken"`
 	Groups          Groups `yaml:"groups"`
+	// TrustedLocalFileRoots are the folders in which a self-hosted server's files may be read.
+	TrustedLocalFileRoots []string `yaml:"trustedLocalFileRoots"`
 }
 
 // SlackAccount is one Slack app in one workspace.
@@ -77,6 +81,8 @@ type Groups map[channels.ChatID]Group
 type Group struct {
 	Enabled        *bool `yaml:"enabled"`
 	RequireMention *bool `yaml:"requireMention"`
+	// AutoThread, if stated, overrides the account's setting.
+	AutoThread *bool `yaml:"autoThread"`
 	// Role is that of the people in it who have none of their own.
 	Role Role `yaml:"role"`
 	// Users, if stated, are the only ones heard there.
@@ -119,12 +125,14 @@ func (s AccountSettings) account() Account {
 		Enabled:    onByDefault(s.Enabled),
 		DMPolicy:   cmp.Or(s.DMPolicy, Pairing),
 		AllowFrom:  s.AllowFrom,
+		AutoThread: s.AutoThread,
 	}
 }
 
 func (t TelegramAccount) resolve() Account {
 	a := t.account()
 	a.Token, a.Groups = t.BotToken, t.Groups
+	a.LocalFileRoots = pathListOf(t.TrustedLocalFileRoots)
 	return a
 }
 

@@ -20,6 +20,9 @@ type Decision struct {
 	Role config.Role
 	// Users, if not nil, are the only ones heard in the group.
 	Users []channels.UserID
+	// AutoThread reports that the group wants a thread for each conversation. It is
+	// also set for a message that is in a thread already.
+	AutoThread bool
 }
 
 // Outcome is the kind of a Decision.
@@ -127,6 +130,10 @@ func admitGroup(d *Decision, account admission, m channels.Message) {
 		d.Reason = "the sender is not among the group's users"
 	default:
 		d.Outcome, d.Role, d.Users = Admitted, cmp.Or(d.Role, group.Role, config.Guest), group.Users
+		d.AutoThread = account.AutoThread
+		if group.AutoThread != nil {
+			d.AutoThread = *group.AutoThread
+		}
 		if group.NeedsMention() && !m.Addressed {
 			d.Outcome, d.Reason = Unaddressed, "the group needs a mention or a reply"
 		}
