@@ -5,7 +5,9 @@ type Part struct {
 	Markup string // in the platform's dialect, with tables drawn in monospaced text
 	Plain  string // the same words, for when the platform refuses the markup
 	// Blocks is the same content with its tables kept as tables. It is set only for
-	// a platform that has real tables, and only if the part holds one.
+	// a platform that has real tables, and only if the part holds one. There is then
+	// exactly one table, of at most 100 rows and 20 columns, with at most one block of
+	// markup on each side, of at most 3,000 bytes.
 	Blocks []Block
 }
 
@@ -21,7 +23,7 @@ type Table struct {
 	Rows    [][]Cell
 }
 
-// Cell is the content of a table's cell.
+// Cell is the content of a table's cell. An empty cell has no spans.
 type Cell []Span
 
 // Span is a run of text in one format. Its text is as the reader sees it, without escapes.

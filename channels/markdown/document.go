@@ -47,10 +47,11 @@ type span struct {
 type document struct {
 	text  string
 	spans []span
+	rows  []tableRow // of the tables that the platform can show as real ones
 }
 
 func unformatted(text string) document {
-	return document{text, []span{{end: len(text)}}}
+	return document{text: text, spans: []span{{end: len(text)}}}
 }
 
 // spansFrom returns the span that holds the byte at offset, and all that follow.
@@ -80,6 +81,7 @@ func (d document) pieces(start, end int) iter.Seq2[string, format] {
 type builder struct {
 	text   strings.Builder
 	spans  []span
+	rows   []tableRow
 	indent string
 	breaks int // newlines owed before the next text
 }
@@ -117,5 +119,5 @@ func (b *builder) extend(text string, f format) {
 }
 
 func (b *builder) document() document {
-	return document{b.text.String(), b.spans}
+	return document{text: b.text.String(), spans: b.spans, rows: b.rows}
 }

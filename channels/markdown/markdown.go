@@ -50,6 +50,9 @@ func Render(source string, dialect Dialect) []channels.Part {
 	syntax := dialect.syntax()
 	if !isProse(source) {
 		if doc, ok := flatten(source, syntax.limit()); ok && !isBlank(doc.text) {
+			if dialect != Slack {
+				doc.rows = nil // only Slack has real tables
+			}
 			return split(doc, syntax)
 		}
 	}

@@ -106,7 +106,7 @@ func TestRepliesArriveWholeAndInOrder(t *testing.T) {
 			var plain []string
 			for i, part := range parts {
 				plain = append(plain, part.Plain)
-				if i < len(parts)-1 && p.fullness(part) < 0.3 {
+				if i < len(parts)-1 && part.Blocks == nil && p.fullness(part) < 0.3 {
 					t.Errorf("seed %d, %s: part %d is %.2f full", seed, p.name, i, p.fullness(part))
 				}
 			}

@@ -25,6 +25,7 @@ func split(doc document, syntax syntax) []channels.Part {
 	for start := s.skipSpace(0); start < len(s.text); {
 		part, end := s.next(start)
 		if !isBlank(s.text[start:end]) {
+			part.Blocks = s.blocks(start, end)
 			parts = append(parts, part)
 		}
 		start = s.skipSpace(end)
@@ -48,7 +49,9 @@ func (s *splitter) skipSpace(cut int) int {
 func (s *splitter) next(start int) (channels.Part, int) {
 	// No platform counts more than three bytes as one unit.
 	end := s.runeStart(start + 3*s.writer.syntax.limit())
-	if end == len(s.text) {
+	tableEnd := s.oneTableEnd(start, end)
+	if tableEnd < end || end == len(s.text) {
+		end = tableEnd
 		if part, fits := s.part(start, end); fits {
 			return part, end
 		}
@@ -89,6 +92,9 @@ func (s *splitter) part(start, end int) (channels.Part, bool) {
 	part := channels.Part{
 		Markup: s.writer.markup(s.document, start, end),
 		Plain:  s.writer.plain(s.document, start, end),
+	}
+	if len(part.Markup) > slackSectionBytes && len(s.rowsWithin(start, end)) > 0 {
+		return part, false
 	}
 	return part, s.writer.syntax.fits(part)
 }

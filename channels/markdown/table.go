@@ -3,10 +3,13 @@ package markdown
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/rivo/uniseg"
 	"github.com/yuin/goldmark/v2/ast"
 	tables "github.com/yuin/goldmark/v2/extension/ast"
+
+	"roost/channels"
 )
 
 const (
@@ -16,9 +19,9 @@ const (
 
 // table writes a grid if a phone can show it, and otherwise a record for each row.
 func (w *walker) table(table *tables.Table, f format) {
-	var alignments []tables.Alignment
+	var alignments []channels.Alignment
 	for cell := range table.FirstChild().Children() {
-		alignments = append(alignments, cell.(*tables.TableCell).Alignment)
+		alignments = append(alignments, map[tables.Alignment]channels.Alignment{tables.AlignCenter: channels.AlignCenter, tables.AlignRight: channels.AlignRight}[cell.(*tables.TableCell).Alignment])
 	}
 	var rows [][]document
 	for _, row := range rowsOf(table) {
@@ -28,10 +31,26 @@ func (w *walker) table(table *tables.Table, f format) {
 		}
 		rows = append(rows, cells)
 	}
+	start := w.text.Len()
+	var ends []int
 	if widths, ok := gridWidths(rows); ok {
-		w.code(grid(rows, widths, alignments), "")
+		ends = w.grid(rows, widths, alignments)
 	} else {
-		w.records(rows[0], rows[1:], f)
+		ends = w.records(rows[0], rows[1:], f)
+	}
+	if len(alignments) <= slackTableColumns && len(ends) == len(rows)-1 {
+		w.noteRows(&tableHead{columns: alignments, labels: rows[0]}, rows[1:], start, ends)
+	}
+}
+
+// noteRows records which text shows each row, so that a real table can take the text's place.
+func (w *walker) noteRows(head *tableHead, rows [][]document, start int, ends []int) {
+	for i, end := range ends {
+		shown := strings.TrimLeftFunc(w.text.String()[start:end], unicode.IsSpace)
+		if shown != "" {
+			w.rows = append(w.rows, tableRow{table: head, cells: rows[i], start: end - len(shown), end: end})
+		}
+		start = end
 	}
 }
 
@@ -71,36 +90,44 @@ func gridWidths(rows [][]document) ([]int, bool) {
 	return widths, true
 }
 
-func grid(rows [][]document, widths []int, alignments []tables.Alignment) string {
+// grid writes a table as a code block, and returns where each row of the body ends.
+func (w *walker) grid(rows [][]document, widths []int, alignments []channels.Alignment) []int {
 	rule := make([]document, len(widths))
 	for i, width := range widths {
 		rule[i].text = strings.Repeat("-", width)
 	}
-	var lines []string
+	w.separate(1)
+	var ends []int
+	lineBreak := ""
 	padded := make([]string, len(widths))
-	for _, row := range slices.Insert(rows, 1, rule) {
+	for _, row := range slices.Insert(slices.Clone(rows), 1, rule) {
 		for i, cell := range row {
 			padded[i] = pad(cell.text, widths[i], alignments[i])
 		}
-		lines = append(lines, strings.TrimRight(strings.Join(padded, columnGap), " "))
+		if line := strings.TrimRight(strings.Join(padded, columnGap), " "); line != "" {
+			w.write(lineBreak+line, format{role: codeBlock})
+			lineBreak = "\n"
+		}
+		ends = append(ends, w.text.Len())
 	}
-	return strings.Join(lines, "\n")
+	return ends[2:] // without the header and the rule
 }
 
-func pad(text string, width int, alignment tables.Alignment) string {
+func pad(text string, width int, alignment channels.Alignment) string {
 	spaces := strings.Repeat(" ", width-uniseg.StringWidth(text))
 	switch alignment {
-	case tables.AlignRight:
+	case channels.AlignRight:
 		return spaces + text
-	case tables.AlignCenter:
+	case channels.AlignCenter:
 		return spaces[:len(spaces)/2] + text + spaces[len(spaces)/2:]
 	default:
 		return text + spaces
 	}
 }
 
-// records writes each row as lines of "label: value".
-func (w *walker) records(labels []document, rows [][]document, f format) {
+// records writes each row as lines of "label: value", and returns where each row ends.
+func (w *walker) records(labels []document, rows [][]document, f format) []int {
+	var ends []int
 	if len(rows) == 0 {
 		rows = [][]document{make([]document, len(labels))}
 	}
@@ -110,7 +137,7 @@ func (w *walker) records(labels []document, rows [][]document, f format) {
 		}
 		for i, value := range row {
 			if !w.repeat(len(labels[i].text) + len(labels[i].spans)) {
-				return
+				return nil
 			}
 			if i > 0 {
 				w.separate(1)
@@ -124,7 +151,9 @@ func (w *walker) records(labels []document, rows [][]document, f format) {
 			}
 			w.paste(value, 0)
 		}
+		ends = append(ends, w.text.Len())
 	}
+	return ends
 }
 
 func (w *walker) paste(cell document, added style) {
