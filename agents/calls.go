@@ -186,6 +186,7 @@ func (t *turn) settle(call *store.Call, result tools.Result) {
 		return
 	}
 	call.State, call.Result, call.Failed = store.Done, result.Text, result.Refusal != ""
+	t.Replied = t.Replied || result.Replied
 	if call.Failed {
 		call.Result = "Error: " + result.Refusal
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"roost/agents/model"
-	"roost/agents/tools"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -177,5 +177,5 @@ func shorten(text string, tokens int) string {
 		return text
 	}
 	half := len(text) * max(tokens, 0) / has / 2
-	return tools.Clip(text, half) + "\n[…cut to save room…]\n" + strings.ToValidUTF8(text[len(text)-half:], "")
+	return excerpt.Clip(text, half) + "\n[…cut to save room…]\n" + strings.ToValidUTF8(text[len(text)-half:], "")
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"roost/agents/model"
-	"roost/channels"
 	"roost/store"
 )
 
@@ -43,6 +42,9 @@ func (t *turn) answered(response *model.Response) *ending {
 		end.text, end.last = t.lastWords(), nil
 	}
 	switch {
+	case t.Replied && t.Run.InChat() && (end.text == "" || store.IsSilence(end.text)):
+		end.text = ""
+		end.last = &store.Message{Speaker: store.Assistant, Text: store.Silence}
 	case end.text == "":
 		end.outcome, end.text, end.cause = store.Failed, textEmpty, "the model's answer was empty"
 	case response.Truncated:
@@ -144,7 +146,7 @@ func (t *turn) conclude(tx *store.Tx, e ending) error {
 		err = errors.Join(err, tx.DropAsk(call.Wait.Ticket))
 	}
 	// A terminal waits for a reply to each message, so it is told every time.
-	if lead := t.Lead(); e.once != "" && lead.Kind == store.Chat && lead.ReplyTo.Platform != channels.Terminal {
+	if lead := t.Lead(); e.once != "" && lead.Kind == store.Chat && !lead.ReplyTo.Traits().AwaitsReply {
 		topic := strings.Join([]string{e.once, string(t.today()), string(lead.Session), string(lead.From.Sender)}, " ")
 		first, unread := tx.FirstNotice(topic, t.Run.Ended, 24*time.Hour)
 		if err = errors.Join(err, unread); !first && len(t.Run.Steps) == 0 {

@@ -3,13 +3,9 @@ package agents
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
-	"unicode"
 
-	"roost/agents/tools"
 	"roost/store"
 )
 
@@ -34,7 +30,10 @@ func (t *turn) steer(ctx context.Context) error {
 	if !t.Run.InChat() {
 		return nil
 	}
-	inbox, err := store.Read(t.runner.store, func(tx *store.Tx) ([]store.Item, error) { return tx.Inbox(t.Run.Session) })
+	inbox, err := t.editedInbox()
+	if err != nil {
+		return err
+	}
 	var later []store.Item
 	for _, item := range inbox {
 		if item.Kind == store.Reset {
@@ -45,8 +44,8 @@ func (t *turn) steer(ctx context.Context) error {
 			later = append(later, item)
 		}
 	}
-	if len(later) == 0 || err != nil {
-		return err
+	if len(later) == 0 {
+		return nil
 	}
 	later = batch(later)
 	for _, item := range later {
@@ -55,6 +54,26 @@ func (t *turn) steer(ctx context.Context) error {
 	t.runner.claim(t.Turn)
 	_, err = t.take(ctx, t.Items[len(t.Items)-len(later):], true)
 	return err
+}
+
+// editedInbox reads the inbox, after applying the edits that have come since the last step.
+func (t *turn) editedInbox() ([]store.Item, error) {
+	readInbox := func(tx *store.Tx) ([]store.Item, error) { return tx.Inbox(t.Run.Session) }
+	inbox, err := store.Read(t.runner.store, readInbox)
+	if err != nil {
+		return nil, err
+	}
+	edits := slices.DeleteFunc(slices.Clone(inbox), func(item store.Item) bool { return item.Kind != store.Edit })
+	if len(edits) == 0 {
+		return inbox, nil
+	}
+	if err := t.save(func(tx *store.Tx) error { return applyEdits(tx, t.Run.Session, edits, t.ItemIDs) }); err != nil {
+		return nil, err
+	}
+	if err := t.load(); err != nil {
+		return nil, err
+	}
+	return store.Read(t.runner.store, readInbox)
 }
 
 // take has the host prepare some of the turn's items, and adds them to the history as one
@@ -105,63 +124,4 @@ func (t *turn) take(ctx context.Context, items []store.Item, midway bool) (*endi
 		}
 		return err
 	})
-}
-
-// opening is the user message that items make. It ends with the time, which is
-// stored with it: the clock always comes last, and nothing before it ever changes.
-func (t *turn) opening(items []store.Item) store.Message {
-	var (
-		sections []string
-		images   []store.Image
-	)
-	for _, item := range items {
-		if len(item.Context) > 0 {
-			lines := []string{"[Said here earlier, not to you]"}
-			for _, remark := range item.Context {
-				lines = append(lines, attributed(remark.Author, remark.Sender, remark.Text))
-			}
-			sections = append(sections, strings.Join(append(lines, nowToYou), "\n"))
-		}
-		if item.Kind == store.Chat && !item.ReplyTo.Direct() {
-			item.Text = attributed(item.From.Name, item.From.Sender, item.Text)
-		}
-		sections, images = append(sections, item.Text), append(images, item.Images...)
-		if item.Brief != nil && item.Brief.Schema != nil {
-			sections = append(sections, "Answer only with JSON that fits this schema: "+string(item.Brief.Schema))
-		}
-	}
-	return store.Message{Speaker: store.User, Text: paragraphs(append(sections, t.clockOf(items[len(items)-1]))...), Images: images}
-}
-
-const nowToYou = "[Now, to you]"
-
-// Spoken undoes opening: it is a user message without what was overheard before it and the clock after it.
-func Spoken(text string) string {
-	if _, own, found := strings.Cut(text, "\n"+nowToYou+"\n\n"); found {
-		text = own
-	}
-	if i := strings.LastIndex(text, "\n\n["); i >= 0 && strings.HasSuffix(text, "]") {
-		return text[:i]
-	}
-	return text
-}
-
-func (t *turn) clockOf(item store.Item) string {
-	zone := item.Origin.Zone.Or(t.config.ZoneOf(item.From.Person()))
-	return clockText(item.At.In(zone.Location()))
-}
-
-func clockText(at time.Time) string {
-	text := at.Format("[Monday 2006-01-02 15:04 -07:00")
-	if name := at.Location().String(); name != "Local" {
-		text += " " + name
-	}
-	return text + "]"
-}
-
-// attributed says who said what, so that neither a name nor a line of text can pass for someone else's message.
-func attributed(name string, sender store.Sender, text string) string {
-	const longest = 64
-	words := strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("():", r) })
-	return fmt.Sprintf("%s (%s): %s", tools.Clip(strings.Join(words, " "), longest), sender, strings.ReplaceAll(text, "\n", "\n  "))
 }

@@ -136,7 +136,7 @@ func (r *Runner) Advance(ctx context.Context, session store.SessionKey) (again t
 	if err != nil {
 		return time.Time{}, err
 	}
-	if w.turn == nil && len(w.chores)+len(w.answers) == 0 {
+	if w.turn == nil && !w.needsTidying() {
 		return w.heldUntil, nil
 	}
 	if w.turn == nil {

@@ -18,6 +18,7 @@ type work struct {
 	turn    *store.Turn
 	fresh   bool
 	answers []store.Item
+	edits   []store.Item
 	// chores are the items at the head of the queue that need no model.
 	chores []store.Item
 	// heldUntil is when the next turn is due, if it waits for more items.
@@ -32,9 +33,12 @@ func findWork(tx *store.Tx, session store.SessionKey) (*work, error) {
 	}
 	var queue []store.Item
 	for _, item := range inbox {
-		if item.Kind == store.Answer {
+		switch item.Kind {
+		case store.Answer:
 			w.answers = append(w.answers, item)
-		} else {
+		case store.Edit:
+			w.edits = append(w.edits, item)
+		default:
 			queue = append(queue, item)
 		}
 	}
@@ -44,7 +48,7 @@ func findWork(tx *store.Tx, session store.SessionKey) (*work, error) {
 	for len(queue) > 0 && isChore(queue[0]) {
 		w.chores, queue = append(w.chores, queue[0]), queue[1:]
 	}
-	if len(w.chores)+len(w.answers) > 0 || len(queue) == 0 {
+	if w.needsTidying() || len(queue) == 0 {
 		return w, nil
 	}
 	items := batch(queue)
@@ -58,10 +62,17 @@ func findWork(tx *store.Tx, session store.SessionKey) (*work, error) {
 	return w, err
 }
 
-func isChore(item store.Item) bool { return item.Kind == store.Reset || item.Kind == store.Note }
+func (w *work) needsTidying() bool { return len(w.chores)+len(w.answers)+len(w.edits) > 0 }
 
-// tidy does the chores, and drops the answers that no turn waits for any more.
+func isChore(item store.Item) bool {
+	return item.Kind == store.Reset || item.Kind == store.Note || item.Kind == store.Edit
+}
+
+// tidy applies the edits, does the chores, and drops the answers that no turn waits for any more.
 func (w *work) tidy(tx *store.Tx) (err error) {
+	if err := applyEdits(tx, w.session, w.edits, nil); err != nil {
+		return err
+	}
 	done := slices.Concat(w.chores, w.answers)
 	for _, chore := range w.chores {
 		switch {

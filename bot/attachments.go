@@ -18,6 +18,7 @@ import (
 	"roost/agents/workspace/pdf"
 	"roost/channels"
 	"roost/config"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -113,21 +114,21 @@ func (h host) openAttachment(ctx context.Context, c *tools.Caller, attachment ch
 		return ", transcribed]\n" + text, err
 	case pdf.Is(start):
 		text, err := pdf.Text(ctx, file)
-		return where + "]\n" + excerpt(c, text, saved), err
+		return where + "]\n" + firstPage(c, text, saved), err
 	case strings.HasPrefix(kind, "text/"):
 		text, err := config.DecodeText(file)
-		return where + "]\n" + excerpt(c, text, saved), err
+		return where + "]\n" + firstPage(c, text, saved), err
 	default:
 		return "", fmt.Errorf("it is not text, a PDF, an image or speech, so I have only saved it as `%s`", saved.Path())
 	}
 }
 
-// excerpt shows a text's first page, which even an agent without tools can then use.
-func excerpt(c *tools.Caller, text string, from workspace.File) string {
+// firstPage shows a text's first page, which even an agent without tools can then use.
+func firstPage(c *tools.Caller, text string, from workspace.File) string {
 	if len(text) <= c.PageSize {
 		return text + "\n[End of the file]"
 	}
-	first := tools.Clip(text, c.PageSize)
+	first := excerpt.Clip(text, c.PageSize)
 	return fmt.Sprintf("%s\n[%d bytes in all; for more, read %s with offset %d]", first, len(text), from.Path(), len(first))
 }
 

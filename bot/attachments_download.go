@@ -14,6 +14,7 @@ import (
 	"roost/agents/tools"
 	"roost/agents/workspace"
 	"roost/channels"
+	"roost/internal/excerpt"
 )
 
 func (h host) download(ctx context.Context, c *tools.Caller, attachment channels.Attachment, index int) (workspace.File, error) {
@@ -49,8 +50,8 @@ func fileName(attachment channels.Attachment) string {
 		}
 		return '_'
 	}, cmp.Or(attachment.Name, string(attachment.Kind)))
-	extension := tools.Clip(filepath.Ext(name), 16)
-	return tools.Clip(strings.TrimSuffix(name, extension), 100) + extension
+	extension := excerpt.Clip(filepath.Ext(name), 16)
+	return excerpt.Clip(strings.TrimSuffix(name, extension), 100) + extension
 }
 
 // cappedWriter refuses a download that turns out larger than it said.

@@ -14,6 +14,7 @@ import (
 	"roost/agents/delegation"
 	"roost/agents/workspace"
 	"roost/config"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -162,7 +163,7 @@ func declineAsks(tx *store.Tx, session store.SessionKey) (declined []string, err
 		if ask.Session != session && !slices.ContainsFunc(open, func(e store.Errand) bool { return e.Item.Session == ask.Session }) {
 			continue
 		}
-		want := "an answer to: " + delegation.Headline(ask.Text)
+		want := "an answer to: " + excerpt.Headline(ask.Text)
 		if ask.Tool != "" {
 			want = "approval of " + string(ask.Tool)
 		}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"roost/agents/tools"
 	"roost/channels"
 	"roost/config"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -63,7 +63,7 @@ func (a arrival) overhear() error {
 	for _, attachment := range a.item.Attachments {
 		text += " [" + string(attachment.Kind) + "]"
 	}
-	remark := store.Remark{Author: a.item.From.Name, Sender: a.item.From.Sender, Text: tools.Clip(text, maxRemarkBytes), At: a.item.At}
+	remark := store.Remark{Author: a.item.From.Name, Sender: a.item.From.Sender, Text: excerpt.Clip(text, maxRemarkBytes), At: a.item.At}
 	return a.tx.Overhear(a.room(), remark)
 }
 
@@ -126,7 +126,7 @@ func (h host) readThread(ctx context.Context, item *store.Item) {
 	for _, post := range posts {
 		if only == nil || slices.Contains(only, post.Sender.ID) {
 			sender := store.Sender(config.Identity{Platform: item.ReplyTo.Platform, User: post.Sender.ID}.String())
-			item.Context = append(item.Context, store.Remark{Author: post.Sender.Name, Sender: sender, Text: tools.Clip(post.Text, maxRemarkBytes), At: post.Sent})
+			item.Context = append(item.Context, store.Remark{Author: post.Sender.Name, Sender: sender, Text: excerpt.Clip(post.Text, maxRemarkBytes), At: post.Sent})
 		}
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"roost/agents/tools"
 	"roost/config"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -111,7 +111,7 @@ func (p payload) fill(hook config.Hook) (string, error) {
 
 func clipField(value string) string {
 	if len(value) > maxFieldBytes {
-		return tools.Clip(value, maxFieldBytes) + "… (cut short)"
+		return excerpt.Clip(value, maxFieldBytes) + "… (cut short)"
 	}
 	return value
 }

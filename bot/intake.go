@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"roost/agents/tools"
 	"roost/channels"
 	"roost/config"
+	"roost/internal/excerpt"
 	"roost/routing"
 	"roost/store"
 )
@@ -47,8 +47,8 @@ func (g *Gateway) admit(tx *store.Tx, s *settings, m channels.Message) error {
 	default:
 		return nil
 	}
-	if tx.Seen(m.Address, m.ID) {
-		return nil
+	if seen, err := tx.Seen(store.MessageRef{Address: m.Address, ID: m.ID, Bot: m.Bot}, m.Sent); seen || err != nil {
+		return err
 	}
 	paired := tx.Paired(m.Address.Account, m.Sender.ID)
 	a := arrival{Gateway: g, settings: s, tx: tx, message: m, heardAt: m.Address, decision: s.router.Admit(m, paired)}
@@ -83,7 +83,7 @@ func (a arrival) receive(origin store.Origin) error {
 		a.item.HoldUntil = a.item.At.Add(pasteTime)
 	}
 	receipt := &store.Receipt{
-		ID: id, At: a.item.At, Address: a.heardAt, Message: m.ID, Sender: a.item.From.Sender, Agent: d.Route.Agent,
+		ID: id, At: a.item.At, Address: a.heardAt, Message: m.ID, Bot: m.Bot, Sender: a.item.From.Sender, Agent: d.Route.Agent,
 	}
 	a.receipt = receipt
 	if receipt.Fate, receipt.Reason, err = a.dispose(); err != nil {
@@ -174,7 +174,7 @@ func (a arrival) replyOnce(topic, text string) error {
 func textOf(m channels.Message) string {
 	var lines []string
 	if m.Quote.Text != "" {
-		lines = append(lines, fmt.Sprintf("[In reply to %s: %q]", m.Quote.Author, tools.Clip(m.Quote.Text, maxQuoteBytes)))
+		lines = append(lines, fmt.Sprintf("[In reply to %s: %q]", m.Quote.Author, excerpt.Clip(m.Quote.Text, maxQuoteBytes)))
 	}
 	if m.ForwardedFrom != "" {
 		lines = append(lines, fmt.Sprintf("[Forwarded from %q]", m.ForwardedFrom))

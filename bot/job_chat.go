@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"roost/agents/delegation"
 	"roost/channels"
 	"roost/config"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -97,7 +97,7 @@ func (u jobUser) describe(job *store.ScheduledJob) (string, error) {
 		destination = "this chat"
 	}
 	text := fmt.Sprintf("`%s` %q: `%s` in %s, to %s, %s.",
-		job.ID, delegation.Headline(job.Prompt+job.Text), info.When(), info.ZoneName(), destination, info.State)
+		job.ID, excerpt.Headline(job.Prompt+job.Text), info.When(), info.ZoneName(), destination, info.State)
 	if len(info.Next) > 0 {
 		text += " Next: " + info.NextRuns() + "."
 	}

@@ -16,6 +16,7 @@ import (
 	"roost/agents/workspace"
 	"roost/channels"
 	"roost/config"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -93,7 +94,7 @@ func noteSent(tx *store.Tx, c *config.Config, by store.Item, to channels.Address
 		return err
 	}
 	if to.Platform == channels.Slack && !to.Direct() && to.Thread == "" { // each mention there starts a conversation of its own
-		remark := store.Remark{Author: string(by.Agent), Sender: ownSender, Text: tools.Clip(text, maxRemarkBytes), At: time.Now()}
+		remark := store.Remark{Author: string(by.Agent), Sender: ownSender, Text: excerpt.Clip(text, maxRemarkBytes), At: time.Now()}
 		if err := tx.Overhear(to, remark); err != nil {
 			return err
 		}

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"roost/agents/tools"
 	"roost/channels"
 	"roost/config"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -25,7 +25,7 @@ func (a arrival) offerPairing() (store.Fate, string, error) {
 	}
 	text := fmt.Sprintf("I don't know you yet. Your pairing code is `%s`, good for an hour. "+
 		"My owner can let you in with:\n\n`roost pair approve %[1]s`", request.Code)
-	name := strings.Join(strings.Fields(strings.ReplaceAll(tools.Clip(request.Name, 64), "`", "")), " ")
+	name := strings.Join(strings.Fields(strings.ReplaceAll(excerpt.Clip(request.Name, 64), "`", "")), " ")
 	err = a.tellOwners(a.tx,
 		fmt.Sprintf("`%s %s` asks to use `%s`. Let them in with `/pair approve %s`.", name, a.item.From.Sender, request.Account, request.Code),
 		channels.Button{Label: "Let them in", Command: "/pair approve " + request.Code},

@@ -7,9 +7,8 @@ import (
 	"fmt"
 
 	"roost/agents"
-	"roost/agents/delegation"
-	"roost/agents/tools"
 	"roost/channels/markdown"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -51,7 +50,7 @@ func listRequests(tx *store.Tx, filter store.RequestFilter, limit int) ([]Reques
 		if err = errors.Join(err, unlisted, unread); len(opening) > 0 {
 			run.Input = cmp.Or(run.Input, agents.Spoken(opening[0].Text))
 		}
-		request := Request{Run: run, Headline: delegation.Headline(run.Input), Branches: len(tree), Total: run.Usage}
+		request := Request{Run: run, Headline: excerpt.Headline(run.Input), Branches: len(tree), Total: run.Usage}
 		request.Input, request.Output, request.Steps = "", "", nil
 		for _, branch := range tree {
 			request.Total.Add(branch.Usage)
@@ -92,7 +91,7 @@ func treeOutline(tx *store.Tx, request store.Seq) ([]store.Run, error) {
 		runs = append([]store.Run{root}, runs...)
 	}
 	for i := range runs {
-		runs[i].Input, runs[i].Output = delegation.Headline(runs[i].Input), ""
+		runs[i].Input, runs[i].Output = excerpt.Headline(runs[i].Input), ""
 	}
 	return runs, errors.Join(err, unlisted)
 }
@@ -111,7 +110,7 @@ func forReading(messages []store.Message) []store.Message {
 		case m.Speaker == store.User:
 			m.Text = agents.Spoken(m.Text)
 		case m.Speaker == store.Tool && len(m.Text) > longestResult:
-			m.Text = tools.Clip(m.Text, longestResult) + "…"
+			m.Text = excerpt.Clip(m.Text, longestResult) + "…"
 		}
 	}
 	return messages

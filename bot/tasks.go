@@ -11,6 +11,7 @@ import (
 	"roost/agents/delegation"
 	"roost/channels"
 	"roost/config"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -41,7 +42,7 @@ func (a arrival) tasks(argument string) (string, error) {
 		if task.Brief.Background {
 			state += " in the background"
 		}
-		fmt.Fprintf(&text, "%s- `%d` %s, %s: %s\n", strings.Repeat("  ", len(task.Brief.Callers)-1), task.ID, task.Agent, state, delegation.Headline(task.Text))
+		fmt.Fprintf(&text, "%s- `%d` %s, %s: %s\n", strings.Repeat("  ", len(task.Brief.Callers)-1), task.ID, task.Agent, state, excerpt.Headline(task.Text))
 	}
 	return text.String() + "\nCancel one with `/tasks cancel ID`, or all with /stop.", nil
 }

@@ -1,6 +1,7 @@
 package channels
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -56,7 +57,7 @@ func (a Address) Peer() Peer {
 	peer := a.Parent()
 	switch {
 	case a.Thread == "":
-	case a.Platform == Discord:
+	case a.Traits().ThreadIsChat:
 		peer.ID = PeerID(a.Thread)
 	default:
 		peer.ID += PeerID(threadSeparator(a.Platform)) + PeerID(a.Thread)
@@ -83,10 +84,7 @@ func AddressOf(account Account, peer Peer) Address {
 }
 
 func threadSeparator(p Platform) string {
-	if p == Telegram {
-		return ":topic:"
-	}
-	return ":thread:"
+	return ":" + cmp.Or(p.Traits().ThreadWord, "thread") + ":"
 }
 
 // PeerKind tells private chats from the rest.

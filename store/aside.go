@@ -19,6 +19,11 @@ func (tx *Tx) setAside(turn *Turn) (err error) {
 	return err
 }
 
+// SetItemAside keeps an item that never reached an inbox.
+func (tx *Tx) SetItemAside(item AsideItem) error {
+	return asideItemsTable.put(tx, idKey(item.ID), item)
+}
+
 // ItemsSetAside lists the items that were given up on, newest first.
 func (tx *Tx) ItemsSetAside(limit int) ([]AsideItem, error) {
 	return asideItemsTable.list(asideItemsTable.before(tx, nil, Latest), limit, nil)

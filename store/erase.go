@@ -55,6 +55,7 @@ func (s *Store) Erase(ctx context.Context, p Person) (Erased, error) {
 		sessionsTable.sweep(ctx, s.Update, e.session),
 		memoriesTable.sweep(ctx, s.Update, e.memory),
 		receiptsTable.sweep(ctx, s.Update, e.receipt),
+		postsTable.purge(ctx, s, nil, func(_ key, post Post) bool { return p.IsAt(post.Address) }),
 		chatterTable.sweep(ctx, s.Update, e.chatter),
 		ledgerTable.sweep(ctx, s.Update, e.spending),
 		totalsTable.purge(ctx, s, nil, func(k key, _ Usage) bool { return k.parts()[1] == ofSender && p.Is(Sender(k.parts()[2])) }),
@@ -124,7 +125,7 @@ func (e *erasure) receipt(tx *Tx, _ key, r Receipt) error {
 		return nil
 	}
 	tx.count(&e.Receipts)
-	return errors.Join(tx.deleteReceipt(r), erasedTable.put(tx, digestOf(seenKey(r.Address, r.Message)), r.At))
+	return errors.Join(tx.deleteReceipt(r), erasedTable.put(tx, digestOf(r.ref().key()), r.At))
 }
 
 func digestOf(k key) key {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"time"
 
 	"roost/channels"
@@ -11,10 +12,12 @@ const MaxRemarks = 20
 
 // Remark is something said in a group, but not to the agent.
 type Remark struct {
-	Author string    `json:"author"`
-	Sender Sender    `json:"sender,omitempty"`
-	Text   string    `json:"text"`
-	At     time.Time `json:"at"`
+	// Receipt is that of the message, if Roost heard it arrive.
+	Receipt Seq       `json:"receipt,omitempty"`
+	Author  string    `json:"author"`
+	Sender  Sender    `json:"sender,omitempty"`
+	Text    string    `json:"text"`
+	At      time.Time `json:"at"`
 }
 
 func chatterKey(at channels.Address) key { return keyOf(string(ChatOf(at)), string(at.Thread)) }
@@ -32,6 +35,26 @@ func (tx *Tx) Overhear(at channels.Address, remark Remark) error {
 func (tx *Tx) Chatter(at channels.Address) ([]Remark, error) {
 	remarks, _, err := chatterTable.get(tx, chatterKey(at))
 	return remarks, err
+}
+
+// EditRemark gives a kept remark a new text, or drops it if that is empty. It reports whether the remark was there.
+func (tx *Tx) EditRemark(at channels.Address, receipt Seq, text string) (bool, error) {
+	remarks, err := tx.Chatter(at)
+	if err != nil {
+		return false, err
+	}
+	i := slices.IndexFunc(remarks, func(r Remark) bool { return r.Receipt == receipt })
+	if i < 0 {
+		return false, nil
+	}
+	remarks[i].Text = text
+	if text == "" {
+		remarks = slices.Delete(remarks, i, i+1)
+	}
+	if len(remarks) == 0 {
+		return true, tx.ClearChatter(at)
+	}
+	return true, chatterTable.put(tx, chatterKey(at), remarks)
 }
 
 // ClearChatter drops the remarks kept at an address.

@@ -26,6 +26,8 @@ const (
 	Note ItemKind = "note"
 	// Reset starts the history afresh, in its place in the queue.
 	Reset ItemKind = "reset"
+	// Edit gives new words to the message whose item was Edits. It passes the queue, and calls no model.
+	Edit ItemKind = "edit"
 	// Answer is what a parked turn waits for. It passes the queue.
 	Answer ItemKind = "answer"
 )
@@ -38,18 +40,25 @@ type Item struct {
 	Agent   config.AgentID `json:"agent,omitempty"`
 	At      time.Time      `json:"at"`
 	Text    string         `json:"text,omitempty"`
-	From    Requester      `json:"from,omitzero"`
+	// WordBytes is the length of a person's own words, with which Text ends. An edit replaces those.
+	WordBytes int       `json:"wordBytes,omitempty"`
+	Edits     Seq       `json:"edits,omitempty"`
+	From      Requester `json:"from,omitzero"`
 	// Instructions are what a program has for the system prompt.
 	Instructions string `json:"instructions,omitempty"`
 	// ReplyTo comes from intake. No model can change it.
 	ReplyTo channels.Address   `json:"replyTo,omitzero"`
 	Message channels.MessageID `json:"message,omitempty"`
+	// StartsThread reports that ReplyTo is a thread that Roost starts under Message, which is not in it.
+	StartsThread bool `json:"startsThread,omitempty"`
 	// Attachments have yet to be fetched. Those that are images then become Images.
 	Attachments []channels.Attachment `json:"attachments,omitempty"`
 	Images      []Image               `json:"images,omitempty"`
 	// Context is what was said in the group before. With Joining, the thread has yet to be read for it.
 	Context []Remark `json:"context,omitempty"`
 	Joining *Joining `json:"joining,omitempty"`
+	// Events are the reactions and late edits that the session had when the item came.
+	Events []Remark `json:"events,omitempty"`
 	// Failures counts the crashes and panics since its turn last made progress.
 	Failures int `json:"failures,omitempty"`
 	// HoldUntil keeps the item waiting for others that belong with it.

@@ -55,7 +55,12 @@ func TestReceiptsArePrunedOldestFirst(t *testing.T) {
 	}
 	must(t, s.Prune(t.Context(), config.Retention{Receipts: config.Duration(4 * 24 * time.Hour)}, noon().AddDate(0, 0, 7)))
 	must(t, s.View(func(tx *Tx) error {
-		same(t, []bool{tx.Seen(at, "2"), tx.Seen(at, "3"), tx.Seen(chat("b", "-1", ""), "3")}, []bool{false, true, false})
+		seen := func(at channels.Address, id channels.MessageID) bool {
+			found, err := tx.Seen(MessageRef{Address: at, ID: id}, noon())
+			must(t, err)
+			return found
+		}
+		same(t, []bool{seen(at, "2"), seen(at, "3"), seen(chat("b", "-1", ""), "3")}, []bool{false, true, false})
 		left, err := tx.Receipts(ReceiptFilter{}, 10)
 		same(t, []Seq{left[0].ID, left[len(left)-1].ID}, []Seq{5, 4})
 		return err

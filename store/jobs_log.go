@@ -68,8 +68,14 @@ func (r Run) HasOwnSession() bool { return r.Session == freshSession(r.Agent, r.
 
 // KeepsQuiet reports a job's run whose answer says that there is nothing worth sending.
 func (r Run) KeepsQuiet(answer string) bool {
-	return r.Trigger == Job && strings.Trim(answer, " \t\r\n*`\".") == "NO_REPLY"
+	return r.Trigger == Job && IsSilence(answer)
 }
+
+// Silence is the answer by which a model says that it has nothing to send.
+const Silence = "NO_REPLY"
+
+// IsSilence reports that an answer is Silence, however the model has decorated it.
+func IsSilence(answer string) bool { return strings.Trim(answer, " \t\r\n*`\".") == Silence }
 
 // QueueRun queues a run, in a fresh session if the item has none. The caller stores the job.
 func (tx *Tx) QueueRun(job *ScheduledJob, item Item) (entry LogEntry, err error) {

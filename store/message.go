@@ -27,6 +27,15 @@ type Message struct {
 	Replay  Replay     `json:"replay,omitzero"`
 	Images  []Image    `json:"images,omitempty"`
 	Run     Seq        `json:"run,omitempty"` // that added it; set by Append
+	// Spans say where in Text the words of people's messages are, in order.
+	Spans []Span `json:"spans,omitempty"`
+}
+
+// Span is a range of bytes that holds the words of the message with a Receipt.
+type Span struct {
+	Receipt Seq `json:"receipt"`
+	Start   int `json:"start"`
+	End     int `json:"end"`
 }
 
 // Image is a picture in a conversation's private folder.

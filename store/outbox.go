@@ -24,9 +24,15 @@ type Reply struct {
 	Tone     channels.Tone      `json:"tone,omitempty"`
 	Buttons  []channels.Button  `json:"buttons,omitempty"`
 	// File is sent in place of Markdown. A reply with neither only takes its run's preview away.
-	File   *Enclosure `json:"file,omitempty"`
-	Run    Seq        `json:"run,omitempty"`
-	Queued time.Time  `json:"queued"`
+	File *Enclosure `json:"file,omitempty"`
+	// Reaction is an emoji for the message Quoting, sent in place of Markdown.
+	Reaction string `json:"reaction,omitempty"`
+	// NewThread is the title of the thread To, which is started in place of sending Markdown.
+	NewThread string `json:"newThread,omitempty"`
+	// Invocation is the native command or press that the reply answers, if only its sender needs to see it.
+	Invocation channels.MessageID `json:"invocation,omitempty"`
+	Run        Seq                `json:"run,omitempty"`
+	Queued     time.Time          `json:"queued"`
 	// Sent counts the rendered parts that have arrived.
 	Sent    int    `json:"sent,omitempty"`
 	Problem string `json:"problem,omitempty"`
@@ -44,7 +50,7 @@ func (r Reply) key() key { return keyOf(ChatOf(r.To)).at(r.ID) }
 // ReplyTo addresses text to where an item came from. In a group it quotes the item's message.
 func ReplyTo(item Item, markdown string) Reply {
 	reply := Reply{To: item.ReplyTo, Markdown: markdown}
-	if !item.ReplyTo.Direct() {
+	if !item.ReplyTo.Direct() && !item.StartsThread {
 		reply.Quoting = item.Message
 	}
 	return reply

@@ -30,6 +30,8 @@ func (s *Store) Prune(ctx context.Context, keep config.Retention, now time.Time)
 		// Trouble that goes on is reported afresh.
 		incidentsTable.purge(ctx, s, nil, func(_ key, i Incident) bool { return i.Since.Before(aside) }),
 		teamLogTable.purge(ctx, s, nil, func(_ key, m Mail) bool { return m.At.Before(runs) }),
+		postsTable.purge(ctx, s, nil, func(_ key, p Post) bool { return p.At.Before(runs) }),
+		threadlessTable.purge(ctx, s, nil, func(_ key, since time.Time) bool { return since.Before(before(keep.Threads)) }),
 		previewsTable.purge(ctx, s, nil, func(_ key, p Preview) bool { return p.At.Before(runs) }),
 		chatterTable.purge(ctx, s, nil, func(_ key, said []Remark) bool { return said[len(said)-1].At.Before(receipts) }),
 		erasedTable.purge(ctx, s, nil, func(_ key, at time.Time) bool { return at.Before(receipts) }),

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"time"
 
 	"roost/channels"
@@ -14,7 +13,11 @@ type Fate string
 const (
 	Queued    Fate = "queued"
 	Commanded Fate = "command"
-	Ignored   Fate = "ignored"
+	// Noted is for an edit or a reaction, which the agent learns of without a turn.
+	Noted   Fate = "noted"
+	Ignored Fate = "ignored"
+	// Abandoned is for a message that failed each time intake tried it.
+	Abandoned Fate = "set aside"
 )
 
 // Receipt says that a message arrived and what was decided. It holds none of its text.
@@ -23,29 +26,82 @@ type Receipt struct {
 	At      time.Time          `json:"at"`
 	Address channels.Address   `json:"address"`
 	Message channels.MessageID `json:"message"`
-	Sender  Sender             `json:"sender"`
-	Fate    Fate               `json:"fate"`
-	Reason  string             `json:"reason"`
-	Agent   config.AgentID     `json:"agent,omitempty"`
-	Run     Seq                `json:"run,omitempty"`
+	// Bot is the bot whose numbering Message follows, where each bot has its own.
+	Bot    channels.UserID `json:"bot,omitempty"`
+	Sender Sender          `json:"sender"`
+	Fate   Fate            `json:"fate"`
+	Reason string          `json:"reason"`
+	Agent  config.AgentID  `json:"agent,omitempty"`
+	// Session is the conversation that the message was queued in.
+	Session SessionKey `json:"session,omitempty"`
+	Run     Seq        `json:"run,omitempty"`
 }
 
-func seenKey(at channels.Address, id channels.MessageID) key {
-	return keyOf(string(ChatOf(at)), string(id))
+// MessageRef is how a platform names a message.
+type MessageRef struct {
+	Address channels.Address
+	ID      channels.MessageID
+	Bot     channels.UserID
 }
+
+func (r Receipt) ref() MessageRef { return MessageRef{r.Address, r.Message, r.Bot} }
+
+func (m MessageRef) key() key {
+	if m.Bot == "" {
+		return keyOf(string(ChatOf(m.Address)), string(m.ID))
+	}
+	return keyOf(string(ChatOf(m.Address)), string(m.ID), string(m.Bot))
+}
+
+// clockSkew is how far a platform's clock may be ahead of the gateway's.
+const clockSkew = time.Minute
 
 // Seen reports whether a message has a receipt, or had one that was erased.
-func (tx *Tx) Seen(at channels.Address, id channels.MessageID) bool {
-	k := seenKey(at, id)
-	return seenTable.has(tx, k) || erasedTable.has(tx, digestOf(k))
+func (tx *Tx) Seen(m MessageRef, sent time.Time) (bool, error) {
+	if seenTable.has(tx, m.key()) || erasedTable.has(tx, digestOf(m.key())) {
+		return true, nil
+	}
+	if m.Bot == "" {
+		return false, nil
+	}
+	// Receipts of format 1 name no bot. One that is older than the message is for another bot's message.
+	m.Bot = ""
+	received, found, err := tx.receivedAt(m)
+	if err != nil {
+		return false, err
+	}
+	return found && sent.Before(received.Add(clockSkew)), nil
+}
+
+func (tx *Tx) receivedAt(m MessageRef) (time.Time, bool, error) {
+	receipt, found, err := tx.ReceiptOf(m)
+	if found || err != nil {
+		return receipt.At, found, err
+	}
+	return erasedTable.get(tx, digestOf(m.key()))
+}
+
+// ReceiptOf finds the receipt of a platform's message.
+func (tx *Tx) ReceiptOf(m MessageRef) (Receipt, bool, error) {
+	id, found, err := seenTable.get(tx, m.key())
+	if !found || err != nil {
+		return Receipt{}, false, err
+	}
+	return tx.Receipt(id)
 }
 
 func (tx *Tx) AddReceipt(r Receipt) error {
-	return errors.Join(seenTable.put(tx, seenKey(r.Address, r.Message), r.ID), receiptsTable.put(tx, idKey(r.ID), r))
+	if err := seenTable.put(tx, r.ref().key(), r.ID); err != nil {
+		return err
+	}
+	return receiptsTable.put(tx, idKey(r.ID), r)
 }
 
 func (tx *Tx) deleteReceipt(r Receipt) error {
-	return errors.Join(receiptsTable.delete(tx, idKey(r.ID)), seenTable.delete(tx, seenKey(r.Address, r.Message)))
+	if err := seenTable.delete(tx, r.ref().key()); err != nil {
+		return err
+	}
+	return receiptsTable.delete(tx, idKey(r.ID))
 }
 
 func (tx *Tx) Receipt(id Seq) (Receipt, bool, error) { return receiptsTable.get(tx, idKey(id)) }

@@ -2,8 +2,6 @@ package store
 
 import (
 	"errors"
-
-	"roost/channels"
 )
 
 // Keys of the meta table.
@@ -57,7 +55,7 @@ func (tx *Tx) Resume() error {
 // parents and leads wait for them, and so does every later message in that conversation.
 func (tx *Tx) ResumeTerminalTasks() error {
 	return tx.wakeWhere(func(item Item) bool {
-		return (item.Kind == Task || item.Kind == Teamwork) && item.ReplyTo.Platform == channels.Terminal
+		return (item.Kind == Task || item.Kind == Teamwork) && item.ReplyTo.Traits().Local
 	})
 }
 

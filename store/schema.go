@@ -8,7 +8,7 @@ import (
 )
 
 // format changes whenever an older release could misread what a newer one stores.
-const format = 1
+const format = 2
 
 // The comment after each table gives its key. The quoted names are part of the format.
 var (
@@ -17,7 +17,7 @@ var (
 	// Intake
 	marksTable    = table[string]{"marks"}          // account, name
 	receiptsTable = table[Receipt]{"receipts"}      // id
-	seenTable     = table[Seq]{"seen"}              // account, chat, message
+	seenTable     = table[Seq]{"seen"}              // account, chat, message, bot if it numbers them
 	erasedTable   = table[time.Time]{"erased"}      // digest of a key of seen
 	ratesTable    = table[minuteCount]{"rates"}     // sender
 	noticesTable  = table[time.Time]{"notices"}     // topic
@@ -47,11 +47,13 @@ var (
 	sharesTable   = table[Share]{"shares"}    // holder, owner, name
 
 	// Delivery
-	outboxTable       = table[Reply]{"outbox"}       // chat, id
-	progressTable     = table[int]{"progress"}       // reply
-	previewsTable     = table[Preview]{"previews"}   // run
-	asideRepliesTable = table[Reply]{"aside"}        // id
-	incidentsTable    = table[Incident]{"incidents"} // subject
+	outboxTable       = table[Reply]{"outbox"}         // chat, id
+	progressTable     = table[int]{"progress"}         // reply
+	previewsTable     = table[Preview]{"previews"}     // run
+	postsTable        = table[Post]{"posts"}           // chat, message
+	threadlessTable   = table[time.Time]{"threadless"} // chat, thread
+	asideRepliesTable = table[Reply]{"aside"}          // id
+	incidentsTable    = table[Incident]{"incidents"}   // subject
 
 	// Spending
 	ledgerTable = table[Usage]{"ledger"} // day, agent, sender, model, job
@@ -91,7 +93,7 @@ func buckets() []bucket {
 		inboxTable.bucket, turnsTable.bucket, asksTable.bucket, asideItemsTable.bucket,
 		sessionsTable.bucket, historyTable.bucket, floorsTable.bucket,
 		runsTable.bucket, branchesTable.bucket, treesTable.bucket, errandsTable.bucket, sharesTable.bucket,
-		outboxTable.bucket, progressTable.bucket, previewsTable.bucket, asideRepliesTable.bucket, incidentsTable.bucket,
+		outboxTable.bucket, progressTable.bucket, previewsTable.bucket, postsTable.bucket, threadlessTable.bucket, asideRepliesTable.bucket, incidentsTable.bucket,
 		ledgerTable.bucket, totalsTable.bucket,
 		jobsTable.bucket, busyJobsTable.bucket, jobIndexTable.bucket, jobLogTable.bucket,
 		memoriesTable.bucket, memoriesByScopeTable.bucket, digestsTable.bucket, documentsTable.bucket,

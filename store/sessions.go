@@ -1,9 +1,11 @@
 package store
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"time"
 
@@ -59,9 +61,16 @@ type Session struct {
 	Model config.ModelRef `json:"model,omitempty"`
 	// Found are the tools that tool_search has brought in.
 	Found []config.ToolName `json:"found,omitempty"`
+	// Events are reactions and late edits, which the model is told of with the next message.
+	Events []Remark `json:"events,omitempty"`
 	// For is whose work a throwaway session holds.
 	For     Sender    `json:"for,omitempty"`
 	Updated time.Time `json:"updated"`
+}
+
+// AddEvent keeps an event for the next message, and lets the oldest go.
+func (s *Session) AddEvent(event Remark) {
+	s.Events = append(s.Events[max(0, len(s.Events)-MaxRemarks+1):], event)
 }
 
 // inThread reports a Slack or Discord thread, of which a busy chat starts more every day.
@@ -137,6 +146,31 @@ func (tx *Tx) Append(by Item, messages ...Message) error {
 	}
 	session.Updated = by.At
 	return sessionsTable.put(tx, keyOf(by.Session), session)
+}
+
+// FindSpoken looks through a session's latest messages for the one that holds the words with a receipt.
+func (tx *Tx) FindSpoken(k SessionKey, receipt Seq) (message Message, position Seq, found bool, err error) {
+	const reach = 500 // messages; it bounds the time for which an edit holds the writer
+	looked := 0
+	for row, data := range historyTable.before(tx, keyOf(k), Latest) {
+		message, err = historyTable.decode(data)
+		if err != nil {
+			return Message{}, 0, false, err
+		}
+		if slices.ContainsFunc(message.Spans, func(s Span) bool { return s.Receipt == receipt }) {
+			return message, Seq(binary.BigEndian.Uint64(row[len(row)-8:])), true, nil
+		}
+		looked++
+		if looked == reach {
+			break
+		}
+	}
+	return Message{}, 0, false, nil
+}
+
+// ReplaceMessage overwrites the message at a position in a session's history.
+func (tx *Tx) ReplaceMessage(k SessionKey, position Seq, message Message) error {
+	return historyTable.put(tx, keyOf(k).at(position), message)
 }
 
 // Rewind deletes a session's messages from a position on.

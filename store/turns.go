@@ -28,6 +28,8 @@ type Turn struct {
 	Repaired bool `json:"repaired,omitempty"`
 	// LastWord reports that a lead has been given its one turn after its team was stopped.
 	LastWord bool `json:"lastWord,omitempty"`
+	// Replied reports that a tool has put a file or a reaction in the chat, so the turn may end without words.
+	Replied bool `json:"replied,omitempty"`
 	// Worked is the time spent running, as opposed to parked.
 	Worked time.Duration `json:"worked,omitempty"`
 }

@@ -15,6 +15,7 @@ import (
 	"roost/agents"
 	"roost/agents/tools"
 	"roost/config"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -72,7 +73,7 @@ func (d *Desk) Return(tx *store.Tx, c *config.Config, turn *store.Turn, text str
 	if brief.Background {
 		result.Kind, result.Ticket, result.Origin = store.Report, 0, task.Origin
 		result.ReplyTo, result.Message = task.ReplyTo, task.Message
-		result.Text = fmt.Sprintf("[Background task: %s]\n%s", Headline(task.Text), result.Text)
+		result.Text = fmt.Sprintf("[Background task: %s]\n%s", excerpt.Headline(task.Text), result.Text)
 		if len(siblings) > 0 {
 			result.HoldUntil = result.At.Add(gatherTime)
 		}
@@ -139,11 +140,11 @@ func Salvage(tx *store.Tx, turn *store.Turn) (string, error) {
 		switch {
 		case run.Trigger != store.Task || run.Parent != turn.Run.ID && (turn.Run.Trigger != store.Report || !run.Background):
 		case run.Outcome == store.Answered:
-			fmt.Fprintf(&have, "\n\n**%s** (%s)\n%s", Headline(run.Input), run.Agent, run.Output)
+			fmt.Fprintf(&have, "\n\n**%s** (%s)\n%s", excerpt.Headline(run.Input), run.Agent, run.Output)
 		case run.Outcome == "":
-			fmt.Fprintf(&missing, "\n- %s (%s): not finished", Headline(run.Input), run.Agent)
+			fmt.Fprintf(&missing, "\n- %s (%s): not finished", excerpt.Headline(run.Input), run.Agent)
 		default:
-			fmt.Fprintf(&missing, "\n- %s (%s): %s", Headline(run.Input), run.Agent, run.Outcome)
+			fmt.Fprintf(&missing, "\n- %s (%s): %s", excerpt.Headline(run.Input), run.Agent, run.Outcome)
 			if _, below, found := strings.Cut(run.Output, haveHeading); found {
 				have.WriteString(strings.Split(below, missingHeading)[0])
 			}
@@ -163,13 +164,3 @@ const (
 	haveHeading    = "\n\nWhat I have so far:"
 	missingHeading = "\n\nStill missing:"
 )
-
-// Headline is the start of a task, on one line.
-func Headline(task string) string {
-	const longest = 80
-	line := strings.Join(strings.Fields(tools.Clip(task, 4*longest)), " ")
-	if len(line) > longest {
-		return tools.Clip(line, longest) + "…"
-	}
-	return line
-}

@@ -12,7 +12,6 @@ import (
 
 	"roost/agents"
 	"roost/agents/tools"
-	"roost/channels"
 	"roost/config"
 	"roost/store"
 )
@@ -115,7 +114,7 @@ func brief(c *tools.Caller, args spawnArgs) (store.Item, error) {
 func mayDetach(c *tools.Caller) bool {
 	item := c.Item
 	conversing := (item.Kind == store.Chat || item.Kind == store.Report) && !item.Origin.Unattended
-	return conversing && (item.ReplyTo.Platform == channels.Terminal || c.Agent().Subagents.Background)
+	return conversing && (item.ReplyTo.Traits().Local || c.Agent().Subagents.Background)
 }
 
 func ownTask(tx *store.Tx, c *tools.Caller, id store.Seq) (store.Run, error) {

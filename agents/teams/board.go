@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"roost/agents/delegation"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -50,7 +50,7 @@ func (s *Sitting) AddTask(by store.MemberName, task store.BoardTask) (store.Boar
 		return task, err
 	}
 	s.LastTask = task.ID
-	return task, errors.Join(s.tx.SaveBoardTask(task), s.log(by, fmt.Sprintf("Task %d was added: %s", task.ID, delegation.Headline(task.Subject))))
+	return task, errors.Join(s.tx.SaveBoardTask(task), s.log(by, fmt.Sprintf("Task %d was added: %s", task.ID, excerpt.Headline(task.Subject))))
 }
 
 func (s *Sitting) assign(task *store.BoardTask, owner store.MemberName) error {
@@ -244,7 +244,7 @@ func (s *Sitting) finish(task *store.BoardTask, by store.MemberName, status stor
 			err = errors.Join(err, s.tx.SaveBoardTask(dependant))
 		}
 	}
-	news := strings.TrimSpace(fmt.Sprintf("Task %d (%s) is %s.\n%s", task.ID, delegation.Headline(task.Subject), status, task.Result))
+	news := strings.TrimSpace(fmt.Sprintf("Task %d (%s) is %s.\n%s", task.ID, excerpt.Headline(task.Subject), status, task.Result))
 	switch {
 	case by == s.Lead:
 		return errors.Join(err, s.log(by, news))

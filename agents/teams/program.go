@@ -16,6 +16,7 @@ import (
 	"roost/agents/tools"
 	"roost/agents/workspace/sandbox"
 	"roost/config"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -49,7 +50,7 @@ func (d *Desk) runProgram(ctx context.Context, c *tools.Caller) (*agents.Settled
 	if err != nil {
 		return nil, err
 	}
-	prompt := tools.Clip(agents.TeamSetting(c)+fmt.Sprintf(programGuide, c.Team.Name)+"\n"+c.Item.Text, maxPrompt)
+	prompt := excerpt.Clip(agents.TeamSetting(c)+fmt.Sprintf(programGuide, c.Team.Name)+"\n"+c.Item.Text, maxPrompt)
 	output, err := Run(ctx, c.Config, c.Member.Profile, c.Folders.Workspace.Path, prompt, time.Until(c.Item.Deadline),
 		URLVariable+"="+d.URL(), TokenVariable+"="+token,
 		"ROOST_TEAM="+string(c.Team.Name), "ROOST_MEMBER="+string(c.Member.Name), fmt.Sprint("ROOST_TASK=", task))

@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"roost/agents/delegation"
 	"roost/config"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -83,7 +83,7 @@ func (s *Sitting) Stage(template config.TeamTemplate) error {
 		}
 		added, err := s.AddTask(store.Operator, task)
 		if ids[planned.ID] = added.ID; err != nil {
-			return fmt.Errorf("the template's task %q: %w", delegation.Headline(planned.Subject), err)
+			return fmt.Errorf("the template's task %q: %w", excerpt.Headline(planned.Subject), err)
 		}
 	}
 	return s.Launch(s.Goal)

@@ -6,16 +6,15 @@ import (
 	"os"
 	"strings"
 
-	"roost/agents/delegation"
-	"roost/agents/tools"
 	"roost/agents/workspace"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
 // maxListed is how many tasks a model or a chat is shown.
 const maxListed = 40
 
-func clip(text string) string { return tools.Clip(text, maxText) }
+func clip(text string) string { return excerpt.Clip(text, maxText) }
 
 // Activity says in a few words what a member is doing.
 func Activity(team store.Team, m store.Member) string {
@@ -75,7 +74,7 @@ func listTasks(board []store.BoardTask, keep func(store.BoardTask) bool) string 
 			continue
 		}
 		if listed++; listed <= maxListed {
-			fmt.Fprintf(&text, "\n- Task %d, %s (%s): %s", task.ID, task.Status, cmp.Or(task.Holder, task.Owner, "anyone"), delegation.Headline(task.Subject))
+			fmt.Fprintf(&text, "\n- Task %d, %s (%s): %s", task.ID, task.Status, cmp.Or(task.Holder, task.Owner, "anyone"), excerpt.Headline(task.Subject))
 		}
 	}
 	if listed > maxListed {
@@ -90,7 +89,7 @@ func (s *Sitting) epilogue(withResults bool) (string, error) {
 	board, err := s.tx.Board(s.Name)
 	for _, task := range board[:min(len(board), maxListed)] {
 		if withResults && task.Status == store.Completed {
-			fmt.Fprintf(&text, "\n\n**%s**\n%s", delegation.Headline(task.Subject), task.Result)
+			fmt.Fprintf(&text, "\n\n**%s**\n%s", excerpt.Headline(task.Subject), task.Result)
 		}
 	}
 	if s.Cause != "" {

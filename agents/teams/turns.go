@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"roost/agents"
-	"roost/agents/delegation"
 	"roost/agents/tools"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -103,7 +103,7 @@ func (s *Sitting) brief(m *store.Member) (string, error) {
 	text += fmt.Sprintf("You now hold task %d: %s\n", task.ID, task.Subject)
 	for _, id := range task.BlockedBy {
 		earlier, unread := Task(s.tx, s.Name, id)
-		text, err = text+fmt.Sprintf("\nIt builds on task %d (%s), by %s:\n%s\n", id, delegation.Headline(earlier.Subject), earlier.Holder, earlier.Result), errors.Join(err, unread)
+		text, err = text+fmt.Sprintf("\nIt builds on task %d (%s), by %s:\n%s\n", id, excerpt.Headline(earlier.Subject), earlier.Holder, earlier.Result), errors.Join(err, unread)
 	}
 	if m.Gate == store.PlanRequired {
 		text += "\nFirst submit a plan, with the action plan. You get your writing tools once it is approved.\n"

@@ -3,9 +3,9 @@ package tools
 import (
 	"crypto/sha256"
 	"fmt"
-	"unicode/utf8"
 
 	"roost/agents/workspace"
+	"roost/internal/excerpt"
 )
 
 // ResultsDir, in a private folder, holds the results that were too large to show at once.
@@ -19,7 +19,7 @@ func (s Set) Page(text string) string {
 		return text
 	}
 	const roomForNote = 300
-	first := Clip(text, c.PageSize-roomForNote)
+	first := excerpt.Clip(text, c.PageSize-roomForNote)
 	digest := sha256.Sum256([]byte(text))
 	file := workspace.File{Folder: c.Folders.Private, Name: fmt.Sprintf("%s/%x.txt", ResultsDir, digest[:6])}
 	_, err := s.Find("read")
@@ -30,15 +30,4 @@ func (s Set) Page(text string) string {
 		return fmt.Sprintf("%s\n[%d bytes in all; the rest cannot be shown: %v]", first, len(text), err)
 	}
 	return fmt.Sprintf("%s\n[%d bytes in all; for more, read %s with offset %d]", first, len(text), file.Path(), len(first))
-}
-
-// Clip shortens text to at most size bytes, without cutting a character.
-func Clip(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	for least := max(0, size-utf8.UTFMax); size > least && !utf8.RuneStart(text[size]); {
-		size--
-	}
-	return text[:size]
 }

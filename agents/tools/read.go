@@ -14,6 +14,7 @@ import (
 	"roost/agents/workspace"
 	"roost/agents/workspace/pdf"
 	"roost/config"
+	"roost/internal/excerpt"
 )
 
 type readArgs struct {
@@ -65,7 +66,7 @@ func read(ctx context.Context, c *Caller, args readArgs) (Result, error) {
 	case n < len(page):
 		return Result{Text: string(page[:n])}, nil
 	}
-	text := Clip(string(page), n-1)
+	text := excerpt.Clip(string(page), n-1)
 	return Textf("%s\n[%d bytes in all; read on with offset %d]", text, content.Size(), args.Offset+uint(len(text))), nil
 }
 

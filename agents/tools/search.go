@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"roost/config"
+	"roost/internal/excerpt"
 )
 
 const (
@@ -90,7 +91,7 @@ func matchingLines(files fs.FS, name, shown string, query []byte) (matches []str
 		}
 		if at := bytes.Index(bytes.ToLower(line), query); at >= 0 {
 			from := min(max(0, at-maxMatchBytes/2), len(line))
-			excerpt := strings.ToValidUTF8(Clip(string(line[from:]), maxMatchBytes), "")
+			excerpt := strings.ToValidUTF8(excerpt.Clip(string(line[from:]), maxMatchBytes), "")
 			matches = append(matches, fmt.Sprintf("%s:%d: %s", shown, number, excerpt))
 		}
 	}

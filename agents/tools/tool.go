@@ -59,6 +59,8 @@ type Tool struct {
 // Result is a call's outcome. At most one of its fields is set.
 type Result struct {
 	Text string
+	// Replied goes with Text, and reports that the call has put a file or a reaction in the turn's own chat.
+	Replied bool
 	// Refusal is for Commit, whose errors are the store's, to tell the model what was wrong.
 	Refusal string
 	// NeedsApproval, the reason why, has the call made again once an owner agrees.

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"roost/config"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -53,7 +54,7 @@ func (s Set) toolSearch() Tool {
 		}
 	}
 	description := "Find more tools, then call them by name. Search before you say that you cannot do something. " +
-		"There are tools for: " + Clip(strings.Join(servers, ", "), s.caller.PageSize/4)
+		"There are tools for: " + excerpt.Clip(strings.Join(servers, ", "), s.caller.PageSize/4)
 	return Define(Tool{Name: ToolSearch, Description: description}, s.searchTools)
 }
 

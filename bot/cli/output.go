@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode"
 
-	"roost/agents/delegation"
+	"roost/internal/excerpt"
 )
 
 // show prints a result: as JSON if that was asked for, and otherwise as render lays it out.
@@ -88,4 +88,4 @@ func printable(text string) string {
 	}, text)
 }
 
-func headline(text string) string { return delegation.Headline(text) }
+func headline(text string) string { return excerpt.Headline(text) }

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"roost/agents/tools"
 	"roost/config"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -77,10 +77,10 @@ func facts(label, text string) (all []string) {
 	flush := func() {
 		context := strings.Join(slices.Compact(slices.DeleteFunc([]string{label, heading}, func(s string) bool { return s == "" })), ", ")
 		if context != "" {
-			context = tools.Clip(context, longestHeading) + ": "
+			context = excerpt.Clip(context, longestHeading) + ": "
 		}
 		for block = strings.TrimSpace(block); strings.Trim(block, "-*_ ") != ""; {
-			part := tools.Clip(block, longestFact)
+			part := excerpt.Clip(block, longestFact)
 			if space := strings.LastIndexAny(part, " \n"); len(part) < len(block) && space > 0 {
 				part = part[:space]
 			}

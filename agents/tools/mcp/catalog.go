@@ -12,6 +12,7 @@ import (
 
 	"roost/agents/tools"
 	"roost/config"
+	"roost/internal/excerpt"
 )
 
 // maxNameBytes is the longest name of a tool that all providers take.
@@ -108,5 +109,5 @@ func callable(name string) config.ToolName {
 func withDigest(name string) config.ToolName {
 	digest := sha256.Sum256([]byte(name))
 	suffix := fmt.Sprintf("_%x", digest[:4])
-	return config.ToolName(tools.Clip(name, maxNameBytes-len(suffix)) + suffix)
+	return config.ToolName(excerpt.Clip(name, maxNameBytes-len(suffix)) + suffix)
 }

@@ -8,9 +8,9 @@ import (
 	"maps"
 	"slices"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"roost/internal/excerpt"
 
-	"roost/agents/tools"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 const (
@@ -46,7 +46,7 @@ func (s spec) list(ctx context.Context, session *sdk.ClientSession) (listing, er
 				return nil, err
 			}
 			list = append(list, listedTool{
-				name: tool.Name, description: tools.Clip(cmp.Or(tool.Description, tool.Title), maxDescriptionBytes),
+				name: tool.Name, description: excerpt.Clip(cmp.Or(tool.Description, tool.Title), maxDescriptionBytes),
 				schema: schema, readOnly: tool.Annotations != nil && tool.Annotations.ReadOnlyHint,
 			})
 		}

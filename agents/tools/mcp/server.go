@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"roost/agents/tools"
+	"roost/internal/excerpt"
 )
 
 const (
@@ -148,7 +148,7 @@ func (s spec) describe(err error) string {
 	if login, needed := errors.AsType[loginNeeded](err); needed {
 		return login.Error()
 	}
-	return tools.Clip(s.maskError(err.Error()), 2000)
+	return excerpt.Clip(s.maskError(err.Error()), 2000)
 }
 
 // explain words a failure for the operator. It adds the end of the server's own log,
@@ -160,5 +160,5 @@ func (s spec) explain(err error) string {
 		return s.describe(err)
 	}
 	stderr := s.maskError(exit.stderr)
-	return s.describe(err) + ": " + stderr[len(tools.Clip(stderr, max(0, len(stderr)-most))):]
+	return s.describe(err) + ": " + stderr[len(excerpt.Clip(stderr, max(0, len(stderr)-most))):]
 }

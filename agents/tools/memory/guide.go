@@ -2,6 +2,7 @@ package memory
 
 import (
 	"roost/agents/tools"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -27,7 +28,7 @@ func guide(c *tools.Caller) (string, error) {
 	for _, memory := range memories {
 		line := "\n" + label(memory) + " " + memory.Line()
 		if len(line) > guideLineBytes {
-			line = tools.Clip(line, guideLineBytes) + "…"
+			line = excerpt.Clip(line, guideLineBytes) + "…"
 		}
 		if len(list)+len(line) > guideBytes {
 			break

@@ -3,7 +3,7 @@ package memory
 import (
 	"strings"
 
-	"roost/agents/tools"
+	"roost/internal/excerpt"
 	"roost/store"
 )
 
@@ -27,7 +27,7 @@ func firstPassage(text string) string {
 	if len(text) <= passageBytes {
 		return text
 	}
-	text = tools.Clip(text, passageBytes)
+	text = excerpt.Clip(text, passageBytes)
 	if heading := strings.LastIndex(text, "\n#"); heading >= shortest {
 		return text[:heading+1]
 	}

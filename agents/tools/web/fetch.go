@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"roost/agents/tools"
+	"roost/internal/excerpt"
 )
 
 const maxRedirects, maxRedirectBytes = 10, 8 << 10
@@ -38,7 +39,7 @@ func fetch(ctx context.Context, c *tools.Caller, args fetchArgs) (tools.Result, 
 	text, err := readable(response)
 	if response.StatusCode >= http.StatusMultipleChoices {
 		const excerptBytes = 500 // an API's error says how to do better
-		return tools.Result{}, errors.New(strings.TrimSpace("the server answered " + response.Status + "\n" + tools.Clip(text, excerptBytes)))
+		return tools.Result{}, errors.New(strings.TrimSpace("the server answered " + response.Status + "\n" + excerpt.Clip(text, excerptBytes)))
 	}
 	return tools.Result{Text: cmp.Or(text, "(the response is empty)")}, err
 }

@@ -17,6 +17,7 @@ import (
 
 	"roost/agents/tools"
 	"roost/config"
+	"roost/internal/excerpt"
 )
 
 func parseWeb(t *testing.T, settings string) (*config.Config, error) {
@@ -69,7 +70,7 @@ func served(t *testing.T, contentType, body string) string {
 func expect(t *testing.T, text, part string) {
 	t.Helper()
 	if !strings.Contains(text, part) {
-		t.Errorf("want %q in\n%s", part, tools.Clip(text, 2000))
+		t.Errorf("want %q in\n%s", part, excerpt.Clip(text, 2000))
 	}
 }
 

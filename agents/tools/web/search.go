@@ -16,6 +16,7 @@ import (
 
 	"roost/agents/tools"
 	"roost/config"
+	"roost/internal/excerpt"
 )
 
 const mostResults, snippetBytes = 8, 500
@@ -63,7 +64,7 @@ func search(ctx context.Context, c *tools.Caller, args searchArgs) (tools.Result
 	var out layout
 	for i, result := range results[:min(len(results), mostResults)] {
 		out.marked(strconv.Itoa(i+1)+". ", func() {
-			snippet := tools.Clip(cmp.Or(result.Content, html.UnescapeString(result.Description)), snippetBytes)
+			snippet := excerpt.Clip(cmp.Or(result.Content, html.UnescapeString(result.Description)), snippetBytes)
 			for _, line := range []string{html.UnescapeString(result.Title), result.URL, snippet} {
 				out.separate(newLine)
 				out.words(line)

@@ -1,0 +1,122 @@
+package agents
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"roost/internal/excerpt"
+	"roost/store"
+)
+
+// The headings of a user message that has more than what was said to the agent.
+const (
+	eventsHeading    = "[Since your last answer]"
+	overheardHeading = "[Said here earlier, not to you]"
+	nowToYou         = "[Now, to you]"
+)
+
+// userMessage builds the message that a turn's items make, and notes where each person's words are.
+type userMessage struct {
+	text   strings.Builder
+	spans  []store.Span
+	images []store.Image
+}
+
+// opening is the user message that items make. It ends with the time, which is
+// stored with it: the clock always comes last, and nothing before it ever changes.
+func (t *turn) opening(items []store.Item) store.Message {
+	var m userMessage
+	for _, item := range items {
+		m.addContext(item)
+		m.addItem(item)
+	}
+	m.paragraph(t.clockOf(items[len(items)-1]))
+	return store.Message{Speaker: store.User, Text: m.text.String(), Images: m.images, Spans: m.spans}
+}
+
+func (m *userMessage) paragraph(text string) {
+	if m.text.Len() > 0 {
+		m.text.WriteString("\n\n")
+	}
+	m.text.WriteString(text)
+}
+
+// markWords notes that the text so far ends with a message's words.
+func (m *userMessage) markWords(receipt store.Seq, words string) {
+	if receipt != 0 {
+		m.spans = append(m.spans, store.Span{Receipt: receipt, Start: m.text.Len() - len(words), End: m.text.Len()})
+	}
+}
+
+func (m *userMessage) addContext(item store.Item) {
+	if len(item.Events) > 0 {
+		m.paragraph(eventsHeading)
+		for _, event := range item.Events {
+			m.text.WriteString("\n" + attributed(event.Author, event.Sender, event.Text))
+		}
+	}
+	if len(item.Context) > 0 {
+		m.paragraph(overheardHeading)
+		for _, remark := range item.Context {
+			m.text.WriteString("\n" + attributed(remark.Author, remark.Sender, remark.Text))
+			m.markWords(remark.Receipt, indent(remark.Text))
+		}
+	}
+	if len(item.Events)+len(item.Context) > 0 {
+		m.text.WriteString("\n" + nowToYou)
+	}
+}
+
+func (m *userMessage) addItem(item store.Item) {
+	text := strings.TrimSpace(item.Text)
+	words := strings.TrimSpace(item.Text[len(item.Text)-item.WordBytes:])
+	if item.Kind == store.Chat && !item.ReplyTo.Direct() {
+		text = attributed(item.From.Name, item.From.Sender, text)
+		words = indent(words)
+	}
+	if text != "" {
+		m.paragraph(text)
+	}
+	if item.Kind == store.Chat && words != "" {
+		m.markWords(item.ID, words)
+	}
+	m.images = append(m.images, item.Images...)
+	if item.Brief != nil && item.Brief.Schema != nil {
+		m.paragraph("Answer only with JSON that fits this schema: " + string(item.Brief.Schema))
+	}
+}
+
+// Spoken undoes opening: it is a user message without what was overheard before it and the clock after it.
+func Spoken(text string) string {
+	if _, own, found := strings.Cut(text, "\n"+nowToYou+"\n\n"); found {
+		text = own
+	}
+	if i := strings.LastIndex(text, "\n\n["); i >= 0 && strings.HasSuffix(text, "]") {
+		return text[:i]
+	}
+	return text
+}
+
+func (t *turn) clockOf(item store.Item) string {
+	zone := item.Origin.Zone.Or(t.config.ZoneOf(item.From.Person()))
+	return clockText(item.At.In(zone.Location()))
+}
+
+func clockText(at time.Time) string {
+	text := at.Format("[Monday 2006-01-02 15:04 -07:00")
+	if name := at.Location().String(); name != "Local" {
+		text += " " + name
+	}
+	return text + "]"
+}
+
+// attributed says who said what, so that neither a name nor a line of text can pass for someone else's message.
+func attributed(name string, sender store.Sender, text string) string {
+	const longest = 64
+	words := strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("():", r) })
+	return fmt.Sprintf("%s (%s): %s", excerpt.Clip(strings.Join(words, " "), longest), sender, indent(text))
+}
+
+func indent(text string) string { return strings.ReplaceAll(text, "\n", "\n  ") }
