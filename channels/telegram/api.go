@@ -12,6 +12,8 @@ import (
 	"time"
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
+
+	"roost/channels"
 )
 
 const (
@@ -28,17 +30,18 @@ type api struct {
 	transport *http.Transport
 }
 
-func newAPI(root, token string, deafAfter time.Duration) *api {
+func newAPI(root, token string, proxy channels.Proxy, deafAfter time.Duration) *api {
 	a := &api{
 		root: strings.TrimRight(root, "/"),
 		// The library's constructors call getMe, so the value is built by hand.
 		library: tgbotapi.BotAPI{Token: url.PathEscape(token)},
 		transport: &http.Transport{
-			Proxy:               http.ProxyFromEnvironment,
-			ForceAttemptHTTP2:   true,
-			TLSHandshakeTimeout: callTimeout,
-			MaxIdleConnsPerHost: idleConnections,
-			IdleConnTimeout:     time.Minute,
+			Proxy:                  proxy,
+			OnProxyConnectResponse: checkTunnel,
+			ForceAttemptHTTP2:      true,
+			TLSHandshakeTimeout:    callTimeout,
+			MaxIdleConnsPerHost:    idleConnections,
+			IdleConnTimeout:        time.Minute,
 			// An HTTP/2 connection outlives a request that timed out. Only a
 			// failed ping keeps later calls off one that has gone deaf. It is sent
 			// once a poll is overdue, and fails just before the poll does.
@@ -47,6 +50,14 @@ func newAPI(root, token string, deafAfter time.Duration) *api {
 	}
 	a.library.SetAPIEndpoint(strings.ReplaceAll(a.root, "%", "%%") + "/bot%s/%s")
 	return a
+}
+
+// checkTunnel lets a proxy's refusal of its password be classified, as it is without a tunnel.
+func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, response *http.Response) error {
+	if response.StatusCode == http.StatusProxyAuthRequired {
+		return foreignStatus(response.StatusCode)
+	}
+	return nil
 }
 
 // call makes one request that Telegram should answer at once.
@@ -75,19 +86,19 @@ func (a *api) request(ctx context.Context, timeout time.Duration, method string,
 // within returns a copy of the library whose requests end with ctx.
 func (a *api) within(ctx context.Context) *tgbotapi.BotAPI {
 	library := a.library
-	library.Client = exchange{ctx, a.transport}
+	library.Client = doer{ctx, a.transport}
 	return &library
 }
 
-// exchange carries one request of the library's. It follows no redirect, because
+// doer carries one request of the library's. It follows no redirect, because
 // that would hand the token to another host.
-type exchange struct {
+type doer struct {
 	ctx       context.Context
 	transport http.RoundTripper
 }
 
-func (e exchange) Do(request *http.Request) (*http.Response, error) {
-	response, err := e.transport.RoundTrip(request.WithContext(e.ctx))
+func (d doer) Do(request *http.Request) (*http.Response, error) {
+	response, err := d.transport.RoundTrip(request.WithContext(d.ctx))
 	if err != nil {
 		return nil, err
 	}

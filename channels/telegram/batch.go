@@ -1,12 +1,6 @@
 package telegram
 
-import (
-	"cmp"
-	"slices"
-	"strings"
-
-	"roost/channels"
-)
+import "slices"
 
 // maxBatch is the most updates that one poll returns.
 const maxBatch = 100
@@ -15,7 +9,8 @@ const maxBatch = 100
 type batch []update
 
 // confirmation is the offset that makes Telegram forget the batch, or zero if it is empty.
-func (b batch) confirmation() (offset int64) {
+func (b batch) confirmation() int64 {
+	var offset int64
 	for _, u := range b {
 		if u.ID != 0 {
 			offset = max(offset, u.ID+1)
@@ -24,63 +19,50 @@ func (b batch) confirmation() (offset int64) {
 	return offset
 }
 
-func (b batch) albumItems() (count int) {
-	for i := range b {
-		if b[i].Message.MediaGroupID != "" {
+// albumID is empty for an update that is no item of an album.
+func (u update) albumID() string {
+	if u.Message == nil {
+		return ""
+	}
+	return u.Message.MediaGroupID
+}
+
+func (b batch) albumItems() int {
+	count := 0
+	for _, u := range b {
+		if u.albumID() != "" {
 			count++
 		}
 	}
 	return count
 }
 
-// withoutCutAlbum leaves for the next poll an album that a full batch may have only begun.
-func (b batch) withoutCutAlbum() batch {
-	if len(b) < maxBatch {
-		return b
-	}
-	last := b[len(b)-1].Message.MediaGroupID
-	if start := slices.IndexFunc(b, func(u update) bool { return u.Message.MediaGroupID == last }); last != "" && start > 0 {
-		return b[:start]
+// with adds the updates of a later poll that the batch lacks.
+func (b batch) with(later batch) batch {
+	for _, u := range later {
+		if !slices.ContainsFunc(b, func(old update) bool { return old.ID == u.ID }) {
+			b = append(b, u)
+		}
 	}
 	return b
 }
 
-// messages makes one message of each album.
-func (b batch) messages(me user) []channels.Message {
-	type album struct {
-		chat, sender int64
-		id           string
+// withoutCutAlbums leaves for the next poll the albums that a full batch may have only begun.
+// Other chats' updates can come between an album's items, so any album near the end counts.
+func (b batch) withoutCutAlbums() batch {
+	const nearEnd = 20
+	if len(b) < maxBatch {
+		return b
 	}
-	messages := make([]channels.Message, 0, len(b))
-	places := map[album]int{}
-	for i := range b {
-		m, ok := b[i].translate(me)
-		if !ok {
-			continue
-		}
-		if raw := &b[i].Message; raw.MediaGroupID != "" {
-			key := album{raw.Chat.ID, raw.From.ID, raw.MediaGroupID}
-			if place, begun := places[key]; begun {
-				extend(&messages[place], m)
-				continue
-			}
-			places[key] = len(messages)
-		}
-		messages = append(messages, m)
-	}
-	return messages
-}
-
-// extend adds an item to an album. The album takes the item's id, so that one
-// which is offered again with more items is not dropped as seen.
-func extend(album *channels.Message, item channels.Message) {
-	album.ID = item.ID
-	for _, attachment := range item.Attachments {
-		if attachment.Ref == "" || !slices.Contains(album.Attachments, attachment) { // each item has those of what the album replies to
-			album.Attachments = append(album.Attachments, attachment)
+	cut := len(b)
+	for i := len(b) - 1; i >= min(cut, len(b)-nearEnd); i-- {
+		if id := b[i].albumID(); id != "" {
+			first := slices.IndexFunc(b, func(u update) bool { return u.albumID() == id })
+			cut = min(cut, first)
 		}
 	}
-	album.Addressed = album.Addressed || item.Addressed
-	album.Text = strings.TrimSpace(album.Text + "\n" + item.Text)
-	album.Quote = cmp.Or(album.Quote, item.Quote)
+	if cut == 0 {
+		return b
+	}
+	return b[:cut]
 }

@@ -32,17 +32,22 @@ func keyboard(buttons []channels.Button) string {
 	return string(encoded)
 }
 
-// translate reports false for a button that the token's previous user left behind.
-func (p *press) translate() (channels.Message, bool) {
+func (p *press) translate(u update) channels.Message {
+	if p.Message.Chat.ID == 0 || p.From.ID == 0 || !strings.HasPrefix(p.Data, "/") {
+		// The token's previous user may have left the button behind.
+		skipped := u.skipped(&message{Chat: p.Message.Chat, From: p.From}, "it is a press of a button that is not Roost's")
+		skipped.Address = p.Message.address()
+		return skipped
+	}
 	return channels.Message{
+		Kind:      channels.Invoked,
 		Address:   p.Message.address(),
 		ID:        channels.MessageID("press-" + p.ID),
 		Sender:    p.From.sender(),
 		Text:      p.Data,
 		Addressed: true,
-		Kind:      channels.Invoked,
 		Sent:      time.Now(),
-	}, p.Message.Chat.ID != 0 && strings.HasPrefix(p.Data, "/")
+	}
 }
 
 // acknowledge stops the spinner on a button. The press is stored, so a failure costs no more than that.

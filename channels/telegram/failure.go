@@ -37,26 +37,34 @@ func (r redacted) Error() string {
 func classify(method string, err error, token string) error {
 	failure := &channels.Failure{Kind: channels.Transient}
 	advice := ""
-	if bad, ok := errors.AsType[*url.Error](err); ok {
-		err = bad.Err // without the URL, which holds the token
-		failure.Kind, advice = channels.Misconfigured, "; check apiRoot"
+	if urlErr, ok := errors.AsType[*url.Error](err); ok {
+		err = urlErr.Err // without the URL, which holds the token
+		failure.Kind = channels.Misconfigured
+		advice = "; check apiRoot"
 	}
 	if status, ok := errors.AsType[foreignStatus](err); ok {
 		switch {
 		case status == http.StatusTooManyRequests:
-			failure.Kind, failure.RetryAfter = channels.Throttled, time.Second
+			failure.Kind = channels.Throttled
+			failure.RetryAfter = time.Second
 		case status == http.StatusRequestEntityTooLarge:
 			failure.Kind = channels.Refused
+		case status == http.StatusProxyAuthRequired:
+			failure.Kind = channels.Misconfigured
+			advice = "; check the proxy's user name and password"
 		case status < http.StatusBadRequest, status == http.StatusNotFound:
-			failure.Kind, advice = channels.Misconfigured, "; check apiRoot"
+			failure.Kind = channels.Misconfigured
+			advice = "; check apiRoot"
 		}
 	}
 	if refusal, ok := errors.AsType[*tgbotapi.Error](err); ok {
 		switch refusal.Code {
 		case http.StatusTooManyRequests:
-			failure.Kind, failure.RetryAfter = channels.Throttled, time.Duration(max(refusal.RetryAfter, 1))*time.Second
+			failure.Kind = channels.Throttled
+			failure.RetryAfter = time.Duration(max(refusal.RetryAfter, 1)) * time.Second
 		case http.StatusUnauthorized, http.StatusNotFound: // 404 is a token of the wrong shape
-			failure.Kind, advice = channels.Misconfigured, "; Telegram does not know this botToken: copy it again from @BotFather"
+			failure.Kind = channels.Misconfigured
+			advice = "; Telegram does not know this botToken: copy it again from @BotFather"
 		case http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge:
 			failure.Kind = channels.Refused
 		case http.StatusConflict:

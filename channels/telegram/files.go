@@ -2,12 +2,14 @@ package telegram
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -32,32 +34,45 @@ func (b *Bot) Download(ctx context.Context, attachment channels.Attachment, w io
 	if err != nil {
 		return err
 	}
+	switch {
+	case located.FilePath == "":
+		return channels.Refuse(errors.New("the Bot API server gave no path for the file"))
+	case path.IsAbs(located.FilePath) || filepath.IsAbs(located.FilePath):
+		return b.copyLocal(located.FilePath, w)
+	}
 	return b.api.download(ctx, located.FilePath, w)
 }
 
 // Upload implements channels.Uploader. Like Send, it has no use for Key or MaybeSent.
 func (b *Bot) Upload(ctx context.Context, out channels.Outgoing, file channels.Upload) (channels.Uploaded, error) {
-	return channels.Uploaded{}, b.upload(ctx, out, file)
-}
-
-func (b *Bot) upload(ctx context.Context, out channels.Outgoing, file channels.Upload) error {
-	size := file.Content.Size()
-	if size > maxUpload {
-		return channels.Refuse(fmt.Errorf("%s is over Telegram's limit of %d MB", file.Name, maxUpload>>20))
+	if file.Content.Size() > maxUpload {
+		return channels.Uploaded{}, channels.Refuse(fmt.Errorf("%s is over Telegram's limit of %d MB", file.Name, maxUpload>>20))
 	}
-	photo := size <= maxPhoto && slices.Contains([]string{".jpg", ".jpeg", ".png", ".webp"}, strings.ToLower(path.Ext(file.Name)))
-	return b.deliver(out, func(params tgbotapi.Params) error {
-		if photo {
+	var sent message
+	err := b.deliver(out, func(params tgbotapi.Params) (err error) {
+		if isPhoto(file) {
+			sent, err = b.api.upload(ctx, "sendPhoto", params, "photo", file)
 			// One that is too tall or not what its name says can still go as a document.
-			if err := b.api.upload(ctx, "sendPhoto", params, "photo", file); !refusedFor(err, http.StatusBadRequest, "photo", "image") {
+			if !refusedFor(err, http.StatusBadRequest, "photo", "image") {
 				return err
 			}
 		}
-		return b.api.upload(ctx, "sendDocument", params, "document", file)
+		sent, err = b.api.upload(ctx, "sendDocument", params, "document", file)
+		return err
 	})
+	if err != nil {
+		return channels.Uploaded{}, err
+	}
+	attachment, _ := sent.attachment()
+	return channels.Uploaded{Message: spell[channels.MessageID](sent.ID), Attachment: attachment}, nil
 }
 
-func (a *api) upload(ctx context.Context, method string, params tgbotapi.Params, field string, file channels.Upload) error {
+func isPhoto(file channels.Upload) bool {
+	extension := strings.ToLower(path.Ext(file.Name))
+	return file.Content.Size() <= maxPhoto && slices.Contains([]string{".jpg", ".jpeg", ".png", ".webp"}, extension)
+}
+
+func (a *api) upload(ctx context.Context, method string, params tgbotapi.Params, field string, file channels.Upload) (message, error) {
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
 	defer cancel()
 	content := tgbotapi.FileReader{Name: file.Name, Reader: io.NewSectionReader(file.Content, 0, file.Content.Size())}
@@ -67,9 +82,13 @@ func (a *api) upload(ctx context.Context, method string, params tgbotapi.Params,
 		refusal.Code = response.ErrorCode // which the library leaves out
 	}
 	if err != nil {
-		return classify(method, err, a.library.Token)
+		return message{}, classify(method, err, a.library.Token)
 	}
-	return nil
+	var sent message
+	if err := json.Unmarshal(response.Result, &sent); err != nil {
+		return message{}, fmt.Errorf("%s: unreadable answer: %w", method, err)
+	}
+	return sent, nil
 }
 
 // download follows no redirect, since the address holds the token.
@@ -89,6 +108,10 @@ func (a *api) download(ctx context.Context, filePath string, w io.Writer) error 
 	switch response.StatusCode {
 	case http.StatusOK:
 	case http.StatusNotFound:
+		if a.root != defaultAPIRoot {
+			return channels.Refuse(errors.New("the server at apiRoot does not serve the file: " +
+				"run a self-hosted server with --local, and list its working directory in trustedLocalFileRoots"))
+		}
 		return channels.Refuse(errors.New("the file is no longer on Telegram's server"))
 	default:
 		return classify(method, foreignStatus(response.StatusCode), a.library.Token)

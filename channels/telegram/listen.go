@@ -13,8 +13,15 @@ import (
 	"roost/channels"
 )
 
-// albumGrace is the wait for the rest of an album, whose end Telegram does not mark.
-const albumGrace = 250 * time.Millisecond
+const (
+	// albumGrace is the wait for the rest of an album, whose end Telegram does not mark.
+	// It must exceed half a second: a poll that repeats an offset sooner gets only one update.
+	albumGrace = 550 * time.Millisecond
+	// minIdlePoll keeps a server that does not hold polls from being asked in a tight loop.
+	minIdlePoll = 250 * time.Millisecond
+	// Left out, allowed_updates would stay as the token's previous user set it.
+	allowedUpdates = `["message","edited_message","message_reaction","callback_query"]`
+)
 
 // Listen implements channels.Channel.
 //
@@ -30,42 +37,70 @@ func (b *Bot) Listen(ctx context.Context, sink channels.Sink) error {
 	if err != nil {
 		return err
 	}
+	translator := translator{me: me}
 	var acks sync.WaitGroup
 	defer acks.Wait()
 	for {
 		sink.Alive()
-		if updates, err = b.awaitAlbums(ctx, updates); err != nil {
+		updates, err = b.awaitAlbums(ctx, updates)
+		if err != nil {
 			return err
 		}
-		if messages := updates.messages(me); len(messages) > 0 {
+		b.noteForums(updates)
+		if messages := translator.messages(updates); len(messages) > 0 {
 			if err := sink.Accept(messages, nil); err != nil {
 				return fmt.Errorf("storing messages: %w", err)
 			}
 		}
-		for i := range updates {
-			if p := updates[i].Press; p != nil {
-				acks.Go(func() { b.acknowledge(ctx, p) })
+		for _, u := range updates {
+			if u.Press != nil {
+				acks.Go(func() { b.acknowledge(ctx, u.Press) })
 			}
 		}
-		if updates, err = b.poll(ctx, updates.confirmation(), b.hold); err != nil {
+		updates, err = b.nextPoll(ctx, updates.confirmation())
+		if err != nil {
 			return err
 		}
 	}
 }
 
 // awaitAlbums returns a batch once its albums have stopped growing.
-func (b *Bot) awaitAlbums(ctx context.Context, updates batch) (_ batch, err error) {
+func (b *Bot) awaitAlbums(ctx context.Context, updates batch) (batch, error) {
 	for seen := 0; updates.albumItems() > seen; {
 		if !channels.Pause(ctx, albumGrace) {
 			return nil, ctx.Err()
 		}
 		seen = updates.albumItems()
 		// Unconfirmed, the same updates come again with whatever has followed them.
-		if updates, err = b.poll(ctx, 0, 0); err != nil {
+		later, err := b.poll(ctx, 0, 0)
+		if err != nil {
 			return nil, err
 		}
+		updates = updates.with(later)
 	}
-	return updates.withoutCutAlbum(), nil
+	return updates.withoutCutAlbums(), nil
+}
+
+// noteForums records which groups have topics, for Type.
+func (b *Bot) noteForums(updates batch) {
+	for _, u := range updates {
+		if u.Message != nil && u.Message.Chat.Type == "supergroup" {
+			b.forums.Store(u.Message.Chat.address().Chat, u.Message.Chat.IsForum)
+		}
+	}
+}
+
+// nextPoll confirms the updates before offset, and waits for news.
+func (b *Bot) nextPoll(ctx context.Context, offset int64) (batch, error) {
+	earliest := time.Now().Add(minIdlePoll)
+	updates, err := b.poll(ctx, offset, b.hold)
+	if err != nil {
+		return nil, err
+	}
+	if len(updates) == 0 && !channels.Pause(ctx, time.Until(earliest)) {
+		return nil, ctx.Err()
+	}
+	return updates, nil
 }
 
 // firstPoll does not wait for news, so the connection is proved at once.
@@ -81,8 +116,7 @@ func (b *Bot) firstPoll(ctx context.Context) (batch, error) {
 }
 
 func (b *Bot) poll(ctx context.Context, offset int64, hold time.Duration) (batch, error) {
-	// Left out, allowed_updates would stay as the token's previous user set it.
-	params := tgbotapi.Params{"allowed_updates": `["message","callback_query"]`}
+	params := tgbotapi.Params{"allowed_updates": allowedUpdates}
 	params.AddNonZero64("offset", offset)
 	params.AddNonZero("timeout", int(hold/time.Second))
 	raw, err := b.api.request(ctx, b.deafAfter, "getUpdates", params)
@@ -93,11 +127,12 @@ func (b *Bot) poll(ctx context.Context, offset int64, hold time.Duration) (batch
 	if err != nil {
 		return nil, err
 	}
-	// Unmarshal skips a value of an unexpected type and reads on, so an odd update
-	// spoils only itself. A batch is unusable only if it cannot be confirmed.
 	var updates batch
-	if err := json.Unmarshal(raw, &updates); err != nil && updates.confirmation() == 0 {
+	if err := json.Unmarshal(raw, &updates); err != nil {
 		return nil, fmt.Errorf("getUpdates: unreadable answer: %w", err)
+	}
+	if len(updates) > 0 && updates.confirmation() == 0 {
+		return nil, errors.New("getUpdates: unreadable answer: no update has an id")
 	}
 	return updates, nil
 }

@@ -106,9 +106,11 @@ func (s *albumSink) Alive() { s.afterFirstPoll() }
 
 func TestAnAlbumIsStoredTogether(t *testing.T) {
 	server, bot := setup(t)
-	photo := func() { server.Push("message", inGroup(`"media_group_id":"9","photo":[{}]`)) }
-	photo()
-	sink := &albumSink{signalSink{accepted: make(chan []channels.Message, 2)}, sync.OnceFunc(photo)}
+	photo := func(id int) {
+		server.Push("message", inGroup(fmt.Sprintf(`"message_id":%d,"media_group_id":"9","photo":[{"file_id":"f%d"}]`, id, id)))
+	}
+	photo(1)
+	sink := &albumSink{signalSink{accepted: make(chan []channels.Message, 2)}, sync.OnceFunc(func() { photo(2) })}
 	listen(t, bot, sink)
 	if first := <-sink.accepted; len(first) != 1 || len(first[0].Attachments) != 2 {
 		t.Errorf("stored %+v at first, want one message with both photos", first)

@@ -45,7 +45,7 @@ func TestMessagesAreTranslated(t *testing.T) {
 		"bare mention":        {marked("@roost_test_bot", "mention", 0, 15), message{Addressed: true}},
 		"mention after emoji": {marked("🦉🦉 @roost_test_bot hi", "mention", 5, 15), message{Text: "🦉🦉 @roost_test_bot hi", Addressed: true}},
 		"a longer name":       {marked("@roost_test_bot2 hi", "mention", 0, 16), message{Text: "@roost_test_bot2 hi"}},
-		"name within code":    {marked("@roost_test_bot", "code", 0, 15), message{Text: "@roost_test_bot"}},
+		"name within code":    {marked("@roost_test_bot", "code", 0, 15), message{Text: "`@roost_test_bot`"}},
 		"entity past the end": {marked("hi", "mention", 1, 15), message{Text: "hi"}},
 		"our command":         {marked("/new@roost_test_bot 🦉", "bot_command", 0, 19), message{Text: "/new 🦉", Addressed: true, Kind: channels.Invoked}},
 		"another's command":   {marked("/new@other_bot", "bot_command", 0, 14), message{Text: "/new@other_bot"}},
@@ -63,7 +63,7 @@ func TestMessagesAreTranslated(t *testing.T) {
 			message{Text: "hi", Address: inTopic},
 		},
 		"chain of replies": {
-			`"text":"hi","message_thread_id":42,"reply_to_message":{"from":{"id":2,"first_name":"Ben"},"caption":"my cat"}`,
+			`"text":"hi","message_thread_id":42,"reply_to_message":{"from":{"id":2,"first_name":"Ben"},"text":"my cat"}`,
 			message{Text: "hi", Quote: channels.Quote{Author: "Ben", Text: "my cat"}},
 		},
 		"reply to part of the bot's words": {
@@ -82,12 +82,14 @@ func TestMessagesAreTranslated(t *testing.T) {
 		"uncompressed image":     {`"document":{"file_name":"a.png","mime_type":"image/png"}`, message{Attachments: attached(channels.Image, "a.png")}},
 		"voice":                  {`"voice":{}`, message{Attachments: attached(channels.Voice, "voice.ogg")}},
 		"video":                  {`"video":{"file_name":"a.mp4"}`, message{Attachments: attached(channels.File, "a.mp4")}},
-		"sticker":                {`"sticker":{}`, message{Attachments: attached(channels.Other, "")}},
+		"sticker":                {`"sticker":{}`, message{Attachments: attached(channels.Other, "sticker")}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := test.want
 			want.Address.Platform, want.Address.Chat = channels.Telegram, "-1009007199254740993"
-			want.ID, want.Sent = "7", time.Unix(1800000000, 0)
+			want.ID = "7"
+			want.Bot = "5550001"
+			want.Sent = time.Unix(1800000000, 0)
 			if want.Sender.ID == "" {
 				want.Sender = channels.Sender{ID: "700000001", Name: "Ana Lima"}
 			}

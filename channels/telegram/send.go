@@ -13,6 +13,9 @@ import (
 	"roost/channels"
 )
 
+// generalTopic is the id of the topic in which a forum's messages have no thread id.
+const generalTopic = "1"
+
 // receipt is the answer to a send or an edit.
 type receipt struct {
 	ID int64 `json:"message_id"`
@@ -20,15 +23,16 @@ type receipt struct {
 
 // Send implements channels.Channel. It calls again only after a refusal that it can
 // mend, so it never posts twice. Telegram has no use for Key or MaybeSent.
-func (b *Bot) Send(ctx context.Context, out channels.Outgoing) (id channels.MessageID, err error) {
-	err = b.deliver(out, func(params tgbotapi.Params) error {
-		sent, err := b.write(ctx, "sendMessage", params, out.Part)
-		if err == nil {
-			id = spell[channels.MessageID](sent.ID)
-		}
+func (b *Bot) Send(ctx context.Context, out channels.Outgoing) (channels.MessageID, error) {
+	var sent receipt
+	err := b.deliver(out, func(params tgbotapi.Params) (err error) {
+		sent, err = b.write(ctx, "sendMessage", params, out.Part)
 		return err
 	})
-	return id, err
+	if err != nil {
+		return "", err
+	}
+	return spell[channels.MessageID](sent.ID), nil
 }
 
 // Edit implements channels.Editor.
@@ -64,7 +68,13 @@ func (b *Bot) deliver(out channels.Outgoing, send func(tgbotapi.Params) error) e
 	if id, err := strconv.ParseInt(string(out.ReplyTo), 10, 64); err == nil {
 		params["reply_parameters"] = fmt.Sprintf(`{"message_id":%d,"allow_sending_without_reply":true}`, id)
 	}
-	return b.inChat(params, send)
+	err := b.inChat(params, send)
+	if out.To.Direct() && refusedFor(err, http.StatusBadRequest, "thread not found") {
+		// The topic was deleted, or was a previous bot's. The chat has the same one reader.
+		delete(params, "message_thread_id")
+		return send(params)
+	}
+	return err
 }
 
 // inChat makes a call about a chat, and follows a group that has become a supergroup.
@@ -85,7 +95,8 @@ func (b *Bot) inChat(params tgbotapi.Params, call func(tgbotapi.Params) error) e
 
 // write calls a method with a part's markup and, if that is refused, with its plain words.
 func (b *Bot) write(ctx context.Context, method string, params tgbotapi.Params, part channels.Part) (receipt, error) {
-	params["text"], params["parse_mode"] = part.Markup, "HTML"
+	params["text"] = part.Markup
+	params["parse_mode"] = "HTML"
 	// For a preview Telegram fetches the link, and a link that a model was talked into writing can carry data out.
 	params["link_preview_options"] = `{"is_disabled":true}`
 	written, err := call[receipt](ctx, b.api, method, params)
@@ -108,6 +119,9 @@ func (b *Bot) Type(ctx context.Context, at channels.Address, _ channels.MessageI
 	}
 	params := destination(at)
 	params["action"] = "typing"
+	if isForum, _ := b.forums.Load(at.Chat); at.Thread == generalTopic || at.Thread == "" && isForum == true {
+		params["message_thread_id"] = generalTopic // without it, the indicator does not show in that topic
+	}
 	err := b.inChat(params, func(params tgbotapi.Params) error {
 		_, err := b.api.request(ctx, renewal, "sendChatAction", params)
 		return err
@@ -123,9 +137,8 @@ func existing(at channels.Address, id channels.MessageID) tgbotapi.Params {
 }
 
 func destination(at channels.Address) tgbotapi.Params {
-	const generalTopic = "1" // Telegram refuses it by its id
 	params := tgbotapi.Params{"chat_id": chatID(at)}
-	if at.Thread != generalTopic {
+	if at.Thread != generalTopic { // Telegram refuses a message that names it
 		params.AddNonEmpty("message_thread_id", string(at.Thread))
 	}
 	return params

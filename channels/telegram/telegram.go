@@ -30,14 +30,17 @@ type Options struct {
 	LocalFileRoots []string
 }
 
-// Bot is a channels.Channel with every optional ability but channels.Historian.
+// Bot is a channels.Channel with every optional ability but channels.Historian and channels.ThreadStarter.
 type Bot struct {
 	// typists keeps a burst of chats from opening a connection each, just to show typing.
-	typists   chan struct{}
-	api       *api
-	hold      time.Duration // how long Telegram may keep a poll that has nothing to report
-	deafAfter time.Duration
-	moves     sync.Map // from a group's id to that of the supergroup that it has become
+	typists    chan struct{}
+	api        *api
+	token      string
+	localRoots []string
+	hold       time.Duration // how long Telegram may keep a poll that has nothing to report
+	deafAfter  time.Duration
+	moves      sync.Map // from a group's id to that of the supergroup that it has become
+	forums     sync.Map // from a group's channels.ChatID to whether the group has topics
 }
 
 // New does no I/O.
@@ -45,10 +48,12 @@ func New(options Options) *Bot {
 	const maxHold = 50 * time.Second
 	deafAfter := max(cmp.Or(options.DeafAfter, defaultDeafAfter), minDeafAfter)
 	return &Bot{
-		typists:   make(chan struct{}, 4),
-		api:       newAPI(cmp.Or(options.APIRoot, defaultAPIRoot), options.Token, deafAfter),
-		hold:      min(deafAfter*2/3, maxHold).Truncate(time.Second),
-		deafAfter: deafAfter,
+		typists:    make(chan struct{}, 4),
+		api:        newAPI(cmp.Or(options.APIRoot, defaultAPIRoot), options.Token, options.Proxy, deafAfter),
+		token:      options.Token,
+		localRoots: options.LocalFileRoots,
+		hold:       min(deafAfter*2/3, maxHold).Truncate(time.Second),
+		deafAfter:  deafAfter,
 	}
 }
 
@@ -79,4 +84,10 @@ func (b *Bot) Pace() channels.Pace {
 	}
 }
 
-func spell[ID ~string](id int64) ID { return ID(strconv.FormatInt(id, 10)) }
+// spell writes an id. Zero, which is how a missing id is decoded, becomes "".
+func spell[ID ~string](id int64) ID {
+	if id == 0 {
+		return ""
+	}
+	return ID(strconv.FormatInt(id, 10))
+}

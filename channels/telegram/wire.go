@@ -1,11 +1,29 @@
 package telegram
 
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+)
+
 // The library's types predate topics and quotes. These hold only the fields that are read.
 
 type update struct {
-	ID      int64   `json:"update_id"`
-	Message message `json:"message"` // zero for an edit or any other kind of update
-	Press   *press  `json:"callback_query"`
+	ID       int64           `json:"update_id"`
+	Message  *message        `json:"message"`
+	Edit     *message        `json:"edited_message"`
+	Press    *press          `json:"callback_query"`
+	Reaction *reactionChange `json:"message_reaction"`
+
+	raw json.RawMessage
+}
+
+// UnmarshalJSON never fails, so an odd update spoils only itself.
+func (u *update) UnmarshalJSON(data []byte) error {
+	type plain update
+	_ = json.Unmarshal(data, (*plain)(u)) // a value of the wrong type is skipped, and the rest is read
+	u.raw = slices.Clone(data)
+	return nil
 }
 
 type press struct {
@@ -15,37 +33,82 @@ type press struct {
 	Data    string  `json:"data"`
 }
 
+type reactionChange struct {
+	Chat      chat       `json:"chat"`
+	MessageID int64      `json:"message_id"`
+	User      user       `json:"user"`
+	ActorChat *chat      `json:"actor_chat"` // set in place of User for an anonymous admin
+	Date      int64      `json:"date"`
+	Old       []reaction `json:"old_reaction"`
+	New       []reaction `json:"new_reaction"`
+}
+
+type reaction struct {
+	Type     string `json:"type"`
+	Emoji    string `json:"emoji,omitempty"`
+	CustomID string `json:"custom_emoji_id,omitempty"`
+}
+
 type message struct {
-	ID   int64 `json:"message_id"`
-	Date int64 `json:"date"`
-	Chat chat  `json:"chat"`
+	ID       int64 `json:"message_id"`
+	Date     int64 `json:"date"`
+	EditDate int64 `json:"edit_date"`
+	Chat     chat  `json:"chat"`
 
 	From             user   `json:"from"`
 	SenderChat       *chat  `json:"sender_chat"`
 	AuthorSignature  string `json:"author_signature"`
 	AutomaticForward bool   `json:"is_automatic_forward"`
+	ViaBot           *user  `json:"via_bot"`
 
-	ThreadID     int64   `json:"message_thread_id"`
-	InTopic      bool    `json:"is_topic_message"`
-	TopicCreated present `json:"forum_topic_created"`
+	ThreadID     int64  `json:"message_thread_id"`
+	InTopic      bool   `json:"is_topic_message"`
+	MediaGroupID string `json:"media_group_id"`
 
 	MovedTo   int64 `json:"migrate_to_chat_id"`
 	MovedFrom int64 `json:"migrate_from_chat_id"`
 
-	Origin  *origin  `json:"forward_origin"`
-	ReplyTo *message `json:"reply_to_message"`
-	Quote   struct {
-		Text string `json:"text"`
+	Origin          *origin        `json:"forward_origin"`
+	ReplyTo         *message       `json:"reply_to_message"`
+	ExternalReply   *externalReply `json:"external_reply"`
+	ReplyToStory    *story         `json:"reply_to_story"`
+	ReplyToTaskID   int64          `json:"reply_to_checklist_task_id"`
+	ReplyToOptionID string         `json:"reply_to_poll_option_id"`
+	Quote           struct {
+		Text     string   `json:"text"`
+		Entities []entity `json:"entities"`
 	} `json:"quote"`
 
 	Text            string   `json:"text"`
 	Entities        []entity `json:"entities"`
 	Caption         string   `json:"caption"`
 	CaptionEntities []entity `json:"caption_entities"`
+	Rich            struct {
+		Blocks []richBlock `json:"blocks"`
+	} `json:"rich_message"`
+	Preview     linkPreview `json:"link_preview_options"`
+	ReplyMarkup struct {
+		Rows [][]inlineButton `json:"inline_keyboard"`
+	} `json:"reply_markup"`
 	media
+
+	fields  []string // the names of all the fields that were sent, sorted
+	damaged bool     // a field had a value of the wrong type
 }
 
-// origin is who wrote a forwarded message. One field is set.
+// UnmarshalJSON never fails: it reads what it can, and notes any damage.
+func (m *message) UnmarshalJSON(data []byte) error {
+	type plain message
+	err := json.Unmarshal(data, (*plain)(m))
+	m.damaged = err != nil
+
+	var fields map[string]json.RawMessage
+	_ = json.Unmarshal(data, &fields) // what is no object has no fields
+	m.fields = slices.Sorted(maps.Keys(fields))
+	return nil
+}
+
+// origin is who wrote a message that is forwarded, or quoted from another chat. One field is set.
 type origin struct {
 	User       user   `json:"sender_user"`
 	HiddenUser string `json:"sender_user_name"`
@@ -53,46 +116,40 @@ type origin struct {
 	Channel    chat   `json:"chat"`
 }
 
-type media struct {
-	MediaGroupID string `json:"media_group_id"`
-
-	Photo    []file `json:"photo"` // its sizes, smallest first
-	Voice    *file  `json:"voice"`
-	Document *file  `json:"document"` // also set for an animation
-	Audio    *file  `json:"audio"`
-	Video    *file  `json:"video"`
-
-	Location *struct {
-		Latitude  float64 `json:"latitude"`
-		Longitude float64 `json:"longitude"`
-	} `json:"location"` // also set for a venue
-	Venue struct {
-		Title   string `json:"title"`
-		Address string `json:"address"`
-	} `json:"venue"`
-
-	VideoNote present `json:"video_note"`
-	Sticker   present `json:"sticker"`
-	Poll      present `json:"poll"`
-	Checklist present `json:"checklist"`
-	Contact   present `json:"contact"`
-	Dice      present `json:"dice"`
-	Game      present `json:"game"`
-	Story     present `json:"story"`
-	PaidMedia present `json:"paid_media"`
+// externalReply is a message in another chat or topic. Its words come only as the reply's quote.
+type externalReply struct {
+	Origin  origin      `json:"origin"`
+	Preview linkPreview `json:"link_preview_options"`
+	media
 }
 
-type file struct {
-	ID        string `json:"file_id"`
-	Name      string `json:"file_name"`
-	Size      int64  `json:"file_size"`
-	MediaType string `json:"mime_type"`
+type linkPreview struct {
+	Disabled bool   `json:"is_disabled"`
+	URL      string `json:"url"`
+}
+
+type inlineButton struct {
+	Text   string `json:"text"`
+	URL    string `json:"url"`
+	Login  link   `json:"login_url"`
+	WebApp link   `json:"web_app"`
+	Copy   struct {
+		Text string `json:"text"`
+	} `json:"copy_text"`
+}
+
+type link struct {
+	URL string `json:"url"`
 }
 
 type chat struct {
-	ID    int64  `json:"id"`
-	Type  string `json:"type"`
-	Title string `json:"title"`
+	ID        int64  `json:"id"`
+	Type      string `json:"type"`
+	Title     string `json:"title"`
+	FirstName string `json:"first_name"`
+	IsForum   bool   `json:"is_forum"`
+	// IsChannelInbox marks the chat in which a channel's admins get private messages from its readers.
+	IsChannelInbox bool `json:"is_direct_messages"`
 }
 
 type user struct {
@@ -105,20 +162,4 @@ type user struct {
 	// Only getMe gives these.
 	JoinsGroups bool `json:"can_join_groups"`
 	ReadsGroups bool `json:"can_read_all_group_messages"`
-}
-
-// entity marks a stretch of text, measured in UTF-16 units.
-type entity struct {
-	Type   string `json:"type"`
-	Offset int    `json:"offset"`
-	Length int    `json:"length"`
-	User   user   `json:"user"`
-}
-
-// present records that a field was sent, whatever it held.
-type present bool
-
-func (p *present) UnmarshalJSON(value []byte) error {
-	*p = string(value) != "null"
-	return nil
 }

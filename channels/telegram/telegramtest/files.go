@@ -3,6 +3,8 @@ package telegramtest
 import (
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"roost/channels"
@@ -31,29 +33,52 @@ func (s *Server) attach(m *message, file channeltest.File) {
 	}
 }
 
-func (s *Server) file(id string) (file channeltest.File, ok bool) {
-	s.change(func() { file, ok = s.files[id] })
-	return file, ok
+func (s *Server) servedFile(id string) (channeltest.File, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	file, ok := s.files[id]
+	return file, ok && s.localFolder == ""
 }
 
+// KeepFilesIn makes the stand-in a self-hosted server in --local mode. It then serves no files:
+// getFile writes the file to a folder named after the token, and returns its absolute path.
+func (s *Server) KeepFilesIn(folder string) { s.change(func() { s.localFolder = folder }) }
+
 func (s *Server) getFile(form url.Values) response {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	id := form.Get("file_id")
-	switch file, ok := s.file(id); {
+	file, ok := s.files[id]
+	path := fileFolder + id
+	switch {
 	case !ok:
 		return refusal(http.StatusBadRequest, "invalid file_id")
+	case s.localFolder != "":
+		path = filepath.Join(s.localFolder, s.token, path)
+		if err := writeFile(path, file.Content); err != nil {
+			return refusal(http.StatusInternalServerError, err.Error())
+		}
 	case len(file.Content) > maxDownload:
 		return refusal(http.StatusBadRequest, "file is too big")
 	}
-	return success(map[string]string{"file_id": id, "file_path": fileFolder + id})
+	return success(map[string]string{"file_id": id, "file_path": path})
+}
+
+func writeFile(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, content, 0o600)
 }
 
 func (s *Server) serveFile(w http.ResponseWriter, r *http.Request, path string) {
 	id, located := strings.CutPrefix(path, fileFolder)
-	if file, ok := s.file(id); ok && located {
-		_, _ = w.Write(file.Content) // the bot may have hung up
-	} else {
+	file, ok := s.servedFile(id)
+	if !ok || !located {
 		http.NotFound(w, r)
+		return
 	}
+	_, _ = w.Write(file.Content) // the bot may have hung up
 }
 
 // sendFile takes a "photo" or a "document".

@@ -27,6 +27,9 @@ func (s *Server) say(u channeltest.Utterance) (channels.Address, channels.Messag
 	} else {
 		s.groups[number(u.Group)] = true
 	}
+	if u.Group != "" && u.Thread != "" {
+		s.forums[number(u.Group)] = true
+	}
 	if u.Name != "" {
 		s.names[number(u.From)] = u.Name
 	}
@@ -105,7 +108,7 @@ func (s *Server) newMessage(from user, chatID, topicID int64) *message {
 	m := &message{
 		ID:       int64(len(s.messages) + 1),
 		Date:     time.Now().Unix(),
-		Chat:     chat{ID: chatID, Type: "private"},
+		Chat:     chat{ID: chatID, Type: "private", IsForum: s.forums[chatID]},
 		From:     from,
 		ThreadID: topicID,
 		InTopic:  topicID != 0,

@@ -6,6 +6,7 @@ import (
 	"math"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -86,7 +87,7 @@ func (s *Server) post(form url.Values, post channeltest.Post) response {
 	switch {
 	case chatID == 0:
 		return s.refuse("chat not found")
-	case topicID == 1:
+	case topicID == 1, topicID != 0 && !s.isGroup(chatID) && !s.hasTopic(chatID, topicID):
 		return s.refuse("message thread not found")
 	}
 	replyTo, found := s.replyTarget(chatID, form.Get("reply_parameters"))
@@ -98,10 +99,19 @@ func (s *Server) post(form url.Values, post channeltest.Post) response {
 	}
 	m := s.newMessage(s.bot, chatID, topicID)
 	m.Text, m.written = post.Text, written(form)
+	if post.File != nil {
+		s.attach(m, *post.File)
+	}
 	post.ID, post.ReplyTo = spell[channels.MessageID](m.ID), spell[channels.MessageID](replyTo)
 	post.Chat, post.Thread = spell[channels.ChatID](chatID), spell[channels.ThreadID](topicID)
 	s.transcript.RecordPost(post)
 	return success(m)
+}
+
+func (s *Server) hasTopic(chatID, topicID int64) bool {
+	return slices.ContainsFunc(s.messages, func(m *message) bool {
+		return m.Chat.ID == chatID && m.InTopic && m.ThreadID == topicID
+	})
 }
 
 // compose reads the text and buttons of a send or an edit.
@@ -110,7 +120,8 @@ func (s *Server) compose(form url.Values) (channeltest.Post, error) {
 	if err != nil {
 		return channeltest.Post{}, err
 	}
-	if strings.Contains(form.Get("text"), "://") && !strings.Contains(form.Get("link_preview_options"), `"is_disabled":true`) {
+	// Even a bare domain name gets a preview.
+	if strings.Contains(form.Get("text"), ".") && !strings.Contains(form.Get("link_preview_options"), `"is_disabled":true`) {
 		s.tb.Errorf("telegramtest: Telegram would fetch the links in %q", form.Get("text"))
 	}
 	buttons, err := readKeyboard(form)
@@ -236,6 +247,9 @@ func (s *Server) sendChatAction(form url.Values) response {
 	chatID := spell[channels.ChatID](param(form, "chat_id"))
 	if chatID == "" || form.Get("action") != "typing" {
 		return refusal(http.StatusBadRequest, "wrong parameter action in request")
+	}
+	if s.forums[number(chatID)] && !form.Has("message_thread_id") {
+		return success(true) // it shows in no topic, not even General
 	}
 	s.transcript.Record(func(a *channeltest.Activity) { a.Typing = append(a.Typing, chatID) })
 	return success(true)

@@ -24,7 +24,10 @@ const (
 	Username = "roost_test_bot"
 )
 
-var _ channeltest.Service = (*Server)(nil)
+var (
+	_ channeltest.Service   = (*Server)(nil)
+	_ channeltest.Responder = (*Server)(nil)
+)
 
 // Server is the Bot API as one bot sees it. It is a channeltest.Service.
 type Server struct {
@@ -42,6 +45,8 @@ type Server struct {
 	names       map[int64]string
 	files       map[string]channeltest.File // by file_id
 	presses     map[string]time.Time        // unanswered, by id
+	forums      map[int64]bool              // the groups that have topics
+	localFolder string                      // where files are kept in --local mode
 	privacyMode bool
 	inbound     queue
 	outbound    gate
@@ -59,6 +64,7 @@ func NewWithToken(tb testing.TB, token string) *Server {
 		bot:      user{ID: number(id), IsBot: true, FirstName: "Roost", Username: Username},
 		closing:  make(chan struct{}),
 		groups:   map[int64]bool{},
+		forums:   map[int64]bool{},
 		names:    map[int64]string{},
 		files:    map[string]channeltest.File{},
 		presses:  map[string]time.Time{},
@@ -133,6 +139,8 @@ func (s *Server) answer(r *http.Request) response {
 		return s.attempt(&s.outbound.editFaults, func() response { return s.editMessageText(r.Form) })
 	case "deletemessage":
 		return s.deleteMessage(r.Form)
+	case "setmessagereaction":
+		return s.setMessageReaction(r.Form)
 	case "getfile":
 		return s.getFile(r.Form)
 	case "answercallbackquery":

@@ -17,6 +17,8 @@ import (
 const (
 	maxBatch       = 100
 	maxHoldSeconds = 50
+	// A poll that repeats the last one's offset within this time gets one update.
+	repeatWindow = 500 * time.Millisecond
 )
 
 type update struct {
@@ -34,6 +36,10 @@ type queue struct {
 	waiting     *poll
 	deafenNext  bool
 	webhook     bool
+	allowed     []string // the kinds of update that the bot last asked for
+
+	lastOffset int64
+	lastPoll   time.Time
 }
 
 // poll is a call of getUpdates that is being held.
@@ -51,6 +57,14 @@ func (q *queue) add(kind string, payload json.RawMessage) update {
 	return u
 }
 
+// addIfAllowed drops an update of a kind that the bot has not asked for. Before the bot's
+// first poll, the stand-in assumes that an earlier run asked for it.
+func (q *queue) addIfAllowed(kind string, payload json.RawMessage) {
+	if q.lastPoll.IsZero() || slices.Contains(q.allowed, kind) || len(q.allowed) == 0 && kind != reactionKind {
+		q.add(kind, payload)
+	}
+}
+
 func (q *queue) release() {
 	if q.waiting != nil {
 		close(q.waiting.wake)
@@ -58,7 +72,24 @@ func (q *queue) release() {
 	}
 }
 
-// Push queues an update that Say cannot express, such as an "edited_message", from its JSON.
+// Inject queues a whole Update, given as the JSON object that getUpdates would return. The stand-in
+// gives it an update_id of its own. Like Push, it ignores allowed_updates, as Telegram does for
+// updates that were already waiting.
+func (s *Server) Inject(payload string) {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(payload), &fields); err != nil {
+		s.tb.Fatalf("not an Update: %v", err)
+	}
+	delete(fields, "update_id")
+	if len(fields) != 1 {
+		s.tb.Fatalf("an Update has one field besides its id: %s", payload)
+	}
+	for kind, content := range fields {
+		s.Push(kind, string(content))
+	}
+}
+
+// Push queues an update that Say cannot express, from its kind and the JSON of its content.
 func (s *Server) Push(kind, payload string) {
 	if !json.Valid([]byte(payload)) {
 		s.tb.Fatalf("not JSON: %s", payload)
@@ -130,6 +161,13 @@ func (s *Server) getUpdates(ctx context.Context, form url.Values) response {
 		q.release()
 	}
 	offset := param(form, "offset")
+	limit := int(param(form, "limit"))
+	if offset == q.lastOffset && time.Since(q.lastPoll) < repeatWindow {
+		limit = 1
+	}
+	q.lastOffset = offset
+	q.lastPoll = time.Now()
+	_ = json.Unmarshal([]byte(form.Get("allowed_updates")), &q.allowed) // an unreadable list changes nothing
 	confirm := func() {
 		q.unconfirmed = slices.DeleteFunc(q.unconfirmed, func(u update) bool {
 			if u.command && u.id < offset {
@@ -158,7 +196,7 @@ func (s *Server) getUpdates(ctx context.Context, form url.Values) response {
 		return refusal(http.StatusConflict, "terminated by other getUpdates request; make sure that only one bot instance is running")
 	}
 	confirm() // the offset also holds for what came meanwhile
-	return success(q.offer(int(param(form, "limit"))))
+	return success(q.offer(limit))
 }
 
 func (q *queue) offer(limit int) []json.RawMessage {

@@ -37,6 +37,7 @@ func encode[Value any](value Value) json.RawMessage {
 type message struct {
 	ID              int64      `json:"message_id"`
 	Date            int64      `json:"date"`
+	EditDate        int64      `json:"edit_date,omitempty"`
 	Chat            chat       `json:"chat"`
 	From            user       `json:"from"`
 	ThreadID        int64      `json:"message_thread_id,omitempty"`
@@ -57,14 +58,16 @@ type message struct {
 	MovedTo         int64      `json:"migrate_to_chat_id,omitempty"`
 	MovedFrom       int64      `json:"migrate_from_chat_id,omitempty"`
 
-	updates []update // those that announced it and its album, if a person wrote it
-	written string   // the text and markup that the bot last gave it
-	deleted bool
+	updates   []update // those that announced it and its album, if a person wrote it
+	written   string   // the text and markup that the bot last gave it
+	deleted   bool
+	reactions map[int64][]reaction // by person
 }
 
 type chat struct {
-	ID   int64  `json:"id"`
-	Type string `json:"type"`
+	ID      int64  `json:"id"`
+	Type    string `json:"type"`
+	IsForum bool   `json:"is_forum,omitempty"`
 }
 
 type user struct {
