@@ -49,7 +49,7 @@ func (c *trial) invoked(n int, text string, at channels.Address, like channels.M
 	}
 	m := all[n-1]
 	want := channels.Message{
-		Address: at, ID: m.ID, Sender: like.Sender, Guild: like.Guild, Team: like.Team,
+		Address: at, ID: m.ID, Bot: like.Bot, Sender: like.Sender, Guild: like.Guild, Team: like.Team,
 		Text: text, Addressed: true, Kind: channels.Invoked, Sent: m.Sent,
 	}
 	if !reflect.DeepEqual(m, want) || m.ID == "" || m.Sent.Before(like.Sent) {
