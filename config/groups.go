@@ -1,10 +1,8 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"roost/channels"
@@ -15,23 +13,6 @@ type GroupChat struct {
 	// MentionPatterns call the agent as a mention of its bot does.
 	MentionPatterns []Pattern `yaml:"mentionPatterns"`
 }
-
-// Pattern is a regular expression that ignores case.
-type Pattern struct{ expression *regexp.Regexp }
-
-// UnmarshalText compiles a pattern.
-func (p *Pattern) UnmarshalText(text []byte) (err error) {
-	if p.expression, err = regexp.Compile("(?i)" + string(text)); err != nil {
-		return fmt.Errorf("%q is not a regular expression: %w", text, err)
-	}
-	if p.Matches("") || bytes.ContainsRune(text, '\b') {
-		return fmt.Errorf(`%q would match every message or none: write a name, in single quotes, like '\bpip\b'`, text)
-	}
-	return nil
-}
-
-// Matches reports whether a text holds the pattern.
-func (p Pattern) Matches(text string) bool { return p.expression.MatchString(text) }
 
 // AdmitGroup lists the group that a message came from, on the default terms. On
 // Discord that is the one channel, not its server.

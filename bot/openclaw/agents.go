@@ -190,8 +190,7 @@ func (c *converter) convertIdentity(a *agent) {
 		}
 	}
 	if stated == nil && name != "" {
-		// \b knows only ASCII letters.
-		*patterns = append(*patterns, `(^|\PL)`+regexp.QuoteMeta(name)+`(\PL|$)`)
+		*patterns = append(*patterns, config.NamePattern(name))
 	}
 	if stated == nil && emoji != "" {
 		*patterns = append(*patterns, regexp.QuoteMeta(emoji))
