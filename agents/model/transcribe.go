@@ -23,7 +23,8 @@ func (p *Pool) Transcribe(ctx context.Context, ref config.ModelRef, name string,
 		return "", fmt.Errorf("%s is not a model of any configured provider", ref)
 	}
 	settings := openai.DefaultConfig(provider.APIKey.Reveal())
-	settings.BaseURL, settings.HTTPClient = provider.BaseURL, headedClient{provider}
+	settings.BaseURL = provider.BaseURL
+	settings.HTTPClient = providerClient{provider}
 	ctx, cancel := context.WithTimeout(ctx, transcriptionTimeout)
 	defer cancel()
 	response, err := openai.NewClientWithConfig(settings).CreateTranscription(ctx, openai.AudioRequest{Model: model, FilePath: name, Reader: audio})
@@ -33,12 +34,7 @@ func (p *Pool) Transcribe(ctx context.Context, ref config.ModelRef, name string,
 	return strings.TrimSpace(response.Text), nil
 }
 
-// headedClient adds a provider's own headers to the library's requests.
-type headedClient struct{ *provider }
+// providerClient makes the library's requests as the provider makes its own.
+type providerClient struct{ *provider }
 
-func (c headedClient) Do(request *http.Request) (*http.Response, error) {
-	for name, value := range c.Headers {
-		request.Header.Set(name, value.Reveal())
-	}
-	return c.transport.RoundTrip(request)
-}
+func (c providerClient) Do(request *http.Request) (*http.Response, error) { return c.send(request) }
