@@ -17,12 +17,13 @@ func NewChannel(c config.Connection) channels.Channel {
 	case channels.Slack:
 		return slack.New(slack.Options{
 			BotToken: c.Token.Reveal(), AppToken: c.AppToken.Reveal(), APIRoot: c.APIRoot, DeafAfter: c.DeafAfter, NeedStaff: c.AllowWorkspace,
+			Proxy: c.Proxy.Func(),
 		})
 	case channels.Discord:
-		return discord.New(discord.Options{Token: c.Token.Reveal(), APIRoot: c.APIRoot, DeafAfter: c.DeafAfter, Unpaced: !c.Paced})
+		return discord.New(discord.Options{Token: c.Token.Reveal(), APIRoot: c.APIRoot, DeafAfter: c.DeafAfter, Unpaced: !c.Paced, Proxy: c.Proxy.Func()})
 	case channels.Telegram:
 		return telegram.New(telegram.Options{
-			Token: c.Token.Reveal(), APIRoot: c.APIRoot, DeafAfter: c.DeafAfter, LocalFileRoots: c.LocalFileRoots.Paths(),
+			Token: c.Token.Reveal(), APIRoot: c.APIRoot, DeafAfter: c.DeafAfter, LocalFileRoots: c.LocalFileRoots.Paths(), Proxy: c.Proxy.Func(),
 		})
 	default:
 		panic("no adapter for the platform " + string(c.Platform))

@@ -30,6 +30,7 @@ type Connection struct {
 	Token          Secret
 	AppToken       Secret
 	APIRoot        string
+	Proxy          Proxy
 	DeafAfter      time.Duration
 	Streaming      bool
 	Paced          bool
@@ -120,22 +121,29 @@ func (c *Config) settleChannels(env environment) {
 	settleChannel(c, env, channels.Discord, c.Channels.Discord)
 }
 
-func settleChannel[A interface{ resolve() Account }](c *Config, env environment, platform channels.Platform, channel Channel[A]) {
+// accountKeys are the keys of one platform's account, as written.
+type accountKeys interface {
+	resolve() Account
+	proxyURL() Secret
+}
+
+func settleChannel[A accountKeys](c *Config, env environment, platform channels.Platform, channel Channel[A]) {
 	at := child("channels", platform)
 	inEnvironment := slices.ContainsFunc(TokenKeys(platform), func(k TokenKey) bool { return env.get(k.Variable) != "" })
 	if len(channel.Accounts) == 0 && (c.source.has(at) || inEnvironment && !c.source.has("channels")) {
-		c.addAccount(at, channels.Account{Platform: platform, ID: DefaultAccount}, channel.Shared.resolve(), env)
+		c.addAccount(at, channels.Account{Platform: platform, ID: DefaultAccount}, channel.Shared, env)
 	}
 	for _, id := range slices.Sorted(maps.Keys(channel.Accounts)) {
 		at := child(child(at, "accounts"), id)
 		if err := setName(new(string), []byte(strings.ToLower(strings.ReplaceAll(string(id), "_", "-")))); err != nil {
 			c.source.fault(at, "%v", err)
 		}
-		c.addAccount(at, channels.Account{Platform: platform, ID: id}, channel.Accounts[id].resolve(), env)
+		c.addAccount(at, channels.Account{Platform: platform, ID: id}, channel.Accounts[id], env)
 	}
 }
 
-func (c *Config) addAccount(at path, id channels.Account, a Account, env environment) {
+func (c *Config) addAccount(at path, id channels.Account, keys accountKeys, env environment) {
+	a := keys.resolve()
 	a.Account = id
 	// key is the place that a setting came from: the account, or the channel.
 	key := func(name string) path {
@@ -157,6 +165,8 @@ func (c *Config) addAccount(at path, id channels.Account, a Account, env environ
 		c.source.missing = slices.DeleteFunc(c.source.missing, func(p Problem) bool { return strings.HasPrefix(p.Key, string(at)+".") })
 	}
 	a.APIRoot = c.settleURL(key("apiRoot"), cmp.Or(a.APIRoot, c.APIRoot(a.Platform)), "https://example.com")
+	a.Proxy = c.ownProxy(key("proxy"), keys.proxyURL())
+	c.checkSocketProxy(key("proxy"), a)
 	a.AllowFrom = c.settleAllowFrom(key("allowFrom"), a)
 	c.checkAutoThread(key("autoThread"), a.Platform)
 	c.checkLocalFileRoots(key("trustedLocalFileRoots"), a.LocalFileRoots)

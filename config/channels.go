@@ -37,6 +37,7 @@ type Channel[A any] struct {
 type AccountSettings struct {
 	Enabled   *bool             `yaml:"enabled"`
 	APIRoot   string            `yaml:"apiRoot"`
+	ProxyURL  Secret            `yaml:"proxy"`
 	DMPolicy  DMPolicy          `yaml:"dmPolicy"`
 	AllowFrom []channels.UserID `yaml:"allowFrom"`
 	// PaceSends can be turned off for a server of one's own that has no rate limits.
@@ -128,6 +129,8 @@ func (s AccountSettings) account() Account {
 		AutoThread: s.AutoThread,
 	}
 }
+
+func (s AccountSettings) proxyURL() Secret { return s.ProxyURL }
 
 func (t TelegramAccount) resolve() Account {
 	a := t.account()

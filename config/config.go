@@ -64,6 +64,9 @@ type Gateway struct {
 	Banner string `yaml:"banner"`
 	// CompletionsPerMinute bounds the requests to /v1/chat/completions.
 	CompletionsPerMinute int `yaml:"completionsPerMinute" positive:""`
+	// ProxyURL is the key as written. Proxy is what the key, or else the usual variables, come to.
+	ProxyURL Secret `yaml:"proxy"`
+	Proxy    Proxy  `yaml:"-"`
 }
 
 func defaults(home Home) *Config {
@@ -110,6 +113,7 @@ func parse(home Home, env environment, text []byte) (*Config, error) {
 	if err := c.source.faults.err(); err != nil {
 		return nil, err
 	}
+	c.settleGatewayProxy()
 	c.settleChannels(env)
 	c.settleAgents(env)
 	c.settleModels(env)
@@ -119,6 +123,7 @@ func parse(home Home, env environment, text []byte) (*Config, error) {
 	c.settleDestinations()
 	c.checkPrices()
 	c.settleExec()
+	c.shareProxyWithCommands()
 	c.settleWeb(env)
 	c.settleMCP()
 	c.settleBindings()

@@ -14,8 +14,8 @@ func homeWith(t testing.TB, file, dotenv string) config.Home {
 	t.Helper()
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
-		for _, suffix := range []string{"_TOKEN", "_KEY", "_MODEL", "_API_ROOT", "_BASE_URL"} {
-			if strings.HasSuffix(name, suffix) {
+		for _, suffix := range []string{"_TOKEN", "_KEY", "_MODEL", "_API_ROOT", "_BASE_URL", "_PROXY"} {
+			if strings.HasSuffix(strings.ToUpper(name), suffix) {
 				t.Setenv(name, "")
 			}
 		}

@@ -66,6 +66,9 @@ type Provider struct {
 	APIKey  Secret            `yaml:"apiKey"`
 	API     API               `yaml:"api"`
 	Headers map[string]Secret `yaml:"headers"`
+	// ProxyURL is the key as written. Proxy is what the key, or else the gateway's setting, comes to.
+	ProxyURL Secret `yaml:"proxy"`
+	Proxy    Proxy  `yaml:"-"`
 	// MaxConcurrent caps the requests in flight. Zero means no cap.
 	MaxConcurrent int `yaml:"maxConcurrent"`
 	// Timeout is the longest silence before or within an answer. Zero leaves it to the model client.

@@ -93,6 +93,7 @@ func (c *Config) settleProvider(id ProviderID, p Provider, env environment) Prov
 		}
 	}
 	p.BaseURL = c.settleURL(child(at, "baseUrl"), cmp.Or(p.BaseURL, facts.BaseURL), "http://127.0.0.1:11434/v1")
+	p.Proxy = c.ownProxy(child(at, "proxy"), p.ProxyURL)
 	for i, model := range p.Models {
 		if model.ID == "" {
 			c.source.fault(child(at, "models").index(i), "a model needs an id")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -14,6 +15,11 @@ type Web struct {
 	// AllowHosts may be fetched although their addresses are not public.
 	AllowHosts []Host    `yaml:"allowHosts"`
 	Search     WebSearch `yaml:"search"`
+}
+
+// Allows reports whether AllowHosts covers a host:port.
+func (w Web) Allows(address string) bool {
+	return slices.ContainsFunc(w.AllowHosts, func(h Host) bool { return h.Covers(address) })
 }
 
 // Host is a name or an IP address, with one port or with all.

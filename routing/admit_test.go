@@ -117,3 +117,24 @@ func TestNobodyAnswersWithoutADefault(t *testing.T) {
 		}
 	}
 }
+
+func TestAutoThreadIsInheritedAndOverridden(t *testing.T) {
+	router := routing.New(parse(t, `
+channels:
+  discord:
+    dmPolicy: open
+    guilds:
+      "1":
+      "2": {autoThread: false, channels: {"20": , "21": {autoThread: true}}}
+      "3": {autoThread: true, channels: {"30": , "31": {autoThread: false}}}
+    accounts: {plain: , threaded: {autoThread: true}}
+`))
+	for where, want := range map[string]bool{
+		"plain 5 1/10": false, "plain 5 2/21": true, "plain 5 3/30": true, "plain 5 3/31": false,
+		"threaded 5 1/10": true, "threaded 5 2/20": false, "threaded 5": false,
+	} {
+		if got := router.Admit(message("discord/"+where), false).AutoThread; got != want {
+			t.Errorf("%s: AutoThread is %v", where, got)
+		}
+	}
+}

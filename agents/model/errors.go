@@ -81,7 +81,7 @@ func printable(cause error, provider config.Provider) error {
 
 // secretsOf lists the forms in which a provider's secrets may come back, longest first.
 func secretsOf(provider config.Provider) []string {
-	secrets := []string{provider.APIKey.Reveal()}
+	secrets := append(provider.Proxy.Secrets(), provider.APIKey.Reveal())
 	for _, header := range provider.Headers {
 		_, credentials, _ := strings.Cut(header.Reveal(), " ") // as in "Bearer token"
 		secrets = append(secrets, header.Reveal(), credentials)

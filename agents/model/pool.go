@@ -29,7 +29,6 @@ func NewPool(models config.Models) *Pool {
 		models:    models,
 		providers: make(map[config.ProviderID]*provider, len(models.Providers)),
 		transport: &http.Transport{
-			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
 			TLSHandshakeTimeout: 10 * time.Second,
 			MaxIdleConnsPerHost: 1024,
@@ -40,7 +39,7 @@ func NewPool(models config.Models) *Pool {
 		},
 	}
 	for id, settings := range models.Providers {
-		pool.providers[id] = newProvider(id, settings, pool.transport)
+		pool.providers[id] = newProvider(id, settings, settings.Proxy.Transport(pool.transport))
 	}
 	return pool
 }

@@ -102,6 +102,7 @@ func (w *wizard) addBot(ctx context.Context, platform channels.Platform) error {
 	}
 	identity, err := bot.NewChannel(config.Connection{
 		Account: channels.Account{Platform: platform}, Token: tokens[0], AppToken: tokens[1], APIRoot: w.config.APIRoot(platform),
+		Proxy: w.config.Gateway.Proxy,
 	}).Identify(ctx)
 	if err != nil {
 		return err

@@ -6,10 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -48,11 +50,18 @@ func (a *app) serviceCommand() *cobra.Command {
 		if err := plan.check(ctx); err != nil {
 			return err
 		}
+		if err := plan.saveProxy(); err != nil {
+			return err
+		}
 		if err := plan.manager.Install(ctx, plan.Unit); err != nil {
 			return err
 		}
 		return show(a, plan.unitFile, func(p *page, u unitFile) {
-			if p.line("Installed %s and started it.", u.File); o.system {
+			for _, name := range slices.Sorted(maps.Keys(plan.secretProxy)) {
+				p.line("Saved %s in %s, since it holds a password.", name, plan.service.Home.EnvFile())
+			}
+			p.line("Installed %s and started it.", u.File)
+			if o.system {
 				p.line("Its log: journalctl -u roost -f")
 			} else {
 				p.line("Its log: journalctl --user -u roost -f\nTo keep it running while you are logged out: loginctl enable-linger")
@@ -89,6 +98,8 @@ type servicePlan struct {
 	manager systemd.Manager
 	service systemd.Service
 	runAs   *user.User // nil for a user's own service
+	// secretProxy holds the shell's proxy variables that have credentials, and so stay out of the unit.
+	secretProxy map[string]string
 }
 
 func (a *app) planService(o serviceOptions) (plan servicePlan, err error) {
@@ -122,9 +133,25 @@ func (a *app) planService(o serviceOptions) (plan servicePlan, err error) {
 	case o.runAs != "":
 		return plan, errors.New("--run-as goes with --system")
 	}
+	if s.Proxy, plan.secretProxy, err = systemd.ShellProxy(s.Home); err != nil {
+		return plan, err
+	}
 	plan.File = plan.manager.File
 	plan.Unit, err = s.Unit()
 	return plan, err
+}
+
+// saveProxy puts the proxy variables that have credentials in the home's .env file.
+func (plan servicePlan) saveProxy() error {
+	if len(plan.secretProxy) == 0 {
+		return nil
+	}
+	home := plan.service.Home
+	if plan.runAs != nil { // a file written by root would be closed to the service
+		names := strings.Join(slices.Sorted(maps.Keys(plan.secretProxy)), " and ")
+		return fmt.Errorf("every user can read a unit, so it cannot hold a proxy's password: put %s in %s", names, home.EnvFile())
+	}
+	return config.SetVariables(home, plan.secretProxy)
 }
 
 // check runs `roost check` as the service will run: without this shell's variables, and as its user.

@@ -13,17 +13,19 @@ import (
 const defaultAccount = config.DefaultAccount
 
 type accountEntry struct {
-	Enabled   *bool             `yaml:"enabled,omitempty"`
-	BotToken  config.Reference  `yaml:"botToken,omitempty"`
-	AppToken  config.Reference  `yaml:"appToken,omitempty"`
-	Token     config.Reference  `yaml:"token,omitempty"`
-	APIRoot   string            `yaml:"apiRoot,omitempty"`
-	Streaming *bool             `yaml:"streaming,omitempty"`
-	DMPolicy  config.DMPolicy   `yaml:"dmPolicy"`
-	AllowFrom []channels.UserID `yaml:"allowFrom,omitempty"`
-	Groups    groups            `yaml:"groups,omitempty"`
-	Channels  groups            `yaml:"channels,omitempty"`
-	Guilds    groups            `yaml:"guilds,omitempty"`
+	Enabled        *bool             `yaml:"enabled,omitempty"`
+	BotToken       config.Reference  `yaml:"botToken,omitempty"`
+	AppToken       config.Reference  `yaml:"appToken,omitempty"`
+	Token          config.Reference  `yaml:"token,omitempty"`
+	APIRoot        string            `yaml:"apiRoot,omitempty"`
+	Proxy          word              `yaml:"proxy,omitempty"`
+	LocalFileRoots []string          `yaml:"trustedLocalFileRoots,omitempty"`
+	Streaming      *bool             `yaml:"streaming,omitempty"`
+	DMPolicy       config.DMPolicy   `yaml:"dmPolicy"`
+	AllowFrom      []channels.UserID `yaml:"allowFrom,omitempty"`
+	Groups         groups            `yaml:"groups,omitempty"`
+	Channels       groups            `yaml:"channels,omitempty"`
+	Guilds         groups            `yaml:"guilds,omitempty"`
 }
 
 // channel is a platform's accounts.
@@ -91,6 +93,10 @@ func (c *converter) addAccount(id channels.Account, own, shared *setting) {
 		}
 	}
 	a.entry.APIRoot = a.settings.get("apiRoot").text()
+	a.entry.Proxy = c.proxyIn(a.settings.get("proxy"), string(id.Platform), string(id.ID))
+	if id.Platform == channels.Telegram {
+		a.entry.LocalFileRoots = c.localFileRoots(a)
+	}
 	streaming := a.settings.get("streaming.mode", "streamMode")
 	if short := a.settings.get("streaming"); streaming == nil && !short.isObject() {
 		streaming = short
@@ -102,6 +108,18 @@ func (c *converter) addAccount(id channels.Account, own, shared *setting) {
 	listed := c.out.Channels[id.Platform]
 	put(&listed, id.ID, &a.entry)
 	c.out.Channels[id.Platform] = listed
+}
+
+func (c *converter) localFileRoots(a *account) []string {
+	var roots []string
+	for _, root := range a.settings.get("trustedLocalFileRoots").list() {
+		if err := c.home.CheckGrant(root.text()); err != nil {
+			root.leave("%v", err)
+		} else {
+			roots = append(roots, root.text())
+		}
+	}
+	return roots
 }
 
 func (c *converter) sameToken(a, b *account) bool {
@@ -138,7 +156,7 @@ func (c *converter) convertAccess() {
 			a.entry.Groups = c.telegramGroups(a)
 		case channels.Slack:
 			a.entry.Channels = c.slackChannels(a)
-		default:
+		case channels.Discord:
 			a.entry.Guilds = c.discordGuilds(a)
 		}
 	}

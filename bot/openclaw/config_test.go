@@ -183,3 +183,16 @@ func TestGroupsCallAnAgentAsTheyDid(t *testing.T) {
 	same(t, []bool{name[0].Matches("hi, zoë!"), name[0].Matches("protozoën"), own[0].Matches("Bee?"), len(own) == 1}, true, false, true, true)
 	m.left("mentionPatterns[1]", "not a regular expression")
 }
+
+func TestFileRootsAndAutoThreadComeOver(t *testing.T) {
+	m := move(t, files{"openclaw.json": `{channels: {
+		telegram: {botToken: "1:a", trustedLocalFileRoots: ["/srv/bot-api", "files"]},
+		discord: {token: "t", guilds: {"1": {channels: {"10": {autoThread: true}, "11": {}}}}},
+	}}`})
+	same(t, m.Accounts()[0].LocalFileRoots.Paths(), "/srv/bot-api")
+	m.left("trustedLocalFileRoots[1]", "not an absolute path")
+	for chat, want := range map[channels.ChatID]bool{"10": true, "11": false} {
+		message := channels.Message{Guild: "1", Address: channels.Address{Account: m.Accounts()[1].Account, Chat: chat}}
+		equal(t, routing.New(m.Config).Admit(message, false).AutoThread, want)
+	}
+}

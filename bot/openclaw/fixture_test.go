@@ -40,7 +40,7 @@ func (f files) writeTo(t *testing.T, dir string) string {
 func newHome(t *testing.T) config.Home {
 	t.Setenv("HOME", t.TempDir())
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasSuffix(name, "_TOKEN") || strings.HasSuffix(name, "_API_KEY") && name != "BRAVE_API_KEY" {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasSuffix(name, "_TOKEN") || strings.HasSuffix(strings.ToUpper(name), "_PROXY") || strings.HasSuffix(name, "_API_KEY") && name != "BRAVE_API_KEY" {
 			t.Setenv(name, "")
 		}
 	}

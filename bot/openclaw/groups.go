@@ -15,6 +15,7 @@ type groups map[string]group
 type group struct {
 	Enabled        *bool             `yaml:"enabled,omitempty"`
 	RequireMention *bool             `yaml:"requireMention,omitempty"`
+	AutoThread     bool              `yaml:"autoThread,omitempty"`
 	Role           string            `yaml:"role,omitempty"`
 	Users          []channels.UserID `yaml:"users,omitempty"`
 	Channels       groups            `yaml:"channels,omitempty"`
@@ -129,7 +130,11 @@ func (c *converter) channelTerms(a *account, id string, scopes layers, mention *
 	if scopes.get("enabled", "allow").isFalse() {
 		heard = senders{}
 	}
-	return c.terms(a, id, scopes, heard, !cmp.Or(scopes.get("requireMention"), mention).isFalse())
+	g := c.terms(a, id, scopes, heard, !cmp.Or(scopes.get("requireMention"), mention).isFalse())
+	if a.Platform == channels.Discord {
+		g.AutoThread = slices.Concat(scopes, a.settings).get("autoThread").isTrue()
+	}
+	return g
 }
 
 func (c *converter) slackChannels(a *account) groups {

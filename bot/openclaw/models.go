@@ -25,6 +25,7 @@ type provider struct {
 	APIKey  config.Reference            `yaml:"apiKey,omitempty"`
 	API     config.API                  `yaml:"api,omitempty"`
 	Headers map[string]config.Reference `yaml:"headers,omitempty"`
+	Proxy   word                        `yaml:"proxy,omitempty"`
 	Models  []model                     `yaml:"models,omitempty"`
 }
 
@@ -142,6 +143,7 @@ func (c *converter) convertProvider(name string, stated *setting) {
 		p.APIKey = c.keep(key)
 	}
 	p.Headers = c.keepAll(stated.get("headers"), id)
+	p.Proxy = c.providerProxy(stated.get("request.proxy"), id)
 	for _, listed := range stated.get("models").list() {
 		p.Models = append(p.Models, modelIn(listed))
 	}

@@ -99,6 +99,7 @@ func Prepare(path string, home config.Home, owner config.Identity) (*Plan, error
 
 func (c *converter) convert(owner config.Identity) error {
 	c.readState()
+	c.convertProxy()
 	c.convertAgents()
 	c.convertModels()
 	c.convertServers()

@@ -38,7 +38,8 @@ type output struct {
 		DMScope config.DMScope `yaml:"dmScope"`
 	} `yaml:"session"`
 	Gateway struct {
-		Timezone string `yaml:"timezone"`
+		Timezone string `yaml:"timezone,omitempty"`
+		Proxy    word   `yaml:"proxy,omitempty"`
 	} `yaml:"gateway"`
 }
 

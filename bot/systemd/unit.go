@@ -3,6 +3,8 @@ package systemd
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -20,6 +22,8 @@ type Service struct {
 	Home       config.Home
 	// Path is the PATH in which it finds MCP servers and the programs for commands.
 	Path string
+	// Proxy holds proxy variables, none of them with credentials.
+	Proxy map[string]string
 	// User is who a system service runs as. Without one, it is a service of the calling user's own.
 	User string
 }
@@ -34,7 +38,11 @@ func (s Service) Arguments(command string) []string {
 
 // Environment is all that the service has, besides its .env file.
 func (s Service) Environment() []string {
-	return []string{"ROOST_HOME=" + s.Home.Dir, "PATH=" + s.Path}
+	variables := []string{"ROOST_HOME=" + s.Home.Dir, "PATH=" + s.Path}
+	for _, name := range slices.Sorted(maps.Keys(s.Proxy)) {
+		variables = append(variables, name+"="+s.Proxy[name])
+	}
+	return variables
 }
 
 // Unit is the text of the unit file.
@@ -46,7 +54,7 @@ func (s Service) Unit() (string, error) {
 	if strings.ContainsAny(s.Executable, `"'\`) {
 		return "", fmt.Errorf("systemd runs no program with a quote or backslash in its path: move %s", s.Executable)
 	}
-	if all := s.Executable + s.Home.Dir + s.Home.ConfigFile + s.Path + s.User; strings.ContainsFunc(all, unicode.IsControl) {
+	if all := s.Executable + s.Home.ConfigFile + s.User + strings.Join(s.Environment(), " "); strings.ContainsFunc(all, unicode.IsControl) {
 		return "", fmt.Errorf("a unit file cannot hold the control character in %q", all)
 	}
 	command := s.Arguments("run")

@@ -8,10 +8,19 @@ import (
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"roost/config"
 )
 
 func (s spec) httpTransport() sdk.Transport {
-	return &sdk.StreamableClientTransport{Endpoint: s.URL.Reveal(), HTTPClient: s.httpClient(bearer{s})}
+	return &sdk.StreamableClientTransport{Endpoint: s.URL.Reveal(), HTTPClient: s.httpClient(bearer{s, newConnections(s.proxy)})}
+}
+
+// newConnections is Go's default transport, with the config's proxy in place of the process's.
+func newConnections(proxy config.Proxy) http.RoundTripper {
+	direct := http.DefaultTransport.(*http.Transport).Clone()
+	direct.Proxy = nil
+	return proxy.Transport(direct)
 }
 
 // httpClient keeps to the configured origin, since every request carries credentials.
@@ -39,11 +48,14 @@ func (s spec) withHeaders(request *http.Request) *http.Request {
 }
 
 // bearer signs requests with the agent's login, unless the config has its own Authorization.
-type bearer struct{ spec }
+type bearer struct {
+	spec
+	connections http.RoundTripper
+}
 
 func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 	if configured := b.withHeaders(request); configured.Header.Get("Authorization") != "" {
-		return http.DefaultTransport.RoundTrip(configured)
+		return b.connections.RoundTrip(configured)
 	}
 	// A request that is turned away for its token has not run, so it may go again with a new one.
 	rejected := ""
@@ -61,7 +73,7 @@ func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 				return nil, err
 			}
 		}
-		response, err := http.DefaultTransport.RoundTrip(signed)
+		response, err := b.connections.RoundTrip(signed)
 		if err != nil || response.StatusCode != http.StatusUnauthorized {
 			return response, err
 		}

@@ -79,7 +79,7 @@ func (s spec) logIn(ctx context.Context, show func(string)) error {
 	if err != nil {
 		return err
 	}
-	client := s.httpClient(nil)
+	client := s.httpClient(newConnections(s.proxy))
 	client.Timeout = authTimeout
 	challenge, err := client.Do(request)
 	if err != nil {
@@ -96,9 +96,11 @@ func (s spec) logIn(ctx context.Context, show func(string)) error {
 }
 
 func (s spec) flow(browser *browser) *auth.AuthorizationCodeHandlerConfig {
+	// The SDK keeps discovery from private addresses only if it gets a bare transport with no dialer.
+	transport := &http.Transport{Proxy: s.proxy.Func(), DisableKeepAlives: true}
 	flow := &auth.AuthorizationCodeHandlerConfig{
 		RedirectURL: browser.redirectURL(), AuthorizationCodeFetcher: browser.authorize,
-		RequestRefreshToken: true, AcceptUnadvertisedIss: true, Client: &http.Client{Timeout: authTimeout},
+		RequestRefreshToken: true, AcceptUnadvertisedIss: true, Client: &http.Client{Timeout: authTimeout, Transport: transport},
 		NewTokenSource: func(_ context.Context, client *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
 			v := s.vault()
 			return oauth2.StaticTokenSource(token), v.locked(func() error {

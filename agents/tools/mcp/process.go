@@ -51,7 +51,7 @@ func (s spec) command() (*exec.Cmd, error) {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}
 	}
-	for name, value := range s.Env {
+	for name, value := range s.proxy.AddVariables(s.Env) {
 		cmd.Env = append(cmd.Env, name+"="+value.Reveal())
 	}
 	return cmd, os.MkdirAll(base, 0o700)

@@ -33,6 +33,10 @@ func TestMain(m *testing.M) {
 		}
 		NewHub(slog.Default(), nil).Probe(context.Background(), c, "ann")
 	default:
+		for _, name := range config.ProxyVariables() { // the tester's own would be passed on to servers
+			_ = os.Unsetenv(name)
+			_ = os.Unsetenv(strings.ToLower(name))
+		}
 		m.Run()
 	}
 }

@@ -25,10 +25,11 @@ type spec struct {
 	home  config.Home
 	agent config.AgentID
 	name  config.MCPServerName
+	proxy config.Proxy
 }
 
 func specOf(c *config.Config, agent config.AgentID, name config.MCPServerName) spec {
-	return spec{c.Agents.Entries[agent].MCP.Servers[name], c.Home, agent, name}
+	return spec{c.Agents.Entries[agent].MCP.Servers[name], c.Home, agent, name, c.Gateway.Proxy}
 }
 
 func (s spec) equal(other spec) bool { return reflect.DeepEqual(s, other) }
@@ -58,7 +59,9 @@ func (s spec) maskResult(text string) string {
 	}))
 }
 
-func (s spec) values(wanted func(name string) bool) (values []string) {
+// values lists the wanted variables and headers, and the credentials of the proxy.
+func (s spec) values(wanted func(name string) bool) []string {
+	values := s.proxy.Secrets()
 	for _, given := range []map[string]config.Secret{s.Env, s.Headers} {
 		for name := range given {
 			if wanted(name) {

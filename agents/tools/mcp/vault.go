@@ -53,6 +53,7 @@ type vault struct {
 	file     workspace.File
 	audience string
 	missing  loginNeeded
+	proxy    config.Proxy
 }
 
 func (s spec) vault() vault {
@@ -61,6 +62,7 @@ func (s spec) vault() vault {
 		file:     workspace.File{Folder: folder, Name: string(s.name) + ".json"},
 		audience: fmt.Sprintf("%x", sha256.Sum256([]byte(s.URL))),
 		missing:  loginNeeded{s.agent, s.name},
+		proxy:    s.proxy,
 	}
 }
 
@@ -140,7 +142,8 @@ func (v vault) refresh(ctx context.Context, g *grant) error {
 		ClientID: g.ClientID, ClientSecret: g.ClientSecret, TokenURL: g.TokenURL, AuthStyle: g.AuthStyle,
 		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.Token.RefreshToken}, "resource": {g.Resource}},
 	}
-	token, err := request.Token(ctx)
+	client := &http.Client{Transport: newConnections(v.proxy)}
+	token, err := request.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
 	if refusal, refused := errors.AsType[*oauth2.RetrieveError](err); refused {
 		if status := refusal.Response.StatusCode; status < http.StatusInternalServerError && status != http.StatusTooManyRequests {
 			return v.missing

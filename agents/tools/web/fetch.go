@@ -25,12 +25,16 @@ type fetchArgs struct {
 }
 
 func fetch(ctx context.Context, c *tools.Caller, args fetchArgs) (tools.Result, error) {
-	address, err := url.Parse(strings.TrimSpace(args.URL))
+	return fetchBy(ctx, newRoute(c.Config, c.Config.Tools.Web.Allows), args.URL)
+}
+
+func fetchBy(ctx context.Context, r route, link string) (tools.Result, error) {
+	address, err := url.Parse(strings.TrimSpace(link))
 	if err != nil || !onTheWeb(address) {
 		return tools.Result{}, errors.New("give a full URL that starts with https:// or http://")
 	}
 	address.RawQuery = strings.ReplaceAll(address.RawQuery, " ", "%20") // the client would send them as they are
-	client := newClient(guardedDial(c.Config.Tools.Web.AllowHosts), limitRedirects)
+	client := newClient(r, limitRedirects)
 	response, err := get(ctx, client, address.String(), http.Header{"Accept": {"text/html, text/*;q=0.9, application/json;q=0.9, */*;q=0.1"}})
 	if err != nil {
 		return tools.Result{}, err

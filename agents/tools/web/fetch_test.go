@@ -173,7 +173,7 @@ func TestAStalledBodyTimesOut(t *testing.T) {
 			_, _ = far.Read(make([]byte, 4096))
 			fmt.Fprint(far, "HTTP/1.1 200 OK\r\n\r\nthe start")
 		}()
-		began, client := time.Now(), newClient(func(context.Context, string, string) (net.Conn, error) { return near, nil }, nil)
+		began, client := time.Now(), newClient(newTransport(func(context.Context, string, string) (net.Conn, error) { return near, nil }), nil)
 		response, err := get(t.Context(), client, "http://pipe.invalid", http.Header{})
 		if err != nil {
 			t.Fatal(err)

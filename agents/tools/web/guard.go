@@ -8,27 +8,29 @@ import (
 	"net/netip"
 	"slices"
 	"syscall"
-
-	"roost/config"
 )
 
 var errNotPublic = errors.New("not a public address")
 
 // guardedDial connects only to public addresses and to allowed hosts. It judges the very
 // address that a socket is about to use, so neither DNS nor a redirect can get around it.
-func guardedDial(allowed []config.Host) dialFunc {
+func guardedDial(allowed func(address string) bool) dialFunc {
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
 		dialer := net.Dialer{Timeout: timeLimit}
-		if !slices.ContainsFunc(allowed, func(h config.Host) bool { return h.Covers(address) }) {
+		if !allowed(address) {
 			dialer.Control = onlyPublic
 		}
 		conn, err := dialer.DialContext(ctx, network, address)
 		if errors.Is(err, errNotPublic) {
 			// The dialer's own words would give away what a private name resolves to.
-			return nil, fmt.Errorf("%s is %w, and tools.web.allowHosts does not list it", address, errNotPublic)
+			return nil, refusal(address)
 		}
 		return conn, err
 	}
+}
+
+func refusal(address string) error {
+	return fmt.Errorf("%s is %w, and tools.web.allowHosts does not list it", address, errNotPublic)
 }
 
 func onlyPublic(_, resolved string, _ syscall.RawConn) error {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -53,7 +52,9 @@ func search(ctx context.Context, c *tools.Caller, args searchArgs) (tools.Result
 		return tools.Result{}, errors.New("the query is empty")
 	}
 	service := c.Config.Tools.Web.Search
-	answer, err := ask(ctx, service, args.Query)
+	// The operator chose this server, so it may be a private one.
+	anyHost := func(string) bool { return true }
+	answer, err := ask(ctx, newRoute(c.Config, anyHost), service, args.Query)
 	if err != nil {
 		return tools.Result{}, fmt.Errorf("the search through %s failed: %w", service.Provider, err)
 	}
@@ -74,7 +75,7 @@ func search(ctx context.Context, c *tools.Caller, args searchArgs) (tools.Result
 	return tools.Result{Text: cmp.Or(out.out.String(), "No results.")}, nil
 }
 
-func ask(ctx context.Context, service config.WebSearch, query string) (answer searchAnswer, err error) {
+func ask(ctx context.Context, r route, service config.WebSearch, query string) (answer searchAnswer, err error) {
 	var endpoint string
 	form, header := url.Values{"q": {query}}, http.Header{"Accept": {"application/json"}}
 	switch service.Provider {
@@ -90,9 +91,8 @@ func ask(ctx context.Context, service config.WebSearch, query string) (answer se
 		form.Set("text_decorations", "false")
 		header.Set("X-Subscription-Token", service.APIKey.Reveal())
 	}
-	// The operator chose this server, so it may be a private one. A redirect would take the key elsewhere.
-	dialer := net.Dialer{Timeout: timeLimit}
-	client := newClient(dialer.DialContext, func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse })
+	// A redirect would take the key elsewhere.
+	client := newClient(r, func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse })
 	response, err := get(ctx, client, service.BaseURL+endpoint+"?"+form.Encode(), header)
 	if err != nil {
 		return answer, err

@@ -33,16 +33,15 @@ func Tools() []tools.Tool {
 
 type dialFunc func(ctx context.Context, network, address string) (net.Conn, error)
 
-// newClient serves one call. It uses no proxy, which would dial out of the guard's sight,
-// and keeps no connection, which would outlast a change to the allowed hosts.
-func newClient(dial dialFunc, redirect func(*http.Request, []*http.Request) error) *http.Client {
-	return &http.Client{
-		Timeout:       timeLimit,
-		CheckRedirect: redirect,
-		Transport: &http.Transport{
-			DialContext: dial, DisableKeepAlives: true, ForceAttemptHTTP2: true,
-			TLSHandshakeTimeout: timeLimit, MaxResponseHeaderBytes: maxHeaderBytes,
-		},
+func newClient(transport http.RoundTripper, redirect func(*http.Request, []*http.Request) error) *http.Client {
+	return &http.Client{Timeout: timeLimit, CheckRedirect: redirect, Transport: transport}
+}
+
+// newTransport keeps no connection, which would outlast a change to the allowed hosts.
+func newTransport(dial dialFunc) *http.Transport {
+	return &http.Transport{
+		DialContext: dial, DisableKeepAlives: true, ForceAttemptHTTP2: true,
+		TLSHandshakeTimeout: timeLimit, MaxResponseHeaderBytes: maxHeaderBytes,
 	}
 }
 
@@ -68,6 +67,9 @@ func readBody(response *http.Response) ([]byte, error) {
 
 // explain words a client's error without its URL, which may hold a secret.
 func explain(err error) error {
+	if failure, ok := errors.AsType[*config.ProxyError](err); ok {
+		return failure
+	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("the server did not finish answering within %v", timeLimit)
 	}

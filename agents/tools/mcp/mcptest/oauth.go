@@ -28,7 +28,8 @@ type Guarded struct {
 	// Refuse has the person say no.
 	Refuse bool
 
-	issuer string
+	// Issuer is the URL of the authorization server.
+	Issuer string
 
 	mu        sync.Mutex
 	clients   map[string]Client
@@ -46,7 +47,7 @@ func Guard(t testing.TB, s *Server) *Guarded {
 	g := &Guarded{ExpiresIn: 3600, clients: map[string]Client{}, codes: map[string]url.Values{}, access: map[string]bool{}, refresh: map[string]string{}}
 	authority, resource := http.NewServeMux(), http.NewServeMux()
 	origin := NewHost(t, resource).URL
-	g.issuer, g.URL = NewHost(t, authority).URL, origin+"/mcp"
+	g.Issuer, g.URL = NewHost(t, authority).URL, origin+"/mcp"
 	for pattern, handle := range map[string]http.HandlerFunc{
 		"GET /.well-known/oauth-authorization-server": g.metadata,
 		"POST /register": g.register, "GET /authorize": g.authorize, "POST /token": g.token,
@@ -58,7 +59,7 @@ func Guard(t testing.TB, s *Server) *Guarded {
 		})
 	}
 	resource.HandleFunc("GET /about", func(w http.ResponseWriter, _ *http.Request) {
-		reply(w, http.StatusOK, oauthex.ProtectedResourceMetadata{Resource: g.URL, AuthorizationServers: []string{g.issuer}, ScopesSupported: []string{"tools"}})
+		reply(w, http.StatusOK, oauthex.ProtectedResourceMetadata{Resource: g.URL, AuthorizationServers: []string{g.Issuer}, ScopesSupported: []string{"tools"}})
 	})
 	inner := s.Handler(false)
 	resource.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) {
@@ -99,12 +100,12 @@ func (g *Guarded) Refreshes() int {
 
 func (g *Guarded) metadata(w http.ResponseWriter, _ *http.Request) {
 	meta := oauthex.AuthServerMeta{
-		Issuer: g.issuer, AuthorizationEndpoint: g.issuer + "/authorize", TokenEndpoint: g.issuer + "/token",
+		Issuer: g.Issuer, AuthorizationEndpoint: g.Issuer + "/authorize", TokenEndpoint: g.Issuer + "/token",
 		ResponseTypesSupported: []string{"code"}, CodeChallengeMethodsSupported: []string{"S256"},
 		TokenEndpointAuthMethodsSupported: []string{"none", "client_secret_post"}, AuthorizationResponseIssParameterSupported: true,
 	}
 	if g.Client == nil {
-		meta.RegistrationEndpoint = g.issuer + "/register"
+		meta.RegistrationEndpoint = g.Issuer + "/register"
 	} else {
 		g.clients[g.Client.ID] = *g.Client
 	}
@@ -131,7 +132,7 @@ func (g *Guarded) authorize(w http.ResponseWriter, r *http.Request) {
 		refuse(w, "invalid_request")
 		return
 	}
-	answer := url.Values{"state": {q.Get("state")}, "iss": {g.issuer}}
+	answer := url.Values{"state": {q.Get("state")}, "iss": {g.Issuer}}
 	if g.Refuse {
 		answer.Set("error", "access_denied")
 	} else {
