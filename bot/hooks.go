@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"roost/channels/markdown"
 	"roost/config"
 	"roost/internal/excerpt"
 	"roost/store"
@@ -96,7 +97,7 @@ func (p payload) fill(hook config.Hook) (string, error) {
 	fields := slices.Collect(maps.Keys(hook.Match))
 	text, err := hook.Template().Fill(func(field config.Field) string {
 		if fields = append(fields, field); hook.Text != "" {
-			return escapeMarkdown(clipField(p.text(field)))
+			return markdown.Escape(clipField(p.text(field)))
 		}
 		return clipField(p.json(field))
 	})
@@ -114,15 +115,4 @@ func clipField(value string) string {
 		return excerpt.Clip(value, maxFieldBytes) + "… (cut short)"
 	}
 	return value
-}
-
-func escapeMarkdown(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if strings.ContainsRune("\\`*_[]<>~|#&!", r) {
-			out.WriteByte('\\')
-		}
-		out.WriteRune(r)
-	}
-	return out.String()
 }

@@ -38,7 +38,7 @@ func (*discord) startLine(w *writer) style {
 		w.put("> ")
 	}
 	if level := w.line.heading; 0 < level && level <= discordHeadings {
-		w.put("###"[:level], " ")
+		w.put(strings.Repeat("#", level), " ")
 		return bold
 	}
 	return 0
@@ -47,8 +47,14 @@ func (*discord) startLine(w *writer) style {
 func (*discord) quote(*writer, bool) {}
 
 func (*discord) marks(s style) (string, string) {
-	mark := [...]string{bold: "**", italic: "*", struck: "~~"}[s]
-	return mark, mark
+	switch s {
+	case bold:
+		return "**", "**"
+	case italic:
+		return "*", "*"
+	default:
+		return "~~", "~~"
+	}
 }
 
 // needsEdge keeps a mark from running into a like one.
@@ -60,27 +66,31 @@ func (d *discord) text(w *writer, text string) {
 		text = text[at+1:]
 	}
 	for text != "" {
-		var words, url string
-		words, url, text = cutURL(text)
+		words, url, after := cutURL(text)
 		d.literal(w, words)
-		if url == "" {
-			continue
+		if url != "" {
+			d.url(w, url, after)
 		}
-		// Discord takes all up to the next space for the URL, marks and escapes too.
-		following := strings.TrimLeft(text, sentencePunctuation+`)"`)
-		ends := strings.HasPrefix(following, " ") || strings.HasPrefix(following, "\n")
-		if following == "" {
-			// The next span may begin with a space, but within the marks of code.
-			ends = w.line.rest == "" || w.line.rest[0] == ' ' && !w.line.coded
-		}
-		if len(w.open) > 0 {
-			url = percentEncoded(url, `*~\`) // or it could end the style around it
-		}
-		if ends {
-			w.put(url)
-		} else {
-			w.put("<", url, ">")
-		}
+		text = after
+	}
+}
+
+// url writes a bare address, given the text after it in the same span. Discord takes all up
+// to the next space for the address, marks and escapes too, unless angle brackets end it.
+func (*discord) url(w *writer, url, after string) {
+	after = strings.TrimLeft(after, `.,:;"')`) // which Discord leaves out of an address
+	spaceFollows := strings.HasPrefix(after, " ") || strings.HasPrefix(after, "\n")
+	if after == "" {
+		// The next span may begin with a space, but within the marks of code.
+		spaceFollows = w.line.rest == "" || w.line.rest[0] == ' ' && !w.line.coded
+	}
+	if len(w.open) > 0 {
+		url = percentEncoded(url, `*~\`) // or it could end the style around it
+	}
+	if spaceFollows {
+		w.put(url)
+	} else {
+		w.put("<", url, ">")
 	}
 }
 
@@ -125,12 +135,19 @@ func withinWord(text string, i int) bool {
 // does, snake_case and :emoji_names: need no escape.
 func (d *discord) closesItalics(passage string) bool {
 	if d.passage != passage {
-		d.passage, d.closer = passage, false
-		for i := range len(passage) {
-			d.closer = d.closer || passage[i] == '_' && !withinWord(passage, i)
-		}
+		d.passage = passage
+		d.closer = hasEdgeUnderscore(passage)
 	}
 	return d.closer
+}
+
+func hasEdgeUnderscore(text string) bool {
+	for i := range len(text) {
+		if text[i] == '_' && !withinWord(text, i) {
+			return true
+		}
+	}
+	return false
 }
 
 func (*discord) code(w *writer, code string) {
@@ -160,14 +177,18 @@ func (*discord) codeBlock(w *writer, code, language string) {
 }
 
 func (d *discord) link(w *writer, label, target string) {
-	if _, url, _ := cutURL(label); url != "" || !strings.HasPrefix(target, "http") {
-		// Discord masks only web addresses, and never behind another address.
+	if !canMask(label, target) {
 		d.text(w, label+" ("+target+")")
 		return
 	}
-	w.put("[")
-	d.literal(w, label)
-	w.put("](", percentEncoded(target, "()*~"), ")")
+	w.put("[", label, "](", percentEncoded(target, "()*~"), ")")
+}
+
+// canMask reports whether Discord can show label in place of target. It masks only web
+// addresses, never behind another address, and heeds no escapes within a label.
+func canMask(label, target string) bool {
+	_, url, _ := cutURL(label)
+	return url == "" && hasWebScheme(target) && !strings.ContainsAny(label, "\\*~`|[]") && !hasEdgeUnderscore(label)
 }
 
 func percentEncoded(url, characters string) string {

@@ -97,7 +97,7 @@ func (b *builder) write(text string, f format) {
 	}
 	if b.breaks > 0 && len(b.spans) > 0 {
 		last := b.spans[len(b.spans)-1]
-		b.extend("\n\n"[:b.breaks], format{quoted: last.quoted && f.quoted})
+		b.extend(strings.Repeat("\n", b.breaks), format{quoted: last.quoted && f.quoted})
 		if f.role != codeBlock {
 			b.extend(b.indent, format{quoted: f.quoted, heading: f.heading})
 		}
@@ -115,7 +115,7 @@ func (b *builder) extend(text string, f format) {
 		b.spans[n-1].end = b.text.Len()
 		return
 	}
-	b.spans = append(b.spans, span{f, b.text.Len()})
+	b.spans = append(b.spans, span{format: f, end: b.text.Len()})
 }
 
 func (b *builder) document() document {

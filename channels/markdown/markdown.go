@@ -1,9 +1,11 @@
 // Package markdown turns a model's Markdown into chat messages.
 //
-// The source is parsed and flattened into a document: the words that the reader
-// will see, and the format of each span of them. The splitter cuts the words,
-// never the markup, and each passage is then written in the platform's dialect
-// from scratch, so every part is balanced wherever the cut falls.
+// Goldmark finds the blocks of the source. The marks within a block are read by
+// this package, which is more careful than CommonMark with paths, identifiers,
+// formulas and CJK text. The result is flattened into a document: the words that
+// the reader will see, and the format of each span of them. The splitter cuts the
+// words, never the markup, and each passage is then written in the platform's
+// dialect from scratch, so every part is balanced wherever the cut falls.
 package markdown
 
 import (
@@ -37,7 +39,7 @@ func (d Dialect) syntax() syntax {
 
 // Render returns source as messages that each fit the platform, in reading order.
 // Any source will do, half-written or not, and only white space yields no parts.
-// Markdown that would cost too much to parse or to show is sent as it was written.
+// Markdown that would grow many times longer is sent as it was written.
 // Render is safe for concurrent use.
 func Render(source string, dialect Dialect) []channels.Part {
 	source = clean(source)
@@ -48,15 +50,17 @@ func Render(source string, dialect Dialect) []channels.Part {
 		source = string(unicode.ReplacementChar) // platforms refuse an invisible message
 	}
 	syntax := dialect.syntax()
-	if !isProse(source) {
-		if doc, ok := flatten(source, syntax.limit()); ok && !isBlank(doc.text) {
-			if dialect != Slack {
-				doc.rows = nil // only Slack has real tables
-			}
-			return split(doc, syntax)
-		}
+	if isProse(source) {
+		return split(unformatted(source), syntax)
 	}
-	return split(unformatted(source), syntax)
+	doc, ok := flatten(source, syntax.limit())
+	if !ok || isBlank(doc.text) {
+		return split(unformatted(source), syntax)
+	}
+	if dialect != Slack {
+		doc.rows = nil // only Slack has real tables
+	}
+	return split(doc, syntax)
 }
 
 // clean returns valid UTF-8 in which newline and tab are the only control characters.
@@ -81,7 +85,7 @@ func isBlank(text string) bool {
 
 // isProse reports whether parsing source would change nothing, as with most short replies.
 func isProse(source string) bool {
-	if strings.ContainsAny(source, "\\*_~`[<&|\t") || strings.Contains(source, " \n") || strings.Contains(source, "\n\n\n") {
+	if strings.ContainsAny(source, "\\*_~`[<&|$\t") || strings.Contains(source, " \n") || strings.Contains(source, "\n\n\n") {
 		return false
 	}
 	for line := range strings.Lines(source) {

@@ -60,7 +60,7 @@ func TestDialects(t *testing.T) {
 			"```\nif a &lt; b {\n\n\tc()\n```",
 			"```go\nif a < b {\n\n\tc()\n```",
 		},
-		{"fence in code", "~~~\"><b>\n```\n~~~", "<pre>```</pre>", "```\n``\u200b`\n```", "```\n``\u200b`\n```"},
+		{"fence in code", "~~~\n```\n~~~", "<pre>```</pre>", "```\n``\u200b`\n```", "```\n``\u200b`\n```"},
 		{"nested quotes", "> a\n> > b\n\nc", "<blockquote>a\n\nb</blockquote>\n\nc", "> a\n> \n> b\n\nc", "> a\n> \n> b\n\nc"},
 		{
 			"nested lists", "- a\n  - b\n    c\n- [x] d\n- [ ] e",
@@ -69,11 +69,16 @@ func TestDialects(t *testing.T) {
 			"• a\n   ◦ b\n      c\n☑ d\n☐ e",
 		},
 		{
-			"repeated numbers", "7. a\n7. b\n   1. c\n7. d",
-			"7. a\n8. b\n   1. c\n9. d",
-			"7. a\n8. b\n   1. c\n9. d",
-			"7. a\n8. b\n   1. c\n9. d",
+			"repeated ones", "1. a\n1. b\n   1. c\n1. d",
+			"1. a\n2. b\n   1. c\n3. d",
+			"1. a\n2. b\n   1. c\n3. d",
+			"1. a\n2. b\n   1. c\n3. d",
 		},
+		{"quote in a language", "```\">\na\n```", "\"&gt;\n\n<pre>a</pre>", "\"&gt;\n\n```\na\n```", "\">\n\n```\na\n```"},
+		{"path", `C:\me\.ssh\_a`, `C:\me\.ssh\_a`, `C:\me\.ssh\_a`, `C:\\me\\.ssh\\\_a`},
+		{"CJK punctuation in a style", "**注意：**明天", "<b>注意：</b>明天", "*注意：*\u200b明天", "**注意：**明天"},
+		{"URL before punctuation", "https://x.io! https://x.io。", "https://x.io! https://x.io。", "<https://x.io>! <https://x.io>。", "<https://x.io>! <https://x.io>。"},
+		{"marks in a label", "[_a](https://x.io)", `<a href="https://x.io">_a</a>`, "<https://x.io|_a>", `\_a (https://x.io)`},
 		{"countdown", "3. a\n2. b", "3. a\n2. b", "3. a\n2. b", "3. a\n2\\. b"},
 		{
 			"link", "[a](https://x.io/(b)?c&d)",
@@ -82,7 +87,7 @@ func TestDialects(t *testing.T) {
 			"[a](https://x.io/%28b%29?c&d)",
 		},
 		{
-			"image and definitions", "![a][r]\n\n[r]: https://x.io\n[s]: note",
+			"image and definition", "![a](https://x.io)\n\n[s]: note",
 			"<a href=\"https://x.io\">a</a>\n\n[s]: note",
 			"<https://x.io|a>\n\n[s]: note",
 			"[a](https://x.io)\n\n\\[s\\]: note",

@@ -224,6 +224,9 @@ func readDiscordLine(line string) (string, error) {
 		rest := line[at:]
 		if strings.IndexByte("\\`<[", rest[0]) >= 0 {
 			if m := discordToken.FindStringSubmatch(rest); m != nil {
+				if strings.Contains(m[5], `\`) {
+					return "", errors.New("escape within a label, where Discord heeds none")
+				}
 				label, err := readDiscordLine(m[5])
 				if err != nil {
 					return "", err

@@ -42,20 +42,31 @@ func (s *slack) startLine(w *writer) style {
 		w.put(softHyphen) // even escaped, it would begin a quote
 	}
 	s.pairable = ""
-	used := [...]bool{w.line.styles&bold != 0, w.line.styles&italic != 0, w.line.styles&struck != 0, w.line.coded}
-	for i, mark := range [...]string{"*", "_", "~", "`"} {
-		if used[i] || strings.Count(w.line.text, mark) > 1 {
-			s.pairable += mark
-		}
-	}
+	s.noteMark(w.line, "*", w.line.styles&bold != 0)
+	s.noteMark(w.line, "_", w.line.styles&italic != 0)
+	s.noteMark(w.line, "~", w.line.styles&struck != 0)
+	s.noteMark(w.line, "`", w.line.coded)
 	return 0
+}
+
+// noteMark records a mark as pairable if the line's markup uses the mark, or the line's text has two.
+func (s *slack) noteMark(l line, mark string, inMarkup bool) {
+	if inMarkup || strings.Count(l.text, mark) > 1 {
+		s.pairable += mark
+	}
 }
 
 func (*slack) quote(*writer, bool) {}
 
 func (*slack) marks(s style) (string, string) {
-	mark := [...]string{bold: "*", italic: "_", struck: "~"}[s]
-	return mark, mark
+	switch s {
+	case bold:
+		return "*", "*"
+	case italic:
+		return "_", "_"
+	default:
+		return "~", "~"
+	}
 }
 
 func (*slack) needsEdge(neighbor rune) bool {
@@ -114,7 +125,10 @@ func namesEveryone(text string) bool {
 func atEdge(before, after string) bool {
 	last, _ := utf8.DecodeLastRuneInString(before)
 	first, _ := utf8.DecodeRuneInString(after)
-	return (!isAlphanumeric(last) || !isAlphanumeric(first)) && (last != ' ' || first != ' ') && first != '\ufe0f'
+	inWord := isAlphanumeric(last) && isAlphanumeric(first)
+	alone := last == ' ' && first == ' '
+	keycap := first == '\ufe0f'
+	return !inWord && !alone && !keycap
 }
 
 func (s *slack) code(w *writer, code string) {

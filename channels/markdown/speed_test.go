@@ -31,6 +31,11 @@ var awkward = []struct{ name, start, unit string }{
 	{"references", "[r]: https://x.io/" + strings.Repeat("b", 1000) + "\n\n", "[q][r]\n\n"},
 	{"short rows", strings.Repeat("|b", 500) + "\n" + strings.Repeat("|-", 500) + "\n", "q\n"},
 	{"long labels", strings.Repeat("b", 5000) + "|b\n-|-\n", "q|q\n"},
+	{"formulas", "", `\(q \[q $`},
+	{"backslashes", "", `q\_`},
+	{"bold addresses", "**q ", "http://q**"},
+	{"open tags in a cell", "b|b\n-|-\n", "<q\\(|"},
+	{"tables", "", "q|\n-|\nq|\n\n"},
 	{"escaped pipes", "b|b\n-|-\n", "`q\\|`|q\n"},
 }
 

@@ -20,7 +20,7 @@ type splitter struct {
 
 func split(doc document, syntax syntax) []channels.Part {
 	doc.text = strings.TrimRightFunc(doc.text, unicode.IsSpace)
-	s := splitter{doc, writer{syntax: syntax}, syntax.limit()}
+	s := splitter{document: doc, writer: writer{syntax: syntax}, guess: syntax.limit()}
 	var parts []channels.Part
 	for start := s.skipSpace(0); start < len(s.text); {
 		part, end := s.next(start)
@@ -77,9 +77,11 @@ func (s *splitter) reach(start, over int) int {
 		}
 		probe = s.runeStart(probe)
 		if _, fits := s.part(start, probe); fits {
-			end, probe = probe, probe+stride
+			end = probe
+			probe += stride
 		} else {
-			over, probe = probe, probe-stride
+			over = probe
+			probe -= stride
 		}
 		stride = min(stride, over-end)
 	}
@@ -124,10 +126,12 @@ const (
 
 // naturalBreak returns the last of the best seams that leave a part over half of reach.
 func (s *splitter) naturalBreak(start, reach int) int {
-	best, cut := noSeam, 0
+	best := noSeam
+	cut := 0
 	for at := reach; at > (start+reach)/2 && best < betweenBlocks; at = s.runeStart(at - 1) {
 		if seam := s.seamAt(at); seam > best {
-			best, cut = seam, at
+			best = seam
+			cut = at
 		}
 	}
 	if best > noSeam {
@@ -136,16 +140,17 @@ func (s *splitter) naturalBreak(start, reach int) int {
 	// A long URL is better whole in the next part than cut in this one.
 	word := start + strings.LastIndexAny(s.text[start:reach], " \n") + 1
 	limit := s.writer.syntax.limit()
-	if _, url, _ := cutURL(s.text[word:s.runeStart(word+limit+1)]); word > start && url != "" && len(url) < limit {
+	_, url, _ := cutURL(s.text[word:s.runeStart(word+limit+1)])
+	if word > start && url != "" && len(url) < limit {
 		return word
 	}
 	return s.clusterBreak(start, reach)
 }
 
 func (s *splitter) seamAt(at int) seam {
-	before, after := s.text[:at], s.text[at:]
-	last, _ := utf8.DecodeLastRuneInString(before)
-	first, _ := utf8.DecodeRuneInString(after)
+	after := s.text[at:]
+	last := lastRune(s.text[:at])
+	first := firstRune(after)
 	fullStop := last == '。' || last == '！' || last == '？'
 	switch {
 	case first == '\n':
@@ -174,7 +179,8 @@ func (s *splitter) seamAt(at int) seam {
 // clusterBreak returns the last boundary of a grapheme cluster up to reach.
 // Only a cluster longer than a whole message is cut, at reach.
 func (s *splitter) clusterBreak(start, reach int) int {
-	rest, state := s.text[start:s.runeStart(reach+utf8.UTFMax)], -1
+	rest := s.text[start:s.runeStart(reach+utf8.UTFMax)]
+	state := -1
 	for cut := start; ; {
 		var cluster string
 		cluster, rest, _, state = uniseg.FirstGraphemeClusterInString(rest, state)

@@ -6,8 +6,6 @@ import (
 	"unicode"
 
 	"github.com/rivo/uniseg"
-	"github.com/yuin/goldmark/v2/ast"
-	tables "github.com/yuin/goldmark/v2/extension/ast"
 
 	"roost/channels"
 )
@@ -18,33 +16,27 @@ const (
 )
 
 // table writes a grid if a phone can show it, and otherwise a record for each row.
-func (w *walker) table(table *tables.Table, f format) {
-	var alignments []channels.Alignment
-	for cell := range table.FirstChild().Children() {
-		alignments = append(alignments, map[tables.Alignment]channels.Alignment{tables.AlignCenter: channels.AlignCenter, tables.AlignRight: channels.AlignRight}[cell.(*tables.TableCell).Alignment])
-	}
-	var rows [][]document
-	for _, row := range rowsOf(table) {
-		cells := make([]document, 0, len(alignments))
-		for cell := range row.Children() {
-			cells = append(cells, w.cell(cell, f))
+func (w *flattener) table(source *table, f format) {
+	rows := make([][]document, len(source.rows))
+	for i, cells := range source.rows {
+		for _, cell := range cells {
+			rows[i] = append(rows[i], w.cell(cell, f))
 		}
-		rows = append(rows, cells)
 	}
 	start := w.text.Len()
 	var ends []int
 	if widths, ok := gridWidths(rows); ok {
-		ends = w.grid(rows, widths, alignments)
+		ends = w.grid(rows, widths, source.columns)
 	} else {
 		ends = w.records(rows[0], rows[1:], f)
 	}
-	if len(alignments) <= slackTableColumns && len(ends) == len(rows)-1 {
-		w.noteRows(&tableHead{columns: alignments, labels: rows[0]}, rows[1:], start, ends)
+	if len(source.columns) <= slackTableColumns && len(ends) == len(rows)-1 {
+		w.noteRows(&tableHead{columns: source.columns, labels: rows[0]}, rows[1:], start, ends)
 	}
 }
 
 // noteRows records which text shows each row, so that a real table can take the text's place.
-func (w *walker) noteRows(head *tableHead, rows [][]document, start int, ends []int) {
+func (w *flattener) noteRows(head *tableHead, rows [][]document, start int, ends []int) {
 	for i, end := range ends {
 		shown := strings.TrimLeftFunc(w.text.String()[start:end], unicode.IsSpace)
 		if shown != "" {
@@ -54,26 +46,14 @@ func (w *walker) noteRows(head *tableHead, rows [][]document, start int, ends []
 	}
 }
 
-// rowsOf returns the header, then the rows of the body.
-func rowsOf(table *tables.Table) []ast.Node {
-	rows := []ast.Node{table.FirstChild()}
-	if body, ok := table.LastChild().(*tables.TableBody); ok {
-		rows = slices.AppendSeq(rows, body.Children())
-	}
-	return rows
-}
-
-func (w *walker) cell(cell ast.Node, f format) document {
-	outer := w.builder
-	w.builder, w.inCell = &builder{}, true
-	w.inlines(cell, f)
-	content := w.document()
-	w.builder, w.inCell = outer, false
-	return content
+func (w *flattener) cell(source string, f format) document {
+	cell := flattener{limit: w.limit, budget: w.budget}
+	cell.inlines(parseCell(source, w.limit), f)
+	return cell.document()
 }
 
 // gridWidths returns the width of each column, or false if the grid would be too
-// wide, or would lose a link or a strike, which change what a cell says.
+// wide or cannot show some cell.
 func gridWidths(rows [][]document) ([]int, bool) {
 	widths := make([]int, len(rows[0]))
 	total := (len(widths) - 1) * len(columnGap)
@@ -82,7 +62,7 @@ func gridWidths(rows [][]document) ([]int, bool) {
 			growth := max(uniseg.StringWidth(cell.text)-widths[i], 0)
 			widths[i] += growth
 			total += growth
-			if total > phoneColumns || slices.ContainsFunc(cell.spans, func(s span) bool { return s.role == link || s.style&struck != 0 }) {
+			if total > phoneColumns || !fitsGrid(cell) {
 				return nil, false
 			}
 		}
@@ -90,8 +70,18 @@ func gridWidths(rows [][]document) ([]int, bool) {
 	return widths, true
 }
 
+// fitsGrid reports whether a cell is one line with no link or strike, which change what the cell says.
+func fitsGrid(cell document) bool {
+	for _, s := range cell.spans {
+		if s.role == link || s.style&struck != 0 {
+			return false
+		}
+	}
+	return !strings.Contains(cell.text, "\n")
+}
+
 // grid writes a table as a code block, and returns where each row of the body ends.
-func (w *walker) grid(rows [][]document, widths []int, alignments []channels.Alignment) []int {
+func (w *flattener) grid(rows [][]document, widths []int, alignments []channels.Alignment) []int {
 	rule := make([]document, len(widths))
 	for i, width := range widths {
 		rule[i].text = strings.Repeat("-", width)
@@ -126,7 +116,7 @@ func pad(text string, width int, alignment channels.Alignment) string {
 }
 
 // records writes each row as lines of "label: value", and returns where each row ends.
-func (w *walker) records(labels []document, rows [][]document, f format) []int {
+func (w *flattener) records(labels []document, rows [][]document, f format) []int {
 	var ends []int
 	if len(rows) == 0 {
 		rows = [][]document{make([]document, len(labels))}
@@ -136,7 +126,7 @@ func (w *walker) records(labels []document, rows [][]document, f format) []int {
 			w.separate(2)
 		}
 		for i, value := range row {
-			if !w.repeat(len(labels[i].text) + len(labels[i].spans)) {
+			if !w.budget.spend(len(labels[i].text) + len(labels[i].spans)) {
 				return nil
 			}
 			if i > 0 {
@@ -156,7 +146,7 @@ func (w *walker) records(labels []document, rows [][]document, f format) []int {
 	return ends
 }
 
-func (w *walker) paste(cell document, added style) {
+func (w *flattener) paste(cell document, added style) {
 	for text, f := range cell.pieces(0, len(cell.text)) {
 		if f.role != codeSpan {
 			f.style |= added

@@ -39,8 +39,14 @@ func (*telegram) quote(w *writer, open bool) {
 }
 
 func (*telegram) marks(s style) (string, string) {
-	tags := [...][2]string{bold: {"<b>", "</b>"}, italic: {"<i>", "</i>"}, struck: {"<s>", "</s>"}}[s]
-	return tags[0], tags[1]
+	switch s {
+	case bold:
+		return "<b>", "</b>"
+	case italic:
+		return "<i>", "</i>"
+	default:
+		return "<s>", "</s>"
+	}
 }
 
 func (*telegram) needsEdge(rune) bool { return false }
@@ -52,13 +58,15 @@ func (*telegram) code(w *writer, code string) {
 }
 
 func (*telegram) codeBlock(w *writer, code, language string) {
-	opening, closing := "<pre>", "</pre>"
-	if language != "" {
-		opening, closing = `<pre><code class="language-`+language+`">`, "</code></pre>"
+	if language == "" {
+		w.put("<pre>")
+		w.putEscaped(code)
+		w.put("</pre>")
+		return
 	}
-	w.put(opening)
+	w.put(`<pre><code class="language-`, language, `">`)
 	w.putEscaped(code)
-	w.put(closing)
+	w.put("</code></pre>")
 }
 
 func (*telegram) link(w *writer, label, target string) {

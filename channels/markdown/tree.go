@@ -1,126 +1,150 @@
 package markdown
 
 import (
-	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/yuin/goldmark/v2/ast"
-	tables "github.com/yuin/goldmark/v2/extension/ast"
 )
+
+// longestAddress is the limit of a link's target on a web page.
+const longestAddress = 4096
 
 // Node is formatted text as data, from which a page can be built without parsing any markup.
 type Node struct {
 	// Tag is the name that HTML has for it. Plain text has none.
 	Tag  string `json:"tag,omitempty"`
 	Text string `json:"text,omitempty"`
-	// Href is a link's web or mail address, and Start a list's first number.
-	Href     string `json:"href,omitempty"`
-	Start    int    `json:"start,omitempty"`
+	// Href is a link's web or mail address.
+	Href string `json:"href,omitempty"`
+	// Value is the number of an item in an ordered list.
+	Value    string `json:"value,omitempty"`
 	Children []Node `json:"children,omitempty"`
 }
 
 // Tree is Render for a web page. Tags in the source stay text, and an image becomes a link to it.
 func Tree(source string) []Node {
-	const longestAddress = 4096
 	source = clean(source)
-	w := walker{source: []byte(source), limit: longestAddress, room: roomFor(source)}
-	if root, ok := parse(w.source); ok {
-		if nodes := w.nodes(root, 0); w.room >= 0 {
-			return nodes
-		}
+	t := treeBuilder{budget: newRepeatBudget(source)}
+	nodes := t.blocks(parse(source))
+	if t.budget.exceeded() {
+		return []Node{{Tag: "pre", Text: source}}
 	}
-	return []Node{{Tag: "pre", Text: source}}
-}
-
-func (w *walker) nodes(parent ast.Node, depth int) (nodes []Node) {
-	if depth > 4*maxDepth { // styles within styles have no bound of their own
-		w.room = -1
-		return nil
-	}
-	var words strings.Builder // the parser cuts text wherever a mark might have been
-	flush := func() {
-		if words.Len() > 0 {
-			nodes = append(nodes, linkified(words.String(), w.limit)...)
-			words.Reset()
-		}
-	}
-	if parent.PreviousSibling() == nil {
-		words.WriteString(checkBox(parent.Parent()))
-	}
-	for n := range parent.Children() {
-		switch n := n.(type) {
-		case *ast.Text:
-			if words.WriteString(unescape(n.Value.Bytes(w.source))); n.SoftLineBreak() || n.HardLineBreak() {
-				words.WriteByte('\n')
-			}
-		case *ast.AutoLink:
-			words.WriteString(w.autoLink(n))
-		case *tables.TableBody:
-			nodes = append(nodes, w.nodes(n, depth)...)
-		default:
-			flush()
-			nodes = append(nodes, w.node(n, w.nodes(n, depth+1)))
-		}
-	}
-	flush()
 	return nodes
 }
 
-func (w *walker) node(n ast.Node, inner []Node) Node {
-	node := Node{Children: inner}
-	switch n := n.(type) {
-	case *ast.CodeBlock:
-		return Node{Tag: "pre", Text: n.Value.Str(w.source)}
-	case *ast.CodeSpan:
-		return Node{Tag: "code", Text: w.codeSpan(n)}
-	case *ast.Link:
-		return w.anchor(n.Destination.Bytes(w.source), inner)
-	case *ast.Image:
-		return w.anchor(n.Destination.Bytes(w.source), inner)
-	case *ast.Heading:
-		node.Tag = "h" + strconv.Itoa(n.Level)
-	case *ast.Paragraph:
-		if list, ok := n.Parent().Parent().(*ast.List); !ok || !list.IsTight {
-			node.Tag = "p"
-		}
-	case *ast.List:
-		node.Tag, node.Start = map[bool]string{false: "ul", true: "ol"}[n.IsOrdered()], n.Start
-	case *tables.TableCell:
-		node.Tag = map[bool]string{false: "td", true: "th"}[n.Parent().Kind() == tables.KindTableHeader]
+// treeBuilder turns blocks into nodes.
+type treeBuilder struct {
+	budget *repeatBudget
+}
+
+func (t treeBuilder) blocks(blocks []block) []Node {
+	nodes := make([]Node, len(blocks))
+	for i, b := range blocks {
+		nodes[i] = t.block(b)
+	}
+	return nodes
+}
+
+func (t treeBuilder) block(b block) Node {
+	switch b.kind {
+	case headingBlock:
+		return Node{Tag: "h" + strconv.Itoa(b.level), Children: t.inlines(parseInlines(b.text, longestAddress))}
+	case verbatimBlock:
+		return Node{Tag: "pre", Text: b.text}
+	case quoteBlock:
+		return Node{Tag: "blockquote", Children: t.blocks(b.children)}
+	case listBlock:
+		return t.list(b)
+	case tableBlock:
+		return t.table(b.table)
+	case ruleBlock:
+		return Node{Tag: "hr"}
 	default:
-		node.Tag = map[ast.NodeKind]string{
-			ast.KindEmphasis: "em", ast.KindStrong: "strong",
-			ast.KindBlockquote: "blockquote", ast.KindListItem: "li", ast.KindThematicBreak: "hr",
-			tables.KindStrikethrough: "s", tables.KindTable: "table", tables.KindTableHeader: "tr", tables.KindTableRow: "tr",
-		}[n.Kind()]
+		return Node{Tag: "p", Children: t.inlines(parseInlines(b.text, longestAddress))}
+	}
+}
+
+func (t treeBuilder) list(list block) Node {
+	node := Node{Tag: "ul"}
+	for _, item := range list.items {
+		entry := Node{Tag: "li", Text: item.checkBox, Children: t.blocks(item.children)}
+		if len(entry.Children) > 0 && entry.Children[0].Tag == "p" {
+			entry.Children[0].Tag = "" // on one line with the marker
+		}
+		switch {
+		case item.number != "":
+			node.Tag = "ol"
+			entry.Value = strings.TrimRight(item.number, ".)")
+		case item.sign != "":
+			node.Tag = "div"
+			entry.Tag = "div"
+			entry.Text = item.sign + " " + item.checkBox
+		}
+		node.Children = append(node.Children, entry)
 	}
 	return node
 }
 
-// anchor is a link, or "label (destination)" if it cannot be one.
-func (w *walker) anchor(written []byte, label []Node) Node {
-	if !w.repeat(len(written)) {
-		return Node{}
+func (t treeBuilder) table(source *table) Node {
+	node := Node{Tag: "table"}
+	cellTag := "th"
+	for _, cells := range source.rows {
+		row := Node{Tag: "tr"}
+		for _, cell := range cells {
+			row.Children = append(row.Children, Node{Tag: cellTag, Children: t.inlines(parseCell(cell, longestAddress))})
+		}
+		node.Children = append(node.Children, row)
+		cellTag = "td"
 	}
-	destination := unescape(written)
-	target, linked := linkTarget(destination, w.limit)
+	return node
+}
+
+func (t treeBuilder) inlines(inlines []inline) []Node {
+	var nodes []Node
+	for len(inlines) > 0 && t.budget.spend(len(inlines[0].target)) {
+		// The parser cuts text wherever a mark might have been, even within an address.
+		first := inlines[0]
+		var text strings.Builder
+		for len(inlines) > 0 && inlines[0].style == first.style && inlines[0].code == first.code && inlines[0].target == first.target {
+			text.WriteString(inlines[0].text)
+			inlines = inlines[1:]
+		}
+		first.text = text.String()
+		nodes = append(nodes, inlineNodes(first)...)
+	}
+	return nodes
+}
+
+func inlineNodes(in inline) []Node {
+	var nodes []Node
 	switch {
-	case linked && len(label) == 0:
-		return Node{Tag: "a", Href: target, Text: destination}
-	case linked:
-		return Node{Tag: "a", Href: target, Children: label}
-	case worthShowing(destination):
-		return Node{Children: append(slices.Clip(label), Node{Text: " (" + destination + ")"})}
+	case in.code:
+		nodes = []Node{{Tag: "code", Text: in.text}}
+	case in.target != "":
+		nodes = []Node{{Text: in.text}}
+	default:
+		nodes = linkified(in.text)
 	}
-	return Node{Children: label}
+	if in.target != "" {
+		nodes = []Node{{Tag: "a", Href: in.target, Children: nodes}}
+	}
+	if in.style&struck != 0 {
+		nodes = []Node{{Tag: "s", Children: nodes}}
+	}
+	if in.style&italic != 0 {
+		nodes = []Node{{Tag: "em", Children: nodes}}
+	}
+	if in.style&bold != 0 {
+		nodes = []Node{{Tag: "strong", Children: nodes}}
+	}
+	return nodes
 }
 
 // linkified makes links of the bare web addresses in text.
-func linkified(text string, limit int) (nodes []Node) {
+func linkified(text string) []Node {
+	var nodes []Node
 	for text != "" {
 		before, address, after := cutURL(text)
-		if target, linked := linkTarget(address, limit); linked {
+		if target, linked := linkTarget(address, longestAddress); linked {
 			nodes = append(nodes, Node{Text: before}, Node{Tag: "a", Href: target, Text: address})
 		} else {
 			nodes = append(nodes, Node{Text: before + address})

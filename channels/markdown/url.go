@@ -2,9 +2,10 @@ package markdown
 
 import (
 	"net/url"
+	"path"
+	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/yuin/goldmark/v2/util"
 )
@@ -21,11 +22,13 @@ func cutURL(text string) (before, address, after string) {
 		}
 		start := from + i
 		from = start + len("http")
-		if rest, ok := strings.CutPrefix(strings.TrimPrefix(text[from:], "s"), "://"); ok {
-			if n := urlLength(rest); n > 0 {
-				end := len(text) - len(rest) + n
-				return text[:start], text[start:end], text[end:]
-			}
+		rest, ok := strings.CutPrefix(strings.TrimPrefix(text[from:], "s"), "://")
+		if !ok {
+			continue
+		}
+		if size := urlLength(rest); size > 0 {
+			end := len(text) - len(rest) + size
+			return text[:start], text[start:end], text[end:]
 		}
 	}
 }
@@ -42,7 +45,7 @@ func urlLength(text string) int {
 		case '<', '>', '`', '"', '|':
 			return true
 		}
-		return depth < 0 || unicode.IsSpace(r) || r >= utf8.RuneSelf && unicode.IsPunct(r)
+		return depth < 0 || endsWord(r)
 	})
 	if end >= 0 {
 		text = text[:end]
@@ -70,17 +73,21 @@ func linkTarget(destination string, limit int) (string, bool) {
 	return u.Scheme + target[len(u.Scheme):], true
 }
 
-// worthShowing reports whether a destination that cannot be linked tells the reader
-// anything: a path does, while a script, inline data or a mention does not.
-func worthShowing(destination string) bool {
-	scheme, _, _ := strings.Cut(destination, ":")
-	switch strings.ToLower(scheme) {
-	case "", "data", "javascript", "vbscript", "tg":
-		return false
-	}
-	return true
+func hasWebScheme(address string) bool {
+	return strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://")
 }
 
-func isAlphanumeric(r rune) bool {
-	return r < utf8.RuneSelf && util.IsAlphaNumeric(byte(r))
+// isFilePath reports whether a link's address names a file, such as docs/a.md or README.md.
+func isFilePath(address string) bool {
+	if !consistsOf(address, "_-./#:%~") {
+		return false
+	}
+	return strings.Contains(address, "/") || unicode.IsLetter(firstRune(strings.TrimPrefix(path.Ext(address), ".")))
+}
+
+// isUnsafe reports whether a link's address is a script, inline data or a mention.
+// Such an address tells the reader nothing, so only the label is shown.
+func isUnsafe(address string) bool {
+	scheme, _, found := strings.Cut(strings.ToLower(address), ":")
+	return found && slices.Contains([]string{"data", "javascript", "vbscript", "tg"}, scheme)
 }

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"html"
 	"slices"
 	"strings"
 	"unicode"
@@ -59,17 +60,16 @@ type line struct {
 
 func (w *writer) put(texts ...string) {
 	for _, text := range texts {
-		if len(w.out) == w.closed && text != "" {
-			if first, _ := utf8.DecodeRuneInString(text); w.syntax.needsEdge(first) {
-				w.out = append(w.out, zeroWidthSpace...)
-			}
+		if len(w.out) == w.closed && text != "" && w.syntax.needsEdge(firstRune(text)) {
+			w.out = append(w.out, zeroWidthSpace...)
 		}
 		w.out = append(w.out, text...)
 	}
 }
 
 func (w *writer) openMark(mark string) {
-	if last, size := utf8.DecodeLastRune(w.out); size > 0 && len(w.out) != w.opened && w.syntax.needsEdge(last) {
+	last, size := utf8.DecodeLastRune(w.out)
+	if size > 0 && len(w.out) != w.opened && w.syntax.needsEdge(last) {
 		w.out = append(w.out, zeroWidthSpace...)
 	}
 	w.out = append(w.out, mark...)
@@ -82,8 +82,10 @@ func (w *writer) closeMark(mark string) {
 }
 
 func (w *writer) begin(passage string) {
-	w.passage, w.out = passage, slices.Grow(w.out[:0], len(passage)+len(passage)/8)
-	w.opened, w.closed = -1, -1
+	w.passage = passage
+	w.out = slices.Grow(w.out[:0], len(passage)+len(passage)/8)
+	w.opened = -1
+	w.closed = -1
 }
 
 // finish returns what was written, without a copy if that is just the passage.
@@ -97,7 +99,8 @@ func (w *writer) finish() string {
 // plain returns the words of a passage, with each link's target after its label.
 func (w *writer) plain(doc document, start, end int) string {
 	var words strings.Builder
-	copied, at := start, start
+	copied := start
+	at := start
 	for text, f := range doc.pieces(start, end) {
 		at += len(text)
 		if f.role == link && text != f.target && (at == end || doc.formatAt(at).target != f.target) {
@@ -154,7 +157,8 @@ func (w *writer) writeLine(doc document, start int) {
 		w.line.coded = w.line.coded || f.role == codeSpan
 	}
 	implied := w.syntax.startLine(w)
-	written, at := 0, 0
+	written := 0
+	at := 0
 	for piece, f := range doc.pieces(start, start+len(text)) {
 		from := at
 		at += len(piece)
@@ -219,7 +223,7 @@ func (w *writer) putEscaped(text string) {
 			w.put(text)
 			return
 		}
-		w.put(text[:i], [...]string{"&amp;", "&lt;", "&gt;"}[strings.IndexByte("&<>", text[i])])
+		w.put(text[:i], html.EscapeString(text[i:i+1]))
 		text = text[i+1:]
 	}
 }

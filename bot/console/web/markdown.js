@@ -2,13 +2,13 @@
 import { call } from "./api.js";
 import { h } from "./dom.js";
 
-const tags = new Set("p h1 h2 h3 h4 h5 h6 blockquote ul ol li hr pre code em strong s a table tr th td".split(" "));
+const tags = new Set("div p h1 h2 h3 h4 h5 h6 blockquote ul ol li hr pre code em strong s a table tr th td".split(" "));
 
-function build({ tag, text, href, start, children = [] }) {
+function build({ tag, text, href, value, children = [] }) {
   const content = [text, children.map(build)];
   if (!tags.has(tag)) return content;
   if (tag === "a") return h("a", { href, title: href, target: "_blank", rel: "noopener noreferrer" }, content);
-  return h(tag, { start }, content);
+  return h(tag, { value }, content);
 }
 
 let known = new Map();
