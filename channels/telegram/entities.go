@@ -60,9 +60,13 @@ func (r *reader) text(text string, entities []entity) string {
 		}
 	}
 	if r.bot != nil && !r.begun && start < len(units) && units[start] == '/' {
-		// A command that was copied with its formatting must still begin with its slash.
+		// A command and its arguments must stay as typed, even if they were copied with their formatting.
+		lineEnd := len(units)
+		if i := slices.Index(units[start:], '\n'); i >= 0 {
+			lineEnd = start + i
+		}
 		entities = slices.DeleteFunc(entities, func(e entity) bool {
-			return e.Offset <= start && e.Type != "bot_command" && e.Type != "text_link"
+			return e.Offset < lineEnd && e.Type != "bot_command" && e.Type != "text_link"
 		})
 	}
 	r.begun = r.begun || start < len(units)

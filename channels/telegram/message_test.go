@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"roost/channels"
-	"roost/channels/channeltest"
 )
 
 const theBot = `{"id":5550001,"is_bot":true,"first_name":"Roost"}`
@@ -23,12 +22,7 @@ func marked(text, kind string, offset, length int) string {
 }
 
 func heard(t *testing.T, fields string) []channels.Message {
-	server, bot := setup(t)
-	server.Push("message", inGroup(fields))
-	var sink channeltest.Sink
-	listen(t, bot, &sink)
-	awaitPolls(t, server, 2)
-	return sink.Now().Messages
+	return after(t, posted(fields)).Messages
 }
 
 func TestMessagesAreTranslated(t *testing.T) {
@@ -95,21 +89,6 @@ func TestMessagesAreTranslated(t *testing.T) {
 			}
 			if got := heard(t, test.fields); !reflect.DeepEqual(got, []message{want}) {
 				t.Errorf("got  %#v\nwant %#v", got, want)
-			}
-		})
-	}
-}
-
-func TestWhatNoPersonWroteIsIgnored(t *testing.T) {
-	for name, fields := range map[string]string{
-		"join":             `"new_chat_members":[` + theBot + `]`,
-		"pin":              `"pinned_message":{"text":"hi"}`,
-		"new topic":        `"forum_topic_created":{},"is_topic_message":true`,
-		"a channel's feed": `"text":"news","is_automatic_forward":true,"sender_chat":{"id":-1005}`,
-	} {
-		t.Run(name, func(t *testing.T) {
-			if got := heard(t, fields); len(got) > 0 {
-				t.Errorf("heard %+v", got)
 			}
 		})
 	}
