@@ -53,7 +53,7 @@ func Suggest[S ~string](name S, known []S) string {
 	if len(known) == 0 {
 		return "there are none"
 	}
-	known = slices.Sorted(slices.Values(known))
+	known = slices.Compact(slices.Sorted(slices.Values(known)))
 	distance := func(s S) int {
 		return levenshtein.ComputeDistance(strings.ToLower(string(name)), strings.ToLower(string(s)))
 	}

@@ -158,6 +158,7 @@ func (c *converter) convertAccess() {
 			a.entry.Channels = c.slackChannels(a)
 		case channels.Discord:
 			a.entry.Guilds = c.discordGuilds(a)
+		case channels.Terminal: // it has no accounts
 		}
 	}
 }
