@@ -8,6 +8,8 @@ features:
   app_home:
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
+  agent_view:
+    agent_description: Ask your resident AI agents, beside whatever you are working on.
   slash_commands:
     - command: /roost
       description: Give Roost a command
@@ -17,6 +19,7 @@ oauth_config:
   scopes:
     bot:
       - app_mentions:read
+      - assistant:write
       - channels:history
       - chat:write
       - commands
@@ -26,16 +29,20 @@ oauth_config:
       - im:history
       - im:write
       - mpim:history
+      - reactions:read
       - reactions:write
       - users:read
 settings:
   event_subscriptions:
     bot_events:
+      - app_home_opened
       - app_mention
       - message.channels
       - message.groups
       - message.im
       - message.mpim
+      - reaction_added
+      - reaction_removed
   interactivity:
     is_enabled: true
   socket_mode_enabled: true

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	slackapi "github.com/slack-go/slack"
-
 	"roost/channels"
 )
 
@@ -21,7 +19,7 @@ const (
 
 // catchUp reads the gaps one at a time, which suits Slack's rate for history.
 func (l *listener) catchUp(ctx context.Context) {
-	for _, g := range l.ledger.openGaps() {
+	for _, g := range l.progress.openGaps() {
 		select {
 		case <-l.fill(ctx, g):
 		case <-ctx.Done():
@@ -42,7 +40,13 @@ func (l *listener) fill(ctx context.Context, g *gap) <-chan struct{} {
 			close(g.tried)
 			for wait := firstRetry; err != nil && ctx.Err() == nil; wait = min(2*wait, lastRetry) {
 				slog.Warn("Slack catch-up is incomplete", "chat", g.chat, "error", err)
-				if !passing(err) || !channels.Pause(ctx, max(wait, channels.Classify(err).RetryAfter)) || l.ledger.gapIn(g.chat) != g {
+				if !retryable(err) {
+					return
+				}
+				if !channels.Pause(ctx, max(wait, channels.Classify(err).RetryAfter)) {
+					return
+				}
+				if l.progress.gapIn(g.chat) != g { // a wider gap has replaced this one
 					return
 				}
 				err = l.recoverGap(ctx, g)
@@ -57,36 +61,39 @@ func (l *listener) recoverGap(ctx context.Context, g *gap) error {
 	missed := backlog{chat: g.chat, since: later(g.since, ago(horizon)), posts: map[timestamp]post{}}
 	unread := l.readBacklog(ctx, &missed)
 	switch {
-	case passing(unread):
+	case retryable(unread):
 		return unread
 	case answered(unread, "channel_not_found", "not_in_channel"):
-		l.stopOn(l.sink.Accept(nil, l.ledger.forget(g.chat)))
-		l.ledger.closeGap(g)
+		l.stopOn(l.sink.Accept(nil, l.progress.forget(g.chat)))
+		l.progress.closeGap(g)
 		return nil
 	case unread != nil: // a missing scope, say: take what there is, and leave the mark
 		missed.upTo = g.since
 	}
 
 	posts := slices.SortedFunc(maps.Values(missed.posts), func(a, b post) int { return a.TS.compare(b.TS) })
-	posts = slices.DeleteFunc(posts, func(p post) bool { return !p.byPerson(l.self) })
+	posts = slices.DeleteFunc(posts, func(p post) bool { return p.isOwn(l.self) })
 	messages := make([]channels.Message, len(posts))
 	for i, p := range posts {
-		var err error
-		if messages[i], err = l.message(ctx, p); err != nil {
+		message, err := l.message(ctx, p)
+		if err != nil {
 			return err
 		}
+		messages[i] = message
 	}
 	if err := ctx.Err(); err != nil {
 		return err // lookups were cut short, so the messages may lack names
 	}
-	if marks := l.ledger.filled(g, missed.upTo, posts); len(messages)+len(marks) > 0 {
+	byPeople := slices.DeleteFunc(posts, func(p post) bool { return !p.byPerson(l.self) })
+	marks := l.progress.filled(g, missed.upTo, byPeople)
+	if len(messages)+len(marks) > 0 {
 		if err := l.sink.Accept(messages, marks); err != nil {
 			l.stop(err)
 			return err
 		}
 	}
 	if unread == nil {
-		l.ledger.closeGap(g)
+		l.progress.closeGap(g)
 	}
 	return unread
 }
@@ -101,17 +108,15 @@ type backlog struct {
 	upTo timestamp
 }
 
-func (b *backlog) add(entry slackapi.Message) (isNew bool) {
-	p := postOf(b.chat, entry)
-	if isNew = p.TS.after(b.since); isNew {
+func (b *backlog) add(p post) {
+	if p.TS.after(b.since) {
 		b.posts[p.TS] = p
 	}
-	return isNew
 }
 
 func (l *listener) readBacklog(ctx context.Context, b *backlog) error {
 	mayHaveNews := map[timestamp]bool{}
-	for _, parent := range l.ledger.threadsIn(b.chat) {
+	for _, parent := range l.progress.threadsIn(b.chat) {
 		mayHaveNews[parent] = true
 	}
 	first := true
@@ -123,14 +128,15 @@ func (l *listener) readBacklog(ctx context.Context, b *backlog) error {
 		}
 		reachedSince := false
 		for _, entry := range page {
-			ts, latestReply := timestamp(entry.Timestamp), timestamp(entry.LatestReply)
-			mayHaveNews[ts] = latestReply.after(b.since)
+			mayHaveNews[entry.TS] = entry.LatestReply.after(b.since)
 			if first {
-				b.upTo = later(b.upTo, later(ts, latestReply))
+				b.upTo = later(b.upTo, later(entry.TS, entry.LatestReply))
 			}
-			reachedSince = !b.add(entry)
+			b.add(entry)
+			reachedSince = !entry.TS.after(b.since)
 		}
-		if first = false; reachedSince {
+		first = false
+		if reachedSince {
 			break
 		}
 	}

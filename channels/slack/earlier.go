@@ -1,64 +1,87 @@
 package slack
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"strings"
-
-	slackapi "github.com/slack-go/slack"
 
 	"roost/channels"
 )
 
-// Earlier gives the opening post even if it is the bot's own, since it says what the thread is about.
-func (b *Bot) Earlier(ctx context.Context, thread channels.Address, before channels.MessageID, limit int) ([]channels.Message, error) {
-	parent, end := timestamp(thread.Thread), timestamp(before)
-	if parent == "" || parent == end {
+// Earlier leaves out Slack's notices, unless one opens the thread.
+func (b *Bot) Earlier(ctx context.Context, at channels.Address, before channels.MessageID, limit int) ([]channels.Message, error) {
+	if before != "" && string(before) == string(at.Thread) {
 		return nil, nil
-	}
-	if !end.after(parent) { // a press, whose id is no timestamp
-		end = ago(-clockSkew)
 	}
 	self, err := b.whoAmI(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var opening, latest []slackapi.Message
-	for page, err := range b.pages(ctx, archive{chat: thread.Chat, thread: parent}) {
-		if err != nil {
-			return nil, err
+	var end timestamp
+	if timestamp(before).valid() { // the id of a press is no timestamp
+		end = timestamp(before)
+	}
+	wanted := func(p post) bool {
+		return !p.isNotice() && (before == "" || !p.isOwn(self))
+	}
+	var posts []post
+	err = b.inChat(ctx, at, func(at channels.Address) error {
+		source := archive{chat: at.Chat, thread: timestamp(at.Thread), latest: end}
+		if at.Thread == "" {
+			posts, err = b.latestInChat(ctx, source, max(limit, 0), wanted)
+		} else {
+			posts, err = b.latestInThread(ctx, source, max(limit, 0), wanted)
 		}
-		for _, entry := range page {
-			switch ts := timestamp(entry.Timestamp); {
-			case ts == parent: // it may head every page
-				opening = []slackapi.Message{entry}
-			case end.after(ts) && channels.UserID(entry.User) != self.ID:
-				latest = append(latest, entry)
-			}
-		}
-		latest = latest[max(len(latest)-max(limit, 0), 0):]
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	var messages []channels.Message
-	for _, entry := range slices.Concat(opening, latest) {
-		messages = append(messages, b.recollect(ctx, self, entry))
+	for _, p := range posts {
+		message := b.read(ctx, self, p)
+		message.Sender = p.nominalSender()
+		if message.Sender.Name == "" {
+			message.Sender.Name = b.people.namer(ctx)(message.Sender.ID)
+		}
+		messages = append(messages, message)
 	}
 	return messages, nil
 }
 
-func (b *Bot) recollect(ctx context.Context, self installation, entry slackapi.Message) channels.Message {
-	sender := channels.Sender{ID: channels.UserID(cmp.Or(entry.User, entry.BotID)), Name: entry.Username}
-	if entry.BotProfile != nil {
-		sender.Name = cmp.Or(sender.Name, entry.BotProfile.Name)
+func (b *Bot) latestInChat(ctx context.Context, source archive, limit int, wanted func(post) bool) ([]post, error) {
+	var posts []post
+	for page, err := range b.pages(ctx, source) {
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range page {
+			if len(posts) < limit && wanted(p) {
+				posts = append(posts, p)
+			}
+		}
+		if len(posts) == limit {
+			break
+		}
 	}
-	if sender.Name == "" {
-		sender.Name = b.people.namer(ctx)(sender.ID)
+	slices.Reverse(posts)
+	return posts, nil
+}
+
+func (b *Bot) latestInThread(ctx context.Context, source archive, limit int, wanted func(post) bool) ([]post, error) {
+	var opening, latest []post
+	for page, err := range b.pages(ctx, source) {
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range page {
+			switch {
+			case p.TS == source.thread: // the opening post may head every page
+				opening = []post{p}
+			case wanted(p) && (source.latest == "" || source.latest.after(p.TS)):
+				latest = append(latest, p)
+			}
+		}
+		latest = latest[max(len(latest)-limit, 0):]
 	}
-	words := []string{entry.Text}
-	for _, a := range entry.Attachments { // where alerting bots put most of what they say
-		words = append(words, a.Pretext, a.Title, a.Text)
-	}
-	wire := strings.Join(slices.DeleteFunc(words, func(s string) bool { return s == "" }), "\n")
-	text, _ := readable(wire, self.Identity, b.people.namer(ctx))
-	return channels.Message{ID: channels.MessageID(entry.Timestamp), Sender: sender, Text: text, Sent: timestamp(entry.Timestamp).time()}
+	return slices.Concat(opening, latest), nil
 }

@@ -13,25 +13,25 @@ const maxLabel = 75
 
 // Edit needs no plain fallback, as Slack shows any mrkdwn.
 func (b *Bot) Edit(ctx context.Context, id channels.MessageID, out channels.Outgoing) error {
-	chat, err := b.chatAt(ctx, out.To)
-	if err != nil {
-		return err
-	}
-	_, _, _, err = b.api.UpdateMessageContext(ctx, string(chat), string(id), content(out))
-	return classify("chat.update", err)
+	return b.inChat(ctx, out.To, func(at channels.Address) error {
+		return b.withTables(out.Part, func(blocks []slackapi.Block) error {
+			// An edit keeps the old blocks unless it lists none.
+			_, _, _, err := b.api.UpdateMessageContext(ctx, string(at.Chat), string(id), content(out), slackapi.MsgOptionBlocks(blocks...))
+			return classify("chat.update", err)
+		})
+	})
 }
 
 // Delete removes one of the bot's posts.
 func (b *Bot) Delete(ctx context.Context, at channels.Address, id channels.MessageID) error {
-	chat, err := b.chatAt(ctx, at)
-	if err != nil {
-		return err
-	}
-	_, _, err = b.api.DeleteMessageContext(ctx, string(chat), string(id))
+	err := b.inChat(ctx, at, func(at channels.Address) error {
+		_, _, err := b.api.DeleteMessageContext(ctx, string(at.Chat), string(id))
+		return classify("chat.delete", err)
+	})
 	if answered(err, "message_not_found", "channel_not_found") {
 		return nil
 	}
-	return classify("chat.delete", err)
+	return err
 }
 
 // content is what a post and an edit have in common. Buttons ride in an attachment, because

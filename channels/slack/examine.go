@@ -22,6 +22,7 @@ func (b *Bot) Examine(ctx context.Context) (findings []channels.Finding, err err
 	}
 	for _, scope := range []struct{ name, purpose string }{
 		{"app_mentions:read", "get mention events"},
+		{"assistant:write", "appear in Slack's agent pane"},
 		{"channels:history", "read public channels"},
 		{"chat:write", "answer"},
 		{"commands", "offer /roost"},
@@ -31,15 +32,29 @@ func (b *Bot) Examine(ctx context.Context) (findings []channels.Finding, err err
 		{"im:history", "read direct messages"},
 		{"im:write", "open direct chats"},
 		{"mpim:history", "read group DMs"},
-		{"reactions:write", "show that it is working"},
+		{"reactions:read", "see reactions to its messages"},
+		{"reactions:write", "react, or show in a direct chat that it is working"},
 		{"users:read", "learn who is writing"},
 	} {
 		if !slices.Contains(granted, scope.name) {
 			findings = append(findings, channels.Finding{
 				Problem: fmt.Sprintf("the bot lacks the %s scope, so it cannot %s", scope.name, scope.purpose),
-				Fix:     fixScope("auth.test", scope.name),
+				Fix:     fixMissing(scope.name),
 			})
 		}
 	}
 	return findings, nil
+}
+
+// fixMissing also names the settings that go with a scope, since a bot's token cannot read them.
+func fixMissing(scope string) string {
+	fix := fixScope("auth.test", scope)
+	switch scope {
+	case "assistant:write":
+		return "copy agent_view and the app_home_opened event from docs/slack-manifest.yaml to the app's manifest, " + fix
+	case "reactions:read":
+		return "subscribe to the bot events reaction_added and reaction_removed, " + fix
+	default:
+		return fix
+	}
 }

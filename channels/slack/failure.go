@@ -23,10 +23,12 @@ func classify(method string, err error) error {
 	}
 	failure := &channels.Failure{Kind: channels.Transient, Err: fmt.Errorf("slack %s: %w", method, err)}
 	throttle := func(wait time.Duration) {
-		failure.Kind, failure.RetryAfter = channels.Throttled, max(wait, time.Second)
+		failure.Kind = channels.Throttled
+		failure.RetryAfter = max(wait, time.Second)
 	}
-	blame := func(fix string) {
-		failure.Kind, failure.Err = channels.Misconfigured, fmt.Errorf("%w: %s", failure.Err, fix)
+	misconfigured := func(fix string) {
+		failure.Kind = channels.Misconfigured
+		failure.Err = fmt.Errorf("%w: %s", failure.Err, fix)
 	}
 
 	if limited, ok := errors.AsType[*slackapi.RateLimitedError](err); ok {
@@ -37,7 +39,7 @@ func classify(method string, err error) error {
 		case http.StatusTooManyRequests:
 			throttle(0)
 		case http.StatusNotFound:
-			blame(fixAPIRoot)
+			misconfigured(fixAPIRoot)
 		}
 	}
 	if answer, ok := errors.AsType[slackapi.SlackErrorResponse](err); ok {
@@ -46,13 +48,14 @@ func classify(method string, err error) error {
 		case "ratelimited", "rate_limited", "message_limit_exceeded":
 			throttle(0)
 		case "invalid_auth", "not_authed", "account_inactive", "token_revoked", "token_expired", "not_allowed_token_type":
-			blame(fixToken(method))
+			misconfigured(fixToken(method))
 		case "missing_scope":
-			blame(fixScope(method, answer.Needed))
+			misconfigured(fixScope(method, answer.Needed))
 		case "unknown_method":
-			blame(fixAPIRoot)
+			misconfigured(fixAPIRoot)
 		case "not_in_channel":
-			failure.Kind, failure.Err = channels.Refused, fmt.Errorf("%w: /invite the bot to the channel", failure.Err)
+			failure.Kind = channels.Refused
+			failure.Err = fmt.Errorf("%w: /invite the bot to the channel", failure.Err)
 		default:
 			failure.Kind = channels.Refused
 		}
@@ -76,8 +79,8 @@ func fixScope(method, needed string) string {
 	return fmt.Sprintf("add %s on the app's OAuth & Permissions page, then reinstall the app", cmp.Or(needed, "the scope"))
 }
 
-// passing reports a failure that a later attempt may not meet.
-func passing(err error) bool {
+// retryable reports a failure that a later attempt may not meet.
+func retryable(err error) bool {
 	return channels.FailedAs(err, channels.Transient) || channels.FailedAs(err, channels.Throttled)
 }
 

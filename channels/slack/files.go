@@ -1,47 +1,49 @@
 package slack
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io"
-	"net/http"
-	"slices"
+	"net/url"
 	"strings"
 	"time"
-
-	slackapi "github.com/slack-go/slack"
 
 	"roost/channels"
 )
 
-const (
-	maxUpload       = 1 << 30
-	transferTimeout = 10 * time.Minute
-)
+const transferTimeout = 10 * time.Minute
 
+// file is an upload, a snippet, a canvas, an email or a link to another service.
 type file struct {
-	ID       string `json:"id"`
-	Name     string `json:"name"`
-	Mimetype string `json:"mimetype"`
-	Size     int    `json:"size"`
-	External bool   `json:"is_external"` // a link to Google Drive or the like
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Title       string `json:"title"`
+	Mimetype    string `json:"mimetype"`
+	Mode        string `json:"mode"`
+	Access      string `json:"file_access"`
+	Size        int64  `json:"size"`
+	External    bool   `json:"is_external"` // a link to Google Drive or the like
+	URL         string `json:"url_private"`
+	DownloadURL string `json:"url_private_download"`
 }
 
-func filesOf(listed []slackapi.File) (files []file) {
-	for _, f := range listed {
-		files = append(files, file{ID: f.ID, Name: f.Name, Mimetype: f.Mimetype, Size: f.Size, External: f.IsExternal})
-	}
-	return files
+// isPage reports a file whose content Slack serves as HTML.
+func (f file) isPage() bool {
+	return f.Mimetype == "text/html" || f.Mimetype == "application/vnd.slack-docs" // a canvas
 }
 
 func (f file) attachment() channels.Attachment {
-	a := channels.Attachment{Kind: channels.File, Name: f.Name, Size: int64(f.Size)}
-	switch media, _, _ := strings.Cut(f.Mimetype, "/"); media {
-	case "image":
+	if f.Mode == "tombstone" || f.Mode == "hidden_by_limit" {
+		return channels.Unreadable("file that Slack has deleted or hidden")
+	}
+	a := channels.Attachment{Kind: channels.File, Name: cmp.Or(f.Name, f.Title), Size: f.Size}
+	media, _, _ := strings.Cut(f.Mimetype, "/")
+	switch {
+	case media == "image":
 		a.Kind = channels.Image
-	case "audio":
+	case media == "audio":
 		a.Kind = channels.Voice
+	case f.isPage() && !strings.Contains(strings.ToLower(a.Name), ".htm"): // a canvas or an email
+		a.Name = cmp.Or(f.Title, f.Name) + ".html"
 	}
 	if !f.External {
 		a.Ref = f.ID
@@ -49,53 +51,34 @@ func (f file) attachment() channels.Attachment {
 	return a
 }
 
-// Download takes a file's id as its Ref. The library sends the token to no host but Slack's.
-func (b *Bot) Download(ctx context.Context, attachment channels.Attachment, w io.Writer) error {
-	info, _, _, err := b.api.GetFileInfoContext(ctx, attachment.Ref, 1, 1)
+// describe completes a file from a channel shared with another company, whose events give only its id.
+func (b *Bot) describe(ctx context.Context, f file) file {
+	if f.Access != "check_file_info" {
+		return f
+	}
+	info, err := b.fileInfo(ctx, f.ID)
 	if err != nil {
-		return classify("files.info", err)
+		return f // Download tries again, and reports the failure
 	}
-	if info.IsExternal || info.URLPrivate == "" {
-		return channels.Refuse(errors.New("slack download: Slack does not hold the file's content"))
-	}
-	err = b.transfers.GetFileContext(ctx, info.URLPrivate, w)
-	if status, ok := errors.AsType[slackapi.StatusCodeError](err); ok && status.Code < http.StatusInternalServerError && status.Code != http.StatusTooManyRequests {
-		// A redirect is among these: it leads to the sign-in page.
-		return channels.Refuse(fmt.Errorf("slack download: the bot may not read the file: %w", err))
-	}
-	return classify("download", err)
+	return info.file
 }
 
-// Upload marks the file's caption with the Key, since such a post can carry no metadata.
-func (b *Bot) Upload(ctx context.Context, out channels.Outgoing, file channels.Upload) (channels.Uploaded, error) {
-	return channels.Uploaded{}, b.upload(ctx, out, file)
+// fileInfo is a file and the posts that hold it.
+type fileInfo struct {
+	file
+	Shares struct {
+		Public, Private map[channels.ChatID][]struct{ TS channels.MessageID }
+	} `json:"shares"`
 }
 
-func (b *Bot) upload(ctx context.Context, out channels.Outgoing, file channels.Upload) error {
-	size := file.Content.Size()
-	if size == 0 || size > maxUpload {
-		return channels.Refuse(fmt.Errorf("%s has %d bytes, and Slack takes files from 1 byte to %d GB", file.Name, size, maxUpload>>30))
-	}
-	chat, sent, err := b.prepare(ctx, out)
-	if sent != "" || err != nil {
-		return err
-	}
-	slot, err := b.api.GetUploadURLExternalContext(ctx, slackapi.GetUploadURLExternalParameters{FileName: file.Name, FileSize: int(size)})
+func (b *Bot) fileInfo(ctx context.Context, id string) (fileInfo, error) {
+	body, err := b.raw.call(ctx, "files.info", url.Values{"file": {id}})
 	if err != nil {
-		return classify("files.getUploadURLExternal", err)
+		return fileInfo{}, classify("files.info", err)
 	}
-	err = b.transfers.UploadToURL(ctx, slackapi.UploadToURLParameters{
-		UploadURL: slot.UploadURL, Filename: file.Name, Reader: io.NewSectionReader(file.Content, 0, size),
-	})
-	if err != nil {
-		return fmt.Errorf("slack upload: %w", err) // the next attempt gets a new slot
+	var answer struct {
+		File fileInfo `json:"file"`
 	}
-	caption := slackapi.NewSectionBlock(plainText(file.Name), nil, nil, slackapi.SectionBlockOptionBlockID(out.Key))
-	_, err = b.api.CompleteUploadExternalContext(ctx, slackapi.CompleteUploadExternalParameters{
-		Files:           []slackapi.FileSummary{{ID: slot.FileID, Title: file.Name}},
-		Channel:         string(chat),
-		ThreadTimestamp: string(out.To.Thread),
-		Blocks:          slackapi.Blocks{BlockSet: slices.Insert(buttonBlocks(out.Buttons), 0, slackapi.Block(caption))},
-	})
-	return classify("files.completeUploadExternal", err)
+	decodeLeniently(body, &answer)
+	return answer.File, nil
 }

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/slack-go/slack/socketmode"
-
 	"roost/channels"
 )
 
@@ -24,15 +22,13 @@ type invocation struct {
 	typed bool // a slash command, which Slack lets people type in chats that the bot is not in
 }
 
-// invocationIn finds the invocation in an envelope, if there is one.
-func invocationIn(envelope socketmode.Request) (in invocation, ok bool) {
-	switch envelope.Type {
-	case socketmode.RequestTypeSlashCommands:
-		in = commandIn(envelope.Payload)
-	case socketmode.RequestTypeInteractive:
-		in = pressIn(envelope.Payload)
+// routeInvocation handles a command or a press, and skips every other interaction.
+func (l *listener) routeInvocation(in invocation, envelopeID string) (channels.ChatID, handler) {
+	if in.id == "" || in.by == "" || in.at.Chat == "" || !strings.HasPrefix(in.text, "/") {
+		id := cmp.Or(in.id, channels.MessageID(envelopeID))
+		return l.skip(in.at, id, in.by, "it is neither one of Roost's buttons nor its command")
 	}
-	return in, in.id != "" && in.by != "" && in.at.Chat != "" && strings.HasPrefix(in.text, "/")
+	return in.at.Chat, func(ctx context.Context, d delivery) error { return l.invoke(ctx, d, in) }
 }
 
 // commandIn ignores the command's own name, so that an operator may choose another.
@@ -43,7 +39,7 @@ func commandIn(payload json.RawMessage) invocation {
 		Chat    channels.ChatID    `json:"channel_id"`
 		Text    string             `json:"text"`
 	}
-	_ = json.Unmarshal(payload, &command) // what is malformed stays empty
+	decodeLeniently(payload, &command)
 	text := "/" + cmp.Or(strings.TrimPrefix(strings.TrimSpace(command.Text), "/"), "help")
 	return invocation{id: command.Trigger, by: command.User, at: addressOf(command.Chat, "", command.User), text: text, typed: true}
 }
@@ -56,28 +52,26 @@ func pressIn(payload json.RawMessage) invocation {
 		Message post
 		Actions [1]struct{ Value string }
 	}
-	_ = json.Unmarshal(payload, &press) // what is malformed stays empty
+	decodeLeniently(payload, &press)
 	at := addressOf(press.Channel.ID, press.Message.parent(), press.User.ID)
 	return invocation{id: press.Trigger, by: press.User.ID, at: at, text: press.Actions[0].Value}
 }
 
 // invoke stores an invocation when its turn comes, and then acknowledges it.
-func (l *listener) invoke(ctx context.Context, envelopeID string, in invocation, turn <-chan struct{}, deadline time.Time) error {
-	patient, cancel := context.WithDeadline(ctx, deadline)
+func (l *listener) invoke(ctx context.Context, d delivery, in invocation) error {
+	patient, cancel := context.WithDeadline(ctx, d.deadline)
 	defer cancel()
 	sender, err := l.sender(patient, in.by)
-	text, elsewhere := in.text, false
 	if in.typed {
-		text, _ = readable(in.text, l.self.Identity, l.people.namer(patient))
-		_, _, unread := l.page(patient, archive{chat: in.at.Chat, oldest: ago(0)}, "")
-		elsewhere = answered(unread, "channel_not_found", "not_in_channel")
+		in.text, _ = readable(in.text, l.self.Identity, l.people.namer(patient))
 	}
-	<-turn
+	elsewhere := in.typed && l.isOutside(patient, in.at.Chat)
+	<-d.turn
 
 	switch {
 	case elsewhere:
-		return l.socket.ackSaying(envelopeID, notHere)
-	case passing(err):
+		return l.socket.ackSaying(d.envelopeID, notHere)
+	case retryable(err):
 		// With no ack, Slack tells the person that it did not work.
 		slog.Warn("Slack command dropped, as its sender could not be looked up", "chat", in.at.Chat, "error", err)
 		return nil
@@ -86,10 +80,13 @@ func (l *listener) invoke(ctx context.Context, envelopeID string, in invocation,
 	}
 	message := channels.Message{
 		Address: in.at, ID: in.id, Sender: sender, Team: l.self.team,
-		Text: text, Addressed: true, Kind: channels.Invoked, Sent: time.Now(),
+		Text: in.text, Addressed: true, Kind: channels.Invoked, Sent: time.Now(),
 	}
-	if err := l.sink.Accept([]channels.Message{message}, nil); err != nil {
-		return err
-	}
-	return l.socket.ack(envelopeID)
+	return l.accept(d, message, nil)
+}
+
+// isOutside reports that Slack says the bot is not in a chat.
+func (b *Bot) isOutside(ctx context.Context, chat channels.ChatID) bool {
+	_, _, err := b.page(ctx, archive{chat: chat, oldest: ago(0)}, "")
+	return answered(err, "channel_not_found", "not_in_channel")
 }

@@ -38,8 +38,9 @@ type listener struct {
 	self       installation
 	sink       channels.Sink
 	socket     *socket
-	ledger     *ledger
-	turns      turns
+	progress   *progress
+	queues     chatQueues
+	twins      twins
 	background sync.WaitGroup
 	stop       context.CancelCauseFunc
 }
@@ -54,27 +55,28 @@ func (b *Bot) listenOnce(ctx context.Context, self installation, sink channels.S
 		return err
 	}
 	ctx, stop := context.WithCancelCause(ctx)
-	l := &listener{Bot: b, self: self, sink: sink, socket: socket, ledger: newLedger(marks), stop: stop}
+	l := &listener{Bot: b, self: self, sink: sink, socket: socket, progress: newProgress(marks), stop: stop}
 	l.background.Go(func() { socket.keepUntil(ctx) })
 	stop(l.receive(ctx))
 	l.background.Wait()
 	return context.Cause(ctx)
 }
 
+// delivery is one envelope on its way to the store.
+type delivery struct {
+	envelopeID string
+	turn       <-chan struct{} // closed when the chat's earlier envelopes are done
+	deadline   time.Time       // when lookups must give up
+}
+
+// handler stores what an envelope holds, and then acknowledges the envelope.
+type handler func(context.Context, delivery) error
+
 // receive handles envelopes until the socket ends, and finishes those that it has begun.
 func (l *listener) receive(ctx context.Context) error {
 	var handlers sync.WaitGroup
 	defer handlers.Wait()
 	slots := make(chan struct{}, maxInFlight)
-	start := func(chat channels.ChatID, handle func(turn <-chan struct{}) error) {
-		turn, done := l.turns.take(chat)
-		slots <- struct{}{}
-		handlers.Go(func() {
-			l.stopOn(handle(turn))
-			done()
-			<-slots
-		})
-	}
 	for {
 		envelope, err := l.socket.next()
 		if err != nil {
@@ -83,49 +85,86 @@ func (l *listener) receive(ctx context.Context) error {
 		if envelope.Type == socketmode.RequestTypeHello {
 			// From here on events arrive live, so history need only reach this far.
 			l.background.Go(func() { l.catchUp(ctx) })
+			continue
 		}
-		deadline := time.Now().Add(patience)
-		if p, ok := postIn(envelope); ok && p.byPerson(l.self) {
-			start(p.Chat, func(turn <-chan struct{}) error { return l.handle(ctx, envelope.EnvelopeID, p, turn, deadline) })
-		} else if in, ok := invocationIn(envelope); ok {
-			start(in.at.Chat, func(turn <-chan struct{}) error { return l.invoke(ctx, envelope.EnvelopeID, in, turn, deadline) })
-		} else {
+		chat, handle := l.route(envelope)
+		if handle == nil {
 			l.stopOn(l.socket.ack(envelope.EnvelopeID))
+			continue
 		}
+		turn, done := l.queues.take(chat)
+		d := delivery{envelopeID: envelope.EnvelopeID, turn: turn, deadline: time.Now().Add(patience)}
+		slots <- struct{}{}
+		handlers.Go(func() {
+			l.stopOn(handle(ctx, d))
+			done()
+			<-slots
+		})
 	}
 }
 
-// handle stores a live post when its turn comes, and then acknowledges it.
-func (l *listener) handle(ctx context.Context, envelopeID string, p post, turn <-chan struct{}, deadline time.Time) error {
-	patient, cancel := context.WithDeadline(ctx, deadline)
+// builder makes the report of an event. Its context ends at the delivery's deadline.
+type builder func(context.Context) (channels.Message, error)
+
+// prepare builds a message and waits for its turn. What the chat missed comes first, if it can be had in time.
+func (l *listener) prepare(ctx context.Context, d delivery, chat channels.ChatID, build builder) (channels.Message, error) {
+	patient, cancel := context.WithDeadline(ctx, d.deadline)
 	defer cancel()
-	// What the chat missed comes first, if it can be had in time.
-	caughtUp := l.fill(ctx, l.ledger.gapIn(p.Chat))
-	message, err := l.message(patient, p)
+	caughtUp := l.fill(ctx, l.progress.gapIn(chat))
+	message, err := build(patient)
 	select {
 	case <-caughtUp:
 	case <-patient.Done():
 	}
-	<-turn
+	<-d.turn
+	return message, err
+}
 
-	switch {
-	case ctx.Err() != nil: // an earlier post may not be stored, and this one's mark would hide it
-		return ctx.Err()
-	case passing(err):
-		slog.Warn("Slack message put off until its sender can be looked up", "chat", p.Chat, "error", err)
-		gap, marks := l.ledger.missed(p)
-		if err := l.sink.Accept(nil, marks); err != nil {
+// storePost handles a person's new post, which moves its chat's mark.
+func (l *listener) storePost(p post, build builder) handler {
+	return func(ctx context.Context, d delivery) error {
+		message, err := l.prepare(ctx, d, p.Chat, build)
+		switch {
+		case ctx.Err() != nil: // an earlier post may not be stored, and this one's mark would hide it
+			return ctx.Err()
+		case retryable(err):
+			slog.Warn("Slack message put off until its sender can be looked up", "chat", p.Chat, "error", err)
+			gap, marks := l.progress.missed(p)
+			if err := l.sink.Accept(nil, marks); err != nil {
+				return err
+			}
+			l.fill(ctx, gap)
+			return nil
+		case err != nil:
 			return err
 		}
-		l.fill(ctx, gap)
-		return nil
-	case err != nil:
+		return l.accept(d, message, l.progress.heard(p))
+	}
+}
+
+// storeEvent handles an event that history could not give back, and that so moves no mark.
+func (l *listener) storeEvent(chat channels.ChatID, build builder) handler {
+	return func(ctx context.Context, d delivery) error {
+		message, err := l.prepare(ctx, d, chat, build)
+		switch {
+		case ctx.Err() != nil: // the post that the event concerns may not be stored
+			return ctx.Err()
+		case retryable(err):
+			// With no ack, Slack offers the event again.
+			slog.Warn("Slack event put off until its sender can be looked up", "chat", chat, "error", err)
+			return nil
+		case err != nil:
+			return err
+		}
+		return l.accept(d, message, nil)
+	}
+}
+
+func (l *listener) accept(d delivery, message channels.Message, marks channels.Marks) error {
+	if err := l.sink.Accept([]channels.Message{message}, marks); err != nil {
 		return err
 	}
-	if err := l.sink.Accept([]channels.Message{message}, l.ledger.heard(p)); err != nil {
-		return err
-	}
-	return l.socket.ack(envelopeID)
+	return l.socket.ack(d.envelopeID)
 }
 
 func (l *listener) stopOn(err error) {

@@ -67,7 +67,7 @@ func TestTextIsWhatThePersonSees(t *testing.T) {
 		{bot + ": /whoami", "/whoami", true},
 		{"ask " + bot + " or <@U2> or <@U404>", "ask @roost or @Ben or @U404", true},
 		{"&lt;@" + slacktest.BotUser + "&gt; &amp;lt; &copy", bot + " &lt; &copy", false},
-		{"<https://a.test/?x=1&amp;y=2|the docs> <https://b.test>", "the docs (https://a.test/?x=1&y=2) https://b.test", false},
+		{"<https://a.test/?x=1&amp;y=2|the docs> <https://b.test>", "[the docs](https://a.test/?x=1&y=2) https://b.test", false},
 		{"<http://c.test|c.test> <mailto:a@c.test|a@c.test>", "c.test a@c.test", false},
 		{"<#C2|general> <#C3|> <!here> <!subteam^S1|@ops> <!date^1^{date}|1 January>", "#general #C3 @here @ops 1 January", false},
 		{"never <closed", "never <closed", false},

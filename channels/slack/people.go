@@ -82,12 +82,13 @@ func (d *directory) find(ctx context.Context, id channels.UserID) (person, error
 
 // namer names the people mentioned in one message, or gives "".
 func (d *directory) namer(ctx context.Context) func(channels.UserID) string {
-	asked := 0
+	names := map[channels.UserID]string{}
 	return func(id channels.UserID) string {
-		if asked++; asked > maxMentions {
-			return ""
+		if name, asked := names[id]; asked || len(names) >= maxMentions {
+			return name
 		}
 		p, _ := d.find(ctx, id)
+		names[id] = p.name
 		return p.name
 	}
 }
@@ -116,7 +117,8 @@ func (d *directory) start(ctx context.Context, id channels.UserID) (*lookup, err
 func (d *directory) ask(ctx context.Context, id channels.UserID, l *lookup) {
 	defer close(l.done)
 	user, err := d.api.GetUserInfoContext(ctx, string(id))
-	switch err = classify("users.info", err); {
+	err = classify("users.info", err)
+	switch {
 	case err == nil:
 		l.person = personOf(user)
 	case channels.FailedAs(err, channels.Refused): // an answer too: Slack hides some outsiders
@@ -126,7 +128,8 @@ func (d *directory) ask(ctx context.Context, id channels.UserID, l *lookup) {
 		defer d.mu.Unlock()
 		delete(d.lookups, id)
 		if wait := channels.Classify(err).RetryAfter; wait > 0 {
-			d.throttled, d.throttledUntil = err, time.Now().Add(wait)
+			d.throttled = err
+			d.throttledUntil = time.Now().Add(wait)
 		}
 	}
 }

@@ -19,74 +19,104 @@ const (
 
 // Send posts in the address's thread, or at the top level if it has none.
 func (b *Bot) Send(ctx context.Context, out channels.Outgoing) (channels.MessageID, error) {
-	chat, sent, err := b.prepare(ctx, out)
-	if sent != "" || err != nil {
-		return sent, err
-	}
+	var id channels.MessageID
+	err := b.inChat(ctx, out.To, func(at channels.Address) error {
+		earlier, err := b.earlierAttempt(ctx, at, out)
+		if err != nil {
+			return err
+		}
+		if earlier != nil {
+			id = channels.MessageID(earlier.TS)
+			return nil
+		}
+		return b.withTables(out.Part, func(blocks []slackapi.Block) error {
+			id, err = b.post(ctx, at, out, blocks)
+			return err
+		})
+	})
+	return id, err
+}
+
+func (b *Bot) post(ctx context.Context, at channels.Address, out channels.Outgoing, blocks []slackapi.Block) (channels.MessageID, error) {
 	options := []slackapi.MsgOption{
 		content(out),
 		slackapi.MsgOptionMetadata(slackapi.SlackMetadata{EventType: metadataType, EventPayload: map[string]any{metadataKey: out.Key}}),
 	}
-	if out.To.Thread != "" {
-		options = append(options, slackapi.MsgOptionTS(string(out.To.Thread)))
+	if at.Thread != "" {
+		options = append(options, slackapi.MsgOptionTS(string(at.Thread)))
 	}
-	_, ts, err := b.api.PostMessageContext(ctx, string(chat), options...)
+	if len(blocks) > 0 {
+		options = append(options, slackapi.MsgOptionBlocks(blocks...))
+	}
+	_, ts, err := b.api.PostMessageContext(ctx, string(at.Chat), options...)
 	if err == nil && ts == "" {
 		err = errors.New("the answer names no message")
 	}
 	return channels.MessageID(ts), classify("chat.postMessage", err)
 }
 
-// prepare finds the chat to post in, and the post if an earlier attempt has already made it.
-func (b *Bot) prepare(ctx context.Context, out channels.Outgoing) (chat channels.ChatID, sent channels.MessageID, err error) {
-	if chat, err = b.chatAt(ctx, out.To); err != nil || !out.MaybeSent {
-		return chat, "", err
+// inChat calls act with an address that has a Chat. A direct chat belongs to one bot, so an address stored
+// before the account's token was replaced names a chat that this bot cannot see. The person is then reached in a new one.
+func (b *Bot) inChat(ctx context.Context, at channels.Address, act func(channels.Address) error) error {
+	var notFound error
+	if at.Chat != "" {
+		err := act(at)
+		if !at.Direct() || !answered(err, "channel_not_found") {
+			return err
+		}
+		notFound = err
+		at.Thread = ""
 	}
-	if sent, err = b.findSent(ctx, chat, out); !passing(err) {
-		err = nil // if history can never be read, a repeat is better than a loss
+	chat, err := b.directChat(ctx, at.User)
+	if err != nil {
+		return err
 	}
-	return chat, sent, err
+	if chat == at.Chat {
+		return notFound
+	}
+	at.Chat = chat
+	return act(at)
 }
 
-func (b *Bot) chatAt(ctx context.Context, to channels.Address) (channels.ChatID, error) {
-	if to.Chat != "" {
-		return to.Chat, nil
-	}
-	chat, _, _, err := b.api.OpenConversationContext(ctx, &slackapi.OpenConversationParameters{Users: []string{string(to.User)}})
+func (b *Bot) directChat(ctx context.Context, with channels.UserID) (channels.ChatID, error) {
+	chat, _, _, err := b.api.OpenConversationContext(ctx, &slackapi.OpenConversationParameters{Users: []string{string(with)}})
 	switch {
 	case answered(err, "missing_scope"):
-		return channels.ChatID(to.User), nil // good for posting, though not for reading history
+		return channels.ChatID(with), nil // good for posting, though not for reading history
 	case err != nil:
 		return "", classify("conversations.open", err)
 	}
 	return channels.ChatID(chat.ID), nil
 }
 
-// findSent looks for an earlier attempt that arrived, and gives "" if none did.
-func (b *Bot) findSent(ctx context.Context, chat channels.ChatID, out channels.Outgoing) (channels.MessageID, error) {
+// earlierAttempt finds the post that an earlier attempt made, and gives nil if none arrived.
+func (b *Bot) earlierAttempt(ctx context.Context, at channels.Address, out channels.Outgoing) (*post, error) {
+	if !out.MaybeSent {
+		return nil, nil
+	}
 	self, err := b.whoAmI(ctx)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	since := later(timestampOf(out.Queued.Add(-clockSkew)), ago(horizon))
-	for page, err := range b.pages(ctx, archive{chat: chat, thread: timestamp(out.To.Thread), oldest: since}) {
-		if err != nil {
-			return "", err
+	for page, err := range b.pages(ctx, archive{chat: at.Chat, thread: timestamp(at.Thread), oldest: since}) {
+		// If history can never be read, a repeat is better than a loss.
+		if retryable(err) {
+			return nil, err
 		}
 		for _, entry := range page {
-			if channels.UserID(entry.User) == self.ID && carries(entry, out.Key) {
-				return channels.MessageID(entry.Timestamp), nil
+			if entry.isOwn(self) && entry.hasKey(out.Key) {
+				return &entry, nil
 			}
 		}
 	}
-	return "", nil
+	return nil, nil
 }
 
-// carries looks for a key in a post's metadata, or in an upload's caption.
-func carries(entry slackapi.Message, key string) bool {
-	if entry.Metadata.EventType == metadataType {
-		return entry.Metadata.EventPayload[metadataKey] == key
+// hasKey looks for a key in a post's metadata, or in an upload's caption.
+func (p post) hasKey(key string) bool {
+	if p.Metadata.Type == metadataType {
+		return string(p.Metadata.Payload.Key) == key
 	}
-	blocks := entry.Blocks.BlockSet
-	return len(entry.Files) > 0 && len(blocks) > 0 && blocks[0].ID() == key
+	return len(p.Files) > 0 && len(p.Blocks) > 0 && p.Blocks[0].BlockID == key
 }

@@ -33,32 +33,40 @@ type Options struct {
 	Proxy     channels.Proxy
 }
 
-// Bot is a channels.Channel with every optional ability but channels.Registrar: the manifest declares the command.
+// Bot is a channels.Channel with every optional ability that Slack needs. The manifest declares the command.
 type Bot struct {
-	api       *slackapi.Client
-	transfers *slackapi.Client // for files' content: it waits longer, and follows no redirect
-	people    *directory
-	needStaff bool
-	deafAfter time.Duration
+	api        *slackapi.Client
+	uploads    *slackapi.Client // waits longer than api, and follows no redirect
+	raw        *rawClient
+	proxy      channels.Proxy
+	people     *directory
+	needStaff  bool
+	deafAfter  time.Duration
+	indicators indicators
+	status     feature
+	tables     feature
 }
 
 // New does no I/O.
 func New(options Options) *Bot {
-	root := strings.TrimRight(cmp.Or(options.APIRoot, defaultAPIRoot), "/")
+	endpoint := strings.TrimRight(cmp.Or(options.APIRoot, defaultAPIRoot), "/") + "/api/"
 	client := func(httpClient *http.Client) *slackapi.Client {
 		return slackapi.New(options.BotToken,
 			slackapi.OptionAppLevelToken(options.AppToken),
-			slackapi.OptionAPIURL(root+"/api/"),
+			slackapi.OptionAPIURL(endpoint),
 			slackapi.OptionHTTPClient(httpClient),
 		)
 	}
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	connections := http.DefaultTransport.(*http.Transport).Clone()
-	connections.MaxIdleConnsPerHost = connections.MaxIdleConns // without HTTP/2, each send in flight has its own
-	api := client(&http.Client{Timeout: requestTimeout, Transport: connections})
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.Proxy = options.Proxy
+	transport.MaxIdleConnsPerHost = transport.MaxIdleConns // without HTTP/2, each send in flight has its own
+	noRedirects := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	api := client(&http.Client{Transport: transport, Timeout: requestTimeout})
 	return &Bot{
 		api:       api,
-		transfers: client(&http.Client{Timeout: transferTimeout, CheckRedirect: stay}),
+		uploads:   client(&http.Client{Transport: transport, Timeout: transferTimeout, CheckRedirect: noRedirects}),
+		raw:       &rawClient{endpoint: endpoint, token: options.BotToken, transport: transport},
+		proxy:     options.Proxy,
 		people:    newDirectory(api),
 		needStaff: options.NeedStaff,
 		deafAfter: cmp.Or(options.DeafAfter, defaultDeafAfter),
@@ -72,7 +80,8 @@ func (b *Bot) Identify(ctx context.Context) (channels.Identity, error) {
 		return channels.Identity{}, err
 	}
 	// Slack hands out few socket addresses, and throttles only a token that it knows.
-	if _, err := b.socketURL(ctx); err != nil && !channels.FailedAs(err, channels.Throttled) {
+	_, err = b.socketURL(ctx)
+	if err != nil && !channels.FailedAs(err, channels.Throttled) {
 		return channels.Identity{}, err
 	}
 	return self.Identity, nil
@@ -90,7 +99,8 @@ func (*Bot) Pace() channels.Pace {
 // installation is the app in one workspace.
 type installation struct {
 	channels.Identity
-	team channels.TeamID
+	team  channels.TeamID
+	botID string
 }
 
 func (b *Bot) whoAmI(ctx context.Context) (installation, error) {
@@ -101,5 +111,6 @@ func (b *Bot) whoAmI(ctx context.Context) (installation, error) {
 	return installation{
 		Identity: channels.Identity{ID: channels.UserID(auth.UserID), Name: auth.User},
 		team:     channels.TeamID(auth.TeamID),
+		botID:    auth.BotID,
 	}, nil
 }

@@ -2,7 +2,6 @@ package slack
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -42,7 +41,11 @@ func (b *Bot) dial(ctx context.Context, alive func()) (*socket, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
-	conn, _, err := websocket.DefaultDialer.DialContext(ctx, url, nil) //nolint:bodyclose // the dialer owns the body
+	dialer, err := socketDialer(ctx, b.proxy, url)
+	if err != nil {
+		return nil, fmt.Errorf("slack socket: %w", err)
+	}
+	conn, _, err := dialer.DialContext(ctx, url, nil) //nolint:bodyclose // the dialer owns the body
 	if err != nil {
 		return nil, fmt.Errorf("slack socket: %w", err)
 	}
@@ -52,7 +55,12 @@ func (b *Bot) dial(ctx context.Context, alive func()) (*socket, error) {
 		return s.extendDeadline()
 	}
 	pong := conn.PingHandler()
-	conn.SetPingHandler(func(data string) error { return errors.Join(heard(data), pong(data)) })
+	conn.SetPingHandler(func(data string) error {
+		if err := heard(data); err != nil {
+			return err
+		}
+		return pong(data)
+	})
 	conn.SetPongHandler(heard)
 	return s, nil
 }
@@ -90,7 +98,7 @@ func (s *socket) next() (socketmode.Request, error) {
 	}
 	s.alive()
 	// A malformed envelope still yields its id, if it has one, and so gets its ack.
-	_ = json.Unmarshal(frame, &envelope)
+	decodeLeniently(frame, &envelope)
 	if envelope.Type == socketmode.RequestTypeDisconnect {
 		return envelope, disconnection(envelope.Reason)
 	}
@@ -128,11 +136,10 @@ func (s *socket) ackSaying(envelopeID, text string) error {
 func (s *socket) respond(response socketmode.Response) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	err := errors.Join(
-		s.conn.SetWriteDeadline(time.Now().Add(s.deafAfter)),
-		s.conn.WriteJSON(response),
-	)
-	if err != nil {
+	if err := s.conn.SetWriteDeadline(time.Now().Add(s.deafAfter)); err != nil {
+		return fmt.Errorf("slack socket: %w", err)
+	}
+	if err := s.conn.WriteJSON(response); err != nil {
 		return fmt.Errorf("slack socket: %w", err)
 	}
 	return nil

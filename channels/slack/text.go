@@ -3,6 +3,7 @@ package slack
 import (
 	"cmp"
 	"strings"
+	"unicode/utf8"
 
 	"roost/channels"
 )
@@ -23,18 +24,55 @@ func readable(wire string, bot channels.Identity, nameOf func(channels.UserID) s
 		wire = after
 
 		target, label, _ := strings.Cut(unescape(reference), "|")
-		switch user, isUser := strings.CutPrefix(target, "@"); {
+		user, isUser := strings.CutPrefix(target, "@")
+		switch {
 		case !isUser:
 			out.WriteString(shown(target, label))
-		case channels.UserID(user) != bot.ID:
+		case bot.ID == "" || channels.UserID(user) != bot.ID:
 			out.WriteString("@" + cmp.Or(nameOf(channels.UserID(user)), label, user))
 		case strings.TrimSpace(out.String()) == "":
-			mentioned, wire = true, strings.TrimPrefix(strings.TrimPrefix(wire, ":"), ",")
+			mentioned = true
+			wire = trimSeparator(wire)
 		default:
 			mentioned = true
 			out.WriteString("@" + bot.Name)
 		}
 	}
+}
+
+// trimSeparator removes the colon or comma with which people follow a name.
+func trimSeparator(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if strings.ContainsRune(":,：，、،", first) {
+		return text[size:]
+	}
+	return text
+}
+
+// mentions reports whether wire text mentions a user.
+func mentions(wire string, user channels.UserID) bool {
+	reference := "<@" + string(user)
+	return strings.Contains(wire, reference+">") || strings.Contains(wire, reference+"|")
+}
+
+// withLabels names the channels and user groups in words, which come from blocks and have only ids.
+// The post's text has the names.
+func withLabels(words, text string) string {
+	for piece := range strings.SplitSeq(text, "<") {
+		reference, _, closed := strings.Cut(piece, ">")
+		target, _, labelled := strings.Cut(reference, "|")
+		if closed && labelled {
+			words = strings.ReplaceAll(words, "<"+target+">", "<"+reference+">")
+		}
+	}
+	return words
+}
+
+// escape puts text in wire form.
+func escape(text string) string {
+	text = strings.ReplaceAll(text, "&", "&amp;")
+	text = strings.ReplaceAll(text, "<", "&lt;")
+	return strings.ReplaceAll(text, ">", "&gt;")
 }
 
 // shown words a reference to a channel, a crowd, a date or a link.
@@ -44,12 +82,20 @@ func shown(target, label string) string {
 		return "#" + cmp.Or(label, target[1:])
 	case strings.HasPrefix(target, "!"):
 		return cmp.Or(label, "@"+target[1:])
-	case label == "":
-		return target
+	default:
+		return markdownLink(label, target)
 	}
+}
+
+func markdownLink(label, target string) string {
 	// Slack links bare hosts, mail addresses and phone numbers by adding a scheme.
-	if _, bare, _ := strings.Cut(target, ":"); label == target || label == strings.TrimPrefix(bare, "//") {
+	_, bare, _ := strings.Cut(target, ":")
+	switch label {
+	case "":
+		return target
+	case target, strings.TrimPrefix(bare, "//"):
 		return label
+	default:
+		return "[" + label + "](" + target + ")"
 	}
-	return label + " (" + target + ")"
 }

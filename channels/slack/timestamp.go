@@ -19,6 +19,8 @@ func (ts timestamp) time() time.Time {
 	return time.UnixMicro(sinceEpoch.Microseconds())
 }
 
+func (ts timestamp) valid() bool { return ts.time().UnixMicro() > 0 }
+
 func (ts timestamp) compare(other timestamp) int {
 	if ts.usual() && other.usual() {
 		return cmp.Compare(ts, other)

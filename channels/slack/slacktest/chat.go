@@ -52,6 +52,7 @@ func (s *Server) post(form url.Values) answer {
 		Text:        form.Get("text"),
 		Metadata:    json.RawMessage(form.Get("metadata")),
 		Attachments: json.RawMessage(form.Get("attachments")),
+		Blocks:      json.RawMessage(form.Get("blocks")),
 	}
 	if s.isPerson(m.chat) {
 		m.chat = directChat(channels.UserID(m.chat))
@@ -74,15 +75,21 @@ func (s *Server) isPerson(chat channels.ChatID) bool {
 // compose checks a post or an edit, and gives it as a reader sees it or else an error code.
 func (s *Server) compose(m *message, form url.Values) (_ channeltest.Post, code string) {
 	buttons, valid := readAttachments(m.Attachments)
-	if !valid || form.Has("blocks") {
+	if !valid {
 		return channeltest.Post{}, "invalid_attachments"
 	}
-	if strings.Contains(m.Text, "://") && (form.Get("unfurl_links") != "false" || form.Get("unfurl_media") != "false") {
+	if strings.Contains(m.Text+string(m.Blocks), "://") && (form.Get("unfurl_links") != "false" || form.Get("unfurl_media") != "false") {
 		s.tb.Errorf("slacktest: Slack would fetch the links in %q", m.Text)
 	}
 	parse := form.Get("parse")
 	linkNames := form.Get("link_names") == "1" || form.Get("link_names") == "true" || parse == "full" || parse == "" && m.TS != ""
 	text, pinged := display(m.Text, linkNames)
+	if len(m.Blocks) > 0 && string(m.Blocks) != "[]" { // the text is then only the notification
+		text, pinged, code = s.displayBlocks(m.Blocks)
+		if code != "" {
+			return channeltest.Post{}, code
+		}
+	}
 	return channeltest.Post{ID: m.TS, Text: text, Raw: m.Text, Pinged: pinged, Buttons: buttons}, flaw(m)
 }
 
@@ -123,6 +130,9 @@ func (s *Server) update(form url.Values) answer {
 	edited.Text = form.Get("text")
 	if form.Has("attachments") {
 		edited.Attachments = json.RawMessage(form.Get("attachments"))
+	}
+	if form.Has("blocks") {
+		edited.Blocks = json.RawMessage(form.Get("blocks"))
 	}
 	post, code := s.compose(&edited, form)
 	switch {
@@ -167,42 +177,4 @@ func flaw(m *message) string {
 		return "invalid_metadata_format"
 	}
 	return ""
-}
-
-func (s *Server) reactedTo(form url.Values) *message {
-	return s.find(channels.ChatID(form.Get("channel")), channels.MessageID(form.Get("timestamp")))
-}
-
-// addReaction counts as typing, which Slack has no other sign for.
-func (s *Server) addReaction(form url.Values) answer {
-	m := s.reactedTo(form)
-	switch {
-	case m == nil:
-		return refuse("message_not_found")
-	case slices.Contains(m.reactions, form.Get("name")):
-		return refuse("already_reacted")
-	}
-	m.reactions = append(m.reactions, form.Get("name"))
-	s.transcript.Record(func(a *channeltest.Activity) { a.Typing = append(a.Typing, m.chat) })
-	return succeed(object{})
-}
-
-func (s *Server) removeReaction(form url.Values) answer {
-	m := s.reactedTo(form)
-	if m == nil || !slices.Contains(m.reactions, form.Get("name")) {
-		return refuse("no_reaction")
-	}
-	m.reactions = slices.DeleteFunc(m.reactions, func(name string) bool { return name == form.Get("name") })
-	s.transcript.Record(func(a *channeltest.Activity) { a.TypingCleared++ })
-	return succeed(object{})
-}
-
-// Reactions lists the bot's reactions to a message.
-func (s *Server) Reactions(chat channels.ChatID, id channels.MessageID) []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if m := s.find(chat, id); m != nil {
-		return slices.Clone(m.reactions)
-	}
-	return nil
 }

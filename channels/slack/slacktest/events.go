@@ -1,6 +1,7 @@
 package slacktest
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"slices"
@@ -42,7 +43,9 @@ func (s *Server) announce(m *message, attempt int) {
 		events[0].ChannelType = "im"
 	} else if strings.Contains(m.Text, "<@"+BotUser+">") {
 		twin := event{message: *m, Channel: m.chat}
-		twin.Type, twin.Subtype = "app_mention", ""
+		twin.Type = "app_mention"
+		twin.Subtype = ""
+		twin.Files = nil // Slack may leave them out
 		s.mentions++
 		events = slices.Insert(events, s.mentions%2, twin)
 	}
@@ -156,4 +159,41 @@ func (s *Server) acknowledge(envelopeID, shown string) {
 func (s *Server) retire(envelopeID string) {
 	s.unacked = slices.DeleteFunc(s.unacked, func(e *envelope) bool { return e.id == envelopeID })
 	s.wake()
+}
+
+// Inject delivers the payload of a Socket Mode envelope as it is: an event_callback, a slash command or
+// an interaction. The bot must be connected for the last two. The payload's chat and sender come into being.
+// To have a recording speak to this bot, first replace the recorded bot's user id with BotUser.
+func (s *Server) Inject(payload []byte) {
+	var p struct {
+		Type, Command string
+		CommandChat   channels.ChatID `json:"channel_id"`
+		CommandUser   channels.UserID `json:"user_id"`
+		Channel       struct{ ID channels.ChatID }
+		User          struct{ ID channels.UserID }
+		Event         struct {
+			Channel channels.ChatID
+			User    channels.UserID
+			Thread  channels.MessageID `json:"thread_ts"`
+		}
+	}
+	_ = json.Unmarshal(payload, &p) // an odd payload is delivered too
+	kind := "interactive"
+	switch {
+	case p.Type == "event_callback":
+		kind = "events_api"
+	case p.Command != "":
+		kind = "slash_commands"
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	sender := s.user(cmp.Or(p.Event.User, p.CommandUser, p.User.ID))
+	chat := cmp.Or(p.Event.Channel, p.CommandChat, p.Channel.ID)
+	if s.chats[chat] == nil {
+		s.chats[chat] = []*message{}
+	}
+	if p.Event.Thread != "" {
+		s.ensureParent(chat, p.Event.Thread, sender.ID)
+	}
+	s.offer(object{"type": kind, "payload": json.RawMessage(payload)}, 0)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"roost/channels"
 	"roost/channels/channeltest"
 )
 
@@ -105,3 +106,17 @@ func (s *Server) noteCall(method string) *breakage {
 
 // wake has those who wait on the transcript look again.
 func (s *Server) wake() { s.transcript.Record(func(*channeltest.Activity) {}) }
+
+// RefuseTables has every table block refused as invalid.
+func (s *Server) RefuseTables() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.noTables = true
+}
+
+// Disown makes a direct chat one with another bot, which this bot cannot see.
+func (s *Server) Disown(chat channels.ChatID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.foreign = append(s.foreign, chat)
+}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 
 	"roost/channels"
 	"roost/channels/channeltest"
@@ -15,8 +16,9 @@ import (
 type file struct {
 	channeltest.File
 	id       string
-	external string // its address, if another service holds it
-	length   int    // as announced for an upload
+	external string   // its address, if another service holds it
+	post     *message // that holds an upload
+	length   int      // as announced for an upload
 }
 
 func (s *Server) keep(f channeltest.File) *file {
@@ -29,8 +31,14 @@ func (s *Server) keep(f channeltest.File) *file {
 
 func (s *Server) wireFile(f *file) object {
 	wire := object{"id": f.id, "name": f.Name, "mimetype": f.MediaType(), "size": len(f.Content), "url_private": s.URL() + "/files-pri/" + f.id}
-	if f.external != "" {
-		wire["is_external"], wire["url_private"] = true, f.external
+	if f.external == "" {
+		wire["url_private_download"] = s.URL() + "/files-pri/" + f.id + "/download"
+	} else {
+		wire["is_external"] = true
+		wire["url_private"] = f.external
+	}
+	if f.post != nil {
+		wire["shares"] = object{"private": object{string(f.post.chat): []object{{"ts": f.post.TS}}}}
 	}
 	return wire
 }
@@ -61,11 +69,13 @@ func (s *Server) serveFile(w http.ResponseWriter, r *http.Request) {
 	f := s.files[r.PathValue("id")]
 	readable := f != nil && !f.Gone && r.Header.Get("Authorization") == "Bearer "+BotToken
 	s.mu.Unlock()
-	if readable {
-		_, _ = w.Write(f.Content) // the bot may have hung up
-	} else {
+	viewsPDF := readable && f.MediaType() == "application/pdf" && !strings.HasSuffix(r.URL.Path, "/download")
+	if !readable || viewsPDF { // both lead to a web page
 		http.Redirect(w, r, "/signin", http.StatusFound)
+		return
 	}
+	w.Header().Set("Content-Type", f.MediaType())
+	_, _ = w.Write(f.Content) // the bot may have hung up
 }
 
 func serveSignIn(w http.ResponseWriter, _ *http.Request) {
@@ -113,5 +123,6 @@ func (s *Server) completeUpload(form url.Values) answer {
 	slot.length = 0 // a slot is completed once
 	m := &message{chat: chat, Thread: channels.MessageID(form.Get("thread_ts")), User: BotUser, Blocks: blocks, Files: []object{s.wireFile(slot)}}
 	s.show(m, channeltest.Post{File: new(slot.File), Buttons: buttons})
+	slot.post = m
 	return succeed(object{"files": []object{{"id": slot.id}}})
 }

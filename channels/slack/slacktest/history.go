@@ -38,8 +38,9 @@ func (s *Server) replies(form url.Values) answer {
 
 func (s *Server) since(form url.Values, wanted func(*message) bool) (listed []message) {
 	oldest := instant(channels.MessageID(form.Get("oldest")))
+	latest := instant(channels.MessageID(form.Get("latest")))
 	for _, m := range s.chats[channels.ChatID(form.Get("channel"))] {
-		if wanted(m) && instant(m.TS) > oldest {
+		if wanted(m) && instant(m.TS) > oldest && (latest == 0 || instant(m.TS) < latest) {
 			listed = append(listed, *m)
 		}
 	}

@@ -32,8 +32,8 @@ const (
 	botID    = "B0ROOST"
 )
 
-const allScopes = `app_mentions:read channels:history chat:write commands files:read files:write
-	groups:history im:history im:write mpim:history reactions:write users:read`
+const allScopes = `app_mentions:read assistant:write channels:history chat:write commands files:read files:write
+	groups:history im:history im:write mpim:history reactions:read reactions:write users:read`
 
 var _ channeltest.Service = (*Server)(nil)
 
@@ -52,6 +52,8 @@ type Server struct {
 	sendFaults  channeltest.Faults
 	editFaults  channeltest.Faults
 	scopes      []string
+	noTables    bool
+	foreign     []channels.ChatID // direct chats of another bot
 	files       map[string]*file
 	workspace
 	relay
@@ -74,6 +76,7 @@ func New(tb testing.TB) *Server {
 	mux.HandleFunc("/api/{method}", s.serveAPI)
 	mux.HandleFunc("GET /link", s.serveSocket)
 	mux.HandleFunc("GET /files-pri/{id}", s.serveFile)
+	mux.HandleFunc("GET /files-pri/{id}/download", s.serveFile)
 	mux.HandleFunc("GET /signin", serveSignIn)
 	mux.HandleFunc("POST /upload/{id}", s.serveUpload)
 	s.http = httptest.NewServer(mux)
@@ -109,6 +112,7 @@ type method struct {
 func (s *Server) method(name string) (method, bool) {
 	m, ok := map[string]method{
 		"apps.connections.open":        {s.openConnection, AppToken, "connections:write", 1},
+		"assistant.threads.setStatus":  {s.setStatus, BotToken, "chat:write", 600},
 		"auth.test":                    {s.authTest, BotToken, "", 600},
 		"users.info":                   {s.userInfo, BotToken, "users:read", 100},
 		"chat.postMessage":             {faulty(&s.sendFaults, s.post), BotToken, "chat:write", 0},
@@ -162,6 +166,8 @@ func (s *Server) call(name, token string, form url.Values, broken *breakage) ans
 		return broken.answer(m)
 	case token == BotToken && m.scope != "" && !slices.Contains(s.scopes, m.scope):
 		return (&breakage{how: NoScope}).answer(m)
+	case slices.Contains(s.foreign, channels.ChatID(cmp.Or(form.Get("channel"), form.Get("channel_id")))):
+		return refuse("channel_not_found")
 	}
 	const toleratedBurst = 20
 	if m.perMinute > 0 {

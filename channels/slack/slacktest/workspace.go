@@ -41,6 +41,7 @@ type message struct {
 	Attachments json.RawMessage    `json:"attachments,omitempty"`
 	Blocks      json.RawMessage    `json:"blocks,omitempty"`
 	Metadata    json.RawMessage    `json:"metadata,omitempty"`
+	Edited      object             `json:"edited,omitempty"`
 
 	chat      channels.ChatID
 	reactions []string
@@ -76,10 +77,8 @@ func (s *Server) Say(u channeltest.Utterance) (channels.Address, channels.Messag
 	if answered := s.find(m.chat, u.ReplyTo); answered != nil {
 		m.Thread = cmp.Or(answered.Thread, answered.TS)
 	}
-	if m.Thread != "" && s.find(m.chat, m.Thread) == nil {
-		parent := &message{Type: "message", chat: m.chat, TS: m.Thread, User: u.From, Text: "an earlier message"}
-		s.chats[m.chat] = append(s.chats[m.chat], parent)
-		slices.SortStableFunc(s.chats[m.chat], func(a, b *message) int { return cmp.Compare(instant(a.TS), instant(b.TS)) })
+	if m.Thread != "" {
+		s.ensureParent(m.chat, m.Thread, u.From)
 	}
 	s.publish(m)
 
@@ -87,6 +86,33 @@ func (s *Server) Say(u channeltest.Utterance) (channels.Address, channels.Messag
 		at.Thread = channels.ThreadID(cmp.Or(m.Thread, m.TS))
 	}
 	return at, m.TS
+}
+
+func (w *workspace) ensureParent(chat channels.ChatID, ts channels.MessageID, author channels.UserID) {
+	if w.find(chat, ts) != nil {
+		return
+	}
+	parent := &message{Type: "message", chat: chat, TS: ts, User: author, Text: "an earlier message"}
+	w.chats[chat] = append(w.chats[chat], parent)
+	slices.SortStableFunc(w.chats[chat], func(a, b *message) int { return cmp.Compare(instant(a.TS), instant(b.TS)) })
+}
+
+// SayRaw is Say for content that an Utterance cannot hold. Blocks and attachments are JSON, and may be empty.
+func (s *Server) SayRaw(u channeltest.Utterance, blocks, attachments string) channels.MessageID {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	m := &message{
+		chat: s.arrive(u).Chat, Thread: channels.MessageID(u.Thread), User: u.From, Text: u.Text,
+		Blocks: json.RawMessage(blocks), Attachments: json.RawMessage(attachments),
+	}
+	s.publish(m)
+	return m.TS
+}
+
+// stamp gives a timestamp that is later than all before it.
+func (w *workspace) stamp() channels.MessageID {
+	w.lastTS = max(time.Now().UnixMicro(), w.lastTS+1)
+	return channels.MessageID(fmt.Sprintf("%d.%06d", w.lastTS/1e6, w.lastTS%1e6))
 }
 
 // arrive introduces an utterance's author, and gives the top level of its chat.
@@ -140,8 +166,8 @@ func (w *workspace) find(chat channels.ChatID, ts channels.MessageID) *message {
 
 // publish stamps a message, files it and tells the app. Its thread, if any, must exist.
 func (s *Server) publish(m *message) {
-	s.lastTS = max(time.Now().UnixMicro(), s.lastTS+1)
-	m.Type, m.TS = "message", channels.MessageID(fmt.Sprintf("%d.%06d", s.lastTS/1e6, s.lastTS%1e6))
+	m.Type = "message"
+	m.TS = s.stamp()
 	if m.Thread != "" {
 		parent := s.find(m.chat, m.Thread)
 		parent.Thread, parent.LatestReply, m.ParentUser = parent.TS, m.TS, parent.User
