@@ -32,10 +32,7 @@ func socketDialer(ctx context.Context, proxy channels.Proxy, socketURL string) (
 		return dialer, nil
 	}
 	via := *chosen
-	switch via.Scheme {
-	case "socks5h":
-		via.Scheme = "socks5"
-	case "https":
+	if via.Scheme == "https" {
 		via.Scheme = "http"
 		via.Host = net.JoinHostPort(via.Hostname(), cmp.Or(via.Port(), "443"))
 		dialer.NetDialContext = new(tls.Dialer).DialContext

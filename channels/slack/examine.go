@@ -51,7 +51,7 @@ func fixMissing(scope string) string {
 	fix := fixScope("auth.test", scope)
 	switch scope {
 	case "assistant:write":
-		return "copy agent_view and the app_home_opened event from docs/slack-manifest.yaml to the app's manifest, " + fix
+		return "unless guests use the bot (Slack keeps them from agents), copy agent_view and the app_home_opened event from docs/slack-manifest.yaml to the app's manifest, " + fix
 	case "reactions:read":
 		return "subscribe to the bot events reaction_added and reaction_removed, " + fix
 	default:

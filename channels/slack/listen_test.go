@@ -17,7 +17,7 @@ func (s *scene) emit(n int, fields string) {
 	s.server.Emit(fmt.Sprintf(`{"type":"message","channel":"C1","user":"U1","ts":"%d.%06d",%s}`, time.Now().Unix(), n, fields))
 }
 
-func TestWhatIsNotANewPostIsAckedAndDropped(t *testing.T) {
+func TestWhatIsNotANewPostIsAckedAndNotAnswered(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, slack.Options{})
 	s.listen()
@@ -44,7 +44,8 @@ func TestBothCopiesOfAMentionAreAlike(t *testing.T) {
 	for _, text := range []string{"one order", "the other order"} {
 		u := inChannel("", text)
 		u.Mention = true
-		if m := s.hear(u); !m.Addressed || m.Address.Thread != channels.ThreadID(m.ID) || m.Team != slacktest.Team {
+		u.File = "notes.txt"
+		if m := s.hear(u); !m.Addressed || len(m.Attachments) != 1 || m.Address.Thread != channels.ThreadID(m.ID) || m.Team != slacktest.Team {
 			t.Errorf("a mention came as %+v", m)
 		}
 	}

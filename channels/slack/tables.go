@@ -1,18 +1,9 @@
 package slack
 
 import (
-	"strings"
-	"unicode/utf8"
-
 	slackapi "github.com/slack-go/slack"
 
 	"roost/channels"
-)
-
-const (
-	maxSection      = 3000
-	maxTableRows    = 100
-	maxTableColumns = 20
 )
 
 // withTables calls send with a part's blocks. If the part has none, or Slack refuses
@@ -33,59 +24,23 @@ func (b *Bot) withTables(part channels.Part, send func([]slackapi.Block) error) 
 	if err := send(nil); err != nil {
 		return err
 	}
-	if !answered(refusal, "only_one_table_allowed") { // which says nothing against other messages
-		b.tables.record(refusal)
-	}
+	b.tables.record(refusal) // the same message went without the table, so the table was the cause
 	return nil
 }
 
-// blocksOf is nil for a part that has no table, or that is beyond the limits of blocks.
+// blocksOf is nil for a part that has no table.
 func blocksOf(part channels.Part) []slackapi.Block {
 	var blocks []slackapi.Block
 	for _, block := range part.Blocks {
-		if table := block.Table; table != nil {
-			if len(table.Rows) > maxTableRows || len(table.Columns) > maxTableColumns {
-				return nil
-			}
-			blocks = append(blocks, tableBlock(table))
+		if block.Table != nil {
+			blocks = append(blocks, tableBlock(block.Table))
 			continue
 		}
-		for _, markup := range sections(block.Markup) {
-			if utf8.RuneCountInString(markup) > maxSection {
-				return nil
-			}
-			// Unless the text is verbatim, Slack turns a bare @here or @name into a mention.
-			text := &slackapi.TextBlockObject{Type: slackapi.MarkdownType, Text: markup, Verbatim: true}
-			blocks = append(blocks, slackapi.NewSectionBlock(text, nil, nil, slackapi.SectionBlockOptionExpand(true)))
-		}
+		// Unless the text is verbatim, Slack turns a bare @here or @name into a mention.
+		text := &slackapi.TextBlockObject{Type: slackapi.MarkdownType, Text: block.Markup, Verbatim: true}
+		blocks = append(blocks, slackapi.NewSectionBlock(text, nil, nil, slackapi.SectionBlockOptionExpand(true)))
 	}
 	return blocks
-}
-
-// sections cuts mrkdwn to the size of a section block, between lines and never inside a code block.
-func sections(markup string) []string {
-	var sections []string
-	var current, unit string
-	flush := func() {
-		if strings.TrimSpace(current) != "" {
-			sections = append(sections, strings.Trim(current, "\n"))
-		}
-		current = ""
-	}
-	for line := range strings.Lines(markup) {
-		unit += line
-		if strings.Count(unit, "```")%2 == 1 {
-			continue
-		}
-		if utf8.RuneCountInString(current)+utf8.RuneCountInString(unit) > maxSection {
-			flush()
-		}
-		current += unit
-		unit = ""
-	}
-	current += unit
-	flush()
-	return sections
 }
 
 func tableBlock(table *channels.Table) *slackapi.TableBlock {
