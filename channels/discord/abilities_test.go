@@ -67,7 +67,7 @@ func TestAThreadWithNoStarterOpensWithItsFirstPost(t *testing.T) {
 	s.Say(inTopic("latest"))
 	at, id := s.Say(inTopic("help"))
 	posts, err := newBot(s.Server, 0).Earlier(t.Context(), at, id, 1)
-	if err != nil || len(posts) != 2 || posts[0].Text != "Alert\ndisk full" || posts[1].Text != "latest" {
+	if err != nil || len(posts) != 2 || posts[0].Text != "> Alert\n> disk full" || posts[1].Text != "latest" {
 		t.Errorf("Earlier = %+v, %v", posts, err)
 	}
 }

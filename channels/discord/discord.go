@@ -30,7 +30,11 @@ type Options struct {
 // Bot is one Discord account: a channels.Channel with every optional ability.
 type Bot struct {
 	rest      *rest
+	proxy     channels.Proxy
 	deafAfter time.Duration
+
+	directChats directChats
+	webhooks    webhooks
 
 	// What follows outlives a call of Listen, so that the next one can resume.
 	listening sync.Mutex
@@ -42,15 +46,23 @@ type Bot struct {
 // New returns a bot that has not yet spoken to Discord.
 func New(options Options) *Bot {
 	token := strings.TrimPrefix(strings.TrimSpace(options.Token), "Bot ")
-	rest := newREST(token, cmp.Or(options.APIRoot, defaultAPIRoot), options.Unpaced)
-	feed := newFeed()
-	return &Bot{rest: rest, deafAfter: cmp.Or(options.DeafAfter, defaultDeafAfter), feed: feed, intake: newIntake(rest, feed.events)}
+	b := &Bot{
+		rest:      newREST(token, options),
+		proxy:     options.Proxy,
+		deafAfter: cmp.Or(options.DeafAfter, defaultDeafAfter),
+		feed:      newFeed(),
+	}
+	b.intake = newIntake(b.rest, b.feed.events, &b.directChats)
+	return b
 }
 
 // Identify implements channels.Channel.
 func (b *Bot) Identify(ctx context.Context) (channels.Identity, error) {
 	me, err := get[user](ctx, b.rest, "users/@me")
-	return channels.Identity{ID: me.ID, Name: me.Username}, err
+	if err != nil {
+		return channels.Identity{}, err
+	}
+	return channels.Identity{ID: me.ID, Name: me.Username}, nil
 }
 
 // Render implements channels.Channel.

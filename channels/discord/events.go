@@ -2,7 +2,10 @@ package discord
 
 import (
 	"encoding/json"
+	"fmt"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/bwmarrin/discordgo"
 
@@ -12,6 +15,28 @@ import (
 // event is something from the gateway that changes the intake.
 type event interface {
 	apply(*intake, channels.Sink) error
+}
+
+// arrival gives an id and a time to an event that has none of its own.
+type arrival struct {
+	id channels.MessageID
+	at time.Time
+}
+
+func arrivalOf(raw *discordgo.Event) arrival {
+	now := time.Now()
+	return arrival{id: channels.MessageID(fmt.Sprintf("event-%d-%d", now.UnixMicro(), raw.Sequence)), at: now}
+}
+
+// envelope is for an event of which little but its chat is known.
+func (a arrival) envelope(chat channels.ChatID) channels.Message {
+	return a.stamp(envelope(channel{ID: chat}, user{}, member{}))
+}
+
+func (a arrival) stamp(out channels.Message) channels.Message {
+	out.ID = a.id
+	out.Sent = a.at
+	return out
 }
 
 // feed is what the gateway has sent and nobody has yet handled.
@@ -25,18 +50,27 @@ func newFeed() feed { return feed{newQueue[event](), newQueue[*interaction]()} }
 func (f feed) push(raw *discordgo.Event) {
 	switch raw.Type {
 	case "READY":
-		f.events.push(decode[ready](raw))
+		f.events.push(decode(raw, &ready{}))
 	case "GUILD_CREATE":
-		f.events.push(decode[guild](raw))
+		f.events.push(decode(raw, &guild{}))
+	case "CHANNEL_UPDATE", "THREAD_UPDATE", "GUILD_ROLE_CREATE", "GUILD_ROLE_UPDATE":
+		f.events.push(renaming{})
 	case "MESSAGE_CREATE":
-		f.events.push(decode[message](raw))
+		f.events.push(&creation{arrival: arrivalOf(raw), message: decode(raw, &message{})})
+	case "MESSAGE_UPDATE":
+		f.events.push(&update{arrival: arrivalOf(raw), message: decode(raw, &message{})})
+	case "MESSAGE_REACTION_ADD":
+		f.events.push(decode(raw, &reaction{arrival: arrivalOf(raw), kind: channels.Reacted}))
+	case "MESSAGE_REACTION_REMOVE":
+		f.events.push(decode(raw, &reaction{arrival: arrivalOf(raw), kind: channels.Unreacted}))
+	case "THREAD_CREATE":
+		f.events.push(decode(raw, &newThread{arrival: arrivalOf(raw)}))
 	case "INTERACTION_CREATE":
-		f.interactions.push(decode[interaction](raw))
+		f.interactions.push(decode(raw, &interaction{arrival: arrivalOf(raw)}))
 	}
 }
 
-func decode[Data any](raw *discordgo.Event) *Data {
-	data := new(Data)
+func decode[Data any](raw *discordgo.Event, data *Data) *Data {
 	// A field of an unexpected type is skipped, and the rest is still worth having.
 	_ = json.Unmarshal(raw.RawData, data)
 	return data
@@ -59,14 +93,29 @@ func (q *queue[Item]) push(item Item) {
 	signal(q.arrived)
 }
 
+// drain applies the items that are queued. It holds no lock meanwhile, since apply may wait
+// for the disk, and a push that waited too would keep the library from reading the socket.
 func (q *queue[Item]) drain(apply func(Item) error) error {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	for ; len(q.items) > 0; q.items = q.items[1:] {
-		if err := apply(q.items[0]); err != nil {
+	items := q.take()
+	for i, item := range items {
+		if err := apply(item); err != nil {
+			q.putBack(items[i:])
 			return err
 		}
 	}
-	q.items = nil
 	return nil
+}
+
+func (q *queue[Item]) take() []Item {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	items := q.items
+	q.items = nil
+	return items
+}
+
+func (q *queue[Item]) putBack(items []Item) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.items = slices.Concat(items, q.items)
 }

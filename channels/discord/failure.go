@@ -25,10 +25,15 @@ const (
 
 // Discord's error codes that call for more than their status says.
 const (
-	codeUnknownChannel    = 10003
-	codeUnknownMessage    = 10008
-	codeOpeningDMsTooFast = 40003
-	codeReplyNeedsHistory = 160002
+	codeUnknownChannel      = 10003
+	codeUnknownMessage      = 10008
+	codeUnknownEmoji        = 10014
+	codeUnknownWebhook      = 10015
+	codeOpeningDMsTooFast   = 40003
+	codeInvalidWebhookToken = 50027
+	codeInvalidBody         = 50035
+	codeReplyNeedsHistory   = 160002
+	codeThreadExists        = 160004
 )
 
 // apiError is the body of a failed call. A proxy's error page leaves it empty.
@@ -64,7 +69,7 @@ func classifyResponse(response *http.Response) error {
 	cause := &apiError{status: response.StatusCode}
 	_ = json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(cause)
 	switch {
-	case cause.status == http.StatusUnauthorized:
+	case cause.status == http.StatusUnauthorized && cause.Code != codeInvalidWebhookToken:
 		return misconfigured(badToken)
 	case cause.status == http.StatusTooManyRequests, cause.Code == codeOpeningDMsTooFast:
 		header, _ := strconv.ParseFloat(response.Header.Get("Retry-After"), 64)

@@ -22,8 +22,8 @@ const (
 )
 
 // ref is a file's signed link, which expires, and where to get another: "LINK MESSAGE_PATH/FILE_ID".
-func (m message) ref(f file) string {
-	return fmt.Sprintf("%s %s/%s", f.URL, messagePath(channelPath(m.Channel), m.ID.String()), f.ID)
+func (m *message) ref(f file) string {
+	return fmt.Sprintf("%s %s/%s", f.URL, messagePath(m.Channel, m.ID.messageID()), f.ID)
 }
 
 // Download implements channels.Downloader.
@@ -32,7 +32,7 @@ func (b *Bot) Download(ctx context.Context, attachment channels.Attachment, w io
 	if !ok {
 		return channels.Refuse(errors.New("this is no file that Discord can hand over"))
 	}
-	content, err := fetch(ctx, link)
+	content, err := b.fetch(ctx, link)
 	if channels.FailedAs(err, channels.Refused) {
 		content, err = b.fetchAnew(ctx, source)
 	}
@@ -54,19 +54,19 @@ func (b *Bot) fetchAnew(ctx context.Context, source string) (io.ReadCloser, erro
 	}
 	for _, f := range m.files() {
 		if f.ID == path.Base(source) {
-			return fetch(ctx, f.URL)
+			return b.fetch(ctx, f.URL)
 		}
 	}
 	return nil, channels.Refuse(errors.New("the file has been removed from its message"))
 }
 
 // fetch sends no token: the link's signature is all that the file server asks for.
-func fetch(ctx context.Context, link string) (io.ReadCloser, error) {
+func (b *Bot) fetch(ctx context.Context, link string) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, link, nil)
 	if err != nil {
 		return nil, channels.Refuse(fmt.Errorf("unusable link from Discord: %w", withoutURL(err)))
 	}
-	response, err := (&http.Client{Timeout: transferTimeout}).Do(request)
+	response, err := b.rest.files.Do(request)
 	if err != nil {
 		return nil, fmt.Errorf("downloading from Discord: %w", withoutURL(err))
 	}
@@ -83,34 +83,46 @@ func fetch(ctx context.Context, link string) (io.ReadCloser, error) {
 
 // Upload implements channels.Uploader. Discord itself shows an image as one.
 func (b *Bot) Upload(ctx context.Context, out channels.Outgoing, file channels.Upload) (channels.Uploaded, error) {
-	return channels.Uploaded{}, b.upload(ctx, out, file)
-}
-
-func (b *Bot) upload(ctx context.Context, out channels.Outgoing, file channels.Upload) error {
 	if file.Content.Size() > maxUpload {
-		return channels.Refuse(fmt.Errorf("%s is over Discord's limit of %d MB", file.Name, maxUpload>>20))
+		return channels.Uploaded{}, channels.Refuse(fmt.Errorf("%s is over Discord's limit of %d MB", file.Name, maxUpload>>20))
 	}
-	_, err := b.create(ctx, out, func(path string, draft newMessage) (message, error) {
-		body, err := formOf(draft, file)
+	sent, err := b.create(ctx, out, func(method, path string, body draft) (message, error) {
+		form, err := formOf(body, file)
 		if err != nil {
 			return message{}, fmt.Errorf("reading %s: %w", file.Name, err)
 		}
-		return call[message](ctx, b.rest, http.MethodPost, path, body)
+		return call[message](ctx, b.rest, method, path, form)
 	})
-	return err
+	if err != nil {
+		return channels.Uploaded{}, err
+	}
+	uploaded := channels.Uploaded{Message: sent.ID.messageID()}
+	if attachments := sent.downloads(); len(attachments) > 0 {
+		uploaded.Attachment = attachments[0]
+	}
+	return uploaded, nil
 }
 
-func formOf(draft newMessage, file channels.Upload) (payload, error) {
-	encoded, err := json.Marshal(draft)
+func formOf(body draft, file channels.Upload) (payload, error) {
+	encoded, err := json.Marshal(body)
 	if err != nil {
 		return payload{}, err
 	}
-	var body bytes.Buffer
-	body.Grow(int(file.Content.Size()) + len(encoded) + 1024)
-	form := multipart.NewWriter(&body)
-	_ = form.WriteField("payload_json", string(encoded)) // a buffer takes any write
-	part, _ := form.CreateFormFile("files[0]", file.Name)
-	_, err = io.Copy(part, io.NewSectionReader(file.Content, 0, file.Content.Size()))
-	_ = form.Close()
-	return payload{form.FormDataContentType(), body.Bytes(), transferTimeout}, err
+	var buffer bytes.Buffer
+	buffer.Grow(int(file.Content.Size()) + len(encoded) + 1024)
+	form := multipart.NewWriter(&buffer)
+	if err := form.WriteField("payload_json", string(encoded)); err != nil {
+		return payload{}, err
+	}
+	part, err := form.CreateFormFile("files[0]", file.Name)
+	if err != nil {
+		return payload{}, err
+	}
+	if _, err := io.Copy(part, io.NewSectionReader(file.Content, 0, file.Content.Size())); err != nil {
+		return payload{}, err
+	}
+	if err := form.Close(); err != nil {
+		return payload{}, err
+	}
+	return payload{form.FormDataContentType(), buffer.Bytes(), transferTimeout}, nil
 }

@@ -18,24 +18,34 @@ const (
 	guildsArrive = 2 * time.Second
 )
 
-// intake stores live messages, and knows which chats have a gap before them.
-// Apart from events, it belongs to the goroutine in Listen.
+// intake stores live events, and knows which chats have a gap before them.
+// Apart from events and directChats, it belongs to the goroutine in Listen.
 type intake struct {
-	events    *queue[event]
-	directory directory
+	events      *queue[event]
+	directChats *directChats
+	directory   directory
 
 	marks     channels.Marks // as stored
 	connected snowflake      // this session's start
-	gaps      map[chat]*gap
+	gaps      map[channels.ChatID]*gap
 	paused    time.Time // no history is read before this
-	waiting   []message // live, and not yet stored
+	waiting   []liveEvent
+	edits     memo[snowflake, time.Time] // the latest that was taken, by message
 }
 
-func newIntake(r *rest, events *queue[event]) *intake {
+// liveEvent is something that happened in a chat and is not yet stored.
+type liveEvent interface {
+	chat() channels.ChatID
+	// addTo reports false if the event must wait.
+	addTo(context.Context, *intake, *batch) (done bool)
+}
+
+func newIntake(r *rest, events *queue[event], direct *directChats) *intake {
 	return &intake{
-		events:    events,
-		directory: directory{rest: r},
-		gaps:      map[chat]*gap{},
+		events:      events,
+		directChats: direct,
+		directory:   directory{rest: r},
+		gaps:        map[channels.ChatID]*gap{},
 	}
 }
 
@@ -47,94 +57,142 @@ func (r *ready) apply(in *intake, sink channels.Sink) error {
 	}
 	now := time.Now()
 	in.directory = directory{rest: in.directory.rest, bot: r.User}
-	in.marks, in.connected = channels.Marks{}, snowflakeAt(now)
+	in.connected = snowflakeAt(now)
+	in.marks = channels.Marks{}
 	maps.Copy(in.marks, marks)
-	for key, value := range marks {
-		c, ok := chatOfMark(key)
+	for key := range marks {
+		id, ok := chatOfMark(key)
 		if !ok {
 			continue
 		}
-		in.gaps[c] = &gap{after: parseSnowflake(value), due: now}
-		if !c.direct {
-			in.gaps[c].due = now.Add(guildsArrive)
+		g := &gap{after: readUpTo(marks, id), due: now.Add(guildsArrive)}
+		if marks[channelMark(id)] == "" {
+			g.due = now
+			g.markedDirect = true
 		}
+		in.gaps[id] = g
 	}
 	return nil
 }
 
 // apply settles, from each channel's last message, which ones have a gap.
-func (g *guild) apply(in *intake, _ channels.Sink) error {
-	in.directory.botRoles = nil // a bot that is invited again gets a new role
+func (g *guild) apply(in *intake, sink channels.Sink) error {
+	in.directory.roles = nil // a bot that is invited again gets a new role
 	for _, listed := range slices.Concat(g.Channels, g.Threads) {
-		c := chat{id: listed.ID}
-		after := in.read(c)
+		if err := in.correctMark(sink, listed); err != nil {
+			return err
+		}
+		after := readUpTo(in.marks, listed.ID)
 		if after == 0 {
 			after = max(in.floor(), snowflakeAt(g.Joined))
 		}
 		if listed.Type.holdsMessages() && listed.LastMessage > after {
-			in.gaps[c] = &gap{after: after, certain: true, due: time.Now()}
+			in.gaps[listed.ID] = &gap{after: after, certain: true, due: time.Now()}
 		} else {
-			delete(in.gaps, c)
+			delete(in.gaps, listed.ID)
 		}
 	}
 	return nil
 }
 
-func (m *message) apply(in *intake, _ channels.Sink) error {
-	c := m.chat()
-	if c.direct && in.read(c) == 0 && in.gaps[c] == nil && parseSnowflake(string(c.id)) < in.connected {
-		// Bots cannot list their DMs, so this is the first chance to find one begun in a gap.
-		in.gaps[c] = &gap{after: in.floor()}
+// creation is a new message.
+type creation struct {
+	arrival
+	message *message
+}
+
+func (c *creation) chat() channels.ChatID { return c.message.Channel }
+
+func (c *creation) apply(in *intake, sink channels.Sink) error {
+	m := c.message
+	if m.Flags&ephemeralFlag != 0 {
+		return nil // the echo of the bot's private answer, which is in no history
 	}
-	if g := in.gaps[c]; g != nil {
+	if m.ID == 0 || m.Channel == "" {
+		b := newBatch()
+		b.add(skip(c.envelope(m.Channel), "it is a message whose id or channel could not be read"))
+		return in.store(sink, b)
+	}
+	unseen := readUpTo(in.marks, m.Channel) == 0 && in.gaps[m.Channel] == nil
+	if unseen && m.Guild == "" && parseSnowflake(string(m.Channel)) < in.connected {
+		// No guild lists this chat, and bots cannot list their DMs, so this is the first chance to find its gap.
+		in.gaps[m.Channel] = &gap{after: in.floor()}
+	}
+	if g := in.gaps[m.Channel]; g != nil {
 		g.hurry()
 	}
-	in.waiting = append(in.waiting, *m)
+	in.waiting = append(in.waiting, c)
 	return nil
 }
 
-// chat is right for live messages only: history names no guild.
-func (m *message) chat() chat { return chat{id: m.Channel, direct: m.Guild == ""} }
+// addTo lets a message go ahead of a gap that cannot be read, and then leaves the mark where it is.
+// A message whose look-up fails is read from history later.
+func (c *creation) addTo(ctx context.Context, in *intake, b *batch) (done bool) {
+	m := c.message
+	place, err := in.directory.placeOf(ctx, m)
+	if err == nil {
+		err = in.translate(ctx, place, m, b)
+	}
+	switch {
+	case hasCode(err, codeUnknownChannel):
+		b.add(skip(m.envelope(channel{ID: m.Channel}, member{}), "its channel has been deleted"))
+	case in.gaps[m.Channel] != nil:
+		key := aheadMark(m.Channel)
+		if in.marks[key] == "" && b.marks[key] == "" {
+			b.marks[key] = m.ID.String()
+		}
+	case err != nil:
+		in.gaps[m.Channel] = &gap{after: m.ID - 1, certain: true, due: time.Now().Add(firstRetry)}
+		return false
+	default:
+		b.advance(place, max(m.ID, readUpTo(in.marks, m.Channel)))
+	}
+	return true
+}
 
-// read is the message up to which a chat has no gap, or zero if it has no mark.
-func (in *intake) read(c chat) snowflake { return parseSnowflake(in.marks[c.mark()]) }
+// translate adds a message, live or from history, to a batch.
+func (in *intake) translate(ctx context.Context, place channel, m *message, b *batch) error {
+	if m.Author.ID == in.directory.bot.ID {
+		return nil
+	}
+	if reason := m.skipReason(); reason != "" {
+		b.add(skip(m.envelope(place, member{}), reason))
+		return nil
+	}
+	out, err := in.directory.translate(ctx, place, m)
+	if err != nil {
+		return err
+	}
+	in.directChats.note(out.Address)
+	b.add(out)
+	return nil
+}
 
 // floor is where the reading of a chat with no mark begins.
 func (in *intake) floor() snowflake {
 	return max(parseSnowflake(in.marks[sinceMark]), snowflakeAt(time.Now().Add(-horizon)))
 }
 
-// deliver stores the live messages. Those behind a gap wait their turn, unless the
-// gap cannot be read: then they go ahead, and the mark stays where it is.
+// deliver stores the live events. Those behind a gap wait their turn, unless the gap cannot be read.
 func (in *intake) deliver(ctx context.Context, sink channels.Sink) error {
-	if err := in.events.drain(func(e event) error { return e.apply(in, sink) }); err != nil {
+	err := in.events.drain(func(e event) error { return e.apply(in, sink) })
+	if err != nil {
 		return err
 	}
-	var held []message
-	batch := batch{marks: channels.Marks{}}
-	for _, m := range in.waiting {
-		c := m.chat()
-		g := in.gaps[c]
-		if g != nil && !g.failing() {
-			held = append(held, m)
-			continue
+	defer in.directory.forgetMembers()
+	var held []liveEvent
+	b := newBatch()
+	for _, e := range in.waiting {
+		g := in.gaps[e.chat()]
+		behindGap := g != nil && !g.failing()
+		if behindGap || !e.addTo(ctx, in, b) {
+			held = append(held, e)
 		}
-		switch err := batch.add(ctx, &in.directory, c, m); {
-		case ctx.Err() != nil:
+		if ctx.Err() != nil {
 			return ctx.Err()
-		case g != nil:
-			if key := c.aheadMark(); in.marks[key] == "" && batch.marks[key] == "" {
-				batch.marks[key] = m.ID.String()
-			}
-		case err != nil:
-			// The message is in the history, from which it is read when the look-up works.
-			in.gaps[c] = &gap{after: m.ID - 1, certain: true, due: time.Now().Add(firstRetry)}
-			held = append(held, m)
-		default:
-			batch.advance(c, max(m.ID, in.read(c)))
 		}
 	}
-	if err := in.store(sink, batch); err != nil {
+	if err := in.store(sink, b); err != nil {
 		return err
 	}
 	in.waiting = held
@@ -145,24 +203,20 @@ func (in *intake) deliver(ctx context.Context, sink channels.Sink) error {
 type batch struct {
 	messages []channels.Message
 	marks    channels.Marks
+	stalled  map[channels.ChatID]bool // chats in which a change waits, which later changes must not overtake
 }
 
-func (b *batch) add(ctx context.Context, d *directory, c chat, m message) error {
-	if !m.fromPerson() {
-		return nil
-	}
-	translated, err := d.complete(ctx, c, m)
-	if err == nil {
-		b.messages = append(b.messages, translated)
-	}
-	return err
+func newBatch() *batch {
+	return &batch{marks: channels.Marks{}, stalled: map[channels.ChatID]bool{}}
 }
 
-func (b *batch) read(c chat) snowflake { return parseSnowflake(b.marks[c.mark()]) }
+func (b *batch) add(m channels.Message) { b.messages = append(b.messages, m) }
 
-func (b *batch) advance(c chat, to snowflake) { b.marks[c.mark()] = max(b.read(c), to).String() }
+func (b *batch) advance(place channel, to snowflake) {
+	b.marks[markOf(place)] = max(readUpTo(b.marks, place.ID), to).String()
+}
 
-func (in *intake) store(sink channels.Sink, b batch) error {
+func (in *intake) store(sink channels.Sink, b *batch) error {
 	if len(b.messages)+len(b.marks) == 0 {
 		return nil
 	}
@@ -171,4 +225,8 @@ func (in *intake) store(sink channels.Sink, b batch) error {
 	}
 	maps.Copy(in.marks, b.marks)
 	return nil
+}
+
+func (in *intake) storeMarks(sink channels.Sink, marks channels.Marks) error {
+	return in.store(sink, &batch{marks: marks})
 }

@@ -20,8 +20,8 @@ const (
 	buttonsPerRow = 5
 	maxLabel      = 80
 	ackTimeout    = 3 * time.Second // after which Discord takes no answer
-	// interactionsPath is outside Discord's overall rate limit.
-	interactionsPath = "interactions/"
+	// othersChat is the context of an interaction in a private chat that the bot is not part of.
+	othersChat = 2
 )
 
 // rowsOf is never nil, since only an empty list takes an edited message's buttons away.
@@ -38,16 +38,20 @@ func rowsOf(buttons []channels.Button) []discordgo.ActionsRow {
 	return rows
 }
 
-// interaction is a button press or a slash command. It needs no look-up to translate.
+// interaction is a button press or a slash command.
 type interaction struct {
-	ID      snowflake                 `json:"id"`
-	Type    discordgo.InteractionType `json:"type"`
-	Token   string                    `json:"token"`
-	Guild   channels.GuildID          `json:"guild_id"`
-	Channel channel                   `json:"channel"`
-	Member  member                    `json:"member"` // in a guild
-	User    user                      `json:"user"`   // in a DM
-	Data    struct {
+	arrival
+	ID          snowflake                 `json:"id"`
+	Application snowflake                 `json:"application_id"`
+	Type        discordgo.InteractionType `json:"type"`
+	Token       string                    `json:"token"`
+	Context     int                       `json:"context"`
+	Guild       channels.GuildID          `json:"guild_id"`
+	ChannelID   channels.ChatID           `json:"channel_id"`
+	Channel     channel                   `json:"channel"`
+	Member      member                    `json:"member"` // in a guild
+	User        user                      `json:"user"`   // elsewhere
+	Data        struct {
 		Button  string `json:"custom_id"`
 		Command string `json:"name"`
 		Options [1]struct {
@@ -56,41 +60,80 @@ type interaction struct {
 	} `json:"data"`
 }
 
-// translate reports false for the kinds of interaction that Roost does not offer.
-func (i *interaction) translate() (channels.Message, bool) {
-	var text string
-	switch i.Type {
-	case discordgo.InteractionApplicationCommand:
-		text = strings.TrimSpace("/" + i.Data.Command + " " + i.Data.Options[0].Value)
-	case discordgo.InteractionMessageComponent:
-		_, text, _ = strings.Cut(i.Data.Button, ":")
-	default:
+func (i *interaction) isCommand() bool { return i.Type == discordgo.InteractionApplicationCommand }
+
+// command is the command as it would be typed, or empty if the interaction is not one of Roost's.
+func (i *interaction) command() string {
+	if i.isCommand() && i.Data.Command != "" {
+		return strings.TrimSpace("/" + i.Data.Command + " " + i.Data.Options[0].Value)
 	}
-	place, person := i.Channel, cmp.Or(i.Member.User, i.User)
-	place.Guild = i.Guild
-	m := message{ID: i.ID, Author: person}.heading(place, i.Member)
-	m.Kind, m.Text, m.Addressed = channels.Invoked, text, true
-	return m, strings.HasPrefix(text, "/") && person.ID != "" && place.ID != ""
+	_, command, _ := strings.Cut(i.Data.Button, ":")
+	if i.Type == discordgo.InteractionMessageComponent && strings.HasPrefix(command, "/") {
+		return command
+	}
+	return ""
 }
 
-// attend stores and acknowledges interactions until ctx ends or the store fails. It runs
-// beside the intake, which may wait on a page of history for longer than Discord would.
-func (b *Bot) attend(ctx context.Context, sink channels.Sink) error {
-	var acks sync.WaitGroup
-	defer acks.Wait()
+// placeOf asks Discord only if the interaction does not describe its channel.
+func (b *Bot) placeOf(ctx context.Context, i *interaction) (channel, error) {
+	if i.Channel.ID != "" {
+		place := i.Channel
+		place.Guild = cmp.Or(i.Guild, place.Guild)
+		return place, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, ackTimeout)
+	defer cancel()
+	return get[channel](ctx, b.rest, channelPath(i.ChannelID))
+}
+
+func (b *Bot) translate(ctx context.Context, i *interaction) channels.Message {
+	if i.Context == othersChat {
+		return skip(i.envelope(i.ChannelID), "it was used in a private chat that the bot is not part of")
+	}
+	place, err := b.placeOf(ctx, i)
+	if err != nil {
+		return skip(i.envelope(i.ChannelID), "its channel could not be looked up: "+err.Error())
+	}
+	out := i.stamp(envelope(place, cmp.Or(i.Member.User, i.User), i.Member))
+	switch {
+	case i.command() == "":
+		return skip(out, "it is not one of Roost's buttons or commands")
+	case i.ID == 0 || out.Sender.ID == "":
+		return skip(out, "its id or sender could not be read")
+	}
+	out.Kind = channels.Invoked
+	out.ID = i.ID.messageID()
+	out.Sent = i.ID.time()
+	out.Text = i.command()
+	out.Addressed = true
+	return out
+}
+
+// serveInteractions stores and acknowledges interactions until ctx ends or the store fails. It
+// runs beside the intake, which may wait on a page of history for longer than Discord would.
+func (b *Bot) serveInteractions(ctx context.Context, sink channels.Sink) error {
+	var responding sync.WaitGroup
+	defer responding.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	accept := func(i *interaction) error {
+		m := b.translate(ctx, i)
+		if m.Kind == channels.Skipped {
+			return sink.Accept([]channels.Message{m}, nil)
+		}
+		b.directChats.note(m.Address)
+		// The answer may be sent before Accept returns, so the webhook must be known first.
+		hook := newWebhook(i)
+		b.webhooks.add(m.ID, hook)
+		if err := sink.Accept([]channels.Message{m}, nil); err != nil {
+			close(hook.acknowledged)
+			return err
+		}
+		responding.Go(func() { b.respond(ctx, i, hook) })
+		return nil
+	}
 	for ctx.Err() == nil {
-		err := b.feed.interactions.drain(func(i *interaction) error {
-			m, ok := i.translate()
-			if !ok {
-				return nil
-			}
-			if err := sink.Accept([]channels.Message{m}, nil); err != nil {
-				return err
-			}
-			acks.Go(func() { b.acknowledge(ctx, i) })
-			return nil
-		})
-		if err != nil {
+		if err := b.feed.interactions.drain(accept); err != nil {
 			return err
 		}
 		select {
@@ -101,24 +144,36 @@ func (b *Bot) attend(ctx context.Context, sink channels.Sink) error {
 	return nil
 }
 
+// respond acknowledges an interaction, and sees to it that no command is left "thinking".
+func (b *Bot) respond(ctx context.Context, i *interaction, hook *webhook) {
+	err := b.acknowledge(ctx, i)
+	close(hook.acknowledged)
+	if err != nil {
+		slog.Warn("A Discord interaction went unacknowledged", "error", err)
+	}
+	if i.isCommand() && !channels.FailedAs(err, channels.Refused) {
+		channels.Pause(ctx, placeholderLife)
+		hook.removePlaceholder(ctx, b.rest)
+	}
+}
+
 // acknowledge outlasts the connection, or Discord would call a stored command failed.
-func (b *Bot) acknowledge(ctx context.Context, i *interaction) {
-	type note struct {
-		Content string                 `json:"content"`
-		Flags   discordgo.MessageFlags `json:"flags"`
+func (b *Bot) acknowledge(ctx context.Context, i *interaction) error {
+	type placeholder struct {
+		Flags messageFlags `json:"flags"`
 	}
 	type callback struct {
-		Type discordgo.InteractionResponseType `json:"type"`
-		Note note                              `json:"data,omitzero"`
+		Type        discordgo.InteractionResponseType `json:"type"`
+		Placeholder placeholder                       `json:"data,omitzero"`
 	}
 	answer := callback{Type: discordgo.InteractionResponseDeferredMessageUpdate}
-	if i.Type == discordgo.InteractionApplicationCommand {
-		answer = callback{discordgo.InteractionResponseChannelMessageWithSource, note{"Got it.", discordgo.MessageFlagsEphemeral}}
+	if i.isCommand() {
+		answer.Type = discordgo.InteractionResponseDeferredChannelMessageWithSource
+		answer.Placeholder.Flags = ephemeralFlag
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), ackTimeout)
 	defer cancel()
 	path := fmt.Sprintf("%s%s/%s/callback", interactionsPath, i.ID, url.PathEscape(i.Token))
-	if _, err := post[struct{}](ctx, b.rest, path, answer); err != nil {
-		slog.Warn("A Discord interaction went unacknowledged", "error", withoutURL(err)) // which holds its token
-	}
+	_, err := post[struct{}](ctx, b.rest, path, answer)
+	return err
 }

@@ -1,19 +1,31 @@
 package discord
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
+	"net/url"
 	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/gorilla/websocket"
+
 	"roost/channels"
 )
 
-// identifySize is more than a heartbeat or a control frame takes, TLS included, and less than an identify.
+// identifySize tells an identify from the library's other writes, by size alone.
+//
+// discordgo answers "invalid session" with a new identify, without limit, and tells no handler
+// (onEvent in its wsapi.go). Only the connection can see that happen, and it sees TLS records.
+// After the handshake the library writes three other things: heartbeats, a close frame and pongs.
+// The largest is a pong, which RFC 6455 limits to 131 bytes, and TLS adds at most 69. An identify
+// always includes an empty presence, which makes it over 300 bytes, and goes out in one write.
 const identifySize = 256
 
 var (
@@ -26,7 +38,8 @@ var (
 // endless identifies, and a way to hang up without the close code that ends a session.
 type link struct {
 	net.Conn
-	deafAfter time.Duration
+	deafAfter   time.Duration
+	secureProxy string // the host of a proxy that is reached over TLS
 
 	ctx context.Context // ends with the connection
 	cut context.CancelCauseFunc
@@ -50,6 +63,31 @@ func newLink(ctx context.Context, deafAfter time.Duration) *link {
 	return l
 }
 
+// dialer connects over this link. It also takes the two kinds of proxy that net/http knows and websocket does not.
+func (l *link) dialer(proxy channels.Proxy) *websocket.Dialer {
+	dialer := &websocket.Dialer{NetDialContext: l.dial}
+	if proxy == nil {
+		return dialer
+	}
+	dialer.Proxy = func(request *http.Request) (*url.URL, error) {
+		chosen, err := proxy(request)
+		if err != nil || chosen == nil {
+			return nil, err
+		}
+		adapted := *chosen
+		switch chosen.Scheme {
+		case "socks5h": // websocket's socks5 leaves names to the proxy too
+			adapted.Scheme = "socks5"
+		case "https":
+			l.secureProxy = chosen.Hostname()
+			adapted.Scheme = "http"
+			adapted.Host = net.JoinHostPort(chosen.Hostname(), cmp.Or(chosen.Port(), "443"))
+		}
+		return &adapted, nil
+	}
+	return dialer
+}
+
 func (l *link) dial(_ context.Context, network, address string) (net.Conn, error) {
 	conn, err := new(net.Dialer).DialContext(l.ctx, network, address)
 	if err != nil {
@@ -57,6 +95,9 @@ func (l *link) dial(_ context.Context, network, address string) (net.Conn, error
 	}
 	context.AfterFunc(l.ctx, func() { conn.Close() })
 	l.Conn = conn
+	if l.secureProxy != "" {
+		l.Conn = tls.Client(conn, &tls.Config{ServerName: l.secureProxy})
+	}
 	l.dialled.Store(true)
 	return l, nil
 }

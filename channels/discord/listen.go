@@ -24,10 +24,10 @@ func (b *Bot) listen(ctx context.Context, sink channels.Sink) error {
 	if err != nil {
 		return err
 	}
-	var attending sync.WaitGroup
-	defer attending.Wait()
+	var interactions sync.WaitGroup
+	defer interactions.Wait()
 	defer link.cut(nil)
-	attending.Go(func() { link.cut(b.attend(link.ctx, sink)) })
+	interactions.Go(func() { link.cut(b.serveInteractions(link.ctx, sink)) })
 	sink.Alive()
 	for {
 		if err := b.intake.deliver(ctx, sink); err != nil {
@@ -75,7 +75,7 @@ func (b *Bot) connect(ctx context.Context, sink channels.Sink) (*link, error) {
 		if err := identifies.spend(); err != nil {
 			return nil, err
 		}
-		b.session = newSession(b.rest.newSession(), b.feed)
+		b.session = newSession(b.rest.newSession(), b.feed, b.proxy)
 	}
 	return b.session.open(ctx, b.deafAfter, identifies)
 }

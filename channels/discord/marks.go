@@ -1,6 +1,7 @@
 package discord
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -13,6 +14,9 @@ import (
 //	ahead:ID           the first live message stored while that chat's gap could not be read
 //	since              the first connection, before which nothing is read
 //	identifies         when the budget of identifies will be full again
+//
+// The prefix dm: is no proof that a chat is direct. A store may have it on a public channel or on
+// the DM of a replaced bot, so each session checks such marks with Discord and clears the wrong ones.
 const (
 	directPrefix  = "dm:"
 	channelPrefix = "channel:"
@@ -21,27 +25,39 @@ const (
 	budgetMark    = "identifies"
 )
 
-// chat is a DM, a guild channel or a thread.
-type chat struct {
-	id     channels.ChatID
-	direct bool
+func directMark(id channels.ChatID) string  { return directPrefix + string(id) }
+func channelMark(id channels.ChatID) string { return channelPrefix + string(id) }
+func aheadMark(id channels.ChatID) string   { return aheadPrefix + string(id) }
+
+func markOf(place channel) string {
+	if place.isDirect() {
+		return directMark(place.ID)
+	}
+	return channelMark(place.ID)
 }
 
-func (c chat) mark() string {
-	if c.direct {
-		return directPrefix + string(c.id)
+func chatOfMark(key string) (channels.ChatID, bool) {
+	id, ok := strings.CutPrefix(key, directPrefix)
+	if !ok {
+		id, ok = strings.CutPrefix(key, channelPrefix)
 	}
-	return channelPrefix + string(c.id)
+	return channels.ChatID(id), ok
 }
 
-func (c chat) aheadMark() string { return aheadPrefix + string(c.id) }
+// readUpTo is the message up to which a chat has no gap, or zero if the chat has no mark.
+func readUpTo(marks channels.Marks, id channels.ChatID) snowflake {
+	return parseSnowflake(cmp.Or(marks[channelMark(id)], marks[directMark(id)]))
+}
 
-func chatOfMark(key string) (chat, bool) {
-	if id, ok := strings.CutPrefix(key, directPrefix); ok {
-		return chat{id: channels.ChatID(id), direct: true}, true
+// correctMark replaces the dm: mark, if there is one, of a channel that is not direct.
+func (in *intake) correctMark(sink channels.Sink, place channel) error {
+	if place.isDirect() || in.marks[directMark(place.ID)] == "" {
+		return nil
 	}
-	id, ok := strings.CutPrefix(key, channelPrefix)
-	return chat{id: channels.ChatID(id)}, ok
+	return in.storeMarks(sink, channels.Marks{
+		directMark(place.ID):  "",
+		channelMark(place.ID): readUpTo(in.marks, place.ID).String(),
+	})
 }
 
 // markFirstConnection sets the line that keeps a new bot from answering old conversations.

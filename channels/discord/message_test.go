@@ -24,11 +24,15 @@ func TestTextIsAsPeopleSeeIt(t *testing.T) {
 		{"<@!BOT>, /status", "/status", true},
 		{"<@&ROLE> /status", "/status", true},
 		{"ask <@BOT> or <@&ROLE>", "ask @roost or @roost", true},
-		{"<@&900000000000000005> hi", "<@&900000000000000005> hi", false},
+		{"<@&900000000000000005> hi", "@another bot hi", false},
 		{"<@700000002> look <a:owl:123> <:egg:456>", "@user700000002 look :owl: :egg:", false},
+		{"<@BOT>，　你好", "你好", true},
+		{"in <#900000001>, not <#404> or <@&404>", "in #channel900000001, not <#404> or <@&404>", false},
+		{"at <t:1800000000:R> run </cron add:12> or see <id:guide>", "at 2027-01-15 08:00:00 UTC run /cron add or see #guide", false},
+		{"type `<@&ROLE>` or ```\n<t:5>```", "type `<@&900000000000000003>` or ```\n<t:5>```", false},
 		{"@everyone hi", "@everyone hi", false},
 	} {
-		tag := fmt.Sprintf(" #%d", i)
+		tag := fmt.Sprintf(" #%02d", i)
 		s.Say(in(general, ids.Replace(c.content)+tag))
 		if m := s.sink.AwaitMessage(t, tag); m.Text != c.text+tag || m.Addressed != c.addressed {
 			t.Errorf("%q came as %q, addressed %t", c.content, m.Text, m.Addressed)
@@ -64,11 +68,14 @@ func TestOddMessagesLiveAndInHistory(t *testing.T) {
 			if mode == "history" {
 				s.start()
 			}
-			s.heard("component", "voice", "sticker", "forward")
+			s.heard("component", "voice", "sticker\n\n(sticker: wave)", "forward")
+			if skipped := s.sink.Now().Events; len(skipped) != 2 || !strings.Contains(skipped[0].Reason, "notice") || !strings.Contains(skipped[1].Reason, "webhook") {
+				t.Errorf("skipped %+v, want the notice and the webhook's post", skipped)
+			}
 			for text, want := range map[string]channels.Attachment{
-				"voice":   {Kind: channels.Voice, Name: "v.ogg"},
-				"sticker": {Kind: channels.Other, Name: "wave"},
-				"forward": {Kind: channels.Image, Name: "a.png"},
+				"voice":     {Kind: channels.Voice, Name: "v.ogg"},
+				"component": channels.Unreadable("Discord component of type 17"),
+				"forward":   {Kind: channels.Image, Name: "a.png"},
 			} {
 				if got := s.sink.AwaitMessage(t, text).Attachments; len(got) != 1 || got[0].Kind != want.Kind || got[0].Name != want.Name {
 					t.Errorf("%s: attachments %+v, want %+v", text, got, want)

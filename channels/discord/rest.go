@@ -1,6 +1,7 @@
 package discord
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -18,6 +19,10 @@ import (
 const (
 	postTimeout = 30 * time.Second
 	getTimeout  = 10 * time.Second // live messages wait behind a read
+
+	// These paths hold an interaction's token, and are outside Discord's overall rate limit.
+	interactionsPath = "interactions/"
+	webhooksPath     = "webhooks/"
 )
 
 // rest makes one account's REST calls, each a single attempt.
@@ -25,20 +30,23 @@ type rest struct {
 	token  string
 	client *http.Client
 	caller *discordgo.Session // never opened
+	files  *http.Client       // for the file server, which gets no token
 }
 
-func newREST(token, apiRoot string, unpaced bool) *rest {
+func newREST(token string, options Options) *rest {
 	t := &transport{
-		apiRoot: strings.TrimRight(apiRoot, "/"),
+		apiRoot: strings.TrimRight(cmp.Or(options.APIRoot, defaultAPIRoot), "/"),
 		// Reads and typing count towards Discord's 50 a second too, and Pace cannot see them.
 		overall:     rate.NewLimiter(44, 5),
 		connections: http.DefaultTransport.(*http.Transport).Clone(),
 	}
 	t.connections.MaxIdleConnsPerHost = t.connections.MaxIdleConns // without HTTP/2, each send in flight has its own
-	if unpaced {
+	t.connections.Proxy = options.Proxy
+	if options.Unpaced {
 		t.overall.SetLimit(rate.Inf)
 	}
 	r := &rest{token: token, client: &http.Client{Timeout: postTimeout, Transport: t}}
+	r.files = &http.Client{Timeout: transferTimeout, Transport: t.connections}
 	r.caller = r.newSession()
 	r.caller.Client = &http.Client{Transport: r.client.Transport} // each call sets its own deadline
 	return r
@@ -62,6 +70,12 @@ type payload struct {
 	timeout   time.Duration
 }
 
+// do makes a request that has no body and no reply.
+func (r *rest) do(ctx context.Context, method, path string) error {
+	_, err := call[struct{}](ctx, r, method, path, payload{timeout: postTimeout})
+	return err
+}
+
 func get[Reply any](ctx context.Context, r *rest, path string) (Reply, error) {
 	return call[Reply](ctx, r, http.MethodGet, path, payload{timeout: getTimeout})
 }
@@ -78,17 +92,21 @@ func submit[Reply, Body any](ctx context.Context, r *rest, method, path string, 
 	return call[Reply](ctx, r, method, path, payload{"application/json", encoded, postTimeout})
 }
 
+// call keeps the path out of its errors, since the path may hold a token.
 func call[Reply any](ctx context.Context, r *rest, method, path string, body payload) (reply Reply, err error) {
 	ctx, cancel := context.WithTimeout(ctx, body.timeout)
 	defer cancel()
 	// The library keeps a bucket for ever and sleeps on it whatever ctx says, so each call gets its own.
 	bucket := discordgo.NewRatelimiter().LockBucket(path)
 	raw, err := r.caller.RequestWithLockedBucket(method, discordgo.EndpointAPI+path, body.mediaType, body.bytes, bucket, 0, discordgo.WithContext(ctx))
-	if err != nil || len(raw) == 0 {
-		return reply, err
+	if err != nil {
+		return reply, withoutURL(err)
+	}
+	if len(raw) == 0 {
+		return reply, nil
 	}
 	if err := json.Unmarshal(raw, &reply); err != nil {
-		return reply, fmt.Errorf("reading Discord's answer to %s: %w", path, err)
+		return reply, fmt.Errorf("reading Discord's answer: %w", err)
 	}
 	return reply, nil
 }
@@ -106,13 +124,15 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil || target.Host == "" {
 		return nil, misconfigured("apiRoot is not a URL: write it like " + defaultAPIRoot)
 	}
-	if !strings.HasPrefix(request.URL.String(), discordgo.EndpointAPI+interactionsPath) {
+	path := strings.TrimPrefix(request.URL.String(), discordgo.EndpointAPI)
+	if !strings.HasPrefix(path, interactionsPath) && !strings.HasPrefix(path, webhooksPath) {
 		if err := t.overall.Wait(request.Context()); err != nil {
 			return nil, err
 		}
 	}
 	request = request.Clone(request.Context())
-	request.URL, request.Host = target, target.Host
+	request.URL = target
+	request.Host = target.Host
 	response, err := t.connections.RoundTrip(request)
 	if err != nil {
 		return nil, &channels.Failure{Kind: channels.Transient, Err: fmt.Errorf("cannot reach Discord at %s: %w", target.Host, err)}

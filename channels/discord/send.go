@@ -3,8 +3,11 @@ package discord
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
@@ -12,25 +15,29 @@ import (
 	"roost/channels"
 )
 
-// typingEvery renews the indicator, which Discord shows for ten seconds.
-const typingEvery = 8 * time.Second
+const (
+	// typingEvery renews the indicator, which Discord shows for ten seconds.
+	typingEvery   = 8 * time.Second
+	maxThreadName = 100
+)
 
-// content is what a new message and an edit have in common.
-type content struct {
-	Text            string                 `json:"content"`
-	Rows            []discordgo.ActionsRow `json:"components"`
-	AllowedMentions allowedMentions        `json:"allowed_mentions"` // an edit does not inherit it
-}
+// draft is the body of a new message or of an edit.
+type draft struct {
+	Text string                 `json:"content"`
+	Rows []discordgo.ActionsRow `json:"components"`
+	// An edit inherits neither of these two.
+	AllowedMentions allowedMentions `json:"allowed_mentions"`
+	Flags           messageFlags    `json:"flags"`
 
-func contentOf(out channels.Outgoing) content {
-	return content{Text: out.Part.Markup, Rows: rowsOf(out.Buttons)}
-}
-
-type newMessage struct {
-	content
+	// Only a new message in a channel has these.
 	Nonce        string    `json:"nonce,omitempty"`
 	EnforceNonce bool      `json:"enforce_nonce,omitempty"`
 	Reference    reference `json:"message_reference,omitzero"`
+}
+
+// draftOf turns previews off. Discord would otherwise fetch every link, and a model can put private words in a link.
+func draftOf(out channels.Outgoing) draft {
+	return draft{Text: out.Part.Markup, Rows: rowsOf(out.Buttons), Flags: suppressEmbedsFlag}
 }
 
 // allowedMentions always encodes as an empty list, so nothing can ping.
@@ -43,47 +50,86 @@ type reference struct {
 	FailIfNotExists bool               `json:"fail_if_not_exists"`
 }
 
+// submitter makes the request that carries a draft, with or without a file.
+type submitter func(method, path string, body draft) (message, error)
+
 // Send implements channels.Channel.
 func (b *Bot) Send(ctx context.Context, out channels.Outgoing) (channels.MessageID, error) {
-	return b.create(ctx, out, func(path string, draft newMessage) (message, error) {
-		return post[message](ctx, b.rest, path, draft)
+	sent, err := b.create(ctx, out, func(method, path string, body draft) (message, error) {
+		return submit[message](ctx, b.rest, method, path, body)
 	})
-}
-
-// create has send make a new message, whose nonce keeps Discord from posting it twice.
-func (b *Bot) create(ctx context.Context, out channels.Outgoing, send func(path string, draft newMessage) (message, error)) (channels.MessageID, error) {
-	path, err := b.pathTo(ctx, out.To)
 	if err != nil {
 		return "", err
 	}
-	body := newMessage{content: contentOf(out), Nonce: out.Key, EnforceNonce: out.Key != "", Reference: reference{Message: out.ReplyTo}}
-	sent, err := send(path+"/messages", body)
+	return sent.ID.messageID(), nil
+}
+
+// create makes a new message: for one person if it answers an interaction that is still open, else in the chat.
+func (b *Bot) create(ctx context.Context, out channels.Outgoing, send submitter) (message, error) {
+	if hook := b.webhooks.find(out.Invocation); hook != nil {
+		sent, err := hook.answer(ctx, draftOf(out), send)
+		if err == nil {
+			b.webhooks.add(sent.ID.messageID(), hook)
+		}
+		if !isTokenLost(err) {
+			return sent, err
+		}
+	}
+	chat, err := b.channelOf(ctx, out.To)
+	if err != nil {
+		return message{}, err
+	}
+	body := draftOf(out)
+	body.Nonce = out.Key // which keeps Discord from posting the message twice
+	body.EnforceNonce = out.Key != ""
+	if !opensThread(out.To, out.ReplyTo) {
+		body.Reference = reference{Message: out.ReplyTo}
+	}
+	path := channelPath(chat) + "/messages"
+	sent, err := send(http.MethodPost, path, body)
 	if hasCode(err, codeReplyNeedsHistory) {
 		// The answer matters more than the quote.
 		body.Reference = reference{}
-		sent, err = send(path+"/messages", body)
+		return send(http.MethodPost, path, body)
 	}
+	return sent, err
+}
+
+// opensThread reports whether a thread was started from the message. Except in a
+// forum, that message is in the parent channel, so nothing in the thread can reply to it.
+func opensThread(at channels.Address, id channels.MessageID) bool {
+	return !at.Direct() && at.Thread != "" && string(at.Thread) == string(id)
+}
+
+// ownMessagePath is where one of the bot's messages is edited or deleted.
+func (b *Bot) ownMessagePath(ctx context.Context, at channels.Address, id channels.MessageID) (string, error) {
+	if hook := b.webhooks.find(id); hook != nil {
+		return hook.messagePath(id), nil
+	}
+	chat, err := b.channelOf(ctx, at)
 	if err != nil {
 		return "", err
 	}
-	return channels.MessageID(sent.ID.String()), nil
+	return messagePath(chat, id), nil
 }
 
 // Edit implements channels.Editor. It needs no plain fallback, as Discord shows any markup.
 func (b *Bot) Edit(ctx context.Context, id channels.MessageID, out channels.Outgoing) error {
-	path, err := b.pathTo(ctx, out.To)
-	if err == nil {
-		_, err = submit[struct{}](ctx, b.rest, http.MethodPatch, messagePath(path, string(id)), contentOf(out))
+	path, err := b.ownMessagePath(ctx, out.To, id)
+	if err != nil {
+		return err
 	}
+	_, err = submit[struct{}](ctx, b.rest, http.MethodPatch, path, draftOf(out))
 	return err
 }
 
 // Delete implements channels.Editor.
 func (b *Bot) Delete(ctx context.Context, at channels.Address, id channels.MessageID) error {
-	path, err := b.pathTo(ctx, at)
-	if err == nil {
-		_, err = call[struct{}](ctx, b.rest, http.MethodDelete, messagePath(path, string(id)), payload{timeout: postTimeout})
+	path, err := b.ownMessagePath(ctx, at, id)
+	if err != nil {
+		return err
 	}
+	err = b.rest.do(ctx, http.MethodDelete, path)
 	if hasCode(err, codeUnknownMessage) || hasCode(err, codeUnknownChannel) {
 		return nil
 	}
@@ -92,9 +138,9 @@ func (b *Bot) Delete(ctx context.Context, at channels.Address, id channels.Messa
 
 // Type implements channels.Typist. Discord clears the indicator itself when the answer arrives.
 func (b *Bot) Type(ctx context.Context, at channels.Address, _ channels.MessageID) time.Duration {
-	path, err := b.pathTo(ctx, at)
+	chat, err := b.channelOf(ctx, at)
 	if err == nil {
-		_, err = post[struct{}](ctx, b.rest, path+"/typing", struct{}{})
+		err = b.rest.do(ctx, http.MethodPost, channelPath(chat)+"/typing")
 	}
 	if channels.FailedAs(err, channels.Refused) || channels.FailedAs(err, channels.Misconfigured) {
 		return 0
@@ -102,20 +148,37 @@ func (b *Bot) Type(ctx context.Context, at channels.Address, _ channels.MessageI
 	return max(typingEvery, channels.Classify(err).RetryAfter)
 }
 
-// pathTo finds the Discord channel that an address means, opening a DM if need be.
-func (b *Bot) pathTo(ctx context.Context, to channels.Address) (string, error) {
-	if id := cmp.Or(channels.ChatID(to.Thread), to.Chat); id != "" {
-		return channelPath(id), nil
+// React implements channels.Reactor.
+func (b *Bot) React(ctx context.Context, at channels.Address, id channels.MessageID, emoji string) error {
+	const advice = "Discord takes any one standard Unicode emoji, such as 👍"
+	if strings.Trim(emoji, ". ") == "" { // which would not be a segment of the path
+		return channels.Refuse(fmt.Errorf("%q is no emoji: %s", emoji, advice))
 	}
-	type recipient struct {
-		ID channels.UserID `json:"recipient_id"`
+	chat, err := b.channelOf(ctx, at)
+	if err != nil {
+		return err
 	}
-	dm, err := post[channel](ctx, b.rest, "users/@me/channels", recipient{to.User})
-	return channelPath(dm.ID), err
+	reaction := "/reactions/" + url.PathEscape(emoji) + "/@me"
+	err = b.rest.do(ctx, http.MethodPut, messagePath(chat, id)+reaction)
+	if hasCode(err, codeUnknownMessage) && opensThread(at, id) {
+		err = b.rest.do(ctx, http.MethodPut, messagePath(at.Chat, id)+reaction)
+	}
+	if hasCode(err, codeUnknownEmoji) || hasCode(err, codeInvalidBody) {
+		return fmt.Errorf("%w: %s", err, advice)
+	}
+	return err
 }
 
-func channelPath(id channels.ChatID) string { return "channels/" + url.PathEscape(string(id)) }
-
-func messagePath(channelPath, id string) string {
-	return channelPath + "/messages/" + url.PathEscape(id)
+// StartThread implements channels.ThreadStarter.
+func (b *Bot) StartThread(ctx context.Context, chat channels.Address, under channels.MessageID, title string) error {
+	if chat.Direct() {
+		return channels.Refuse(errors.New("a direct chat on Discord has no threads"))
+	}
+	oneLine := strings.Join(strings.Fields(title), " ")
+	thread := named{Name: cmp.Or(fmt.Sprintf("%.*s", maxThreadName, oneLine), "Conversation")}
+	_, err := post[struct{}](ctx, b.rest, messagePath(chat.Chat, under)+"/threads", thread)
+	if hasCode(err, codeThreadExists) {
+		return nil
+	}
+	return err
 }

@@ -3,16 +3,17 @@ package discord
 import (
 	"context"
 	"errors"
-	"net/http"
 	"sync/atomic"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
-	"github.com/gorilla/websocket"
+
+	"roost/channels"
 )
 
 const (
-	intents = discordgo.IntentGuilds | discordgo.IntentGuildMessages | discordgo.IntentDirectMessages | discordgo.IntentMessageContent
+	intents = discordgo.IntentGuilds | discordgo.IntentGuildMessages | discordgo.IntentDirectMessages |
+		discordgo.IntentGuildMessageReactions | discordgo.IntentDirectMessageReactions | discordgo.IntentMessageContent
 
 	handshakeTimeout = 30 * time.Second
 	// releaseTimeout covers the second for which the library sleeps as it closes.
@@ -25,12 +26,13 @@ var errNoHandshake = errors.New("no answer to the handshake from Discord's gatew
 // forget a session, so one that is in any doubt is abandoned, never repaired.
 type session struct {
 	library     *discordgo.Session
+	proxy       channels.Proxy
 	link        atomic.Pointer[link] // the latest
 	established bool                 // Discord confirmed the session on the last link that reached it
 }
 
-func newSession(library *discordgo.Session, feed feed) *session {
-	s := &session{library: library}
+func newSession(library *discordgo.Session, feed feed, proxy channels.Proxy) *session {
+	s := &session{library: library, proxy: proxy}
 	library.Compress = false
 	library.Identify.Intents = intents
 	// These may run under Open's lock, so they must neither block nor call the library.
@@ -64,7 +66,7 @@ func (s *session) resumable(ctx context.Context) bool {
 func (s *session) open(ctx context.Context, deafAfter time.Duration, identifies *budget) (*link, error) {
 	l := newLink(ctx, deafAfter)
 	s.link.Store(l)
-	s.library.Dialer = &websocket.Dialer{Proxy: http.ProxyFromEnvironment, NetDialContext: l.dial}
+	s.library.Dialer = l.dialer(s.proxy)
 	opened := make(chan error, 1)
 	go func() { opened <- s.library.Open() }()
 
@@ -74,7 +76,8 @@ func (s *session) open(ctx context.Context, deafAfter time.Duration, identifies 
 	var err error
 	select {
 	case <-watchdog.Done():
-		s.established, err = false, context.Cause(watchdog)
+		s.established = false
+		err = context.Cause(watchdog)
 	case err = <-opened:
 		if err == nil {
 			err = awaitConfirmation(watchdog, l, identifies)

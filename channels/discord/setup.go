@@ -39,7 +39,11 @@ type slashOption struct {
 
 // Register implements channels.Registrar. Only commands that are new count towards Discord's daily limit.
 func (b *Bot) Register(ctx context.Context, commands []channels.Command) error {
-	const guildInstall, inGuild, inBotsDM = 0, 0, 1
+	const (
+		guildInstall = 0
+		inGuild      = 0
+		inBotsDM     = 1
+	)
 	app, err := b.application(ctx)
 	if err != nil {
 		return err
@@ -47,9 +51,11 @@ func (b *Bot) Register(ctx context.Context, commands []channels.Command) error {
 	menu := make([]slashCommand, len(commands))
 	for i, c := range commands {
 		menu[i] = slashCommand{
-			Name: c.Name, Description: c.Help,
-			Options:  []slashOption{{discordgo.ApplicationCommandOptionString, "text", "What follows the command"}},
-			Installs: []int{guildInstall}, Contexts: []int{inGuild, inBotsDM},
+			Name:        c.Name,
+			Description: c.Help,
+			Options:     []slashOption{{discordgo.ApplicationCommandOptionString, "text", "What follows the command"}},
+			Installs:    []int{guildInstall},
+			Contexts:    []int{inGuild, inBotsDM},
 		}
 	}
 	_, err = submit[[]struct{}](ctx, b.rest, http.MethodPut, "applications/"+app.ID.String()+"/commands", menu)

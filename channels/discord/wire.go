@@ -38,6 +38,8 @@ func (s *snowflake) UnmarshalText(text []byte) error {
 func (s snowflake) String() string  { return strconv.FormatUint(uint64(s), 10) }
 func (s snowflake) time() time.Time { return time.UnixMilli(int64(s>>timeShift) + epochMillis) }
 
+func (s snowflake) messageID() channels.MessageID { return channels.MessageID(s.String()) }
+
 type user struct {
 	ID         channels.UserID `json:"id"`
 	Username   string          `json:"username"`
@@ -56,6 +58,7 @@ type member struct {
 
 type role struct {
 	ID   channels.RoleID `json:"id"`
+	Name string          `json:"name"`
 	Tags struct {
 		Bot channels.UserID `json:"bot_id"`
 	} `json:"tags"`
@@ -65,6 +68,7 @@ type channelType int
 
 const (
 	textChannel        channelType = 0
+	directChannel      channelType = 1 // a group DM has another type
 	voiceChannel       channelType = 2
 	announcements      channelType = 5
 	announcementThread channelType = 10
@@ -85,55 +89,13 @@ func (t channelType) holdsMessages() bool {
 type channel struct {
 	ID          channels.ChatID  `json:"id"`
 	Type        channelType      `json:"type"`
+	Name        string           `json:"name"`
 	Guild       channels.GuildID `json:"guild_id"`
 	Parent      channels.ChatID  `json:"parent_id"` // a thread's channel, or a channel's category
 	LastMessage snowflake        `json:"last_message_id"`
 }
 
-const (
-	plainMessage = 0
-	replyMessage = 19
-	voiceFlag    = 1 << 13
-)
-
-type message struct {
-	ID           snowflake         `json:"id"`
-	Type         int               `json:"type"`
-	Flags        int               `json:"flags"`
-	Channel      channels.ChatID   `json:"channel_id"`
-	Guild        channels.GuildID  `json:"guild_id"` // absent from history
-	Member       *member           `json:"member"`   // likewise
-	Author       user              `json:"author"`
-	Webhook      string            `json:"webhook_id"`
-	Content      string            `json:"content"`
-	Mentions     []user            `json:"mentions"`
-	MentionRoles []channels.RoleID `json:"mention_roles"`
-	RepliesTo    *message          `json:"referenced_message"`
-	Forwarded    []struct {
-		Message message `json:"message"`
-	} `json:"message_snapshots"`
-	Attachments []file `json:"attachments"`
-	Embeds      []struct {
-		Title       string `json:"title"`
-		Description string `json:"description"`
-	} `json:"embeds"`
-	Stickers []struct {
-		Name string `json:"name"`
-	} `json:"sticker_items"`
-	Poll *struct {
-		Question struct {
-			Text string `json:"text"`
-		} `json:"question"`
-	} `json:"poll"`
-}
-
-type file struct {
-	ID          string `json:"id"`
-	Filename    string `json:"filename"`
-	ContentType string `json:"content_type"`
-	Size        int64  `json:"size"`
-	URL         string `json:"url"`
-}
+func (c channel) isDirect() bool { return c.Type == directChannel }
 
 // ready opens a fresh session.
 type ready struct {

@@ -22,6 +22,8 @@ type chat struct {
 	id      channels.ChatID
 	parent  channels.ChatID // of a thread
 	user    channels.UserID // of a DM
+	name    string          // of a thread that the bot started
+	groupDM bool
 	history []*message
 
 	last channels.MessageID // which may have been deleted
@@ -40,13 +42,38 @@ func (c *chat) address() channels.Address {
 	return at
 }
 
+// Discord's types of channel.
+const (
+	textType               = 0
+	dmType                 = 1
+	groupDMType            = 3
+	announcementThreadType = 10
+	publicThreadType       = 11
+	privateThreadType      = 12
+)
+
+func (c *chat) inGuild() bool { return c.user == "" && !c.groupDM }
+
+func (c *chat) wireType() int {
+	switch {
+	case c.groupDM:
+		return groupDMType
+	case c.user != "":
+		return dmType
+	case c.parent != "":
+		return publicThreadType
+	default:
+		return textType
+	}
+}
+
 func (c *chat) wire() Object {
-	const text, dm, thread, category = 0, 1, 11, "900000000000000004"
-	wire := Object{"id": c.id, "type": text, "guild_id": Guild, "parent_id": category, "last_message_id": nil}
-	if c.user != "" {
-		wire = Object{"id": c.id, "type": dm, "recipients": []Object{{"id": c.user}}}
-	} else if c.parent != "" {
-		wire["type"], wire["parent_id"] = thread, c.parent
+	const category = "900000000000000004"
+	wire := Object{"id": c.id, "type": c.wireType(), "last_message_id": nil}
+	if c.inGuild() {
+		wire["guild_id"] = Guild
+		wire["parent_id"] = cmp.Or(c.parent, category)
+		wire["name"] = cmp.Or(c.name, "channel"+string(c.id))
 	}
 	if c.last != "" {
 		wire["last_message_id"] = c.last
@@ -55,13 +82,14 @@ func (c *chat) wire() Object {
 }
 
 type message struct {
-	id     channels.MessageID
-	number uint64
-	chat   *chat
-	author channels.UserID
-	toBot  bool   // it mentions the bot
-	wire   Object // as history shows it
-	rows   []row
+	id      channels.MessageID
+	number  uint64
+	chat    *chat
+	author  channels.UserID
+	toBot   bool   // it mentions the bot
+	wire    Object // as history shows it
+	rows    []row
+	loading bool // it shows that the bot is thinking
 }
 
 // Say implements channeltest.Service.
@@ -157,24 +185,49 @@ func (s *Server) wireMember(user channels.UserID) Object {
 	return Object{"nick": nil, "roles": append([]channels.RoleID{}, s.roles[user]...)}
 }
 
+func (s *Server) wireMemberWithUser(user channels.UserID) Object {
+	member := s.wireMember(user)
+	member["user"] = wireUser(user, s.names[user], false)
+	return member
+}
+
 var mentionPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<@([!&]?)(\d+)>`) })
+
+func mentionsIn(text string) (users []Object, roles []string, toBot bool) {
+	users, roles = []Object{}, []string{}
+	for _, mention := range mentionPattern().FindAllStringSubmatch(text, -1) {
+		if mention[1] == "&" {
+			roles = append(roles, mention[2])
+			continue
+		}
+		id := channels.UserID(mention[2])
+		users = append(users, wireUser(id, "", false))
+		toBot = toBot || id == BotID
+	}
+	return users, roles, toBot
+}
 
 // write adds a message to a chat's history.
 func (s *Server) write(c *chat, u channeltest.Utterance) *message {
+	m := s.build(c, u)
+	s.keep(m)
+	return m
+}
+
+func (s *Server) keep(m *message) {
+	m.chat.history = append(m.chat.history, m)
+	m.chat.last = m.id
+	m.chat.archived = false
+	s.messages[m.id] = m
+}
+
+func (s *Server) build(c *chat, u channeltest.Utterance) *message {
 	const plain, reply, voiceFlag = 0, 19, 1 << 13
 	number := s.mint()
-	m := &message{id: channels.MessageID(strconv.FormatUint(number, 10)), number: number, chat: c, author: u.From}
-	users, roles := []Object{}, []string{}
-	for _, mention := range mentionPattern().FindAllStringSubmatch(u.Text, -1) {
-		if id := channels.UserID(mention[2]); mention[1] == "&" {
-			roles = append(roles, mention[2])
-		} else {
-			users = append(users, wireUser(id, "", false))
-			m.toBot = m.toBot || id == BotID
-		}
-	}
+	users, roles, toBot := mentionsIn(u.Text)
+	m := &message{id: channels.MessageID(strconv.FormatUint(number, 10)), number: number, chat: c, author: u.From, toBot: toBot}
 	m.wire = Object{
-		"id": m.id, "channel_id": c.id, "type": plain, "timestamp": time.Now().Add(-s.backdate),
+		"id": m.id, "channel_id": c.id, "type": plain, "edited_timestamp": nil, "timestamp": time.Now().Add(-s.backdate),
 		"author": wireUser(u.From, u.Name, u.FromBot), "content": u.Text,
 		"mentions": users, "mention_roles": roles, "attachments": s.wireFiles(u.Attached()),
 	}
@@ -193,18 +246,19 @@ func (s *Server) write(c *chat, u channeltest.Utterance) *message {
 		delete(shallow, "referenced_message")
 		m.wire["type"], m.wire["referenced_message"] = reply, shallow
 	}
-	c.history, c.last, c.archived = append(c.history, m), m.id, false
-	s.messages[m.id] = m
 	return m
 }
 
-// announce dispatches a message, as far as the session's intents allow.
-func (s *Server) announce(m *message) {
+func (s *Server) announce(m *message) { s.dispatchMessage("MESSAGE_CREATE", m) }
+
+// dispatchMessage sends as much of a message as the session's intents allow.
+func (s *Server) dispatchMessage(event string, m *message) {
 	if s.session == nil {
 		return
 	}
 	wire, needs := maps.Clone(m.wire), intentDirectMessages
-	if m.chat.user == "" {
+	wire["channel_type"] = m.chat.wireType()
+	if m.chat.inGuild() {
 		needs = intentGuildMessages
 		wire["guild_id"], wire["member"] = Guild, s.wireMember(m.author)
 		if s.session.intents&intentMessageContent == 0 && !m.toBot && m.author != BotID {
@@ -212,7 +266,7 @@ func (s *Server) announce(m *message) {
 		}
 	}
 	if s.session.intents&needs != 0 {
-		s.session.dispatch("MESSAGE_CREATE", wire)
+		s.session.dispatch(event, wire)
 	}
 }
 
@@ -220,7 +274,7 @@ func (s *Server) wireGuild() Object {
 	listed, threads := []Object{}, []Object{}
 	for _, c := range slices.SortedFunc(maps.Values(s.chats), func(a, b *chat) int { return cmp.Compare(a.id, b.id) }) {
 		switch {
-		case c.user != "" || c.archived || c.access == Deleted:
+		case !c.inGuild() || c.archived || c.access == Deleted:
 		case c.parent != "":
 			threads = append(threads, c.wire())
 		default:

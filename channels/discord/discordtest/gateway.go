@@ -25,10 +25,12 @@ const (
 	opHello          = 10
 	opHeartbeatAck   = 11
 
-	intentGuilds         = 1 << 0
-	intentGuildMessages  = 1 << 9
-	intentDirectMessages = 1 << 12
-	intentMessageContent = 1 << 15
+	intentGuilds          = 1 << 0
+	intentGuildMessages   = 1 << 9
+	intentGuildReactions  = 1 << 10
+	intentDirectMessages  = 1 << 12
+	intentDirectReactions = 1 << 13
+	intentMessageContent  = 1 << 15
 )
 
 type socket struct {
@@ -58,8 +60,15 @@ type session struct {
 	socket  *socket
 }
 
-func (n *session) dispatch(name string, data Object) {
-	frame := Object{"op": opDispatch, "s": len(n.events) + 1, "t": name, "d": data}
+func (n *session) dispatch(name string, data Object) { n.emit(Object{"t": name, "d": data}) }
+
+func (n *session) dispatchRaw(name string, data json.RawMessage) {
+	n.emit(Object{"t": name, "d": data})
+}
+
+func (n *session) emit(frame Object) {
+	frame["op"] = opDispatch
+	frame["s"] = len(n.events) + 1
 	n.events = append(n.events, frame)
 	n.socket.send(frame)
 }

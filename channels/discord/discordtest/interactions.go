@@ -22,11 +22,21 @@ const (
 	commandKind, pressKind = 2, 3
 )
 
-// interaction is one that awaits its answer.
+// interaction is a press or a command that was sent to the bot.
 type interaction struct {
-	token string
-	kind  int
-	made  time.Time
+	id   string
+	kind int
+	made time.Time
+	chat *chat
+	by   channels.UserID
+
+	acknowledged, expired bool
+	original              *message // the acknowledgement of a command
+	answers               map[channels.MessageID]*message
+}
+
+func (s *Server) expect(id, token string, kind int, c *chat, by channels.UserID) {
+	s.interactions[token] = &interaction{id: id, kind: kind, made: time.Now(), chat: c, by: by, answers: map[channels.MessageID]*message{}}
 }
 
 type row struct {
@@ -88,41 +98,16 @@ func (s *Server) interact(kind int, c *chat, by channels.UserID, data Object) {
 		s.tb.Errorf("discordtest: the bot has no session, so this is lost: %v", data)
 		return
 	}
-	id, i := strconv.FormatUint(s.mint(), 10), interaction{rand.Text(), kind, time.Now()}
-	s.interactions[id] = i
-	wire := Object{"id": id, "application_id": applicationID, "type": kind, "token": i.token, "channel_id": c.id, "channel": c.wire(), "data": data}
-	if person := wireUser(by, s.names[by], false); c.user != "" {
-		wire["user"] = person
+	id, token := strconv.FormatUint(s.mint(), 10), rand.Text()
+	s.expect(id, token, kind, c, by)
+	wire := Object{"id": id, "application_id": applicationID, "type": kind, "token": token, "channel_id": c.id, "channel": c.wire(), "data": data}
+	if c.inGuild() {
+		wire["member"] = s.wireMemberWithUser(by)
+		wire["guild_id"] = Guild
 	} else {
-		member := s.wireMember(by)
-		member["user"], wire["member"], wire["guild_id"] = person, member, Guild
+		wire["user"] = wireUser(by, s.names[by], false)
 	}
 	s.session.dispatch("INTERACTION_CREATE", wire)
-}
-
-// callback takes only answers that leave nothing in the chat and no spinner.
-func (s *Server) callback(r *http.Request) reply {
-	const withMessage, deferredUpdate, ephemeral = 4, 6, 1 << 6
-	var answer struct {
-		Type int
-		Data struct {
-			Content string
-			Flags   int
-		}
-	}
-	err := json.NewDecoder(r.Body).Decode(&answer)
-	i := s.interactions[r.PathValue("id")]
-	private := answer.Type == withMessage && answer.Data.Flags == ephemeral && within(answer.Data.Content, 2000)
-	deferred := answer.Type == deferredUpdate && i.kind == pressKind
-	switch {
-	case i.token != r.PathValue("token") || time.Since(i.made) > ackDeadline:
-		return s.refuse("late or repeated acknowledgement", failure(http.StatusNotFound, 10062, "Unknown interaction"))
-	case err != nil || !private && !deferred:
-		return s.refuse("malformed acknowledgement", invalidBody())
-	}
-	delete(s.interactions, r.PathValue("id"))
-	s.transcript.RecordAck(answer.Data.Content)
-	return reply{status: http.StatusNoContent}
 }
 
 // Misconfigure implements channeltest.Service. It turns the Message Content Intent off for later sessions.

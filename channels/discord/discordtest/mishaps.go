@@ -96,6 +96,8 @@ const (
 	HistoryForbidden        // reading history gives 403
 	HistoryDown             // reading history gives 502
 	HistoryHidden           // no Read Message History: pages are empty, and replies are refused
+	ThreadsForbidden        // starting a thread gives 403
+	Forbidden               // every call gives 403, as in another bot's DM
 	Down                    // every call gives 502
 	Deleted                 // every call gives 404
 )

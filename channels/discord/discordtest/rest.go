@@ -27,6 +27,7 @@ func failure(status, code int, text string) reply {
 }
 
 func unknownChannel() reply { return failure(http.StatusNotFound, 10003, "Unknown Channel") }
+func unknownMessage() reply { return failure(http.StatusNotFound, 10008, "Unknown Message") }
 func invalidBody() reply    { return failure(http.StatusBadRequest, 50035, "Invalid Form Body") }
 func outage() reply         { return reply{status: http.StatusBadGateway} }
 
@@ -84,6 +85,7 @@ const (
 	createMessageRoute = "POST /api/v9/channels/{channel}/messages"
 	messageRoute       = "/api/v9/channels/{channel}/messages/{message}"
 	callbackRoute      = "POST /api/v9/interactions/{id}/{token}/callback"
+	webhookRoute       = "/api/v9/webhooks/" + applicationID + "/{token}"
 )
 
 func (s *Server) routeREST(mux *http.ServeMux) {
@@ -102,6 +104,12 @@ func (s *Server) routeREST(mux *http.ServeMux) {
 		"DELETE " + messageRoute:                                  s.inChat(s.onMessage(s.remove)),
 		"GET /api/v9/applications/@me":                            s.application,
 		"PUT /api/v9/applications/" + applicationID + "/commands": s.overwriteCommands,
+		"GET /api/v9/users/{user}":                                s.user,
+		"PUT " + messageRoute + "/reactions/{emoji}/@me":          s.inChat(s.onMessage(s.addReaction)),
+		"POST " + messageRoute + "/threads":                       s.inChat(s.onMessage(s.startThread)),
+		"POST " + webhookRoute:                                    s.inWebhook(&s.sendFaults, s.followUp),
+		"PATCH " + webhookRoute + "/messages/{message}":           s.inWebhook(&s.sendFaults, s.editAnswer),
+		"DELETE " + webhookRoute + "/messages/{message}":          s.inWebhook(new(channeltest.Faults), s.removeAnswer),
 		callbackRoute:                                             s.callback,
 		"/api/":                                                   func(*http.Request) reply { return failure(http.StatusNotFound, 0, "404: Not Found") },
 	} {
@@ -113,7 +121,7 @@ func (s *Server) routeREST(mux *http.ServeMux) {
 }
 
 func (s *Server) guard(r *http.Request, handle handler) reply {
-	if r.Pattern == callbackRoute { // its own token admits it, and no rate limit applies
+	if r.PathValue("token") != "" { // an interaction's token admits it, outside the overall rate limit
 		return handle(r)
 	}
 	if r.Header.Get("Authorization") != "Bot "+Token {
@@ -146,6 +154,8 @@ func (s *Server) inChat(handle chatHandler) handler {
 		switch c := s.chats[channels.ChatID(r.PathValue("channel"))]; {
 		case c == nil || c.access == Deleted:
 			return unknownChannel()
+		case c.access == Forbidden:
+			return failure(http.StatusForbidden, 50001, "Missing Access")
 		case c.access == Down:
 			return outage()
 		default:
@@ -159,7 +169,7 @@ func (s *Server) onMessage(handle func(*message, *http.Request) reply) chatHandl
 		if m := s.messages[channels.MessageID(r.PathValue("message"))]; m != nil && m.chat == c {
 			return handle(m, r)
 		}
-		return failure(http.StatusNotFound, 10008, "Unknown Message")
+		return unknownMessage()
 	}
 }
 
@@ -174,7 +184,12 @@ func (s *Server) openDM(r *http.Request) reply {
 }
 
 func (s *Server) member(r *http.Request) reply {
-	return ok(s.wireMember(channels.UserID(r.PathValue("user"))))
+	return ok(s.wireMemberWithUser(channels.UserID(r.PathValue("user"))))
+}
+
+func (s *Server) user(r *http.Request) reply {
+	id := channels.UserID(r.PathValue("user"))
+	return ok(wireUser(id, s.names[id], false))
 }
 
 func (s *Server) typing(c *chat, _ *http.Request) reply {
@@ -182,11 +197,11 @@ func (s *Server) typing(c *chat, _ *http.Request) reply {
 	return reply{status: http.StatusNoContent}
 }
 
-// history returns the oldest messages after an id or the newest before one, newest first.
+// history returns the oldest messages after an id or else the newest, before an id if one is given, newest first.
 func (s *Server) history(c *chat, r *http.Request) reply {
 	s.reads++
-	backwards := r.URL.Query().Has("before")
-	bound, boundErr := strconv.ParseUint(r.FormValue("before")+r.FormValue("after"), 10, 63)
+	backwards := !r.URL.Query().Has("after")
+	bound, boundErr := strconv.ParseUint(cmp.Or(r.FormValue("before")+r.FormValue("after"), strconv.FormatInt(math.MaxInt64, 10)), 10, 63)
 	limit, limitErr := strconv.Atoi(cmp.Or(r.FormValue("limit"), "50"))
 	switch {
 	case boundErr != nil || limitErr != nil || limit < 1 || limit > 100:

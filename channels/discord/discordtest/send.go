@@ -3,8 +3,10 @@ package discordtest
 import (
 	"encoding/json"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -16,6 +18,7 @@ const maxUpload = 10 << 20
 
 type draft struct {
 	Content         string `json:"content"`
+	Flags           int    `json:"flags"`
 	Nonce           string `json:"nonce"`
 	EnforceNonce    bool   `json:"enforce_nonce"`
 	AllowedMentions *struct {
@@ -29,6 +32,23 @@ type draft struct {
 	Rows []row `json:"components"`
 
 	file *channeltest.File
+}
+
+func (d draft) utterance() channeltest.Utterance {
+	u := channeltest.Utterance{From: BotID, Text: d.Content}
+	if d.file != nil {
+		u.Files = []channeltest.File{*d.file}
+	}
+	return u
+}
+
+// previewPattern matches a link that is not in angle brackets.
+var previewPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^<])(https?://[^\s)]+)`) })
+
+// Previewed lists the links in the bot's sends and edits that Discord would have fetched.
+func (s *Server) Previewed() []string {
+	defer s.lock()()
+	return slices.Clone(s.previewed)
 }
 
 // faulty is handle, unless a fault is in store.
@@ -77,6 +97,11 @@ func (s *Server) compose(d *draft, r *http.Request) (post channeltest.Post, refu
 	case d.file != nil && len(d.file.Content) > maxUpload:
 		return post, new(s.refuse("file too large", failure(http.StatusRequestEntityTooLarge, 40005, "Request entity too large")))
 	}
+	if d.Flags&suppressEmbedsFlag == 0 {
+		for _, match := range previewPattern().FindAllStringSubmatch(d.Content, -1) {
+			s.previewed = append(s.previewed, match[1])
+		}
+	}
 	return channeltest.Post{Text: visible(d.Content), Raw: d.Content, Pinged: d.pings(), Buttons: buttons, File: d.file}, nil
 }
 
@@ -103,16 +128,23 @@ func (s *Server) post(c *chat, r *http.Request) reply {
 			return s.refuse("reply to an unknown message", invalidBody())
 		}
 	}
-	m := s.write(c, channeltest.Utterance{From: BotID, Text: d.Content, ReplyTo: post.ReplyTo})
+	u := d.utterance()
+	u.ReplyTo = post.ReplyTo
+	m := s.write(c, u)
+	m.wire["flags"] = d.Flags
 	m.rows = d.Rows
 	if d.Nonce != "" {
 		s.nonces[d.Nonce] = m
 	}
 	s.announce(m)
-	at := c.address()
+	s.recordPost(m, post)
+	return ok(m.wire)
+}
+
+func (s *Server) recordPost(m *message, post channeltest.Post) {
+	at := m.chat.address()
 	post.ID, post.Chat, post.Thread = m.id, at.Chat, at.Thread
 	s.transcript.RecordPost(post)
-	return ok(m.wire)
 }
 
 func (s *Server) edit(m *message, r *http.Request) reply {
@@ -131,7 +163,10 @@ func (s *Server) edit(m *message, r *http.Request) reply {
 		m.rows = d.Rows
 	}
 	post.Buttons, _ = buttonsIn(m.rows)
-	post.ID, m.wire["content"] = m.id, d.Content
+	post.ID = m.id
+	m.wire["content"] = d.Content
+	m.wire["edited_timestamp"] = time.Now()
+	s.dispatchMessage("MESSAGE_UPDATE", m)
 	s.transcript.RecordEdit(post)
 	return ok(m.wire)
 }

@@ -37,8 +37,8 @@ type Server struct {
 	names    map[channels.UserID]string
 
 	files         map[string][]byte
-	signature     int // of the links that are valid
-	interactions  map[string]interaction
+	signature     int                     // of the links that are valid
+	interactions  map[string]*interaction // by token
 	contentDenied bool
 
 	nonces      map[string]*message
@@ -47,6 +47,7 @@ type Server struct {
 	overall     window
 	unthrottled bool
 	reads       int
+	previewed   []string
 
 	sockets    map[*socket]bool
 	session    *session // the latest
@@ -54,7 +55,10 @@ type Server struct {
 	rebuffs    []Rebuff
 }
 
-var _ channeltest.Service = (*Server)(nil)
+var (
+	_ channeltest.Service   = (*Server)(nil)
+	_ channeltest.Responder = (*Server)(nil)
+)
 
 // New serves on loopback until the test ends.
 func New(tb testing.TB) *Server {
@@ -62,7 +66,7 @@ func New(tb testing.TB) *Server {
 		tb:           tb,
 		names:        map[channels.UserID]string{},
 		files:        map[string][]byte{},
-		interactions: map[string]interaction{},
+		interactions: map[string]*interaction{},
 		chats:        map[channels.ChatID]*chat{},
 		dms:          map[channels.UserID]*chat{},
 		messages:     map[channels.MessageID]*message{},
