@@ -146,10 +146,19 @@ func (l *listener) routeReaction(e event, id channels.MessageID, raw json.RawMes
 	}
 	return at.Chat, l.storeEvent(at.Chat, func(ctx context.Context) (channels.Message, error) {
 		sender, err := l.sender(ctx, e.User)
-		return channels.Message{
+		if err != nil {
+			return channels.Message{}, err
+		}
+		message := channels.Message{
 			Kind: kind, Address: at, ID: id, Sender: sender, Team: l.self.team,
 			Text: emojiNamed(reaction.Name), Target: reaction.Item.TS, Sent: e.TS.time(),
-		}, err
+		}
+		// Unlike a post, a reaction does not say whether a bot made it.
+		if person, _ := l.people.find(ctx, e.User); person.isBot {
+			message.Kind = channels.Skipped
+			message.Reason = "it is another bot's reaction"
+		}
+		return message, nil
 	})
 }
 

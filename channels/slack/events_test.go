@@ -112,6 +112,18 @@ func TestReactionsGoBothWays(t *testing.T) {
 	}
 }
 
+func TestAnotherBotsReactionIsSkipped(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, slack.Options{})
+	s.listen()
+	at, _ := s.server.Say(channeltest.Utterance{From: "U9", Group: "C1", Text: "beep", FromBot: true})
+	s.send(s.outgoing(at, "key"))
+	s.server.React("U9", s.posts()[0], "👍")
+	if m := s.awaitEvents(2)[1]; m.Kind != channels.Skipped || !strings.Contains(m.Reason, "reaction") {
+		t.Errorf("it came as %+v", m)
+	}
+}
+
 func TestAMentionWithoutItsTwinTakesItsFilesFromHistory(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, slack.Options{})

@@ -22,7 +22,8 @@ const (
 
 // person is the zero value for someone whom Slack will not describe.
 type person struct {
-	name string
+	name  string
+	isBot bool
 	// memberOf lists the workspaces of a full member: several, in an Enterprise Grid.
 	memberOf []string
 }
@@ -32,7 +33,7 @@ func (p person) isStaffOf(team channels.TeamID) bool {
 }
 
 func personOf(user *slackapi.User) person {
-	p := person{name: cmp.Or(user.Profile.DisplayName, user.Profile.RealName, user.RealName, user.Name)}
+	p := person{name: cmp.Or(user.Profile.DisplayName, user.Profile.RealName, user.RealName, user.Name), isBot: user.IsBot}
 	if !user.IsRestricted && !user.IsUltraRestricted && !user.IsStranger && !user.Deleted {
 		p.memberOf = append([]string{user.TeamID}, user.Enterprise.Teams...)
 	}

@@ -11,7 +11,7 @@ import (
 
 // React also takes a name between colons, which reaches every emoji of the workspace.
 func (b *Bot) React(ctx context.Context, at channels.Address, id channels.MessageID, emoji string) error {
-	unknown := channels.Refuse(fmt.Errorf("slack: no emoji is known as %q: use a common one such as 👍, or its Slack name such as :owl:", emoji))
+	unknown := channels.Refuse(fmt.Errorf("slack: no emoji is known as %q: use its Slack name, such as :owl:, or a common emoji such as 👍", emoji))
 	name, found := nameOfEmoji(emoji)
 	if !found {
 		return unknown

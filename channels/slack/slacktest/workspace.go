@@ -25,6 +25,7 @@ type user struct {
 	Team       string          `json:"team_id"`
 	RealName   string          `json:"real_name"`
 	Restricted bool            `json:"is_restricted"`
+	IsBot      bool            `json:"is_bot"`
 }
 
 type message struct {
@@ -119,6 +120,7 @@ func (w *workspace) stamp() channels.MessageID {
 func (s *Server) arrive(u channeltest.Utterance) channels.Address {
 	author := s.user(u.From)
 	author.RealName = cmp.Or(u.Name, author.RealName)
+	author.IsBot = u.FromBot
 	at := channels.Address{Account: channels.Account{Platform: channels.Slack}, Chat: u.Group}
 	if u.Group == "" {
 		at.Chat, at.User = directChat(u.From), u.From
