@@ -166,7 +166,6 @@ func (c *Config) addAccount(at path, id channels.Account, keys accountKeys, env 
 	}
 	a.APIRoot = c.settleURL(key("apiRoot"), cmp.Or(a.APIRoot, c.APIRoot(a.Platform)), "https://example.com")
 	a.Proxy = c.ownProxy(key("proxy"), keys.proxyURL())
-	c.checkSocketProxy(key("proxy"), a)
 	a.AllowFrom = c.settleAllowFrom(key("allowFrom"), a)
 	c.checkAutoThread(key("autoThread"), a.Platform)
 	c.checkLocalFileRoots(key("trustedLocalFileRoots"), a.LocalFileRoots)

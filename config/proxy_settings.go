@@ -3,12 +3,9 @@ package config
 import (
 	"cmp"
 	"maps"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
-
-	"roost/channels"
 )
 
 // noProxy is the value of a "proxy" key that means a direct connection.
@@ -71,17 +68,6 @@ func (c *Config) statedProxy(at path, stated Secret) Proxy {
 		c.source.fault(at, "%v", err)
 	}
 	return Proxy{HTTP: stated, HTTPS: stated}
-}
-
-// checkSocketProxy catches the one kind of proxy that the WebSocket library cannot use.
-func (c *Config) checkSocketProxy(at path, a Account) {
-	root, err := url.Parse(a.APIRoot)
-	if err != nil || !a.Enabled || a.Platform == channels.Telegram {
-		return
-	}
-	if proxy, err := a.Proxy.For(root); err == nil && proxy != nil && proxy.Scheme == "https" {
-		c.source.lacks(at, "%s cannot open its socket through an https:// proxy: give it an http:// or socks5:// one", a.Account)
-	}
 }
 
 // AddVariables returns a program's variables together with those that make the program use p.

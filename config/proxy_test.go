@@ -110,7 +110,6 @@ func TestABadProxyIsNamedWithoutItsPassword(t *testing.T) {
 	}
 	_, err := config.Load(homeWith(t, "channels: {slack: {proxy: false}}", ""))
 	wantError(t, err, "or none for a direct connection")
-	wantError(t, load(t, "channels: {discord: {token: t}}", "HTTPS_PROXY=https://a:1").Ready(), "socket through an https:// proxy")
 }
 
 func TestAProxyPrintsNoPassword(t *testing.T) {
