@@ -35,8 +35,8 @@ func TestImportsPointOneWay(t *testing.T) {
 		from := fields[0]
 		for _, to := range fields[1:] {
 			switch {
-			case strings.Contains(to, "bbolt") && from != "roost/store":
-				t.Errorf("%s imports bbolt, which only the store may", from)
+			case strings.Contains(to, "bbolt") && from != "roost/store/kv/bolt":
+				t.Errorf("%s imports bbolt, which only store/kv/bolt may", from)
 			case !strings.HasPrefix(to, "roost/"):
 			case layer(to) > layer(from), layer(to) == layer(from) && top(to) != top(from):
 				t.Errorf("%s imports %s, which is not below it", from, to)

@@ -26,7 +26,7 @@ func (tx *Tx) SetItemAside(item AsideItem) error {
 
 // ItemsSetAside lists the items that were given up on, newest first.
 func (tx *Tx) ItemsSetAside(limit int) ([]AsideItem, error) {
-	return asideItemsTable.list(asideItemsTable.before(tx, nil, Latest), limit, nil)
+	return asideItemsTable.list(tx, before(nil, Latest), limit, nil)
 }
 
 // DropAside forgets the item or the reply with an id, if one was set aside.
@@ -56,5 +56,5 @@ func (tx *Tx) RetryReply(reply Reply) error {
 
 // RepliesSetAside lists the replies that could not be delivered, newest first.
 func (tx *Tx) RepliesSetAside(limit int) ([]Reply, error) {
-	return asideRepliesTable.list(asideRepliesTable.before(tx, nil, Latest), limit, nil)
+	return asideRepliesTable.list(tx, before(nil, Latest), limit, nil)
 }

@@ -25,7 +25,7 @@ func (tx *Tx) AddAsk(ask Ask) error { return asksTable.put(tx, idKey(ask.ID), as
 
 // Asks lists what can still be answered, oldest first.
 func (tx *Tx) Asks(now time.Time) ([]Ask, error) {
-	return asksTable.list(asksTable.under(tx, nil), all, func(a Ask) bool { return now.Before(a.Expires) })
+	return asksTable.list(tx, under(nil), all, func(a Ask) bool { return now.Before(a.Expires) })
 }
 
 // Approvals lists the asks that are for owners.

@@ -70,7 +70,7 @@ func (tx *Tx) BoardTask(team TeamName, id TaskID) (BoardTask, bool, error) {
 }
 
 func (tx *Tx) Board(team TeamName) ([]BoardTask, error) {
-	return boardTable.list(boardTable.under(tx, keyOf(team)), all, nil)
+	return boardTable.list(tx, under(keyOf(team)), all, nil)
 }
 
 // SaveBoardTask stores a task, and keeps the index of pending ones.
@@ -87,5 +87,5 @@ func (tx *Tx) SaveBoardTask(task BoardTask) error {
 
 // ReadyTasks lists up to limit pending tasks of an owner, or of nobody, in the order to take them up.
 func (tx *Tx) ReadyTasks(team TeamName, owner MemberName, limit int) ([]TaskID, error) {
-	return readyTable.list(readyTable.under(tx, keyOf(string(team), string(owner))), limit, nil)
+	return readyTable.list(tx, under(keyOf(string(team), string(owner))), limit, nil)
 }

@@ -32,14 +32,14 @@ func (tx *Tx) Requests(f RequestFilter, limit int) (runs []Run, next Seq, err er
 	// Most records can be passed over without decoding them. Quotes within strings are escaped, so text cannot match.
 	agent, answered, branch := []byte(`"agent":"`+f.Agent+`"`), []byte(`"outcome":"`+Answered+`"`), []byte(`,"root":`)
 	seen := 0
-	for k, data := range runsTable.before(tx, nil, cmp.Or(f.Before, Latest)) {
+	for k, data := range runsTable.scan(tx, before(nil, cmp.Or(f.Before, Latest))) {
 		if seen++; len(runs) == limit || seen > reach {
 			return runs, Seq(binary.BigEndian.Uint64(k)) + 1, nil
 		}
 		if f.Agent != "" && !bytes.Contains(data, agent) || f.Troubled && bytes.Contains(data, answered) || bytes.Contains(data, branch) {
 			continue
 		}
-		run, err := runsTable.decode(data)
+		run, err := runsTable.decode(tx, data)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -61,8 +61,8 @@ func (tx *Tx) MessagesOf(run Run, limit int) ([]Message, error) {
 		return message.Run >= run.ID
 	})
 	messages := []Message{}
-	for _, data := range historyTable.from(tx, prefix, prefix.at(Seq(first))) {
-		message, unread := historyTable.decode(data)
+	for _, data := range historyTable.scan(tx, startingAt(prefix, prefix.at(Seq(first)))) {
+		message, unread := historyTable.decode(tx, data)
 		if err = cmp.Or(err, unread); message.Run != run.ID || len(messages) == limit {
 			break
 		}

@@ -1,23 +1,11 @@
 package store
 
 import (
-	"runtime/debug"
 	"slices"
-
-	"go.etcd.io/bbolt"
+	"time"
 )
 
-// Tx is one transaction. It must not outlive the function that it was given to.
-type Tx struct {
-	bolt    *bbolt.Tx
-	watcher Watcher
-	writes  int
-	after   []func()
-}
-
-// AfterCommit runs f once the transaction is on disk, and never if it is not.
-func (tx *Tx) AfterCommit(f func()) { tx.after = append(tx.after, f) }
-
+// write is one call of Update.
 type write struct {
 	change func(*Tx) error
 	after  []func()
@@ -30,6 +18,9 @@ type write struct {
 // Changes that arrive during a commit share the next one, so none waits on a timer.
 // If one of them fails the others run again: change must be safe to repeat, and do no I/O.
 func (s *Store) Update(change func(*Tx) error) error {
+	if s.options.RunTwice {
+		_ = s.runUncommitted(s.db.BeginWrite, change) // only the second run's result counts
+	}
 	w := &write{change: change, done: make(chan struct{})}
 	s.mu.Lock()
 	s.waiting = append(s.waiting, w)
@@ -37,20 +28,21 @@ func (s *Store) Update(change func(*Tx) error) error {
 
 	select {
 	case <-w.done:
-	case s.pen <- struct{}{}:
+	case s.commitLock <- struct{}{}:
 		select {
-		case <-w.done: // the last holder took it along
+		case <-w.done: // the lock's last holder committed this change too
 		default:
 			s.commitWaiting()
 		}
-		<-s.pen
+		<-s.commitLock
 	}
-	if w.err == nil {
-		for _, f := range w.after {
-			f()
-		}
+	if w.err != nil {
+		return w.err
 	}
-	return w.err
+	for _, f := range w.after {
+		f()
+	}
+	return nil
 }
 
 func (s *Store) commitWaiting() {
@@ -59,11 +51,11 @@ func (s *Store) commitWaiting() {
 	s.waiting = nil
 	s.mu.Unlock()
 
-	sound := slices.Clone(batch)
-	spoiler, err := s.attempt(sound)
-	for spoiler >= 0 {
-		sound = slices.Delete(sound, spoiler, spoiler+1)
-		spoiler, err = s.attempt(sound)
+	remaining := slices.Clone(batch)
+	failed, err := s.attempt(remaining)
+	for failed >= 0 {
+		remaining = slices.Delete(remaining, failed, failed+1)
+		failed, err = s.attempt(remaining)
 	}
 	// Even a change that failed waits until now: its error may rest on what those before it wrote.
 	for _, w := range batch {
@@ -74,17 +66,20 @@ func (s *Store) commitWaiting() {
 	}
 }
 
-// attempt commits the batch, unless one change fails halfway: then it returns that one's index.
-func (s *Store) attempt(batch []*write) (spoiler int, err error) {
-	bolt, err := s.db.Begin(true)
+// attempt commits a batch. If a change fails after a write, or poisons its transaction,
+// attempt commits nothing and returns the index of that change. Otherwise the index is -1.
+func (s *Store) attempt(batch []*write) (failed int, err error) {
+	backend, err := s.db.BeginWrite()
 	if err != nil {
 		return -1, err
 	}
-	defer func() { _ = bolt.Rollback() }() // does nothing after a commit
+	defer backend.Rollback()
+	now := time.Now()
 	writes := 0
 	for i, w := range batch {
-		tx := &Tx{bolt: bolt, watcher: s.watcher}
-		if w.err = tx.apply(w.change); w.err != nil && tx.writes > 0 {
+		tx := &Tx{store: s, kv: backend, now: now}
+		w.err = tx.run(w.change)
+		if tx.err != nil || w.err != nil && tx.writes > 0 {
 			return i, nil
 		}
 		w.after = tx.after
@@ -94,16 +89,5 @@ func (s *Store) attempt(batch []*write) (spoiler int, err error) {
 		return -1, nil
 	}
 	defer s.Changed.Raise()
-	return -1, bolt.Commit()
-}
-
-// apply keeps one change's panic from taking down the changes that share its commit.
-func (tx *Tx) apply(change func(*Tx) error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			tx.writes++
-			err = faultf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return change(tx)
+	return -1, backend.Commit()
 }

@@ -7,31 +7,62 @@ import (
 	"sync"
 	"testing"
 	"testing/synctest"
+
+	"roost/store/kv"
+	"roost/store/kv/bolt"
 )
 
 // together runs changes, in order, as one batch.
 func together(s *Store, changes ...func(*Tx) error) []error {
 	errs := make([]error, len(changes))
 	var writers sync.WaitGroup
-	s.pen <- struct{}{}
+	s.commitLock <- struct{}{}
 	for i, change := range changes {
 		writers.Go(func() { errs[i] = s.Update(change) })
 		synctest.Wait()
 	}
-	<-s.pen
+	<-s.commitLock
 	writers.Wait()
 	return errs
 }
 
-func commits(t *testing.T, s *Store) int {
-	n, err := Read(s, func(tx *Tx) (int, error) { return tx.bolt.ID(), nil })
+// countingDB counts the commits that are tried.
+type countingDB struct {
+	kv.DB
+	commits int
+}
+
+type countingTx struct {
+	kv.Tx
+	db *countingDB
+}
+
+func (db *countingDB) BeginWrite() (kv.Tx, error) {
+	tx, err := db.DB.BeginWrite()
+	return countingTx{tx, db}, err
+}
+
+func (tx countingTx) Commit() error {
+	tx.db.commits++
+	return tx.Tx.Commit()
+}
+
+func counting(t *testing.T, file string, options bolt.Options) (*Store, *countingDB) {
+	backend, err := bolt.Open(file, options)
 	must(t, err)
-	return n
+	t.Cleanup(func() { must(t, backend.Close()) })
+	db := &countingDB{DB: backend}
+	s, err := New(db, Options{})
+	must(t, err)
+	return s, db
 }
 
 func TestAFailingChangeSpoilsNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s, refusal := fresh(t), errors.New("no")
+		file := tempFile(t)
+		s, db := counting(t, file, bolt.Options{})
+		must(t, s.Update(func(tx *Tx) error { return sessionsTable.putRaw(tx, keyOf("a/damaged"), []byte("{")) }))
+		refusal := errors.New("no")
 		announced := make(chan string, 20)
 		enqueue := func(text string, then func() error) func(*Tx) error {
 			return func(tx *Tx) error {
@@ -42,7 +73,8 @@ func TestAFailingChangeSpoilsNoOther(t *testing.T) {
 				return errors.Join(tx.Enqueue(Item{Agent: "a", Session: "a/1", Text: text}), then())
 			}
 		}
-		succeed, before := func() error { return nil }, commits(t, s)
+		succeed := func() error { return nil }
+		before := db.commits
 		errs := together(s,
 			enqueue("first", succeed),
 			enqueue("fails", func() error { return refusal }),
@@ -50,21 +82,26 @@ func TestAFailingChangeSpoilsNoOther(t *testing.T) {
 			func(tx *Tx) error { tx.AfterCommit(func() { announced <- "refused" }); return refusal },
 			enqueue("panics", func() error { panic("boom") }),
 			enqueue("third", succeed),
+			func(tx *Tx) error {
+				_, _ = tx.Session("a/damaged")
+				_ = enqueue("ignores damage", succeed)(tx)
+				return nil
+			},
 		)
 		must(t, errors.Join(errs[0], errs[2], errs[5]))
 		if !errors.Is(errs[1], refusal) || !errors.Is(errs[3], refusal) || !strings.Contains(fmt.Sprint(errs[4]), "boom") {
 			t.Errorf("got %v", errs)
 		}
+		same(t, Faulted(errs[6]), true)
 		same(t, len(announced), 3)
-		same(t, commits(t, s), before+1)
-		same(t, inbox(t, reopen(t, s), "a/1"), "first second third")
+		same(t, db.commits, before+1)
+		same(t, inbox(t, reopen(t, s, file), "a/1"), "first second third")
 	})
 }
 
 func TestAFailedCommitFailsEveryChange(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := fresh(t)
-		s.db.MaxSize = 1 << 17 // stands in for a full disk
+		s, _ := counting(t, tempFile(t), bolt.Options{MaxSize: 1 << 17}) // stands in for a full disk
 		enqueue := func(size int) func(*Tx) error {
 			return func(tx *Tx) error {
 				tx.AfterCommit(func() { t.Error("announced what was not stored") })
@@ -107,10 +144,10 @@ func TestConcurrentWritersKeepTheirOrder(t *testing.T) {
 }
 
 func TestWhatChangesNothingCostsNoCommit(t *testing.T) {
-	s := fresh(t)
-	before := commits(t, s)
-	s = reopen(t, s)
+	file := tempFile(t)
+	must(t, openAt(t, file).Close())
+	s, db := counting(t, file, bolt.Options{})
 	must(t, s.Update((*Tx).Resume))
 	must(t, s.Update((*Tx).Suspend))
-	same(t, commits(t, s), before)
+	same(t, db.commits, 0)
 }

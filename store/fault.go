@@ -3,8 +3,6 @@ package store
 import (
 	"errors"
 	"fmt"
-
-	bolterrors "go.etcd.io/bbolt/errors"
 )
 
 // fault is an error of the store's own, as opposed to one that a transaction's function returned.
@@ -17,5 +15,5 @@ func (f fault) Unwrap() error { return f.error }
 // Faulted reports that err comes from a store that is damaged, closed or cannot be written.
 func Faulted(err error) bool {
 	_, own := errors.AsType[fault](err)
-	return own || errors.Is(err, bolterrors.ErrDatabaseNotOpen)
+	return own
 }

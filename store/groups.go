@@ -77,8 +77,8 @@ func (tx *Tx) FirstChatID(at channels.Address) (channels.ChatID, error) {
 // LatestChatID is the inverse of FirstChatID.
 func (tx *Tx) LatestChatID(at channels.Address) channels.ChatID {
 	prefix := keyOf(at.Account.String())
-	for k, data := range movesTable.under(tx, prefix) {
-		if first, _ := movesTable.decode(data); first == at.Chat {
+	for k, data := range movesTable.scan(tx, under(prefix)) {
+		if first, _ := movesTable.decode(tx, data); first == at.Chat {
 			return channels.ChatID(k[len(prefix) : len(k)-1])
 		}
 	}

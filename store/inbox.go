@@ -100,7 +100,7 @@ func (tx *Tx) Enqueue(item Item) (err error) {
 
 // Inbox lists a session's items, oldest first.
 func (tx *Tx) Inbox(session SessionKey) ([]Item, error) {
-	return inboxTable.list(inboxTable.under(tx, keyOf(session)), all, nil)
+	return inboxTable.list(tx, under(keyOf(session)), all, nil)
 }
 
 func (tx *Tx) InboxSize(session SessionKey) int { return inboxTable.count(tx, keyOf(session)) }
@@ -125,7 +125,7 @@ func (tx *Tx) Wake(session SessionKey) error {
 }
 
 func (tx *Tx) wake(item Item) {
-	if watcher := tx.watcher; watcher != nil {
+	if watcher := tx.store.watcher; watcher != nil {
 		tx.AfterCommit(func() { watcher.InboxReady(item.Session, item.From.Sender) })
 	}
 }
@@ -144,7 +144,7 @@ func (tx *Tx) CountFailure(session SessionKey) error {
 // BusySessions lists the sessions that have anything in their inbox.
 func (tx *Tx) BusySessions() []SessionKey {
 	var sessions []SessionKey
-	for _, name := range inboxTable.owners(tx) {
+	for _, name := range inboxTable.firstParts(tx) {
 		sessions = append(sessions, SessionKey(name))
 	}
 	return sessions
@@ -158,8 +158,8 @@ func (tx *Tx) UpdateItem(item Item) error { return inboxTable.put(tx, item.key()
 
 // OpenItems lists all that is in an inbox, and the tasks that wait to be put in one.
 func (tx *Tx) OpenItems() ([]Item, error) {
-	items, err := inboxTable.list(inboxTable.under(tx, nil), all, nil)
-	errands, unread := errandsTable.list(errandsTable.under(tx, nil), all, func(e Errand) bool { return !e.Running })
+	items, err := inboxTable.list(tx, under(nil), all, nil)
+	errands, unread := errandsTable.list(tx, under(nil), all, func(e Errand) bool { return !e.Running })
 	for _, errand := range errands {
 		items = append(items, errand.Item)
 	}

@@ -24,7 +24,7 @@ func (tx *Tx) CloseIncident(subject string) (bool, error) {
 
 // Incidents lists the open incidents.
 func (tx *Tx) Incidents() ([]Incident, error) {
-	return incidentsTable.list(incidentsTable.under(tx, nil), all, nil)
+	return incidentsTable.list(tx, under(nil), all, nil)
 }
 
 // IncidentUnder finds an open incident whose subject starts with prefix.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"fmt"
 	"maps"
 	"slices"
 	"sort"
@@ -50,8 +51,18 @@ func (tx *Tx) putBlock(k key, b block) error {
 	if len(b) == 0 {
 		return postingsTable.delete(tx, k)
 	}
-	tx.writes++
-	return postingsTable.in(tx).Put(k, b)
+	return postingsTable.put(tx, k, b)
+}
+
+func (b *block) marshalRecord() ([]byte, error) { return *b, nil }
+
+// unmarshalRecord does not copy, so a block is valid only in its transaction.
+func (b *block) unmarshalRecord(data []byte) error {
+	if len(data)%postingBytes != 0 {
+		return fmt.Errorf("a block of postings has %d bytes", len(data))
+	}
+	*b = data
+	return nil
 }
 
 // entry is a text as the index sees it.
@@ -63,7 +74,11 @@ type entry struct {
 // shelve indexes entries. Their ids ascend, and are above all that the shelf has.
 func (tx *Tx) shelve(s shelf, entries ...entry) error {
 	return tx.reindex(s, entries, +1, func(prefix key, postings []posting) error {
-		open := block(slices.Clone(postingsTable.in(tx).Get(prefix.at(Latest))))
+		stored, _, err := postingsTable.get(tx, prefix.at(Latest))
+		if err != nil {
+			return err
+		}
+		open := slices.Clone(stored)
 		for _, p := range postings {
 			if open = binary.LittleEndian.AppendUint64(open, uint64(p)); len(open) == blockBytes {
 				if err := tx.putBlock(prefix.at(p.id()), open); err != nil {
@@ -89,7 +104,7 @@ func (tx *Tx) unshelve(s shelf, entries ...entry) error {
 }
 
 func (tx *Tx) dropPosting(prefix key, id Seq) error {
-	for k, data := range postingsTable.from(tx, prefix, prefix.at(id)) {
+	for k, data := range postingsTable.scan(tx, startingAt(prefix, prefix.at(id))) {
 		b := block(data)
 		if i := sort.Search(b.len(), func(i int) bool { return b.at(i).id() >= id }); i < b.len() && b.at(i).id() == id {
 			return tx.putBlock(k, slices.Concat(b[:i*postingBytes], b[(i+1)*postingBytes:]))

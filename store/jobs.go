@@ -64,8 +64,6 @@ type ScheduledJob struct {
 	Open    []OpenRun `json:"open,omitempty"`
 	// Logged counts the entries that its log has had.
 	Logged Seq `json:"logged,omitempty"`
-
-	filed []key // its keys in the index as last stored
 }
 
 // JobShelf is a set of jobs that can be listed without reading the others.
@@ -102,21 +100,28 @@ func (j *ScheduledJob) indexKeys() []key {
 	return keys
 }
 
-func (tx *Tx) refile(job *ScheduledJob, keys []key) (err error) {
+func (tx *Tx) refile(job *ScheduledJob, keys []key) error {
+	stored, err := tx.Job(job.ID)
+	if err != nil {
+		return err
+	}
+	var filed []key
+	if stored != nil {
+		filed = stored.indexKeys()
+	}
 	among := func(keys []key, k key) bool {
 		return slices.ContainsFunc(keys, func(other key) bool { return bytes.Equal(k, other) })
 	}
-	for _, k := range job.filed {
+	for _, k := range filed {
 		if !among(keys, k) {
 			err = errors.Join(err, jobIndexTable.delete(tx, k))
 		}
 	}
 	for _, k := range keys {
-		if !among(job.filed, k) {
+		if !among(filed, k) {
 			err = errors.Join(err, jobIndexTable.put(tx, k, struct{}{}))
 		}
 	}
-	job.filed = keys
 	return err
 }
 
@@ -129,7 +134,6 @@ func (tx *Tx) Job(id config.JobID) (*ScheduledJob, error) {
 	if !found || err != nil {
 		return nil, err
 	}
-	job.filed = job.indexKeys()
 	return &job, nil
 }
 
@@ -153,9 +157,9 @@ func (tx *Tx) DeleteJob(job *ScheduledJob) error {
 // Jobs lists up to limit of the jobs on a shelf that keep accepts. A nil keep accepts all.
 func (tx *Tx) Jobs(shelf JobShelf, limit int, keep func(*ScheduledJob) bool) (jobs []*ScheduledJob, err error) {
 	prefix := keyOf(shelf)
-	rows := jobIndexTable.under(tx, prefix)
+	rows := jobIndexTable.scan(tx, under(prefix))
 	if shelf == AllJobs {
-		prefix, rows = nil, jobsTable.under(tx, nil)
+		prefix, rows = nil, jobsTable.scan(tx, under(nil))
 	}
 	for k := range rows {
 		if len(jobs) == limit {
@@ -181,7 +185,7 @@ type Alarm struct {
 // Alarms lists the earliest alarms: up to limit of those no later than until, and else the one that comes next.
 func (tx *Tx) Alarms(until time.Time, limit int) (alarms []Alarm) {
 	prefix := keyOf(timeShelf)
-	for k := range jobIndexTable.under(tx, prefix) {
+	for k := range jobIndexTable.scan(tx, under(prefix)) {
 		k = k[len(prefix):]
 		alarm := Alarm{time.UnixMilli(int64(binary.BigEndian.Uint64(k))), config.JobID(k[16:])}
 		if len(alarms) == limit || len(alarms) > 0 && alarm.At.After(until) {

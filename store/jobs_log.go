@@ -124,7 +124,7 @@ func (tx *Tx) Log(job *ScheduledJob, entry LogEntry) error {
 
 // JobLog lists the latest entries of a job's log, newest first.
 func (tx *Tx) JobLog(job *ScheduledJob, limit int) ([]LogEntry, error) {
-	entries, err := jobLogTable.list(jobLogTable.before(tx, keyOf(job.ID), Latest), limit, nil)
+	entries, err := jobLogTable.list(tx, before(keyOf(job.ID), Latest), limit, nil)
 	for _, open := range job.Open {
 		entries = append(entries, open.LogEntry)
 	}
@@ -133,7 +133,7 @@ func (tx *Tx) JobLog(job *ScheduledJob, limit int) ([]LogEntry, error) {
 }
 
 func (tx *Tx) trimLog(job *ScheduledJob, below Seq) error {
-	old, err := jobLogTable.list(jobLogTable.before(tx, keyOf(job.ID), below), all, nil)
+	old, err := jobLogTable.list(tx, before(keyOf(job.ID), below), all, nil)
 	for _, entry := range old {
 		err = errors.Join(err, tx.eraseRun(entry.Run), jobLogTable.delete(tx, keyOf(job.ID).at(entry.Position)))
 	}

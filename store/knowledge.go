@@ -38,7 +38,7 @@ func knowledgeShelf(agent config.AgentID) shelf { return shelfOf("knowledge", st
 
 // Documents lists an agent's documents by name.
 func (tx *Tx) Documents(agent config.AgentID) (map[string]Document, error) {
-	indexed, err := documentsTable.list(documentsTable.under(tx, keyOf(agent)), all, nil)
+	indexed, err := documentsTable.list(tx, under(keyOf(agent)), all, nil)
 	documents := make(map[string]Document, len(indexed))
 	for _, d := range indexed {
 		documents[d.Name] = d.Document

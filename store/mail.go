@@ -54,10 +54,10 @@ func (tx *Tx) SendMail(mail Mail) (_ Mail, err error) {
 
 // HasMail reports whether a member has unread mail, and whether any of it should wake them.
 func (tx *Tx) HasMail(team TeamName, to MemberName) (unread, wakes bool) {
-	for range mailTable.under(tx, mailKey(team, to, true)) {
+	for range mailTable.scan(tx, under(mailKey(team, to, true))) {
 		return true, true
 	}
-	for range mailTable.under(tx, mailKey(team, to, false)) {
+	for range mailTable.scan(tx, under(mailKey(team, to, false))) {
 		return true, false
 	}
 	return false, false
@@ -65,7 +65,7 @@ func (tx *Tx) HasMail(team TeamName, to MemberName) (unread, wakes bool) {
 
 // PeekMail lists a member's unread mail, oldest first.
 func (tx *Tx) PeekMail(team TeamName, to MemberName) ([]Mail, error) {
-	mail, err := mailTable.list(mailTable.under(tx, keyOf(string(team), string(to))), all, nil)
+	mail, err := mailTable.list(tx, under(keyOf(string(team), string(to))), all, nil)
 	slices.SortFunc(mail, func(a, b Mail) int { return cmp.Compare(a.ID, b.ID) })
 	return mail, err
 }
@@ -73,15 +73,15 @@ func (tx *Tx) PeekMail(team TeamName, to MemberName) ([]Mail, error) {
 // TakeMail is PeekMail for the one time that mail is read.
 func (tx *Tx) TakeMail(team TeamName, to MemberName) ([]Mail, error) {
 	mail, err := tx.PeekMail(team, to)
-	return mail, errors.Join(err, mailTable.deleteAll(tx, mailTable.under(tx, keyOf(string(team), string(to)))))
+	return mail, errors.Join(err, mailTable.deleteRange(tx, under(keyOf(string(team), string(to)))))
 }
 
 // TeamLog lists up to limit of a team's latest letters and events after an id, oldest first.
 func (tx *Tx) TeamLog(team TeamName, after Seq, limit int) ([]Mail, error) {
 	if limit < 0 {
-		return teamLogTable.list(teamLogTable.from(tx, keyOf(team), keyOf(team).at(after+1)), all, nil)
+		return teamLogTable.list(tx, startingAt(keyOf(team), keyOf(team).at(after+1)), all, nil)
 	}
-	log, err := teamLogTable.list(teamLogTable.before(tx, keyOf(team), Latest), limit, func(m Mail) bool { return m.ID > after })
+	log, err := teamLogTable.list(tx, before(keyOf(team), Latest), limit, func(m Mail) bool { return m.ID > after })
 	slices.Reverse(log)
 	return log, err
 }

@@ -10,8 +10,8 @@ import (
 // Marks returns an adapter's notes.
 func (tx *Tx) Marks(account channels.Account) (channels.Marks, error) {
 	marks, prefix := channels.Marks{}, keyOf(account.String())
-	for k, data := range marksTable.under(tx, prefix) {
-		value, err := marksTable.decode(data)
+	for k, data := range marksTable.scan(tx, under(prefix)) {
+		value, err := marksTable.decode(tx, data)
 		if err != nil {
 			return nil, err
 		}

@@ -107,7 +107,7 @@ func (tx *Tx) MemoriesBefore(agent config.AgentID, scopes []Scope, bound Seq, li
 	var ids []Seq
 	for _, s := range tx.shelvesOf(agent, scopes) {
 		others := len(ids)
-		for k := range memoriesByScopeTable.before(tx, s.key(), bound) {
+		for k := range memoriesByScopeTable.scan(tx, before(s.key(), bound)) {
 			if len(ids)-others == limit {
 				break
 			}
@@ -131,7 +131,7 @@ func (tx *Tx) SearchMemories(agent config.AgentID, scopes []Scope, query string,
 
 func (tx *Tx) shelvesOf(agent config.AgentID, scopes []Scope) (shelves []shelf) {
 	if scopes == nil {
-		for k := range shelvesTable.under(tx, keyOf(memoryShelves, string(agent))) {
+		for k := range shelvesTable.scan(tx, under(keyOf(memoryShelves, string(agent)))) {
 			shelves = append(shelves, shelf(k))
 		}
 	}

@@ -118,11 +118,9 @@ func TestForgottenTextLeavesNoRow(t *testing.T) {
 				return err
 			}
 		}
-		for _, name := range buckets() {
-			if rows := name.count(tx, nil); rows > 0 && name != metaTable.bucket {
-				t.Errorf("%s still has %d rows", name, rows)
-			}
-		}
+		records, err := tx.Examine()
+		must(t, err)
+		same(t, records, metaTable.count(tx, nil))
 		return nil
 	})
 	if err != nil {

@@ -18,15 +18,15 @@ func (s *Store) Mentions(ctx context.Context, pattern *regexp.Regexp) (map[strin
 	}
 	// Work moves from these into the history, so they are read first.
 	var err error
-	for _, name := range []bucket{
-		boardTable.bucket, mailTable.bucket, errandsTable.bucket, inboxTable.bucket, turnsTable.bucket,
-		asideItemsTable.bucket, memoriesTable.bucket, busyJobsTable.bucket, jobsTable.bucket,
+	for _, name := range []rows{
+		boardTable.rows, mailTable.rows, errandsTable.rows, inboxTable.rows, turnsTable.rows,
+		asideItemsTable.rows, memoriesTable.rows, busyJobsTable.rows, jobsTable.rows,
 	} {
 		err = errors.Join(err, table[json.RawMessage]{name}.sweep(ctx, s.View, func(_ *Tx, _ key, data json.RawMessage) error { search(data); return nil }))
 	}
 	return found, errors.Join(err, sessionsTable.sweep(ctx, s.View, func(tx *Tx, k key, session Session) error {
 		search([]byte(session.Summary))
-		for _, data := range historyTable.from(tx, k, k.at(session.Floor)) {
+		for _, data := range historyTable.scan(tx, startingAt(k, k.at(session.Floor))) {
 			search(data)
 		}
 		return nil

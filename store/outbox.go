@@ -61,13 +61,13 @@ func (tx *Tx) Post(reply Reply) (err error) {
 	if reply.ID, err = tx.NextSeq(); err != nil {
 		return err
 	}
-	reply.Queued = time.Now()
+	reply.Queued = tx.Now()
 	tx.announce(ChatOf(reply.To))
 	return outboxTable.put(tx, reply.key(), reply)
 }
 
 func (tx *Tx) announce(chat ChatKey) {
-	if watcher := tx.watcher; watcher != nil {
+	if watcher := tx.store.watcher; watcher != nil {
 		tx.AfterCommit(func() { watcher.OutboxReady(chat) })
 	}
 }
@@ -113,7 +113,7 @@ func (tx *Tx) Enclosures() (map[string]bool, error) {
 		}
 		return false
 	}
-	_, err := outboxTable.list(outboxTable.under(tx, nil), all, note)
-	_, unread := asideRepliesTable.list(asideRepliesTable.under(tx, nil), all, note)
+	_, err := outboxTable.list(tx, under(nil), all, note)
+	_, unread := asideRepliesTable.list(tx, under(nil), all, note)
 	return copies, errors.Join(err, unread)
 }

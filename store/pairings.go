@@ -43,7 +43,7 @@ var (
 
 // RequestPairing gives the person in a direct chat a code.
 func (tx *Tx) RequestPairing(at channels.Address, name string, now time.Time) (Pairing, error) {
-	requests, err := pairingRequestsTable.list(pairingRequestsTable.under(tx, keyOf(at.Account.String())), all, nil)
+	requests, err := pairingRequestsTable.list(tx, under(keyOf(at.Account.String())), all, nil)
 	if err != nil {
 		return Pairing{}, err
 	}
@@ -71,7 +71,7 @@ func (tx *Tx) RequestPairing(at channels.Address, name string, now time.Time) (P
 // Pairings lists the pending requests, then the approved ones.
 func (tx *Tx) Pairings(now time.Time) ([]Pairing, error) {
 	pending, err := tx.PairingRequests(now)
-	approved, unread := pairedTable.list(pairedTable.under(tx, nil), all, nil)
+	approved, unread := pairedTable.list(tx, under(nil), all, nil)
 	return append(pending, approved...), errors.Join(err, unread)
 }
 
@@ -94,5 +94,5 @@ func (tx *Tx) DeletePairing(p Pairing) error {
 
 // PairingRequests lists the codes that can still be approved.
 func (tx *Tx) PairingRequests(now time.Time) ([]Pairing, error) {
-	return pairingRequestsTable.list(pairingRequestsTable.under(tx, nil), all, func(p Pairing) bool { return p.Code != "" && now.Before(p.Expires) })
+	return pairingRequestsTable.list(tx, under(nil), all, func(p Pairing) bool { return p.Code != "" && now.Before(p.Expires) })
 }

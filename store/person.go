@@ -64,7 +64,7 @@ type Alias struct {
 }
 
 func (tx *Tx) Aliases() ([]Alias, error) {
-	return aliasesTable.list(aliasesTable.under(tx, nil), all, nil)
+	return aliasesTable.list(tx, under(nil), all, nil)
 }
 
 // NoteAlias stores an alias, unless it is known.
@@ -72,5 +72,5 @@ func (tx *Tx) NoteAlias(a Alias) error {
 	if k := keyOf(string(a.Person), a.ID.String()); !aliasesTable.has(tx, k) {
 		return aliasesTable.put(tx, k, a)
 	}
-	return nil
+	return tx.err
 }

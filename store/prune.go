@@ -129,14 +129,14 @@ type floor struct {
 	At       time.Time  `json:"at"`
 }
 
-func (tx *Tx) pruneBehind(k key, f floor, before time.Time) error {
-	if !f.At.Before(before) {
+func (tx *Tx) pruneBehind(k key, f floor, cutoff time.Time) error {
+	if !f.At.Before(cutoff) {
 		return nil
 	}
 	session, err := tx.Session(f.Session)
 	if err != nil {
 		return err
 	}
-	behind := historyTable.before(tx, keyOf(f.Session), min(f.Position, session.Floor))
-	return errors.Join(historyTable.deleteAll(tx, behind), floorsTable.delete(tx, k))
+	behind := before(keyOf(f.Session), min(f.Position, session.Floor))
+	return errors.Join(historyTable.deleteRange(tx, behind), floorsTable.delete(tx, k))
 }

@@ -58,7 +58,8 @@ func TestInboxKeepsOrderPerSession(t *testing.T) {
 }
 
 func TestOutboxKeepsOrderPerChatAcrossThreads(t *testing.T) {
-	s := fresh(t)
+	file := tempFile(t)
+	s := openAt(t, file)
 	for i, to := range []channels.Address{chat("a", "-1", "7"), chat("a", "-10", ""), chat("b", "-1", ""), chat("a", "-1", ""), chat("a", "-1", "2")} {
 		must(t, s.Update(func(tx *Tx) error { return tx.Post(Reply{To: to, Markdown: fmt.Sprint(i)}) }))
 	}
@@ -69,7 +70,7 @@ func TestOutboxKeepsOrderPerChatAcrossThreads(t *testing.T) {
 	reply := do(t, s, next)
 	reply.Sent = 2
 	must(t, s.Update(func(tx *Tx) error { return tx.SaveProgress(reply) }))
-	s = reopen(t, s)
+	s = reopen(t, s, file)
 	same(t, do(t, s, next).Sent, 2)
 
 	for _, want := range []Reply{{Markdown: "0"}, {Markdown: "3", Problem: "blocked"}, {Markdown: "4"}} {
@@ -83,7 +84,8 @@ func TestOutboxKeepsOrderPerChatAcrossThreads(t *testing.T) {
 }
 
 func TestResumeBlamesOnlyCrashes(t *testing.T) {
-	s := fresh(t)
+	file := tempFile(t)
+	s := openAt(t, file)
 	parked := Item{ID: 100, Agent: "a", Session: "a/parked", Text: "waits"}
 	must(t, s.Update(func(tx *Tx) error {
 		return errors.Join(
@@ -99,7 +101,7 @@ func TestResumeBlamesOnlyCrashes(t *testing.T) {
 		if stop.clean {
 			must(t, s.Update((*Tx).Suspend))
 		}
-		s = reopen(t, s)
+		s = reopen(t, s, file)
 		woken := watch(s)
 		must(t, s.Update((*Tx).Resume))
 		same(t, *woken, wakings{"a/busy", "a/parked", "telegram/a/group:-1"})

@@ -63,7 +63,7 @@ func (tx *Tx) lookUp(shelves []shelf, query string) (found []queryTerm) {
 	for _, t := range slices.Compact(slices.Sorted(slices.Values(queryTerms(query)))) {
 		next := queryTerm{byShelf: make([][]block, len(shelves))}
 		for i, s := range shelves {
-			for _, b := range postingsTable.under(tx, s.key(t)) {
+			for _, b := range postingsTable.scan(tx, under(s.key(t))) {
 				next.byShelf[i] = append(next.byShelf[i], b)
 				next.texts += block(b).len()
 			}

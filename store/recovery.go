@@ -13,7 +13,7 @@ const (
 // Suspend notes that whatever is unfinished was left so on purpose.
 func (tx *Tx) Suspend() error {
 	if len(tx.BusySessions()) == 0 {
-		return nil
+		return tx.err
 	}
 	return metaTable.put(tx, key(cleanStop), 1)
 }
@@ -45,7 +45,7 @@ func (tx *Tx) Resume() error {
 			return err
 		}
 	}
-	for _, chat := range outboxTable.owners(tx) {
+	for _, chat := range outboxTable.firstParts(tx) {
 		tx.announce(ChatKey(chat))
 	}
 	return errors.Join(metaTable.delete(tx, key(cleanStop)), metaTable.delete(tx, key(singledOut)))

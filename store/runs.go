@@ -92,5 +92,5 @@ func (tx *Tx) Run(id Seq) (Run, bool, error) { return runsTable.get(tx, idKey(id
 
 // Runs lists the latest runs that keep accepts, newest first.
 func (tx *Tx) Runs(limit int, keep func(Run) bool) ([]Run, error) {
-	return runsTable.list(runsTable.before(tx, nil, Latest), limit, keep)
+	return runsTable.list(tx, before(nil, Latest), limit, keep)
 }

@@ -12,119 +12,156 @@ const format = 2
 
 // The comment after each table gives its key. The quoted names are part of the format.
 var (
-	metaTable = table[int]{"meta"} // name
+	metaTable = table[int]{rows{name: "meta"}} // name
 
 	// Intake
-	marksTable    = table[string]{"marks"}          // account, name
-	receiptsTable = table[Receipt]{"receipts"}      // id
-	seenTable     = table[Seq]{"seen"}              // account, chat, message, bot if it numbers them
-	erasedTable   = table[time.Time]{"erased"}      // digest of a key of seen
-	ratesTable    = table[minuteCount]{"rates"}     // sender
-	noticesTable  = table[time.Time]{"notices"}     // topic
-	chatterTable  = table[[]Remark]{"chatter"}      // chat, thread
-	movesTable    = table[channels.ChatID]{"moves"} // account, new chat
+	marksTable    = table[string]{rows{name: "marks"}}                      // account, name
+	receiptsTable = table[Receipt]{rows{name: "receipts", ascending: true}} // id
+	seenTable     = table[Seq]{rows{name: "seen"}}                          // account, chat, message, bot if it numbers them
+	erasedTable   = table[time.Time]{rows{name: "erased"}}                  // digest of a key of seen
+	ratesTable    = table[minuteCount]{rows{name: "rates"}}                 // sender
+	noticesTable  = table[time.Time]{rows{name: "notices"}}                 // topic
+	chatterTable  = table[[]Remark]{rows{name: "chatter"}}                  // chat, thread
+	movesTable    = table[channels.ChatID]{rows{name: "moves"}}             // account, new chat
 
 	// People
-	pairingRequestsTable = table[Pairing]{"requests"}          // account, user
-	pairedTable          = table[Pairing]{"paired"}            // account, user
-	contactsTable        = table[channels.Address]{"contacts"} // sender
-	aliasesTable         = table[Alias]{"aliases"}             // person, identity
+	pairingRequestsTable = table[Pairing]{rows{name: "requests"}}          // account, user
+	pairedTable          = table[Pairing]{rows{name: "paired"}}            // account, user
+	contactsTable        = table[channels.Address]{rows{name: "contacts"}} // sender
+	aliasesTable         = table[Alias]{rows{name: "aliases"}}             // person, identity
 
 	// Sessions and their work
-	inboxTable      = table[Item]{"inbox"}       // session, id
-	turnsTable      = table[Turn]{"turns"}       // session
-	asksTable       = table[Ask]{"asks"}         // id
-	asideItemsTable = table[AsideItem]{"stuck"}  // id
-	sessionsTable   = table[Session]{"sessions"} // session
-	historyTable    = table[Message]{"history"}  // session, position
-	floorsTable     = table[floor]{"floors"}     // session, position
+	inboxTable      = table[Item]{rows{name: "inbox"}}       // session, id
+	turnsTable      = table[Turn]{rows{name: "turns"}}       // session
+	asksTable       = table[Ask]{rows{name: "asks"}}         // id
+	asideItemsTable = table[AsideItem]{rows{name: "stuck"}}  // id
+	sessionsTable   = table[Session]{rows{name: "sessions"}} // session
+	historyTable    = table[Message]{rows{name: "history"}}  // session, position
+	floorsTable     = table[floor]{rows{name: "floors"}}     // session, position
 
 	// Runs and delegation
-	runsTable     = table[Run]{"runs"}        // id
-	branchesTable = table[branch]{"branches"} // root run, run
-	treesTable    = table[treeTotal]{"trees"} // root run
-	errandsTable  = table[Errand]{"errands"}  // parent session, id
-	sharesTable   = table[Share]{"shares"}    // holder, owner, name
+	runsTable     = table[Run]{rows{name: "runs", ascending: true}} // id
+	branchesTable = table[branch]{rows{name: "branches"}}           // root run, run
+	treesTable    = table[treeTotal]{rows{name: "trees"}}           // root run
+	errandsTable  = table[Errand]{rows{name: "errands"}}            // parent session, id
+	sharesTable   = table[Share]{rows{name: "shares"}}              // holder, owner, name
 
 	// Delivery
-	outboxTable       = table[Reply]{"outbox"}         // chat, id
-	progressTable     = table[int]{"progress"}         // reply
-	previewsTable     = table[Preview]{"previews"}     // run
-	postsTable        = table[Post]{"posts"}           // chat, message
-	threadlessTable   = table[time.Time]{"threadless"} // chat, thread
-	asideRepliesTable = table[Reply]{"aside"}          // id
-	incidentsTable    = table[Incident]{"incidents"}   // subject
+	outboxTable       = table[Reply]{rows{name: "outbox"}}         // chat, id
+	progressTable     = table[int]{rows{name: "progress"}}         // reply
+	previewsTable     = table[Preview]{rows{name: "previews"}}     // run
+	postsTable        = table[Post]{rows{name: "posts"}}           // chat, message
+	threadlessTable   = table[time.Time]{rows{name: "threadless"}} // chat, thread
+	asideRepliesTable = table[Reply]{rows{name: "aside"}}          // id
+	incidentsTable    = table[Incident]{rows{name: "incidents"}}   // subject
 
 	// Spending
-	ledgerTable = table[Usage]{"ledger"} // day, agent, sender, model, job
-	totalsTable = table[Usage]{"totals"} // day, "agent" or "sender", its id
+	ledgerTable = table[Usage]{rows{name: "ledger"}} // day, agent, sender, model, job
+	totalsTable = table[Usage]{rows{name: "totals"}} // day, "agent" or "sender", its id
 
 	// Jobs
-	jobsTable     = table[ScheduledJob]{"jobs"}     // job
-	busyJobsTable = table[ScheduledJob]{"busyjobs"} // job; it overrides jobsTable
-	jobIndexTable = table[struct{}]{"jobindex"}     // shelf, times if it is "due", job
-	jobLogTable   = table[LogEntry]{"joblog"}       // job, position
+	jobsTable     = table[ScheduledJob]{rows{name: "jobs"}}     // job
+	busyJobsTable = table[ScheduledJob]{rows{name: "busyjobs"}} // job; it overrides jobsTable
+	jobIndexTable = table[struct{}]{rows{name: "jobindex"}}     // shelf, times if it is "due", job
+	jobLogTable   = table[LogEntry]{rows{name: "joblog"}}       // job, position
 
 	// Memory, knowledge and their index
-	memoriesTable        = table[Memory]{"memories"}           // id
-	memoriesByScopeTable = table[struct{}]{"scoped"}           // shelf, id
-	digestsTable         = table[Seq]{"digests"}               // shelf, digest of the text
-	documentsTable       = table[indexedDocument]{"documents"} // agent, name
-	passagesTable        = table[Passage]{"passages"}          // id
-	shelvesTable         = table[shelfSize]{"shelves"}         // shelf
-	postingsTable        = table[block]{"postings"}            // shelf, term, bound; not JSON
+	memoriesTable        = table[Memory]{rows{name: "memories", ascending: true}}  // id
+	memoriesByScopeTable = table[struct{}]{rows{name: "scoped"}}                   // shelf, id
+	digestsTable         = table[Seq]{rows{name: "digests"}}                       // shelf, digest of the text
+	documentsTable       = table[indexedDocument]{rows{name: "documents"}}         // agent, name
+	passagesTable        = table[Passage]{rows{name: "passages", ascending: true}} // id
+	shelvesTable         = table[shelfSize]{rows{name: "shelves"}}                 // shelf
+	postingsTable        = table[block]{rows{name: "postings"}}                    // shelf, term, bound; not JSON
 
 	// Teams
-	teamsTable     = table[Team]{"teams"}      // name
-	seatsTable     = table[Seat]{"seats"}      // session
-	teamUsageTable = table[Usage]{"teamUsage"} // team
-	boardTable     = table[BoardTask]{"board"} // team, id
-	readyTable     = table[TaskID]{"ready"}    // team, owner, rank, id
-	mailTable      = table[Mail]{"mail"}       // team, receiver, "wakes" or "waits", id
-	teamLogTable   = table[Mail]{"teamLog"}    // team, id
+	teamsTable     = table[Team]{rows{name: "teams"}}      // name
+	seatsTable     = table[Seat]{rows{name: "seats"}}      // session
+	teamUsageTable = table[Usage]{rows{name: "teamUsage"}} // team
+	boardTable     = table[BoardTask]{rows{name: "board"}} // team, id
+	readyTable     = table[TaskID]{rows{name: "ready"}}    // team, owner, rank, id
+	mailTable      = table[Mail]{rows{name: "mail"}}       // team, receiver, "wakes" or "waits", id
+	teamLogTable   = table[Mail]{rows{name: "teamLog"}}    // team, id
 )
 
-func buckets() []bucket {
-	return []bucket{
-		metaTable.bucket,
-		marksTable.bucket, receiptsTable.bucket, seenTable.bucket, erasedTable.bucket,
-		ratesTable.bucket, noticesTable.bucket, chatterTable.bucket, movesTable.bucket,
-		pairingRequestsTable.bucket, pairedTable.bucket, contactsTable.bucket, aliasesTable.bucket,
-		inboxTable.bucket, turnsTable.bucket, asksTable.bucket, asideItemsTable.bucket,
-		sessionsTable.bucket, historyTable.bucket, floorsTable.bucket,
-		runsTable.bucket, branchesTable.bucket, treesTable.bucket, errandsTable.bucket, sharesTable.bucket,
-		outboxTable.bucket, progressTable.bucket, previewsTable.bucket, postsTable.bucket, threadlessTable.bucket, asideRepliesTable.bucket, incidentsTable.bucket,
-		ledgerTable.bucket, totalsTable.bucket,
-		jobsTable.bucket, busyJobsTable.bucket, jobIndexTable.bucket, jobLogTable.bucket,
-		memoriesTable.bucket, memoriesByScopeTable.bucket, digestsTable.bucket, documentsTable.bucket,
-		passagesTable.bucket, shelvesTable.bucket, postingsTable.bucket,
-		teamsTable.bucket, seatsTable.bucket, teamUsageTable.bucket, boardTable.bucket,
-		readyTable.bucket, mailTable.bucket, teamLogTable.bucket,
+// declaration is a table as the schema lists it.
+type declaration struct {
+	table interface {
+		create(*Tx) error
+		examine(*Tx) (int, error)
+	}
+}
+
+func schema() []declaration {
+	return []declaration{
+		{table: metaTable},
+		{table: marksTable},
+		{table: receiptsTable},
+		{table: seenTable},
+		{table: erasedTable},
+		{table: ratesTable},
+		{table: noticesTable},
+		{table: chatterTable},
+		{table: movesTable},
+		{table: pairingRequestsTable},
+		{table: pairedTable},
+		{table: contactsTable},
+		{table: aliasesTable},
+		{table: inboxTable},
+		{table: turnsTable},
+		{table: asksTable},
+		{table: asideItemsTable},
+		{table: sessionsTable},
+		{table: historyTable},
+		{table: floorsTable},
+		{table: runsTable},
+		{table: branchesTable},
+		{table: treesTable},
+		{table: errandsTable},
+		{table: sharesTable},
+		{table: outboxTable},
+		{table: progressTable},
+		{table: previewsTable},
+		{table: postsTable},
+		{table: threadlessTable},
+		{table: asideRepliesTable},
+		{table: incidentsTable},
+		{table: ledgerTable},
+		{table: totalsTable},
+		{table: jobsTable},
+		{table: busyJobsTable},
+		{table: jobIndexTable},
+		{table: jobLogTable},
+		{table: memoriesTable},
+		{table: memoriesByScopeTable},
+		{table: digestsTable},
+		{table: documentsTable},
+		{table: passagesTable},
+		{table: shelvesTable},
+		{table: postingsTable},
+		{table: teamsTable},
+		{table: seatsTable},
+		{table: teamUsageTable},
+		{table: boardTable},
+		{table: readyTable},
+		{table: mailTable},
+		{table: teamLogTable},
 	}
 }
 
 // prepare checks the format and creates what is missing. On most starts it writes nothing.
 func (tx *Tx) prepare() error {
-	found := 0
-	if metaTable.in(tx) != nil {
-		var err error
-		if found, _, err = metaTable.get(tx, key("format")); err != nil {
+	for _, d := range schema() {
+		if err := d.table.create(tx); err != nil {
 			return err
 		}
 	}
+	found, _, err := metaTable.get(tx, key("format"))
+	if err != nil || found == format {
+		return err
+	}
 	if found > format {
 		return fmt.Errorf("it has format %d and this roost knows only %d: upgrade roost", found, format)
-	}
-	for _, name := range buckets() {
-		if tx.bolt.Bucket([]byte(name)) == nil {
-			if _, err := tx.bolt.CreateBucket([]byte(name)); err != nil {
-				return err
-			}
-			tx.writes++
-		}
-	}
-	if found == format {
-		return nil
 	}
 	return metaTable.put(tx, key("format"), format)
 }

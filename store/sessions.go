@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -87,15 +86,23 @@ func (tx *Tx) Session(k SessionKey) (Session, error) {
 // Sessions lists up to limit sessions whose keys start with prefix. Those of
 // tasks come last, or they would soon crowd out the conversations.
 func (tx *Tx) Sessions(prefix string, limit int) ([]Session, error) {
-	ofTasks := func(wanted bool) iter.Seq2[key, []byte] {
-		return where(sessionsTable.under(tx, key(prefix)), func(k key) bool { return SessionKey(k).ofTask() == wanted })
+	sessions := []Session{}
+	for _, tasks := range []bool{false, true} {
+		for k, data := range sessionsTable.scan(tx, under(key(prefix))) {
+			if len(sessions) == limit {
+				return sessions, nil
+			}
+			if SessionKey(k).ofTask() != tasks {
+				continue
+			}
+			session, err := sessionsTable.decode(tx, data)
+			if err != nil {
+				return nil, err
+			}
+			sessions = append(sessions, session)
+		}
 	}
-	sessions, err := sessionsTable.list(ofTasks(false), limit, nil)
-	if err != nil || len(sessions) == limit {
-		return sessions, err
-	}
-	tasks, err := sessionsTable.list(ofTasks(true), limit-len(sessions), nil)
-	return append(sessions, tasks...), err
+	return sessions, tx.err
 }
 
 // EditSession changes a session, and creates it if need be.
@@ -106,23 +113,14 @@ func (tx *Tx) EditSession(k SessionKey, change func(*Session)) error {
 	}
 	last := session.Floor
 	if change(&session); session.Floor > last {
-		err = floorsTable.put(tx, keyOf(k).at(session.Floor), floor{k, session.Floor, time.Now()})
+		err = floorsTable.put(tx, keyOf(k).at(session.Floor), floor{k, session.Floor, tx.Now()})
 	}
 	return errors.Join(err, sessionsTable.put(tx, keyOf(k), session))
 }
 
 // History lists a session's messages from a position on.
 func (tx *Tx) History(k SessionKey, from Seq) ([]Message, error) {
-	const nextTurn = 2 // messages
-	rows := historyTable.from(tx, keyOf(k), keyOf(k).at(from))
-	messages := make([]Message, 0, length(rows)+nextTurn)
-	for _, data := range rows {
-		messages = append(messages, Message{})
-		if err := historyTable.decodeInto(&messages[len(messages)-1], data); err != nil {
-			return nil, err
-		}
-	}
-	return messages, nil
+	return historyTable.list(tx, startingAt(keyOf(k), keyOf(k).at(from)), all, nil)
 }
 
 // Append adds to a session's history on behalf of an item.
@@ -152,8 +150,8 @@ func (tx *Tx) Append(by Item, messages ...Message) error {
 func (tx *Tx) FindSpoken(k SessionKey, receipt Seq) (message Message, position Seq, found bool, err error) {
 	const reach = 500 // messages; it bounds the time for which an edit holds the writer
 	looked := 0
-	for row, data := range historyTable.before(tx, keyOf(k), Latest) {
-		message, err = historyTable.decode(data)
+	for row, data := range historyTable.scan(tx, before(keyOf(k), Latest)) {
+		message, err = historyTable.decode(tx, data)
 		if err != nil {
 			return Message{}, 0, false, err
 		}
@@ -175,7 +173,7 @@ func (tx *Tx) ReplaceMessage(k SessionKey, position Seq, message Message) error 
 
 // Rewind deletes a session's messages from a position on.
 func (tx *Tx) Rewind(k SessionKey, to Seq) error {
-	if err := historyTable.deleteAll(tx, historyTable.from(tx, keyOf(k), keyOf(k).at(to))); err != nil {
+	if err := historyTable.deleteRange(tx, startingAt(keyOf(k), keyOf(k).at(to))); err != nil {
 		return err
 	}
 	return tx.EditSession(k, func(s *Session) { s.Floor, s.Length = min(s.Floor, to), min(s.Length, to) })
@@ -188,8 +186,8 @@ func (tx *Tx) Restart(k SessionKey) error {
 
 // DeleteSession erases a session and its history.
 func (tx *Tx) DeleteSession(k SessionKey) error {
-	if err := historyTable.deleteAll(tx, historyTable.under(tx, keyOf(k))); err != nil {
+	if err := historyTable.deleteRange(tx, under(keyOf(k))); err != nil {
 		return err
 	}
-	return errors.Join(floorsTable.deleteAll(tx, floorsTable.under(tx, keyOf(k))), sessionsTable.delete(tx, keyOf(k)))
+	return errors.Join(floorsTable.deleteRange(tx, under(keyOf(k))), sessionsTable.delete(tx, keyOf(k)))
 }

@@ -36,5 +36,5 @@ func (tx *Tx) Shares(with config.AgentID) ([]Share, error) {
 	if with != "" {
 		prefix = keyOf(with)
 	}
-	return sharesTable.list(sharesTable.under(tx, prefix), all, nil)
+	return sharesTable.list(tx, under(prefix), all, nil)
 }

@@ -1,33 +1,37 @@
 // Package store keeps everything that must survive a crash, and offers it as the
-// domain's operations. It is the only package that knows the database.
+// domain's operations. Package kv is the database beneath it.
 package store
 
 import (
 	"errors"
 	"fmt"
-	"os"
 	"sync"
-	"time"
 
-	"go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
+	"roost/store/kv"
+	"roost/store/kv/bolt"
 )
 
 // ErrLocked reports that another process has the store open.
-var ErrLocked = errors.New("the store is in use by another roost process")
+var ErrLocked = kv.ErrLocked
 
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
 	// Changed is raised by every commit that wrote anything.
 	Changed Signal
 
-	db      *bbolt.DB
-	file    string
+	db      kv.DB
+	options Options
 	watcher Watcher
 
-	mu      sync.Mutex
-	waiting []*write
-	pen     chan struct{} // held by whoever is committing
+	mu         sync.Mutex
+	waiting    []*write
+	commitLock chan struct{} // a channel, so that a writer can wait for the lock or for its result
+}
+
+// Options are for tests. The zero value is for real use.
+type Options struct {
+	// RunTwice runs the function of every Update and View an extra time first, and drops what that run did.
+	RunTwice bool
 }
 
 // Watcher hears of new work once it is on disk. Its methods must not block.
@@ -40,48 +44,43 @@ type Watcher interface {
 
 // Open opens the file, or creates it. It does not wait for another process to let go.
 func Open(file string) (*Store, error) {
-	db, err := openFile(file)
+	db, err := bolt.Open(file, bolt.Options{})
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db: db, file: file, pen: make(chan struct{}, 1)}
-	if err := s.Update((*Tx).prepare); err != nil {
+	s, err := New(db, Options{RunTwice: alwaysTwice})
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", file, err), db.Close())
 	}
 	return s, nil
 }
 
-func openFile(file string) (*bbolt.DB, error) {
-	before, _ := os.Stat(file)
-	// The default list of free pages reuses the lowest first. The hash map scatters them, and the file never stops growing.
-	db, err := bbolt.Open(file, 0o600, &bbolt.Options{Timeout: time.Nanosecond})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, ErrLocked
+// New makes a store of a database, which it brings to the present format.
+func New(db kv.DB, options Options) (*Store, error) {
+	s := &Store{db: db, options: options, commitLock: make(chan struct{}, 1)}
+	if err := s.Update((*Tx).prepare); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		return nil, fmt.Errorf("open %s: %w", file, err)
-	}
-	// What was locked may be the file that another process's Scrub has just replaced.
-	if after, _ := os.Stat(file); before != nil && !os.SameFile(before, after) {
-		return nil, errors.Join(ErrLocked, db.Close())
-	}
-	return db, nil
+	return s, nil
 }
 
 // Watch sets the one Watcher. Call it before the store is shared.
 func (s *Store) Watch(w Watcher) { s.watcher = w }
 
-// Close waits for open transactions and releases the file.
+// Close waits for open transactions and releases the database.
 func (s *Store) Close() error { return s.db.Close() }
 
-// View runs read on a consistent snapshot.
+// View runs read on a consistent snapshot. Like the function given to Update, read must be safe to repeat.
 func (s *Store) View(read func(*Tx) error) error {
-	return s.db.View(func(bolt *bbolt.Tx) error { return read(&Tx{bolt: bolt}) })
+	if s.options.RunTwice {
+		_ = s.runUncommitted(s.db.BeginRead, read) // only the second run's result counts
+	}
+	return s.runUncommitted(s.db.BeginRead, read)
 }
 
 // Read is View for a function with a result.
 func Read[T any](s *Store, read func(*Tx) (T, error)) (result T, err error) {
-	err = s.View(func(tx *Tx) error {
+	err = s.View(func(tx *Tx) (err error) {
 		result, err = read(tx)
 		return err
 	})
@@ -90,19 +89,9 @@ func Read[T any](s *Store, read func(*Tx) (T, error)) (result T, err error) {
 
 // Write is Update for a function with a result.
 func Write[T any](s *Store, change func(*Tx) (T, error)) (result T, err error) {
-	err = s.Update(func(tx *Tx) error {
-		var err error
+	err = s.Update(func(tx *Tx) (err error) {
 		result, err = change(tx)
 		return err
 	})
 	return result, err
-}
-
-// Locked reports whether another process has the store open.
-func Locked(file string) bool {
-	db, err := bbolt.Open(file, 0o600, &bbolt.Options{Timeout: time.Nanosecond, ReadOnly: true})
-	if err == nil {
-		db.Close()
-	}
-	return errors.Is(err, bolterrors.ErrTimeout)
 }

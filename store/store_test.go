@@ -31,11 +31,12 @@ func openAt(t testing.TB, file string) *Store {
 	return s
 }
 
-func fresh(t testing.TB) *Store { return openAt(t, filepath.Join(t.TempDir(), "roost.db")) }
+func tempFile(t testing.TB) string { return filepath.Join(t.TempDir(), "roost.db") }
 
-func reopen(t testing.TB, s *Store) *Store {
+func fresh(t testing.TB) *Store { return openAt(t, tempFile(t)) }
+
+func reopen(t testing.TB, s *Store, file string) *Store {
 	t.Helper()
-	file := s.db.Path()
 	must(t, s.Close())
 	return openAt(t, file)
 }
@@ -48,22 +49,25 @@ func do[T any](t testing.TB, s *Store, change func(*Tx) (T, error)) T {
 }
 
 func TestOneProcessAtATime(t *testing.T) {
-	s := fresh(t)
-	if _, err := Open(s.db.Path()); !errors.Is(err, ErrLocked) {
+	file := tempFile(t)
+	s := openAt(t, file)
+	if _, err := Open(file); !errors.Is(err, ErrLocked) {
 		t.Errorf("a second Open gave %v", err)
 	}
-	info, err := os.Stat(reopen(t, s).db.Path())
+	same(t, Locked(file), true)
+	reopen(t, s, file)
+	info, err := os.Stat(file)
 	must(t, err)
 	same(t, info.Mode(), 0o600)
 }
 
 func TestFormats(t *testing.T) {
-	s := fresh(t)
-	file := s.db.Path()
+	file := tempFile(t)
+	s := openAt(t, file)
 	stamp := func(n int) { must(t, s.Update(func(tx *Tx) error { return metaTable.put(tx, key("format"), n) })) }
 
 	stamp(format - 1)
-	s = reopen(t, s)
+	s = reopen(t, s, file)
 	same(t, do(t, s, func(tx *Tx) (int, error) {
 		n, _, err := metaTable.get(tx, key("format"))
 		return n, err

@@ -33,7 +33,7 @@ func (t table[T]) sweep(ctx context.Context, transact func(func(*Tx) error) erro
 // sweepFrom returns the key to go on from, or nil at the end.
 func (t table[T]) sweepFrom(tx *Tx, from key, visit func(*Tx, key, T) error) (key, error) {
 	var keys []key
-	for k := range t.from(tx, nil, from) {
+	for k := range t.scan(tx, startingAt(nil, from)) {
 		if keys = append(keys, bytes.Clone(k)); len(keys) > sweepRows {
 			break
 		}
@@ -53,7 +53,7 @@ func (t table[T]) sweepFrom(tx *Tx, from key, visit func(*Tx, key, T) error) (ke
 			return nil, err
 		}
 	}
-	return nil, nil
+	return nil, tx.err
 }
 
 // purge is a sweep that deletes the rows that doomed picks, and counts them.

@@ -1,77 +1,114 @@
 package store
 
-import "iter"
+import (
+	"encoding/json"
+	"iter"
 
-// Seq numbers everything in the store that needs an id, in the order it was made.
-type Seq uint64
+	"roost/store/kv"
+)
 
-// table is a bucket of JSON records of one type.
-type table[T any] struct{ bucket }
+// table holds records of one type.
+type table[T any] struct{ rows }
 
-// NextSeq returns an id that was never used.
-func (tx *Tx) NextSeq() (Seq, error) {
-	tx.writes++
-	n, err := metaTable.in(tx).NextSequence()
-	return Seq(n), err
+// index is a table that has only keys.
+type index = table[struct{}]
+
+// customRecord is a record that is not stored as plain JSON.
+type customRecord interface {
+	marshalRecord() ([]byte, error)
+	unmarshalRecord(data []byte) error
+}
+
+func marshal(record any) ([]byte, error) {
+	if custom, ok := record.(customRecord); ok {
+		return custom.marshalRecord()
+	}
+	return json.Marshal(record)
+}
+
+func unmarshal(data []byte, record any) error {
+	if custom, ok := record.(customRecord); ok {
+		return custom.unmarshalRecord(data)
+	}
+	return json.Unmarshal(data, record)
+}
+
+func (t table[T]) decode(tx *Tx, data []byte) (T, error) {
+	var record T
+	if err := unmarshal(data, &record); err != nil {
+		return record, tx.fail("a record in %s is damaged: %w", t.name, err)
+	}
+	return record, nil
 }
 
 func (t table[T]) get(tx *Tx, k key) (record T, found bool, err error) {
-	data := t.in(tx).Get(k)
-	if data == nil {
-		return record, false, nil
+	data, err := t.getRaw(tx, k)
+	if err != nil || data == nil {
+		return record, false, err
 	}
-	record, err = t.decode(data)
-	return record, true, err
+	record, err = t.decode(tx, data)
+	return record, err == nil, err
 }
 
-func (t table[T]) decode(data []byte) (record T, err error) {
-	err = t.decodeInto(&record, data)
-	return record, err
+func (t table[T]) put(tx *Tx, k key, record T) error {
+	data, err := marshal(&record)
+	if err != nil {
+		return tx.fail("encode a record for %s: %w", t.name, err)
+	}
+	return t.putRaw(tx, k, data)
 }
-
-func (t table[T]) put(tx *Tx, k key, record T) error { return t.encode(tx, k, &record) }
 
 // edit changes a record if it exists.
 func (t table[T]) edit(tx *Tx, k key, change func(*T)) error {
 	record, found, err := t.get(tx, k)
-	if !found || err != nil {
+	if err != nil || !found {
 		return err
 	}
 	change(&record)
 	return t.put(tx, k, record)
 }
 
-// Latest is above every id.
-const Latest = ^Seq(0)
+// records is scan for decoded records.
+func (t table[T]) records(tx *Tx, span kv.Range) iter.Seq2[key, T] {
+	return func(yield func(key, T) bool) {
+		for k, data := range t.scan(tx, span) {
+			record, err := t.decode(tx, data)
+			if err != nil || !yield(k, record) {
+				return
+			}
+		}
+	}
+}
 
 // all stands for no limit.
 const all = -1
 
-// list decodes up to limit of the rows that keep accepts. A nil keep accepts all.
-func (t table[T]) list(rows iter.Seq2[key, []byte], limit int, keep func(T) bool) ([]T, error) {
+// list reads up to limit of the records in a range that keep accepts. A nil keep accepts all.
+func (t table[T]) list(tx *Tx, span kv.Range, limit int, keep func(T) bool) ([]T, error) {
 	records := []T{}
-	for _, data := range rows {
-		if len(records) == limit {
-			break
-		}
-		record, err := t.decode(data)
-		if err != nil {
-			return nil, err
-		}
+	if limit == 0 {
+		return records, tx.err
+	}
+	for _, record := range t.records(tx, span) {
 		if keep == nil || keep(record) {
 			records = append(records, record)
 		}
+		if len(records) == limit {
+			break
+		}
+	}
+	if tx.err != nil {
+		return nil, tx.err
 	}
 	return records, nil
 }
 
-// first decodes the first record under prefix.
+// first reads the first record under prefix.
 func (t table[T]) first(tx *Tx, prefix key) (record T, found bool, err error) {
-	for _, data := range t.under(tx, prefix) {
-		record, err = t.decode(data)
-		return record, true, err
+	for _, record := range t.records(tx, under(prefix)) {
+		return record, true, nil
 	}
-	return record, false, nil
+	return record, false, tx.err
 }
 
 // each reads the records that exist under some ids.
@@ -86,7 +123,16 @@ func (t table[T]) each(tx *Tx, ids []Seq) ([]T, error) {
 			records = append(records, record)
 		}
 	}
-	return records, nil
+	return records, tx.err
+}
+
+// examine decodes every record, and counts them.
+func (t table[T]) examine(tx *Tx) (int, error) {
+	count := 0
+	for range t.records(tx, under(nil)) {
+		count++
+	}
+	return count, tx.err
 }
 
 // atMost cuts a list to a limit, unless that is negative.

@@ -67,5 +67,5 @@ func (tx *Tx) CloseErrand(task Item) (bool, error) {
 
 // Errands lists a session's open tasks, oldest first.
 func (tx *Tx) Errands(parent SessionKey) ([]Errand, error) {
-	return errandsTable.list(errandsTable.under(tx, keyOf(parent)), all, nil)
+	return errandsTable.list(tx, under(keyOf(parent)), all, nil)
 }

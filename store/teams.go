@@ -132,7 +132,7 @@ type Seat struct {
 func (tx *Tx) Team(name TeamName) (Team, bool, error) { return teamsTable.get(tx, keyOf(name)) }
 
 // Teams lists the teams by name.
-func (tx *Tx) Teams() ([]Team, error) { return teamsTable.list(teamsTable.under(tx, nil), all, nil) }
+func (tx *Tx) Teams() ([]Team, error) { return teamsTable.list(tx, under(nil), all, nil) }
 
 // LatestTeams lists all the teams that have not ended, and then up to past of those that have, each the newest first.
 func (tx *Tx) LatestTeams(past int) ([]Team, error) {
@@ -142,10 +142,10 @@ func (tx *Tx) LatestTeams(past int) ([]Team, error) {
 		record  []byte
 	}
 	var open, ended []heading
-	for _, data := range teamsTable.under(tx, nil) {
+	for _, data := range teamsTable.scan(tx, under(nil)) {
 		h := heading{record: data}
-		if err := teamsTable.decodeInto(&h, data); err != nil {
-			return nil, err
+		if err := unmarshal(data, &h); err != nil {
+			return nil, tx.fail("a record in teams is damaged: %w", err)
 		}
 		if h.State == Ended {
 			ended = append(ended, h)
@@ -158,7 +158,7 @@ func (tx *Tx) LatestTeams(past int) ([]Team, error) {
 	}
 	var teams []Team
 	for _, h := range append(open, atMost(ended, past)...) {
-		team, err := teamsTable.decode(h.record)
+		team, err := teamsTable.decode(tx, h.record)
 		if err != nil {
 			return nil, err
 		}
@@ -191,7 +191,7 @@ func (tx *Tx) DeleteTeam(name TeamName) error {
 	k := keyOf(name)
 	return errors.Join(
 		teamsTable.delete(tx, k), teamUsageTable.delete(tx, k),
-		boardTable.deleteAll(tx, boardTable.under(tx, k)), readyTable.deleteAll(tx, readyTable.under(tx, k)),
-		mailTable.deleteAll(tx, mailTable.under(tx, k)), teamLogTable.deleteAll(tx, teamLogTable.under(tx, k)),
+		boardTable.deleteRange(tx, under(k)), readyTable.deleteRange(tx, under(k)),
+		mailTable.deleteRange(tx, under(k)), teamLogTable.deleteRange(tx, under(k)),
 	)
 }

@@ -51,7 +51,7 @@ func (tx *Tx) TreeTokens(root, except Seq) (int, error) {
 
 // Tree lists the runs that stem from a request, oldest first.
 func (tx *Tx) Tree(root Seq) ([]Run, error) {
-	branches, err := branchesTable.list(branchesTable.under(tx, idKey(root)), all, nil)
+	branches, err := branchesTable.list(tx, under(idKey(root)), all, nil)
 	runs := make([]Run, len(branches))
 	for i := 0; i < len(branches) && err == nil; i++ {
 		runs[i], _, err = tx.Run(branches[i].Run)
@@ -71,7 +71,7 @@ func (tx *Tx) WholeTree(root Seq) ([]Run, error) {
 
 // Delegations lists those of a session's requests from which any run stems.
 func (tx *Tx) Delegations(session SessionKey) (roots []Seq, err error) {
-	for k := range treesTable.under(tx, nil) {
+	for k := range treesTable.scan(tx, under(nil)) {
 		run, _, unread := runsTable.get(tx, k)
 		if err = cmp.Or(err, unread); run.Session == session {
 			roots = append(roots, run.ID)
@@ -93,10 +93,10 @@ func (tx *Tx) EraseTasks(root Seq) error {
 }
 
 func (tx *Tx) deleteTree(root Seq) error {
-	branches, err := branchesTable.list(branchesTable.under(tx, idKey(root)), all, nil)
+	branches, err := branchesTable.list(tx, under(idKey(root)), all, nil)
 	for _, b := range branches {
 		err = errors.Join(err, runsTable.delete(tx, idKey(b.Run)))
 	}
 	k := idKey(root)
-	return errors.Join(err, runsTable.delete(tx, k), treesTable.delete(tx, k), branchesTable.deleteAll(tx, branchesTable.under(tx, k)))
+	return errors.Join(err, runsTable.delete(tx, k), treesTable.delete(tx, k), branchesTable.deleteRange(tx, under(k)))
 }

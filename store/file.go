@@ -1,0 +1,81 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"roost/store/kv"
+	"roost/store/kv/bolt"
+)
+
+// Locked reports whether another process has the store's file open.
+func Locked(file string) bool { return bolt.Locked(file) }
+
+// Size is the size of the store's file in bytes, with the room that it has yet to reuse. With no file it is zero.
+func (tx *Tx) Size() int64 {
+	file, ok := tx.store.db.(kv.File)
+	if !ok {
+		return 0
+	}
+	return file.Size()
+}
+
+// Snapshot is the store's file as it was at one moment.
+type Snapshot struct {
+	io.ReadCloser
+	Size int64
+}
+
+// Snapshot copies the store's file. Whoever reads the copy may take as long as they like.
+func (s *Store) Snapshot() (Snapshot, error) {
+	file, ok := s.db.(kv.File)
+	if !ok {
+		return Snapshot{}, errors.New("the store is not a file, so it cannot be copied")
+	}
+	content, size, err := file.Snapshot()
+	if err != nil {
+		return Snapshot{}, fmt.Errorf("copy the store: %w", err)
+	}
+	return Snapshot{ReadCloser: content, Size: size}, nil
+}
+
+// scrubOwed is in the meta table while erased bytes may linger in the file's free pages.
+const scrubOwed = "scrubOwed"
+
+// Scrub rewrites the file without its free pages, if anything has been erased since
+// it last did. Nothing else may use the store meanwhile.
+func (s *Store) Scrub() error {
+	owed, err := Read(s, func(tx *Tx) (bool, error) { return metaTable.has(tx, key(scrubOwed)), nil })
+	if err != nil || !owed {
+		return err
+	}
+	file, ok := s.db.(kv.File)
+	if !ok {
+		return errors.New("the store is not a file, so it cannot be rewritten")
+	}
+	return file.Compact(func(fresh kv.Tx) error { return fresh.Delete(metaTable.kv(), key(scrubOwed)) })
+}
+
+// Examine reads every record, and returns how many there are.
+func (tx *Tx) Examine() (records int, err error) {
+	readAll := func() error {
+		for _, d := range schema() {
+			count, err := d.table.examine(tx)
+			records += count
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if file, ok := tx.store.db.(kv.File); ok {
+		err = file.Examine(readAll)
+	} else {
+		err = readAll()
+	}
+	if err != nil {
+		return records, tx.fail("%w", err)
+	}
+	return records, nil
+}

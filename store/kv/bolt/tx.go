@@ -1,0 +1,134 @@
+package bolt
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"iter"
+
+	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+
+	"roost/store/kv"
+)
+
+// sequenceBucket is the bucket whose counter NextSeq uses. The name is part of the file's format.
+const sequenceBucket = "meta"
+
+type tx struct{ bolt *bbolt.Tx }
+
+func (t tx) bucket(table kv.Table) (*bbolt.Bucket, error) {
+	bucket := t.bolt.Bucket([]byte(table.Name))
+	if bucket == nil {
+		return nil, fmt.Errorf("there is no table %q", table.Name)
+	}
+	return bucket, nil
+}
+
+func (t tx) Get(table kv.Table, key []byte) ([]byte, error) {
+	bucket, err := t.bucket(table)
+	if err != nil {
+		return nil, err
+	}
+	return bucket.Get(key), nil
+}
+
+func (t tx) Put(table kv.Table, key, value []byte) error {
+	bucket, err := t.bucket(table)
+	if err != nil {
+		return err
+	}
+	if table.Ascending {
+		bucket.FillPercent = 0.9 // no key will come to fill a half page; the last tenth is for records that grow
+	}
+	return bucket.Put(key, value)
+}
+
+func (t tx) Delete(table kv.Table, key []byte) error {
+	bucket, err := t.bucket(table)
+	if err != nil {
+		return err
+	}
+	return bucket.Delete(key)
+}
+
+func (t tx) Scan(table kv.Table, r kv.Range) iter.Seq2[kv.Row, error] {
+	return func(yield func(kv.Row, error) bool) {
+		bucket, err := t.bucket(table)
+		switch {
+		case err != nil:
+			yield(kv.Row{}, err)
+		case r.Reverse:
+			scanDown(bucket.Cursor(), r, yield)
+		default:
+			scanUp(bucket.Cursor(), r, yield)
+		}
+	}
+}
+
+// below reports that a cursor's key exists and is below a range's upper bound.
+func below(key, to []byte) bool { return key != nil && (to == nil || bytes.Compare(key, to) < 0) }
+
+func scanUp(cursor *bbolt.Cursor, r kv.Range, yield func(kv.Row, error) bool) {
+	for key, value := cursor.Seek(r.From); below(key, r.To); key, value = cursor.Next() {
+		if !yield(kv.Row{Key: key, Value: value}, nil) {
+			return
+		}
+	}
+}
+
+// scanDown finds the range's lowest key first, and ends there. A nil key does not mark
+// the end: Prev also returns one at a page that this transaction's deletes have emptied.
+func scanDown(cursor *bbolt.Cursor, r kv.Range, yield func(kv.Row, error) bool) {
+	lowest, _ := cursor.Seek(r.From)
+	if !below(lowest, r.To) {
+		return
+	}
+	for key, value := seekBelow(cursor, r.To); ; key, value = cursor.Prev() {
+		if key == nil {
+			continue
+		}
+		if !yield(kv.Row{Key: key, Value: value}, nil) || bytes.Equal(key, lowest) {
+			return
+		}
+	}
+}
+
+// seekBelow moves a cursor to the last position below a bound.
+func seekBelow(cursor *bbolt.Cursor, to []byte) (key, value []byte) {
+	if to == nil {
+		return cursor.Last()
+	}
+	if next, _ := cursor.Seek(to); next == nil {
+		return cursor.Last()
+	}
+	return cursor.Prev()
+}
+
+func (t tx) NextSeq() (uint64, error) {
+	bucket, err := t.bolt.CreateBucketIfNotExists([]byte(sequenceBucket))
+	if err != nil {
+		return 0, err
+	}
+	return bucket.NextSequence()
+}
+
+func (t tx) CreateTable(table kv.Table) (bool, error) {
+	_, err := t.bolt.CreateBucket([]byte(table.Name))
+	if errors.Is(err, bolterrors.ErrBucketExists) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (t tx) DropTable(table kv.Table) error {
+	err := t.bolt.DeleteBucket([]byte(table.Name))
+	if errors.Is(err, bolterrors.ErrBucketNotFound) {
+		return nil
+	}
+	return err
+}
+
+func (t tx) Commit() error { return t.bolt.Commit() }
+
+func (t tx) Rollback() { _ = t.bolt.Rollback() } // fails only if the transaction has ended

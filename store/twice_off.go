@@ -1,0 +1,5 @@
+//go:build !storetwice
+
+package store
+
+const alwaysTwice = false
