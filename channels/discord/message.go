@@ -22,8 +22,9 @@ const (
 	replyMessage       messageType = 19
 	slashCommandAnswer messageType = 20
 	menuCommandAnswer  messageType = 23
-	// lastNotice is the highest type that Discord documents: a poll's result.
-	lastNotice messageType = 46
+	// Every type up to a poll's result is a post or a notice. Only one later type is documented.
+	pollResult        messageType = 46
+	streamingUpgraded messageType = 55
 )
 
 // isPost reports a type that carries its author's own words.
@@ -33,7 +34,9 @@ func (t messageType) isPost() bool {
 
 // isNotice reports a type that Discord writes in a person's name, as for a pin or a join.
 // A type that is neither a post nor a notice is unknown.
-func (t messageType) isNotice() bool { return !t.isPost() && t > 0 && t <= lastNotice }
+func (t messageType) isNotice() bool {
+	return t == streamingUpgraded || !t.isPost() && t > 0 && t <= pollResult
+}
 
 type message struct {
 	ID      snowflake       `json:"id"`

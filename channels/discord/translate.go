@@ -48,10 +48,7 @@ func (m *message) envelope(place channel, author member) channels.Message {
 
 func (m *message) translate(place channel, author member, n names) channels.Message {
 	out := m.envelope(place, author)
-	out.Text = n.spell(n.trimCall(m.Content), m.Mentions)
-	if !strings.HasPrefix(out.Text, "/") || m.Author.Bot { // a link's preview is no argument of a command
-		out.Text = join("\n\n", m.forumTitle(place), out.Text, n.spell(m.extras(), m.Mentions))
-	}
+	out.Text = m.ownWords(place, n)
 	out.Addressed = n.callsBot(m)
 	out.MayContinue = utf8.RuneCountInString(m.Content) >= longText
 	out.Attachments = m.downloads()
@@ -77,6 +74,16 @@ func (m *message) translate(place channel, author member, n names) channels.Mess
 		out.Attachments = []channels.Attachment{channels.Unreadable("message with no readable content")}
 	}
 	return out
+}
+
+// ownWords is a message's text without what it forwards, and without a leading call of the bot.
+func (m *message) ownWords(place channel, n names) string {
+	content := n.spell(n.trimCall(m.Content), m.Mentions)
+	shown := *m
+	if strings.HasPrefix(content, "/") && !m.Author.Bot {
+		shown.Embeds = nil // a link's preview is no argument of a command
+	}
+	return join("\n\n", m.forumTitle(place), content, n.spell(shown.extras(), m.Mentions))
 }
 
 // forumTitle is the title of the forum post that m opens, if any. Only such a message has its own channel's id.
