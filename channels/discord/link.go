@@ -63,7 +63,8 @@ func newLink(ctx context.Context, deafAfter time.Duration) *link {
 	return l
 }
 
-// dialer connects over this link. It also takes the two kinds of proxy that net/http knows and websocket does not.
+// dialer connects over this link. The websocket package knows no HTTPS proxy,
+// so such a proxy is given to it as an HTTP one, and dial adds the TLS.
 func (l *link) dialer(proxy channels.Proxy) *websocket.Dialer {
 	dialer := &websocket.Dialer{NetDialContext: l.dial}
 	if proxy == nil {
@@ -71,18 +72,13 @@ func (l *link) dialer(proxy channels.Proxy) *websocket.Dialer {
 	}
 	dialer.Proxy = func(request *http.Request) (*url.URL, error) {
 		chosen, err := proxy(request)
-		if err != nil || chosen == nil {
-			return nil, err
+		if err != nil || chosen == nil || chosen.Scheme != "https" {
+			return chosen, err
 		}
+		l.secureProxy = chosen.Hostname()
 		adapted := *chosen
-		switch chosen.Scheme {
-		case "socks5h": // websocket's socks5 leaves names to the proxy too
-			adapted.Scheme = "socks5"
-		case "https":
-			l.secureProxy = chosen.Hostname()
-			adapted.Scheme = "http"
-			adapted.Host = net.JoinHostPort(chosen.Hostname(), cmp.Or(chosen.Port(), "443"))
-		}
+		adapted.Scheme = "http"
+		adapted.Host = net.JoinHostPort(chosen.Hostname(), cmp.Or(chosen.Port(), "443"))
 		return &adapted, nil
 	}
 	return dialer
