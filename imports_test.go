@@ -2,26 +2,56 @@ package main
 
 import (
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
 
-// layer ranks a package. Imports point down, or stay within one top-level folder.
-func layer(pkg string) int {
-	top, below, _ := strings.Cut(strings.TrimPrefix(pkg, "roost/"), "/")
-	if top == "bot" {
-		return map[string]int{"": 4, "backup": 4, "openclaw": 4, "systemd": 4, "console": 4, "demo": 5, "api": 5, "cli": 6, "e2e": 7, "bench": 7}[below]
+// layers lists the packages from the bottom up, as docs/architecture.md does. A package may import
+// those in lower layers, and those in its own folder. A name covers the folders below it, unless they have their own.
+func layers() [][]string {
+	return [][]string{
+		{"internal"},
+		{"channels"},
+		{"config"},
+		{"store", "routing"},
+		{"scheduler", "agents"},
+		{"bot/access", "bot/lanes", "bot/accounts", "bot/metrics", "bot/backup", "bot/openclaw", "bot/systemd", "bot/console"},
+		{"bot/alerts", "bot/attachments", "bot/delivery"},
+		{"bot/conversation", "bot/housekeeping"},
+		{"bot/intake", "bot/jobs"},
+		{"bot/toolbox", "bot/local"},
+		{"bot/doctor"},
+		{"bot/admin"},
+		{"bot/commands", "bot/compare"},
+		{"bot"},
+		{"bot/api", "bot/demo"},
+		{"bot/cli"},
+		{"bot/e2e", "bot/bench", "."},
 	}
-	return map[string]int{"channels": 0, "config": 1, "store": 2, "routing": 2, "scheduler": 3, "agents": 3, "roost": 7}[top]
 }
 
-func adapter(pkg string) string {
-	for _, name := range []string{"telegram", "slack", "discord"} {
-		if strings.HasPrefix(pkg, "roost/channels/"+name) {
-			return name
+// place finds the listed name that covers a package, and its layer. A package of bot must be listed itself.
+func place(t *testing.T, pkg string) (name string, layer int) {
+	for name = pkg; ; name = name[:max(0, strings.LastIndex(name, "/"))] {
+		layer = slices.IndexFunc(layers(), func(names []string) bool { return slices.Contains(names, name) })
+		if name == "" || name == "bot" && pkg != "bot" {
+			t.Fatalf("%s is in no layer: add it to layers and to docs/architecture.md", pkg)
+		}
+		if layer >= 0 {
+			return name, layer
 		}
 	}
-	return ""
+}
+
+// adapter names the platform of a package that talks to one.
+func adapter(pkg string) string {
+	below, inChannels := strings.CutPrefix(pkg, "channels/")
+	name, _, _ := strings.Cut(below, "/")
+	if !inChannels || slices.Contains([]string{"markdown", "channeltest", "terminal"}, name) {
+		return ""
+	}
+	return name
 }
 
 func TestImportsPointOneWay(t *testing.T) {
@@ -29,20 +59,31 @@ func TestImportsPointOneWay(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	top := func(pkg string) string { return strings.Split(pkg+"/", "/")[1] }
 	for line := range strings.Lines(string(out)) {
 		fields := strings.Fields(line)
-		from := fields[0]
+		from, below := strings.CutPrefix(fields[0], "roost/")
+		if !below {
+			from = "."
+		}
 		for _, to := range fields[1:] {
-			switch {
-			case strings.Contains(to, "bbolt") && from != "roost/store/kv/bolt":
+			if strings.Contains(to, "bbolt") && from != "store/kv/bolt" {
 				t.Errorf("%s imports bbolt, which only store/kv/bolt may", from)
-			case !strings.HasPrefix(to, "roost/"):
-			case layer(to) > layer(from), layer(to) == layer(from) && top(to) != top(from):
-				t.Errorf("%s imports %s, which is not below it", from, to)
-			case adapter(to) != "" && adapter(to) != adapter(from) && top(from) != "bot":
-				t.Errorf("%s imports the adapter %s", from, to)
+			}
+			if to, ours := strings.CutPrefix(to, "roost/"); ours {
+				checkImport(t, from, to)
 			}
 		}
+	}
+}
+
+func checkImport(t *testing.T, from, to string) {
+	fromName, fromLayer := place(t, from)
+	toName, toLayer := place(t, to)
+	if toName != fromName && toLayer >= fromLayer {
+		t.Errorf("%s imports %s, which is not below it", from, to)
+	}
+	mayConnect := slices.Contains([]string{"bot/accounts", "bot/demo", "bot/e2e", "bot/bench"}, fromName)
+	if adapter(to) != "" && adapter(to) != adapter(from) && !mayConnect {
+		t.Errorf("%s imports the adapter %s", from, to)
 	}
 }

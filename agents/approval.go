@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -46,44 +45,6 @@ func (t *turn) seekApproval(call store.ToolCall, reason string) tools.Result {
 		wait := store.Wait{Ticket: id, Until: ask.Expires, Otherwise: "no owner approved in time, so the call was not run"}
 		return tools.Result{Wait: wait}, errors.Join(err, tx.AddAsk(ask))
 	}}
-}
-
-// OwnerChats finds a direct chat with each owner: the one that they last wrote in, or
-// else one through the first account on a platform where they have an id. A working
-// account comes before either.
-func OwnerChats(tx *store.Tx, c *config.Config, working func(channels.Account) bool) ([]channels.Address, error) {
-	var chats []channels.Address
-	for _, id := range slices.Sorted(maps.Keys(c.People)) {
-		if c.People[id].Role != config.Owner {
-			continue
-		}
-		last, _, err := tx.Contact(store.Sender(id))
-		if err != nil {
-			return nil, err
-		}
-		var (
-			best  channels.Address
-			score int
-		)
-		for _, account := range c.Accounts() {
-			for _, identity := range c.People[id].IDs {
-				chat, merit := channels.Address{Account: account.Account, User: identity.User}, 1
-				if chat.Account == last.Account && chat.User == last.User {
-					chat, merit = last, 2
-				}
-				if working(account.Account) {
-					merit += 2
-				}
-				if account.Enabled && account.Platform == identity.Platform && merit > score {
-					best, score = chat, merit
-				}
-			}
-		}
-		if best.User != "" {
-			chats = append(chats, best)
-		}
-	}
-	return chats, nil
 }
 
 func indented(arguments string) string {

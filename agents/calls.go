@@ -116,7 +116,7 @@ func (t *turn) runWave(ctx context.Context, wave []attempt) error {
 		}
 	}
 	if len(using) > 0 {
-		t.stage.Use(using)
+		t.progress.Tools(using)
 	}
 	var group errgroup.Group
 	group.SetLimit(maxParallelCalls)

@@ -78,7 +78,7 @@ func (t *turn) request() (request model.Request, err error) {
 	if t.system == "" {
 		t.system, err = t.systemPrompt()
 	}
-	request = model.Request{System: t.system, CacheKey: string(t.Run.Session), OnText: t.stage.Write}
+	request = model.Request{System: t.system, CacheKey: string(t.Run.Session), OnText: t.progress.Text}
 	request.Messages, t.showsImages = t.withImages()
 	if t.session.Summary != "" {
 		request.Messages = afterSummary(t.session.Summary, request.Messages)

@@ -25,10 +25,10 @@ type Host interface {
 	// Prepare does the slow work that the caller's item needs before a model reads it,
 	// and reports whether it changed the item.
 	Prepare(ctx context.Context, c *tools.Caller) (changed bool, settled *Settled, err error)
-	// Standing is the role that an item's requester has today, or else why they have lost access.
-	Standing(*store.Tx, store.Item) (role config.Role, lost string)
-	// Attend gives a turn somewhere to show that it is at work.
-	Attend(*store.Turn) Stage
+	// Recheck returns the role that an item's requester has today, or else why they have lost access.
+	Recheck(*store.Tx, store.Item) (role config.Role, lost string)
+	// StartProgress gives a turn somewhere to show that it is at work.
+	StartProgress(*store.Turn) Progress
 	// Teams is asked only by turns that have a seat in one.
 	Teams() Coordinator
 	// OwnerChats lists where the owners can be reached.
@@ -38,22 +38,22 @@ type Host interface {
 	Conclude(tx *store.Tx, turn *store.Turn, text string) error
 }
 
-// Stage is what those who wait for a turn see of it. Its methods do not block.
-type Stage interface {
-	// Write shows the answer so far.
-	Write(soFar string)
-	// Use shows which tools are at work.
-	Use([]config.ToolName)
-	// Leave is called when the turn ends, parks or is interrupted.
-	Leave()
+// Progress is what those who wait for a turn see of it. Its methods do not block.
+type Progress interface {
+	// Text shows the answer so far.
+	Text(soFar string)
+	// Tools shows which tools are at work.
+	Tools([]config.ToolName)
+	// Close is called when the turn ends, parks or is interrupted.
+	Close()
 }
 
-// NoStage is for turns that nobody watches.
-type NoStage struct{}
+// NoProgress is for turns that nobody watches.
+type NoProgress struct{}
 
-func (NoStage) Write(string)          {}
-func (NoStage) Use([]config.ToolName) {}
-func (NoStage) Leave()                {}
+func (NoProgress) Text(string)             {}
+func (NoProgress) Tools([]config.ToolName) {}
+func (NoProgress) Close()                  {}
 
 // Settled is what can be said of an item without a model. With an Outcome it
 // is the whole answer; without one, a notice ahead of the model's.
@@ -84,9 +84,16 @@ type setup struct {
 	models *model.Pool
 }
 
-// NewRunner makes a Runner, which needs Configure before it runs anything.
-func NewRunner(s *store.Store, host Host, box tools.Box, log *slog.Logger) *Runner {
-	return &Runner{store: s, host: host, tools: box, log: log, made: time.Now(), running: map[store.SessionKey]*activity{}}
+// NewRunner makes a Runner, which needs Wire and Configure before it runs anything.
+func NewRunner(s *store.Store, log *slog.Logger) *Runner {
+	return &Runner{store: s, log: log, made: time.Now(), running: map[store.SessionKey]*activity{}}
+}
+
+// Wire closes the one cycle among the gateway's parts: delegation, teams and jobs stop turns,
+// so they are built on the Runner, and ending a turn calls on them in its turn.
+func (r *Runner) Wire(host Host, box tools.Box) {
+	r.host = host
+	r.tools = box
 }
 
 // Configure puts a config in force.
@@ -100,6 +107,9 @@ func (r *Runner) Configure(c *config.Config) {
 	}
 	r.setup.Store(next)
 }
+
+// Tools is all the tools that exist.
+func (r *Runner) Tools() tools.Box { return r.tools }
 
 // Models is the pool of the config in force.
 func (r *Runner) Models() *model.Pool { return r.setup.Load().models }

@@ -102,7 +102,7 @@ func (t *turn) answerTeam(ctx context.Context, end *ending) (*ending, error) {
 		return end, nil
 	}
 	t.history = append(t.history, last)
-	t.stage.Write("")
-	t.stage.Use([]config.ToolName{"team"})
+	t.progress.Text("")
+	t.progress.Tools([]config.ToolName{"team"})
 	return nil, err
 }

@@ -26,7 +26,7 @@ type turn struct {
 	history     []store.Message // from the session's floor on, unsaved messages included
 	system      string
 	showsImages bool // in the latest request
-	stage       Stage
+	progress    Progress
 	caller      *tools.Caller
 	tools       tools.Set
 
@@ -58,8 +58,8 @@ func (t *turn) advance(ctx context.Context, w *work) (again time.Time, err error
 	if err := t.load(); err != nil {
 		return time.Time{}, err
 	}
-	t.stage = t.runner.host.Attend(t.Turn)
-	defer t.stage.Leave()
+	t.progress = t.runner.host.StartProgress(t.Turn)
+	defer t.progress.Close()
 
 	timed, cancel := context.WithTimeout(ctx, t.timeLeft())
 	defer cancel()
@@ -100,7 +100,7 @@ func (t *turn) heedAccess() (*ending, error) {
 	return store.Read(t.runner.store, func(tx *store.Tx) (*ending, error) {
 		end := &ending{outcome: store.Stopped, text: textNoAccess, once: textNoAccess, forget: true}
 		for i := range t.Items {
-			role, lost := t.runner.host.Standing(tx, t.Items[i])
+			role, lost := t.runner.host.Recheck(tx, t.Items[i])
 			if t.Items[i].From.Role = role; lost == "" {
 				end = nil
 			} else if end != nil {

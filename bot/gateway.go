@@ -1,27 +1,31 @@
-// Package bot is the gateway. It takes messages in from the adapters, gives sessions
-// their turns in lanes, delivers the replies, and offers the operator's operations.
+// Package bot is the gateway: it builds the parts, each of which owns its own state, and starts, reloads and closes them.
 package bot
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"roost/agents"
-	"roost/agents/delegation"
 	"roost/agents/teams"
-	"roost/agents/tools"
 	"roost/agents/tools/mcp"
-	"roost/agents/tools/memory"
-	"roost/agents/tools/web"
+	"roost/bot/access"
+	"roost/bot/accounts"
+	"roost/bot/admin"
+	"roost/bot/alerts"
+	"roost/bot/commands"
+	"roost/bot/compare"
+	"roost/bot/delivery"
+	"roost/bot/doctor"
+	"roost/bot/housekeeping"
+	"roost/bot/jobs"
+	"roost/bot/lanes"
+	"roost/bot/local"
+	"roost/bot/metrics"
 	"roost/config"
-	"roost/routing"
-	"roost/scheduler"
 	"roost/store"
 )
 
@@ -33,50 +37,35 @@ const (
 
 // Gateway is an open home. Until Start it does nothing by itself, and only carries out operations.
 type Gateway struct {
-	store    *store.Store
-	log      *slog.Logger
-	opened   time.Time
-	settings atomic.Pointer[settings]
-	reloads  sync.Mutex
+	// The services behind the API and the CLI.
+	Admin    *admin.Service
+	Jobs     *jobs.Service
+	Teams    *teams.Service
+	Local    *local.Service
+	Compare  *compare.Service
+	Doctor   *doctor.Service
+	Accounts *accounts.Registry
+	Meters   *metrics.Meters
 
-	mcp       *mcp.Hub
-	tools     tools.Box
-	runner    *agents.Runner
-	teams     *teams.Desk
-	url       atomic.Pointer[string] // of its API
-	desk      *delegation.Desk
-	lanes     *lanes
-	courier   *courier
-	accounts  *accounts
-	terminals *terminals
-	meters    *meters
-	heap      *heap
-	scheduler *scheduler.Scheduler
+	store        *store.Store
+	current      *access.Current
+	activity     *activity
+	log          *slog.Logger
+	alerts       *alerts.Service
+	mcp          *mcp.Hub
+	runner       *agents.Runner
+	lanes        *lanes.Pool
+	dispatcher   *delivery.Dispatcher
+	teamDesk     *teams.Desk
+	admitter     *commands.GroupAdmitter
+	listener     accounts.Listener
+	housekeeping *housekeeping.Service
 
-	mode       Mode
-	stopChores context.CancelFunc
-	chores     sync.WaitGroup
+	url            atomic.Pointer[string] // of its API
+	reloading      sync.Mutex
+	background     sync.WaitGroup
+	stopBackground context.CancelFunc
 }
-
-// settings are a config in force.
-type settings struct {
-	*config.Config
-	router *routing.Router
-	// rejected is why the file on disk is not the one in force, if it is not.
-	rejected string
-}
-
-// Mode is how much of a gateway runs.
-type Mode int
-
-const (
-	// Idle gateways store what operations ask for, and leave the work to the next that serves.
-	Idle Mode = iota
-	// TerminalOnly runs turns for `roost chat`, and connects no bot.
-	TerminalOnly
-	// Serving is the whole gateway.
-	Serving
-)
 
 // Open opens a home's store, or returns store.ErrLocked.
 func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
@@ -90,35 +79,23 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 	if err := s.Scrub(); err != nil {
 		log.Error("could not rewrite the store, so erased data lingers in its file until a start that can", "error", err)
 	}
-	g := &Gateway{store: s, log: log, opened: time.Now(), terminals: newTerminals(), meters: newMeters(), heap: newHeap()}
-	g.desk = &delegation.Desk{Box: &g.tools}
-	g.teams = &teams.Desk{Store: s, Log: log, Config: g.Config, URL: func() string { return *cmp.Or(g.url.Load(), new("")) }}
-	g.tools.Builtin = g.builtinTools()
-	g.mcp = mcp.NewHub(log, tools.Names(g.tools.Builtin))
-	g.tools.Remote = g.mcp.Tools
-	g.runner = agents.NewRunner(s, host{g}, g.tools, log)
-	g.desk.Runner, g.teams.Runner = g.runner, g.runner
-	g.lanes = newLanes(g.runner.Advance, log)
-	g.lanes.freed = func() { s.Changed.Raise(); g.heap.turnEnded() }
-	g.accounts = newAccounts(g)
-	g.courier = newCourier(host{g})
-	g.scheduler = scheduler.New(s, g.startJob, log)
+	g := assemble(s, c, log)
 	g.configure(c)
 	return g, nil
 }
 
-func (g *Gateway) builtinTools() []tools.Tool {
-	return slices.Concat(
-		[]tools.Tool{tools.Read()}, tools.Writers(), []tools.Tool{tools.Search(), tools.Exec()},
-		web.Tools(), memory.Tools(), g.desk.Tools(), []tools.Tool{g.teams.Tool(), messageTool(), g.cronTool()},
-	)
-}
-
 // Config is the config in force.
-func (g *Gateway) Config() *config.Config { return g.settings.Load().Config }
+func (g *Gateway) Config() *config.Config { return g.current.Config() }
 
 // ServedAt tells the gateway where the outside commands that it starts can reach it.
 func (g *Gateway) ServedAt(url string) { g.url.Store(&url) }
+
+func (g *Gateway) servedAt() string {
+	if url := g.url.Load(); url != nil {
+		return *url
+	}
+	return ""
+}
 
 // Start sets the gateway to work until Close.
 func (g *Gateway) Start(mode Mode) error {
@@ -128,48 +105,50 @@ func (g *Gateway) Start(mode Mode) error {
 	if err := g.Config().Ready(); err != nil {
 		return err
 	}
-	g.mode = mode
-	go g.warmUp()
-	g.clearTrials()
-	g.forgetExchanges()
-	g.store.Watch(host{g})
-	if mode != Serving {
+	g.activity.mode = mode
+	g.Teams.Start()
+	g.Compare.ClearTrials()
+	g.Local.ForgetExchanges()
+	g.store.Watch(watcher{g.lanes, g.dispatcher})
+	if mode == TerminalOnly {
 		return g.store.Update((*store.Tx).ResumeTerminalTasks)
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	g.stopChores = cancel
-	// Unfinished work is counted before any new message can join it.
-	g.accounts.reconcile(g.Config())
-	err := errors.Join(g.store.Update(g.syncJobs), g.store.Update((*store.Tx).Resume))
-	g.accounts.listen()
-	g.chores.Go(func() { g.watchConfig(ctx) })
-	g.chores.Go(func() { g.scheduler.Run(ctx) })
-	g.chores.Go(func() { g.keepHouse(ctx) })
-	return err
+	return g.serve()
 }
 
-// warmUp does beside the start what the first turn would otherwise wait for.
-func (g *Gateway) warmUp() {
-	store.Warm()
-	for _, tool := range g.tools.Builtin {
-		tool.Schema()
+func (g *Gateway) serve() error {
+	ctx, cancel := context.WithCancel(context.Background())
+	g.stopBackground = cancel
+	g.Accounts.Configure(g.Config())
+	if err := g.Jobs.Start(); err != nil {
+		return err
 	}
+	// Unfinished work is counted before any new message can join it.
+	if err := g.store.Update((*store.Tx).Resume); err != nil {
+		return err
+	}
+	g.Accounts.Listen(g.listener)
+	g.background.Go(func() { g.watchConfig(ctx) })
+	g.background.Go(func() { g.Jobs.Run(ctx) })
+	g.background.Go(func() { g.housekeeping.Run(ctx) })
+	return nil
 }
 
 // Close lets work in progress finish if it can do so soon, and leaves the rest for the next start.
-func (g *Gateway) Close() (err error) {
-	if g.mode == Serving {
-		g.stopChores()
-		g.reloads.Lock()
-		g.accounts.hangUp()
-		g.reloads.Unlock()
-		g.chores.Wait()
+func (g *Gateway) Close() error {
+	if g.activity.Serving() {
+		g.stopBackground()
+		g.reloading.Lock()
+		g.Accounts.StopListening()
+		g.reloading.Unlock()
+		g.background.Wait()
 	}
-	g.lanes.drain(turnGrace)
-	g.courier.drain(sendGrace)
+	g.admitter.Wait()
+	g.lanes.Drain(turnGrace)
+	g.dispatcher.Drain(sendGrace)
 	g.mcp.Close()
-	g.heap.close()
-	if g.mode == Serving {
+	var err error
+	if g.activity.Serving() {
 		err = g.store.Update((*store.Tx).Suspend)
 	}
 	return errors.Join(err, g.store.Close())

@@ -13,6 +13,11 @@ import (
 
 	"roost/agents/model/modeltest"
 	"roost/agents/workspace"
+	"roost/bot/access"
+	"roost/bot/admin"
+	"roost/bot/delivery"
+	"roost/bot/jobs"
+	"roost/bot/local"
 	"roost/config"
 	"roost/store"
 )
@@ -61,7 +66,7 @@ func (h *house) check(err error) {
 }
 
 func (h *house) chat(text string) (answer string, err error) {
-	err = h.g.Chat(h.Context(), Prompt{Text: text}, func(said Said) error { answer = said.Text; return nil })
+	err = h.g.Local.Chat(h.Context(), local.Prompt{Text: text}, func(said local.Said) error { answer = said.Text; return nil })
 	return answer, err
 }
 
@@ -78,7 +83,7 @@ func (h *house) say(texts ...string) {
 func (h *house) settle() {
 	for {
 		changed := h.g.store.Changed.Next()
-		status, err := h.g.Status(h.Context(), None{})
+		status, err := h.g.Admin.Status(h.Context(), admin.None{})
 		if h.check(err); status.Items+status.Replies == 0 {
 			return
 		}
@@ -86,7 +91,9 @@ func (h *house) settle() {
 	}
 }
 
-func (h *house) pruneAfter(days int) { h.check(h.g.prune(h.Context(), time.Now().AddDate(0, 0, days))) }
+func (h *house) pruneAfter(days int) {
+	h.check(h.g.housekeeping.Prune(h.Context(), time.Now().AddDate(0, 0, days)))
+}
 
 func (h *house) records() int {
 	records, err := store.Read(h.g.store, (*store.Tx).Examine)
@@ -95,7 +102,7 @@ func (h *house) records() int {
 }
 
 func (h *house) transcript() string {
-	transcript, err := h.g.Transcript(h.Context(), SessionRef{Key: "main/terminal/main", Whole: true})
+	transcript, err := h.g.Admin.Transcript(h.Context(), admin.SessionRef{Key: "main/terminal/main", Whole: true})
 	h.check(err)
 	return fmt.Sprint(transcript.Messages)
 }
@@ -117,14 +124,14 @@ func (h *house) wantFiles(exist map[string]bool) {
 
 func TestTheStoreLevelsOffUnderSteadyLoad(t *testing.T) {
 	h := newHouse(t)
-	_, err := h.g.AddJob(h.Context(), JobChange{ID: "tick", Every: new(config.Duration(time.Hour)), Prompt: new("delegate: chore")})
+	_, err := h.g.Jobs.AddJob(h.Context(), jobs.JobChange{ID: "tick", Every: new(config.Duration(time.Hour)), Prompt: new("delegate: chore")})
 	h.check(err)
 	var left []int
 	for range 3 {
 		for i := range 10 {
-			_, err := h.g.RunJob(h.Context(), JobRef{ID: "tick"})
+			_, err := h.g.Jobs.RunJob(h.Context(), jobs.JobRef{ID: "tick"})
 			h.check(err)
-			_, err = h.g.Complete(h.Context(), Exchange{Agent: "main", Messages: []store.Message{{Text: "delegate: ask"}}}, func(store.Seq, string) error { return nil })
+			_, err = h.g.Local.Complete(h.Context(), local.Exchange{Agent: "main", Messages: []store.Message{{Text: "delegate: ask"}}}, func(store.Seq, string) error { return nil })
 			h.check(err)
 			h.say(fmt.Sprint("delegate: task ", i), "team up", "/new")
 		}
@@ -149,10 +156,10 @@ func TestEachThingIsKeptForItsOwnTime(t *testing.T) {
 	h := newHouse(t)
 	h.say("forgotten words", "/new", "delegate: errand")
 	kept := func() (names []string) {
-		traces, _ := h.g.Traces(h.Context(), TraceQuery{})
+		traces, _ := h.g.Admin.Traces(h.Context(), admin.TraceQuery{})
 		runs, _ := store.Read(h.g.store, func(tx *store.Tx) ([]store.Run, error) { return tx.Runs(-1, nil) })
-		sessions, _ := h.g.Sessions(h.Context(), SessionQuery{})
-		usage, _ := h.g.Usage(h.Context(), UsageQuery{})
+		sessions, _ := h.g.Admin.Sessions(h.Context(), admin.SessionQuery{})
+		usage, _ := h.g.Admin.Usage(h.Context(), admin.UsageQuery{})
 		for i, present := range []bool{
 			len(traces) > 0, len(runs) > 0, len(sessions) > 1, strings.Contains(h.transcript(), "forgotten"), len(usage) > 0, strings.Contains(h.transcript(), "errand"),
 		} {
@@ -185,7 +192,7 @@ func TestPruningSparesOpenWork(t *testing.T) {
 	if answer := <-answers; !strings.Contains(answer, "at last") {
 		t.Errorf("the answer is %q", answer)
 	}
-	traces, err := h.g.Traces(h.Context(), TraceQuery{})
+	traces, err := h.g.Admin.Traces(h.Context(), admin.TraceQuery{})
 	if h.check(err); len(traces) != 1 || traces[0].Run.Outcome != store.Answered || traces[0].Run.Usage.Calls != 2 {
 		t.Errorf("the traces are %+v", traces)
 	}
@@ -194,10 +201,10 @@ func TestPruningSparesOpenWork(t *testing.T) {
 func TestOldFilesGoUnlessSomethingLiveNamesThem(t *testing.T) {
 	h := newHouse(t)
 	home := h.g.Config().Home
-	private := workspace.PrivateDir(home, "main", terminalScope)
+	private := workspace.PrivateDir(home, "main", access.TerminalOwner().Scopes[0])
 	named, past := h.file(private, "attachments", "7-1-税单.pdf"), h.file(private, "attachments", "5-1-old.pdf")
 	result, note := h.file(private, "results", "ab12.txt"), h.file(private, "notes", "mine.txt")
-	orphan, enclosed := h.file(outboxDir(home), "orphan"), h.file(outboxDir(home), "enclosed")
+	orphan, enclosed := h.file(delivery.Folder(home), "orphan"), h.file(delivery.Folder(home), "enclosed")
 	outside, linked := h.file(t.TempDir(), "precious"), workspace.PrivateDir(home, "main", "user:telegram:1")
 	h.check(errors.Join(os.Mkdir(linked, 0o700), os.Symlink(filepath.Dir(outside), filepath.Join(linked, "attachments"))))
 	h.check(h.g.store.Update(func(tx *store.Tx) error {
@@ -218,7 +225,7 @@ func TestPruningEndsWithItsContext(t *testing.T) {
 	h.say("hello")
 	ctx, cancel := context.WithCancel(h.Context())
 	cancel()
-	if before, err := h.records(), h.g.prune(ctx, time.Now().AddDate(2, 0, 0)); !errors.Is(err, context.Canceled) || h.records() != before {
+	if before, err := h.records(), h.g.housekeeping.Prune(ctx, time.Now().AddDate(2, 0, 0)); !errors.Is(err, context.Canceled) || h.records() != before {
 		t.Errorf("%v; %d records of %d are left", err, h.records(), before)
 	}
 }

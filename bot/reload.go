@@ -11,56 +11,40 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"roost/config"
-	"roost/routing"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
-// settleTime lets an editor finish saving before the file is read.
-const settleTime = 100 * time.Millisecond
+// debounce lets an editor finish saving before the file is read.
+const debounce = 100 * time.Millisecond
 
 func (g *Gateway) configure(c *config.Config) {
 	g.runner.Configure(c)
 	g.mcp.Configure(c)
-	g.lanes.setLimit(c.Gateway.MaxConcurrent)
-	g.settings.Store(&settings{Config: c, router: routing.New(c)})
+	g.lanes.SetLimit(c.Gateway.MaxConcurrent)
 }
 
 // Reload puts the config file in force, or keeps the running config and says why.
 // Turns in progress go on, and only accounts whose connection changed reconnect.
 func (g *Gateway) Reload() error {
-	g.reloads.Lock()
-	defer g.reloads.Unlock()
+	g.reloading.Lock()
+	defer g.reloading.Unlock()
 	defer g.store.Changed.Raise()
-	last := *g.settings.Load()
-	next, err := config.Load(last.Home)
-	if err == nil && g.mode != Idle {
-		err = next.Ready()
-	}
+	last := g.Config()
+	next, err := g.loadConfig()
 	if err != nil {
-		if last.rejected != err.Error() {
-			last.rejected = err.Error()
-			g.settings.Store(&last)
-			g.log.Error("the changed config is invalid, so the running one stays in force", "error", err)
-			err = errors.Join(err, g.store.Update(func(tx *store.Tx) error {
-				return g.tellOwners(tx, "The changed config is invalid, so the running one stays in force. `roost check` shows why.")
-			}))
-		}
-		return err
+		g.reject(err)
+		return invalid.Wrap(err)
 	}
 	g.configure(next)
-	if g.mode == Serving {
-		g.accounts.reconcile(next)
-		g.accounts.listen()
-		if err := g.store.Update(g.syncJobs); err != nil {
-			g.log.Error("could not bring the jobs in line with the config", "error", err)
-		}
+	g.current.Set(next)
+	if g.activity.Serving() {
+		g.Accounts.Configure(next)
+		g.Accounts.Listen(g.listener)
+		g.applyTo("the jobs", g.Jobs.Sync)
 	}
-	if err := g.store.Update(g.teams.ReviewAll); err != nil {
-		g.log.Error("could not apply the config to the teams at work", "error", err)
-	}
-	if err := g.store.Update(wakeAll); err != nil {
-		g.log.Error("could not apply the config to the turns that wait", "error", err)
-	}
+	g.applyTo("the teams at work", g.teamDesk.ReviewAll)
+	g.applyTo("the turns that wait", wakeAll)
 	g.log.Info("reloaded the config")
 	if next.Gateway.Listen != last.Gateway.Listen {
 		g.log.Warn("gateway.listen changes at the next start")
@@ -68,54 +52,95 @@ func (g *Gateway) Reload() error {
 	return nil
 }
 
-// wakeAll has parked turns see whether their agent and their requester are still there.
-func wakeAll(tx *store.Tx) (err error) {
-	for _, session := range tx.BusySessions() {
-		err = errors.Join(err, tx.Wake(session))
+// loadConfig lets an idle gateway take a config that could not serve yet, so that commands can complete it.
+func (g *Gateway) loadConfig() (*config.Config, error) {
+	c, err := config.Load(g.Config().Home)
+	if err != nil || g.activity.Idle() {
+		return c, err
 	}
-	return err
+	return c, c.Ready()
 }
 
-// edit changes the config file and puts it in force.
-func (g *Gateway) edit(change func(*config.Document) error) error {
+// reject tells the log and the owners of an invalid config, once for each problem.
+func (g *Gateway) reject(problem error) {
+	if !g.current.Reject(problem.Error()) {
+		return
+	}
+	g.log.Error("the changed config is invalid, so the running one stays in force", "error", problem)
+	err := g.store.Update(func(tx *store.Tx) error {
+		return g.alerts.TellOwners(tx, "The changed config is invalid, so the running one stays in force. `roost check` shows why.")
+	})
+	if err != nil {
+		g.log.Error("could not alert the owners", "error", err)
+	}
+}
+
+func (g *Gateway) applyTo(what string, apply func(*store.Tx) error) {
+	if err := g.store.Update(apply); err != nil {
+		g.log.Error("could not apply the config to "+what, "error", err)
+	}
+}
+
+// wakeAll has parked turns see whether their agent and their requester are still there.
+func wakeAll(tx *store.Tx) error {
+	for _, session := range tx.BusySessions() {
+		if err := tx.Wake(session); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// editConfig changes the config file and puts it in force.
+func (g *Gateway) editConfig(change func(*config.Document) error) error {
 	if _, err := config.Edit(g.Config().Home, change); err != nil {
 		return err
 	}
 	return g.Reload()
 }
 
-// watchConfig watches folders rather than files, because editors save by renaming.
+// watchConfig reloads whenever the config file or .env has changed, until ctx ends.
 func (g *Gateway) watchConfig(ctx context.Context) {
 	home := g.Config().Home
 	files := []string{home.ConfigFile, home.EnvFile()}
 	if target, err := filepath.EvalSymlinks(home.ConfigFile); err == nil {
 		files = append(files, target)
 	}
-	watcher, err := fsnotify.NewWatcher()
-	if err == nil {
-		defer watcher.Close()
-		for _, file := range files {
-			err = errors.Join(err, watcher.Add(filepath.Dir(file)))
-		}
-	}
+	watcher, err := watchFolders(files)
 	if err != nil {
 		g.log.Warn("cannot watch the config; send SIGHUP to reload it", "error", err)
 		return
 	}
-	var settled <-chan time.Time
+	defer watcher.Close()
+	var due <-chan time.Time
 	for {
 		select {
 		case event := <-watcher.Events:
 			// A file that has gone is on its way back; it does not mean "no config".
-			if _, err := os.Stat(event.Name); err == nil && event.Op != fsnotify.Chmod && slices.Contains(files, event.Name) {
-				settled = time.After(settleTime)
+			_, err := os.Stat(event.Name)
+			if err == nil && event.Op != fsnotify.Chmod && slices.Contains(files, event.Name) {
+				due = time.After(debounce)
 			}
 		case <-watcher.Errors: // events were lost
-			settled = time.After(settleTime)
-		case <-settled:
+			due = time.After(debounce)
+		case <-due:
 			_ = g.Reload() // it reports its own failure
 		case <-ctx.Done():
 			return
 		}
 	}
+}
+
+// watchFolders watches the files' folders rather than the files, because editors save by renaming.
+func watchFolders(files []string) (*fsnotify.Watcher, error) {
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		if err := watcher.Add(filepath.Dir(file)); err != nil {
+			return nil, errors.Join(err, watcher.Close())
+		}
+	}
+	return watcher, nil
 }

@@ -24,6 +24,17 @@ type Editor interface {
 	Delete(ctx context.Context, at Address, id MessageID) error
 }
 
+// Drafter is a Channel that can show work in progress at no cost, without sending a message.
+// Each draft replaces the last. Its methods do not block.
+type Drafter interface {
+	// DraftText shows the answer so far.
+	DraftText(at Address, soFar string)
+	// DraftActivity shows a line on what the agent is doing.
+	DraftActivity(at Address, activity string)
+	// WithdrawDraft takes back a draft that has not been read.
+	WithdrawDraft(at Address)
+}
+
 // Downloader is a Channel that can fetch attachments.
 type Downloader interface {
 	// Download writes an attachment's content to w, and stops at w's first error,

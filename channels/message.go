@@ -1,6 +1,9 @@
 package channels
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // MessageKind says what happened in a chat.
 type MessageKind int
@@ -92,6 +95,14 @@ type Attachment struct {
 	// Ref is how the adapter finds it again, also after a restart. It holds no token,
 	// and is empty for what cannot be downloaded.
 	Ref string `json:"ref,omitempty"`
+}
+
+// Label names the attachment in a sentence.
+func (a Attachment) Label() string {
+	if a.Name == "" {
+		return string(a.Kind)
+	}
+	return fmt.Sprintf("%s %q", a.Kind, a.Name)
 }
 
 // Unreadable stands for content that the adapter cannot put into words, such as a kind of

@@ -25,8 +25,6 @@ const gatherTime = 500 * time.Millisecond
 // Desk hands tasks out and brings their results back.
 type Desk struct {
 	Runner *agents.Runner
-	// Box is all the tools there are, for checking what a child would have.
-	Box *tools.Box
 }
 
 // Tools returns the tools of delegation.
@@ -118,6 +116,15 @@ func (d *Desk) Abandon(tx *store.Tx, c *config.Config, parent store.SessionKey, 
 		return nil, err
 	}
 	return abandoned, errors.Join(err, dispatch(tx, c, parent))
+}
+
+// Halt stops all of a session's work, and all that it has handed out.
+func (d *Desk) Halt(tx *store.Tx, c *config.Config, session store.SessionKey) error {
+	if _, err := d.Runner.Stop(tx, session, func(store.Item, bool) bool { return true }); err != nil {
+		return err
+	}
+	_, err := d.Abandon(tx, c, session, func(store.Item) bool { return true })
+	return err
 }
 
 // Open lists the tasks that stem from a session and are not back yet, each followed by its own.

@@ -19,7 +19,7 @@ func (d *Desk) checkNeeds(ctx context.Context, c *tools.Caller, task store.Item,
 	child := tools.NewCaller(c.Config, c.Store, task)
 	child.PageSize = c.PageSize
 	problems := child.Load()
-	set := d.Box.For(ctx, child)
+	set := d.Runner.Tools().For(ctx, child)
 	for _, name := range args.Tools {
 		_, err := set.Find(config.ToolName(name))
 		problems = errors.Join(problems, err)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"roost/bot"
+	"roost/bot/local"
 	"roost/config"
 	"roost/store"
 )
@@ -104,13 +105,13 @@ func (op *operation) call(ctx context.Context, c *Client, in, out any) error {
 }
 
 // Chat is bot.Gateway.Chat.
-func (c *Client) Chat(ctx context.Context, prompt bot.Prompt, hear func(bot.Said) error) error {
+func (c *Client) Chat(ctx context.Context, prompt local.Prompt, hear func(local.Said) error) error {
 	if c.Gateway != nil {
-		return c.Gateway.Chat(ctx, prompt, hear)
+		return c.Gateway.Local.Chat(ctx, prompt, hear)
 	}
 	return post(ctx, c, "chat", prompt, func(body *json.Decoder) error {
 		for {
-			var said bot.Said
+			var said local.Said
 			if err := body.Decode(&said); err != nil {
 				return err
 			}

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"roost/bot"
+	"roost/bot/jobs"
 	"roost/config"
 )
 
@@ -28,18 +28,18 @@ func (s *Server) hook(w http.ResponseWriter, r *http.Request) {
 		writeError(w, http.StatusBadRequest, "the body did not arrive whole")
 		return
 	}
-	receipt, err := s.gateway.Trigger(bot.HookRequest{Name: config.HookName(r.PathValue("name")), Header: r.Header, Body: body})
+	receipt, err := s.gateway.Jobs.Trigger(jobs.HookRequest{Name: config.HookName(r.PathValue("name")), Header: r.Header, Body: body})
 	switch {
-	case errors.Is(err, bot.ErrHookSecret):
+	case errors.Is(err, jobs.ErrHookSecret):
 		writeError(w, http.StatusUnauthorized, err.Error())
-	case errors.Is(err, bot.ErrHookBody):
+	case errors.Is(err, jobs.ErrHookBody):
 		writeError(w, http.StatusBadRequest, err.Error())
-	case errors.Is(err, bot.ErrHookBusy):
+	case errors.Is(err, jobs.ErrHookBusy):
 		w.Header().Set("Retry-After", "60")
 		writeError(w, http.StatusTooManyRequests, err.Error())
 	case err != nil:
 		writeError(w, http.StatusServiceUnavailable, err.Error())
-	case receipt.Status == bot.HookQueued:
+	case receipt.Status == jobs.HookQueued:
 		writeJSON(w, http.StatusAccepted, receipt)
 	default:
 		writeJSON(w, http.StatusOK, receipt)

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-
-	"roost/bot"
 )
 
 // maxBody is the largest request that the API reads.
@@ -51,7 +49,7 @@ func writeFailure(w http.ResponseWriter, err error) { writeError(w, statusOf(err
 
 func statusOf(err error) int {
 	return [...]int{
-		bot.Asker: http.StatusUnprocessableEntity, bot.Machine: http.StatusInternalServerError,
-		bot.Provider: http.StatusBadGateway, bot.Nobody: http.StatusServiceUnavailable,
-	}[bot.BlameFor(err)]
+		Asker: http.StatusUnprocessableEntity, Machine: http.StatusInternalServerError,
+		Provider: http.StatusBadGateway, Nobody: http.StatusServiceUnavailable,
+	}[BlameFor(err)]
 }

@@ -10,12 +10,13 @@ import (
 	"strconv"
 	"strings"
 
-	"roost/bot"
+	"roost/bot/admin"
+	"roost/bot/metrics"
 )
 
 // health tells anyone whether messages come in, and nothing more.
 func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
-	if s.gateway.Deaf() {
+	if s.gateway.Accounts.Deaf() {
 		http.Error(w, "not receiving", http.StatusServiceUnavailable)
 		return
 	}
@@ -24,7 +25,7 @@ func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
 
 // metrics writes Prometheus's text format.
 func (s *Server) metrics(w http.ResponseWriter, r *http.Request) {
-	status, err := s.gateway.Status(r.Context(), bot.None{})
+	status, err := s.gateway.Admin.Status(r.Context(), admin.None{})
 	if err != nil {
 		writeFailure(w, err)
 		return
@@ -32,7 +33,7 @@ func (s *Server) metrics(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	page := exposition{w}
 	page.status(status)
-	page.tally(s.gateway.Tally())
+	page.tally(s.gateway.Meters.Tally())
 
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
@@ -42,7 +43,7 @@ func (s *Server) metrics(w http.ResponseWriter, r *http.Request) {
 
 type exposition struct{ io.Writer }
 
-func (e exposition) status(s bot.Status) {
+func (e exposition) status(s admin.Status) {
 	receiving := e.family("account_receiving", "gauge", "1 if the bot receives messages.", "channel", "account")
 	for _, h := range s.Accounts {
 		receiving(truth(h.Receiving), string(h.Platform), string(h.ID))
@@ -64,7 +65,7 @@ func (e exposition) status(s bot.Status) {
 	e.gauge("start_timestamp_seconds", "When the gateway started.", float64(max(s.Since.Unix(), 0)))
 }
 
-func (e exposition) tally(t bot.Tally) {
+func (e exposition) tally(t metrics.Tally) {
 	e.counts(t.Messages, "messages_total", "Messages taken in.", "channel", "fate")
 	e.counts(t.Replies, "replies_total", "Replies that left the outbox.", "channel", "result")
 	e.counts(t.Turns, "turns_total", "Turns that ended.", "agent", "outcome")
@@ -83,7 +84,7 @@ func (e exposition) tally(t bot.Tally) {
 	}
 
 	e.family("turn_seconds", "histogram", "Time from a turn's start to its end, waiting included.")
-	bounds, turns := bot.TurnSeconds(), 0
+	bounds, turns := metrics.TurnSeconds(), 0
 	for i, count := range t.Lasted {
 		bound := "+Inf"
 		if turns += count; i < len(bounds) {

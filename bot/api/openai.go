@@ -12,6 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"roost/bot"
+	"roost/bot/local"
 	"roost/config"
 )
 
@@ -87,7 +88,7 @@ func (o openAI) complete(w http.ResponseWriter, r *http.Request) {
 	// OpenAI's clients repeat what fails, and a turn may have acted by then.
 	w.Header().Set("X-Should-Retry", "false")
 	out := &chatWriter{w: w, request: request, created: time.Now().Unix()}
-	done, err := o.gateway.Complete(r.Context(), x, out.show)
+	done, err := o.gateway.Local.Complete(r.Context(), x, out.show)
 	if err != nil {
 		out.fail(&chatError{status: statusOf(err), Message: err.Error()})
 	} else if failure := failureOf(done); failure != nil {
@@ -97,7 +98,7 @@ func (o openAI) complete(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (o openAI) admit(w http.ResponseWriter, r *http.Request) (request chatRequest, x bot.Exchange, refusal *chatError) {
+func (o openAI) admit(w http.ResponseWriter, r *http.Request) (request chatRequest, x local.Exchange, refusal *chatError) {
 	limit, most := perMinute(o.gateway.Config())
 	o.limiter.SetLimit(limit)
 	o.limiter.SetBurst(most)

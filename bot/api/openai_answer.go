@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"roost/bot"
+	"roost/bot/local"
 	"roost/config"
 	"roost/store"
 )
@@ -102,7 +102,7 @@ func (c *chatWriter) say(text string) error {
 }
 
 // finish ignores errors, which only say that the client has left.
-func (c *chatWriter) finish(done bot.Completion) {
+func (c *chatWriter) finish(done local.Completion) {
 	usage := &chatUsage{Prompt: done.Usage.Input, Completion: done.Usage.Output, Total: done.Usage.Tokens()}
 	c.run, usage.Details.Cached = done.Run.ID, done.Usage.Cached
 	reason := "stop"

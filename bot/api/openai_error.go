@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"roost/agents/model"
-	"roost/bot"
+	"roost/bot/local"
 	"roost/store"
 )
 
@@ -26,7 +26,7 @@ func asOpenAI(next http.Handler) http.Handler {
 }
 
 // failureOf is the error for a turn that has no answer. One that was cut short has what it got.
-func failureOf(done bot.Completion) *chatError {
+func failureOf(done local.Completion) *chatError {
 	run := done.Run
 	failure := &chatError{status: http.StatusBadGateway, Message: fmt.Sprintf("%s (run %d: %s)", done.Text, run.ID, run.Cause)}
 	switch {

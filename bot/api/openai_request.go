@@ -7,7 +7,8 @@ import (
 	"net/http"
 	"strings"
 
-	"roost/bot"
+	"roost/bot/attachments"
+	"roost/bot/local"
 	"roost/config"
 	"roost/store"
 )
@@ -59,7 +60,7 @@ func invalid(param, format string, args ...any) *chatError {
 	return &chatError{status: http.StatusBadRequest, Message: fmt.Sprintf(format, args...), Param: &param}
 }
 
-func (r chatRequest) exchange() (x bot.Exchange, refusal *chatError) {
+func (r chatRequest) exchange() (x local.Exchange, refusal *chatError) {
 	switch {
 	case r.N > 1:
 		return x, invalid("n", "an agent gives one answer")
@@ -121,7 +122,7 @@ func imageAt(url string) (store.Image, error) {
 	if !found || !strings.HasPrefix(head, "data:") || err != nil {
 		return store.Image{}, fmt.Errorf("send an image as data:image/png;base64,DATA, not as %.40q", url)
 	}
-	return bot.ImageOf(data)
+	return attachments.ImageOf(data)
 }
 
 func paragraphs(first, second string) string {

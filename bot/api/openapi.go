@@ -3,12 +3,12 @@ package api
 import (
 	"net/http"
 	"reflect"
-	"runtime"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
+	"roost/bot/admin"
+	"roost/bot/local"
 
-	"roost/bot"
+	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // document is an OpenAPI 3.1 description.
@@ -85,10 +85,10 @@ func (d *document) add(method, path string, r route) {
 }
 
 func (op *operation) describe(d *document) {
-	method := runtime.FuncForPC(op.method.Pointer()).Name()
+	method := op.method
 	id := method[strings.LastIndex(method, ".")+1:]
-	responses := d.giving(op.out(), reflect.TypeFor[failure](), jsonType)
-	d.add(http.MethodPost, "/api/"+op.name, route{ID: id, Request: d.taking(op.in()), Responses: responses})
+	responses := d.giving(op.out, reflect.TypeFor[failure](), jsonType)
+	d.add(http.MethodPost, "/api/"+op.name, route{ID: id, Request: d.taking(op.in), Responses: responses})
 	if op.safe {
 		d.add(http.MethodGet, "/api/"+op.name, route{ID: "Get" + id, Summary: id + " with no arguments", Responses: responses})
 	}
@@ -105,7 +105,7 @@ func describeAPI(w http.ResponseWriter, _ *http.Request) {
 	}
 	d.add(http.MethodPost, "/api/chat", route{
 		ID: "Chat", Summary: "Chat as an owner, with one line of JSON for each reply",
-		Request: taking[bot.Prompt](d), Responses: giving[bot.Said, failure](d, "application/x-ndjson"),
+		Request: taking[local.Prompt](d), Responses: giving[local.Said, failure](d, "application/x-ndjson"),
 	})
 	d.add(http.MethodPost, "/api/snapshot", route{
 		ID: "Snapshot", Summary: "A consistent copy of the store's file", Responses: giving[string, failure](d, "application/octet-stream"),
@@ -136,9 +136,9 @@ func describeConsole(d *document) {
 		ID: "SignIn", Summary: "Trade a link's code or the token for a session's key", Security: []requirement{},
 		Request: taking[signIn](d), Responses: giving[session, failure](d, jsonType),
 	})
-	d.add(http.MethodPost, "/api/console/sign-out", route{ID: "SignOut", Responses: giving[bot.None, failure](d, jsonType)})
+	d.add(http.MethodPost, "/api/console/sign-out", route{ID: "SignOut", Responses: giving[admin.None, failure](d, jsonType)})
 	d.add(http.MethodGet, "/api/events", route{
 		ID: "Events", Summary: "An event at once, and whenever anything has changed", Responses: giving[change, failure](d, "text/event-stream"),
 	})
-	d.add(http.MethodPost, "/api/usage.csv", route{ID: "UsageCSV", Request: taking[bot.UsageQuery](d), Responses: giving[string, failure](d, "text/csv")})
+	d.add(http.MethodPost, "/api/usage.csv", route{ID: "UsageCSV", Request: taking[admin.UsageQuery](d), Responses: giving[string, failure](d, "text/csv")})
 }

@@ -4,46 +4,56 @@ import (
 	"context"
 	"net/http"
 	"reflect"
+	"runtime"
 
+	"roost/agents/teams"
 	"roost/bot"
+	"roost/bot/admin"
+	"roost/bot/compare"
+	"roost/bot/doctor"
+	"roost/bot/jobs"
 )
 
 // Operation is something that an operator can ask of a gateway: a method of
-// bot.Gateway, served at /api/NAME with JSON in and out.
+// one of its services, served at /api/NAME with JSON in and out.
 type Operation[In, Out any] struct{ *operation }
 
-// operation is an Operation without its types. All the work is done here, by reflection,
-// since a copy of it for each pair of types would add a megabyte to the binary.
+// operation is an Operation without its types.
 type operation struct {
 	name string
 	// safe operations change nothing, so they also answer GET.
-	safe   bool
-	method reflect.Value
+	safe    bool
+	in, out reflect.Type
+	method  string // its full Go name
+	// do takes pointers to the operation's In and Out.
+	do func(ctx context.Context, g *bot.Gateway, in, out any) error
 }
 
-func query[In, Out any](name string, method func(*bot.Gateway, context.Context, In) (Out, error)) Operation[In, Out] {
-	return Operation[In, Out]{&operation{name, true, reflect.ValueOf(method)}}
+func query[Service, In, Out any](name string, service func(*bot.Gateway) Service, method func(Service, context.Context, In) (Out, error)) Operation[In, Out] {
+	op := action(name, service, method)
+	op.safe = true
+	return op
 }
 
-func action[In, Out any](name string, method func(*bot.Gateway, context.Context, In) (Out, error)) Operation[In, Out] {
-	return Operation[In, Out]{&operation{name, false, reflect.ValueOf(method)}}
+func action[Service, In, Out any](name string, service func(*bot.Gateway) Service, method func(Service, context.Context, In) (Out, error)) Operation[In, Out] {
+	return Operation[In, Out]{&operation{
+		name: name, method: runtime.FuncForPC(reflect.ValueOf(method).Pointer()).Name(), in: reflect.TypeFor[In](), out: reflect.TypeFor[Out](),
+		do: func(ctx context.Context, g *bot.Gateway, in, out any) (err error) {
+			*out.(*Out), err = method(service(g), ctx, *in.(*In))
+			return err
+		},
+	}}
 }
 
-func (op *operation) in() reflect.Type { return op.method.Type().In(2) }
-
-func (op *operation) out() reflect.Type { return op.method.Type().Out(0) }
-
-// do takes pointers to the operation's In and Out.
-func (op *operation) do(ctx context.Context, g *bot.Gateway, in, out any) error {
-	results := op.method.Call([]reflect.Value{reflect.ValueOf(g), reflect.ValueOf(ctx), reflect.ValueOf(in).Elem()})
-	reflect.ValueOf(out).Elem().Set(results[0])
-	err, _ := results[1].Interface().(error)
-	return err
-}
+func adminOf(g *bot.Gateway) *admin.Service     { return g.Admin }
+func jobsOf(g *bot.Gateway) *jobs.Service       { return g.Jobs }
+func teamsOf(g *bot.Gateway) *teams.Service     { return g.Teams }
+func compareOf(g *bot.Gateway) *compare.Service { return g.Compare }
+func doctorOf(g *bot.Gateway) *doctor.Service   { return g.Doctor }
 
 func (op *operation) mount(mux *http.ServeMux, g *bot.Gateway) {
 	handle := func(w http.ResponseWriter, r *http.Request) {
-		in, out := reflect.New(op.in()).Interface(), reflect.New(op.out()).Interface()
+		in, out := reflect.New(op.in).Interface(), reflect.New(op.out).Interface()
 		if !readJSON(w, r, in) {
 			return
 		}

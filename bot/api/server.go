@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"roost/bot"
+	"roost/bot/local"
 	"roost/config"
 )
 
@@ -145,13 +146,13 @@ func unrouted(mux *http.ServeMux) http.HandlerFunc {
 
 // chat answers with one line of JSON for each reply, as they come.
 func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
-	var prompt bot.Prompt
+	var prompt local.Prompt
 	if !readJSON(w, r, &prompt) {
 		return
 	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	began := false
-	err := s.gateway.Chat(r.Context(), prompt, func(said bot.Said) error {
+	err := s.gateway.Local.Chat(r.Context(), prompt, func(said local.Said) error {
 		began = true
 		return errors.Join(json.NewEncoder(w).Encode(said), http.NewResponseController(w).Flush())
 	})

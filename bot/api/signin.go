@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"roost/bot"
+	"roost/bot/admin"
 )
 
 // A browser trades a link's code, or the token, for a session's key, which it sends as a bearer
@@ -88,7 +88,7 @@ func (c *Client) NewLink(ctx context.Context) (link Link, err error) {
 	if c.Gateway != nil {
 		return link, errors.New("no gateway is running: start one with `roost run`, or try `roost demo`")
 	}
-	err = post(ctx, c, "console/link", bot.None{}, func(body *json.Decoder) error { return body.Decode(&link) })
+	err = post(ctx, c, "console/link", admin.None{}, func(body *json.Decoder) error { return body.Decode(&link) })
 	return link, err
 }
 
@@ -119,5 +119,5 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) signOut(w http.ResponseWriter, r *http.Request) {
 	s.passes.spend(sessionPass, bearer(r), s.token())
-	writeJSON(w, http.StatusOK, bot.None{})
+	writeJSON(w, http.StatusOK, admin.None{})
 }

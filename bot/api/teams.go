@@ -5,32 +5,31 @@ import (
 	"os"
 
 	"roost/agents/teams"
-	"roost/bot"
 )
 
 // The operations on teams.
 var (
-	Teams         = query("teams", (*bot.Gateway).Teams)
-	Team          = query("teams/show", (*bot.Gateway).Team)
-	Templates     = query("teams/templates", (*bot.Gateway).Templates)
-	TeamLog       = query("teams/log", (*bot.Gateway).TeamLog)
-	TeamFiles     = query("teams/files", (*bot.Gateway).TeamFiles)
-	TeamConflicts = query("teams/conflicts", (*bot.Gateway).TeamConflicts)
-	CreateTeam    = action("teams/create", (*bot.Gateway).CreateTeam)
-	AddMember     = action("teams/add", (*bot.Gateway).AddMember)
-	RemoveMember  = action("teams/remove", (*bot.Gateway).RemoveMember)
-	RuleOnPlan    = action("teams/plan", (*bot.Gateway).RuleOnPlan)
-	MergeTeam     = action("teams/merge", (*bot.Gateway).MergeTeam)
-	StopTeam      = action("teams/stop", (*bot.Gateway).StopTeam)
-	CleanUpTeam   = action("teams/cleanup", (*bot.Gateway).CleanUpTeam)
+	Teams         = query("teams", teamsOf, (*teams.Service).Teams)
+	Team          = query("teams/show", teamsOf, (*teams.Service).Team)
+	Templates     = query("teams/templates", teamsOf, (*teams.Service).Templates)
+	TeamLog       = query("teams/log", teamsOf, (*teams.Service).TeamLog)
+	TeamFiles     = query("teams/files", teamsOf, (*teams.Service).TeamFiles)
+	TeamConflicts = query("teams/conflicts", teamsOf, (*teams.Service).TeamConflicts)
+	CreateTeam    = action("teams/create", teamsOf, (*teams.Service).CreateTeam)
+	AddMember     = action("teams/add", teamsOf, (*teams.Service).AddMember)
+	RemoveMember  = action("teams/remove", teamsOf, (*teams.Service).RemoveMember)
+	RuleOnPlan    = action("teams/plan", teamsOf, (*teams.Service).RuleOnPlan)
+	MergeTeam     = action("teams/merge", teamsOf, (*teams.Service).MergeTeam)
+	StopTeam      = action("teams/stop", teamsOf, (*teams.Service).StopTeam)
+	CleanUpTeam   = action("teams/cleanup", teamsOf, (*teams.Service).CleanUpTeam)
 
-	Tasks        = query("tasks", (*bot.Gateway).Tasks)
-	WaitForTasks = query("tasks/wait", (*bot.Gateway).WaitForTasks)
-	CreateTask   = action("tasks/create", (*bot.Gateway).CreateTask)
-	UpdateTask   = action("tasks/update", (*bot.Gateway).UpdateTask)
-	PeekMail     = query("mail", (*bot.Gateway).PeekMail)
-	SendMail     = action("mail/send", (*bot.Gateway).SendMail)
-	ReceiveMail  = action("mail/receive", (*bot.Gateway).ReceiveMail)
+	Tasks        = query("tasks", teamsOf, (*teams.Service).Tasks)
+	WaitForTasks = query("tasks/wait", teamsOf, (*teams.Service).WaitForTasks)
+	CreateTask   = action("tasks/create", teamsOf, (*teams.Service).CreateTask)
+	UpdateTask   = action("tasks/update", teamsOf, (*teams.Service).UpdateTask)
+	PeekMail     = query("mail", teamsOf, (*teams.Service).PeekMail)
+	SendMail     = action("mail/send", teamsOf, (*teams.Service).SendMail)
+	ReceiveMail  = action("mail/receive", teamsOf, (*teams.Service).ReceiveMail)
 )
 
 // memberOperations are all that a team token is good for.
@@ -56,7 +55,7 @@ func (s *Server) memberRoutes() http.Handler {
 		writeError(w, http.StatusForbidden, "a team token is good only for roost task and roost inbox")
 	})
 	return http.StripPrefix(memberPrefix, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, good := s.gateway.AsMember(r.Context(), bearer(r))
+		ctx, good := s.gateway.Teams.AsMember(r.Context(), bearer(r))
 		if !good {
 			writeError(w, http.StatusUnauthorized, "the team token is wrong, or its command has ended")
 			return

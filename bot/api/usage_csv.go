@@ -6,17 +6,17 @@ import (
 	"regexp"
 	"strconv"
 
-	"roost/bot"
+	"roost/bot/admin"
 )
 
 // usageCSV is the Usage operation for a spreadsheet, with every row.
 func (s *Server) usageCSV(w http.ResponseWriter, r *http.Request) {
-	var query bot.UsageQuery
+	var query admin.UsageQuery
 	if !readJSON(w, r, &query) {
 		return
 	}
 	query.Limit = -1
-	lines, err := s.gateway.Usage(r.Context(), query)
+	lines, err := s.gateway.Admin.Usage(r.Context(), query)
 	if err != nil {
 		writeFailure(w, err)
 		return
@@ -26,7 +26,7 @@ func (s *Server) usageCSV(w http.ResponseWriter, r *http.Request) {
 	rows := [][]string{{"day", "agent", "person", "model", "job", "calls", "inputTokens", "cachedTokens", "outputTokens", "dollars"}}
 	for _, line := range lines {
 		var row []string
-		for _, dimension := range bot.Dimensions() {
+		for _, dimension := range admin.Dimensions() {
 			row = append(row, formula.ReplaceAllString(dimension.Of(line.Spending), "$1'$2"))
 		}
 		rows = append(rows, append(row, strconv.Itoa(line.Calls), strconv.Itoa(line.Input), strconv.Itoa(line.Cached),

@@ -5,14 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/bot/api"
 	"roost/config"
 )
 
 func (a *app) agentsCommand() *cobra.Command {
 	list := command("list", "List the agents", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Agents, bot.None{}, table("", "AGENT MODEL DESCRIPTION", func(agent bot.AgentInfo) []any {
+		return perform(ctx, a, api.Agents, admin.None{}, table("", "AGENT MODEL DESCRIPTION", func(agent admin.AgentInfo) []any {
 			if agent.Default {
 				agent.ID += " (default)"
 			}
@@ -20,12 +20,12 @@ func (a *app) agentsCommand() *cobra.Command {
 		}))
 	})
 
-	var entry bot.NewAgent
+	var entry admin.NewAgent
 	add := command("add ID", "Add an agent to the config", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		if err := entry.ID.UnmarshalText([]byte(args[0])); err != nil {
 			return err
 		}
-		return perform(ctx, a, api.AddAgent, entry, func(p *page, agent bot.AgentInfo) {
+		return perform(ctx, a, api.AddAgent, entry, func(p *page, agent admin.AgentInfo) {
 			p.line("Added %s. Longer instructions go in %s/AGENTS.md.", agent.ID, agent.Folder)
 			p.line("`roost chat --agent %s` talks to it, and `roost bind %[1]s --channel CHANNEL` sends it a bot's messages.", agent.ID)
 		})
@@ -35,10 +35,10 @@ func (a *app) agentsCommand() *cobra.Command {
 	textFlag(add, &entry.Model, "model", "PROVIDER/ID (default: that of agents.defaults)")
 	textFlag(add, &entry.Tools.Profile, "profile", "minimal, messaging, assistant, coding or full")
 
-	var query bot.ToolQuery
+	var query admin.ToolQuery
 	tools := command("tools AGENT", "List an agent's tools, and the rule behind each omission", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		query.Agent = config.AgentID(args[0])
-		return perform(ctx, a, api.Tools, query, table("", "TOOL ALLOWED RULE", func(tool bot.ToolInfo) []any {
+		return perform(ctx, a, api.Tools, query, table("", "TOOL ALLOWED RULE", func(tool admin.ToolInfo) []any {
 			switch {
 			case tool.NeedsApproval:
 				return []any{tool.Name, "yes", "with an owner's approval"}
@@ -50,22 +50,22 @@ func (a *app) agentsCommand() *cobra.Command {
 	})
 	parsedFlag(tools, &query.Role, "role", "owner (default), member or guest")
 
-	var draft bot.Description
+	var draft admin.Description
 	describe := command("describe AGENT", "Draft the description that other agents choose it by", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		draft.Agent = config.AgentID(args[0])
-		return perform(ctx, a, api.DescribeAgent, draft, func(p *page, d bot.Description) { p.line("%s", d.Text) })
+		return perform(ctx, a, api.DescribeAgent, draft, func(p *page, d admin.Description) { p.line("%s", d.Text) })
 	})
 	describe.Flags().BoolVar(&draft.Save, "save", false, "write it to the config")
 
 	return group("agents", "Manage agents", list, add, tools, describe,
 		byAgent(a, "show AGENT", "Show an agent", api.Agent, renderAgent),
-		byAgent(a, "remove AGENT", "Take an agent out of the config", api.RemoveAgent, func(p *page, agent bot.AgentInfo) {
+		byAgent(a, "remove AGENT", "Take an agent out of the config", api.RemoveAgent, func(p *page, agent admin.AgentInfo) {
 			p.line("Removed %s. Its files, history and memory are kept, and come back with an agent of that name.", agent.ID)
 		}),
 	)
 }
 
-func renderAgent(p *page, agent bot.AgentInfo) {
+func renderAgent(p *page, agent admin.AgentInfo) {
 	p.row("Agent:", agent.ID)
 	if agent.Description != "" {
 		p.row("Description:", agent.Description)

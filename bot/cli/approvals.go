@@ -5,14 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/bot/api"
 	"roost/store"
 )
 
 func (a *app) approvalsCommand() *cobra.Command {
 	list := func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Approvals, bot.None{}, func(p *page, asks []store.Ask) {
+		return perform(ctx, a, api.Approvals, admin.None{}, func(p *page, asks []store.Ask) {
 			if len(asks) == 0 {
 				p.line("Nothing is waiting for approval.")
 			}
@@ -28,7 +28,7 @@ func (a *app) approvalsCommand() *cobra.Command {
 }
 
 func (a *app) verdictCommand(approve bool) *cobra.Command {
-	verdict, use, short, done := bot.Verdict{Approve: approve}, "deny [ID]", "Refuse a waiting tool call", "Denied"
+	verdict, use, short, done := admin.Verdict{Approve: approve}, "deny [ID]", "Refuse a waiting tool call", "Denied"
 	if approve {
 		use, short, done = "approve [ID]", "Allow a waiting tool call", "Approved"
 	}

@@ -6,14 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/bot/api"
 )
 
 func (a *app) asideCommand() *cobra.Command {
-	var query bot.AsideQuery
+	var query admin.AsideQuery
 	list := command("list", "List it, newest first; --json has the whole text", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.SetAside, query, table("Nothing has been set aside.", "ID KIND FROM CHAT PROBLEM TEXT", func(x bot.Aside) []any {
+		return perform(ctx, a, api.SetAside, query, table("Nothing has been set aside.", "ID KIND FROM CHAT PROBLEM TEXT", func(x admin.Aside) []any {
 			chat := "-"
 			if x.Chat.Platform != "" {
 				chat = x.Chat.String()
@@ -23,8 +23,8 @@ func (a *app) asideCommand() *cobra.Command {
 	})
 	limitFlag(list, &query.Limit)
 
-	change := func(verb, short, done string, op api.Operation[bot.AsideRef, []bot.Aside]) *cobra.Command {
-		var ref bot.AsideRef
+	change := func(verb, short, done string, op api.Operation[admin.AsideRef, []admin.Aside]) *cobra.Command {
+		var ref admin.AsideRef
 		cmd := command(verb+" ID|--all", short, cobra.MaximumNArgs(1), func(ctx context.Context, args []string) (err error) {
 			if ref.All == (len(args) == 1) {
 				return errors.New("give either an id from `roost aside list`, or --all")
@@ -32,7 +32,7 @@ func (a *app) asideCommand() *cobra.Command {
 			if ref.ID, err = parseID(args); err != nil {
 				return err
 			}
-			return perform(ctx, a, op, ref, func(p *page, changed []bot.Aside) {
+			return perform(ctx, a, op, ref, func(p *page, changed []admin.Aside) {
 				for _, x := range changed {
 					p.line("%s %s %d.", done, x.Kind, x.ID)
 				}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/agents/teams"
 	"roost/bot/api"
 	"roost/store"
 )
@@ -23,7 +23,7 @@ func (a *app) boardCommand() *cobra.Command {
 	return group("board", "See a team's board", byTeam(a, "show", "Show a team's board", api.Team, renderBoard), live)
 }
 
-func renderBoard(p *page, t bot.TeamInfo) {
+func renderBoard(p *page, t teams.TeamInfo) {
 	const latest = 8
 	renderTeam(p, t)
 	p.line("")

@@ -15,13 +15,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/bot"
+	"roost/bot/admin"
 	"roost/bot/api"
+	"roost/bot/local"
 )
 
 var errUnanswered = errors.New("the message was not answered; `roost trace` shows why")
 
 func (a *app) chatCommand() *cobra.Command {
-	var prompt bot.Prompt
+	var prompt local.Prompt
 	cmd := command("chat [MESSAGE]", "Talk to an agent in the terminal, or send one message (- reads it from standard input)",
 		cobra.ArbitraryArgs, func(ctx context.Context, args []string) error {
 			if prompt.Text = strings.Join(args, " "); prompt.Text == "-" {
@@ -51,12 +53,12 @@ func (a *app) chatCommand() *cobra.Command {
 }
 
 // refuseAgentAsMessage catches `roost chat work "..."`, which would put the message in another agent's history.
-func refuseAgentAsMessage(ctx context.Context, client *api.Client, prompt bot.Prompt, args []string) error {
+func refuseAgentAsMessage(ctx context.Context, client *api.Client, prompt local.Prompt, args []string) error {
 	if prompt.Agent != "" || prompt.Team != "" || len(args) == 0 || len(args) > 2 || strings.Contains(args[0], " ") {
 		return nil
 	}
-	agents, err := api.Agents.Call(ctx, client, bot.None{})
-	if slices.ContainsFunc(agents, func(agent bot.AgentInfo) bool { return string(agent.ID) == args[0] }) {
+	agents, err := api.Agents.Call(ctx, client, admin.None{})
+	if slices.ContainsFunc(agents, func(agent admin.AgentInfo) bool { return string(agent.ID) == args[0] }) {
 		return fmt.Errorf("%s is an agent: talk to it with `roost chat --agent %[1]s`, or give --agent to send the word itself", args[0])
 	}
 	return err
@@ -65,7 +67,7 @@ func refuseAgentAsMessage(ctx context.Context, client *api.Client, prompt bot.Pr
 type terminal struct {
 	*app
 	client *api.Client
-	prompt bot.Prompt
+	prompt local.Prompt
 
 	lines func() <-chan string
 	// typing reports that converse reads on while a message is open.
@@ -79,7 +81,7 @@ type terminal struct {
 func (t *terminal) send(ctx context.Context, text string) error {
 	prompt, failed := t.prompt, false
 	prompt.Text = text
-	err := t.client.Chat(ctx, prompt, func(said bot.Said) error {
+	err := t.client.Chat(ctx, prompt, func(said local.Said) error {
 		failed = said.Failed
 		if err := t.print(said); err != nil || !said.Question || t.typing {
 			return err
@@ -98,14 +100,14 @@ func (t *terminal) send(ctx context.Context, text string) error {
 	return err
 }
 
-func (t *terminal) print(said bot.Said) error {
+func (t *terminal) print(said local.Said) error {
 	t.printing.Lock()
 	defer t.printing.Unlock()
 	if said.Interim || said.Failed {
 		_, err := fmt.Fprintln(t.errOut, printable(said.Text))
 		return err
 	}
-	return show(t.app, said, func(p *page, s bot.Said) { p.line("%s", s.Text) })
+	return show(t.app, said, func(p *page, s local.Said) { p.line("%s", s.Text) })
 }
 
 // answer gives a sub-agent's question the next line of input, if there is one.
@@ -117,7 +119,7 @@ func (t *terminal) answer(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	return t.client.Chat(ctx, prompt, func(bot.Said) error { return nil })
+	return t.client.Chat(ctx, prompt, func(local.Said) error { return nil })
 }
 
 // converse sends each line. At a keyboard the next need not wait, so that /stop and /approve get through.
@@ -166,7 +168,7 @@ func (t *terminal) stopIfInterrupted(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	t.prompt.Text = "/stop"
-	if err := t.client.Chat(ctx, t.prompt, func(bot.Said) error { return nil }); err != nil {
+	if err := t.client.Chat(ctx, t.prompt, func(local.Said) error { return nil }); err != nil {
 		fmt.Fprintln(t.errOut, "roost: could not stop the turn:", err)
 	}
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/bot/doctor"
 	"roost/config"
 )
 
@@ -29,7 +29,7 @@ func (a *app) checkCommand() *cobra.Command {
 		if err := c.Ready(); err != nil {
 			return err
 		}
-		return show(a, verdict{true, len(c.Agents.Entries), len(c.Accounts()), len(c.Bindings), bot.Warnings(c)}, func(p *page, v verdict) {
+		return show(a, verdict{true, len(c.Agents.Entries), len(c.Accounts()), len(c.Bindings), doctor.Warnings(c)}, func(p *page, v verdict) {
 			for _, warning := range v.Warnings {
 				p.line("warning: %s", warning)
 			}

@@ -6,7 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/agents/teams"
+	"roost/bot/admin"
 	"roost/bot/api"
 	"roost/config"
 )
@@ -32,25 +33,25 @@ func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 }
 
 // byAgent is a command whose one argument is an agent.
-func byAgent[Out any](a *app, use, short string, op api.Operation[bot.AgentRef, Out], render func(*page, Out)) *cobra.Command {
+func byAgent[Out any](a *app, use, short string, op api.Operation[admin.AgentRef, Out], render func(*page, Out)) *cobra.Command {
 	return command(use, short, cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
-		return perform(ctx, a, op, bot.AgentRef{ID: config.AgentID(args[0])}, render)
+		return perform(ctx, a, op, admin.AgentRef{ID: config.AgentID(args[0])}, render)
 	})
 }
 
 // byID is a command whose one argument is a number from a list.
-func byID[Out any](a *app, use, short string, op api.Operation[bot.Ref, Out], render func(*page, Out)) *cobra.Command {
+func byID[Out any](a *app, use, short string, op api.Operation[admin.Ref, Out], render func(*page, Out)) *cobra.Command {
 	return command(use, short, cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		id, err := parseID(args)
 		if err != nil {
 			return err
 		}
-		return perform(ctx, a, op, bot.Ref{ID: id}, render)
+		return perform(ctx, a, op, admin.Ref{ID: id}, render)
 	})
 }
 
 // byTeam is a command whose one argument is a team.
-func byTeam[Out any](a *app, name, short string, op api.Operation[bot.TeamRef, Out], render func(*page, Out)) *cobra.Command {
+func byTeam[Out any](a *app, name, short string, op api.Operation[teams.TeamRef, Out], render func(*page, Out)) *cobra.Command {
 	return command(name+" TEAM", short, cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		return perform(ctx, a, op, teamRef(args), render)
 	})

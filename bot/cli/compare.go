@@ -10,15 +10,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/bot"
+	"roost/bot/admin"
 	"roost/bot/api"
+	"roost/bot/compare"
 	"roost/config"
 )
 
 // comparison is the result of `roost compare`.
 type comparison struct {
-	bot.Contestant
-	Totals map[bot.Way]bot.Score `json:"totals"`
-	Trials []bot.TrialResult     `json:"trials"`
+	compare.Contestant
+	Totals map[compare.Way]compare.Score `json:"totals"`
+	Trials []compare.TrialResult         `json:"trials"`
 }
 
 func (a *app) compareCommand() *cobra.Command {
@@ -52,16 +54,16 @@ func (a *app) compareCommand() *cobra.Command {
 // compare runs one trial at a time, so that none slows another. After an error it
 // returns the cases that were done in every way, which have been paid for.
 func (a *app) compare(ctx context.Context, client *api.Client, cases config.Cases) (result comparison, err error) {
-	if result.Contestant, err = api.Contestant.Call(ctx, client, bot.AgentRef{ID: cases.Agent}); err != nil {
+	if result.Contestant, err = api.Contestant.Call(ctx, client, admin.AgentRef{ID: cases.Agent}); err != nil {
 		return result, err
 	}
-	result.Totals = map[bot.Way]bot.Score{}
+	result.Totals = map[compare.Way]compare.Score{}
 	for _, c := range cases.Cases {
-		var trials []bot.TrialResult
+		var trials []compare.TrialResult
 		for i, way := range result.Ways {
 			step := printable(fmt.Sprintf("[%d/%d] %s, %s", len(result.Trials)+i+1, len(cases.Cases)*len(result.Ways), c.Name, way))
 			fmt.Fprintln(a.errOut, step+": running")
-			trial, err := api.Try.Call(ctx, client, bot.Trial{Agent: result.Agent, Way: way, Case: c})
+			trial, err := api.Try.Call(ctx, client, compare.Trial{Agent: result.Agent, Way: way, Case: c})
 			if err != nil {
 				return result, err
 			}
@@ -94,7 +96,7 @@ func renderComparison(p *page, c comparison) {
 	}
 }
 
-func scoreRow(p *page, name string, way bot.Way, s bot.Score, trace string) {
+func scoreRow(p *page, name string, way compare.Way, s compare.Score, trace string) {
 	tokens, cost := fmt.Sprint(s.Usage.Tokens()), "-"
 	if s.Usage.Estimated {
 		tokens = "about " + tokens
@@ -105,8 +107,8 @@ func scoreRow(p *page, name string, way bot.Way, s bot.Score, trace string) {
 	p.row(name, way, fmt.Sprintf("%d/%d", s.Correct, s.Of), brief(s.Took), tokens, cost, s.Tasks, trace)
 }
 
-func notesOn(trial bot.TrialResult) (notes []string) {
-	if trial.Way != bot.Alone && trial.Tasks == 0 {
+func notesOn(trial compare.TrialResult) (notes []string) {
+	if trial.Way != compare.Alone && trial.Tasks == 0 {
 		notes = append(notes, "the agent did not delegate, so this is another run alone")
 	}
 	notes = append(notes, trial.Problems...)

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"roost/agents/teams"
 	"roost/bot"
 	"roost/bot/api"
 )
@@ -82,7 +83,7 @@ func patient[In, Out any](a *app, op api.Operation[In, Out]) func(context.Contex
 	return func(ctx context.Context, in In) (Out, error) {
 		for {
 			out, err := ask(ctx, a, op, in)
-			if !errors.Is(err, bot.ErrWouldWait) {
+			if !errors.Is(err, teams.ErrWouldWait) {
 				return out, err
 			}
 			explain()

@@ -9,30 +9,30 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
 	"roost/bot/api"
+	"roost/bot/jobs"
 	"roost/config"
 	"roost/store"
 )
 
 func (a *app) cronCommand() *cobra.Command {
-	var jobs bot.JobQuery
+	var query jobs.JobQuery
 	list := command("list", "List jobs and webhooks", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Jobs, jobs, table("There are no jobs.", "ID AGENT SCHEDULE STATE NEXT LAST TO", jobCells))
+		return perform(ctx, a, api.Jobs, query, table("There are no jobs.", "ID AGENT SCHEDULE STATE NEXT LAST TO", jobCells))
 	})
-	textFlag(list, &jobs.Agent, "agent", "only this agent's")
-	limitFlag(list, &jobs.Limit)
+	textFlag(list, &query.Agent, "agent", "only this agent's")
+	limitFlag(list, &query.Limit)
 
-	var past bot.JobRunQuery
+	var past jobs.JobRunQuery
 	runs := command("runs [ID]", "Show what became of each due time", cobra.MaximumNArgs(1), func(ctx context.Context, args []string) error {
 		past.ID = jobID(args)
 		return perform(ctx, a, api.JobRuns, past, renderJobRuns)
 	})
 	limitFlag(runs, &past.Limit)
 
-	onJob := func(use, short string, op api.Operation[bot.JobRef, bot.JobInfo], render func(*page, bot.JobInfo)) *cobra.Command {
+	onJob := func(use, short string, op api.Operation[jobs.JobRef, jobs.JobInfo], render func(*page, jobs.JobInfo)) *cobra.Command {
 		return command(use+" ID", short, cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
-			return perform(ctx, a, op, bot.JobRef{ID: jobID(args)}, render)
+			return perform(ctx, a, op, jobs.JobRef{ID: jobID(args)}, render)
 		})
 	}
 	return group("cron", "Manage scheduled jobs", list, runs,
@@ -41,19 +41,19 @@ func (a *app) cronCommand() *cobra.Command {
 		onJob("show", "Show a job", api.Job, renderJob),
 		onJob("pause", "Keep a job from running", api.PauseJob, renderJob),
 		onJob("resume", "Let a paused job run again", api.ResumeJob, renderJob),
-		onJob("run", "Run a job now", api.RunJob, func(p *page, j bot.JobInfo) {
+		onJob("run", "Run a job now", api.RunJob, func(p *page, j jobs.JobInfo) {
 			p.line("Queued run %d. `roost cron runs %s` shows how it goes.", j.Last.ID, j.ID)
 			renderJobWarnings(p, j)
 		}),
-		onJob("remove", "Remove a job and its runs", api.RemoveJob, func(p *page, j bot.JobInfo) { p.line("Removed job %s.", j.ID) }),
+		onJob("remove", "Remove a job and its runs", api.RemoveJob, func(p *page, j jobs.JobInfo) { p.line("Removed job %s.", j.ID) }),
 	)
 }
 
 func jobID(args []string) config.JobID { return config.JobID(strings.Join(args, "")) }
 
-func (a *app) jobChangeCommand(use, short string, args cobra.PositionalArgs, op api.Operation[bot.JobChange, bot.JobInfo]) *cobra.Command {
+func (a *app) jobChangeCommand(use, short string, args cobra.PositionalArgs, op api.Operation[jobs.JobChange, jobs.JobInfo]) *cobra.Command {
 	var (
-		change bot.JobChange
+		change jobs.JobChange
 		to     config.Destination
 	)
 	cmd := command(use, short, args, func(ctx context.Context, args []string) error {
@@ -86,17 +86,17 @@ func (a *app) jobChangeCommand(use, short string, args cobra.PositionalArgs, op 
 	return cmd
 }
 
-func jobDestination(j bot.JobInfo) string {
+func jobDestination(j jobs.JobInfo) string {
 	if j.To.Platform == "" {
 		return "no chat"
 	}
 	return j.To.String()
 }
 
-func jobCells(j bot.JobInfo) []any {
+func jobCells(j jobs.JobInfo) []any {
 	next, last := "-", store.Outcome("-")
 	if len(j.Next) > 0 {
-		next = j.Next[0].Format(bot.JobTimeLayout)
+		next = j.Next[0].Format(jobs.JobTimeLayout)
 	}
 	if j.Last != nil {
 		last = j.Last.Outcome
@@ -104,7 +104,7 @@ func jobCells(j bot.JobInfo) []any {
 	return []any{j.ID, j.Agent, j.When(), j.State, next, last, jobDestination(j)}
 }
 
-func renderJob(p *page, j bot.JobInfo) {
+func renderJob(p *page, j jobs.JobInfo) {
 	for _, row := range [][2]string{
 		{"Job", string(j.ID)}, {"State", string(j.State)}, {"Paused", j.Paused},
 		{"Schedule", j.When()}, {"Zone", j.ZoneName()}, {"Next", j.NextRuns()}, {"To", jobDestination(j)},
@@ -124,13 +124,13 @@ func renderJob(p *page, j bot.JobInfo) {
 	renderJobWarnings(p, j)
 }
 
-func renderJobWarnings(p *page, j bot.JobInfo) {
+func renderJobWarnings(p *page, j jobs.JobInfo) {
 	for _, warning := range j.Warnings {
 		p.line("warning: %s", warning)
 	}
 }
 
-func jobOutcome(r bot.JobRun) string {
+func jobOutcome(r jobs.JobRun) string {
 	switch {
 	case r.More > 0:
 		return fmt.Sprintf("%s (%d times)", r.Outcome, r.More+1)
@@ -143,9 +143,9 @@ func jobOutcome(r bot.JobRun) string {
 }
 
 // renderJobRuns ends with the whole of the latest output that no chat has seen.
-func renderJobRuns(p *page, runs []bot.JobRun) {
-	var unseen bot.JobRun
-	table("There are no runs yet.", "JOB DUE STARTED OUTCOME TOKENS DELIVERED RESULT", func(r bot.JobRun) []any {
+func renderJobRuns(p *page, runs []jobs.JobRun) {
+	var unseen jobs.JobRun
+	table("There are no runs yet.", "JOB DUE STARTED OUTCOME TOKENS DELIVERED RESULT", func(r jobs.JobRun) []any {
 		delivered := clock(r.Delivery.At)
 		if r.Delivery.Problem != "" {
 			delivered = "no: " + r.Delivery.Problem

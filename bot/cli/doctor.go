@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
 	"roost/bot/api"
+	"roost/bot/doctor"
 	"roost/store"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	var checkup bot.Checkup
+	var checkup doctor.Checkup
 	cmd := command("doctor", "Try every bot, model, sandbox and MCP server, and say how to fix what fails", cobra.NoArgs, func(ctx context.Context, _ []string) error {
 		findings, err := ask(ctx, a, api.Doctor, checkup)
 		if ctx.Err() != nil {
@@ -24,7 +24,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		}
 		faults := 0
 		for _, finding := range findings {
-			if finding.Severity == bot.Fault {
+			if finding.Severity == doctor.Fault {
 				faults++
 			}
 		}
@@ -38,18 +38,18 @@ func (a *app) doctorCommand() *cobra.Command {
 }
 
 // unopened explains a home that could not even be opened.
-func unopened(err error) []bot.Finding {
-	if findings := bot.ConfigFindings(err); len(findings) > 0 {
+func unopened(err error) []doctor.Finding {
+	if findings := doctor.ConfigFindings(err); len(findings) > 0 {
 		return findings
 	}
 	fix := "check that the home and its files are yours to read and write; if the store is damaged, use `roost restore`"
 	if errors.Is(err, store.ErrLocked) {
 		fix = "stop that process, and start the gateway again"
 	}
-	return []bot.Finding{{Subject: "home", Severity: bot.Fault, Detail: err.Error(), Fix: fix}}
+	return []doctor.Finding{{Subject: "home", Severity: doctor.Fault, Detail: err.Error(), Fix: fix}}
 }
 
-func renderFindings(p *page, findings []bot.Finding) {
+func renderFindings(p *page, findings []doctor.Finding) {
 	for _, f := range findings {
 		p.line("%-8s %s: %s", f.Severity, f.Subject, f.Detail)
 		if f.Fix != "" {

@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/bot/api"
 	"roost/store"
 )
 
 func (a *app) eraseCommand() *cobra.Command {
-	var erasure bot.Erasure
+	var erasure admin.Erasure
 	cmd := command("erase PERSON", "Erase what is stored about a person: a key of people, or PLATFORM:ID", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		if erasure.Person = args[0]; !erasure.Confirm {
 			meant, err := ask(ctx, a, api.Erase, erasure)
@@ -43,7 +43,7 @@ func names(p store.Person) string {
 	return strings.Join(all, ", ")
 }
 
-func renderErasure(p *page, r bot.ErasureReport) {
+func renderErasure(p *page, r admin.ErasureReport) {
 	counts := []struct {
 		what  string
 		count int

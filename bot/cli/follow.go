@@ -3,15 +3,15 @@ package cli
 import (
 	"context"
 
-	"roost/bot"
+	"roost/agents/teams"
 	"roost/bot/api"
 	"roost/store"
 )
 
 // follow reports a team's log, and then each addition, until the team ends or ctx does.
-func (a *app) follow(ctx context.Context, team bot.TeamRef, report func([]store.Mail) error) error {
+func (a *app) follow(ctx context.Context, team teams.TeamRef, report func([]store.Mail) error) error {
 	next := patient(a, api.TeamLog)
-	for query := (bot.LogQuery{TeamRef: team, Wait: true}); ; {
+	for query := (teams.LogQuery{TeamRef: team, Wait: true}); ; {
 		entries, err := next(ctx, query)
 		if len(entries) == 0 {
 			return unlessInterrupted(ctx, err)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/agents/teams"
 	"roost/bot/api"
 	"roost/store"
 )
@@ -17,7 +17,7 @@ import (
 func (a *app) inboxCommand() *cobra.Command {
 	return group("inbox", "Send and read a team's mail",
 		command("send TEAM MEMBER TEXT", `Write to a member, to "lead" or to "all"`, cobra.MinimumNArgs(3), func(ctx context.Context, args []string) error {
-			letter := bot.Letter{TeamRef: teamRef(args), To: store.MemberName(args[1]), Text: strings.Join(args[2:], " ")}
+			letter := teams.Letter{TeamRef: teamRef(args), To: store.MemberName(args[1]), Text: strings.Join(args[2:], " ")}
 			return perform(ctx, a, api.SendMail, letter, func(p *page, sent []store.Mail) {
 				for _, mail := range sent {
 					p.line("Sent to %s.", mail.To)
@@ -28,11 +28,11 @@ func (a *app) inboxCommand() *cobra.Command {
 			return perform(ctx, a, api.PeekMail, memberRef(args), renderMail)
 		}),
 		command("receive TEAM [MEMBER]", "Take unread mail", cobra.RangeArgs(1, 2), func(ctx context.Context, args []string) error {
-			return perform(ctx, a, api.ReceiveMail, bot.MailOrder{MemberRef: memberRef(args)}, renderMail)
+			return perform(ctx, a, api.ReceiveMail, teams.MailOrder{MemberRef: memberRef(args)}, renderMail)
 		}),
 		command("watch TEAM [MEMBER]", "Take mail as it comes, until the team ends", cobra.RangeArgs(1, 2), func(ctx context.Context, args []string) error {
 			for next := patient(a, api.ReceiveMail); ; {
-				mail, err := next(ctx, bot.MailOrder{MemberRef: memberRef(args), Wait: true})
+				mail, err := next(ctx, teams.MailOrder{MemberRef: memberRef(args), Wait: true})
 				if len(mail) == 0 {
 					return unlessInterrupted(ctx, err)
 				}
@@ -48,7 +48,7 @@ func (a *app) teamLogCommand() *cobra.Command {
 	var live bool
 	cmd := command("logs TEAM", "Show a team's mail and events", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		if !live {
-			return perform(ctx, a, api.TeamLog, bot.LogQuery{TeamRef: teamRef(args)}, renderMail)
+			return perform(ctx, a, api.TeamLog, teams.LogQuery{TeamRef: teamRef(args)}, renderMail)
 		}
 		return a.follow(ctx, teamRef(args), func(entries []store.Mail) error { return show(a, entries, renderMail) })
 	})

@@ -12,6 +12,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"roost/bot"
+	"roost/bot/accounts"
+	"roost/bot/admin"
 	"roost/bot/api"
 	"roost/channels"
 	"roost/config"
@@ -23,7 +25,7 @@ func (a *app) initCommand() *cobra.Command {
 			return err
 		}
 		if a.json {
-			return perform(ctx, a, api.Status, bot.None{}, renderStatus)
+			return perform(ctx, a, api.Status, admin.None{}, renderStatus)
 		}
 		fmt.Fprintln(a.errOut, "\nDone. `roost` runs the gateway, and `roost chat` talks to an agent here.")
 		return nil
@@ -100,7 +102,7 @@ func (w *wizard) addBot(ctx context.Context, platform channels.Platform) error {
 		}
 		secrets[key.Variable] = tokens[i].Reveal()
 	}
-	identity, err := bot.NewChannel(config.Connection{
+	identity, err := accounts.NewChannel(config.Connection{
 		Account: channels.Account{Platform: platform}, Token: tokens[0], AppToken: tokens[1], APIRoot: w.config.APIRoot(platform),
 		Proxy: w.config.Gateway.Proxy,
 	}).Identify(ctx)
@@ -112,7 +114,7 @@ func (w *wizard) addBot(ctx context.Context, platform channels.Platform) error {
 }
 
 func (w *wizard) pairOwner(ctx context.Context, client *api.Client) error {
-	approval := bot.PairingApproval{Code: w.ask(ctx, "Code (Enter to do this later)", "")}
+	approval := admin.PairingApproval{Code: w.ask(ctx, "Code (Enter to do this later)", "")}
 	if approval.Code == "" {
 		w.say("Later, use: roost pair approve CODE --owner YOUR-NAME")
 		return w.err

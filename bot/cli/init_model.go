@@ -9,7 +9,7 @@ import (
 	"net/url"
 	"strings"
 
-	"roost/bot"
+	"roost/bot/doctor"
 	"roost/config"
 )
 
@@ -87,13 +87,13 @@ func baseURLOf(typed string) string {
 }
 
 // tryModel also takes PROVIDER/ID, as the config spells it. That is the second guess, since some ids do begin so.
-func (w *wizard) tryModel(ctx context.Context, m *modelAnswers) bot.ModelReport {
+func (w *wizard) tryModel(ctx context.Context, m *modelAnswers) doctor.ModelReport {
 	w.say("Trying %s...", m.ref())
 	m.provider.Proxy = w.config.Gateway.Proxy
 	if listed, ok := w.config.Models.Providers[config.ProviderID(m.name)]; ok {
 		m.provider.Proxy = listed.Proxy
 	}
-	report := bot.TryModel(ctx, config.Models{Providers: map[config.ProviderID]config.Provider{config.ProviderID(m.name): m.provider}}, m.ref())
+	report := doctor.TryModel(ctx, config.Models{Providers: map[config.ProviderID]config.Provider{config.ProviderID(m.name): m.provider}}, m.ref())
 	if id, prefixed := strings.CutPrefix(m.id, m.name+"/"); prefixed && !report.Answers {
 		shorter := modelAnswers{m.name, m.provider, id}
 		if second := w.tryModel(ctx, &shorter); second.Answers {

@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/bot/api"
 	"roost/store"
 )
 
 func (a *app) memoryCommand() *cobra.Command {
-	var query bot.MemoryQuery
+	var query admin.MemoryQuery
 	list := command("list [QUERY]", "List or search memories", cobra.ArbitraryArgs, func(ctx context.Context, args []string) error {
 		query.Text = strings.Join(args, " ")
 		return perform(ctx, a, api.Memories, query, table("No memories were found.", "ID AGENT SCOPE SAVED TEXT", func(m store.Memory) []any {

@@ -8,26 +8,27 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/bot/api"
+	"roost/bot/doctor"
 	"roost/config"
 )
 
 func (a *app) modelsCommand() *cobra.Command {
 	list := command("list", "List the models in the config", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Models, bot.None{}, table("No model is configured.", "MODEL WINDOW PRICED AGENTS", func(m bot.ModelInfo) []any {
+		return perform(ctx, a, api.Models, admin.None{}, table("No model is configured.", "MODEL WINDOW PRICED AGENTS", func(m doctor.ModelInfo) []any {
 			return []any{m.Model, m.ContextWindow, m.Priced, joined(m.Agents)}
 		}))
 	})
 	test := command("test [MODEL|PROFILE]", "Prove that models answer and can call a tool", cobra.MaximumNArgs(1), func(ctx context.Context, args []string) error {
-		reports, err := ask(ctx, a, api.TestModels, bot.ModelTrial{Model: config.ModelRef(cmp.Or(args...))})
+		reports, err := ask(ctx, a, api.TestModels, doctor.ModelTrial{Model: config.ModelRef(cmp.Or(args...))})
 		if err != nil {
 			return err
 		}
-		err = show(a, reports, table("", "MODEL TOOK RESULT", func(r bot.ModelReport) []any {
+		err = show(a, reports, table("", "MODEL TOOK RESULT", func(r doctor.ModelReport) []any {
 			return []any{r.Model, brief(r.Took), cmp.Or(r.Problem, map[bool]string{true: "answers and calls tools", false: "runs"}[r.CallsTools])}
 		}))
-		if slices.ContainsFunc(reports, func(r bot.ModelReport) bool { return r.Problem != "" }) {
+		if slices.ContainsFunc(reports, func(r doctor.ModelReport) bool { return r.Problem != "" }) {
 			return errors.Join(err, errors.New("not every model passed"))
 		}
 		return err

@@ -5,14 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/bot/api"
 	"roost/store"
 )
 
 func (a *app) pairCommand() *cobra.Command {
 	list := command("list", "List pending codes and paired people", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Pairings, bot.None{}, table("Nobody is pending or paired.", "CODE ACCOUNT USER NAME STATE", func(p store.Pairing) []any {
+		return perform(ctx, a, api.Pairings, admin.None{}, table("Nobody is pending or paired.", "CODE ACCOUNT USER NAME STATE", func(p store.Pairing) []any {
 			if p.Code == "" {
 				return []any{"-", p.Account, p.User, p.Name, "paired " + clock(p.Approved)}
 			}
@@ -20,7 +20,7 @@ func (a *app) pairCommand() *cobra.Command {
 		}))
 	})
 
-	var approval bot.PairingApproval
+	var approval admin.PairingApproval
 	approve := command("approve CODE", "Admit the holder of a code to the bot that gave it", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		approval.Code = args[0]
 		return perform(ctx, a, api.ApprovePairing, approval, func(p *page, paired store.Pairing) {
@@ -32,7 +32,7 @@ func (a *app) pairCommand() *cobra.Command {
 	})
 	textFlag(approve, &approval.Owner, "owner", "also make them an owner, under this name in the config")
 
-	var revocation bot.PairingRevocation
+	var revocation admin.PairingRevocation
 	revoke := command("revoke USER|CODE", "Withdraw a pairing, or turn down a code", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		revocation.Who = args[0]
 		return perform(ctx, a, api.RevokePairing, revocation, func(p *page, revoked []store.Pairing) {

@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/config"
 	"roost/routing"
 )
 
 func (a *app) routeCommand() *cobra.Command {
 	var (
-		message bot.RouteQuery
+		message admin.RouteQuery
 		expect  config.AgentID
 	)
 	cmd := command("route", "Show which agent the bindings pick for a message, and why", cobra.NoArgs, func(context.Context, []string) error {

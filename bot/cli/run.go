@@ -12,6 +12,7 @@ import (
 
 	"roost/bot"
 	"roost/bot/api"
+	"roost/bot/doctor"
 )
 
 const nothingToRun = `nothing is set up yet. Run "roost init" in a terminal, or set:
@@ -58,7 +59,7 @@ func (a *app) run(ctx context.Context) error {
 	signal.Notify(hangups, syscall.SIGHUP)
 	return serving(g, bot.Serving, func(server *api.Server) error {
 		log.Info("running", "agents", len(c.Agents.Entries), "accounts", len(c.Accounts()), "api", server.URL(), "home", c.Home.Dir)
-		for _, warning := range bot.Warnings(c) {
+		for _, warning := range doctor.Warnings(c) {
 			log.Warn(warning.String())
 		}
 		if len(c.Accounts()) == 0 {

@@ -7,16 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/bot/api"
 	"roost/config"
 	"roost/store"
 )
 
 func (a *app) sessionsCommand() *cobra.Command {
-	var query bot.SessionQuery
+	var query admin.SessionQuery
 	list := command("list", "List conversations", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Sessions, query, table("There are no conversations yet.", "SESSION MESSAGES UPDATED STATE", func(s bot.SessionInfo) []any {
+		return perform(ctx, a, api.Sessions, query, table("There are no conversations yet.", "SESSION MESSAGES UPDATED STATE", func(s admin.SessionInfo) []any {
 			return []any{s.Key, s.Length, s.Updated, s.State}
 		}))
 	})
@@ -25,14 +25,14 @@ func (a *app) sessionsCommand() *cobra.Command {
 
 	transcript := func(whole bool) func(context.Context, []string) error {
 		return func(ctx context.Context, args []string) error {
-			return perform(ctx, a, api.Transcript, bot.SessionRef{Key: store.SessionKey(args[0]), Whole: whole}, renderTranscript)
+			return perform(ctx, a, api.Transcript, admin.SessionRef{Key: store.SessionKey(args[0]), Whole: whole}, renderTranscript)
 		}
 	}
 	return group("sessions", "Inspect conversations", list, a.waitCommand(),
 		command("show SESSION", "Show a conversation as the model now sees it", cobra.ExactArgs(1), transcript(false)),
 		command("export SESSION", "Print all of a conversation, as Markdown or JSON", cobra.ExactArgs(1), transcript(true)),
 		command("delete SESSION", "Erase a conversation", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
-			return perform(ctx, a, api.DeleteSession, bot.SessionRef{Key: store.SessionKey(args[0])}, func(p *page, s bot.SessionInfo) {
+			return perform(ctx, a, api.DeleteSession, admin.SessionRef{Key: store.SessionKey(args[0])}, func(p *page, s admin.SessionInfo) {
 				p.line("Deleted %s and its %d messages.", s.Key, s.Length)
 			})
 		}),
@@ -40,14 +40,14 @@ func (a *app) sessionsCommand() *cobra.Command {
 }
 
 func (a *app) waitCommand() *cobra.Command {
-	vigil := bot.Vigil{Timeout: config.Duration(10 * time.Minute)}
+	vigil := admin.Vigil{Timeout: config.Duration(10 * time.Minute)}
 	cmd := command("wait SESSION", "Wait until a conversation and all its sub-agents have finished", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		vigil.Key = store.SessionKey(args[0])
 		state, err := ask(ctx, a, api.Wait, vigil)
 		if err != nil {
 			return err
 		}
-		if err := show(a, state, func(p *page, s bot.Awaited) { p.line("%s", s.Answer) }); err != nil || state.Finished {
+		if err := show(a, state, func(p *page, s admin.Awaited) { p.line("%s", s.Answer) }); err != nil || state.Finished {
 			return err
 		}
 		return fmt.Errorf("after %s the session is still %s", vigil.Timeout, state.State)
@@ -56,7 +56,7 @@ func (a *app) waitCommand() *cobra.Command {
 	return cmd
 }
 
-func renderTranscript(p *page, t bot.Transcript) {
+func renderTranscript(p *page, t admin.Transcript) {
 	p.line("# %s (%s)", t.Key, t.State)
 	if t.Summary != "" && store.Seq(len(t.Messages)) < t.Length {
 		p.line("\n## summary\n\n%s", t.Summary)

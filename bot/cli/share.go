@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/bot/api"
 	"roost/config"
 	"roost/store"
@@ -13,16 +13,16 @@ import (
 
 func (a *app) shareCommand() *cobra.Command {
 	share := store.Share{Standing: true}
-	change := func(use, short, done string, op api.Operation[store.Share, bot.ShareInfo]) *cobra.Command {
+	change := func(use, short, done string, op api.Operation[store.Share, admin.ShareInfo]) *cobra.Command {
 		return command(use+" OWNER NAME OTHER", short, cobra.ExactArgs(3), func(ctx context.Context, args []string) error {
 			share.Owner, share.Name, share.With = config.AgentID(args[0]), args[1], config.AgentID(args[2])
-			return perform(ctx, a, op, share, func(p *page, s bot.ShareInfo) { p.line("%s %s %s.", s.With, done, s.Path) })
+			return perform(ctx, a, op, share, func(p *page, s admin.ShareInfo) { p.line("%s %s %s.", s.With, done, s.Path) })
 		})
 	}
 	add := change("add", "Give one agent a folder that another can use too", "now sees", api.Share)
 	add.Flags().BoolVar(&share.Writable, "writable", false, "let the other agent write there")
 	list := command("list", "List the shared folders", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Shares, bot.None{}, table("No folder is shared.", "OWNER NAME WITH WRITABLE STANDING PATH", func(s bot.ShareInfo) []any {
+		return perform(ctx, a, api.Shares, admin.None{}, table("No folder is shared.", "OWNER NAME WITH WRITABLE STANDING PATH", func(s admin.ShareInfo) []any {
 			return []any{s.Owner, s.Name, s.With, s.Writable, s.Standing, s.Path}
 		}))
 	})

@@ -6,17 +6,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/bot/accounts"
+	"roost/bot/admin"
 	"roost/bot/api"
 )
 
 func (a *app) statusCommand() *cobra.Command {
 	return command("status", "Show the accounts' health and the queues", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Status, bot.None{}, renderStatus)
+		return perform(ctx, a, api.Status, admin.None{}, renderStatus)
 	})
 }
 
-func renderStatus(p *page, s bot.Status) {
+func renderStatus(p *page, s admin.Status) {
 	if s.Running {
 		p.line("Running since %s. Turns running: %d, waiting for a slot: %d.", clock(s.Since), s.Turns, s.TurnsWaiting)
 	} else {
@@ -32,8 +33,8 @@ func renderStatus(p *page, s bot.Status) {
 	renderAccounts(p, s)
 }
 
-func renderAccounts(p *page, s bot.Status) {
-	table("No bot is configured.", "ACCOUNT LAST-MESSAGE STATE", func(h bot.Health) []any {
+func renderAccounts(p *page, s admin.Status) {
+	table("No bot is configured.", "ACCOUNT LAST-MESSAGE STATE", func(h accounts.Health) []any {
 		if h.Receiving {
 			return []any{h.Account, h.LastMessage, "receiving"}
 		}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/agents/teams"
 	"roost/bot/api"
 	"roost/config"
 	"roost/store"
@@ -39,7 +39,7 @@ func blockedByFlag(cmd *cobra.Command, into *[]store.TaskID) {
 func (a *app) taskCommand() *cobra.Command {
 	renderTask := func(p *page, t store.BoardTask) { p.line("Task %d is %s: %s", t.ID, t.Status, headline(t.Subject)) }
 
-	var task bot.NewTask
+	var task teams.NewTask
 	create := command("create TEAM SUBJECT", "Put a task on a team's board", cobra.ExactArgs(2), func(ctx context.Context, args []string) error {
 		task.TeamRef, task.Subject = teamRef(args), args[1]
 		return perform(ctx, a, api.CreateTask, task, renderTask)
@@ -48,7 +48,7 @@ func (a *app) taskCommand() *cobra.Command {
 	create.Flags().IntVar(&task.Priority, "priority", 0, "the highest is taken up first")
 	blockedByFlag(create, &task.BlockedBy)
 
-	var change bot.TaskUpdate
+	var change teams.TaskUpdate
 	update := command("update TEAM ID", "Change a task", cobra.ExactArgs(2), func(ctx context.Context, args []string) error {
 		id, err := parseID(args[1:])
 		if change.TeamRef, change.ID = teamRef(args), store.TaskID(id); err != nil {
@@ -67,7 +67,7 @@ func (a *app) taskCommand() *cobra.Command {
 	blockedByFlag(update, &change.BlockedBy)
 	update.MarkFlagsOneRequired("status", "result", "owner", "priority", "blocked-by")
 
-	var query bot.TaskQuery
+	var query teams.TaskQuery
 	list := command("list TEAM", "List a team's tasks", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		query.TeamRef = teamRef(args)
 		return perform(ctx, a, api.Tasks, query, renderTasks)
@@ -80,7 +80,7 @@ func (a *app) taskCommand() *cobra.Command {
 
 func (a *app) taskWaitCommand() *cobra.Command {
 	var (
-		wait    bot.TaskWait
+		wait    teams.TaskWait
 		timeout config.Duration
 	)
 	cmd := command("wait TEAM [ID]...", "Wait for tasks; fails unless they are completed", cobra.MinimumNArgs(1), func(ctx context.Context, args []string) (err error) {

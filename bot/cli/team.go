@@ -11,23 +11,23 @@ import (
 
 	"roost/agents/teams"
 	"roost/agents/teams/worktrees"
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/bot/api"
 	"roost/store"
 )
 
-func teamRef(args []string) bot.TeamRef { return bot.TeamRef{Team: store.TeamName(args[0])} }
+func teamRef(args []string) teams.TeamRef { return teams.TeamRef{Team: store.TeamName(args[0])} }
 
 // memberRef reads TEAM [MEMBER].
-func memberRef(args []string) bot.MemberRef {
-	return bot.MemberRef{TeamRef: teamRef(args), Member: store.MemberName(cmp.Or(args[1:]...))}
+func memberRef(args []string) teams.MemberRef {
+	return teams.MemberRef{TeamRef: teamRef(args), Member: store.MemberName(cmp.Or(args[1:]...))}
 }
 
 func (a *app) teamCommand() *cobra.Command {
-	var cleanup bot.Cleanup
+	var cleanup teams.Cleanup
 	clean := command("cleanup TEAM", "Delete a team, keeping its files", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		cleanup.TeamRef = teamRef(args)
-		return perform(ctx, a, api.CleanUpTeam, cleanup, func(p *page, t bot.TeamInfo) {
+		return perform(ctx, a, api.CleanUpTeam, cleanup, func(p *page, t teams.TeamInfo) {
 			if p.line("Deleted %s.", t.Name); t.Folder != "" {
 				p.line("Its files are in %s.", t.Folder)
 			}
@@ -35,9 +35,9 @@ func (a *app) teamCommand() *cobra.Command {
 	})
 	clean.Flags().BoolVar(&cleanup.Force, "force", false, "also if it is at work, or has work that was never merged")
 
-	var query bot.TeamQuery
+	var query teams.TeamQuery
 	list := command("list", "List the teams", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Teams, query, table("There are no teams.", "TEAM STATE LEAD MEMBERS TOKENS GOAL", func(t bot.TeamInfo) []any {
+		return perform(ctx, a, api.Teams, query, table("There are no teams.", "TEAM STATE LEAD MEMBERS TOKENS GOAL", func(t teams.TeamInfo) []any {
 			return []any{t.Name, t.State, t.Members[0].Agent, len(t.Members), t.Usage.Tokens(), headline(t.Goal)}
 		}))
 	})
@@ -46,7 +46,7 @@ func (a *app) teamCommand() *cobra.Command {
 	return group("team", "Manage teams",
 		a.createTeamCommand(), a.launchCommand(), a.addMemberCommand(), a.planCommand(true), a.planCommand(false), a.teamLogCommand(), clean, list,
 		command("templates", "List the templates", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-			return perform(ctx, a, api.Templates, bot.None{}, table("", "TEMPLATE DESCRIPTION", func(t bot.TemplateInfo) []any { return []any{t.Name, t.Description} }))
+			return perform(ctx, a, api.Templates, admin.None{}, table("", "TEMPLATE DESCRIPTION", func(t teams.TemplateInfo) []any { return []any{t.Name, t.Description} }))
 		}),
 		command("remove TEAM MEMBER", "Take a member out of a team", cobra.ExactArgs(2), func(ctx context.Context, args []string) error {
 			return perform(ctx, a, api.RemoveMember, memberRef(args), renderTeam)
@@ -76,7 +76,7 @@ func (a *app) merge(ctx context.Context, args []string) error {
 }
 
 func (a *app) addMemberCommand() *cobra.Command {
-	var member bot.NewMember
+	var member teams.NewMember
 	cmd := command("add TEAM NAME", "Add an agent, or a temporary member", cobra.ExactArgs(2), func(ctx context.Context, args []string) error {
 		member.TeamRef, member.Name = teamRef(args), store.MemberName(args[1])
 		return perform(ctx, a, api.AddMember, member, renderTeam)
@@ -95,11 +95,11 @@ func (a *app) planCommand(approve bool) *cobra.Command {
 		use, short = "approve", "Approve a member's plan"
 	}
 	return command(use+" TEAM MEMBER [REMARKS]", short, cobra.RangeArgs(2, 3), func(ctx context.Context, args []string) error {
-		return perform(ctx, a, api.RuleOnPlan, bot.PlanRuling{MemberRef: memberRef(args[:2]), Approve: approve, Remarks: cmp.Or(args[2:]...)}, renderTeam)
+		return perform(ctx, a, api.RuleOnPlan, teams.PlanRuling{MemberRef: memberRef(args[:2]), Approve: approve, Remarks: cmp.Or(args[2:]...)}, renderTeam)
 	})
 }
 
-func renderTeam(p *page, t bot.TeamInfo) {
+func renderTeam(p *page, t teams.TeamInfo) {
 	p.row("Team:", fmt.Sprintf("%s (%s)", t.Name, t.State))
 	for _, field := range [][2]string{{"Goal:", t.Goal}, {"Formed because:", t.Reason}, {"Stopped because:", t.Cause}, {"Repository:", t.Repo}, {"Folder:", t.Folder}} {
 		if field[1] != "" {
@@ -111,7 +111,7 @@ func renderTeam(p *page, t bot.TeamInfo) {
 		p.row("Timeline:", fmt.Sprint("roost trace ", t.Run))
 	}
 	p.line("")
-	table("", "MEMBER AGENT DOING", func(m bot.MemberInfo) []any {
+	table("", "MEMBER AGENT DOING", func(m teams.MemberInfo) []any {
 		if m.Name == t.Lead && m.Name != teams.TheLead {
 			m.Name += " (lead)"
 		}

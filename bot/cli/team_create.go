@@ -9,12 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"roost/agents/teams"
 	"roost/bot"
 	"roost/bot/api"
 	"roost/store"
 )
 
-func newTeamFlags(cmd *cobra.Command, team *bot.NewTeam) {
+func newTeamFlags(cmd *cobra.Command, team *teams.NewTeam) {
 	textFlag(cmd, &team.Lead, "lead", "the agent that coordinates (default: the default agent)")
 	textFlag(cmd, &team.Goal, "goal", "what the team is for")
 	cmd.Flags().Var(flagValue(func(path string) (err error) {
@@ -24,7 +25,7 @@ func newTeamFlags(cmd *cobra.Command, team *bot.NewTeam) {
 }
 
 func (a *app) createTeamCommand() *cobra.Command {
-	var team bot.NewTeam
+	var team teams.NewTeam
 	cmd := command("create TEAM", "Make a team of resident agents", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		team.Name = store.TeamName(args[0])
 		return perform(ctx, a, api.CreateTeam, team, renderTeam)
@@ -38,7 +39,7 @@ func (a *app) createTeamCommand() *cobra.Command {
 
 func (a *app) launchCommand() *cobra.Command {
 	var (
-		team bot.NewTeam
+		team teams.NewTeam
 		wait bool
 	)
 	cmd := command("launch TEMPLATE", "Set a template's team to work on a goal", cobra.ExactArgs(1), func(ctx context.Context, args []string) (err error) {
@@ -50,7 +51,7 @@ func (a *app) launchCommand() *cobra.Command {
 		if wait {
 			return a.withGateway(ctx, bot.TerminalOnly, func(client *api.Client) error { return a.launchAndWait(ctx, client, team) })
 		}
-		return perform(ctx, a, api.CreateTeam, team, func(p *page, t bot.TeamInfo) {
+		return perform(ctx, a, api.CreateTeam, team, func(p *page, t teams.TeamInfo) {
 			renderTeam(p, t)
 			p.line("\nIt works while the gateway runs. Watch it with `roost board live %s`.", t.Name)
 		})
@@ -62,12 +63,12 @@ func (a *app) launchCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) launchAndWait(ctx context.Context, client *api.Client, launch bot.NewTeam) error {
+func (a *app) launchAndWait(ctx context.Context, client *api.Client, launch teams.NewTeam) error {
 	team, err := api.CreateTeam.Call(ctx, client, launch)
 	if err != nil {
 		return err
 	}
-	ref := bot.TeamRef{Team: team.Name}
+	ref := teams.TeamRef{Team: team.Name}
 	err = a.follow(ctx, ref, func(entries []store.Mail) error {
 		for _, entry := range entries {
 			fmt.Fprintln(a.errOut, printable(mailHeading(entry)+" "+headline(entry.Text)))
@@ -82,7 +83,7 @@ func (a *app) launchAndWait(ctx context.Context, client *api.Client, launch bot.
 		team, err = api.Team.Call(ctx, client, ref)
 	}
 	if err == nil {
-		err = show(a, team, func(p *page, t bot.TeamInfo) { p.line("%s", t.Result) })
+		err = show(a, team, func(p *page, t teams.TeamInfo) { p.line("%s", t.Result) })
 	}
 	if err == nil && team.Cause != "" {
 		err = errors.New("the team stopped because " + team.Cause)

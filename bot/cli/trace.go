@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/bot/api"
 	"roost/store"
 )
 
 func (a *app) traceCommand() *cobra.Command {
-	var query bot.TraceQuery
+	var query admin.TraceQuery
 	cmd := command("trace [ID]", "Show why a message was ignored, where it went and what it cost", cobra.MaximumNArgs(1),
 		func(ctx context.Context, args []string) (err error) {
 			if query.ID, err = parseID(args); err != nil {
@@ -24,14 +24,14 @@ func (a *app) traceCommand() *cobra.Command {
 				return err
 			}
 			if len(traces) == 0 && !a.json {
-				return perform(ctx, a, api.Status, bot.None{}, func(p *page, s bot.Status) { renderSilence(p, query.Match, s) })
+				return perform(ctx, a, api.Status, admin.None{}, func(p *page, s admin.Status) { renderSilence(p, query.Match, s) })
 			}
-			return show(a, traces, func(p *page, traces []bot.Trace) {
+			return show(a, traces, func(p *page, traces []admin.Trace) {
 				if query.ID != 0 {
 					renderTrace(p, traces[0])
 					return
 				}
-				table("", "ID RECEIVED FROM IN AGENT FATE", func(t bot.Trace) []any {
+				table("", "ID RECEIVED FROM IN AGENT FATE", func(t admin.Trace) []any {
 					r := t.Receipt
 					return []any{r.ID, r.At, r.Sender, r.Address, cmp.Or(r.Agent, "-"), fate(t)}
 				})(p, traces)
@@ -43,7 +43,7 @@ func (a *app) traceCommand() *cobra.Command {
 }
 
 // renderSilence explains a message that left no receipt.
-func renderSilence(p *page, match string, s bot.Status) {
+func renderSilence(p *page, match string, s admin.Status) {
 	if match == "" {
 		p.line("No message has arrived.")
 	} else {
@@ -64,7 +64,7 @@ If the bot is receiving, check that:
 "roost doctor" checks the tokens, privacy mode, scopes and intents.`)
 }
 
-func fate(t bot.Trace) string {
+func fate(t admin.Trace) string {
 	switch run := t.Run; {
 	case run == nil && t.Receipt.Fate == store.Queued:
 		return "not answered yet"
@@ -83,7 +83,7 @@ func fate(t bot.Trace) string {
 	}
 }
 
-func renderTrace(p *page, t bot.Trace) {
+func renderTrace(p *page, t admin.Trace) {
 	if r := t.Receipt; r != nil {
 		p.row("Received:", fmt.Sprintf("%s, from %s in %s", clock(r.At), r.Sender, r.Address))
 		if r.Fate == store.Queued {

@@ -15,6 +15,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"roost/bot"
+	"roost/bot/jobs"
+	"roost/bot/local"
 	"roost/config"
 	"roost/store"
 )
@@ -67,7 +69,7 @@ func (s *Stage) Close() { _ = s.server.Close() } // nothing is left to do about 
 func (s *Stage) Play(ctx context.Context, g *bot.Gateway) error {
 	var acts errgroup.Group
 	acts.Go(func() error {
-		_, err := g.RunJob(ctx, bot.JobRef{ID: "morning-briefing"})
+		_, err := g.Jobs.RunJob(ctx, jobs.JobRef{ID: "morning-briefing"})
 		return err
 	})
 	for agent, text := range map[config.AgentID]string{
@@ -76,7 +78,7 @@ func (s *Stage) Play(ctx context.Context, g *bot.Gateway) error {
 		"research": "Should we try a four-day week? Argue it out.",
 	} {
 		acts.Go(func() error {
-			return g.Chat(ctx, bot.Prompt{Agent: agent, Text: text}, func(bot.Said) error { return nil })
+			return g.Local.Chat(ctx, local.Prompt{Agent: agent, Text: text}, func(local.Said) error { return nil })
 		})
 	}
 	return acts.Wait()

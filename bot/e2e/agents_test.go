@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"roost/agents/model/modeltest"
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/channels/channeltest"
 	"roost/store"
 )
@@ -76,7 +76,7 @@ func TestAChangedFileReloadsWithoutDroppingATurn(t *testing.T) {
 
 	w.configure(`agents: {defaults: {modell: local/echo}}`)
 	w.tg2.Transcript().AwaitPost(t, "running one stays in force")
-	w.contains(roostJSON[bot.Status](w, "status").ConfigProblem, `roost.yaml:1`, `did you mean "model"`)
+	w.contains(roostJSON[admin.Status](w, "status").ConfigProblem, `roost.yaml:1`, `did you mean "model"`)
 	w.ask(ben, "still up")
 	w.contains(w.asked("still up")[0].System, "SECOND-PROMPT")
 	if len(w.asked("slow")) != 1 {

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/channels"
 	"roost/channels/channeltest"
 	"roost/config"
@@ -94,7 +94,7 @@ func (c *campaign) catchUp() {
 	const few = 15
 	c.until("the backlog is small", func() bool {
 		<-time.After(500 * time.Millisecond)
-		return roostJSON[bot.Status](c.world, "status").Items < few
+		return roostJSON[admin.Status](c.world, "status").Items < few
 	})
 }
 
@@ -210,8 +210,8 @@ func (c *campaign) restart(number int) {
 // settle waits until the gateway has nothing left to do and nothing is missing, or else for long enough.
 func (c *campaign) settle() {
 	for deadline := time.Now().Add(60 * time.Second); ; <-time.After(250 * time.Millisecond) {
-		status := roostJSON[bot.Status](c.world, "status")
-		c.aside = roostJSON[[]bot.Aside](c.world, "aside", "list", "--limit", "100000")
+		status := roostJSON[admin.Status](c.world, "status")
+		c.aside = roostJSON[[]admin.Aside](c.world, "aside", "list", "--limit", "100000")
 		c.effects = strings.Fields(strings.TrimSuffix(c.read("workspaces/main/"+effectsFile), effectsEnd))
 		c.shown = map[channels.Platform][]channeltest.Post{}
 		for platform, service := range c.services {

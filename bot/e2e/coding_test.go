@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"roost/agents/model/modeltest"
+	"roost/agents/teams"
 	"roost/agents/teams/worktrees"
-	"roost/bot"
 )
 
 const todoTemplate = `
@@ -76,7 +76,7 @@ func todoApp(t *testing.T, w *world, cliRole string) {
 		},
 	})
 	w.write("templates/todo.yaml", strings.Replace(todoTemplate, "%s", cliRole, 1))
-	team := roostJSON[bot.TeamInfo](w, "team", "launch", "todo", "--name", "todo", "--goal", "a to-do app", "--repo", repo, "--wait")
+	team := roostJSON[teams.TeamInfo](w, "team", "launch", "todo", "--name", "todo", "--goal", "a to-do app", "--repo", repo, "--wait")
 
 	w.contains(team.Result, "Merged into roost/todo/main")
 	w.contains(w.prompts(), "MODEL-CODE", "overlaps in README (high)")

@@ -11,13 +11,14 @@ import (
 	"testing"
 
 	"roost/agents/model/modeltest"
-	"roost/bot"
+	"roost/bot/admin"
+	"roost/bot/compare"
 	"roost/store"
 )
 
 type comparison struct {
-	Totals map[bot.Way]bot.Score
-	Trials []bot.TrialResult
+	Totals map[compare.Way]compare.Score
+	Trials []compare.TrialResult
 }
 
 // cases writes a file with one case, which expects the city Porto.
@@ -30,8 +31,8 @@ func (w *world) noTrialIsLeft(sessions, memories int) {
 	w.Helper()
 	folders, _ := os.ReadDir(filepath.Join(w.home, "trials"))
 	got := []int{
-		len(roostJSON[[]bot.SessionInfo](w, "sessions", "list")), len(roostJSON[[]store.Memory](w, "memory", "list")),
-		roostJSON[bot.Status](w, "status").Items, len(folders),
+		len(roostJSON[[]admin.SessionInfo](w, "sessions", "list")), len(roostJSON[[]store.Memory](w, "memory", "list")),
+		roostJSON[admin.Status](w, "status").Items, len(folders),
 	}
 	if want := []int{sessions, memories, 0, 0}; !slices.Equal(got, want) {
 		w.Errorf("sessions, memories, inbox items and folders: %v, want %v", got, want)
@@ -63,7 +64,7 @@ func TestCompareRunsTheShippedExample(t *testing.T) {
 	w := newWorld(t, `models: {providers: {local: {baseUrl: "${MODEL}", models: [{id: echo, cost: {input: 2, output: 8}}]}}}`)
 	w.model.Script(eventReader)
 	result := roostJSON[comparison](w, "compare", example(w, "cases.yaml"))
-	alone, delegating := result.Totals[bot.Alone], result.Totals[bot.Delegating]
+	alone, delegating := result.Totals[compare.Alone], result.Totals[compare.Delegating]
 	if alone.Correct != 4 || alone.Tasks != 0 || delegating.Correct != 5 || delegating.Tasks != 3 || delegating.Usage.Calls != 8 {
 		t.Errorf("alone %+v, with delegation %+v", alone, delegating)
 	}

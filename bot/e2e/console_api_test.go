@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/bot/api"
 	"roost/channels/channeltest"
 )
@@ -122,7 +122,7 @@ func TestSpendingExportHoldsNoFormula(t *testing.T) {
 		t.Errorf("the export is %q: %v", rows, err)
 	}
 	for _, by := range []string{"agent", "person"} {
-		chart := operate[bot.Chart](w, "usage/chart", `{"days": 2, "by": "`+by+`"}`)
+		chart := operate[admin.Chart](w, "usage/chart", `{"days": 2, "by": "`+by+`"}`)
 		if tokens := chart.All.Total.Tokens(); len(chart.Top) != 1 || tokens == 0 || chart.Top[0].Tokens[0]+chart.Top[0].Tokens[1] != tokens {
 			t.Errorf("the chart by %s is %+v", by, chart)
 		}
@@ -134,7 +134,7 @@ func TestAChartCountsThoseThatItDoesNotShow(t *testing.T) {
 	w.crowd(25, 50)
 	w.start()
 	for by, count := range map[string]int{"agent": 25, "person": 50} {
-		chart := operate[bot.Chart](w, "usage/chart", `{"by": "`+by+`"}`)
+		chart := operate[admin.Chart](w, "usage/chart", `{"by": "`+by+`"}`)
 		if len(chart.Top) != 20 || chart.Count != count || chart.All.Total.Calls != 50 {
 			t.Errorf("the chart by %s shows %d of %d, and %d calls", by, len(chart.Top), chart.Count, chart.All.Total.Calls)
 		}
@@ -149,11 +149,11 @@ func TestRunsArePagedAndKeepTheirOwnMessages(t *testing.T) {
 		w.ask(ana, text)
 	}
 	var headlines []string
-	for page := (bot.RunPage{Next: 1 << 40}); page.Next != 0; {
-		page = operate[bot.RunPage](w, "runs", fmt.Sprintf(`{"limit": 3, "before": %d}`, page.Next))
+	for page := (admin.RunPage{Next: 1 << 40}); page.Next != 0; {
+		page = operate[admin.RunPage](w, "runs", fmt.Sprintf(`{"limit": 3, "before": %d}`, page.Next))
 		for _, request := range page.Requests {
 			headlines = append(headlines, request.Headline)
-			shown := operate[bot.Timeline](w, "runs/show", fmt.Sprintf(`{"id": %d}`, request.ID))
+			shown := operate[admin.Timeline](w, "runs/show", fmt.Sprintf(`{"id": %d}`, request.ID))
 			if len(shown.Messages) != 2+2*request.Branches || len(shown.Tree) != 1+request.Branches || strings.TrimSpace(shown.Messages[0].Text) != request.Headline {
 				t.Errorf("%+v is shown as %+v", request, shown)
 			}
@@ -163,7 +163,7 @@ func TestRunsArePagedAndKeepTheirOwnMessages(t *testing.T) {
 		t.Errorf("the requests are %q, not %q", headlines, want)
 	}
 	for _, filter := range []string{`{"troubled": true}`, `{"agent": "mai"}`} {
-		if page := operate[bot.RunPage](w, "runs", filter); len(page.Requests) > 0 {
+		if page := operate[admin.RunPage](w, "runs", filter); len(page.Requests) > 0 {
 			t.Errorf("%s lists %+v", filter, page)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"roost/agents/model/modeltest"
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/channels/channeltest"
 )
 
@@ -34,7 +34,7 @@ func TestChildrenRunTogetherAndSurviveACrash(t *testing.T) {
 		t.Errorf("%d answers and %d requests of children, want 1 and 5", answers, children)
 	}
 
-	traces := roostJSON[[]bot.Trace](w, "trace", "--limit", "-1")
+	traces := roostJSON[[]admin.Trace](w, "trace", "--limit", "-1")
 	request := traces[len(traces)-2].Receipt.ID
 	w.contains(w.roost("trace", fmt.Sprint(request)), "█", "foreground", "in:  two", "out: echo: two", "local/echo")
 }
@@ -205,7 +205,7 @@ func TestStopAndCancelReachTheWholeTree(t *testing.T) {
 	w.awaitChildren(3)
 	w.contains(w.ask(ana, "/stop"), "Stopped")
 	w.contains(w.ask(ana, "/tasks"), "No tasks")
-	if status := roostJSON[bot.Status](w, "status"); status.Items != 0 {
+	if status := roostJSON[admin.Status](w, "status"); status.Items != 0 {
 		t.Errorf("left over: %+v", status)
 	}
 

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"roost/bot"
+	"roost/bot/admin"
 )
 
 // demo runs `roost demo` in a shell that holds the keys to a model and a bot, and returns its link and its home.
@@ -30,7 +30,7 @@ func TestDemoKeepsToItself(t *testing.T) {
 	w.env = append(w.env[:len(w.env)-2], "ROOST_HOME="+home)
 	w.contains(w.roost("chat", "What is on the shopping list?"), "Oat milk")
 	w.contains(w.roost("doctor"), "answers and calls tools")
-	if accounts := roostJSON[bot.Status](w, "status").Accounts; len(accounts) != 2 || len(w.model.Requests()) > 0 {
+	if accounts := roostJSON[admin.Status](w, "status").Accounts; len(accounts) != 2 || len(w.model.Requests()) > 0 {
 		t.Errorf("the demo has the accounts %+v, and made %d calls to the user's model", accounts, len(w.model.Requests()))
 	}
 	w.stop(syscall.SIGINT)

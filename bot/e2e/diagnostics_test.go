@@ -15,7 +15,8 @@ import (
 
 	"roost/agents/model/modeltest"
 	"roost/agents/workspace/sandbox"
-	"roost/bot"
+	"roost/bot/admin"
+	"roost/bot/doctor"
 	"roost/channels/channeltest"
 )
 
@@ -30,15 +31,15 @@ func pinging(r modeltest.Request) modeltest.Reply {
 // diagnose lists the doctor's findings, one a line, and checks that each trouble has a fix and that faults fail the command.
 func (w *world) diagnose(args ...string) (lines string) {
 	w.Helper()
-	var findings []bot.Finding
+	var findings []doctor.Finding
 	out, complaint := w.try(append(args, "doctor", "--json")...)
 	w.check(json.Unmarshal([]byte(out), &findings))
 	for _, f := range findings {
-		if lines += fmt.Sprintf("%s %s: %s; %s\n", f.Severity, f.Subject, f.Detail, f.Fix); (f.Fix == "") != (f.Severity == bot.Fine) {
+		if lines += fmt.Sprintf("%s %s: %s; %s\n", f.Severity, f.Subject, f.Detail, f.Fix); (f.Fix == "") != (f.Severity == doctor.Fine) {
 			w.Errorf("%+v", f)
 		}
 	}
-	if faulty := slices.ContainsFunc(findings, func(f bot.Finding) bool { return f.Severity == bot.Fault }); faulty != (complaint != "") {
+	if faulty := slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Severity == doctor.Fault }); faulty != (complaint != "") {
 		w.Errorf("the doctor ended with %q after:\n%s", complaint, lines)
 	}
 	w.lacks(lines, modelKey, secondToken)
@@ -165,13 +166,13 @@ func TestRepliesThatWereSetAsideAreRetriedInOrderOrDropped(t *testing.T) {
 	for i, text := range []string{"first", "second", "third"} {
 		w.tg.FailSends(channeltest.Fault{Kind: channeltest.ChatGone})
 		w.say(ben, text)
-		w.until("it is set aside", func() bool { s := roostJSON[bot.Status](w, "status"); return s.SetAside == i+1 && s.Replies == 0 })
+		w.until("it is set aside", func() bool { s := roostJSON[admin.Status](w, "status"); return s.SetAside == i+1 && s.Replies == 0 })
 	}
 	w.contains(w.roost("status"), "set aside: 3", "could not be delivered")
 	w.contains(w.roost("aside", "list"), "reply", "direct:"+string(ben), "echo: second")
 	w.refuses("aside retry", "--all")
 	w.refuses("aside retry 999", "nothing set aside has the id 999")
-	w.roost("aside", "drop", fmt.Sprint(roostJSON[[]bot.Aside](w, "aside", "list")[1].ID))
+	w.roost("aside", "drop", fmt.Sprint(roostJSON[[]admin.Aside](w, "aside", "list")[1].ID))
 	w.roost("aside", "retry", "--all")
 	w.heard("echo: third")
 	if posts := w.tg.Transcript().Now().Containing("echo: "); len(posts) != 2 || !strings.Contains(posts[0].Text, "first") {

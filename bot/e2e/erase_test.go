@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"roost/agents/model/modeltest"
-	"roost/bot"
+	"roost/bot/admin"
+	"roost/bot/jobs"
 	"roost/channels/channeltest"
 	"roost/store"
 )
@@ -43,16 +44,16 @@ func TestErasingAPersonLeavesNoByteOfTheirsAndTouchesNobodyElse(t *testing.T) {
 	w.ask(ben, call("memory_save", "text", "quixotic memory")+call("sessions_spawn", "task", "quixotic task"))
 	w.ask(ben, call("memory_save", "text", "the wifi is on the fridge", "shared", true))
 	w.ask(ben, call("cron", "action", "add", "id", "quixotic-job", "prompt", "quixotic prompt", "every", "1h"))
-	w.roost("cron", "run", string(roostJSON[[]bot.JobInfo](w, "cron", "list")[0].ID))
+	w.roost("cron", "run", string(roostJSON[[]jobs.JobInfo](w, "cron", "list")[0].ID))
 	w.heard("echo: quixotic prompt")
 	w.exchange(w.tg, channeltest.Utterance{From: ben, File: "quixotic.txt"})
 	w.tg.Say(channeltest.Utterance{From: ben, Group: family, Text: "quixotic remark"})
 	w.tg.Say(channeltest.Utterance{From: ana, Group: family, Text: "ana's remark"})
-	w.until("all is delivered", func() bool { return roostJSON[bot.Status](w, "status").Replies == 0 })
+	w.until("all is delivered", func() bool { return roostJSON[admin.Status](w, "status").Replies == 0 })
 	w.tg.FailSends(channeltest.Fault{Kind: channeltest.ChatGone})
 	w.say(ben, "quixotic reply that is set aside")
 	w.heard("could not be delivered")
-	w.until("all is delivered", func() bool { return roostJSON[bot.Status](w, "status").Replies == 0 })
+	w.until("all is delivered", func() bool { return roostJSON[admin.Status](w, "status").Replies == 0 })
 	w.tg.FailSends(channeltest.Fault{Kind: channeltest.RateLimit, RetryAfter: time.Hour})
 	w.say(ben, "quixotic reply that waits")
 	w.log.await(t, "will be sent again", 1)
@@ -66,7 +67,7 @@ func TestErasingAPersonLeavesNoByteOfTheirsAndTouchesNobodyElse(t *testing.T) {
 	w.say(ben, call("sessions_spawn", "task", "quixotic slow"))
 	w.awaitAsked("quixotic slow", 2)
 	_, queued := w.tg.Say(channeltest.Utterance{From: ben, Text: "quixotic and queued"})
-	w.until("it has arrived", func() bool { return roostJSON[bot.Status](w, "status").Items == 3 })
+	w.until("it has arrived", func() bool { return roostJSON[admin.Status](w, "status").Items == 3 })
 	spent := roostJSON[[]store.Spending](w, "usage", "--by", "agent")[0].Calls
 
 	w.refuses("erase benedikt", "benedikt, telegram:700000002", "--yes")
@@ -118,7 +119,7 @@ func TestErasingWithNoGatewayFindsPeopleWhoLeftTheConfigAndRewritesTheStoreAtOnc
 		t.Error("someone else's memory went too")
 	}
 
-	if report := roostJSON[bot.ErasureReport](w, "erase", "telegram:"+string(stranger), "--yes"); report.Pairings != 1 || !report.Scrubbed {
+	if report := roostJSON[admin.ErasureReport](w, "erase", "telegram:"+string(stranger), "--yes"); report.Pairings != 1 || !report.Scrubbed {
 		t.Errorf("%+v", report)
 	}
 	w.wantGone("zygomorphic", string(stranger))
@@ -142,7 +143,7 @@ func TestErasingEndsAndRemovesTheTeamThatWorksForThePerson(t *testing.T) {
 	w.write("teams/"+string(w.onlyTeam().Name)+"/shared/draft.md", "quixotic draft")
 	w.contains(w.roost("erase", "ben", "--yes"), "teams: 1")
 	w.stop(syscall.SIGTERM)
-	if status := roostJSON[bot.Status](w, "status"); status.Items+status.Replies > 0 {
+	if status := roostJSON[admin.Status](w, "status"); status.Items+status.Replies > 0 {
 		t.Errorf("%+v", status)
 	}
 	w.wantGone("quixotic", "THE-GOAL", string(ben))

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"roost/agents/model/modeltest"
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/channels"
 	"roost/channels/channeltest"
 )
@@ -180,7 +180,7 @@ func TestEachOfSeveralUnreadableMessagesIsNamed(t *testing.T) {
 	for _, n := range []string{"one.bin", "two.bin"} {
 		w.tg.Say(channeltest.Utterance{From: ana, Files: []channeltest.File{{Name: n, Content: []byte{0, 1}}}})
 	}
-	w.until("both wait", func() bool { return roostJSON[bot.Status](w, "status").Items == 3 })
+	w.until("both wait", func() bool { return roostJSON[admin.Status](w, "status").Items == 3 })
 	release()
 	w.postsOnce("one.bin", "two.bin")
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"roost/agents/model/modeltest"
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/store"
 )
 
@@ -20,7 +20,7 @@ func TestTasksDoNotCrowdConversationsOutOfTheList(t *testing.T) {
 	w := newWorld(t)
 	w.roost("chat", spawn("one")+spawn("two")+spawn("three"))
 	for limit, want := range map[string]int{"1": 1, "2": 2, "-1": 4} {
-		if listed := roostJSON[[]bot.SessionInfo](w, "sessions", "list", "--limit", limit); len(listed) != want || listed[0].Key != "main/terminal/main" {
+		if listed := roostJSON[[]admin.SessionInfo](w, "sessions", "list", "--limit", limit); len(listed) != want || listed[0].Key != "main/terminal/main" {
 			t.Errorf("with a limit of %s: %+v", limit, listed)
 		}
 	}
@@ -33,7 +33,7 @@ func TestDeletingASessionErasesItsTasksToo(t *testing.T) {
 	w.contains(w.roost("trace", "1", "--json"), "PRIVATE-WORDS")
 	w.roost("sessions", "delete", "main/terminal/main")
 	w.lacks(w.roost("trace", "1", "--json"), "PRIVATE-WORDS")
-	if left := roostJSON[[]bot.SessionInfo](w, "sessions", "list"); len(left) != 2 {
+	if left := roostJSON[[]admin.SessionInfo](w, "sessions", "list"); len(left) != 2 {
 		t.Errorf("sessions: %+v", left)
 	}
 }
@@ -48,7 +48,7 @@ func TestTheTraceOfAStoppedTurnShowsWhatItCost(t *testing.T) {
 	w.say(ana, "/stop")
 	var spent []store.Spending
 	w.until("the call is booked", func() bool { spent = roostJSON[[]store.Spending](w, "usage"); return len(spent) > 0 })
-	if run := roostJSON[[]bot.Trace](w, "trace", "1")[0].Run; run.Outcome != store.Stopped || run.Usage != spent[0].Usage || len(run.Steps) != 1 {
+	if run := roostJSON[[]admin.Trace](w, "trace", "1")[0].Run; run.Outcome != store.Stopped || run.Usage != spent[0].Usage || len(run.Steps) != 1 {
 		t.Errorf("the ledger has %s, and the trace %+v", spent[0].Usage, run)
 	}
 }

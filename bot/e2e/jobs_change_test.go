@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"roost/agents/model/modeltest"
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/channels"
 	"roost/channels/channeltest"
 	"roost/store"
@@ -59,7 +59,7 @@ func TestAReminderThatIsMovedIsNotAlsoRetried(t *testing.T) {
 	w.roost("cron", "add", "tooth", "--at", "1s", "--prompt", "dentist")
 	w.heard("will try again")
 	w.roost("cron", "edit", "tooth", "--at", "3h")
-	if items := roostJSON[bot.Status](w, "status").Items; items != 0 {
+	if items := roostJSON[admin.Status](w, "status").Items; items != 0 {
 		t.Errorf("%d runs still wait", items)
 	}
 }

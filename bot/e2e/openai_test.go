@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"roost/agents/model/modeltest"
-	"roost/bot"
+	"roost/bot/admin"
 )
 
 const completions = "POST /v1/chat/completions"
@@ -27,7 +27,7 @@ func (w *world) awaitForgotten() {
 	w.Helper()
 	w.until("nothing of /v1 is left", func() bool {
 		folders, _ := filepath.Glob(filepath.Join(w.home, "private/*/for.exchange*"))
-		status, sessions := roostJSON[bot.Status](w, "status"), w.roost("sessions", "list")
+		status, sessions := roostJSON[admin.Status](w, "status"), w.roost("sessions", "list")
 		return len(folders)+status.Items+status.Replies+status.SetAside+status.Turns == 0 &&
 			!strings.Contains(sessions, "/api/") && !strings.Contains(sessions, "/task/")
 	})
@@ -80,7 +80,7 @@ func TestARequestToV1SeesNobodysThingsAndLeavesNone(t *testing.T) {
 	w.wantStatus(w.fetch(completions, completion("afresh")), http.StatusOK)
 	w.lacks(w.asked("afresh")[0].Body, "secret")
 	w.awaitForgotten()
-	delegated := roostJSON[[]bot.Trace](w, "trace")[1].Run.ID
+	delegated := roostJSON[[]admin.Trace](w, "trace")[1].Run.ID
 	tree := w.fetch("POST /api/traces", `{"id": `+fmt.Sprint(delegated)+`}`).body
 	w.contains(tree, `"trigger":"task"`)
 	w.lacks(tree+w.roost("memory", "list"), "child-secret", "program-secret")

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"roost/agents/model/modeltest"
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/channels/channeltest"
 	"roost/channels/discord/discordtest"
 )
@@ -23,7 +23,7 @@ func TestADeafConnectionIsNoticedReportedAndMended(t *testing.T) {
 		p.heard("echo: backlog")
 		p.heard("is not receiving")
 		p.heard("receiving again")
-		p.until("it is healthy", func() bool { return roostJSON[bot.Status](p.world, "status").Accounts[0].Receiving })
+		p.until("it is healthy", func() bool { return roostJSON[admin.Status](p.world, "status").Accounts[0].Receiving })
 		if p.posts("backlog") != 1 {
 			t.Errorf("posts: %+v", p.Transcript().Now().Posts)
 		}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"roost/bot"
+	"roost/bot/admin"
 )
 
 // reconfigure changes the config of a running gateway, and waits until it is in force.
@@ -35,7 +35,7 @@ func TestARemovedAgentsSubagentsEndWithIt(t *testing.T) {
 	w.awaitChildren(1)
 	w.reconfigure(`agents: {defaults: {model: local/echo}, entries: {expert: {}}}`)
 	w.heard("has been removed")
-	if status := roostJSON[bot.Status](w, "status"); status.Items != 0 {
+	if status := roostJSON[admin.Status](w, "status"); status.Items != 0 {
 		t.Errorf("left over: %+v", status)
 	}
 }
@@ -60,7 +60,7 @@ func TestStopReachesTheAgentThatAChatWasBoundTo(t *testing.T) {
 	w.reconfigure(agents, `bindings: [{agentId: work, match: {channel: telegram}}]`)
 	w.say(ana, "/stop")
 	w.heard("Stopped.")
-	if status := roostJSON[bot.Status](w, "status"); status.Items != 0 {
+	if status := roostJSON[admin.Status](w, "status"); status.Items != 0 {
 		t.Errorf("left over: %+v", status)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/channels/channeltest"
 	"roost/channels/discord/discordtest"
 	"roost/channels/slack/slacktest"
@@ -85,7 +85,7 @@ func TestABadTokenStopsNoOtherAccountAndNoSecretIsKept(t *testing.T) {
 	w.say(ana, "still here?")
 	w.heard("echo: still here?")
 
-	for _, health := range roostJSON[bot.Status](w, "status").Accounts {
+	for _, health := range roostJSON[admin.Status](w, "status").Accounts {
 		if broken := health.ID == "office" || health.Platform == "slack"; broken != (health.Problem != "") {
 			t.Errorf("status of %s: %+v", health.Account, health)
 		}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"roost/agents/model/modeltest"
-	"roost/bot"
+	"roost/agents/teams"
 )
 
 const researchers = `
@@ -56,18 +56,18 @@ func form(members ...map[string]any) string {
 
 func agent(id string) map[string]any { return map[string]any{"agentId": id} }
 
-func (w *world) onlyTeam() bot.TeamInfo {
+func (w *world) onlyTeam() teams.TeamInfo {
 	w.Helper()
-	return roostJSON[bot.TeamInfo](w, "team", "status", string(roostJSON[[]bot.TeamInfo](w, "team", "list")[0].Name))
+	return roostJSON[teams.TeamInfo](w, "team", "status", string(roostJSON[[]teams.TeamInfo](w, "team", "list")[0].Name))
 }
 
 // crewLog is all the mail and events of the team called crew.
 func (w *world) crewLog() string { return w.roost("team", "logs", "crew") }
 
 // launch runs a template to its end, and returns the team.
-func (w *world) launch(template string) bot.TeamInfo {
+func (w *world) launch(template string) teams.TeamInfo {
 	w.Helper()
-	return roostJSON[bot.TeamInfo](w, "team", "launch", w.write("crew.yaml", template), "--name", "crew", "--goal", "THE-GOAL", "--wait")
+	return roostJSON[teams.TeamInfo](w, "team", "launch", w.write("crew.yaml", template), "--name", "crew", "--goal", "THE-GOAL", "--wait")
 }
 
 const trio = `{talk: [all], roles: {a: {prompt: A}, b: {prompt: B}, c: {prompt: C}}, tasks: [{owner: a, subject: first}]}`

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"roost/agents/model/modeltest"
-	"roost/bot"
+	"roost/agents/teams"
 	"roost/store"
 )
 
@@ -95,7 +95,7 @@ func TestTheListOfTeamsHasThoseAtWorkAndTheLatestOfThePast(t *testing.T) {
 		return err
 	}))
 	w.check(s.Close())
-	listed := roostJSON[[]bot.TeamInfo](w, "team", "list")
+	listed := roostJSON[[]teams.TeamInfo](w, "team", "list")
 	w.contains(w.roost("team", "list", "--limit", "60"), "past-9940")
 	if len(listed) != 51 || listed[0].Name != "standing" || listed[1].Name != "past-9999" || listed[50].Name != "past-9950" {
 		t.Errorf("%d teams, from %s to %s", len(listed), listed[0].Name, listed[len(listed)-1].Name)

@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"roost/agents/model/modeltest"
-	"roost/bot"
+	"roost/agents/teams"
+	"roost/bot/admin"
+	"roost/bot/compare"
 	"roost/store"
 )
 
@@ -34,9 +36,9 @@ func TestAMemberWhoseAgentIsGoneLeavesInsteadOfBeingWokenForEver(t *testing.T) {
 	w.roost("task", "create", "crew", "orphan", "--owner", "outsider")
 	w.roost("inbox", "send", "headless", "lead", "hello")
 	w.configure(strings.Replace(researchers, "outsider: {}", "", 1))
-	w.start().until("nobody is woken", func() bool { return roostJSON[bot.Status](w, "status").Items == 0 })
+	w.start().until("nobody is woken", func() bool { return roostJSON[admin.Status](w, "status").Items == 0 })
 	w.contains(w.crewLog(), "outsider has left")
-	if team := roostJSON[bot.TeamInfo](w, "team", "status", "headless"); team.State != store.Ended {
+	if team := roostJSON[teams.TeamInfo](w, "team", "status", "headless"); team.State != store.Ended {
 		t.Errorf("a team with no lead: %+v", team)
 	}
 }
@@ -86,7 +88,7 @@ func TestAMemberHearsThatItIsToLeaveBeforeItDoes(t *testing.T) {
 	w.roost("inbox", "send", "crew", "lead", "DISMISS")
 	w.awaitAsked("Done.", 1)
 	close(hold)
-	w.until("all is quiet", func() bool { return roostJSON[bot.Status](w, "status").Items == 0 })
+	w.until("all is quiet", func() bool { return roostJSON[admin.Status](w, "status").Items == 0 })
 	w.contains(w.crewLog(), "NOT-DONE-YET")
 	w.lacks(w.crewLog(), "has left")
 }
@@ -140,7 +142,7 @@ func TestATerminalTakesUpATeamThatWasCutOff(t *testing.T) {
 				w.check(first.Start())
 				defer func() { _ = first.Wait() }() // it loses its gateway
 			}
-			w.until("the lead waits", func() bool { return strings.Contains(w.roost("sessions", "list"), string(bot.AwaitingTeam)) })
+			w.until("the lead waits", func() bool { return strings.Contains(w.roost("sessions", "list"), string(admin.AwaitingTeam)) })
 			w.stop(syscall.SIGKILL)
 			close(hold)
 			w.contains(w.roost(append(chat, "AGAIN")...), "ANSWER")
@@ -188,7 +190,7 @@ func TestATeamInATrialOrAJobGivesOneAnswer(t *testing.T) {
 		"*":    onCue("You now hold", says("FOUND")),
 	})
 	result := roostJSON[comparison](w, "compare", w.write("cases.yaml", "cases: [{task: BEGIN, expect: {a: ANSWER}}]"))
-	if score := result.Totals[bot.InATeam]; score.Correct != 1 {
+	if score := result.Totals[compare.InATeam]; score.Correct != 1 {
 		t.Errorf("in a team: %+v", score)
 	}
 	w.contains(w.roost("team", "list"), "no teams")

@@ -10,7 +10,8 @@ import (
 	"testing"
 
 	"roost/agents/model/modeltest"
-	"roost/bot"
+	"roost/agents/teams"
+	"roost/bot/admin"
 	"roost/store"
 )
 
@@ -171,7 +172,7 @@ func TestSwitchingTeamsOffOrStoppingEndsARunningTeam(t *testing.T) {
 	w.awaitAsked("You now hold", 1)
 	w.contains(w.ask(ana, "/team"), "THE-GOAL", "finder: working on task 1")
 	w.ask(ana, "/stop")
-	if status := roostJSON[bot.Status](w, "status"); status.Items != 0 || w.onlyTeam().State != store.Ended {
+	if status := roostJSON[admin.Status](w, "status"); status.Items != 0 || w.onlyTeam().State != store.Ended {
 		t.Errorf("after /stop: %+v", status)
 	}
 
@@ -285,9 +286,9 @@ func TestTwentyMembersClaimAThousandTasksOnceEachThroughACrash(t *testing.T) {
 func TestEveryBuiltInTemplateRuns(t *testing.T) {
 	w := newWorld(t)
 	w.model.Script(func(r modeltest.Request) modeltest.Reply { return says("by " + memberOf(r)) })
-	templates := roostJSON[[]bot.TemplateInfo](w, "team", "templates")
+	templates := roostJSON[[]teams.TemplateInfo](w, "team", "templates")
 	for _, template := range templates {
-		team := roostJSON[bot.TeamInfo](w, "team", "launch", template.Name, "--goal", "THE-GOAL", "--wait")
+		team := roostJSON[teams.TeamInfo](w, "team", "launch", template.Name, "--goal", "THE-GOAL", "--wait")
 		if team.Result != "by lead" || len(team.Tasks) != len(template.Tasks) || !strings.Contains(team.Tasks[0].Subject, "THE-GOAL") {
 			t.Errorf("%s: %+v", template.Name, team)
 		}

@@ -4,7 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"roost/bot"
+	"roost/bot/admin"
+	"roost/bot/local"
 )
 
 func TestAnAnswerToAClosedTerminalStaysInItsSession(t *testing.T) {
@@ -19,7 +20,7 @@ func TestAnAnswerToAClosedTerminalStaysInItsSession(t *testing.T) {
 	release()
 
 	w.until("the answer is settled", func() bool {
-		run := roostJSON[[]bot.Trace](w, "trace")[0].Run
+		run := roostJSON[[]admin.Trace](w, "trace")[0].Run
 		return run != nil && !run.Delivery.At.IsZero()
 	})
 	w.contains(w.roost("sessions", "show", "main/terminal/main"), "echo: slow question")
@@ -33,7 +34,7 @@ func TestChatWorksWithAndWithoutAGateway(t *testing.T) {
 	w.write("agents/main/AGENTS.md", "AGENTS-TEXT")
 	w.contains(w.roost("chat", "alone", "\x1b[2J"), "echo: alone [2J")
 	w.start()
-	w.contains(roostJSON[bot.Said](w, "chat", "through the gateway").Text, "echo: through the gateway")
+	w.contains(roostJSON[local.Said](w, "chat", "through the gateway").Text, "echo: through the gateway")
 	w.contains(w.asked("through the gateway")[0].Body, "alone", `\nSOUL-TEXT\n\nAGENTS-TEXT`)
 	w.refuses("chat --agent mian hello", `did you mean "main"`)
 	w.refuses("chat main hello", "roost chat --agent main")

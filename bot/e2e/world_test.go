@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"roost/agents/model/modeltest"
-	"roost/bot"
+	"roost/bot/admin"
 	"roost/channels"
 	"roost/channels/channeltest"
 	"roost/channels/discord/discordtest"
@@ -156,7 +156,7 @@ func (w *world) stop(signal syscall.Signal) {
 // crashAndRestart first lets the replies so far be recorded as sent, since Telegram would otherwise repeat one.
 func (w *world) crashAndRestart() {
 	w.Helper()
-	w.until("the outbox is empty", func() bool { return roostJSON[bot.Status](w, "status").Replies == 0 })
+	w.until("the outbox is empty", func() bool { return roostJSON[admin.Status](w, "status").Replies == 0 })
 	w.stop(syscall.SIGKILL)
 	w.start()
 }
@@ -280,7 +280,7 @@ func (w *world) pipe(name string) <-chan struct{} {
 // settle waits until nothing is left to do or to send.
 func (w *world) settle() {
 	w.Helper()
-	w.until("the queues are empty", func() bool { s := roostJSON[bot.Status](w, "status"); return s.Items+s.Replies == 0 })
+	w.until("the queues are empty", func() bool { s := roostJSON[admin.Status](w, "status"); return s.Items+s.Replies == 0 })
 }
 
 func (w *world) postsOnce(texts ...string) {

@@ -1,0 +1,86 @@
+package access
+
+import (
+	"cmp"
+	"strings"
+
+	"roost/channels"
+	"roost/config"
+	"roost/routing"
+	"roost/store"
+)
+
+// The terminal is one owner, whoever sits at it.
+const (
+	TerminalSender store.Sender = "terminal:owner"
+	terminalScope  store.Scope  = "terminal"
+)
+
+// TrialPrefix starts the name of a terminal session that is one trial of `roost compare`.
+const TrialPrefix = "compare-trial-"
+
+// TerminalOwner is the operator at the terminal.
+func TerminalOwner() store.Requester {
+	return store.Requester{Sender: TerminalSender, Role: config.Owner, Scopes: []store.Scope{terminalScope}}
+}
+
+// SessionAt is an agent's session at an address. person is who is there, if it is a listed person's direct chat.
+func SessionAt(c *config.Config, agent config.AgentID, at channels.Address, person config.PersonID) store.SessionKey {
+	switch {
+	case at.Traits().Local:
+		return store.SessionOf(agent, at.Account.String())
+	case c.Session.DMScope == config.PerPerson && person != "" && at.Direct() && at.Thread == "":
+		return store.SessionOf(agent, "person", string(person))
+	default:
+		return store.SessionOf(agent, at.Account.String(), at.Peer().String())
+	}
+}
+
+// PersonAt is the listed person whose direct chat an address is, if it is one's.
+func PersonAt(c *config.Config, at channels.Address) config.PersonID {
+	return c.PersonWith(config.Identity{Platform: at.Platform, User: at.User})
+}
+
+// Requester is the authority under which a message is answered.
+func Requester(c *config.Config, m channels.Message, d routing.Decision) store.Requester {
+	identity := config.Identity{Platform: m.Address.Platform, User: m.Sender.ID}
+	return store.Requester{
+		Sender:  store.Sender(cmp.Or(string(d.Person), identity.String())),
+		Name:    m.Sender.Name,
+		Role:    d.Role,
+		Scopes:  ScopesAt(c, m.Address, d.Person),
+		Metered: c.BudgetOf(d.Person).Allowance != config.Allowance{},
+		Badge:   store.Badge{User: m.Sender.ID, Guild: m.Guild, Roles: m.Sender.Roles, Team: m.Team, Staff: m.Sender.Staff},
+	}
+}
+
+// ScopesAt lists the memory that may be read at an address. The first is the one written to.
+func ScopesAt(c *config.Config, at channels.Address, person config.PersonID) []store.Scope {
+	switch {
+	case at.Traits().Local && strings.HasPrefix(string(at.ID), TrialPrefix):
+		return []store.Scope{store.TrialScope(string(at.ID))}
+	case at.Traits().Local:
+		return []store.Scope{terminalScope}
+	case !at.Direct():
+		return groupScopes(at)
+	case person == "":
+		return []store.Scope{store.UserScope(config.Identity{Platform: at.Platform, User: at.User})}
+	}
+	// A person keeps what they saved before they were listed.
+	scopes := []store.Scope{store.PersonScope(person)}
+	for _, id := range c.People[person].IDs {
+		scopes = append(scopes, store.UserScope(id))
+	}
+	return scopes
+}
+
+// groupScopes keeps what is saved in a thread that may be private from the rest of its chat.
+func groupScopes(at channels.Address) []store.Scope {
+	scopeOf := func(peer channels.Peer) store.Scope {
+		return store.Scope("group:" + string(at.Platform) + ":" + string(peer.ID))
+	}
+	if at.Thread != "" && !at.Traits().PublicThreads {
+		return []store.Scope{scopeOf(at.Peer()), scopeOf(at.Parent())}
+	}
+	return []store.Scope{scopeOf(at.Parent())}
+}

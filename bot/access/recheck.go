@@ -1,0 +1,46 @@
+package access
+
+import (
+	"cmp"
+
+	"roost/channels"
+	"roost/config"
+	"roost/routing"
+	"roost/store"
+)
+
+// Readmit asks what would become of someone's request if they made it again. Their role can only go down.
+func (p *Policy) Readmit(tx *store.Tx, from store.Requester, in channels.Address) (store.Requester, routing.Decision) {
+	badge := from.Badge
+	m := channels.Message{
+		Address: in, Guild: badge.Guild, Team: badge.Team, Addressed: true,
+		Sender: channels.Sender{ID: badge.User, Name: from.Name, Roles: badge.Roles, Staff: badge.Staff},
+	}
+	paired := tx.Paired(in.Account, badge.User)
+	decision := p.Router.Admit(m, paired)
+	if !in.Direct() {
+		moved := m
+		moved.Address.Chat = tx.LatestChatID(in)
+		decision = routing.Either(decision, p.Router.Admit(moved, paired))
+	}
+	requester := Requester(p.Config, m, decision)
+	requester.Role = min(requester.Role, from.Role)
+	return requester, decision
+}
+
+// Recheck returns the role that an item's requester has today, or else why they have lost access.
+// It judges work that stems from a message to a bot that is switched on. Jobs and teams have checks of their own.
+func (c *Current) Recheck(tx *store.Tx, item store.Item) (role config.Role, lost string) {
+	policy := c.Policy()
+	fromMessage := item.From.Badge.User != "" && item.Origin.Job == "" && item.Origin.Team == "" && item.Kind != store.Teamwork
+	if !fromMessage || !policy.Router.Serves(item.ReplyTo.Account) {
+		return item.From.Role, ""
+	}
+	requester, decision := policy.Readmit(tx, item.From, item.ReplyTo)
+	// Binding the chat to another agent takes nothing from what was asked before.
+	rebound := decision.Role != 0 && decision.Route.Agent != cmp.Or(item.Origin.Session, item.Session).Agent()
+	if decision.Outcome != routing.Admitted && !rebound {
+		return config.Guest, decision.Reason
+	}
+	return requester.Role, ""
+}

@@ -1,0 +1,60 @@
+package accounts
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"roost/channels"
+)
+
+const (
+	// typingDelay spares a quick answer the indicator.
+	typingDelay = 200 * time.Millisecond
+	// maxTyping is in how many chats at once an account shows typing. More would only meet the platforms' rate limits.
+	maxTyping = 256
+)
+
+// Endpoint is the sending side of an account.
+type Endpoint struct {
+	Channel channels.Channel
+	Pacer   *Pacer
+	// Previews reports that slow answers are shown as they are written, by editing a message.
+	Previews bool
+
+	typing atomic.Int32 // in so many chats
+}
+
+// NewEndpoint sends through a channel at a pace.
+func NewEndpoint(channel channels.Channel, pace channels.Pace, streaming bool) *Endpoint {
+	_, edits := channel.(channels.Editor)
+	return &Endpoint{Channel: channel, Pacer: newPacer(pace), Previews: streaming && edits}
+}
+
+// ShowTyping keeps the indicator up until stop is called. Between renewals it holds a timer, and no goroutine.
+func (e *Endpoint) ShowTyping(at channels.Address, answering channels.MessageID) (stop func()) {
+	typist, types := e.Channel.(channels.Typist)
+	if !types {
+		return func() {}
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	var renew func()
+	renew = func() {
+		if ctx.Err() != nil {
+			return
+		}
+		if after := typist.Type(ctx, at, answering); after > 0 {
+			time.AfterFunc(after, renew)
+		}
+	}
+	start := time.AfterFunc(typingDelay, func() {
+		context.AfterFunc(ctx, func() { e.typing.Add(-1) })
+		if e.typing.Add(1) <= maxTyping {
+			renew()
+		}
+	})
+	return func() {
+		start.Stop()
+		cancel()
+	}
+}

@@ -1,0 +1,66 @@
+package admin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"roost/agents"
+	"roost/config"
+)
+
+// PromptFile is one of the files that make an agent's prompt. One that does not exist is empty.
+type PromptFile struct {
+	Agent config.AgentID `json:"agent"`
+	Name  string         `json:"name"`
+	Text  string         `json:"text"`
+}
+
+// Prompts are the parts of an agent's prompt, in the order in which the model reads them.
+type Prompts struct {
+	Files []PromptFile `json:"files"`
+	// InConfig is the agent's "prompt" in the config file.
+	InConfig string `json:"inConfig,omitempty"`
+}
+
+// PromptFiles reads an agent's prompt.
+func (g *Service) PromptFiles(_ context.Context, ref AgentRef) (Prompts, error) {
+	c := g.Current.Config()
+	agent, err := c.Agents.Find(ref.ID)
+	if err != nil {
+		return Prompts{}, err
+	}
+	prompts := Prompts{InConfig: agent.Prompt}
+	for _, name := range agents.PromptFiles() {
+		text, err := config.ReadText(filepath.Join(c.Home.AgentDir(ref.ID), name))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return Prompts{}, err
+		}
+		prompts.Files = append(prompts.Files, PromptFile{ref.ID, name, text})
+	}
+	return prompts, nil
+}
+
+// PromptEdit is a prompt file's new text.
+type PromptEdit struct {
+	PromptFile
+	// Before is the text that was edited, so that nobody else's change is lost.
+	Before string `json:"before"`
+}
+
+// SavePrompt writes a prompt file. The agent's next turn reads it.
+func (g *Service) SavePrompt(_ context.Context, edit PromptEdit) (PromptFile, error) {
+	c := g.Current.Config()
+	if _, err := c.Agents.Find(edit.Agent); err != nil {
+		return PromptFile{}, err
+	}
+	if !slices.Contains(agents.PromptFiles(), edit.Name) {
+		return PromptFile{}, fmt.Errorf("%q is not a prompt file: use %s", edit.Name, strings.Join(agents.PromptFiles(), " or "))
+	}
+	defer g.Store.Changed.Raise()
+	return edit.PromptFile, config.ReplaceText(c.Home, filepath.Join(c.Home.AgentDir(edit.Agent), edit.Name), edit.Before, edit.Text)
+}

@@ -1,0 +1,99 @@
+package bot
+
+import (
+	"log/slog"
+	"time"
+
+	"roost/agents"
+	"roost/agents/delegation"
+	"roost/agents/teams"
+	"roost/agents/tools"
+	"roost/agents/tools/mcp"
+	"roost/bot/access"
+	"roost/bot/accounts"
+	"roost/bot/admin"
+	"roost/bot/alerts"
+	"roost/bot/attachments"
+	"roost/bot/commands"
+	"roost/bot/compare"
+	"roost/bot/conversation"
+	"roost/bot/delivery"
+	"roost/bot/doctor"
+	"roost/bot/housekeeping"
+	"roost/bot/intake"
+	"roost/bot/jobs"
+	"roost/bot/lanes"
+	"roost/bot/local"
+	"roost/bot/metrics"
+	"roost/bot/toolbox"
+	"roost/channels/terminal"
+	"roost/config"
+	"roost/store"
+)
+
+// assemble builds the parts, each from those above it.
+func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
+	g := &Gateway{store: s, log: log, current: access.NewCurrent(c), activity: &activity{opened: time.Now()}, Meters: metrics.New()}
+
+	// The way to the chats.
+	term := terminal.New()
+	g.Accounts = accounts.NewRegistry(s, term, accounts.NewChannel, log)
+	g.alerts = alerts.New(g.current, g.Accounts.Working)
+
+	// Turns, and the kinds of work that start and stop them.
+	g.runner = agents.NewRunner(s, log)
+	g.lanes = lanes.NewPool(g.runner.Advance, s.Changed.Raise, log)
+	tasks := &delegation.Desk{Runner: g.runner}
+	g.teamDesk = &teams.Desk{Store: s, Runner: g.runner, Log: log, Config: g.current.Config, URL: g.servedAt}
+	g.Teams = teams.NewService(g.teamDesk, access.TerminalOwner())
+	g.Jobs = jobs.New(jobs.Options{Store: s, Current: g.current, Runner: g.runner, Owners: g.alerts, Log: log})
+	chats := &conversation.Handler{
+		Endpoints:   g.Accounts,
+		Attachments: &attachments.Unpacker{Store: s, Endpoints: g.Accounts, Models: g.runner.Models, Log: log},
+		Log:         log,
+	}
+	g.dispatcher = delivery.New(delivery.Options{
+		Store: s, Home: c.Home, Endpoints: g.Accounts, Alerts: g.alerts, Log: log,
+		OnFinish: func(tx *store.Tx, reply store.Reply) (bool, error) {
+			tx.AfterCommit(func() { g.Meters.Reply(reply) })
+			return g.Jobs.ReplyFinished(tx, reply)
+		},
+	})
+	builtin := toolbox.Builtin(tasks, g.teamDesk, g.Jobs)
+	g.mcp = mcp.NewHub(log, tools.Names(builtin))
+	g.runner.Wire(
+		&host{current: g.current, alerts: g.alerts, dispatcher: g.dispatcher, meters: g.Meters, chats: chats, tasks: tasks, teams: g.teamDesk, jobs: g.Jobs},
+		tools.Box{Builtin: builtin, Remote: g.mcp.Tools},
+	)
+
+	// The way in.
+	g.admitter = &commands.GroupAdmitter{Store: s, Home: c.Home, EditConfig: g.editConfig, Log: log}
+	slashCommands := &commands.Service{Turns: g.runner, Tasks: tasks, Jobs: g.Jobs, Groups: g.admitter}
+	messages := intake.New(intake.Options{
+		Store: s, Current: g.current, Commands: slashCommands, Owners: g.alerts, OnReceipt: g.Meters.Message, Log: log,
+	})
+	g.listener = accounts.Listener{Intake: messages, Alerts: g.alerts, Menu: slashCommands.Menu()}
+	g.Local = &local.Service{Store: s, Current: g.current, Terminal: term, Intake: messages, Runner: g.runner, Tasks: tasks, Log: log}
+
+	// The operator's services.
+	g.Compare = &compare.Service{Store: s, Current: g.current, Local: g.Local, Tasks: tasks, Log: log}
+	g.Doctor = &doctor.Service{Store: s, Current: g.current, Accounts: g.Accounts, MCP: g.mcp}
+	g.housekeeping = &housekeeping.Service{Store: s, Current: g.current, Teams: g.Teams, Log: log}
+	g.Admin = &admin.Service{
+		Store: s, Current: g.current, Activity: g.activity, EditConfig: g.editConfig, Runner: g.runner, MCP: g.mcp,
+		Lanes: g.lanes, Accounts: g.Accounts, Tasks: tasks, TeamDesk: g.teamDesk, Teams: g.Teams, Jobs: g.Jobs,
+	}
+	return g
+}
+
+// watcher passes the store's news of work to those who do it.
+type watcher struct {
+	lanes      *lanes.Pool
+	dispatcher *delivery.Dispatcher
+}
+
+func (w watcher) InboxReady(session store.SessionKey, sender store.Sender) {
+	w.lanes.Wake(session, sender)
+}
+
+func (w watcher) OutboxReady(chat store.ChatKey) { w.dispatcher.Wake(chat) }

@@ -1,0 +1,186 @@
+// Package attachments fetches the files that people send, and puts what they hold into their message.
+package attachments
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"roost/agents"
+	"roost/agents/model"
+	"roost/agents/tools"
+	"roost/agents/workspace"
+	"roost/agents/workspace/pdf"
+	"roost/bot/accounts"
+	"roost/channels"
+	"roost/config"
+	"roost/internal/excerpt"
+	"roost/store"
+)
+
+const (
+	// Dir, in a private folder, holds what people have sent.
+	Dir = "attachments"
+	// maxAttachment is also the most that Telegram hands to a bot.
+	maxAttachment = 20 << 20
+	maxImage      = 10 << 20
+)
+
+var (
+	errTooLarge   = errors.New("it is larger than 20 MiB, the most that I take")
+	errLargeImage = errors.New("models take images of up to 10 MiB")
+)
+
+// Endpoints are the accounts that files came through.
+type Endpoints interface {
+	Endpoint(channels.Account) (*accounts.Endpoint, bool)
+}
+
+// Unpacker reads attachments.
+type Unpacker struct {
+	Store     *store.Store
+	Endpoints Endpoints
+	// Models is the pool of the config in force, for transcription.
+	Models func() *model.Pool
+	Log    *slog.Logger
+}
+
+func isImage(mediaType string) bool {
+	return slices.Contains([]string{"image/jpeg", "image/png", "image/gif", "image/webp"}, mediaType)
+}
+
+// mediaType goes by a file's first bytes, except where those are known to mislead.
+func mediaType(name string, start []byte) string {
+	kind := http.DetectContentType(start)
+	switch {
+	case kind == "image/bmp" || kind == "audio/mpeg": // told by "BM" and "ID3", with which a text may begin
+		if rest := http.DetectContentType(start[1:]); strings.HasPrefix(rest, "text/") {
+			return rest
+		}
+	case !strings.HasPrefix(kind, "text/") && slices.Contains([]string{".ogg", ".oga", ".opus", ".m4a", ".mp3", ".flac"}, strings.ToLower(filepath.Ext(name))):
+		return "audio/*" // in a container that could hold anything
+	}
+	return kind
+}
+
+// Unpack saves a message's attachments in its conversation's private folder and puts what
+// they hold into its text. The person is told of each that cannot be used.
+func (u *Unpacker) Unpack(ctx context.Context, c *tools.Caller) (*agents.Settled, error) {
+	var (
+		sections, complaints []string
+		attachments          = c.Item.Attachments
+	)
+	for i, attachment := range attachments {
+		label := attachment.Label()
+		content, err := u.openAttachment(ctx, c, attachment, i)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err != nil {
+			complaints = append(complaints, fmt.Sprintf("I can't read that %s: %v.", label, err))
+			content = fmt.Sprintf(", which cannot be read: %v. The sender has been told]", err)
+		}
+		sections = append(sections, "[Attached: "+label+content)
+	}
+	bare := c.Item.Text == "" && len(complaints) == len(attachments)
+	c.Item.Text = strings.Join(append(sections, c.Item.Text), "\n")
+	c.Item.Attachments = nil
+	if len(complaints) == 0 {
+		return nil, nil
+	}
+	settled := &agents.Settled{Text: strings.Join(complaints, "\n")}
+	if bare {
+		settled.Outcome = store.Failed
+		settled.Cause = "its attachments could not be read"
+	}
+	return settled, nil
+}
+
+// openAttachment returns the rest of the attachment's entry in the message.
+func (u *Unpacker) openAttachment(ctx context.Context, c *tools.Caller, attachment channels.Attachment, index int) (string, error) {
+	saved, err := u.download(ctx, c, attachment, index)
+	if err != nil {
+		return "", err
+	}
+	file, info, err := saved.Open()
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	start := make([]byte, 512)
+	n, _ := file.ReadAt(start, 0) // a short file is no error
+	where := ", saved as " + saved.Path()
+
+	switch kind := mediaType(saved.Name, start[:n]); {
+	case isImage(kind):
+		if info.Size() > maxImage {
+			return "", errLargeImage
+		}
+		c.Item.Images = append(c.Item.Images, store.Image{Path: saved.Path(), MIME: kind})
+		return where + "]", nil
+	case attachment.Kind == channels.Voice || strings.HasPrefix(kind, "audio/"):
+		text, err := u.transcribe(ctx, c, file)
+		return ", transcribed]\n" + text, err
+	case pdf.Is(start):
+		text, err := pdf.Text(ctx, file)
+		return where + "]\n" + firstPage(c, text, saved), err
+	case strings.HasPrefix(kind, "text/"):
+		text, err := config.DecodeText(file)
+		return where + "]\n" + firstPage(c, text, saved), err
+	default:
+		return "", fmt.Errorf("it is not text, a PDF, an image or speech, so I have only saved it as `%s`", saved.Path())
+	}
+}
+
+// firstPage shows a text's first page, which even an agent without tools can then use.
+func firstPage(c *tools.Caller, text string, from workspace.File) string {
+	if len(text) <= c.PageSize {
+		return text + "\n[End of the file]"
+	}
+	first := excerpt.Clip(text, c.PageSize)
+	return fmt.Sprintf("%s\n[%d bytes in all; for more, read %s with offset %d]", first, len(text), from.Path(), len(first))
+}
+
+func (u *Unpacker) transcribe(ctx context.Context, c *tools.Caller, audio *os.File) (string, error) {
+	ref := c.Config.Transcriber(c.Item.Agent)
+	name := strings.ToLower(filepath.Base(audio.Name()))
+	if slices.Contains([]string{"", ".oga", ".opus"}, filepath.Ext(name)) {
+		name += ".ogg"
+	}
+	text, err := u.Models().Transcribe(ctx, ref, name, audio)
+	if err != nil {
+		u.Log.Warn("could not transcribe; models.transcription names the model for that", "error", err)
+		return "", errors.New("it could not be transcribed, so please write instead")
+	}
+	usage := store.Usage{Calls: 1, Output: model.EstimateTokens(text), Estimated: true}
+	err = u.Store.Update(func(tx *store.Tx) error {
+		today := store.DayOf(time.Now(), c.Config.Gateway.Timezone)
+		return tx.Spend(store.Spending{Day: today, Agent: c.Item.Agent, Sender: c.Item.From.Sender, Model: ref, Usage: usage})
+	})
+	if err != nil {
+		return "", err
+	}
+	if text == "" {
+		return "", errors.New("there are no words in it")
+	}
+	return text, nil
+}
+
+// ImageOf checks that data is a picture that models take.
+func ImageOf(data []byte) (store.Image, error) {
+	image := store.Image{MIME: http.DetectContentType(data), Data: data}
+	switch {
+	case !isImage(image.MIME):
+		return image, errors.New("an image must be a JPEG, PNG, GIF or WebP")
+	case len(data) > maxImage:
+		return image, errLargeImage
+	}
+	return image, nil
+}

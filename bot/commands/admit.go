@@ -1,0 +1,102 @@
+package commands
+
+import (
+	"cmp"
+	"log/slog"
+	"sync"
+
+	"roost/bot/admin"
+	"roost/bot/intake"
+	"roost/channels"
+	"roost/config"
+	"roost/internal/invalid"
+	"roost/routing"
+	"roost/store"
+)
+
+// admit is /admit: an owner lists the group that they are in, and binds it to an agent.
+func (s *Service) admit(a *intake.Arrival, argument string) (string, error) {
+	agents := a.Policy.Agents
+	switch {
+	case a.Decision.Role != config.Owner:
+		return "Only an owner can admit a group.", nil
+	case a.Message.Address.Direct():
+		return "Use /admit in the group that I should answer in.", nil
+	case argument == "" && len(agents.Entries) > 1:
+		return "", askWhichAgent(a)
+	}
+	agent := cmp.Or(config.AgentID(argument), agents.Default)
+	if _, err := agents.Find(agent); err != nil {
+		return "", invalid.Wrap(err)
+	}
+	s.Groups.AdmitAfter(a.Tx, Admission{Agent: agent, Message: a.Message, Item: a.Item, Unlisted: a.Decision.Outcome == routing.Refused})
+	return "", nil
+}
+
+func askWhichAgent(a *intake.Arrival) error {
+	const maxButtons, maxCommandBytes = 10, 64
+	question := store.ReplyTo(a.Item, "Which agent should answer here? Press one, or write `/admit AGENT`.")
+	for _, id := range a.Policy.Agents.IDs() {
+		command := "/admit " + string(id)
+		if len(command) <= maxCommandBytes && len(question.Buttons) < maxButtons {
+			question.Buttons = append(question.Buttons, channels.Button{Label: string(id), Command: command})
+		}
+	}
+	return a.Tx.Post(question)
+}
+
+// Admission is an owner's request that an agent answer in the group of a message.
+type Admission struct {
+	Agent   config.AgentID
+	Message channels.Message
+	Item    store.Item
+	// Unlisted reports that the group must be listed as well as bound.
+	Unlisted bool
+}
+
+// GroupAdmitter writes admissions to the config file. It does so outside the transaction,
+// and outside the adapter's goroutine, for which the reload that follows may wait.
+type GroupAdmitter struct {
+	Store      *store.Store
+	Home       config.Home
+	EditConfig func(func(*config.Document) error) error
+	Log        *slog.Logger
+
+	goroutines sync.WaitGroup
+}
+
+// AdmitAfter implements Groups.
+func (g *GroupAdmitter) AdmitAfter(tx *store.Tx, admission Admission) {
+	tx.AfterCommit(func() { g.goroutines.Go(func() { g.admit(admission) }) })
+}
+
+// Wait returns once the admissions under way are written and answered.
+func (g *GroupAdmitter) Wait() { g.goroutines.Wait() }
+
+func (g *GroupAdmitter) admit(admission Admission) {
+	text := "Done: " + string(admission.Agent) + " answers here when mentioned."
+	if err := g.EditConfig(func(d *config.Document) error { return g.edit(d, admission) }); err != nil {
+		g.Log.Warn("could not admit a group", "group", admission.Message.Address, "error", err)
+		text = "I could not admit this group; the gateway's log says why."
+	}
+	if err := g.Store.Update(func(tx *store.Tx) error { return tx.Post(store.ReplyTo(admission.Item, text)) }); err != nil {
+		g.Log.Error("could not answer /admit", "error", err)
+	}
+}
+
+func (g *GroupAdmitter) edit(d *config.Document, admission Admission) error {
+	// The file may be ahead of the config in force, as after a second press of the button.
+	c, err := config.Load(g.Home)
+	if err != nil {
+		return err
+	}
+	at := admission.Message.Address
+	binding := config.Binding{Agent: admission.Agent, Match: config.Match{Channel: at.Platform, Account: at.ID, Peer: at.Parent()}}
+	if _, err := admin.WriteBinding(d, c, binding); err != nil {
+		return err
+	}
+	if admission.Unlisted && routing.New(c).Admit(admission.Message, false).Outcome == routing.Refused {
+		return d.AdmitGroup(c, admission.Message)
+	}
+	return nil
+}

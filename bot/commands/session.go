@@ -1,0 +1,105 @@
+package commands
+
+import (
+	"fmt"
+	"slices"
+
+	"roost/agents"
+	"roost/bot/intake"
+	"roost/channels"
+	"roost/config"
+	"roost/store"
+)
+
+// newConversation is /new. It takes its place in the queue, so the messages before it are still answered.
+func newConversation(a *intake.Arrival, firstMessage string) (string, error) {
+	room, err := a.HasRoom()
+	if err != nil || !room {
+		return "", err
+	}
+	if err := moveOn(a); err != nil {
+		return "", err
+	}
+	reset := a.Item
+	reset.Kind = store.Reset
+	reset.Text = ""
+	reset.WordBytes = 0
+	if firstMessage == "" {
+		return "", a.Tx.Enqueue(reset)
+	}
+	reset.ReplyTo = channels.Address{} // the answer to the first message is confirmation enough
+	if err := a.Tx.Enqueue(reset); err != nil {
+		return "", err
+	}
+	a.Item.ID, err = a.Tx.NextSeq()
+	if err != nil {
+		return "", err
+	}
+	a.Item.Text = firstMessage
+	a.Item.WordBytes = len(firstMessage)
+	return "", a.Enqueue()
+}
+
+// moveOn lets go of what belongs to the old conversation: open questions, which would take the new
+// one's first message for their answer, and reactions. If a parked turn is ahead of /new, it says so.
+func moveOn(a *intake.Arrival) error {
+	questions, err := a.Questions()
+	if err != nil {
+		return err
+	}
+	for _, question := range questions {
+		const movedOn = "The person has moved on without answering. Ask no more, and say what is missing."
+		if err := a.Tx.AnswerAsk(question, false, movedOn, a.Item.At); err != nil {
+			return err
+		}
+	}
+	if err := a.Tx.EditSession(a.Item.Session, func(s *store.Session) { s.Events = nil }); err != nil {
+		return err
+	}
+	turn, err := a.Tx.OpenTurn(a.Item.Session, nil)
+	if err != nil || turn == nil || !turn.Parked() {
+		return err
+	}
+	return a.Tx.Post(agents.Notice(a.Item, "I will start a new conversation once the work under way is done; /stop ends it now."))
+}
+
+// model is /model.
+func model(a *intake.Arrival, name string) (string, error) {
+	if name == "" {
+		return showModel(a)
+	}
+	if a.Item.From.Role < config.Member {
+		return "Guests cannot change the model.", nil
+	}
+	choices := agentOf(a).Choices()
+	i := slices.IndexFunc(choices, func(ref config.ModelRef) bool {
+		_, id := ref.Split()
+		return string(ref) == name || id == name || name == "default"
+	})
+	if i < 0 {
+		return "That is not one of my models: " + config.Suggest(config.ModelRef(name), choices), nil
+	}
+	err := a.Tx.EditSession(a.Item.Session, func(s *store.Session) {
+		s.Model = choices[i]
+		if i == 0 {
+			s.Model = "" // follow the config, should it change
+		}
+		s.ImageFloor = 0
+	})
+	return fmt.Sprintf("The model here is now `%s`.", choices[i]), err
+}
+
+func showModel(a *intake.Arrival) (string, error) {
+	session, err := a.Tx.Session(a.Item.Session)
+	if err != nil {
+		return "", err
+	}
+	text := fmt.Sprintf("The model here is `%s`.", agentOf(a).Choose(session.Model).Primary)
+	if choices := agentOf(a).Choices(); len(choices) > 1 {
+		text += " Change it with /model and one of:\n"
+		for _, ref := range choices {
+			text += fmt.Sprintf("\n- `%s`", ref)
+		}
+	}
+	return text, nil
+}

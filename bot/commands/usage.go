@@ -1,0 +1,43 @@
+package commands
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"roost/bot/admin"
+	"roost/bot/intake"
+	"roost/config"
+)
+
+// usage shows people their own spending. An owner in private sees everyone's.
+func usage(a *intake.Arrival, argument string) (string, error) {
+	only, whose := a.Item.From.Sender, "Your usage"
+	if a.Item.From.Role == config.Owner && a.Item.ReplyTo.Direct() {
+		only, whose = "", "Usage"
+	}
+	by := admin.Dimension(cmp.Or(strings.TrimPrefix(strings.ToLower(argument), "by "), string(admin.ByAgent)))
+	var text strings.Builder
+	for _, period := range []struct {
+		name string
+		days int
+	}{{"today", 1}, {"in the last 30 days", 30}} {
+		rows, err := admin.UsageQuery{Days: period.days, By: []admin.Dimension{by}}.Sum(a.Tx, a.Policy.Config, only)
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintf(&text, "**%s %s**\n", whose, period.name)
+		for _, row := range rows {
+			name := cmp.Or(by.Of(row.Spending), "(none)")
+			if row.Others > 0 {
+				name = fmt.Sprint(row.Others, " more")
+			}
+			fmt.Fprintf(&text, "- %s: %s\n", name, row.Usage)
+		}
+		if len(rows) == 0 {
+			text.WriteString("- 0 tokens\n")
+		}
+		text.WriteString("\n")
+	}
+	return text.String() + "Also by: /usage day, agent, person, model or job.", nil
+}

@@ -1,0 +1,58 @@
+package commands
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"roost/agents/delegation"
+	"roost/bot/intake"
+	"roost/config"
+	"roost/internal/excerpt"
+	"roost/store"
+)
+
+// jobs is /jobs.
+func (s *Service) jobs(a *intake.Arrival, argument string) (string, error) {
+	verb, id := splitVerb(argument)
+	return s.Jobs.Command(a.Tx, a.Item, verb, config.JobID(id))
+}
+
+// tasks is /tasks.
+func (s *Service) tasks(a *intake.Arrival, argument string) (string, error) {
+	open, err := delegation.Open(a.Tx, a.Item.Session)
+	if err != nil {
+		return "", err
+	}
+	if verb, number := splitVerb(argument); verb == "cancel" {
+		return s.cancelTask(a, open, number)
+	}
+	if len(open) == 0 {
+		return "No tasks are open here.", nil
+	}
+	var text strings.Builder
+	for _, errand := range open {
+		task := errand.Item
+		state := "queued"
+		if errand.Running {
+			state = "running"
+		}
+		if task.Brief.Background {
+			state += " in the background"
+		}
+		indent := strings.Repeat("  ", len(task.Brief.Callers)-1)
+		fmt.Fprintf(&text, "%s- `%d` %s, %s: %s\n", indent, task.ID, task.Agent, state, excerpt.Headline(task.Text))
+	}
+	return text.String() + "\nCancel one with `/tasks cancel ID`, or all with /stop.", nil
+}
+
+func (s *Service) cancelTask(a *intake.Arrival, open []store.Errand, number string) (string, error) {
+	i := slices.IndexFunc(open, func(e store.Errand) bool { return fmt.Sprint(e.Item.ID) == number })
+	if i < 0 {
+		return "No such task is open here; /tasks lists them.", nil
+	}
+	if open[i].Item.From.Sender != a.Item.From.Sender && a.Item.From.Role < config.Member {
+		return "Guests can cancel only their own tasks.", nil
+	}
+	return "Cancelled task " + number + ".", s.Tasks.Cancel(a.Tx, open[i])
+}

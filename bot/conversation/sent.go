@@ -1,0 +1,35 @@
+package conversation
+
+import (
+	"time"
+
+	"roost/bot/access"
+	"roost/channels"
+	"roost/config"
+	"roost/internal/excerpt"
+	"roost/store"
+)
+
+// ownSender marks a remark that the agent itself made.
+const ownSender store.Sender = "you"
+
+// NoteSent lets the agent know in a chat what it has sent there from other work, should someone reply.
+// occasion stands in the history where a person's message would.
+func NoteSent(tx *store.Tx, c *config.Config, by store.Item, to channels.Address, occasion, text string) error {
+	chat, err := tx.FirstChatID(to)
+	if err != nil {
+		return err
+	}
+	to.Chat = chat
+	// Where each mention starts a conversation of its own, only the chatter is common to them.
+	if to.Traits().MentionStartsThread && !to.Direct() && to.Thread == "" {
+		remark := store.Remark{Author: string(by.Agent), Sender: ownSender, Text: excerpt.Marked(text, maxRemarkBytes), At: time.Now()}
+		if err := tx.Overhear(to, remark); err != nil {
+			return err
+		}
+	}
+	return tx.Enqueue(store.Item{
+		Kind: store.Note, Session: access.SessionAt(c, by.Agent, to, access.PersonAt(c, to)), Agent: by.Agent, At: time.Now(), From: by.From,
+		Messages: []store.Message{{Speaker: store.User, Text: occasion}, {Speaker: store.Assistant, Text: text}},
+	})
+}

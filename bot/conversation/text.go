@@ -1,0 +1,47 @@
+package conversation
+
+import (
+	"fmt"
+	"strings"
+
+	"roost/channels"
+	"roost/internal/excerpt"
+)
+
+const (
+	maxQuoteBytes  = 8000
+	maxRemarkBytes = 1000
+)
+
+// TextOf is a message as the model reads it. It ends with the sender's own words, if there are any.
+func TextOf(m channels.Message) string {
+	var lines []string
+	if m.Quote.Text != "" {
+		lines = append(lines, fmt.Sprintf("[In reply to %s: %q]", m.Quote.Author, excerpt.Marked(m.Quote.Text, maxQuoteBytes)))
+	}
+	if m.ForwardedFrom != "" {
+		lines = append(lines, fmt.Sprintf("[Forwarded from %q]", m.ForwardedFrom))
+	}
+	if place := m.Location; place != nil {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("[Location: %.6f, %.6f] %s", place.Latitude, place.Longitude, place.Title)))
+	}
+	if m.Text != "" {
+		lines = append(lines, m.Text)
+	}
+	if len(lines)+len(m.Attachments) == 0 {
+		return "[Calls you, with no text]"
+	}
+	return strings.Join(lines, "\n")
+}
+
+// RemarkText is TextOf for a message that is only context: it is short, and its attachments are named but not read.
+func RemarkText(m channels.Message) string { return summary(m, maxRemarkBytes) }
+
+func summary(m channels.Message, size int) string {
+	m.Quote.Text = excerpt.Marked(m.Quote.Text, size/4) // or the quote would crowd out the reply
+	text := excerpt.Marked(TextOf(m), size)
+	for _, attachment := range m.Attachments {
+		text += " [" + attachment.Label() + "]"
+	}
+	return strings.TrimSpace(text)
+}

@@ -1,0 +1,56 @@
+package conversation
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"roost/channels"
+	"roost/config"
+	"roost/store"
+)
+
+const (
+	threadPosts   = 2 * store.MaxRemarks
+	threadTimeout = 15 * time.Second
+)
+
+// readThread replaces what the agent has overheard of a thread with the thread itself, where it can be read.
+func (h *Handler) readThread(ctx context.Context, item *store.Item) {
+	only := item.Joining.Only
+	item.Joining = nil
+	endpoint, enabled := h.Endpoints.Endpoint(item.ReplyTo.Account)
+	if !enabled {
+		return
+	}
+	historian, hasHistory := endpoint.Channel.(channels.Historian)
+	if !hasHistory {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, threadTimeout)
+	defer cancel()
+	posts, err := historian.Earlier(ctx, item.ReplyTo, item.Message, threadPosts)
+	if err != nil {
+		h.Log.Warn("could not read a thread's earlier posts", "at", item.ReplyTo, "error", err)
+		unread := store.Remark{Author: "Roost", Sender: "system", Text: "[The thread's earlier posts could not be read]", At: item.At}
+		item.Context = slices.Insert(item.Context, 0, unread)
+		return
+	}
+	if only != nil { // the thread may be about the bot's own post, such as a job's output
+		if self, err := endpoint.Channel.Identify(ctx); err == nil {
+			only = append(slices.Clip(only), self.ID)
+		}
+	}
+	item.Context = nil
+	for i, post := range posts {
+		if only != nil && !slices.Contains(only, post.Sender.ID) {
+			continue
+		}
+		size := maxRemarkBytes
+		if i == 0 { // the opening post is what the thread is about
+			size = maxQuoteBytes
+		}
+		sender := store.Sender(config.Identity{Platform: item.ReplyTo.Platform, User: post.Sender.ID}.String())
+		item.Context = append(item.Context, store.Remark{Author: post.Sender.Name, Sender: sender, Text: summary(post, size), At: post.Sent})
+	}
+}

@@ -1,0 +1,99 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"roost/channels"
+	"roost/store"
+)
+
+// A chat's previews are sent by the goroutine that sends its replies, and only when it has
+// none to send. So they can neither overtake a reply nor race with the one that replaces them.
+
+const (
+	previewTimeout = 10 * time.Second
+	// previewInterval is the least time between two updates of a preview.
+	previewInterval = 1200 * time.Millisecond
+)
+
+// updatePreview brings a preview up to date. A failure costs only this update.
+func (w *worker) updatePreview(p *chatProgress) {
+	err := w.guard(func() error { return w.sendPreview(p) })
+	if channels.FailedAs(err, channels.Throttled) {
+		p.postpone(max(channels.Classify(err).RetryAfter, previewInterval))
+	}
+}
+
+func (w *worker) sendPreview(p *chatProgress) error {
+	text := p.take(previewInterval)
+	endpoint, enabled := w.Endpoints.Endpoint(p.item.ReplyTo.Account)
+	if text == "" || !enabled || !endpoint.Previews {
+		return nil
+	}
+	var (
+		preview         store.Preview
+		exists, pending bool
+		to              channels.Address
+	)
+	err := w.Store.View(func(tx *store.Tx) (err error) {
+		pending = tx.Pending(p.item)
+		to = tx.Destination(p.item.ReplyTo)
+		preview, exists, err = tx.Preview(p.run)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if lost := exists && preview.Message == ""; lost || !pending {
+		return nil
+	}
+	if !endpoint.Pacer.TakeSpare(to) {
+		p.postpone(previewInterval)
+		return nil
+	}
+	parts := endpoint.Channel.Render(text)
+	out := channels.Outgoing{To: to, Part: parts[len(parts)-1], Buttons: []channels.Button{StopButton(p.item)}}
+	ctx, cancel := context.WithTimeout(w.dispatcher.ctx, previewTimeout)
+	defer cancel()
+	if exists {
+		return endpoint.Channel.(channels.Editor).Edit(ctx, preview.Message, out)
+	}
+	return w.openPreview(ctx, endpoint.Channel, p, out)
+}
+
+// openPreview records a preview before it sends it, so that the reply can find it after a crash.
+func (w *worker) openPreview(ctx context.Context, channel channels.Channel, p *chatProgress, out channels.Outgoing) error {
+	preview := store.Preview{Run: p.run, At: time.Now()}
+	err := w.Store.Update(func(tx *store.Tx) error {
+		if !tx.Pending(p.item) {
+			return store.ErrTurnOver
+		}
+		return tx.SavePreview(preview)
+	})
+	if err != nil {
+		return err
+	}
+	out.Key = previewKey(preview)
+	out.Queued = preview.At
+	out.ReplyTo = store.ReplyTo(p.item, "").Quoting
+	id, sendErr := channel.Send(ctx, out)
+	preview.Message = id
+	err = w.retryForever(w.Store.Update, func(tx *store.Tx) error {
+		if sendErr != nil && !channels.FailedAs(sendErr, channels.Transient) {
+			return tx.DropPreview(p.run) // it surely did not arrive
+		}
+		return tx.SavePreview(preview)
+	})
+	return cmp.Or(sendErr, err)
+}
+
+// StopArgument is how a Stop button names its turn's item, so that a second press or a late one cannot end the next turn.
+const StopArgument = "message:%d"
+
+// StopButton stops the turn that works on an item.
+func StopButton(item store.Item) channels.Button {
+	return channels.Button{Label: "Stop", Command: fmt.Sprintf("/stop "+StopArgument, item.ID)}
+}

@@ -1,0 +1,138 @@
+package delivery
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"roost/agents"
+	"roost/agents/delegation"
+	"roost/channels"
+	"roost/config"
+	"roost/store"
+)
+
+const (
+	// previewDelay lets an answer that comes sooner cost one send.
+	previewDelay = 1500 * time.Millisecond
+	// maxPreviewed bounds what is rendered again for each update.
+	maxPreviewed = 64 << 10
+)
+
+// StartProgress gives a turn somewhere to show that it is at work.
+func (d *Dispatcher) StartProgress(turn *store.Turn) agents.Progress {
+	item := turn.Items[len(turn.Items)-1]
+	endpoint, enabled := d.options.Endpoints.Endpoint(item.ReplyTo.Account)
+	if !turn.Run.InChat() || !enabled {
+		return agents.NoProgress{}
+	}
+	if drafter, drafts := endpoint.Channel.(channels.Drafter); drafts {
+		return draftProgress{drafter, item.ReplyTo}
+	}
+	return &chatProgress{
+		dispatcher: d, previews: endpoint.Previews, run: turn.Run.ID, item: item, turn: turn,
+		stopTyping: endpoint.ShowTyping(item.ReplyTo, item.Message),
+		notBefore:  time.Now().Add(previewDelay),
+	}
+}
+
+// draftProgress passes a turn's progress straight to a channel that has drafts.
+type draftProgress struct {
+	drafter channels.Drafter
+	at      channels.Address
+}
+
+func (p draftProgress) Text(soFar string) { p.drafter.DraftText(p.at, soFar) }
+
+func (p draftProgress) Tools(names []config.ToolName) {
+	p.drafter.DraftActivity(p.at, activityLine(names))
+}
+
+func (p draftProgress) Close() { p.drafter.WithdrawDraft(p.at) }
+
+// chatProgress shows the people in a chat that a turn is at work: first as typing, then as a preview.
+type chatProgress struct {
+	dispatcher *Dispatcher
+	previews   bool
+	run        store.Seq
+	item       store.Item
+	turn       *store.Turn // read only by the turn's own goroutine
+	stopTyping func()
+
+	mu        sync.Mutex
+	text      string
+	activity  string
+	notBefore time.Time   // when the preview may next be updated
+	update    *time.Timer // set while an update is on its way to the chat's worker
+}
+
+func (p *chatProgress) Text(soFar string) {
+	if len(soFar) > maxPreviewed {
+		return
+	}
+	p.change(func() {
+		p.text = soFar
+		p.activity = ""
+	})
+}
+
+func (p *chatProgress) Tools(names []config.ToolName) {
+	p.change(func() { p.activity = activityLine(names) })
+}
+
+// Close ends the typing. If the turn is only parked, an update that is on its way still goes out.
+func (p *chatProgress) Close() {
+	p.stopTyping()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.update != nil && p.turn.Run.Outcome != "" {
+		p.update.Stop()
+	}
+}
+
+// change runs edit under the lock, and schedules an update unless one is on its way.
+func (p *chatProgress) change(edit func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	edit()
+	if p.previews && p.update == nil {
+		p.update = time.AfterFunc(time.Until(p.notBefore), func() { p.dispatcher.queuePreview(p) })
+	}
+}
+
+// take returns what the preview should show now, and sets how long the next update must wait.
+func (p *chatProgress) take(interval time.Duration) string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.update = nil
+	p.notBefore = time.Now().Add(interval)
+	return strings.TrimSpace(p.text + "\n\n" + p.activity)
+}
+
+// postpone has an update that could not be made tried again later.
+func (p *chatProgress) postpone(by time.Duration) {
+	p.change(func() { p.notBefore = time.Now().Add(by) })
+}
+
+// activityLine names tools only. Their arguments may not be for everyone in the chat.
+func activityLine(names []config.ToolName) string {
+	others := slices.DeleteFunc(slices.Clone(names), func(name config.ToolName) bool { return name == delegation.SpawnTool })
+	var doing []string
+	switch children := len(names) - len(others); children {
+	case 0:
+	case 1:
+		doing = append(doing, "waiting for a sub-agent")
+	default:
+		doing = append(doing, fmt.Sprintf("waiting for %d sub-agents", children))
+	}
+	slices.Sort(others)
+	for _, name := range slices.Compact(others) {
+		doing = append(doing, "using `"+string(name)+"`")
+	}
+	if len(doing) == 0 {
+		return ""
+	}
+	return "⏳ *" + strings.Join(doing, ", ") + "…*"
+}

@@ -1,0 +1,168 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"roost/agents/model"
+	"roost/agents/tools"
+	"roost/agents/workspace/sandbox"
+	"roost/bot/access"
+	"roost/bot/accounts"
+	"roost/channels"
+	"roost/config"
+	"roost/store"
+)
+
+func (g *Service) accountProbes(c *config.Config) (probes []probe) {
+	for _, account := range c.Accounts() {
+		if account.Enabled && account.Token != "" { // a missing token is the config's fault
+			probes = append(probes, probe{account.Account.String(), func(ctx context.Context) []Finding { return g.examineAccount(ctx, account) }})
+		}
+	}
+	return probes
+}
+
+func (g *Service) examineAccount(ctx context.Context, account config.Account) []Finding {
+	failed := func(err error) Finding {
+		if channels.FailedAs(err, channels.Misconfigured) {
+			return fault(err.Error(), fmt.Sprintf("correct the token or the bot's settings, as docs/%s.md describes", account.Platform))
+		}
+		return fault(err.Error(), "check this machine's network and proxy, and apiRoot if it is set")
+	}
+	channel := accounts.NewChannel(account.Connection)
+	identity, err := channel.Identify(ctx)
+	if err != nil {
+		return []Finding{failed(err)}
+	}
+	findings := []Finding{fine("signs in as %s", identity.Name)}
+	if examiner, examines := channel.(channels.Examiner); examines {
+		flaws, err := examiner.Examine(ctx)
+		for _, flaw := range flaws {
+			finding := fault(flaw.Problem, flaw.Fix)
+			if flaw.GroupsOnly && len(account.Groups) == 0 {
+				finding.Severity = Warning
+			}
+			findings = append(findings, finding)
+		}
+		if err != nil {
+			findings = append(findings, failed(err))
+		}
+	}
+	if health, _ := g.Accounts.Health(account.Account); health.Problem != "" {
+		findings = append(findings, fault("is not receiving: "+health.Problem, "stop any other program that uses this bot; the gateway keeps reconnecting"))
+	}
+	return findings
+}
+
+func (g *Service) modelProbes(c *config.Config) (probes []probe) {
+	var refs []config.ModelRef
+	for _, agent := range c.Agents.Entries {
+		refs = append(append(refs, agent.Choices()...), agent.Subagents.Model)
+	}
+	slices.Sort(refs)
+	for _, ref := range slices.Compact(refs) {
+		id, _ := ref.Split()
+		provider, known := c.Models.Providers[id]
+		facts := provider.Preset.Facts()
+		if keyless := facts.KeyVariable != "" && provider.APIKey == "" && provider.BaseURL == facts.BaseURL; known && !keyless {
+			probes = append(probes, probe{string(ref), func(ctx context.Context) []Finding { return g.examineModel(ctx, c.Models, ref) }})
+		}
+	}
+	return probes
+}
+
+// examineModel tries the model first, which has a local server load it and so know its window.
+func (g *Service) examineModel(ctx context.Context, models config.Models, ref config.ModelRef) []Finding {
+	report := TryModel(ctx, models, ref)
+	findings := []Finding{fine("answers and calls tools, in %.1fs", report.Took.Seconds())}
+	if report.Problem != "" {
+		findings[0] = fault(report.Problem, report.Fix)
+	}
+	if !report.Answers {
+		return findings
+	}
+	served, server := model.NewPool(models).ServedWindow(ctx, ref)
+	provider, id := ref.Split()
+	set := fmt.Sprintf("list {id: %q, contextWindow: %d} under models.providers.%s.models", id, served, provider)
+	detail := fmt.Sprintf("the server gives it a window of %d tokens, and the config assumes %d", served, models.Describe(ref).ContextWindow)
+	switch configured := models.Describe(ref).ContextWindow; {
+	case served == 0:
+	case served < configured:
+		findings = append(findings, fault(detail, set+"; or "+widening(server, configured)))
+	case served >= 2*configured:
+		findings = append(findings, warning(detail, "to use it all, "+set))
+	default:
+		findings = append(findings, fine("%s", detail))
+	}
+	return findings
+}
+
+func widening(server config.Preset, window int) string {
+	return fmt.Sprintf(map[config.Preset]string{
+		config.Ollama:   "start Ollama with OLLAMA_CONTEXT_LENGTH=%d",
+		config.LlamaCpp: "start llama-server with --ctx-size %d for each slot",
+		config.VLLM:     "start vLLM with --max-model-len %d",
+		config.LMStudio: "load the model in LM Studio with a context length of %d",
+	}[server], window)
+}
+
+// modelFix is the way out of a model's failure.
+func modelFix(ref config.ModelRef, err error) string {
+	id, _ := ref.Split()
+	failure, failed := errors.AsType[*model.Error](err)
+	switch provider := "models.providers." + string(id); {
+	case !failed:
+		return "name another model in the config, or see docs/models.md for how each server enables tools"
+	case failure.Kind == model.Auth:
+		return "correct " + provider + ".apiKey, or the variable that it comes from"
+	case failure.Kind == model.Billing:
+		return "add credit with the provider"
+	case failure.Kind == model.Outage:
+		return "start the server, or correct " + provider + ".baseUrl"
+	default:
+		return "check that the provider has a model with this id, and that it supports tools"
+	}
+}
+
+func (g *Service) toolProbes(c *config.Config) (probes []probe) {
+	for _, id := range c.Agents.IDs() {
+		caller := tools.NewCaller(c, g.Store, store.Item{Kind: store.Chat, Agent: id, From: access.TerminalOwner()})
+		if tools.Denial(caller, tools.Exec()) == "" {
+			probes = append(probes, probe{"sandbox of " + string(id), func(ctx context.Context) []Finding { return []Finding{examineSandbox(ctx, caller)} }})
+		}
+		probes = append(probes, probe{"MCP servers of " + string(id), func(ctx context.Context) (findings []Finding) {
+			for _, server := range g.MCP.Probe(ctx, c, id) {
+				finding := fine("%s has %d tools", server.Name, len(server.Tools))
+				if server.Error != "" {
+					finding = fault(fmt.Sprintf("%s: %s", server.Name, server.Error), "correct its command or url, or sign in with `roost mcp login`")
+				}
+				findings = append(findings, finding)
+			}
+			return findings
+		}})
+	}
+	return probes
+}
+
+// examineSandbox runs a command as the agent would, and has it try to open the store.
+func examineSandbox(ctx context.Context, caller *tools.Caller) Finding {
+	const exposed = 7
+	file := "'" + strings.ReplaceAll(caller.Config.Home.StoreFile(), "'", `'\''`) + "'"
+	output, err := tools.RunCommand(ctx, caller, fmt.Sprintf("if (: < %s) 2>/dev/null; then exit %d; fi; ls > /dev/null", file, exposed))
+	switch {
+	case errors.Is(err, sandbox.ErrUnavailable):
+		return warning(err.Error()+", so each command needs an owner's approval", "run on Linux 5.19 or later with Landlock enabled, or deny exec")
+	case err != nil:
+		return fault(err.Error(), "correct the agent's tools.exec")
+	case output.Status == exposed:
+		return fault("commands can read the store", "deny exec, and take what leads to the home out of tools.exec.readPaths and writePaths")
+	case output.Status != 0 || output.TimedOut:
+		return fault(fmt.Sprintf("ls ended with status %d: %s", output.Status, output.Text), "install a shell and the basic programs, or deny exec")
+	default:
+		return fine("runs commands, and keeps them from the store")
+	}
+}

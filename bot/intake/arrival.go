@@ -1,0 +1,136 @@
+package intake
+
+import (
+	"time"
+
+	"roost/bot/access"
+	"roost/bot/conversation"
+	"roost/channels"
+	"roost/config"
+	"roost/routing"
+	"roost/store"
+)
+
+// pasteTime is how long a message at the platform's size limit waits for the rest of itself.
+const pasteTime = 1500 * time.Millisecond
+
+// Arrival is a message being taken in. Everything that it offers stays within Tx,
+// which holds the store's only writer, so nothing that is given an Arrival may do I/O.
+type Arrival struct {
+	Tx       *store.Tx
+	Policy   *access.Policy
+	Message  channels.Message
+	Decision routing.Decision
+	// Item is the message as work for a session, whether or not it gets that far.
+	Item store.Item
+
+	service *Service
+	receipt store.Receipt
+}
+
+// disposition is what was done with a message, and why.
+type disposition struct {
+	fate   store.Fate
+	reason string
+}
+
+func ignored(reason string) disposition { return disposition{store.Ignored, reason} }
+
+// newArrival takes ref apart from m, since m has the group's first id and ref the one that the platform gave.
+func (s *Service) newArrival(tx *store.Tx, policy *access.Policy, m channels.Message, ref store.MessageRef, d routing.Decision) (*Arrival, error) {
+	id, err := tx.NextSeq()
+	if err != nil {
+		return nil, err
+	}
+	item := store.Item{
+		ID: id, Kind: store.Chat, Agent: d.Route.Agent, At: time.Now(),
+		Text: conversation.TextOf(m), WordBytes: len(m.Text), Attachments: m.Attachments,
+	}
+	if m.Kind != channels.Invoked {
+		item.Message = m.ID
+	}
+	if m.MayContinue {
+		item.HoldUntil = item.At.Add(pasteTime)
+	}
+	a := &Arrival{Tx: tx, Policy: policy, Message: m, Decision: d, Item: item, service: s}
+	a.moveToThread(m.Address.Thread)
+	a.receipt = store.Receipt{
+		ID: id, At: item.At, Address: ref.Address, Message: ref.ID, Bot: ref.Bot, Sender: a.Item.From.Sender, Agent: item.Agent,
+	}
+	return a, nil
+}
+
+// moveToThread sets the thread that the message is answered in, and with it the session and the memory.
+func (a *Arrival) moveToThread(thread channels.ThreadID) {
+	a.Message.Address.Thread = thread
+	a.Item.ReplyTo = a.Message.Address
+	a.Item.Session = access.SessionAt(a.Policy.Config, a.Item.Agent, a.Message.Address, a.Decision.Person)
+	a.Item.From = access.Requester(a.Policy.Config, a.Message, a.Decision)
+}
+
+// settle has decide dispose of the message, and leaves a receipt that says how.
+func (a *Arrival) settle(decide func() (disposition, error)) error {
+	d, err := decide()
+	if err != nil {
+		return err
+	}
+	if d.fate == store.Ignored && a.Decision.Outcome != routing.Unaddressed {
+		a.Tx.AfterCommit(func() {
+			a.service.options.Log.Info("ignored a message", "from", a.receipt.Sender, "in", a.Message.Address, "because", d.reason)
+		})
+	}
+	if err := a.notePerson(); err != nil {
+		return err
+	}
+	return a.record(d)
+}
+
+func (a *Arrival) record(d disposition) error {
+	a.receipt.Fate = d.fate
+	a.receipt.Reason = d.reason
+	return a.service.AddReceipt(a.Tx, a.receipt)
+}
+
+// notePerson remembers under which id a listed person has written, and where they can be reached.
+func (a *Arrival) notePerson() error {
+	if a.Decision.Person == "" {
+		return nil
+	}
+	at := a.Message.Address
+	if at.Direct() {
+		if err := a.Tx.NoteContact(a.Item.From.Sender, at); err != nil {
+			return err
+		}
+	}
+	return a.Tx.NoteAlias(store.Alias{Person: a.Decision.Person, ID: config.Identity{Platform: at.Platform, User: a.Message.Sender.ID}})
+}
+
+// heard reports that the sender is admitted here, whether or not they spoke to the agent.
+func (a *Arrival) heard() bool {
+	return a.Item.Agent != "" && (a.Decision.Outcome == routing.Admitted || a.Decision.Outcome == routing.Unaddressed)
+}
+
+// Answer is a reply to the message. If that was a native command or a press, only its sender
+// sees the reply, on a platform that has such replies.
+func (a *Arrival) Answer(text string) store.Reply {
+	reply := store.ReplyTo(a.Item, text)
+	if a.Message.Kind == channels.Invoked {
+		reply.Invocation = a.Message.ID
+	}
+	return reply
+}
+
+// Reply queues an Answer.
+func (a *Arrival) Reply(text string) error { return a.Tx.Post(a.Answer(text)) }
+
+// replyOnce answers a flood once a minute, and not with a flood of its own.
+func (a *Arrival) replyOnce(topic, text string) error {
+	if a.Item.ReplyTo.Traits().AwaitsReply {
+		return a.Tx.Post(store.Reply{To: a.Item.ReplyTo, Markdown: text, Tone: channels.Apology})
+	}
+	first, err := a.Tx.FirstNotice(topic+" "+string(a.Item.From.Sender)+" "+a.Item.ReplyTo.String(), a.Item.At, time.Minute)
+	if err != nil || !first {
+		return err
+	}
+	return a.Reply(text)
+}

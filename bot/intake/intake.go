@@ -1,0 +1,160 @@
+// Package intake takes messages in. In one transaction each is deduplicated, admitted, routed,
+// given a receipt and put in its session's inbox. Only then is the platform acknowledged.
+package intake
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"log/slog"
+	"slices"
+
+	"roost/bot/access"
+	"roost/channels"
+	"roost/config"
+	"roost/routing"
+	"roost/store"
+)
+
+// Commands runs chat commands, within the intake's transaction and so ahead of the session's queue.
+type Commands interface {
+	// Find returns the command that a message gives, if it gives one that its sender may use there.
+	Find(*Arrival) (Command, bool)
+}
+
+// Command is a chat command with its argument.
+type Command struct {
+	Name string
+	// Urgent commands are run even for a sender who is over their rate limit.
+	Urgent bool
+	Run    func(*Arrival) error
+}
+
+// Owners can be sent a direct message.
+type Owners interface {
+	TellOwners(tx *store.Tx, text string, buttons ...channels.Button) error
+}
+
+// Options are what a Service works with.
+type Options struct {
+	Store    *store.Store
+	Current  *access.Current
+	Commands Commands
+	Owners   Owners
+	// OnReceipt is called for each receipt once it is on disk.
+	OnReceipt func(store.Receipt)
+	Log       *slog.Logger
+}
+
+// Service takes messages in. It has no state but the store's.
+type Service struct{ options Options }
+
+// New makes a Service.
+func New(options Options) *Service { return &Service{options} }
+
+// Accept stores an account's messages and marks. It fails only if the store does:
+// a message that fails by itself is set aside, so that the platform does not offer its batch for ever.
+func (s *Service) Accept(account channels.Account, messages []channels.Message, marks channels.Marks) error {
+	policy := s.options.Current.Policy()
+	messages = slices.Clone(messages)
+	for i := range messages {
+		messages[i].Address.Account = account
+	}
+	err := s.options.Store.Update(func(tx *store.Tx) error {
+		for _, m := range messages {
+			if err := s.admit(tx, policy, m); err != nil {
+				return err
+			}
+		}
+		return tx.SetMarks(account, marks)
+	})
+	if err == nil {
+		return nil
+	}
+	for _, m := range messages {
+		if err := s.admitAlone(policy, m); err != nil {
+			return err
+		}
+	}
+	return s.options.Store.Update(func(tx *store.Tx) error { return tx.SetMarks(account, marks) })
+}
+
+// admit decides on a message from a platform, and takes it in.
+func (s *Service) admit(tx *store.Tx, policy *access.Policy, m channels.Message) error {
+	if m.Kind == channels.Moved {
+		return tx.MoveChat(m.Address.Account, m.MovedFrom, m.Address.Chat)
+	}
+	ref := refOf(m)
+	seen, err := tx.Seen(ref, m.Sent)
+	if err != nil || seen {
+		return err
+	}
+	a, err := s.arrive(tx, policy, m)
+	if err != nil {
+		return err
+	}
+	switch m.Kind {
+	case channels.Skipped:
+		return a.record(ignored(m.Reason))
+	case channels.Edited:
+		return a.settle(a.edit)
+	case channels.Reacted, channels.Unreacted:
+		return a.settle(a.react)
+	default:
+		return a.settle(a.dispatch)
+	}
+}
+
+// arrive routes a message from a platform.
+func (s *Service) arrive(tx *store.Tx, policy *access.Policy, m channels.Message) (*Arrival, error) {
+	ref := refOf(m)
+	paired := tx.Paired(m.Address.Account, m.Sender.ID)
+	decision := policy.Router.Admit(m, paired)
+	first, err := tx.FirstChatID(m.Address)
+	if err != nil {
+		return nil, err
+	}
+	if first != m.Address.Chat {
+		// Under its first id a group keeps its history, memory and jobs. The config may know it by either.
+		m.Address.Chat = first
+		decision = routing.Either(policy.Router.Admit(m, paired), decision)
+	}
+	return s.newArrival(tx, policy, m, ref, decision)
+}
+
+// Local is a message from the operator, who needs no admission and names the agent.
+type Local struct {
+	Message channels.Message
+	Agent   config.AgentID
+	// Session, if set, is used in place of the agent's session at the message's address.
+	Session store.SessionKey
+	Help    store.Help
+}
+
+// AcceptLocal takes in a message from the operator, within the caller's transaction.
+func (s *Service) AcceptLocal(tx *store.Tx, local Local) error {
+	decision := routing.Decision{Outcome: routing.Admitted, Role: config.Owner, Route: routing.Route{Agent: local.Agent}}
+	a, err := s.newArrival(tx, s.options.Current.Policy(), local.Message, refOf(local.Message), decision)
+	if err != nil {
+		return err
+	}
+	a.Item.Session = cmp.Or(local.Session, a.Item.Session)
+	a.Item.Origin.Help = local.Help
+	return a.settle(a.dispatch)
+}
+
+// AddReceipt stores the receipt of a message.
+func (s *Service) AddReceipt(tx *store.Tx, receipt store.Receipt) error {
+	tx.AfterCommit(func() { s.options.OnReceipt(receipt) })
+	return tx.AddReceipt(receipt)
+}
+
+// refOf is what tells a message from its repeats. An edit has the id of its original, so its time and words are added.
+func refOf(m channels.Message) store.MessageRef {
+	ref := store.MessageRef{Address: m.Address, ID: m.ID, Bot: m.Bot}
+	if m.Kind == channels.Edited {
+		version := crc32.ChecksumIEEE(fmt.Appendf(nil, "%d %s", m.Sent.UnixMilli(), m.Text))
+		ref.ID += channels.MessageID(fmt.Sprintf("-edit-%08x", version))
+	}
+	return ref
+}

@@ -1,0 +1,77 @@
+package intake
+
+import (
+	"strings"
+	"time"
+
+	"roost/bot/access"
+	"roost/channels"
+	"roost/internal/excerpt"
+	"roost/routing"
+	"roost/store"
+)
+
+// admitAlone gives a message of a failed batch a transaction of its own, and sets it aside if that fails too.
+// Each way of doing so needs less of the message than the one before. If even the last fails, the store is at fault.
+func (s *Service) admitAlone(policy *access.Policy, m channels.Message) error {
+	cause := s.options.Store.Update(func(tx *store.Tx) error { return s.admit(tx, policy, m) })
+	if cause == nil {
+		return nil
+	}
+	// The store may have been down for both attempts and be back now, which must not cost a sound message.
+	if _, err := store.Write(s.options.Store, (*store.Tx).NextSeq); err != nil {
+		return err
+	}
+	cause = s.options.Store.Update(func(tx *store.Tx) error { return s.admit(tx, policy, m) })
+	if cause == nil {
+		return nil
+	}
+	reason, _, _ := strings.Cut(cause.Error(), "\n") // a panic's stack is for the log
+	d := disposition{store.Abandoned, "it could not be taken in: " + excerpt.Marked(reason, 200)}
+
+	err := s.options.Store.Update(func(tx *store.Tx) error { return s.setAside(tx, policy, m, d) })
+	if err != nil {
+		err = s.options.Store.Update(func(tx *store.Tx) error { return s.addBareReceipt(tx, m, d) })
+	}
+	if err != nil {
+		return err
+	}
+	s.options.Log.Error("a message was set aside", "account", m.Address.Account, "error", cause)
+	return nil
+}
+
+// setAside keeps a message that was meant for the agent, for `roost aside retry`, and tells its sender.
+func (s *Service) setAside(tx *store.Tx, policy *access.Policy, m channels.Message, d disposition) error {
+	a, err := s.arrive(tx, policy, m)
+	if err != nil {
+		return err
+	}
+	spoken := m.Kind == channels.Posted || m.Kind == channels.Invoked
+	if !spoken || a.Decision.Outcome != routing.Admitted {
+		return a.record(d)
+	}
+	if _, isCommand := s.options.Commands.Find(a); !isCommand {
+		if err := tx.SetItemAside(store.AsideItem{Item: a.Item, Since: a.Item.At, Cause: d.reason}); err != nil {
+			return err
+		}
+	}
+	if err := a.Reply("Something went wrong each time I tried to take that in, so I have set it aside."); err != nil {
+		return err
+	}
+	return a.record(d)
+}
+
+// addBareReceipt relies on nothing in the message, not even on the length of its ids.
+func (s *Service) addBareReceipt(tx *store.Tx, m channels.Message, d disposition) error {
+	const longestID = 100
+	id, err := tx.NextSeq()
+	if err != nil {
+		return err
+	}
+	return s.AddReceipt(tx, store.Receipt{
+		ID: id, At: time.Now(), Fate: d.fate, Reason: d.reason,
+		Address: channels.Address{Account: m.Address.Account},
+		Message: channels.MessageID(excerpt.Clip(string(m.ID), longestID)),
+		Sender:  store.Sender(string(m.Address.Platform) + ":" + excerpt.Clip(string(m.Sender.ID), longestID)),
+	})
+}

@@ -1,0 +1,165 @@
+// Package lanes decides which sessions run now.
+package lanes
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"roost/internal/wait"
+	"roost/store"
+)
+
+// retryAfterError spaces the attempts of a session whose turn could not be carried out.
+const retryAfterError = time.Second
+
+// Pool gives each session that has work a goroutine, up to a limit. A session's turns
+// run one at a time. When slots are scarce, senders take turns at them.
+type Pool struct {
+	advance Advance
+	log     *slog.Logger
+	ctx     context.Context
+	cancel  context.CancelFunc
+	workers sync.WaitGroup
+	// freed is called when a session has given up its slot.
+	freed func()
+
+	mu      sync.Mutex
+	limit   int
+	running int
+	closed  bool
+	lanes   map[store.SessionKey]*lane // only those that wait or run
+	senders map[store.Sender]*sender
+	queue   []*sender // those with a waiting lane, in the order of their turns
+	alarms  map[store.SessionKey]*time.Timer
+}
+
+type lane struct {
+	session store.SessionKey
+	// again is whose work came while the lane ran, if any did.
+	again   *store.Sender
+	started bool
+}
+
+type sender struct {
+	id      store.Sender
+	running int
+	waiting []*lane
+}
+
+// Advance does a session's next piece of work. If again is not zero, it is called once more at that time.
+type Advance func(context.Context, store.SessionKey) (again time.Time, err error)
+
+// NewPool makes a Pool, which runs nothing until it has a limit.
+func NewPool(advance Advance, freed func(), log *slog.Logger) *Pool {
+	ctx, cancel := context.WithCancel(context.Background())
+	return &Pool{
+		advance: advance, log: log, ctx: ctx, cancel: cancel, freed: freed,
+		lanes:   map[store.SessionKey]*lane{},
+		senders: map[store.Sender]*sender{},
+		alarms:  map[store.SessionKey]*time.Timer{},
+	}
+}
+
+// SetLimit sets how many sessions may run at once.
+func (p *Pool) SetLimit(limit int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.limit = limit
+	p.dispatch()
+}
+
+// Wake has a session look for work, once more than it would have anyway.
+func (p *Pool) Wake(session store.SessionKey, from store.Sender) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if existing := p.lanes[session]; existing == nil {
+		p.enqueue(session, from)
+		p.dispatch()
+	} else if existing.started {
+		existing.again = &from
+	}
+}
+
+func (p *Pool) enqueue(session store.SessionKey, from store.Sender) {
+	s := p.senders[from]
+	if s == nil {
+		s = &sender{id: from}
+		p.senders[from] = s
+	}
+	if len(s.waiting) == 0 {
+		p.queue = append(p.queue, s)
+	}
+	p.lanes[session] = &lane{session: session}
+	s.waiting = append(s.waiting, p.lanes[session])
+}
+
+func (p *Pool) dispatch() {
+	for !p.closed && p.running < p.limit {
+		// The last quarter of the slots is kept for senders who have none, so a flood delays nobody else.
+		scarce := p.running >= p.limit-p.limit/4
+		i := slices.IndexFunc(p.queue, func(s *sender) bool { return !scarce || s.running == 0 })
+		if i < 0 {
+			return
+		}
+		s := p.queue[i]
+		next := s.waiting[0]
+		s.waiting = s.waiting[1:]
+		p.queue = slices.Delete(p.queue, i, i+1)
+		if len(s.waiting) > 0 {
+			p.queue = append(p.queue, s)
+		}
+		next.started = true
+		s.running++
+		p.running++
+		p.workers.Go(func() { p.run(next, s) })
+	}
+}
+
+func (p *Pool) run(lane *lane, s *sender) {
+	alarm, err := p.advance(p.ctx, lane.session)
+	if err != nil {
+		p.log.Error("a turn failed and will be tried again", "session", lane.session, "error", err)
+		alarm = time.Now().Add(retryAfterError)
+	}
+
+	defer p.freed()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.running--
+	s.running--
+	if s.running == 0 && len(s.waiting) == 0 {
+		delete(p.senders, s.id)
+	}
+	delete(p.lanes, lane.session)
+	if old := p.alarms[lane.session]; old != nil {
+		old.Stop()
+		delete(p.alarms, lane.session)
+	}
+	if lane.again != nil && err == nil {
+		p.enqueue(lane.session, *lane.again)
+	} else if !alarm.IsZero() && !p.closed {
+		p.alarms[lane.session] = time.AfterFunc(time.Until(alarm), func() { p.Wake(lane.session, s.id) })
+	}
+	p.dispatch()
+}
+
+// Busy counts the sessions that run, and those that wait for a slot.
+func (p *Pool) Busy() (running, waiting int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.running, len(p.lanes) - p.running
+}
+
+// Drain starts no more turns, and interrupts those that outlast grace.
+func (p *Pool) Drain(grace time.Duration) {
+	p.mu.Lock()
+	p.closed = true
+	for _, alarm := range p.alarms {
+		alarm.Stop()
+	}
+	p.mu.Unlock()
+	wait.Drain(&p.workers, grace, p.cancel)
+}

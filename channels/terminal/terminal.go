@@ -1,0 +1,136 @@
+// Package terminal is the channel of those who reach the gateway directly: `roost chat`, the
+// console and programs that call /v1. Each message opens a Line, which is a chat of its own,
+// so that a reply reaches the one who asked and nobody else.
+package terminal
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"sync"
+
+	"roost/channels"
+)
+
+// Programs is the account of all programs. No `roost chat --session` can have its name.
+const Programs channels.AccountID = "api.v1"
+
+// Terminal is a channels.Channel and a channels.Drafter.
+type Terminal struct {
+	mu    sync.Mutex
+	lines map[channels.UserID]*Line
+}
+
+// New makes a Terminal with no open line.
+func New() *Terminal { return &Terminal{lines: map[channels.UserID]*Line{}} }
+
+// Line is one message's way back to its sender.
+type Line struct {
+	Address channels.Address
+	Replies <-chan channels.Outgoing
+	// Drafts holds only the latest.
+	Drafts <-chan string
+
+	terminal *Terminal
+	replies  chan channels.Outgoing
+	drafts   chan string
+	ctx      context.Context
+	cancel   context.CancelFunc
+}
+
+// Open opens a line under an account. It lasts until ctx ends or it is closed.
+func (t *Terminal) Open(ctx context.Context, account channels.AccountID) *Line {
+	line := &Line{
+		Address:  channels.Address{Account: channels.Account{Platform: channels.Terminal, ID: account}, User: channels.UserID(rand.Text()[:12])},
+		terminal: t,
+		replies:  make(chan channels.Outgoing),
+		drafts:   make(chan string, 1),
+	}
+	line.Replies = line.replies
+	line.Drafts = line.drafts
+	line.ctx, line.cancel = context.WithCancel(ctx)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.lines[line.Address.User] = line
+	return line
+}
+
+// Close ends the line. It may be called again.
+func (l *Line) Close() {
+	l.cancel()
+	l.terminal.mu.Lock()
+	defer l.terminal.mu.Unlock()
+	delete(l.terminal.lines, l.Address.User)
+}
+
+func (t *Terminal) line(at channels.Address) *Line {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.lines[at.User]
+}
+
+// Identify implements channels.Channel.
+func (t *Terminal) Identify(context.Context) (channels.Identity, error) {
+	return channels.Identity{ID: "roost", Name: "roost"}, nil
+}
+
+// Listen has nothing to connect to: whoever opens a Line hands its message to intake.
+func (t *Terminal) Listen(ctx context.Context, _ channels.Sink) error {
+	<-ctx.Done()
+	return ctx.Err()
+}
+
+// Pace implements channels.Channel. There is no limit.
+func (t *Terminal) Pace() channels.Pace { return channels.Pace{} }
+
+// Render leaves Markdown as it is.
+func (t *Terminal) Render(markdown string) []channels.Part {
+	return []channels.Part{{Markup: markdown}}
+}
+
+// Send counts a reply as delivered even if its line has closed, since the session is where an
+// owner reads it then. A program's request leaves no session to come back to.
+func (t *Terminal) Send(ctx context.Context, out channels.Outgoing) (channels.MessageID, error) {
+	if line := t.line(out.To); line != nil {
+		select {
+		case line.replies <- out:
+			return "", nil
+		case <-ctx.Done():
+			return "", ctx.Err()
+		case <-line.ctx.Done():
+		}
+	}
+	if out.To.ID == Programs {
+		return "", channels.Refuse(errors.New("the program that asked has left"))
+	}
+	return "", nil
+}
+
+// DraftText implements channels.Drafter. Only one turn at a time writes to a line, so there is room.
+func (t *Terminal) DraftText(at channels.Address, soFar string) {
+	if line := t.line(at); line != nil {
+		line.withdrawDraft()
+		line.drafts <- soFar
+	}
+}
+
+// DraftActivity implements channels.Drafter. A program would take the activity for part of the answer.
+func (t *Terminal) DraftActivity(at channels.Address, activity string) {
+	if at.ID != Programs {
+		t.DraftText(at, activity)
+	}
+}
+
+// WithdrawDraft implements channels.Drafter.
+func (t *Terminal) WithdrawDraft(at channels.Address) {
+	if line := t.line(at); line != nil {
+		line.withdrawDraft()
+	}
+}
+
+func (l *Line) withdrawDraft() {
+	select {
+	case <-l.drafts:
+	default:
+	}
+}
