@@ -1,12 +1,29 @@
 package store
 
 import (
-	"errors"
 	"slices"
 	"time"
 
 	"roost/config"
 )
+
+var (
+	asksTable = table[Ask]{rows{name: "asks"}} // key: id
+	// questionsTable lists the asks that have an AnswerIn.
+	questionsTable = index{rows{name: "questions"}} // key: AnswerIn, id
+)
+
+func askTables() []declaration {
+	return []declaration{{
+		table:     asksTable,
+		retention: kept("an ask is dropped when its call stops waiting"),
+		erasure:   eachRow(asksTable, eraseAsk),
+	}, {
+		table:     questionsTable,
+		retention: kept("a row goes with its ask"),
+		erasure:   notErased("a row goes with its ask"),
+	}}
+}
 
 // Ask is what a parked turn wants from a person: an owner's approval of a Tool, or the answer to a question.
 type Ask struct {
@@ -21,7 +38,25 @@ type Ask struct {
 	Expires  time.Time  `json:"expires"`
 }
 
-func (tx *Tx) AddAsk(ask Ask) error { return asksTable.put(tx, idKey(ask.ID), ask) }
+func (a Ask) questionKey() key { return keyOf(a.AnswerIn).at(a.ID) }
+
+func (tx *Tx) AddAsk(ask Ask) error {
+	if ask.AnswerIn != "" {
+		if err := questionsTable.put(tx, ask.questionKey(), struct{}{}); err != nil {
+			return err
+		}
+	}
+	return asksTable.put(tx, idKey(ask.ID), ask)
+}
+
+// AsksIn is Asks for the questions that a message in one session would answer.
+func (tx *Tx) AsksIn(session SessionKey, now time.Time) ([]Ask, error) {
+	asks, err := asksTable.each(tx, questionsTable.seqs(tx, under(keyOf(session)), all))
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(asks, func(a Ask) bool { return !now.Before(a.Expires) }), nil
+}
 
 // Asks lists what can still be answered, oldest first.
 func (tx *Tx) Asks(now time.Time) ([]Ask, error) {
@@ -35,12 +70,31 @@ func (tx *Tx) Approvals(now time.Time) ([]Ask, error) {
 }
 
 // DropAsk withdraws an ask, if there is one with that id.
-func (tx *Tx) DropAsk(id Seq) error { return asksTable.delete(tx, idKey(id)) }
+func (tx *Tx) DropAsk(id Seq) error {
+	ask, found, err := asksTable.get(tx, idKey(id))
+	if err != nil || !found {
+		return err
+	}
+	if err := questionsTable.delete(tx, ask.questionKey()); err != nil {
+		return err
+	}
+	return asksTable.delete(tx, idKey(id))
+}
 
 // AnswerAsk resumes the call that waits: it goes ahead if approved, and else has text for its result.
 func (tx *Tx) AnswerAsk(ask Ask, approved bool, text string, now time.Time) error {
-	return errors.Join(tx.DropAsk(ask.ID), tx.Enqueue(Item{
+	if err := tx.DropAsk(ask.ID); err != nil {
+		return err
+	}
+	return tx.Enqueue(Item{
 		Kind: Answer, Session: ask.Session, Agent: ask.Agent, At: now,
 		From: Requester{Sender: ask.For}, Ticket: ask.ID, Approved: approved, Text: text,
-	}))
+	})
+}
+
+func eraseAsk(e *erasure, tx *Tx, _ key, ask Ask) error {
+	if !e.Is(ask.For) {
+		return nil
+	}
+	return tx.DropAsk(ask.ID)
 }

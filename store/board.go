@@ -1,12 +1,24 @@
 package store
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"time"
+
+	"roost/internal/invalid"
 )
+
+var (
+	boardTable = table[BoardTask]{rows{name: "board"}} // key: team, id
+	readyTable = table[TaskID]{rows{name: "ready"}}    // key: team, owner, rank, id
+)
+
+func boardTables() []declaration {
+	return []declaration{
+		{table: boardTable, retention: kept(goesWithTeam), erasure: notErased(goesWithTeam), shown: everyRow(boardTable.rows)},
+		{table: readyTable, retention: kept(goesWithTeam), erasure: notErased(goesWithTeam)},
+	}
+}
 
 // TaskID numbers a team's tasks from 1.
 type TaskID uint64
@@ -29,8 +41,9 @@ func TaskStatuses() []TaskStatus {
 
 // UnmarshalText refuses unknown statuses.
 func (s *TaskStatus) UnmarshalText(text []byte) error {
-	if *s = TaskStatus(text); !slices.Contains(TaskStatuses(), *s) {
-		return fmt.Errorf("%q is not a status: use pending, in_progress, completed, failed or cancelled", text)
+	*s = TaskStatus(text)
+	if !slices.Contains(TaskStatuses(), *s) {
+		return invalid.Errorf("%q is not a status: use pending, in_progress, completed, failed or cancelled", text)
 	}
 	return nil
 }
@@ -75,14 +88,21 @@ func (tx *Tx) Board(team TeamName) ([]BoardTask, error) {
 
 // SaveBoardTask stores a task, and keeps the index of pending ones.
 func (tx *Tx) SaveBoardTask(task BoardTask) error {
-	before, _, err := boardTable.get(tx, task.key())
-	if before.Status == Pending {
-		err = errors.Join(err, readyTable.delete(tx, before.readyKey()))
+	stored, _, err := boardTable.get(tx, task.key())
+	if err != nil {
+		return err
+	}
+	if stored.Status == Pending {
+		if err := readyTable.delete(tx, stored.readyKey()); err != nil {
+			return err
+		}
 	}
 	if task.Status == Pending {
-		err = errors.Join(err, readyTable.put(tx, task.readyKey(), task.ID))
+		if err := readyTable.put(tx, task.readyKey(), task.ID); err != nil {
+			return err
+		}
 	}
-	return errors.Join(err, boardTable.put(tx, task.key(), task))
+	return boardTable.put(tx, task.key(), task)
 }
 
 // ReadyTasks lists up to limit pending tasks of an owner, or of nobody, in the order to take them up.

@@ -1,11 +1,36 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"roost/channels"
 )
+
+var (
+	chatterTable = table[[]Remark]{rows{name: "chatter"}}        // key: chat, thread
+	movesTable   = table[channels.ChatID]{rows{name: "moves"}}   // key: account, new chat
+	movedToTable = table[channels.ChatID]{rows{name: "movedTo"}} // key: account, first chat
+)
+
+func groupTables() []declaration {
+	return []declaration{{
+		table: chatterTable,
+		retention: deleteIf(chatterTable, func(p *pruning, _ key, remarks []Remark) bool {
+			return p.expired(remarks[len(remarks)-1].At, p.keep.Receipts)
+		}),
+		erasure: eachRow(chatterTable, eraseChatter),
+	}, {
+		table:     movesTable,
+		retention: kept("a group is known by its first id for as long as it exists"),
+		erasure:   notErased("it names only groups"),
+	}, {
+		table:     movedToTable,
+		retention: kept("it is the inverse of the table of moves"),
+		erasure:   notErased("it names only groups"),
+	}}
+}
 
 // MaxRemarks is how much of a group's talk an agent is shown when it is called.
 const MaxRemarks = 20
@@ -60,9 +85,22 @@ func (tx *Tx) EditRemark(at channels.Address, receipt Seq, text string) (bool, e
 // ClearChatter drops the remarks kept at an address.
 func (tx *Tx) ClearChatter(at channels.Address) error { return chatterTable.delete(tx, chatterKey(at)) }
 
+func eraseChatter(e *erasure, tx *Tx, k key, remarks []Remark) error {
+	if !e.dropRemarks(tx, &remarks) {
+		return nil
+	}
+	if len(remarks) == 0 {
+		return chatterTable.delete(tx, k)
+	}
+	return chatterTable.put(tx, k, remarks)
+}
+
 // MoveChat records that a group has a new id. It goes on being known by its first.
 func (tx *Tx) MoveChat(account channels.Account, from, to channels.ChatID) error {
-	return movesTable.put(tx, keyOf(account.String(), string(to)), from)
+	if err := movesTable.put(tx, keyOf(account.String(), string(to)), from); err != nil {
+		return err
+	}
+	return movedToTable.put(tx, keyOf(account.String(), string(from)), to)
 }
 
 // FirstChatID is the id that a group had before it moved, or else the one that it has.
@@ -76,11 +114,6 @@ func (tx *Tx) FirstChatID(at channels.Address) (channels.ChatID, error) {
 
 // LatestChatID is the inverse of FirstChatID.
 func (tx *Tx) LatestChatID(at channels.Address) channels.ChatID {
-	prefix := keyOf(at.Account.String())
-	for k, data := range movesTable.scan(tx, under(prefix)) {
-		if first, _ := movesTable.decode(tx, data); first == at.Chat {
-			return channels.ChatID(k[len(prefix) : len(k)-1])
-		}
-	}
-	return at.Chat
+	latest, _, _ := movedToTable.get(tx, keyOf(at.Account.String(), string(at.Chat))) // a failure poisons tx
+	return cmp.Or(latest, at.Chat)
 }

@@ -1,12 +1,22 @@
 package store
 
 import (
-	"errors"
 	"time"
 
 	"roost/channels"
 	"roost/config"
 )
+
+var inboxTable = table[Item]{rows{name: "inbox", counted: true}} // key: session, id
+
+func inboxTables() []declaration {
+	return []declaration{{
+		table:     inboxTable,
+		retention: kept("an item is deleted when its turn ends"),
+		erasure:   eachRow(inboxTable, eraseFromItem),
+		shown:     everyRow(inboxTable.rows),
+	}}
+}
 
 // ItemKind says what an inbox item asks of its session.
 type ItemKind string
@@ -88,11 +98,13 @@ type Joining struct {
 func (i Item) key() key { return keyOf(i.Session).at(i.ID) }
 
 // Enqueue puts an item in its session's inbox and wakes the session. It assigns a missing ID.
-func (tx *Tx) Enqueue(item Item) (err error) {
+func (tx *Tx) Enqueue(item Item) error {
 	if item.ID == 0 {
-		if item.ID, err = tx.NextSeq(); err != nil {
+		id, err := tx.NextSeq()
+		if err != nil {
 			return err
 		}
+		item.ID = id
 	}
 	tx.wake(item)
 	return inboxTable.put(tx, item.key(), item)
@@ -159,9 +171,21 @@ func (tx *Tx) UpdateItem(item Item) error { return inboxTable.put(tx, item.key()
 // OpenItems lists all that is in an inbox, and the tasks that wait to be put in one.
 func (tx *Tx) OpenItems() ([]Item, error) {
 	items, err := inboxTable.list(tx, under(nil), all, nil)
-	errands, unread := errandsTable.list(tx, under(nil), all, func(e Errand) bool { return !e.Running })
-	for _, errand := range errands {
-		items = append(items, errand.Item)
+	if err != nil {
+		return nil, err
 	}
-	return items, errors.Join(err, unread)
+	for _, errand := range errandsTable.records(tx, under(nil)) {
+		if !errand.Running {
+			items = append(items, errand.Item)
+		}
+	}
+	return items, tx.err
+}
+
+// eraseFromItem takes the person's remarks out of someone else's item. Their own items were stopped before Erase.
+func eraseFromItem(e *erasure, tx *Tx, k key, item Item) error {
+	if !e.dropRemarks(tx, &item.Context, &item.Events) {
+		return nil
+	}
+	return inboxTable.put(tx, k, item)
 }

@@ -2,6 +2,17 @@ package store
 
 import "time"
 
+var incidentsTable = table[Incident]{rows{name: "incidents"}} // key: subject
+
+func incidentTables() []declaration {
+	return []declaration{{
+		table: incidentsTable,
+		// Trouble that outlasts its record is reported afresh.
+		retention: deleteIf(incidentsTable, func(p *pruning, _ key, i Incident) bool { return p.expired(i.Since, p.keep.SetAside) }),
+		erasure:   deleteIf(incidentsTable, func(e *erasure, subject key, _ Incident) bool { return e.namedIn(subject) }),
+	}}
+}
+
 // Incident is trouble that the owners have been told of, and that has not passed.
 type Incident struct {
 	Subject string    `json:"subject"`

@@ -8,16 +8,29 @@ import (
 	"sort"
 )
 
-// shelf is a set of texts with an inverted index of its own, so that a search
-// is not touched by the shelves that it does not name.
-type shelf string
+var (
+	corporaTable  = table[corpusSize]{rows{name: "shelves"}} // key: corpus
+	postingsTable = table[block]{rows{name: "postings"}}     // key: corpus, term, bound
+)
 
-func shelfOf(parts ...string) shelf { return shelf(keyOf(parts...)) }
+func indexTables() []declaration {
+	const withText = "a row goes with the last memory or passage that it indexes"
+	return []declaration{
+		{table: corporaTable, retention: kept(withText), erasure: notErased(withText)},
+		{table: postingsTable, retention: kept(withText), erasure: notErased(withText)},
+	}
+}
 
-func (s shelf) key(parts ...term) key { return append(key(s), keyOf(parts...)...) }
+// corpus is a set of texts with an inverted index of its own, so that a search
+// is not touched by the corpora that it does not name.
+type corpus string
 
-// shelfSize is what ranking needs to know of a shelf as a whole.
-type shelfSize struct {
+func corpusOf(parts ...string) corpus { return corpus(keyOf(parts...)) }
+
+func (c corpus) key(parts ...term) key { return append(key(c), keyOf(parts...)...) }
+
+// corpusSize is what ranking needs to know of a corpus as a whole.
+type corpusSize struct {
 	Texts int `json:"texts"`
 	Terms int `json:"terms"`
 }
@@ -71,16 +84,17 @@ type entry struct {
 	text string
 }
 
-// shelve indexes entries. Their ids ascend, and are above all that the shelf has.
-func (tx *Tx) shelve(s shelf, entries ...entry) error {
-	return tx.reindex(s, entries, +1, func(prefix key, postings []posting) error {
+// indexTexts indexes entries. Their ids ascend, and are above all that the corpus has.
+func (tx *Tx) indexTexts(c corpus, entries ...entry) error {
+	return tx.reindex(c, entries, +1, func(prefix key, postings []posting) error {
 		stored, _, err := postingsTable.get(tx, prefix.at(Latest))
 		if err != nil {
 			return err
 		}
 		open := slices.Clone(stored)
 		for _, p := range postings {
-			if open = binary.LittleEndian.AppendUint64(open, uint64(p)); len(open) == blockBytes {
+			open = binary.LittleEndian.AppendUint64(open, uint64(p))
+			if len(open) == blockBytes {
 				if err := tx.putBlock(prefix.at(p.id()), open); err != nil {
 					return err
 				}
@@ -91,9 +105,9 @@ func (tx *Tx) shelve(s shelf, entries ...entry) error {
 	})
 }
 
-// unshelve undoes shelve.
-func (tx *Tx) unshelve(s shelf, entries ...entry) error {
-	return tx.reindex(s, entries, -1, func(prefix key, postings []posting) error {
+// unindexTexts undoes indexTexts.
+func (tx *Tx) unindexTexts(c corpus, entries ...entry) error {
+	return tx.reindex(c, entries, -1, func(prefix key, postings []posting) error {
 		for _, p := range postings {
 			if err := tx.dropPosting(prefix, p.id()); err != nil {
 				return err
@@ -104,25 +118,30 @@ func (tx *Tx) unshelve(s shelf, entries ...entry) error {
 }
 
 func (tx *Tx) dropPosting(prefix key, id Seq) error {
-	for k, data := range postingsTable.scan(tx, startingAt(prefix, prefix.at(id))) {
-		b := block(data)
-		if i := sort.Search(b.len(), func(i int) bool { return b.at(i).id() >= id }); i < b.len() && b.at(i).id() == id {
+	// The first block whose bound is at least the id is the one that would hold it.
+	for _, k := range postingsTable.keys(tx, startingAt(prefix, prefix.at(id)), 1) {
+		b, _, err := postingsTable.get(tx, k)
+		if err != nil {
+			return err
+		}
+		i := sort.Search(b.len(), func(i int) bool { return b.at(i).id() >= id })
+		if i < b.len() && b.at(i).id() == id {
 			return tx.putBlock(k, slices.Concat(b[:i*postingBytes], b[(i+1)*postingBytes:]))
 		}
-		break
 	}
-	return nil
+	return tx.err
 }
 
 // reindex applies change to each term of the entries, and counts them in or out by sign.
-func (tx *Tx) reindex(s shelf, entries []entry, sign int, change func(prefix key, postings []posting) error) error {
-	size, _, err := shelvesTable.get(tx, s.key())
+func (tx *Tx) reindex(c corpus, entries []entry, sign int, change func(prefix key, postings []posting) error) error {
+	size, _, err := corporaTable.get(tx, c.key())
 	if err != nil {
 		return err
 	}
 	postings := map[term][]posting{}
 	for _, e := range entries {
-		found, counts := textTerms(e.text), map[term]int{}
+		found := textTerms(e.text)
+		counts := map[term]int{}
 		for _, t := range found {
 			counts[t]++
 		}
@@ -134,12 +153,12 @@ func (tx *Tx) reindex(s shelf, entries []entry, sign int, change func(prefix key
 	}
 	// Pages split only at the commit. Until then, keys that come out of order take quadratic time.
 	for _, t := range slices.Sorted(maps.Keys(postings)) {
-		if err := change(s.key(t), postings[t]); err != nil {
+		if err := change(c.key(t), postings[t]); err != nil {
 			return err
 		}
 	}
 	if size.Texts == 0 {
-		return shelvesTable.delete(tx, s.key())
+		return corporaTable.delete(tx, c.key())
 	}
-	return shelvesTable.put(tx, s.key(), size)
+	return corporaTable.put(tx, c.key(), size)
 }

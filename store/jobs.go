@@ -1,16 +1,31 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/binary"
-	"errors"
 	"slices"
 	"time"
 
 	"roost/channels"
 	"roost/config"
 )
+
+var (
+	jobsTable     = table[ScheduledJob]{rows{name: "jobs"}} // key: job
+	jobIndexTable = index{rows{name: "jobindex"}}           // key: JobShelf, two times if that is dueJobs, job
+)
+
+func jobTables() []declaration {
+	return []declaration{{
+		table:     jobsTable,
+		retention: kept("the scheduler deletes a job when it expires"),
+		erasure:   notErased("a job's runs must be stopped first, so the caller of Erase removes the person's jobs"),
+		shown:     everyRow(jobsTable.rows),
+	}, {
+		table:     jobIndexTable,
+		retention: kept("a row goes with its job"),
+		erasure:   notErased("a row goes with its job"),
+	}}
+}
 
 // JobSource is the way in which a job was made.
 type JobSource string
@@ -73,7 +88,7 @@ type JobShelf string
 const (
 	AllJobs    JobShelf = ""
 	JobsInFile JobShelf = "file"
-	timeShelf  JobShelf = "due"
+	dueJobs    JobShelf = "due"
 )
 
 // JobsBy holds a creator's jobs.
@@ -91,8 +106,8 @@ func (j *ScheduledJob) indexKeys() []key {
 		keys = append(keys, keyOf(JobsIn(j.To)))
 	}
 	if alarm := cmp.Or(j.Next, j.Expires); !alarm.IsZero() && j.Paused == "" {
-		// Served files jobs that were claimed together side by side, and not on a page each among the others due then.
-		keys = append(keys, keyOf(timeShelf).at(Seq(alarm.UnixMilli())).at(Seq(j.Served.UnixMilli())))
+		// With the last due time in the key, jobs that were claimed together get neighbouring keys, so their commit writes few pages.
+		keys = append(keys, keyOf(dueJobs).at(Seq(alarm.UnixMilli())).at(Seq(j.Served.UnixMilli())))
 	}
 	for i := range keys {
 		keys[i] = append(keys[i], j.ID...)
@@ -100,68 +115,70 @@ func (j *ScheduledJob) indexKeys() []key {
 	return keys
 }
 
-func (tx *Tx) refile(job *ScheduledJob, keys []key) error {
-	stored, err := tx.Job(job.ID)
+// reindexJob replaces the index keys of a stored job. It writes only those that differ.
+func (tx *Tx) reindexJob(id config.JobID, keys []key) error {
+	stored, err := tx.Job(id)
 	if err != nil {
 		return err
 	}
-	var filed []key
+	var old []key
 	if stored != nil {
-		filed = stored.indexKeys()
+		old = stored.indexKeys()
 	}
-	among := func(keys []key, k key) bool {
-		return slices.ContainsFunc(keys, func(other key) bool { return bytes.Equal(k, other) })
-	}
-	for _, k := range filed {
-		if !among(keys, k) {
-			err = errors.Join(err, jobIndexTable.delete(tx, k))
+	for _, k := range old {
+		if !slices.ContainsFunc(keys, k.equal) {
+			if err := jobIndexTable.delete(tx, k); err != nil {
+				return err
+			}
 		}
 	}
 	for _, k := range keys {
-		if !among(filed, k) {
-			err = errors.Join(err, jobIndexTable.put(tx, k, struct{}{}))
+		if !slices.ContainsFunc(old, k.equal) {
+			if err := jobIndexTable.put(tx, k, struct{}{}); err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 // Job reads a job, or returns nil.
 func (tx *Tx) Job(id config.JobID) (*ScheduledJob, error) {
-	job, found, err := busyJobsTable.get(tx, key(id))
-	if !found {
-		job, found, err = jobsTable.get(tx, key(id))
-	}
-	if !found || err != nil {
+	job, found, err := jobsTable.get(tx, key(id))
+	if err != nil || !found {
 		return nil, err
 	}
 	return &job, nil
 }
 
-// PutJob stores a job that is new, or was read in this transaction.
-//
-// While it has open runs, its record is kept in a small table of its own. A thousand
-// claims then write a few pages there, and not one page each among all the jobs.
+// PutJob stores a job.
 func (tx *Tx) PutJob(job *ScheduledJob) error {
-	err := tx.refile(job, job.indexKeys())
-	if len(job.Open) > 0 {
-		return errors.Join(err, busyJobsTable.put(tx, key(job.ID), *job))
+	if err := tx.reindexJob(job.ID, job.indexKeys()); err != nil {
+		return err
 	}
-	return errors.Join(err, busyJobsTable.delete(tx, key(job.ID)), jobsTable.put(tx, key(job.ID), *job))
+	return jobsTable.put(tx, key(job.ID), *job)
 }
 
 // DeleteJob erases a job, its log and its finished runs.
 func (tx *Tx) DeleteJob(job *ScheduledJob) error {
-	return errors.Join(tx.trimLog(job, Latest), tx.refile(job, nil), busyJobsTable.delete(tx, key(job.ID)), jobsTable.delete(tx, key(job.ID)))
+	if err := tx.trimLog(job, Latest); err != nil {
+		return err
+	}
+	if err := tx.reindexJob(job.ID, nil); err != nil {
+		return err
+	}
+	return jobsTable.delete(tx, key(job.ID))
 }
 
 // Jobs lists up to limit of the jobs on a shelf that keep accepts. A nil keep accepts all.
 func (tx *Tx) Jobs(shelf JobShelf, limit int, keep func(*ScheduledJob) bool) (jobs []*ScheduledJob, err error) {
 	prefix := keyOf(shelf)
-	rows := jobIndexTable.scan(tx, under(prefix))
+	ids := jobIndexTable.scan(tx, under(prefix))
 	if shelf == AllJobs {
-		prefix, rows = nil, jobsTable.scan(tx, under(nil))
+		prefix = nil
+		ids = jobsTable.scan(tx, under(nil))
 	}
-	for k := range rows {
+	for k := range ids {
 		if len(jobs) == limit {
 			break
 		}
@@ -173,7 +190,7 @@ func (tx *Tx) Jobs(shelf JobShelf, limit int, keep func(*ScheduledJob) bool) (jo
 			jobs = append(jobs, job)
 		}
 	}
-	return jobs, nil
+	return jobs, tx.err
 }
 
 // Alarm is the time at which a job is due, or expires.
@@ -184,10 +201,10 @@ type Alarm struct {
 
 // Alarms lists the earliest alarms: up to limit of those no later than until, and else the one that comes next.
 func (tx *Tx) Alarms(until time.Time, limit int) (alarms []Alarm) {
-	prefix := keyOf(timeShelf)
+	prefix := keyOf(dueJobs)
 	for k := range jobIndexTable.scan(tx, under(prefix)) {
-		k = k[len(prefix):]
-		alarm := Alarm{time.UnixMilli(int64(binary.BigEndian.Uint64(k))), config.JobID(k[16:])}
+		due, id := k[:len(prefix)+seqBytes].seq(), k[len(prefix)+2*seqBytes:]
+		alarm := Alarm{At: time.UnixMilli(int64(due)), Job: config.JobID(id)}
 		if len(alarms) == limit || len(alarms) > 0 && alarm.At.After(until) {
 			break
 		}

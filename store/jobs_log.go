@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,16 @@ import (
 
 	"roost/config"
 )
+
+var jobLogTable = table[LogEntry]{rows{name: "joblog"}} // key: job, position
+
+func jobLogTables() []declaration {
+	return []declaration{{
+		table:     jobLogTable,
+		retention: eachRow(jobLogTable, pruneLogEntry),
+		erasure:   notErased("a log goes with its job"),
+	}}
+}
 
 // logLength is how many entries of a job's log are kept.
 const logLength = 200
@@ -78,16 +87,18 @@ const Silence = "NO_REPLY"
 func IsSilence(answer string) bool { return strings.Trim(answer, " \t\r\n*`\".") == Silence }
 
 // QueueRun queues a run, in a fresh session if the item has none. The caller stores the job.
-func (tx *Tx) QueueRun(job *ScheduledJob, item Item) (entry LogEntry, err error) {
-	if item.ID, err = tx.NextSeq(); err != nil {
-		return entry, err
+func (tx *Tx) QueueRun(job *ScheduledJob, item Item) (LogEntry, error) {
+	id, err := tx.NextSeq()
+	if err != nil {
+		return LogEntry{}, err
 	}
+	item.ID = id
 	if item.Session == "" {
 		item.Session = freshSession(item.Agent, item.Origin.Job, item.ID)
 	}
 	job.Logged++
-	entry = LogEntry{Position: job.Logged, Firing: *item.Firing, Run: item.ID}
-	job.Open = append(job.Open, OpenRun{entry, item.Session})
+	entry := LogEntry{Position: job.Logged, Firing: *item.Firing, Run: item.ID}
+	job.Open = append(job.Open, OpenRun{LogEntry: entry, Session: item.Session})
 	return entry, tx.Enqueue(item)
 }
 
@@ -100,21 +111,29 @@ func (tx *Tx) WithdrawRun(job *ScheduledJob, item Item) error {
 // CloseRun logs a run that has ended, and erases the oldest entries with their runs
 // and transcripts. The caller stores the job.
 func (tx *Tx) CloseRun(job *ScheduledJob, run Seq) error {
-	err := tx.trimLog(job, max(job.Logged, logLength)-logLength+1)
-	if i := slices.IndexFunc(job.Open, func(r OpenRun) bool { return r.Run == run }); i >= 0 {
-		entry := job.Open[i].LogEntry
-		job.Open = slices.Delete(job.Open, i, i+1)
-		err = errors.Join(err, jobLogTable.put(tx, keyOf(job.ID).at(entry.Position), entry))
+	if err := tx.trimLog(job, max(job.Logged, logLength)-logLength+1); err != nil {
+		return err
 	}
-	return err
+	i := slices.IndexFunc(job.Open, func(r OpenRun) bool { return r.Run == run })
+	if i < 0 {
+		return nil
+	}
+	entry := job.Open[i].LogEntry
+	job.Open = slices.Delete(job.Open, i, i+1)
+	return jobLogTable.put(tx, keyOf(job.ID).at(entry.Position), entry)
 }
 
 // Log adds to a job's log. Skips in a row share an entry. The caller stores the job.
 func (tx *Tx) Log(job *ScheduledJob, entry LogEntry) error {
 	if entry.Outcome == Skipped {
-		last, _, err := jobLogTable.get(tx, keyOf(job.ID).at(job.Logged))
-		if last.Outcome == Skipped || err != nil {
-			return errors.Join(err, jobLogTable.edit(tx, keyOf(job.ID).at(job.Logged), func(e *LogEntry) { e.More++ }))
+		k := keyOf(job.ID).at(job.Logged)
+		last, _, err := jobLogTable.get(tx, k)
+		if err != nil {
+			return err
+		}
+		if last.Outcome == Skipped {
+			last.More++
+			return jobLogTable.put(tx, k, last)
 		}
 	}
 	job.Logged++
@@ -125,31 +144,58 @@ func (tx *Tx) Log(job *ScheduledJob, entry LogEntry) error {
 // JobLog lists the latest entries of a job's log, newest first.
 func (tx *Tx) JobLog(job *ScheduledJob, limit int) ([]LogEntry, error) {
 	entries, err := jobLogTable.list(tx, before(keyOf(job.ID), Latest), limit, nil)
+	if err != nil {
+		return nil, err
+	}
 	for _, open := range job.Open {
 		entries = append(entries, open.LogEntry)
 	}
 	slices.SortFunc(entries, func(a, b LogEntry) int { return cmp.Compare(b.Position, a.Position) })
-	return atMost(entries, limit), err
+	return atMost(entries, limit), nil
 }
 
+// trimLog deletes the entries below a position, with their runs.
 func (tx *Tx) trimLog(job *ScheduledJob, below Seq) error {
 	old, err := jobLogTable.list(tx, before(keyOf(job.ID), below), all, nil)
-	for _, entry := range old {
-		err = errors.Join(err, tx.eraseRun(entry.Run), jobLogTable.delete(tx, keyOf(job.ID).at(entry.Position)))
-	}
-	return err
-}
-
-func (tx *Tx) eraseRun(id Seq) error {
-	root, found, err := tx.Run(id)
-	if !found || err != nil {
+	if err != nil {
 		return err
 	}
-	children, err := tx.Tree(id)
-	for _, run := range append(children, root) {
-		if root.HasOwnSession() { // a lasting session may yet follow its tasks up
-			err = errors.Join(err, tx.DeleteSession(run.Session))
+	for _, entry := range old {
+		if err := tx.deleteJobRun(entry.Run); err != nil {
+			return err
+		}
+		if err := jobLogTable.delete(tx, keyOf(job.ID).at(entry.Position)); err != nil {
+			return err
 		}
 	}
-	return errors.Join(err, tx.deleteTree(id))
+	return nil
+}
+
+func (tx *Tx) deleteJobRun(id Seq) error {
+	runs, err := tx.WholeTree(id)
+	if err != nil || len(runs) == 0 {
+		return err
+	}
+	if runs[0].HasOwnSession() { // a lasting session may yet follow its tasks up
+		for _, run := range runs {
+			if err := tx.DeleteSession(run.Session); err != nil {
+				return err
+			}
+		}
+	}
+	return tx.deleteTree(id)
+}
+
+func pruneLogEntry(p *pruning, tx *Tx, k key, entry LogEntry) error {
+	if !p.expired(entry.Due, p.keep.Runs) || runsTable.has(tx, idKey(entry.Run)) {
+		return nil
+	}
+	open, err := p.openWork(tx)
+	if err != nil {
+		return err
+	}
+	if entry.Run != 0 && open.ids[entry.Run] {
+		return nil
+	}
+	return jobLogTable.delete(tx, k)
 }

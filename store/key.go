@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"encoding/binary"
 	"strings"
 
@@ -30,6 +31,8 @@ func keyOf[S ~string](parts ...S) key {
 func (k key) at(n Seq) key { return binary.BigEndian.AppendUint64(k[:len(k):len(k)], uint64(n)) }
 
 func idKey(n Seq) key { return key(nil).at(n) }
+
+func (k key) equal(other key) bool { return bytes.Equal(k, other) }
 
 // seq is the number that a key ends with.
 func (k key) seq() Seq { return Seq(binary.BigEndian.Uint64(k[len(k)-seqBytes:])) }

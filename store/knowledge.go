@@ -1,12 +1,25 @@
 package store
 
 import (
-	"errors"
 	"path"
 	"strings"
 
 	"roost/config"
 )
+
+var (
+	documentsTable = table[indexedDocument]{rows{name: "documents"}}         // key: agent, name
+	passagesTable  = table[Passage]{rows{name: "passages", ascending: true}} // key: id
+)
+
+func knowledgeTables() []declaration {
+	retention := kept("a document is dropped when its file is gone")
+	erasure := notErased("it mirrors files that the operator put there")
+	return []declaration{
+		{table: documentsTable, retention: retention, erasure: erasure},
+		{table: passagesTable, retention: retention, erasure: erasure},
+	}
+}
 
 // Document is a file of an agent's knowledge, as it was when it was indexed.
 type Document struct {
@@ -34,36 +47,44 @@ type indexedDocument struct {
 	Passages []Seq `json:"passages,omitempty"`
 }
 
-func knowledgeShelf(agent config.AgentID) shelf { return shelfOf("knowledge", string(agent)) }
+func knowledgeCorpus(agent config.AgentID) corpus { return corpusOf("knowledge", string(agent)) }
 
 // Documents lists an agent's documents by name.
 func (tx *Tx) Documents(agent config.AgentID) (map[string]Document, error) {
-	indexed, err := documentsTable.list(tx, under(keyOf(agent)), all, nil)
-	documents := make(map[string]Document, len(indexed))
-	for _, d := range indexed {
-		documents[d.Name] = d.Document
+	documents := map[string]Document{}
+	for _, indexed := range documentsTable.records(tx, under(keyOf(agent))) {
+		documents[indexed.Name] = indexed.Document
 	}
-	return documents, err
+	return documents, tx.err
 }
 
 // PutDocument replaces a document and its passages, unless that very version is there.
 func (tx *Tx) PutDocument(agent config.AgentID, document Document, passages []Passage) error {
 	k := keyOf(string(agent), document.Name)
-	if old, _, err := documentsTable.get(tx, k); err != nil || old.Document == document {
+	stored, _, err := documentsTable.get(tx, k)
+	if err != nil || stored.Document == document {
 		return err
 	}
 	if err := tx.DropDocument(agent, document.Name); err != nil {
 		return err
 	}
-	indexed, entries := indexedDocument{Document: document}, make([]entry, len(passages))
+	indexed := indexedDocument{Document: document}
+	entries := make([]entry, len(passages))
 	for i, passage := range passages {
 		id, err := tx.NextSeq()
-		if err := errors.Join(err, passagesTable.put(tx, idKey(id), passage)); err != nil {
+		if err != nil {
 			return err
 		}
-		indexed.Passages, entries[i] = append(indexed.Passages, id), passage.entry(id)
+		if err := passagesTable.put(tx, idKey(id), passage); err != nil {
+			return err
+		}
+		indexed.Passages = append(indexed.Passages, id)
+		entries[i] = passage.entry(id)
 	}
-	return errors.Join(documentsTable.put(tx, k, indexed), tx.shelve(knowledgeShelf(agent), entries...))
+	if err := documentsTable.put(tx, k, indexed); err != nil {
+		return err
+	}
+	return tx.indexTexts(knowledgeCorpus(agent), entries...)
 }
 
 // DropDocument erases a document and its passages, if there is one of that name.
@@ -76,17 +97,23 @@ func (tx *Tx) DropDocument(agent config.AgentID, name string) error {
 	entries := make([]entry, len(indexed.Passages))
 	for i, id := range indexed.Passages {
 		passage, _, err := passagesTable.get(tx, idKey(id))
-		if err := errors.Join(err, passagesTable.delete(tx, idKey(id))); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := passagesTable.delete(tx, idKey(id)); err != nil {
 			return err
 		}
 		entries[i] = passage.entry(id)
 	}
-	return errors.Join(documentsTable.delete(tx, k), tx.unshelve(knowledgeShelf(agent), entries...))
+	if err := documentsTable.delete(tx, k); err != nil {
+		return err
+	}
+	return tx.unindexTexts(knowledgeCorpus(agent), entries...)
 }
 
 // SearchKnowledge lists up to limit of an agent's passages that match a query, best first.
 func (tx *Tx) SearchKnowledge(agent config.AgentID, query string, limit int) ([]Passage, error) {
-	ids, err := tx.rank([]shelf{knowledgeShelf(agent)}, query, limit)
+	ids, err := tx.rank([]corpus{knowledgeCorpus(agent)}, query, limit)
 	if err != nil {
 		return nil, err
 	}

@@ -2,10 +2,27 @@ package store
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"time"
 )
+
+var (
+	mailTable    = table[Mail]{rows{name: "mail"}}    // key: team, receiver, "wakes" or "waits", id
+	teamLogTable = table[Mail]{rows{name: "teamLog"}} // key: team, id
+)
+
+func mailTables() []declaration {
+	return []declaration{{
+		table:     mailTable,
+		retention: kept("mail is deleted when it is read, or with its team"),
+		erasure:   notErased(goesWithTeam),
+		shown:     everyRow(mailTable.rows),
+	}, {
+		table:     teamLogTable,
+		retention: deleteIf(teamLogTable, func(p *pruning, _ key, m Mail) bool { return p.expired(m.At, p.keep.Runs) }),
+		erasure:   notErased(goesWithTeam),
+	}}
+}
 
 // MailKind is what a letter is about.
 type MailKind string
@@ -33,7 +50,7 @@ type Mail struct {
 	At   time.Time  `json:"at"`
 }
 
-// mailKey files the mail that wakes apart from the rest, so that finding some reads no letter.
+// mailKey keeps the mail that wakes its receiver apart from the rest, so that HasMail decodes nothing.
 func mailKey(team TeamName, to MemberName, wakes bool) key {
 	if wakes {
 		return keyOf(string(team), string(to), "wakes")
@@ -42,14 +59,18 @@ func mailKey(team TeamName, to MemberName, wakes bool) key {
 }
 
 // SendMail logs a letter and, if it has a receiver, leaves it for them.
-func (tx *Tx) SendMail(mail Mail) (_ Mail, err error) {
-	if mail.ID, err = tx.NextSeq(); err != nil {
-		return mail, err
+func (tx *Tx) SendMail(mail Mail) (Mail, error) {
+	id, err := tx.NextSeq()
+	if err != nil {
+		return Mail{}, err
 	}
+	mail.ID = id
 	if mail.To != "" {
-		err = mailTable.put(tx, mailKey(mail.Team, mail.To, mail.Kind != Notice).at(mail.ID), mail)
+		if err := mailTable.put(tx, mailKey(mail.Team, mail.To, mail.Kind != Notice).at(id), mail); err != nil {
+			return Mail{}, err
+		}
 	}
-	return mail, errors.Join(err, teamLogTable.put(tx, keyOf(mail.Team).at(mail.ID), mail))
+	return mail, teamLogTable.put(tx, keyOf(mail.Team).at(id), mail)
 }
 
 // HasMail reports whether a member has unread mail, and whether any of it should wake them.
@@ -73,7 +94,10 @@ func (tx *Tx) PeekMail(team TeamName, to MemberName) ([]Mail, error) {
 // TakeMail is PeekMail for the one time that mail is read.
 func (tx *Tx) TakeMail(team TeamName, to MemberName) ([]Mail, error) {
 	mail, err := tx.PeekMail(team, to)
-	return mail, errors.Join(err, mailTable.deleteRange(tx, under(keyOf(string(team), string(to)))))
+	if err != nil {
+		return nil, err
+	}
+	return mail, mailTable.deleteRange(tx, under(keyOf(string(team), string(to))))
 }
 
 // TeamLog lists up to limit of a team's latest letters and events after an id, oldest first.

@@ -1,33 +1,40 @@
 package store
 
-import (
-	"bytes"
-	"errors"
+import "roost/channels"
 
-	"roost/channels"
-)
+var marksTable = table[string]{rows{name: "marks"}} // key: account, name
+
+func markTables() []declaration {
+	return []declaration{{
+		table:     marksTable,
+		retention: kept("an adapter deletes the notes that it no longer needs"),
+		erasure:   notErased("a note is a position in a platform's events, and without it old messages would be read again"),
+	}}
+}
 
 // Marks returns an adapter's notes.
 func (tx *Tx) Marks(account channels.Account) (channels.Marks, error) {
-	marks, prefix := channels.Marks{}, keyOf(account.String())
-	for k, data := range marksTable.scan(tx, under(prefix)) {
-		value, err := marksTable.decode(tx, data)
-		if err != nil {
-			return nil, err
-		}
-		marks[string(bytes.TrimPrefix(k, prefix))] = value
+	marks := channels.Marks{}
+	prefix := keyOf(account.String())
+	for k, value := range marksTable.records(tx, under(prefix)) {
+		marks[string(k[len(prefix):])] = value
 	}
-	return marks, nil
+	return marks, tx.err
 }
 
 // SetMarks stores an adapter's notes, and deletes those that are empty.
-func (tx *Tx) SetMarks(account channels.Account, marks channels.Marks) (err error) {
+func (tx *Tx) SetMarks(account channels.Account, marks channels.Marks) error {
 	for name, value := range marks {
-		if k := append(keyOf(account.String()), name...); value == "" {
-			err = errors.Join(err, marksTable.delete(tx, k))
+		k := append(keyOf(account.String()), name...)
+		var err error
+		if value == "" {
+			err = marksTable.delete(tx, k)
 		} else {
-			err = errors.Join(err, marksTable.put(tx, k, value))
+			err = marksTable.put(tx, k, value)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }

@@ -2,16 +2,34 @@ package store
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"roost/config"
+	"roost/internal/invalid"
 )
+
+var (
+	memoriesTable        = table[Memory]{rows{name: "memories", ascending: true}} // key: id
+	memoriesByScopeTable = index{rows{name: "scoped"}}                            // key: corpus, id
+	digestsTable         = table[Seq]{rows{name: "digests"}}                      // key: corpus, digest of the text
+)
+
+func memoryTables() []declaration {
+	const withMemory = "a row goes with its memory"
+	return []declaration{
+		{
+			table:     memoriesTable,
+			retention: kept("a memory stays until someone has it forgotten"),
+			erasure:   eachRow(memoriesTable, eraseMemory),
+			shown:     everyRow(memoriesTable.rows),
+		},
+		{table: memoriesByScopeTable, retention: kept(withMemory), erasure: notErased(withMemory)},
+		{table: digestsTable, retention: kept(withMemory), erasure: notErased(withMemory)},
+	}
+}
 
 // Memory is something that an agent was asked to keep, for one scope.
 type Memory struct {
@@ -28,11 +46,11 @@ func (m Memory) Check() error {
 	const longest = 2000
 	switch length := utf8.RuneCountInString(strings.TrimSpace(m.Text)); {
 	case m.Agent == "" || m.Scope == "":
-		return errors.New("a memory needs an agent and a scope")
+		return invalid.Errorf("a memory needs an agent and a scope")
 	case length == 0:
-		return errors.New("there is no text to save")
+		return invalid.Errorf("there is no text to save")
 	case length > longest:
-		return fmt.Errorf("the text has %d characters and a memory holds at most %d: shorten it, or save it in parts", length, longest)
+		return invalid.Errorf("the text has %d characters and a memory holds at most %d: shorten it, or save it in parts", length, longest)
 	default:
 		return nil
 	}
@@ -41,17 +59,17 @@ func (m Memory) Check() error {
 // Line is the text on one line.
 func (m Memory) Line() string { return strings.Join(strings.Fields(m.Text), " ") }
 
-const memoryShelves = "memory"
+const memoryCorpora = "memory"
 
-func memoryShelf(agent config.AgentID, scope Scope) shelf {
-	return shelfOf(memoryShelves, string(agent), string(scope))
+func memoryCorpus(agent config.AgentID, scope Scope) corpus {
+	return corpusOf(memoryCorpora, string(agent), string(scope))
 }
 
-func (m Memory) shelf() shelf { return memoryShelf(m.Agent, m.Scope) }
+func (m Memory) corpus() corpus { return memoryCorpus(m.Agent, m.Scope) }
 
 func (m Memory) digestKey() key {
 	digest := sha256.Sum256([]byte(m.Line()))
-	return append(m.shelf().key(), digest[:16]...)
+	return append(m.corpus().key(), digest[:16]...)
 }
 
 // SaveMemory gives a memory its id and stores it. If its scope has that text already,
@@ -69,15 +87,20 @@ func (tx *Tx) SaveMemory(m Memory) (Memory, error) {
 		m, _, err = tx.Memory(twin)
 		return m, err
 	}
-	if m.ID, err = tx.NextSeq(); err != nil {
+	m.ID, err = tx.NextSeq()
+	if err != nil {
 		return Memory{}, err
 	}
-	return m, errors.Join(
-		memoriesTable.put(tx, idKey(m.ID), m),
-		memoriesByScopeTable.put(tx, m.shelf().key().at(m.ID), struct{}{}),
-		digestsTable.put(tx, m.digestKey(), m.ID),
-		tx.shelve(m.shelf(), entry{m.ID, m.Text}),
-	)
+	if err := memoriesTable.put(tx, idKey(m.ID), m); err != nil {
+		return Memory{}, err
+	}
+	if err := memoriesByScopeTable.put(tx, m.corpus().key().at(m.ID), struct{}{}); err != nil {
+		return Memory{}, err
+	}
+	if err := digestsTable.put(tx, m.digestKey(), m.ID); err != nil {
+		return Memory{}, err
+	}
+	return m, tx.indexTexts(m.corpus(), entry{m.ID, m.Text})
 }
 
 // Memory reads a memory, whoever's it is.
@@ -89,12 +112,16 @@ func (tx *Tx) ForgetMemory(m Memory) error {
 	if !found || err != nil {
 		return err
 	}
-	return errors.Join(
-		memoriesTable.delete(tx, idKey(m.ID)),
-		memoriesByScopeTable.delete(tx, m.shelf().key().at(m.ID)),
-		digestsTable.delete(tx, m.digestKey()),
-		tx.unshelve(m.shelf(), entry{m.ID, m.Text}),
-	)
+	if err := memoriesTable.delete(tx, idKey(m.ID)); err != nil {
+		return err
+	}
+	if err := memoriesByScopeTable.delete(tx, m.corpus().key().at(m.ID)); err != nil {
+		return err
+	}
+	if err := digestsTable.delete(tx, m.digestKey()); err != nil {
+		return err
+	}
+	return tx.unindexTexts(m.corpus(), entry{m.ID, m.Text})
 }
 
 // Memories lists an agent's memories, newest first. Nil scopes stand for all, as does a negative limit.
@@ -105,14 +132,8 @@ func (tx *Tx) Memories(agent config.AgentID, scopes []Scope, limit int) ([]Memor
 // MemoriesBefore is Memories for those with ids below a bound.
 func (tx *Tx) MemoriesBefore(agent config.AgentID, scopes []Scope, bound Seq, limit int) ([]Memory, error) {
 	var ids []Seq
-	for _, s := range tx.shelvesOf(agent, scopes) {
-		others := len(ids)
-		for k := range memoriesByScopeTable.scan(tx, before(s.key(), bound)) {
-			if len(ids)-others == limit {
-				break
-			}
-			ids = append(ids, Seq(binary.BigEndian.Uint64(k[len(s):])))
-		}
+	for _, c := range tx.corporaOf(agent, scopes) {
+		ids = append(ids, memoriesByScopeTable.seqs(tx, before(c.key(), bound), limit)...)
 	}
 	slices.Sort(ids)
 	slices.Reverse(ids)
@@ -122,23 +143,38 @@ func (tx *Tx) MemoriesBefore(agent config.AgentID, scopes []Scope, bound Seq, li
 // SearchMemories is Memories for those that match a query, best first.
 // What other scopes hold has no bearing on the order.
 func (tx *Tx) SearchMemories(agent config.AgentID, scopes []Scope, query string, limit int) ([]Memory, error) {
-	ids, err := tx.rank(tx.shelvesOf(agent, scopes), query, limit)
+	ids, err := tx.rank(tx.corporaOf(agent, scopes), query, limit)
 	if err != nil {
 		return nil, err
 	}
 	return memoriesTable.each(tx, ids)
 }
 
-func (tx *Tx) shelvesOf(agent config.AgentID, scopes []Scope) (shelves []shelf) {
+func (tx *Tx) corporaOf(agent config.AgentID, scopes []Scope) (corpora []corpus) {
 	if scopes == nil {
-		for k := range shelvesTable.scan(tx, under(keyOf(memoryShelves, string(agent)))) {
-			shelves = append(shelves, shelf(k))
+		for k := range corporaTable.scan(tx, under(keyOf(memoryCorpora, string(agent)))) {
+			corpora = append(corpora, corpus(k))
 		}
 	}
 	for _, scope := range scopes {
-		if s := memoryShelf(agent, scope); !slices.Contains(shelves, s) {
-			shelves = append(shelves, s)
+		if c := memoryCorpus(agent, scope); !slices.Contains(corpora, c) {
+			corpora = append(corpora, c)
 		}
 	}
-	return shelves
+	return corpora
+}
+
+// eraseMemory forgets the person's own memories. Those that they saved for others only lose their name.
+func eraseMemory(e *erasure, tx *Tx, k key, m Memory) error {
+	switch {
+	case slices.Contains(e.scopes, m.Scope):
+		e.count(tx, &e.Memories, 1)
+		return tx.ForgetMemory(m)
+	case e.Is(m.By):
+		tx.AfterCommit(func() { e.Common = append(e.Common, m.ID) })
+		m.By = ""
+		return memoriesTable.put(tx, k, m)
+	default:
+		return nil
+	}
 }

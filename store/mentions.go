@@ -2,33 +2,39 @@ package store
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"regexp"
 )
 
-// Mentions finds what matches a pattern in all that a model may yet be shown: the
-// contexts of conversations, open and set-aside work, boards, mail, memories and jobs. It searches JSON.
+// Mentions finds what matches a pattern in all that a model may yet be shown: the contexts of
+// conversations, open and set-aside work, boards, mail, memories and jobs. It searches records as they are stored, mostly as JSON.
 func (s *Store) Mentions(ctx context.Context, pattern *regexp.Regexp) (map[string]bool, error) {
-	found := map[string]bool{}
-	search := func(data []byte) {
-		for _, match := range pattern.FindAll(data, -1) {
-			found[string(match)] = true
+	m := mentions{pattern: pattern, found: map[string]bool{}}
+	for _, d := range schema() {
+		if err := d.shown.run(ctx, s, m); err != nil {
+			return nil, err
 		}
 	}
-	// Work moves from these into the history, so they are read first.
-	var err error
-	for _, name := range []rows{
-		boardTable.rows, mailTable.rows, errandsTable.rows, inboxTable.rows, turnsTable.rows,
-		asideItemsTable.rows, memoriesTable.rows, busyJobsTable.rows, jobsTable.rows,
-	} {
-		err = errors.Join(err, table[json.RawMessage]{name}.sweep(ctx, s.View, func(_ *Tx, _ key, data json.RawMessage) error { search(data); return nil }))
+	return m.found, nil
+}
+
+// mentions is the state of one call of Mentions.
+type mentions struct {
+	pattern *regexp.Regexp
+	found   map[string]bool
+}
+
+func (m mentions) search(text []byte) {
+	for _, match := range m.pattern.FindAll(text, -1) {
+		m.found[string(match)] = true
 	}
-	return found, errors.Join(err, sessionsTable.sweep(ctx, s.View, func(tx *Tx, k key, session Session) error {
-		search([]byte(session.Summary))
-		for _, data := range historyTable.scan(tx, startingAt(k, k.at(session.Floor))) {
-			search(data)
-		}
-		return nil
-	}))
+}
+
+// everyRow is the rule of a table of which a model may be shown any row.
+func everyRow(r rows) rule[mentions] {
+	return rule[mentions]{apply: func(ctx context.Context, s *Store, m mentions) error {
+		return r.sweep(ctx, s.View, func(_ *Tx, _ key, data []byte) error {
+			m.search(data)
+			return nil
+		})
+	}}
 }

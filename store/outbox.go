@@ -1,11 +1,29 @@
 package store
 
 import (
-	"errors"
 	"time"
 
 	"roost/channels"
 )
+
+var (
+	outboxTable = table[Reply]{rows{name: "outbox", counted: true}} // key: chat, id
+	// progressTable counts the parts of a reply that have arrived. In the reply's
+	// own record, the count would have a long text written again for each part.
+	progressTable = table[int]{rows{name: "progress"}} // key: reply
+)
+
+func outboxTables() []declaration {
+	return []declaration{{
+		table:     outboxTable,
+		retention: kept("a reply leaves when it is delivered or set aside"),
+		erasure:   eraseReplies(outboxTable),
+	}, {
+		table:     progressTable,
+		retention: kept("a row goes with its reply"),
+		erasure:   notErased("a row goes with its reply"),
+	}}
+}
 
 // ChatKey names a chat, whatever the thread. Replies keep their order within one.
 type ChatKey string
@@ -57,10 +75,12 @@ func ReplyTo(item Item, markdown string) Reply {
 }
 
 // Post queues a reply for delivery.
-func (tx *Tx) Post(reply Reply) (err error) {
-	if reply.ID, err = tx.NextSeq(); err != nil {
+func (tx *Tx) Post(reply Reply) error {
+	id, err := tx.NextSeq()
+	if err != nil {
 		return err
 	}
+	reply.ID = id
 	reply.Queued = tx.Now()
 	tx.announce(ChatOf(reply.To))
 	return outboxTable.put(tx, reply.key(), reply)
@@ -75,15 +95,21 @@ func (tx *Tx) announce(chat ChatKey) {
 // NextReply returns the oldest reply that a chat has not received.
 func (tx *Tx) NextReply(chat ChatKey) (Reply, bool, error) {
 	reply, found, err := outboxTable.first(tx, keyOf(chat))
-	sent, _, unread := progressTable.get(tx, idKey(reply.ID))
+	if err != nil || !found {
+		return Reply{}, false, err
+	}
+	sent, _, err := progressTable.get(tx, idKey(reply.ID))
+	if err != nil {
+		return Reply{}, false, err
+	}
 	reply.Sent = max(reply.Sent, sent)
-	return reply, found, errors.Join(err, unread)
+	return reply, true, nil
 }
 
 // Queued reports whether a reply is still in the outbox. One to a person who was erased is not.
 func (tx *Tx) Queued(reply Reply) bool { return outboxTable.has(tx, reply.key()) }
 
-// SaveProgress records how many of a reply's parts have arrived: beside it, or a long one would be written again for each part.
+// SaveProgress records how many of a reply's parts have arrived.
 func (tx *Tx) SaveProgress(reply Reply) error {
 	if !tx.Queued(reply) {
 		return progressTable.delete(tx, idKey(reply.ID))
@@ -98,22 +124,43 @@ func (tx *Tx) Settle(reply Reply, now time.Time) error {
 			return err
 		}
 	}
-	return errors.Join(
-		outboxTable.delete(tx, reply.key()), progressTable.delete(tx, idKey(reply.ID)), tx.DropPreview(reply.Run),
-		runsTable.edit(tx, idKey(reply.Run), func(r *Run) { r.Delivery = Delivery{At: now, Problem: reply.Problem} }),
-	)
+	if err := outboxTable.delete(tx, reply.key()); err != nil {
+		return err
+	}
+	if err := progressTable.delete(tx, idKey(reply.ID)); err != nil {
+		return err
+	}
+	if err := tx.DropPreview(reply.Run); err != nil {
+		return err
+	}
+	return runsTable.edit(tx, idKey(reply.Run), func(r *Run) { r.Delivery = Delivery{At: now, Problem: reply.Problem} })
 }
 
 // Enclosures lists the copies of files that replies still need, set aside or not.
 func (tx *Tx) Enclosures() (map[string]bool, error) {
 	copies := map[string]bool{}
-	note := func(r Reply) bool {
-		if r.File != nil {
-			copies[r.File.Copy] = true
+	for _, replies := range []table[Reply]{outboxTable, asideRepliesTable} {
+		for _, reply := range replies.records(tx, under(nil)) {
+			if reply.File != nil {
+				copies[reply.File.Copy] = true
+			}
 		}
-		return false
 	}
-	_, err := outboxTable.list(tx, under(nil), all, note)
-	_, unread := asideRepliesTable.list(tx, under(nil), all, note)
-	return copies, errors.Join(err, unread)
+	return copies, tx.err
+}
+
+func eraseReplies(t table[Reply]) rule[*erasure] {
+	return eachRow(t, func(e *erasure, tx *Tx, k key, reply Reply) error {
+		if !e.IsAt(reply.To) {
+			return nil
+		}
+		e.count(tx, &e.Pending, 1)
+		if reply.File != nil {
+			tx.AfterCommit(func() { e.Copies = append(e.Copies, reply.File.Copy) })
+		}
+		if err := progressTable.delete(tx, idKey(reply.ID)); err != nil {
+			return err
+		}
+		return t.delete(tx, k)
+	})
 }

@@ -8,6 +8,23 @@ import (
 	"roost/channels"
 )
 
+var (
+	pairingRequestsTable = table[Pairing]{rows{name: "requests"}} // key: account, user
+	pairedTable          = table[Pairing]{rows{name: "paired"}}   // key: account, user
+)
+
+func pairingTables() []declaration {
+	return []declaration{{
+		table:     pairingRequestsTable,
+		retention: deleteIf(pairingRequestsTable, func(p *pruning, _ key, r Pairing) bool { return !p.now.Before(r.Expires) }),
+		erasure:   erasePairings(pairingRequestsTable),
+	}, {
+		table:     pairedTable,
+		retention: kept("an admission holds until an owner revokes it"),
+		erasure:   erasePairings(pairedTable),
+	}}
+}
+
 const (
 	// PairingCodeLife is how long a code can be approved.
 	PairingCodeLife = time.Hour
@@ -71,14 +88,25 @@ func (tx *Tx) RequestPairing(at channels.Address, name string, now time.Time) (P
 // Pairings lists the pending requests, then the approved ones.
 func (tx *Tx) Pairings(now time.Time) ([]Pairing, error) {
 	pending, err := tx.PairingRequests(now)
-	approved, unread := pairedTable.list(tx, under(nil), all, nil)
-	return append(pending, approved...), errors.Join(err, unread)
+	if err != nil {
+		return nil, err
+	}
+	approved, err := pairedTable.list(tx, under(nil), all, nil)
+	if err != nil {
+		return nil, err
+	}
+	return append(pending, approved...), nil
 }
 
 // ApprovePairing turns a request into an admission.
 func (tx *Tx) ApprovePairing(p Pairing, now time.Time) (Pairing, error) {
-	p.Code, p.Expires, p.Approved = "", time.Time{}, now
-	return p, errors.Join(pairingRequestsTable.delete(tx, p.key()), pairedTable.put(tx, p.key(), p))
+	p.Code = ""
+	p.Expires = time.Time{}
+	p.Approved = now
+	if err := pairingRequestsTable.delete(tx, p.key()); err != nil {
+		return Pairing{}, err
+	}
+	return p, pairedTable.put(tx, p.key(), p)
 }
 
 // RefusePairing voids a request's code, and keeps its sender from getting another until it would have expired.
@@ -89,10 +117,23 @@ func (tx *Tx) RefusePairing(p Pairing) error {
 
 // DeletePairing removes a request or an admission.
 func (tx *Tx) DeletePairing(p Pairing) error {
-	return errors.Join(pairingRequestsTable.delete(tx, p.key()), pairedTable.delete(tx, p.key()))
+	if err := pairingRequestsTable.delete(tx, p.key()); err != nil {
+		return err
+	}
+	return pairedTable.delete(tx, p.key())
 }
 
 // PairingRequests lists the codes that can still be approved.
 func (tx *Tx) PairingRequests(now time.Time) ([]Pairing, error) {
 	return pairingRequestsTable.list(tx, under(nil), all, func(p Pairing) bool { return p.Code != "" && now.Before(p.Expires) })
+}
+
+func erasePairings(t table[Pairing]) rule[*erasure] {
+	return eachRow(t, func(e *erasure, tx *Tx, k key, p Pairing) error {
+		if !e.IsAt(p.Address) {
+			return nil
+		}
+		e.count(tx, &e.Pairings, 1)
+		return t.delete(tx, k)
+	})
 }

@@ -57,6 +57,19 @@ func (p Person) Owns(item Item) bool {
 	return p.Is(item.From.Sender) || p.Has(item.Session) || p.IsAt(item.ReplyTo)
 }
 
+var aliasesTable = table[Alias]{rows{name: "aliases"}} // key: person, identity
+
+func aliasTables() []declaration {
+	return []declaration{{
+		table:     aliasesTable,
+		retention: kept("erasure needs every name that a person has had"),
+		// After a failure the aliases stay, so that the next attempt finds the person's data.
+		erasure: deleteIf(aliasesTable, func(e *erasure, k key, a Alias) bool {
+			return e.err == nil && (e.startsKey(k) || slices.Contains(e.IDs, a.ID))
+		}),
+	}}
+}
+
 // Alias remembers that a listed person has written under an identity, for when the config no longer says so.
 type Alias struct {
 	Person config.PersonID `json:"person"`
@@ -69,8 +82,9 @@ func (tx *Tx) Aliases() ([]Alias, error) {
 
 // NoteAlias stores an alias, unless it is known.
 func (tx *Tx) NoteAlias(a Alias) error {
-	if k := keyOf(string(a.Person), a.ID.String()); !aliasesTable.has(tx, k) {
-		return aliasesTable.put(tx, k, a)
+	k := keyOf(string(a.Person), a.ID.String())
+	if aliasesTable.has(tx, k) {
+		return nil
 	}
-	return tx.err
+	return aliasesTable.put(tx, k, a)
 }

@@ -6,6 +6,23 @@ import (
 	"roost/channels"
 )
 
+var (
+	postsTable      = table[Post]{rows{name: "posts"}}           // key: chat, message
+	threadlessTable = table[time.Time]{rows{name: "threadless"}} // key: chat, thread
+)
+
+func postTables() []declaration {
+	return []declaration{{
+		table:     postsTable,
+		retention: deleteIf(postsTable, func(p *pruning, _ key, post Post) bool { return p.expired(post.At, p.keep.Runs) }),
+		erasure:   deleteIf(postsTable, func(e *erasure, _ key, post Post) bool { return e.IsAt(post.Address) }),
+	}, {
+		table:     threadlessTable,
+		retention: deleteIf(threadlessTable, func(p *pruning, _ key, since time.Time) bool { return p.expired(since, p.keep.Threads) }),
+		erasure:   deleteIf(threadlessTable, func(e *erasure, k key, _ time.Time) bool { return e.hasChat(k.parts()[0]) }),
+	}}
+}
+
 // Post is a message of the bot's that carries a run's answer. A reaction finds its conversation by it.
 type Post struct {
 	Address channels.Address   `json:"address"`

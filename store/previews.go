@@ -6,6 +6,16 @@ import (
 	"roost/channels"
 )
 
+var previewsTable = table[Preview]{rows{name: "previews"}} // key: run
+
+func previewTables() []declaration {
+	return []declaration{{
+		table:     previewsTable,
+		retention: deleteIf(previewsTable, func(p *pruning, _ key, preview Preview) bool { return p.expired(preview.At, p.keep.Runs) }),
+		erasure:   notErased("a row goes with its run"),
+	}}
+}
+
 // Preview is the message that shows a run's answer while it is written.
 // It is recorded before it is sent, so that the reply can find it after any crash.
 type Preview struct {

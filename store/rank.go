@@ -13,10 +13,10 @@ const (
 	mostTerms = 32
 )
 
-// queryTerm is a term with its postings on each of the shelves being searched.
+// queryTerm is a term with its postings on each of the corpora being searched.
 type queryTerm struct {
-	texts   int
-	byShelf [][]block
+	texts    int
+	byCorpus [][]block
 }
 
 type hit struct {
@@ -30,22 +30,22 @@ func (h hit) compare(other hit) int {
 }
 
 // rank lists the ids of up to limit texts that match a query, best first by BM25.
-func (tx *Tx) rank(shelves []shelf, query string, limit int) ([]Seq, error) {
-	var total shelfSize
-	for _, s := range shelves {
-		size, _, err := shelvesTable.get(tx, s.key())
+func (tx *Tx) rank(corpora []corpus, query string, limit int) ([]Seq, error) {
+	var total corpusSize
+	for _, c := range corpora {
+		size, _, err := corporaTable.get(tx, c.key())
 		if err != nil {
 			return nil, err
 		}
 		total.Texts += size.Texts
 		total.Terms += size.Terms
 	}
-	wanted, best := tx.lookUp(shelves, query), podium{places: limit}
-	for i := range shelves {
+	wanted, best := tx.lookUp(corpora, query), podium{places: limit}
+	for i := range corpora {
 		readers := make([]postingReader, len(wanted))
 		for j, t := range wanted {
 			rarity := math.Log1p((float64(total.Texts-t.texts) + 0.5) / (float64(t.texts) + 0.5))
-			readers[j] = postingReader{rest: t.byShelf[i], rarity: rarity}
+			readers[j] = postingReader{rest: t.byCorpus[i], rarity: rarity}
 			readers[j].advance()
 		}
 		scoreAll(readers, float64(total.Terms)/float64(total.Texts), &best)
@@ -58,13 +58,13 @@ func (tx *Tx) rank(shelves []shelf, query string, limit int) ([]Seq, error) {
 	return ids, nil
 }
 
-// lookUp finds the terms of a query that the shelves have, rarest first.
-func (tx *Tx) lookUp(shelves []shelf, query string) (found []queryTerm) {
+// lookUp finds the terms of a query that the corpora have, rarest first.
+func (tx *Tx) lookUp(corpora []corpus, query string) (found []queryTerm) {
 	for _, t := range slices.Compact(slices.Sorted(slices.Values(queryTerms(query)))) {
-		next := queryTerm{byShelf: make([][]block, len(shelves))}
-		for i, s := range shelves {
-			for _, b := range postingsTable.scan(tx, under(s.key(t))) {
-				next.byShelf[i] = append(next.byShelf[i], b)
+		next := queryTerm{byCorpus: make([][]block, len(corpora))}
+		for i, c := range corpora {
+			for _, b := range postingsTable.scan(tx, under(c.key(t))) {
+				next.byCorpus[i] = append(next.byCorpus[i], b)
 				next.texts += block(b).len()
 			}
 		}
@@ -101,7 +101,7 @@ func scoreAll(readers []postingReader, meanLength float64, best *podium) {
 
 const exhausted = ^posting(0)
 
-// postingReader steps through one term's postings on one shelf.
+// postingReader steps through one term's postings on one corpus.
 type postingReader struct {
 	head   posting
 	next   int

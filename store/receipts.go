@@ -1,11 +1,34 @@
 package store
 
 import (
+	"crypto/sha256"
 	"time"
 
 	"roost/channels"
 	"roost/config"
 )
+
+var (
+	receiptsTable = table[Receipt]{rows{name: "receipts", ascending: true}} // key: id
+	seenTable     = table[Seq]{rows{name: "seen"}}                          // key: chat, message, and the bot if it numbers messages
+	erasedTable   = table[time.Time]{rows{name: "erased"}}                  // key: digest of a key of seenTable
+)
+
+func receiptTables() []declaration {
+	return []declaration{{
+		table:     receiptsTable,
+		retention: eachRow(receiptsTable, pruneReceipt),
+		erasure:   eachRow(receiptsTable, eraseReceipt),
+	}, {
+		table:     seenTable,
+		retention: kept("a row goes with its receipt"),
+		erasure:   notErased("a row goes with its receipt"),
+	}, {
+		table:     erasedTable,
+		retention: deleteIf(erasedTable, func(p *pruning, _ key, at time.Time) bool { return p.expired(at, p.keep.Receipts) }),
+		erasure:   notErased("it holds only digests, which keep erased messages from being taken in again"),
+	}}
+}
 
 // Fate is what intake did with a message.
 type Fate string
@@ -62,7 +85,7 @@ func (tx *Tx) Seen(m MessageRef, sent time.Time) (bool, error) {
 		return true, nil
 	}
 	if m.Bot == "" {
-		return false, nil
+		return false, tx.err
 	}
 	// Receipts of format 1 name no bot. One that is older than the message is for another bot's message.
 	m.Bot = ""
@@ -105,3 +128,31 @@ func (tx *Tx) deleteReceipt(r Receipt) error {
 }
 
 func (tx *Tx) Receipt(id Seq) (Receipt, bool, error) { return receiptsTable.get(tx, idKey(id)) }
+
+func pruneReceipt(p *pruning, tx *Tx, _ key, r Receipt) error {
+	if !p.expired(r.At, p.keep.Receipts) {
+		return errEndOfSweep
+	}
+	open, err := p.openWork(tx)
+	if err != nil || open.ids[r.ID] {
+		return err
+	}
+	return tx.deleteReceipt(r)
+}
+
+// eraseReceipt leaves a digest in a receipt's place, or a platform that delivered the message again would bring the person back.
+func eraseReceipt(e *erasure, tx *Tx, _ key, r Receipt) error {
+	if !e.Is(r.Sender) && !e.IsAt(r.Address) {
+		return nil
+	}
+	e.count(tx, &e.Receipts, 1)
+	if err := tx.deleteReceipt(r); err != nil {
+		return err
+	}
+	return erasedTable.put(tx, digestOf(r.ref().key()), r.At)
+}
+
+func digestOf(k key) key {
+	digest := sha256.Sum256(k)
+	return digest[:16]
+}

@@ -1,13 +1,9 @@
 package store
 
-import (
-	"errors"
-)
-
 // Keys of the meta table.
 const (
-	cleanStop  = "cleanStop"  // present if the last gateway left work unfinished on purpose
-	singledOut = "singledOut" // the id of the suspect that ran last
+	cleanStopKey      = "cleanStop"  // present if the last gateway left work unfinished on purpose
+	runningSuspectKey = "singledOut" // the id of the suspect that ran last
 )
 
 // Suspend notes that whatever is unfinished was left so on purpose.
@@ -15,28 +11,33 @@ func (tx *Tx) Suspend() error {
 	if len(tx.BusySessions()) == 0 {
 		return tx.err
 	}
-	return metaTable.put(tx, key(cleanStop), 1)
+	return metaTable.put(tx, key(cleanStopKey), 1)
 }
 
 // Suspect reports that an item has failed too often for chance. Suspects run one at a time.
 func (i Item) Suspect() bool { return i.Failures >= 2 }
 
 // SingleOut notes which suspect is about to run.
-func (tx *Tx) SingleOut(item Item) error { return metaTable.put(tx, key(singledOut), int(item.ID)) }
+func (tx *Tx) SingleOut(item Item) error {
+	return metaTable.put(tx, key(runningSuspectKey), int(item.ID))
+}
 
 // Resume wakes all unfinished work. After a crash, it counts a failure against each turn
 // that may have been running, so that one that brings the process down cannot do so for ever.
-// Of the suspects that is only the one singled out, so bystanders are never set aside with it.
+// Among suspects, only the one that was running gets a failure, so that the others are not set aside with it.
 func (tx *Tx) Resume() error {
-	crashed := !metaTable.has(tx, key(cleanStop))
-	running, _, err := metaTable.get(tx, key(singledOut))
+	crashed := !metaTable.has(tx, key(cleanStopKey))
+	running, _, err := metaTable.get(tx, key(runningSuspectKey))
 	if err != nil {
 		return err
 	}
 	for _, session := range tx.BusySessions() {
-		turn, _, noTurn := turnsTable.get(tx, keyOf(session))
-		item, _, noItem := inboxTable.first(tx, keyOf(session))
-		if err := errors.Join(noTurn, noItem); err != nil {
+		turn, _, err := turnsTable.get(tx, keyOf(session))
+		if err != nil {
+			return err
+		}
+		item, _, err := inboxTable.first(tx, keyOf(session))
+		if err != nil {
 			return err
 		}
 		if !crashed || turn.Parked() || item.Suspect() && item.ID != Seq(running) {
@@ -48,7 +49,10 @@ func (tx *Tx) Resume() error {
 	for _, chat := range outboxTable.firstParts(tx) {
 		tx.announce(ChatKey(chat))
 	}
-	return errors.Join(metaTable.delete(tx, key(cleanStop)), metaTable.delete(tx, key(singledOut)))
+	if err := metaTable.delete(tx, key(cleanStopKey)); err != nil {
+		return err
+	}
+	return metaTable.delete(tx, key(runningSuspectKey))
 }
 
 // ResumeTerminalTasks wakes the tasks and teamwork that a terminal left unfinished. Their
@@ -74,7 +78,7 @@ func (tx *Tx) wakeWhere(next func(Item) bool) error {
 			tx.wake(item)
 		}
 	}
-	return nil
+	return tx.err
 }
 
 // Backlog is how much is unfinished.
@@ -86,5 +90,9 @@ type Backlog struct {
 
 // Backlog counts the inbox, the outbox and what was given up on.
 func (tx *Tx) Backlog() Backlog {
-	return Backlog{inboxTable.count(tx, nil), outboxTable.count(tx, nil), asideRepliesTable.count(tx, nil) + asideItemsTable.count(tx, nil)}
+	return Backlog{
+		Items:    inboxTable.size(tx),
+		Replies:  outboxTable.size(tx),
+		SetAside: asideRepliesTable.size(tx) + asideItemsTable.size(tx),
+	}
 }

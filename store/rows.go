@@ -32,6 +32,9 @@ func (r rows) create(tx *Tx) error {
 }
 
 func (r rows) drop(tx *Tx) error {
+	if tx.err != nil {
+		return tx.err
+	}
 	tx.writes++
 	if err := tx.kv.DropTable(r.kv()); err != nil {
 		return tx.fail("drop the table %s: %w", r.name, err)
@@ -97,6 +100,16 @@ func (r rows) deleteRange(tx *Tx, span kv.Range) error {
 	return tx.err
 }
 
+// deleteUnder deletes from some tables the rows whose keys start with prefix.
+func deleteUnder(tx *Tx, prefix key, tables ...rows) error {
+	for _, r := range tables {
+		if err := r.deleteRange(tx, under(prefix)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // scan yields the rows in a range. A failure ends it early, and is left in tx.err.
 func (r rows) scan(tx *Tx, span kv.Range) iter.Seq2[key, []byte] {
 	return func(yield func(key, []byte) bool) {
@@ -125,6 +138,18 @@ func (r rows) keys(tx *Tx, span kv.Range, limit int) []key {
 		keys = append(keys, bytes.Clone(k))
 	}
 	return keys
+}
+
+// seqs is keys for the numbers that the keys end with.
+func (r rows) seqs(tx *Tx, span kv.Range, limit int) []Seq {
+	var seqs []Seq
+	for k := range r.scan(tx, span) {
+		if len(seqs) == limit {
+			break
+		}
+		seqs = append(seqs, k.seq())
+	}
+	return seqs
 }
 
 // firstParts lists the distinct first parts of the table's keys. A failure is left in tx.err.

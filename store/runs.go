@@ -2,10 +2,30 @@ package store
 
 import (
 	"cmp"
+	"iter"
 	"time"
 
 	"roost/config"
+	"roost/store/kv"
 )
+
+var (
+	runsTable = table[Run]{rows{name: "runs", ascending: true}} // key: id
+	// troubledTable lists the requests that ended badly.
+	troubledTable = index{rows{name: "troubled", ascending: true}} // key: id
+)
+
+func runTables() []declaration {
+	return []declaration{{
+		table:     runsTable,
+		retention: eachRow(runsTable, pruneRun),
+		erasure:   eachRow(runsTable, eraseRun),
+	}, {
+		table:     troubledTable,
+		retention: kept("a row goes with its run"),
+		erasure:   notErased("a row goes with its run"),
+	}}
+}
 
 // Outcome is how a run ended. It is empty while the run goes on.
 type Outcome string
@@ -49,6 +69,13 @@ type Run struct {
 	Delivery Delivery                   `json:"delivery,omitzero"`
 }
 
+// NewRun is RunOf by the transaction's clock.
+func (tx *Tx) NewRun(item Item) Run {
+	run := RunOf(item)
+	run.Started = tx.Now()
+	return run
+}
+
 // RunOf is the run that begins with an item.
 func RunOf(item Item) Run {
 	run := Run{
@@ -56,7 +83,8 @@ func RunOf(item Item) Run {
 		Trigger: item.Kind, Sender: item.From.Sender, Started: time.Now(),
 	}
 	if item.Brief != nil {
-		run.Parent, run.Background = item.Brief.ParentRun, item.Brief.Background
+		run.Parent = item.Brief.ParentRun
+		run.Background = item.Brief.Background
 	}
 	if !run.InChat() {
 		run.Input = item.Text
@@ -69,6 +97,11 @@ func (r Run) InChat() bool { return r.Trigger == Chat || r.Trigger == Report }
 
 // Request is the id of the run that started it all.
 func (r Run) Request() Seq { return cmp.Or(r.Root, r.ID) }
+
+// Troubled reports that the run ended badly, and not because someone stopped it.
+func (r Run) Troubled() bool {
+	return r.Outcome == Failed || r.Outcome == Limited || r.Outcome == SetAside
+}
 
 // Step is one model call or tool call.
 type Step struct {
@@ -93,4 +126,94 @@ func (tx *Tx) Run(id Seq) (Run, bool, error) { return runsTable.get(tx, idKey(id
 // Runs lists the latest runs that keep accepts, newest first.
 func (tx *Tx) Runs(limit int, keep func(Run) bool) ([]Run, error) {
 	return runsTable.list(tx, before(nil, Latest), limit, keep)
+}
+
+// PutRun stores a run, and files it under the request that it stems from.
+func (tx *Tx) PutRun(run Run) error {
+	k := idKey(run.ID)
+	if err := runsTable.put(tx, k, run); err != nil {
+		return err
+	}
+	if run.Root != 0 {
+		return tx.putBranch(run)
+	}
+	if err := tx.indexDelegation(run); err != nil {
+		return err
+	}
+	if run.Troubled() {
+		return troubledTable.put(tx, k, struct{}{})
+	}
+	return troubledTable.delete(tx, k)
+}
+
+// RequestFilter picks requests: the runs that stem from no other.
+type RequestFilter struct {
+	Agent config.AgentID `json:"agent,omitempty"`
+	// Troubled keeps those that failed, met a limit or were set aside.
+	Troubled bool `json:"troubled,omitempty"`
+	// Before keeps those with lower ids.
+	Before Seq `json:"before,omitempty"`
+}
+
+// Requests lists up to limit requests, newest first. It looks at a bounded number
+// of runs, and returns the Before with which to go on, or zero if none is left.
+func (tx *Tx) Requests(f RequestFilter, limit int) (runs []Run, next Seq, err error) {
+	span := before(nil, cmp.Or(f.Before, Latest))
+	candidates := runsTable.records(tx, span)
+	if f.Troubled {
+		candidates = tx.troubledRuns(span)
+	}
+	runs, next = page(candidates, limit, func(r Run) bool { return r.Root == 0 && (f.Agent == "" || r.Agent == f.Agent) })
+	return runs, next, tx.err
+}
+
+func (tx *Tx) troubledRuns(span kv.Range) iter.Seq2[key, Run] {
+	return func(yield func(key, Run) bool) {
+		for k := range troubledTable.scan(tx, span) {
+			run, _, err := runsTable.get(tx, k)
+			if err != nil || !yield(k, run) {
+				return
+			}
+		}
+	}
+}
+
+// pruneRun deletes a request with all that stems from it, so that no timeline is left in part.
+func pruneRun(p *pruning, tx *Tx, _ key, r Run) error {
+	if runsTable.has(tx, idKey(r.Root)) { // the run goes with its request, and may have started long after it was numbered
+		return nil
+	}
+	if !p.expired(r.Started, p.keep.Runs) {
+		return errEndOfSweep
+	}
+	open, err := p.openWork(tx)
+	if err != nil || open.ids[r.Request()] {
+		return err
+	}
+	return tx.deleteTree(r.Request())
+}
+
+func eraseRun(e *erasure, tx *Tx, _ key, r Run) error {
+	if !e.Is(r.Sender) && !e.Has(r.Session) {
+		return nil
+	}
+	runs, err := tx.WholeTree(r.ID)
+	if err != nil {
+		return err
+	}
+	e.count(tx, &e.Runs, len(runs))
+	for _, run := range runs {
+		if run.Session.throwaway() {
+			if err := e.deleteSession(tx, run.Session); err != nil {
+				return err
+			}
+		}
+		if err := tx.DropPreview(run.ID); err != nil {
+			return err
+		}
+	}
+	if err := tx.deleteTree(r.ID); err != nil {
+		return err
+	}
+	return branchesTable.delete(tx, idKey(r.Root).at(r.ID))
 }

@@ -1,15 +1,24 @@
 package store
 
 import (
-	"encoding/binary"
-	"errors"
+	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"roost/config"
 )
+
+var sessionsTable = table[Session]{rows{name: "sessions"}} // key: session
+
+func sessionTables() []declaration {
+	return []declaration{{
+		table:     sessionsTable,
+		retention: eachRow(sessionsTable, pruneSession),
+		erasure:   eachRow(sessionsTable, eraseSession),
+		shown:     rule[mentions]{apply: searchContexts},
+	}}
+}
 
 // SessionKey names one conversation of one agent, as AGENT/PLACE.
 type SessionKey string
@@ -111,83 +120,58 @@ func (tx *Tx) EditSession(k SessionKey, change func(*Session)) error {
 	if err != nil {
 		return err
 	}
-	last := session.Floor
-	if change(&session); session.Floor > last {
-		err = floorsTable.put(tx, keyOf(k).at(session.Floor), floor{k, session.Floor, tx.Now()})
-	}
-	return errors.Join(err, sessionsTable.put(tx, keyOf(k), session))
-}
-
-// History lists a session's messages from a position on.
-func (tx *Tx) History(k SessionKey, from Seq) ([]Message, error) {
-	return historyTable.list(tx, startingAt(keyOf(k), keyOf(k).at(from)), all, nil)
-}
-
-// Append adds to a session's history on behalf of an item.
-func (tx *Tx) Append(by Item, messages ...Message) error {
-	session, err := tx.Session(by.Session)
-	if err != nil {
-		return err
-	}
-	for _, message := range messages {
-		message.Run = by.ID
-		if err := historyTable.put(tx, keyOf(by.Session).at(session.Length), message); err != nil {
+	oldFloor := session.Floor
+	change(&session)
+	if session.Floor > oldFloor {
+		if err := floorsTable.put(tx, keyOf(k).at(session.Floor), floor{Session: k, Position: session.Floor, At: tx.Now()}); err != nil {
 			return err
 		}
-		session.Length++
 	}
-	if session.Epoch == 0 {
-		session.Epoch = by.ID
-	}
-	if by.Session.throwaway() {
-		session.For = by.From.Sender
-	}
-	session.Updated = by.At
-	return sessionsTable.put(tx, keyOf(by.Session), session)
-}
-
-// FindSpoken looks through a session's latest messages for the one that holds the words with a receipt.
-func (tx *Tx) FindSpoken(k SessionKey, receipt Seq) (message Message, position Seq, found bool, err error) {
-	const reach = 500 // messages; it bounds the time for which an edit holds the writer
-	looked := 0
-	for row, data := range historyTable.scan(tx, before(keyOf(k), Latest)) {
-		message, err = historyTable.decode(tx, data)
-		if err != nil {
-			return Message{}, 0, false, err
-		}
-		if slices.ContainsFunc(message.Spans, func(s Span) bool { return s.Receipt == receipt }) {
-			return message, Seq(binary.BigEndian.Uint64(row[len(row)-8:])), true, nil
-		}
-		looked++
-		if looked == reach {
-			break
-		}
-	}
-	return Message{}, 0, false, nil
-}
-
-// ReplaceMessage overwrites the message at a position in a session's history.
-func (tx *Tx) ReplaceMessage(k SessionKey, position Seq, message Message) error {
-	return historyTable.put(tx, keyOf(k).at(position), message)
-}
-
-// Rewind deletes a session's messages from a position on.
-func (tx *Tx) Rewind(k SessionKey, to Seq) error {
-	if err := historyTable.deleteRange(tx, startingAt(keyOf(k), keyOf(k).at(to))); err != nil {
-		return err
-	}
-	return tx.EditSession(k, func(s *Session) { s.Floor, s.Length = min(s.Floor, to), min(s.Length, to) })
-}
-
-// Restart puts all of a session's history behind it. The messages stay on record.
-func (tx *Tx) Restart(k SessionKey) error {
-	return tx.EditSession(k, func(s *Session) { s.Floor, s.Summary, s.Epoch, s.Found = s.Length, "", 0, nil })
+	return sessionsTable.put(tx, keyOf(k), session)
 }
 
 // DeleteSession erases a session and its history.
 func (tx *Tx) DeleteSession(k SessionKey) error {
-	if err := historyTable.deleteRange(tx, under(keyOf(k))); err != nil {
+	return deleteUnder(tx, keyOf(k), sessionsTable.rows, historyTable.rows, historyBreaksTable.rows, floorsTable.rows)
+}
+
+func pruneSession(p *pruning, tx *Tx, _ key, s Session) error {
+	finished := s.Key.throwaway() && p.expired(s.Updated, p.keep.Runs)
+	silent := s.inThread() && p.expired(s.Updated, p.keep.Threads) && p.expired(s.Called, p.keep.Threads)
+	if !finished && !silent {
+		return nil
+	}
+	open, err := p.openWork(tx)
+	if err != nil || open.sessions[s.Key] {
 		return err
 	}
-	return errors.Join(floorsTable.deleteRange(tx, under(keyOf(k))), sessionsTable.delete(tx, keyOf(k)))
+	return tx.DeleteSession(s.Key)
+}
+
+func eraseSession(e *erasure, tx *Tx, k key, s Session) error {
+	if e.Has(s.Key) || e.Is(s.For) {
+		return e.deleteSession(tx, s.Key)
+	}
+	if e.dropRemarks(tx, &s.Events) {
+		return sessionsTable.put(tx, k, s)
+	}
+	return nil
+}
+
+func (e *erasure) deleteSession(tx *Tx, session SessionKey) error {
+	if sessionsTable.has(tx, keyOf(session)) {
+		e.count(tx, &e.Sessions, 1)
+	}
+	return tx.DeleteSession(session)
+}
+
+// searchContexts reads what a model sees of each session: the summary, and the messages from the floor on.
+func searchContexts(ctx context.Context, s *Store, m mentions) error {
+	return sessionsTable.sweepRecords(ctx, s.View, func(tx *Tx, k key, session Session) error {
+		m.search([]byte(session.Summary))
+		for _, data := range historyTable.scan(tx, startingAt(k, k.at(session.Floor))) {
+			m.search(data)
+		}
+		return tx.err
+	})
 }

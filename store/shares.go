@@ -1,10 +1,16 @@
 package store
 
-import (
-	"errors"
+import "roost/config"
 
-	"roost/config"
-)
+var sharesTable = table[Share]{rows{name: "shares"}} // key: holder, owner, name
+
+func shareTables() []declaration {
+	return []declaration{{
+		table:     sharesTable,
+		retention: kept("a share holds until it is revoked"),
+		erasure:   notErased("it names only agents and their folders"),
+	}}
+}
 
 // Share lets one agent into a folder that another has set apart for that.
 type Share struct {
@@ -21,8 +27,11 @@ func (s Share) key() key { return keyOf(string(s.With), string(s.Owner), s.Name)
 
 // Grant stores a share. The owner holds one of its own, which outlasts the others'.
 func (tx *Tx) Grant(s Share) error {
+	if err := sharesTable.put(tx, s.key(), s); err != nil {
+		return err
+	}
 	own := Share{Owner: s.Owner, Name: s.Name, With: s.Owner, Writable: true, Standing: true}
-	return errors.Join(sharesTable.put(tx, s.key(), s), sharesTable.put(tx, own.key(), own))
+	return sharesTable.put(tx, own.key(), own)
 }
 
 // Revoke deletes a share, and reports whether there was one.

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"errors"
 )
@@ -12,17 +11,24 @@ const (
 	sweepWrites = 1000
 )
 
-// errEnough ends a sweep at a row after which there is nothing to find.
-var errEnough = errors.New("enough")
+// errEndOfSweep ends a sweep at a row after which there is nothing to find.
+var errEndOfSweep = errors.New("the sweep has ended")
 
-// sweep visits a table's rows in order, in many small transactions. A row may be gone by the time it is visited.
-func (t table[T]) sweep(ctx context.Context, transact func(func(*Tx) error) error, visit func(tx *Tx, k key, record T) error) error {
+// transactor is a store's Update or View.
+type transactor func(func(*Tx) error) error
+
+// sweep visits a table's rows in order, in many small transactions. visit may write to any table.
+func (r rows) sweep(ctx context.Context, transact transactor, visit func(tx *Tx, k key, data []byte) error) error {
 	for from := (key{}); from != nil; {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		var next key
-		if err := transact(func(tx *Tx) (err error) { next, err = t.sweepFrom(tx, from, visit); return err }); err != nil {
+		err := transact(func(tx *Tx) (err error) {
+			next, err = r.sweepFrom(tx, from, visit)
+			return err
+		})
+		if err != nil {
 			return err
 		}
 		from = next
@@ -31,22 +37,20 @@ func (t table[T]) sweep(ctx context.Context, transact func(func(*Tx) error) erro
 }
 
 // sweepFrom returns the key to go on from, or nil at the end.
-func (t table[T]) sweepFrom(tx *Tx, from key, visit func(*Tx, key, T) error) (key, error) {
-	var keys []key
-	for k := range t.scan(tx, startingAt(nil, from)) {
-		if keys = append(keys, bytes.Clone(k)); len(keys) > sweepRows {
-			break
-		}
-	}
-	for i, k := range keys {
+func (r rows) sweepFrom(tx *Tx, from key, visit func(*Tx, key, []byte) error) (key, error) {
+	for i, k := range r.keys(tx, startingAt(nil, from), sweepRows+1) {
 		if i == sweepRows || tx.writes >= sweepWrites {
 			return k, nil
 		}
-		record, found, err := t.get(tx, k)
-		if found && err == nil {
-			err = visit(tx, k, record)
+		data, err := r.getRaw(tx, k)
+		if err != nil {
+			return nil, err
 		}
-		if errors.Is(err, errEnough) {
+		if data == nil { // an earlier visit deleted the row
+			continue
+		}
+		err = visit(tx, k, data)
+		if errors.Is(err, errEndOfSweep) {
 			break
 		}
 		if err != nil {
@@ -56,20 +60,13 @@ func (t table[T]) sweepFrom(tx *Tx, from key, visit func(*Tx, key, T) error) (ke
 	return nil, tx.err
 }
 
-// purge is a sweep that deletes the rows that doomed picks, and counts them.
-func (t table[T]) purge(ctx context.Context, s *Store, count *int, doomed func(key, T) bool) error {
-	return t.sweep(ctx, s.Update, func(tx *Tx, k key, record T) error {
-		if !doomed(k, record) {
-			return nil
+// sweepRecords is sweep for decoded records.
+func (t table[T]) sweepRecords(ctx context.Context, transact transactor, visit func(*Tx, key, T) error) error {
+	return t.sweep(ctx, transact, func(tx *Tx, k key, data []byte) error {
+		record, err := t.decode(tx, data)
+		if err != nil {
+			return err
 		}
-		tx.count(count)
-		return t.delete(tx, k)
+		return visit(tx, k, record)
 	})
-}
-
-// count adds one to a counter, if there is one, once the transaction is on disk.
-func (tx *Tx) count(counter *int) {
-	if counter != nil {
-		tx.AfterCommit(func() { *counter++ })
-	}
 }

@@ -36,7 +36,8 @@ func unmarshal(data []byte, record any) error {
 func (t table[T]) decode(tx *Tx, data []byte) (T, error) {
 	var record T
 	if err := unmarshal(data, &record); err != nil {
-		return record, tx.fail("a record in %s is damaged: %w", t.name, err)
+		// The cause is not wrapped: a field that refuses its text would make this look like the caller's fault.
+		return record, tx.fail("a record in %s is damaged: %s", t.name, err.Error())
 	}
 	return record, nil
 }
@@ -141,4 +142,23 @@ func atMost[T any](list []T, limit int) []T {
 		return list
 	}
 	return list[:min(len(list), limit)]
+}
+
+// pageReach is how many records a search reads for one page.
+const pageReach = 10_000
+
+// page lists up to limit of the records that keep accepts, from records that come newest first by id.
+// It reads at most pageReach of them, and returns the id below which to go on, or zero if none is left.
+func page[T any](records iter.Seq2[key, T], limit int, keep func(T) bool) (found []T, next Seq) {
+	read := 0
+	for k, record := range records {
+		if len(found) == limit || read == pageReach {
+			return found, k.seq() + 1
+		}
+		read++
+		if keep(record) {
+			found = append(found, record)
+		}
+	}
+	return found, 0
 }

@@ -6,6 +6,17 @@ import (
 	"roost/config"
 )
 
+var errandsTable = table[Errand]{rows{name: "errands"}} // key: parent session, id
+
+func taskTables() []declaration {
+	return []declaration{{
+		table:     errandsTable,
+		retention: kept("a row is deleted when its task comes back"),
+		erasure:   notErased("the person's work is stopped before Erase, which closes their tasks"),
+		shown:     everyRow(errandsTable.rows),
+	}}
+}
+
 // Origin is the request that an item stems from. All its work shares one budget.
 type Origin struct {
 	// Run and Session are unset in the request's own item.

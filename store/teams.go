@@ -1,13 +1,34 @@
 package store
 
 import (
-	"errors"
 	"slices"
 	"time"
 
 	"roost/channels"
 	"roost/config"
 )
+
+var (
+	teamsTable      = table[Team]{rows{name: "teams"}}      // key: name
+	teamsByAgeTable = index{rows{name: "teamsByAge"}}       // key: openTeams or endedTeams, time created, name
+	seatsTable      = table[Seat]{rows{name: "seats"}}      // key: session
+	teamUsageTable  = table[Usage]{rows{name: "teamUsage"}} // key: team
+)
+
+const goesWithTeam = "a row goes with its team"
+
+func teamTables() []declaration {
+	return []declaration{
+		{
+			table:     teamsTable,
+			retention: kept("a team has folders too, so the caller of Prune cleans up those that ended long ago"),
+			erasure:   notErased("a team has folders too, so the caller of Erase cleans up the person's teams"),
+		},
+		{table: teamsByAgeTable, retention: kept(goesWithTeam), erasure: notErased(goesWithTeam)},
+		{table: seatsTable, retention: kept(goesWithTeam), erasure: notErased(goesWithTeam)},
+		{table: teamUsageTable, retention: kept(goesWithTeam), erasure: notErased(goesWithTeam)},
+	}
+}
 
 // TeamName and MemberName are spelled like agents' ids.
 type (
@@ -136,38 +157,53 @@ func (tx *Tx) Teams() ([]Team, error) { return teamsTable.list(tx, under(nil), a
 
 // LatestTeams lists all the teams that have not ended, and then up to past of those that have, each the newest first.
 func (tx *Tx) LatestTeams(past int) ([]Team, error) {
-	type heading struct { // far cheaper to decode than a team
-		State   TeamState `json:"state"`
-		Created time.Time `json:"created"`
-		record  []byte
-	}
-	var open, ended []heading
-	for _, data := range teamsTable.scan(tx, under(nil)) {
-		h := heading{record: data}
-		if err := unmarshal(data, &h); err != nil {
-			return nil, tx.fail("a record in teams is damaged: %w", err)
-		}
-		if h.State == Ended {
-			ended = append(ended, h)
-		} else {
-			open = append(open, h)
-		}
-	}
-	for _, headings := range [][]heading{open, ended} {
-		slices.SortFunc(headings, func(a, b heading) int { return b.Created.Compare(a.Created) })
-	}
 	var teams []Team
-	for _, h := range append(open, atMost(ended, past)...) {
-		team, err := teamsTable.decode(tx, h.record)
-		if err != nil {
-			return nil, err
+	for _, part := range []struct {
+		prefix key
+		limit  int
+	}{{keyOf(openTeams), all}, {keyOf(endedTeams), past}} {
+		for _, k := range teamsByAgeTable.keys(tx, before(part.prefix, Latest), part.limit) {
+			team, _, err := tx.Team(TeamName(k[len(part.prefix)+seqBytes:]))
+			if err != nil {
+				return nil, err
+			}
+			teams = append(teams, team)
 		}
-		teams = append(teams, team)
 	}
-	return teams, nil
+	return teams, tx.err
 }
 
-func (tx *Tx) SaveTeam(t Team) error { return teamsTable.put(tx, keyOf(t.Name), t) }
+// The two parts of teamsByAgeTable.
+const openTeams, endedTeams = "open", "ended"
+
+func (t *Team) ageKey() key {
+	part := openTeams
+	if t.State == Ended {
+		part = endedTeams
+	}
+	created := Seq(max(0, t.Created.UnixMicro()))
+	return append(keyOf(part).at(created), t.Name...)
+}
+
+func (tx *Tx) SaveTeam(t Team) error {
+	if !teamsByAgeTable.has(tx, t.ageKey()) {
+		if err := tx.unindexTeam(t.Name); err != nil {
+			return err
+		}
+		if err := teamsByAgeTable.put(tx, t.ageKey(), struct{}{}); err != nil {
+			return err
+		}
+	}
+	return teamsTable.put(tx, keyOf(t.Name), t)
+}
+
+func (tx *Tx) unindexTeam(name TeamName) error {
+	stored, found, err := tx.Team(name)
+	if err != nil || !found {
+		return err
+	}
+	return teamsByAgeTable.delete(tx, stored.ageKey())
+}
 
 // Seat finds a session's place in a team.
 func (tx *Tx) Seat(session SessionKey) (Seat, bool, error) { return seatsTable.get(tx, keyOf(session)) }
@@ -188,10 +224,9 @@ func (tx *Tx) TeamUsage(name TeamName) (Usage, error) {
 
 // DeleteTeam erases a team with its board, mail and log. Its runs stay.
 func (tx *Tx) DeleteTeam(name TeamName) error {
-	k := keyOf(name)
-	return errors.Join(
-		teamsTable.delete(tx, k), teamUsageTable.delete(tx, k),
-		boardTable.deleteRange(tx, under(k)), readyTable.deleteRange(tx, under(k)),
-		mailTable.deleteRange(tx, under(k)), teamLogTable.deleteRange(tx, under(k)),
-	)
+	if err := tx.unindexTeam(name); err != nil {
+		return err
+	}
+	return deleteUnder(tx, keyOf(name),
+		teamsTable.rows, teamUsageTable.rows, boardTable.rows, readyTable.rows, mailTable.rows, teamLogTable.rows)
 }

@@ -1,9 +1,20 @@
 package store
 
-import (
-	"cmp"
-	"errors"
+var (
+	branchesTable = table[branch]{rows{name: "branches"}} // key: request, run
+	treesTable    = table[treeTotal]{rows{name: "trees"}} // key: request
+	// delegationsTable lists the requests from which any run stems.
+	delegationsTable = index{rows{name: "delegations"}} // key: session, request
 )
+
+func treeTables() []declaration {
+	const reason = "a row goes with its request's run"
+	return []declaration{
+		{table: branchesTable, retention: kept(reason), erasure: notErased(reason)},
+		{table: treesTable, retention: kept(reason), erasure: notErased(reason)},
+		{table: delegationsTable, retention: kept(reason), erasure: notErased(reason)},
+	}
+}
 
 // branch is a run that stems from another, and what it has spent.
 type branch struct {
@@ -17,19 +28,45 @@ type treeTotal struct {
 	Tokens int `json:"tokens"`
 }
 
-// PutRun stores a run, and files it under the request that it stems from.
-func (tx *Tx) PutRun(run Run) error {
-	err := runsTable.put(tx, idKey(run.ID), run)
-	if run.Root == 0 {
+// putBranch files a run under the request that it stems from.
+func (tx *Tx) putBranch(run Run) error {
+	root, k := idKey(run.Root), idKey(run.Root).at(run.ID)
+	stored, known, err := branchesTable.get(tx, k)
+	if err != nil {
 		return err
 	}
-	k := idKey(run.Root).at(run.ID)
-	before, known, unread := branchesTable.get(tx, k)
-	total, _, unsummed := treesTable.get(tx, idKey(run.Root))
-	if total.Tokens += run.Usage.Tokens() - before.Tokens; !known && run.Trigger == Task {
+	total, hadBranches, err := treesTable.get(tx, root)
+	if err != nil {
+		return err
+	}
+	total.Tokens += run.Usage.Tokens() - stored.Tokens
+	if !known && run.Trigger == Task {
 		total.Tasks++
 	}
-	return errors.Join(err, unread, unsummed, branchesTable.put(tx, k, branch{run.ID, run.Usage.Tokens()}), treesTable.put(tx, idKey(run.Root), total))
+	if err := branchesTable.put(tx, k, branch{Run: run.ID, Tokens: run.Usage.Tokens()}); err != nil {
+		return err
+	}
+	if err := treesTable.put(tx, root, total); err != nil {
+		return err
+	}
+	if hadBranches {
+		return nil
+	}
+	request, found, err := tx.Run(run.Root)
+	if err != nil || !found { // if the request is stored later, PutRun indexes it
+		return err
+	}
+	return tx.indexDelegation(request)
+}
+
+func (r Run) delegationKey() key { return keyOf(r.Session).at(r.ID) }
+
+// indexDelegation lists a request under its session, if any run stems from it.
+func (tx *Tx) indexDelegation(request Run) error {
+	if !treesTable.has(tx, idKey(request.ID)) || delegationsTable.has(tx, request.delegationKey()) {
+		return tx.err
+	}
+	return delegationsTable.put(tx, request.delegationKey(), struct{}{})
 }
 
 // TreeTasks counts the tasks that have been handed out for a request.
@@ -41,22 +78,23 @@ func (tx *Tx) TreeTasks(root Seq) (int, error) {
 // TreeTokens sums what a request and all that stems from it have spent, apart from one run.
 func (tx *Tx) TreeTokens(root, except Seq) (int, error) {
 	total, _, err := treesTable.get(tx, idKey(root))
-	if root == except {
+	if err != nil || root == except {
 		return total.Tokens, err
 	}
-	request, _, unread := tx.Run(root)
-	own, _, unfound := branchesTable.get(tx, idKey(root).at(except))
-	return request.Usage.Tokens() + total.Tokens - own.Tokens, errors.Join(err, unread, unfound)
+	request, _, err := tx.Run(root)
+	if err != nil {
+		return 0, err
+	}
+	excepted, _, err := branchesTable.get(tx, idKey(root).at(except))
+	if err != nil {
+		return 0, err
+	}
+	return request.Usage.Tokens() + total.Tokens - excepted.Tokens, nil
 }
 
 // Tree lists the runs that stem from a request, oldest first.
 func (tx *Tx) Tree(root Seq) ([]Run, error) {
-	branches, err := branchesTable.list(tx, under(idKey(root)), all, nil)
-	runs := make([]Run, len(branches))
-	for i := 0; i < len(branches) && err == nil; i++ {
-		runs[i], _, err = tx.Run(branches[i].Run)
-	}
-	return runs, err
+	return runsTable.each(tx, branchesTable.seqs(tx, under(idKey(root)), all))
 }
 
 // WholeTree lists a request's own run and then those that stem from it, or nothing if it has no record.
@@ -70,33 +108,47 @@ func (tx *Tx) WholeTree(root Seq) ([]Run, error) {
 }
 
 // Delegations lists those of a session's requests from which any run stems.
-func (tx *Tx) Delegations(session SessionKey) (roots []Seq, err error) {
-	for k := range treesTable.scan(tx, under(nil)) {
-		run, _, unread := runsTable.get(tx, k)
-		if err = cmp.Or(err, unread); run.Session == session {
-			roots = append(roots, run.ID)
-		}
-	}
-	return roots, err
+func (tx *Tx) Delegations(session SessionKey) ([]Seq, error) {
+	requests := delegationsTable.seqs(tx, under(keyOf(session)), all)
+	return requests, tx.err
 }
 
 // EraseTasks deletes the words of a request's tasks. The record of what they cost stays.
 func (tx *Tx) EraseTasks(root Seq) error {
 	runs, err := tx.Tree(root)
+	if err != nil {
+		return err
+	}
 	for _, run := range runs {
-		if run.Trigger == Task {
-			run.Input, run.Output = "", ""
-			err = errors.Join(err, tx.DeleteSession(run.Session), tx.PutRun(run))
+		if run.Trigger != Task {
+			continue
+		}
+		if err := tx.DeleteSession(run.Session); err != nil {
+			return err
+		}
+		run.Input, run.Output = "", ""
+		if err := tx.PutRun(run); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func (tx *Tx) deleteTree(root Seq) error {
-	branches, err := branchesTable.list(tx, under(idKey(root)), all, nil)
-	for _, b := range branches {
-		err = errors.Join(err, runsTable.delete(tx, idKey(b.Run)))
-	}
 	k := idKey(root)
-	return errors.Join(err, runsTable.delete(tx, k), treesTable.delete(tx, k), branchesTable.deleteRange(tx, under(k)))
+	if treesTable.has(tx, k) {
+		request, _, err := tx.Run(root)
+		if err != nil {
+			return err
+		}
+		if err := delegationsTable.delete(tx, request.delegationKey()); err != nil {
+			return err
+		}
+	}
+	for _, id := range branchesTable.seqs(tx, under(k), all) {
+		if err := runsTable.delete(tx, idKey(id)); err != nil {
+			return err
+		}
+	}
+	return deleteUnder(tx, k, runsTable.rows, troubledTable.rows, treesTable.rows, branchesTable.rows)
 }

@@ -1,10 +1,22 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
 )
+
+var turnsTable = table[Turn]{rows{name: "turns"}} // key: session
+
+func turnTables() []declaration {
+	return []declaration{{
+		table:     turnsTable,
+		retention: kept("a turn is deleted when it ends"),
+		erasure:   notErased("the person's work is stopped before Erase, which ends their turns"),
+		shown:     everyRow(turnsTable.rows),
+	}}
+}
 
 // ErrTurnOver reports that a turn was ended from outside, as by /stop.
 var ErrTurnOver = errors.New("the turn has already ended")
@@ -94,41 +106,58 @@ func (tx *Tx) OpenTurn(session SessionKey, inbox []Item) (*Turn, error) {
 // Holds returns ErrTurnOver unless the turn's items are still its own.
 func (tx *Tx) Holds(turn *Turn) error {
 	if slices.ContainsFunc(turn.Items, func(i Item) bool { return !inboxTable.has(tx, i.key()) }) {
-		return ErrTurnOver
+		return cmp.Or(tx.err, ErrTurnOver)
 	}
 	return nil
 }
 
 // SaveTurn records a step, from which the turn can resume.
 func (tx *Tx) SaveTurn(turn *Turn) error {
-	var err error
 	for _, item := range turn.Items {
 		if item.Failures > 0 {
-			err = errors.Join(err, inboxTable.edit(tx, item.key(), func(i *Item) { i.Failures = 0 }))
+			if err := inboxTable.edit(tx, item.key(), func(i *Item) { i.Failures = 0 }); err != nil {
+				return err
+			}
 		}
 	}
-	return errors.Join(err, turnsTable.put(tx, keyOf(turn.Run.Session), *turn), tx.putRun(turn))
+	if err := turnsTable.put(tx, keyOf(turn.Run.Session), *turn); err != nil {
+		return err
+	}
+	return tx.putRunOf(turn)
 }
 
 // EndTurn records a turn's outcome and retires its items.
 func (tx *Tx) EndTurn(turn *Turn) error {
 	session := turn.Run.Session
 	stored, _, err := turnsTable.get(tx, keyOf(session))
+	if err != nil {
+		return err
+	}
 	if slices.Equal(stored.ItemIDs, turn.ItemIDs) {
-		err = errors.Join(err, turnsTable.delete(tx, keyOf(session)))
+		if err := turnsTable.delete(tx, keyOf(session)); err != nil {
+			return err
+		}
 	}
 	if turn.Run.Outcome == SetAside {
-		err = errors.Join(err, tx.setAside(turn))
+		if err := tx.setAside(turn); err != nil {
+			return err
+		}
 	}
-	return errors.Join(err, tx.putRun(turn), tx.Retire(session, turn.Items...))
+	if err := tx.putRunOf(turn); err != nil {
+		return err
+	}
+	return tx.Retire(session, turn.Items...)
 }
 
-func (tx *Tx) putRun(turn *Turn) error {
+func (tx *Tx) putRunOf(turn *Turn) error {
 	// A run has its first item's id. The other items' receipts must be told.
 	for _, item := range turn.Items[1:] {
 		if err := receiptsTable.edit(tx, idKey(item.ID), func(r *Receipt) { r.Run = turn.Run.ID }); err != nil {
 			return err
 		}
+	}
+	if err := tx.indexTrial(turn.Items[0]); err != nil {
+		return err
 	}
 	return tx.PutRun(turn.Run)
 }

@@ -1,12 +1,31 @@
 package store
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
 	"roost/config"
 )
+
+var (
+	ledgerTable = table[Usage]{rows{name: "ledger"}} // key: day, agent, sender, model, job
+	totalsTable = table[Usage]{rows{name: "totals"}} // key: day, ofAgent or ofSender, its id
+)
+
+func usageTables() []declaration {
+	return []declaration{{
+		table:     ledgerTable,
+		retention: pruneDays(ledgerTable),
+		erasure:   eachRow(ledgerTable, eraseSpending),
+	}, {
+		table:     totalsTable,
+		retention: pruneDays(totalsTable),
+		erasure: deleteIf(totalsTable, func(e *erasure, k key, _ Usage) bool {
+			kind, id := k.parts()[1], k.parts()[2]
+			return kind == ofSender && e.Is(Sender(id))
+		}),
+	}}
+}
 
 // Usage is what model calls consumed.
 type Usage struct {
@@ -71,23 +90,33 @@ func senderTotal(day Day, sender Sender) key { return keyOf(string(day), ofSende
 
 // Spend adds to the ledger, and to the day's totals that budgets are checked against.
 func (tx *Tx) Spend(s Spending) error {
-	err := addUsage(tx, totalsTable, agentTotal(s.Day, s.Agent), s.Usage)
-	if s.Team != "" && teamsTable.has(tx, keyOf(s.Team)) {
-		err = errors.Join(err, addUsage(tx, teamUsageTable, keyOf(s.Team), s.Usage))
+	if err := addUsage(tx, totalsTable, agentTotal(s.Day, s.Agent), s.Usage); err != nil {
+		return err
 	}
-	return errors.Join(err, tx.book(s))
+	if s.Team != "" && teamsTable.has(tx, keyOf(s.Team)) {
+		if err := addUsage(tx, teamUsageTable, keyOf(s.Team), s.Usage); err != nil {
+			return err
+		}
+	}
+	return tx.chargeSender(s)
 }
 
-// book writes the records that name the sender.
-func (tx *Tx) book(s Spending) error {
+// chargeSender writes the records that name the sender.
+func (tx *Tx) chargeSender(s Spending) error {
 	k := keyOf(string(s.Day), string(s.Agent), string(s.Sender), string(s.Model), string(s.Job))
-	return errors.Join(addUsage(tx, ledgerTable, k, s.Usage), addUsage(tx, totalsTable, senderTotal(s.Day, s.Sender), s.Usage))
+	if err := addUsage(tx, ledgerTable, k, s.Usage); err != nil {
+		return err
+	}
+	return addUsage(tx, totalsTable, senderTotal(s.Day, s.Sender), s.Usage)
 }
 
 func addUsage(tx *Tx, to table[Usage], k key, spent Usage) error {
 	total, _, err := to.get(tx, k)
+	if err != nil {
+		return err
+	}
 	total.Add(spent)
-	return errors.Join(err, to.put(tx, k, total))
+	return to.put(tx, k, total)
 }
 
 // lineOf joins a key of the ledger and its record.
@@ -109,4 +138,31 @@ func (tx *Tx) SpentByAgent(day Day, agent config.AgentID) (Usage, error) {
 func (tx *Tx) SpentBySender(day Day, sender Sender) (Usage, error) {
 	total, _, err := totalsTable.get(tx, senderTotal(day, sender))
 	return total, err
+}
+
+// pruneDays is the retention rule of a table whose keys start with a day.
+func pruneDays(t table[Usage]) rule[*pruning] {
+	return eachRow(t, func(p *pruning, tx *Tx, k key, _ Usage) error {
+		// One more day is kept, so as to be safe in every zone.
+		firstKept := p.now.Add(-p.keep.Usage.Std()).AddDate(0, 0, -1).UTC().Format(time.DateOnly)
+		if k.parts()[0] >= firstKept {
+			return errEndOfSweep
+		}
+		return t.delete(tx, k)
+	})
+}
+
+// eraseSpending gives a line to Nobody, which keeps the sums true. A job's name may say what it was about, so that goes too.
+func eraseSpending(e *erasure, tx *Tx, k key, spent Usage) error {
+	line := lineOf(k, spent)
+	if !e.Is(line.Sender) {
+		return nil
+	}
+	e.count(tx, &e.Ledger, 1)
+	if err := ledgerTable.delete(tx, k); err != nil {
+		return err
+	}
+	line.Sender = Nobody
+	line.Job = ""
+	return tx.chargeSender(line)
 }

@@ -1,0 +1,172 @@
+package store
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"roost/store/kv"
+)
+
+var (
+	historyTable = table[Message]{rows{name: "history"}} // key: session, position
+	// historyBreaksTable lists the messages whose run is lower than that of the message before.
+	// They are few, and between them a run's messages can be found by binary search.
+	historyBreaksTable = index{rows{name: "historyBreaks"}} // key: session, position
+	floorsTable        = table[floor]{rows{name: "floors"}} // key: session, position
+)
+
+func historyTables() []declaration {
+	const (
+		behindFloor = "a row goes with its session, or with the expired floor that it is behind"
+		withSession = "a row goes with its session; a group's conversation is not one person's, and stays"
+	)
+	return []declaration{
+		{table: historyTable, retention: kept(behindFloor), erasure: notErased(withSession)},
+		{table: historyBreaksTable, retention: kept(behindFloor), erasure: notErased(withSession)},
+		{table: floorsTable, retention: eachRow(floorsTable, pruneBehindFloor), erasure: notErased(withSession)},
+	}
+}
+
+// History lists a session's messages from a position on.
+func (tx *Tx) History(k SessionKey, from Seq) ([]Message, error) {
+	return historyTable.list(tx, startingAt(keyOf(k), keyOf(k).at(from)), all, nil)
+}
+
+// Append adds to a session's history on behalf of an item.
+func (tx *Tx) Append(by Item, messages ...Message) error {
+	session, err := tx.Session(by.Session)
+	if err != nil {
+		return err
+	}
+	if len(messages) > 0 {
+		if err := tx.noteBreak(by.Session, session.Length, by.ID); err != nil {
+			return err
+		}
+	}
+	for _, message := range messages {
+		message.Run = by.ID
+		if err := historyTable.put(tx, keyOf(by.Session).at(session.Length), message); err != nil {
+			return err
+		}
+		session.Length++
+	}
+	if session.Epoch == 0 {
+		session.Epoch = by.ID
+	}
+	if by.Session.throwaway() {
+		session.For = by.From.Sender
+	}
+	session.Updated = by.At
+	return sessionsTable.put(tx, keyOf(by.Session), session)
+}
+
+// FindSpoken looks through a session's latest messages for the one that holds the words with a receipt.
+func (tx *Tx) FindSpoken(k SessionKey, receipt Seq) (message Message, position Seq, found bool, err error) {
+	const reach = 500 // messages; it bounds the time for which an edit holds the writer
+	looked := 0
+	for row, message := range historyTable.records(tx, before(keyOf(k), Latest)) {
+		if slices.ContainsFunc(message.Spans, func(s Span) bool { return s.Receipt == receipt }) {
+			return message, row.seq(), true, nil
+		}
+		looked++
+		if looked == reach {
+			break
+		}
+	}
+	return Message{}, 0, false, tx.err
+}
+
+// ReplaceMessage overwrites the message at a position in a session's history.
+func (tx *Tx) ReplaceMessage(k SessionKey, position Seq, message Message) error {
+	return historyTable.put(tx, keyOf(k).at(position), message)
+}
+
+// Rewind deletes a session's messages from a position on.
+func (tx *Tx) Rewind(k SessionKey, to Seq) error {
+	if err := tx.deleteMessages(startingAt(keyOf(k), keyOf(k).at(to))); err != nil {
+		return err
+	}
+	return tx.EditSession(k, func(s *Session) {
+		s.Floor = min(s.Floor, to)
+		s.Length = min(s.Length, to)
+	})
+}
+
+// Restart puts all of a session's history behind it. The messages stay on record.
+func (tx *Tx) Restart(k SessionKey) error {
+	return tx.EditSession(k, func(s *Session) {
+		s.Floor = s.Length
+		s.Summary = ""
+		s.Epoch = 0
+		s.Found = nil
+	})
+}
+
+// noteBreak records a break if the message that a run is about to add at a position makes one.
+func (tx *Tx) noteBreak(k SessionKey, position, run Seq) error {
+	if position == 0 {
+		return nil
+	}
+	previous, _, err := historyTable.get(tx, keyOf(k).at(position-1))
+	if err != nil || previous.Run <= run {
+		return err
+	}
+	return historyBreaksTable.put(tx, keyOf(k).at(position), struct{}{})
+}
+
+// MessagesOf lists the first messages that a run added to its session's history.
+//
+// Runs mostly ascend in a history, but not always: an item that is stopped
+// in the queue is written down ahead of the older items that wait before it.
+func (tx *Tx) MessagesOf(run Run, limit int) ([]Message, error) {
+	session, err := tx.Session(run.Session)
+	if err != nil {
+		return nil, err
+	}
+	prefix := keyOf(run.Session)
+	messages := []Message{}
+	var start Seq
+	for _, end := range append(historyBreaksTable.seqs(tx, under(prefix), all), session.Length) {
+		first := start + Seq(sort.Search(int(end-start), func(i int) bool {
+			message, _, _ := historyTable.get(tx, prefix.at(start+Seq(i))) // a failure poisons tx
+			return message.Run >= run.ID
+		}))
+		for _, message := range historyTable.records(tx, kv.Range{From: prefix.at(first), To: prefix.at(end)}) {
+			if message.Run != run.ID || len(messages) == limit {
+				break
+			}
+			messages = append(messages, message)
+		}
+		start = end
+	}
+	return messages, tx.err
+}
+
+// floor records when a session's model stopped seeing the messages below a position.
+type floor struct {
+	Session  SessionKey `json:"session"`
+	Position Seq        `json:"position"`
+	At       time.Time  `json:"at"`
+}
+
+func pruneBehindFloor(p *pruning, tx *Tx, k key, f floor) error {
+	if !p.expired(f.At, p.keep.History) {
+		return nil
+	}
+	session, err := tx.Session(f.Session)
+	if err != nil {
+		return err
+	}
+	if err := tx.deleteMessages(before(keyOf(f.Session), min(f.Position, session.Floor))); err != nil {
+		return err
+	}
+	return floorsTable.delete(tx, k)
+}
+
+func (tx *Tx) deleteMessages(span kv.Range) error {
+	if err := historyTable.deleteRange(tx, span); err != nil {
+		return err
+	}
+	return historyBreaksTable.deleteRange(tx, span)
+}
