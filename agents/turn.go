@@ -128,7 +128,7 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 		return nil, t.steer(ctx)
 	}
 	if t.caller.Team != nil {
-		if end, err := t.heedTeam(ctx); end != nil || err != nil {
+		if end, err := t.checkTeam(ctx); end != nil || err != nil {
 			return end, err
 		}
 	}
@@ -192,7 +192,7 @@ func (t *turn) callerFor(item *store.Item) (*tools.Caller, error) {
 	err := caller.Load()
 	if caller.Team != nil {
 		t.Run.Member = caller.Member.Name
-		t.runner.host.Teams().Furnish(caller)
+		t.runner.host.Teams().AddFolders(caller)
 	}
 	return caller, err
 }

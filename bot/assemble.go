@@ -44,8 +44,8 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 	g.runner = agents.NewRunner(s, log)
 	g.lanes = lanes.NewPool(g.runner.Advance, s.Changed.Raise, log)
 	tasks := &delegation.Desk{Runner: g.runner}
-	g.teamDesk = &teams.Desk{Store: s, Runner: g.runner, Log: log, Config: g.current.Config, URL: g.servedAt}
-	g.Teams = teams.NewService(g.teamDesk, access.TerminalOwner())
+	g.teamService = &teams.Service{Store: s, Runner: g.runner, Log: log, Config: g.current.Config, URL: g.servedAt}
+	g.Teams = teams.NewOperations(g.teamService, access.TerminalOwner())
 	g.Jobs = jobs.New(jobs.Options{Store: s, Current: g.current, Runner: g.runner, Owners: g.alerts, Log: log})
 	chats := &conversation.Handler{
 		Endpoints:   g.Accounts,
@@ -59,10 +59,10 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 			return g.Jobs.ReplyFinished(tx, reply)
 		},
 	})
-	builtin := toolbox.Builtin(tasks, g.teamDesk, g.Jobs)
+	builtin := toolbox.Builtin(tasks, g.teamService, g.Jobs)
 	g.mcp = mcp.NewHub(log, tools.Names(builtin))
 	g.runner.Wire(
-		&host{current: g.current, alerts: g.alerts, dispatcher: g.dispatcher, meters: g.Meters, chats: chats, tasks: tasks, teams: g.teamDesk, jobs: g.Jobs},
+		&host{current: g.current, alerts: g.alerts, dispatcher: g.dispatcher, meters: g.Meters, chats: chats, tasks: tasks, teams: g.teamService, jobs: g.Jobs},
 		tools.Box{Builtin: builtin, Remote: g.mcp.Tools},
 	)
 
@@ -81,7 +81,7 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 	g.housekeeping = &housekeeping.Service{Store: s, Current: g.current, Teams: g.Teams, Log: log}
 	g.Admin = &admin.Service{
 		Store: s, Current: g.current, Activity: g.activity, EditConfig: g.editConfig, Runner: g.runner, MCP: g.mcp,
-		Lanes: g.lanes, Accounts: g.Accounts, Tasks: tasks, TeamDesk: g.teamDesk, Teams: g.Teams, Jobs: g.Jobs,
+		Lanes: g.lanes, Accounts: g.Accounts, Tasks: tasks, TeamService: g.teamService, Teams: g.Teams, Jobs: g.Jobs,
 	}
 	return g
 }

@@ -40,7 +40,7 @@ type Gateway struct {
 	// The services behind the API and the CLI.
 	Admin    *admin.Service
 	Jobs     *jobs.Service
-	Teams    *teams.Service
+	Teams    *teams.Operations
 	Local    *local.Service
 	Compare  *compare.Service
 	Doctor   *doctor.Service
@@ -56,7 +56,7 @@ type Gateway struct {
 	runner       *agents.Runner
 	lanes        *lanes.Pool
 	dispatcher   *delivery.Dispatcher
-	teamDesk     *teams.Desk
+	teamService  *teams.Service
 	admitter     *commands.GroupAdmitter
 	listener     accounts.Listener
 	housekeeping *housekeeping.Service

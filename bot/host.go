@@ -28,7 +28,7 @@ type host struct {
 	meters     *metrics.Meters
 	chats      *conversation.Handler
 	tasks      *delegation.Desk
-	teams      *teams.Desk
+	teams      *teams.Service
 	jobs       *jobs.Service
 }
 

@@ -43,7 +43,7 @@ func (g *Gateway) Reload() error {
 		g.Accounts.Listen(g.listener)
 		g.applyTo("the jobs", g.Jobs.Sync)
 	}
-	g.applyTo("the teams at work", g.teamDesk.ReviewAll)
+	g.applyTo("the teams at work", g.teamService.ReviewAll)
 	g.applyTo("the turns that wait", wakeAll)
 	g.log.Info("reloaded the config")
 	if next.Gateway.Listen != last.Gateway.Listen {

@@ -37,7 +37,7 @@ func checkText(what, text string) error {
 }
 
 // AddTask puts a task on the board, from its Subject, Owner, Priority and BlockedBy.
-func (s *Sitting) AddTask(by store.MemberName, task store.BoardTask) (store.BoardTask, error) {
+func (s *Tx) AddTask(by store.MemberName, task store.BoardTask) (store.BoardTask, error) {
 	blockers := task.BlockedBy
 	task.ID, task.Team, task.Created, task.Status, task.BlockedBy = s.LastTask+1, s.Name, s.now, store.Pending, nil
 	if task.ID > maxTasks {
@@ -53,7 +53,7 @@ func (s *Sitting) AddTask(by store.MemberName, task store.BoardTask) (store.Boar
 	return task, errors.Join(s.tx.SaveBoardTask(task), s.log(by, fmt.Sprintf("Task %d was added: %s", task.ID, excerpt.Headline(task.Subject))))
 }
 
-func (s *Sitting) assign(task *store.BoardTask, owner store.MemberName) error {
+func (s *Tx) assign(task *store.BoardTask, owner store.MemberName) error {
 	if owner == "" {
 		return nil
 	}
@@ -65,7 +65,7 @@ func (s *Sitting) assign(task *store.BoardTask, owner store.MemberName) error {
 }
 
 // block replaces what a task waits for. It writes only once all of it has been checked.
-func (s *Sitting) block(task *store.BoardTask, ids []store.TaskID) error {
+func (s *Tx) block(task *store.BoardTask, ids []store.TaskID) error {
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	var blockers []store.BoardTask
 	for _, id := range ids {
@@ -94,7 +94,7 @@ func (s *Sitting) block(task *store.BoardTask, ids []store.TaskID) error {
 }
 
 // path finds the tasks by which one comes to wait for another, from the one that waits back to it.
-func (s *Sitting) path(from store.BoardTask, waiter store.TaskID, seen map[store.TaskID]bool) []store.TaskID {
+func (s *Tx) path(from store.BoardTask, waiter store.TaskID, seen map[store.TaskID]bool) []store.TaskID {
 	if from.ID == waiter {
 		return []store.TaskID{waiter}
 	}
@@ -119,7 +119,7 @@ type Change struct {
 }
 
 // Update applies a change that by is allowed to make.
-func (s *Sitting) Update(by store.MemberName, id store.TaskID, change Change) (store.BoardTask, error) {
+func (s *Tx) Update(by store.MemberName, id store.TaskID, change Change) (store.BoardTask, error) {
 	task, err := Task(s.tx, s.Name, id)
 	if err == nil {
 		err = s.checkUpdate(by, task, change)
@@ -152,7 +152,7 @@ func (s *Sitting) Update(by store.MemberName, id store.TaskID, change Change) (s
 	return task, s.tx.SaveBoardTask(task)
 }
 
-func (s *Sitting) checkUpdate(by store.MemberName, task store.BoardTask, change Change) error {
+func (s *Tx) checkUpdate(by store.MemberName, task store.BoardTask, change Change) error {
 	holds, operator := task.Status == store.InProgress && task.Holder == by, by == store.Operator
 	finishing := change.Status == store.Completed || change.Status == store.TaskFailed
 	if len(change.Result) > maxText {
@@ -186,7 +186,7 @@ func (s *Sitting) checkUpdate(by store.MemberName, task store.BoardTask, change 
 }
 
 // claim is atomic because its transaction is: whoever comes second finds the task held.
-func (s *Sitting) claim(task *store.BoardTask, by store.MemberName) error {
+func (s *Tx) claim(task *store.BoardTask, by store.MemberName) error {
 	if m := s.Member(by); m != nil {
 		if m.Task == task.ID {
 			return nil
@@ -202,7 +202,7 @@ func (s *Sitting) claim(task *store.BoardTask, by store.MemberName) error {
 }
 
 // claimNext gives a member the next task that is for them, or for anyone.
-func (s *Sitting) claimNext(m *store.Member) (*store.BoardTask, error) {
+func (s *Tx) claimNext(m *store.Member) (*store.BoardTask, error) {
 	if s.State != store.Active || m.Task != 0 || m.Leaving {
 		return nil, nil
 	}
@@ -218,7 +218,7 @@ func (s *Sitting) claimNext(m *store.Member) (*store.BoardTask, error) {
 }
 
 // letGo frees whoever holds a task, and stops their work on it if someone else has taken it away.
-func (s *Sitting) letGo(task *store.BoardTask, by store.MemberName) error {
+func (s *Tx) letGo(task *store.BoardTask, by store.MemberName) error {
 	if m := s.Member(task.Holder); m != nil && m.Task == task.ID {
 		if m.Task = 0; m.Name != by && m.Name != s.Lead {
 			return s.halt(m, "was taken off its task")
@@ -228,7 +228,7 @@ func (s *Sitting) letGo(task *store.BoardTask, by store.MemberName) error {
 }
 
 // finish ends a task and unblocks what waited only for it. The sitting then wakes their owners.
-func (s *Sitting) finish(task *store.BoardTask, by store.MemberName, status store.TaskStatus) error {
+func (s *Tx) finish(task *store.BoardTask, by store.MemberName, status store.TaskStatus) error {
 	if task.Status == status {
 		return nil
 	}
@@ -256,7 +256,7 @@ func (s *Sitting) finish(task *store.BoardTask, by store.MemberName, status stor
 }
 
 // release puts back the task of a member who could not finish it, until it has had its attempts.
-func (s *Sitting) release(m *store.Member, why string) error {
+func (s *Tx) release(m *store.Member, why string) error {
 	if m.Task == 0 {
 		return nil
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // OpenRepo makes a team that is about to be created a coding team.
-func (d *Desk) OpenRepo(ctx context.Context, team *store.Team, path string) error {
+func (d *Service) OpenRepo(ctx context.Context, team *store.Team, path string) error {
 	repo, err := worktrees.Open(ctx, path, string(team.Name), workspace.TeamCodeDir(d.Config().Home, team.Name))
 	if err != nil {
 		return Refusal(err.Error())
@@ -40,8 +40,8 @@ func Repo(home config.Home, team store.Team) (worktrees.Repo, []string, error) {
 	return repo, members, nil
 }
 
-// Furnish gives a member its team's folder and, in a coding team, its worktree to work in.
-func (d *Desk) Furnish(c *tools.Caller) {
+// AddFolders gives a member its team's folder and, in a coding team, its worktree to work in.
+func (d *Service) AddFolders(c *tools.Caller) {
 	c.Folders.Shared = append(c.Folders.Shared, workspace.TeamFolder(c.Config.Home, c.Team.Name))
 	repo, members, err := Repo(c.Config.Home, *c.Team)
 	if err != nil {
@@ -62,7 +62,7 @@ func (d *Desk) Furnish(c *tools.Caller) {
 }
 
 // prepareWorktree makes a member's worktree, and merges in the work that its new task builds on.
-func (d *Desk) prepareWorktree(ctx context.Context, c *tools.Caller) error {
+func (d *Service) prepareWorktree(ctx context.Context, c *tools.Caller) error {
 	if c.Team.Repo == nil || c.Leads() {
 		return nil
 	}
@@ -94,7 +94,7 @@ func (d *Desk) prepareWorktree(ctx context.Context, c *tools.Caller) error {
 }
 
 // SaveWork commits a member's worktree, so that what is unblocked next can build on it.
-func (d *Desk) SaveWork(ctx context.Context, team store.Team, member store.MemberName) error {
+func (d *Service) SaveWork(ctx context.Context, team store.Team, member store.MemberName) error {
 	if team.Repo == nil {
 		return nil
 	}
@@ -106,7 +106,7 @@ func (d *Desk) SaveWork(ctx context.Context, team store.Team, member store.Membe
 }
 
 // reportOverlaps tells members, once each, where their work has begun to meet another's.
-func (d *Desk) reportOverlaps(ctx context.Context, c *tools.Caller) error {
+func (d *Service) reportOverlaps(ctx context.Context, c *tools.Caller) error {
 	if c.Team.Repo == nil || c.Leads() {
 		return nil
 	}
@@ -123,7 +123,7 @@ func (d *Desk) reportOverlaps(ctx context.Context, c *tools.Caller) error {
 		return nil
 	}
 	return d.Store.Update(func(tx *store.Tx) error {
-		return d.asCaller(tx, c, func(s *Sitting, _ *store.Member) (err error) {
+		return d.asCaller(tx, c, func(s *Tx, _ *store.Member) (err error) {
 			for _, o := range overlaps {
 				if text := describe(o); !slices.Contains(s.Overlaps, text) {
 					s.Overlaps = append(s.Overlaps, text)
@@ -137,7 +137,7 @@ func (d *Desk) reportOverlaps(ctx context.Context, c *tools.Caller) error {
 	})
 }
 
-func (d *Desk) mergeForLead(ctx context.Context, c *tools.Caller) (tools.Result, error) {
+func (d *Service) mergeForLead(ctx context.Context, c *tools.Caller) (tools.Result, error) {
 	if !c.Leads() || c.Item.From.Role < config.Member {
 		return tools.Result{}, errors.New("only the lead can merge, and not for a guest")
 	}

@@ -14,7 +14,7 @@ import (
 // This file is what the end of a turn does to its team.
 
 // deliver makes a member's answer the result of its task, and the reply to those who asked it something.
-func (s *Sitting) deliver(m *store.Member, answer string) error {
+func (s *Tx) deliver(m *store.Member, answer string) error {
 	if m.Awaits != "" || s.State != store.Active {
 		return nil
 	}
@@ -44,7 +44,7 @@ func (s *Sitting) deliver(m *store.Member, answer string) error {
 
 // Conclude runs in the last transaction of every turn. It returns the text for whoever
 // asked, with what the team left undone if this turn was its lead's.
-func (d *Desk) Conclude(tx *store.Tx, turn *store.Turn, text string) (string, error) {
+func (d *Service) Conclude(tx *store.Tx, turn *store.Turn, text string) (string, error) {
 	seat, seated, err := tx.Seat(turn.Run.Session)
 	if !seated || err != nil {
 		return text, err
@@ -60,7 +60,7 @@ func (d *Desk) Conclude(tx *store.Tx, turn *store.Turn, text string) (string, er
 	}
 	// A turn that fails before it takes what it was woken for uses up no attempt, and would be woken again without end.
 	unfit := run.Trigger == store.Teamwork && turn.Items[0].Text == "" && run.Outcome != store.Answered && run.Outcome != store.Stopped
-	err = d.sit(tx, team, run.Session, func(s *Sitting) (err error) {
+	err = d.sit(tx, team, run.Session, func(s *Tx) (err error) {
 		m := s.Member(seat.Member)
 		if m.Awake, m.Pass = false, nil; m.Name != s.Lead {
 			return s.concludeMember(m, run, text, unfit)
@@ -71,7 +71,7 @@ func (d *Desk) Conclude(tx *store.Tx, turn *store.Turn, text string) (string, er
 	return text, err
 }
 
-func (s *Sitting) concludeMember(m *store.Member, run store.Run, text string, unfit bool) (err error) {
+func (s *Tx) concludeMember(m *store.Member, run store.Run, text string, unfit bool) (err error) {
 	switch {
 	case run.Outcome != store.Answered:
 		why := "ended without an answer (" + cmp.Or(run.Cause, string(run.Outcome)) + ")"
@@ -91,7 +91,7 @@ func (s *Sitting) concludeMember(m *store.Member, run store.Run, text string, un
 	return err
 }
 
-func (s *Sitting) concludeLead(run store.Run, text string, unfit bool) (string, error) {
+func (s *Tx) concludeLead(run store.Run, text string, unfit bool) (string, error) {
 	s.Ticket = 0
 	if text == "" && run.Outcome == store.Answered && s.State == store.Active {
 		return text, nil // it was woken for nothing

@@ -1,7 +1,7 @@
 // Package teams lets agents share a board and write to each other, within limits.
 //
 // A team is a roster, a board and mail, all in the store. It has no runtime of its own:
-// every change to it is a Sitting, one transaction that ends by putting an item in the
+// every change to it is a Tx, one transaction that ends by putting an item in the
 // inbox of each member who now has something to do. Nobody polls, and nobody idle spends.
 package teams
 
@@ -24,8 +24,8 @@ func (r Refusal) Error() string { return string(r) }
 
 func refuse(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
 
-// Desk runs all teams.
-type Desk struct {
+// Service runs all teams.
+type Service struct {
 	Store  *store.Store
 	Runner *agents.Runner
 	Log    *slog.Logger
@@ -36,10 +36,10 @@ type Desk struct {
 	changed store.Signal
 }
 
-// Sitting is a team within one transaction.
-type Sitting struct {
+// Tx is a team within one transaction.
+type Tx struct {
 	store.Team
-	desk *Desk
+	desk *Service
 	tx   *store.Tx
 	now  time.Time
 	// current is the session whose transaction this is. It is never stopped from here: it ends by itself.
@@ -48,11 +48,11 @@ type Sitting struct {
 }
 
 // With changes a team, and then wakes whoever has work. If change fails with a Refusal, it has written nothing.
-func (d *Desk) With(tx *store.Tx, name store.TeamName, change func(*Sitting) error) error {
+func (d *Service) With(tx *store.Tx, name store.TeamName, change func(*Tx) error) error {
 	return d.within(tx, name, "", change)
 }
 
-func (d *Desk) within(tx *store.Tx, name store.TeamName, current store.SessionKey, change func(*Sitting) error) error {
+func (d *Service) within(tx *store.Tx, name store.TeamName, current store.SessionKey, change func(*Tx) error) error {
 	team, err := Find(tx, name)
 	if err != nil {
 		return err
@@ -60,8 +60,8 @@ func (d *Desk) within(tx *store.Tx, name store.TeamName, current store.SessionKe
 	return d.sit(tx, team, current, change)
 }
 
-func (d *Desk) sit(tx *store.Tx, team store.Team, current store.SessionKey, change func(*Sitting) error) error {
-	s := &Sitting{Team: team, desk: d, tx: tx, now: time.Now(), current: current}
+func (d *Service) sit(tx *store.Tx, team store.Team, current store.SessionKey, change func(*Tx) error) error {
+	s := &Tx{Team: team, desk: d, tx: tx, now: time.Now(), current: current}
 	if err := change(s); err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (d *Desk) sit(tx *store.Tx, team store.Team, current store.SessionKey, chan
 }
 
 // stopHalted ends the turns of halted members. It comes before anyone is woken, or it would end their next turns too.
-func (s *Sitting) stopHalted() error {
+func (s *Tx) stopHalted() error {
 	if len(s.halted) == 0 {
 		return nil
 	}
@@ -85,11 +85,11 @@ func (s *Sitting) stopHalted() error {
 }
 
 // ReviewAll holds the teams that agents have formed to a changed config.
-func (d *Desk) ReviewAll(tx *store.Tx) error {
+func (d *Service) ReviewAll(tx *store.Tx) error {
 	open, err := tx.LatestTeams(0)
 	for _, team := range open {
 		if team.State == store.Active && team.Reason != "" {
-			err = errors.Join(err, d.sit(tx, team, "", func(*Sitting) error { return nil }))
+			err = errors.Join(err, d.sit(tx, team, "", func(*Tx) error { return nil }))
 		}
 	}
 	return err
@@ -105,7 +105,7 @@ func Find(tx *store.Tx, name store.TeamName) (store.Team, error) {
 }
 
 // Await asks done now, and again after each change to any team, until it holds.
-func (d *Desk) Await(ctx context.Context, done func() (bool, error)) error {
+func (d *Service) Await(ctx context.Context, done func() (bool, error)) error {
 	for {
 		changed := d.changed.Next()
 		if finished, err := done(); finished || err != nil {
@@ -119,7 +119,7 @@ func (d *Desk) Await(ctx context.Context, done func() (bool, error)) error {
 	}
 }
 
-func (s *Sitting) mustBeActive() error {
+func (s *Tx) mustBeActive() error {
 	if s.State != store.Active {
 		return refuse("the team %s has ended", s.Name)
 	}
@@ -127,7 +127,7 @@ func (s *Sitting) mustBeActive() error {
 }
 
 // commands reports whether someone may do what only the lead and the operator may.
-func (s *Sitting) commands(who store.MemberName) bool { return who == s.Lead || who == store.Operator }
+func (s *Tx) commands(who store.MemberName) bool { return who == s.Lead || who == store.Operator }
 
 func isRefusal(err error) bool {
 	_, refused := errors.AsType[Refusal](err)

@@ -15,7 +15,7 @@ func deadline(team *store.Team) time.Time {
 	return team.Request.Began.Add(team.Limits.Time.Std())
 }
 
-func (s *Sitting) overLimit() (string, error) {
+func (s *Tx) overLimit() (string, error) {
 	if s.Request.Began.IsZero() {
 		return "", nil
 	}
@@ -34,7 +34,7 @@ func (s *Sitting) overLimit() (string, error) {
 }
 
 // begin starts the clock and the tallies, unless they are running.
-func (s *Sitting) begin() (err error) {
+func (s *Tx) begin() (err error) {
 	if s.Request.Began.IsZero() {
 		s.Request.Began, s.Request.Messages, s.Request.Rounds = s.now, 0, nil
 		s.Request.Before, err = s.tx.TeamUsage(s.Name)
@@ -43,7 +43,7 @@ func (s *Sitting) begin() (err error) {
 }
 
 // rest stops the clock of a standing team that has done what it was woken for without its lead.
-func (s *Sitting) rest() error {
+func (s *Tx) rest() error {
 	if s.OneOff || s.Request.Began.IsZero() || AtWork(s.Team) {
 		return nil
 	}
@@ -55,7 +55,7 @@ func (s *Sitting) rest() error {
 }
 
 // count adds letters to the team's tallies, and names the limit that they would pass.
-func (s *Sitting) count(from store.MemberName, receivers []store.MemberName) (over string) {
+func (s *Tx) count(from store.MemberName, receivers []store.MemberName) (over string) {
 	if s.Request.Rounds == nil {
 		s.Request.Rounds = map[string]int{}
 	}

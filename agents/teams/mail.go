@@ -13,23 +13,23 @@ import (
 // Everyone addresses a broadcast, and in Team.Talk lets all members write to each other.
 const Everyone store.MemberName = "all"
 
-func (s *Sitting) post(kind store.MailKind, from, to store.MemberName, text string) error {
+func (s *Tx) post(kind store.MailKind, from, to store.MemberName, text string) error {
 	_, err := s.tx.SendMail(store.Mail{Team: s.Name, Kind: kind, From: from, To: to, Text: text, At: s.now})
 	return err
 }
 
-func (s *Sitting) log(by store.MemberName, text string) error {
+func (s *Tx) log(by store.MemberName, text string) error {
 	return s.post(store.Notice, by, "", text)
 }
 
-func (s *Sitting) mayWrite(from, to store.MemberName) bool {
+func (s *Tx) mayWrite(from, to store.MemberName) bool {
 	pair := func(a, b store.MemberName) bool { return slices.Contains(s.Talk, string(a)+":"+string(b)) }
 	return s.commands(from) || s.commands(to) || slices.Contains(s.Talk, string(Everyone)) || pair(from, to) || pair(to, from)
 }
 
 // Send delivers a member's or the operator's letter, and returns a copy for each receiver.
 // One that would pass a limit stops the team instead, and none is returned.
-func (s *Sitting) Send(kind store.MailKind, from, to store.MemberName, text string) ([]store.Mail, error) {
+func (s *Tx) Send(kind store.MailKind, from, to store.MemberName, text string) ([]store.Mail, error) {
 	receivers, err := s.receivers(from, to)
 	if err = cmp.Or(s.mustBeActive(), err, checkText("the message", text)); err != nil {
 		return nil, err
@@ -54,7 +54,7 @@ func (s *Sitting) Send(kind store.MailKind, from, to store.MemberName, text stri
 	return sent, err
 }
 
-func (s *Sitting) receivers(from, to store.MemberName) (names []store.MemberName, err error) {
+func (s *Tx) receivers(from, to store.MemberName) (names []store.MemberName, err error) {
 	if to == store.Operator {
 		return []store.MemberName{to}, nil
 	}
@@ -82,7 +82,7 @@ func (s *Sitting) receivers(from, to store.MemberName) (names []store.MemberName
 }
 
 // Receive hands over someone's mail, once.
-func (s *Sitting) Receive(name store.MemberName) ([]store.Mail, error) {
+func (s *Tx) Receive(name store.MemberName) ([]store.Mail, error) {
 	mail, err := s.tx.TakeMail(s.Name, name)
 	if m := s.Member(name); m != nil {
 		for _, letter := range mail {
@@ -100,7 +100,7 @@ func (s *Sitting) Receive(name store.MemberName) ([]store.Mail, error) {
 }
 
 // repay sends a member's answer to those whose questions it has not replied to in so many words.
-func (s *Sitting) repay(m *store.Member, answer string) (err error) {
+func (s *Tx) repay(m *store.Member, answer string) (err error) {
 	for _, name := range slices.Clone(m.Owes) {
 		if _, unsent := s.Send(store.Letter, m.Name, name, clip(answer)); !isRefusal(unsent) {
 			err = errors.Join(err, unsent)
@@ -111,7 +111,7 @@ func (s *Sitting) repay(m *store.Member, answer string) (err error) {
 }
 
 // excuse ends the waits of a member that was cut short, and wakes those who now wait for it in vain.
-func (s *Sitting) excuse(m *store.Member, why string) (err error) {
+func (s *Tx) excuse(m *store.Member, why string) (err error) {
 	noReply := fmt.Sprintf("%s will not reply: it %s.", m.Name, why)
 	if slices.Contains(m.Owes, store.Operator) {
 		err = s.post(store.Warning, "", store.Operator, noReply)

@@ -14,7 +14,7 @@ import (
 type seatKey struct{}
 
 // AsMember returns ctx for operations by the holder of a team token, if the token is good.
-func (g *Service) AsMember(ctx context.Context, token string) (_ context.Context, good bool) {
+func (g *Operations) AsMember(ctx context.Context, token string) (_ context.Context, good bool) {
 	var seat store.Seat
 	err := g.desk.Store.View(func(tx *store.Tx) (err error) { seat, good, err = SeatOf(tx, token); return err })
 	return context.WithValue(ctx, seatKey{}, seat), good && err == nil
@@ -29,18 +29,18 @@ func actor(ctx context.Context, team store.TeamName) (store.MemberName, error) {
 	return cmp.Or(seat.Member, store.Operator), nil
 }
 
-func changeAsActor[Out any](ctx context.Context, g *Service, team store.TeamName, do func(*Sitting, store.MemberName) (Out, error)) (out Out, err error) {
+func changeAsActor[Out any](ctx context.Context, g *Operations, team store.TeamName, do func(*Tx, store.MemberName) (Out, error)) (out Out, err error) {
 	by, err := actor(ctx, team)
 	if err != nil {
 		return out, err
 	}
 	err = g.desk.Store.Update(func(tx *store.Tx) error {
-		return g.desk.With(tx, team, func(s *Sitting) (err error) { out, err = do(s, by); return err })
+		return g.desk.With(tx, team, func(s *Tx) (err error) { out, err = do(s, by); return err })
 	})
 	return out, err
 }
 
-func readAsActor[Out any](ctx context.Context, g *Service, team store.TeamName, read func(*store.Tx, store.Team, store.MemberName) (Out, error)) (Out, error) {
+func readAsActor[Out any](ctx context.Context, g *Operations, team store.TeamName, read func(*store.Tx, store.Team, store.MemberName) (Out, error)) (Out, error) {
 	return store.Read(g.desk.Store, func(tx *store.Tx) (out Out, err error) {
 		by, forbidden := actor(ctx, team)
 		found, err := Find(tx, team)
@@ -54,7 +54,7 @@ func readAsActor[Out any](ctx context.Context, g *Service, team store.TeamName, 
 // ErrWouldWait is what an Idle gateway answers to a wait. While it holds the store, nothing can change.
 var ErrWouldWait = errors.New("no gateway is running")
 
-func (g *Service) awaitTeams(ctx context.Context, done func() (bool, error)) error {
+func (g *Operations) awaitTeams(ctx context.Context, done func() (bool, error)) error {
 	if g.started.Load() {
 		return g.desk.Await(ctx, done)
 	}

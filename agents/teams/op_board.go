@@ -17,7 +17,7 @@ type TaskQuery struct {
 	Owner  store.MemberName `json:"owner,omitempty"`
 }
 
-func (g *Service) Tasks(ctx context.Context, q TaskQuery) ([]store.BoardTask, error) {
+func (g *Operations) Tasks(ctx context.Context, q TaskQuery) ([]store.BoardTask, error) {
 	return readAsActor(ctx, g, q.Team, func(tx *store.Tx, _ store.Team, _ store.MemberName) ([]store.BoardTask, error) {
 		board, err := tx.Board(q.Team)
 		return slices.DeleteFunc(board, func(t store.BoardTask) bool {
@@ -35,8 +35,8 @@ type NewTask struct {
 	BlockedBy []store.TaskID   `json:"blockedBy,omitempty"`
 }
 
-func (g *Service) CreateTask(ctx context.Context, n NewTask) (store.BoardTask, error) {
-	return changeAsActor(ctx, g, n.Team, func(s *Sitting, by store.MemberName) (store.BoardTask, error) {
+func (g *Operations) CreateTask(ctx context.Context, n NewTask) (store.BoardTask, error) {
+	return changeAsActor(ctx, g, n.Team, func(s *Tx, by store.MemberName) (store.BoardTask, error) {
 		return s.AddTask(by, store.BoardTask{Subject: n.Subject, Owner: n.Owner, Priority: n.Priority, BlockedBy: n.BlockedBy})
 	})
 }
@@ -48,7 +48,7 @@ type TaskUpdate struct {
 	Change
 }
 
-func (g *Service) UpdateTask(ctx context.Context, u TaskUpdate) (store.BoardTask, error) {
+func (g *Operations) UpdateTask(ctx context.Context, u TaskUpdate) (store.BoardTask, error) {
 	var by store.MemberName
 	team, err := readAsActor(ctx, g, u.Team, func(_ *store.Tx, team store.Team, actor store.MemberName) (store.Team, error) {
 		by = actor
@@ -60,7 +60,7 @@ func (g *Service) UpdateTask(ctx context.Context, u TaskUpdate) (store.BoardTask
 	if err != nil {
 		return store.BoardTask{}, err
 	}
-	return changeAsActor(ctx, g, u.Team, func(s *Sitting, by store.MemberName) (store.BoardTask, error) {
+	return changeAsActor(ctx, g, u.Team, func(s *Tx, by store.MemberName) (store.BoardTask, error) {
 		return s.Update(by, u.ID, u.Change)
 	})
 }
@@ -73,7 +73,7 @@ type TaskWait struct {
 }
 
 // WaitForTasks returns the tasks once they are over, or once they never will be.
-func (g *Service) WaitForTasks(ctx context.Context, w TaskWait) (tasks []store.BoardTask, err error) {
+func (g *Operations) WaitForTasks(ctx context.Context, w TaskWait) (tasks []store.BoardTask, err error) {
 	if w.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, w.Timeout.Std())

@@ -20,7 +20,7 @@ type Cleanup struct {
 }
 
 // CleanUpTeam deletes a team that is not at work. The Folder that it returns is where its files were kept.
-func (g *Service) CleanUpTeam(ctx context.Context, c Cleanup) (info TeamInfo, err error) {
+func (g *Operations) CleanUpTeam(ctx context.Context, c Cleanup) (info TeamInfo, err error) {
 	home := g.desk.Config().Home
 	team, err := g.findTeam(c.Team)
 	if err != nil {
@@ -40,7 +40,7 @@ func (g *Service) CleanUpTeam(ctx context.Context, c Cleanup) (info TeamInfo, er
 			return info, err
 		}
 	}
-	if info, err = g.changeTeam(ctx, c.TeamRef, (*Sitting).Abort); err == nil && c.Force {
+	if info, err = g.changeTeam(ctx, c.TeamRef, (*Tx).Abort); err == nil && c.Force {
 		err = removeCode()
 	}
 	if err == nil {
@@ -52,7 +52,7 @@ func (g *Service) CleanUpTeam(ctx context.Context, c Cleanup) (info TeamInfo, er
 	return info, errors.Join(os.RemoveAll(workspace.TeamDir(home, team.Name)), g.desk.Store.Update(func(tx *store.Tx) error { return Erase(tx, team.Name) }))
 }
 
-func (g *Service) repoOf(ref TeamRef) (worktrees.Repo, []string, error) {
+func (g *Operations) repoOf(ref TeamRef) (worktrees.Repo, []string, error) {
 	team, err := g.findTeam(ref.Team)
 	if err != nil {
 		return worktrees.Repo{}, nil, err
@@ -61,7 +61,7 @@ func (g *Service) repoOf(ref TeamRef) (worktrees.Repo, []string, error) {
 }
 
 // TeamFiles lists what each member of a coding team has changed.
-func (g *Service) TeamFiles(ctx context.Context, ref TeamRef) ([]worktrees.Change, error) {
+func (g *Operations) TeamFiles(ctx context.Context, ref TeamRef) ([]worktrees.Change, error) {
 	repo, members, err := g.repoOf(ref)
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func (g *Service) TeamFiles(ctx context.Context, ref TeamRef) ([]worktrees.Chang
 }
 
 // TeamConflicts lists where members' work overlaps.
-func (g *Service) TeamConflicts(ctx context.Context, ref TeamRef) ([]worktrees.Overlap, error) {
+func (g *Operations) TeamConflicts(ctx context.Context, ref TeamRef) ([]worktrees.Overlap, error) {
 	repo, members, err := g.repoOf(ref)
 	if err != nil {
 		return nil, err
@@ -81,7 +81,7 @@ func (g *Service) TeamConflicts(ctx context.Context, ref TeamRef) ([]worktrees.O
 }
 
 // MergeTeam merges the members' work into the team's branch.
-func (g *Service) MergeTeam(ctx context.Context, ref TeamRef) (worktrees.MergeReport, error) {
+func (g *Operations) MergeTeam(ctx context.Context, ref TeamRef) (worktrees.MergeReport, error) {
 	repo, members, err := g.repoOf(ref)
 	if err != nil {
 		return worktrees.MergeReport{}, err

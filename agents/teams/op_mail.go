@@ -16,8 +16,8 @@ type Letter struct {
 }
 
 // SendMail sends a letter, and returns a copy for each receiver.
-func (g *Service) SendMail(ctx context.Context, l Letter) ([]store.Mail, error) {
-	sent, err := changeAsActor(ctx, g, l.Team, func(s *Sitting, by store.MemberName) ([]store.Mail, error) {
+func (g *Operations) SendMail(ctx context.Context, l Letter) ([]store.Mail, error) {
+	sent, err := changeAsActor(ctx, g, l.Team, func(s *Tx, by store.MemberName) ([]store.Mail, error) {
 		return s.Send(store.Letter, by, l.To, l.Text)
 	})
 	if len(sent) == 0 && err == nil {
@@ -43,7 +43,7 @@ func mailbox(team store.Team, by, named store.MemberName) (store.MemberName, err
 }
 
 // PeekMail lists unread mail, and leaves it unread.
-func (g *Service) PeekMail(ctx context.Context, ref MemberRef) ([]store.Mail, error) {
+func (g *Operations) PeekMail(ctx context.Context, ref MemberRef) ([]store.Mail, error) {
 	return readAsActor(ctx, g, ref.Team, func(tx *store.Tx, team store.Team, by store.MemberName) ([]store.Mail, error) {
 		name, err := mailbox(team, by, ref.Member)
 		if err != nil {
@@ -60,7 +60,7 @@ type MailOrder struct {
 }
 
 // ReceiveMail takes unread mail.
-func (g *Service) ReceiveMail(ctx context.Context, o MailOrder) ([]store.Mail, error) {
+func (g *Operations) ReceiveMail(ctx context.Context, o MailOrder) ([]store.Mail, error) {
 	if o.Wait {
 		err := g.awaitTeams(ctx, func() (bool, error) {
 			mail, err := g.PeekMail(ctx, o.MemberRef)
@@ -71,7 +71,7 @@ func (g *Service) ReceiveMail(ctx context.Context, o MailOrder) ([]store.Mail, e
 			return nil, err
 		}
 	}
-	return changeAsActor(ctx, g, o.Team, func(s *Sitting, by store.MemberName) ([]store.Mail, error) {
+	return changeAsActor(ctx, g, o.Team, func(s *Tx, by store.MemberName) ([]store.Mail, error) {
 		name, err := mailbox(s.Team, by, o.Member)
 		if err != nil {
 			return nil, err
@@ -88,7 +88,7 @@ type LogQuery struct {
 }
 
 // TeamLog lists a team's letters and events. It is the operator's alone, since it holds everyone's mail.
-func (g *Service) TeamLog(ctx context.Context, q LogQuery) (log []store.Mail, err error) {
+func (g *Operations) TeamLog(ctx context.Context, q LogQuery) (log []store.Mail, err error) {
 	err = g.awaitTeams(ctx, func() (bool, error) {
 		return readAsActor(ctx, g, q.Team, func(tx *store.Tx, team store.Team, _ store.MemberName) (_ bool, err error) {
 			log, err = tx.TeamLog(q.Team, q.After, -1)

@@ -20,7 +20,7 @@ type NewMember struct {
 	PlanApproval bool             `json:"planApproval,omitempty"`
 }
 
-func (g *Service) AddMember(ctx context.Context, n NewMember) (TeamInfo, error) {
+func (g *Operations) AddMember(ctx context.Context, n NewMember) (TeamInfo, error) {
 	member := store.Member{Name: n.Name, Role: n.Role, Model: n.Model, Profile: n.Profile}
 	if _, resident := g.desk.Config().Agents.Entries[config.AgentID(n.Name)]; resident {
 		member.Agent = config.AgentID(n.Name)
@@ -31,7 +31,7 @@ func (g *Service) AddMember(ctx context.Context, n NewMember) (TeamInfo, error) 
 	if n.PlanApproval {
 		member.Gate = store.PlanRequired
 	}
-	return g.changeTeam(ctx, n.TeamRef, func(s *Sitting) error {
+	return g.changeTeam(ctx, n.TeamRef, func(s *Tx) error {
 		_, err := s.Add(store.Operator, member)
 		if n.Task != "" && err == nil {
 			_, err = s.AddTask(store.Operator, store.BoardTask{Subject: n.Task, Owner: n.Name})
@@ -46,8 +46,8 @@ type MemberRef struct {
 }
 
 // RemoveMember takes a member out at once.
-func (g *Service) RemoveMember(ctx context.Context, ref MemberRef) (TeamInfo, error) {
-	return g.changeTeam(ctx, ref.TeamRef, func(s *Sitting) error { return s.Remove(store.Operator, ref.Member) })
+func (g *Operations) RemoveMember(ctx context.Context, ref MemberRef) (TeamInfo, error) {
+	return g.changeTeam(ctx, ref.TeamRef, func(s *Tx) error { return s.Remove(store.Operator, ref.Member) })
 }
 
 // PlanRuling is the operator's answer to a member's plan.
@@ -58,6 +58,6 @@ type PlanRuling struct {
 }
 
 // RuleOnPlan approves or rejects a plan.
-func (g *Service) RuleOnPlan(ctx context.Context, r PlanRuling) (TeamInfo, error) {
-	return g.changeTeam(ctx, r.TeamRef, func(s *Sitting) error { return s.Rule(store.Operator, r.Member, r.Approve, r.Remarks) })
+func (g *Operations) RuleOnPlan(ctx context.Context, r PlanRuling) (TeamInfo, error) {
+	return g.changeTeam(ctx, r.TeamRef, func(s *Tx) error { return s.Rule(store.Operator, r.Member, r.Approve, r.Remarks) })
 }

@@ -49,11 +49,11 @@ type MemberInfo struct {
 	Activity string           `json:"activity"`
 }
 
-func (g *Service) findTeam(name store.TeamName) (store.Team, error) {
+func (g *Operations) findTeam(name store.TeamName) (store.Team, error) {
 	return store.Read(g.desk.Store, func(tx *store.Tx) (store.Team, error) { return Find(tx, name) })
 }
 
-func (g *Service) describeTeam(tx *store.Tx, t store.Team) (info TeamInfo, err error) {
+func (g *Operations) describeTeam(tx *store.Tx, t store.Team) (info TeamInfo, err error) {
 	info = TeamInfo{
 		Name: t.Name, State: t.State, Goal: t.Goal, Reason: t.Reason, Lead: t.Lead, Limits: t.Limits, Messages: t.Request.Messages,
 		Run: t.Request.Origin.Run, Created: t.Created, Cause: t.Cause, Result: t.Result, Folder: Folder(g.desk.Config().Home, t),
@@ -76,7 +76,7 @@ type TeamQuery struct {
 }
 
 // Teams lists the teams that have not ended, and then the latest that have.
-func (g *Service) Teams(_ context.Context, q TeamQuery) ([]TeamInfo, error) {
+func (g *Operations) Teams(_ context.Context, q TeamQuery) ([]TeamInfo, error) {
 	return store.Read(g.desk.Store, func(tx *store.Tx) ([]TeamInfo, error) {
 		all, err := tx.LatestTeams(cmp.Or(q.Limit, defaultLimit))
 		infos := make([]TeamInfo, len(all))
@@ -88,7 +88,7 @@ func (g *Service) Teams(_ context.Context, q TeamQuery) ([]TeamInfo, error) {
 }
 
 // Team describes a team, with its board and the end of its log.
-func (g *Service) Team(ctx context.Context, ref TeamRef) (TeamInfo, error) {
+func (g *Operations) Team(ctx context.Context, ref TeamRef) (TeamInfo, error) {
 	if _, err := actor(ctx, ref.Team); err != nil {
 		return TeamInfo{}, err
 	}
@@ -119,7 +119,7 @@ type NewTeam struct {
 }
 
 // CreateTeam makes a team, whatever team.enabled and the agents' visibility say. It grants nothing outside the team.
-func (g *Service) CreateTeam(ctx context.Context, n NewTeam) (TeamInfo, error) {
+func (g *Operations) CreateTeam(ctx context.Context, n NewTeam) (TeamInfo, error) {
 	c := g.desk.Config()
 	lead := cmp.Or(n.Lead, c.Agents.Default)
 	if _, err := c.Agents.Find(lead); err != nil {
@@ -135,7 +135,7 @@ func (g *Service) CreateTeam(ctx context.Context, n NewTeam) (TeamInfo, error) {
 	for _, agent := range n.Members {
 		team.Members = append(team.Members, store.Member{Agent: agent})
 	}
-	fill := func(*Sitting) error { return nil }
+	fill := func(*Tx) error { return nil }
 	if n.Template != "" {
 		template, err := LoadTemplate(c, n.Template)
 		if err != nil {
@@ -147,7 +147,7 @@ func (g *Service) CreateTeam(ctx context.Context, n NewTeam) (TeamInfo, error) {
 		Cast(&team, template)
 		team.Members[0].Name = TheLead
 		team.Name = cmp.Or(team.Name, NameAfter(n.Template))
-		fill = func(s *Sitting) error { return s.Stage(template) }
+		fill = func(s *Tx) error { return s.Stage(template) }
 	}
 	create := func(tx *store.Tx) error { return g.desk.Create(tx, team, fill) }
 	if n.Repo != "" {
@@ -172,7 +172,7 @@ type TemplateInfo struct {
 	config.TeamTemplate
 }
 
-func (g *Service) Templates(context.Context, struct{}) (infos []TemplateInfo, _ error) {
+func (g *Operations) Templates(context.Context, struct{}) (infos []TemplateInfo, _ error) {
 	for _, name := range Templates(g.desk.Config().Home) {
 		template, err := LoadTemplate(g.desk.Config(), name)
 		if err != nil {
@@ -183,7 +183,7 @@ func (g *Service) Templates(context.Context, struct{}) (infos []TemplateInfo, _ 
 	return infos, nil
 }
 
-func (g *Service) changeTeam(ctx context.Context, ref TeamRef, change func(*Sitting) error) (TeamInfo, error) {
+func (g *Operations) changeTeam(ctx context.Context, ref TeamRef, change func(*Tx) error) (TeamInfo, error) {
 	if err := g.desk.Store.Update(func(tx *store.Tx) error { return g.desk.With(tx, ref.Team, change) }); err != nil {
 		return TeamInfo{}, err
 	}
@@ -191,6 +191,6 @@ func (g *Service) changeTeam(ctx context.Context, ref TeamRef, change func(*Sitt
 }
 
 // StopTeam ends a team's work.
-func (g *Service) StopTeam(ctx context.Context, ref TeamRef) (TeamInfo, error) {
-	return g.changeTeam(ctx, ref, (*Sitting).Stop)
+func (g *Operations) StopTeam(ctx context.Context, ref TeamRef) (TeamInfo, error) {
+	return g.changeTeam(ctx, ref, (*Tx).Stop)
 }

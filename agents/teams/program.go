@@ -38,19 +38,19 @@ Use these commands to work with the team:
 `
 
 // runProgram runs a member that is an outside command, until it exits.
-func (d *Desk) runProgram(ctx context.Context, c *tools.Caller) (*agents.Settled, error) {
+func (d *Service) runProgram(ctx context.Context, c *tools.Caller) (*agents.Settled, error) {
 	token := fmt.Sprintf("%s.%s.%s", c.Team.Name, c.Member.Name, rand.Text())
 	var task store.TaskID
 	err := d.Store.Update(func(tx *store.Tx) error {
 		if !tx.Pending(c.Item) {
 			return store.ErrTurnOver
 		}
-		return d.asCaller(tx, c, func(_ *Sitting, m *store.Member) error { m.Pass, task = digest(token), m.Task; return nil })
+		return d.asCaller(tx, c, func(_ *Tx, m *store.Member) error { m.Pass, task = digest(token), m.Task; return nil })
 	})
 	if err != nil {
 		return nil, err
 	}
-	prompt := excerpt.Clip(agents.TeamSetting(c)+fmt.Sprintf(programGuide, c.Team.Name)+"\n"+c.Item.Text, maxPrompt)
+	prompt := excerpt.Clip(d.Prompt(c)+fmt.Sprintf(programGuide, c.Team.Name)+"\n"+c.Item.Text, maxPrompt)
 	output, err := Run(ctx, c.Config, c.Member.Profile, c.Folders.Workspace.Path, prompt, time.Until(c.Item.Deadline),
 		URLVariable+"="+d.URL(), TokenVariable+"="+token,
 		"ROOST_TEAM="+string(c.Team.Name), "ROOST_MEMBER="+string(c.Member.Name), fmt.Sprint("ROOST_TASK=", task))

@@ -15,7 +15,7 @@ import (
 const TheLead store.MemberName = "lead"
 
 // Create stores a new team, whose Members begin with its lead, and has fill put it to work.
-func (d *Desk) Create(tx *store.Tx, team store.Team, fill func(*Sitting) error) error {
+func (d *Service) Create(tx *store.Tx, team store.Team, fill func(*Tx) error) error {
 	if err := config.CheckName(string(team.Name)); err != nil {
 		return Refusal(err.Error())
 	}
@@ -25,7 +25,7 @@ func (d *Desk) Create(tx *store.Tx, team store.Team, fill func(*Sitting) error) 
 	recruits := team.Members
 	team.State, team.Lead, team.Members, team.Created = store.Active, cmp.Or(recruits[0].Name, store.MemberName(recruits[0].Agent)), nil, time.Now()
 	team.Limits, team.Request.Origin.Team = d.Config().Agents.Entries[recruits[0].Agent].Team.Limits, team.Name
-	return d.sit(tx, team, recruits[0].Session, func(s *Sitting) error {
+	return d.sit(tx, team, recruits[0].Session, func(s *Tx) error {
 		for _, recruit := range recruits {
 			if err := s.enrol(recruit); err != nil {
 				return err
@@ -43,7 +43,7 @@ func (d *Desk) Create(tx *store.Tx, team store.Team, fill func(*Sitting) error) 
 }
 
 // enrol checks a member and puts them on the roster. It writes nothing.
-func (s *Sitting) enrol(m store.Member) error {
+func (s *Tx) enrol(m store.Member) error {
 	c := s.desk.Config()
 	if len(s.Members) > 0 {
 		m.Agent = cmp.Or(m.Agent, s.Members[0].Agent)
@@ -78,11 +78,11 @@ func (s *Sitting) enrol(m store.Member) error {
 	return nil
 }
 
-func (s *Sitting) seat(m store.Member) error {
+func (s *Tx) seat(m store.Member) error {
 	return s.tx.TakeSeat(m.Session, store.Seat{Team: s.Name, Member: m.Name})
 }
 
-func (s *Sitting) checkTalk() error {
+func (s *Tx) checkTalk() error {
 	for _, pair := range s.Talk {
 		a, b, _ := strings.Cut(pair, ":")
 		if pair != string(Everyone) && (s.Member(store.MemberName(a)) == nil || s.Member(store.MemberName(b)) == nil) {
@@ -93,7 +93,7 @@ func (s *Sitting) checkTalk() error {
 }
 
 // Add brings a member into a team that is at work.
-func (s *Sitting) Add(by store.MemberName, m store.Member) (store.Member, error) {
+func (s *Tx) Add(by store.MemberName, m store.Member) (store.Member, error) {
 	if !s.commands(by) {
 		return m, refuse("only the lead adds members")
 	}
@@ -105,7 +105,7 @@ func (s *Sitting) Add(by store.MemberName, m store.Member) (store.Member, error)
 }
 
 // present lists the members who have not left, the lead first.
-func (s *Sitting) present() (members []*store.Member) {
+func (s *Tx) present() (members []*store.Member) {
 	for i := range s.Members {
 		if !s.Members[i].Left {
 			members = append(members, &s.Members[i])
@@ -115,7 +115,7 @@ func (s *Sitting) present() (members []*store.Member) {
 }
 
 // find returns a present member.
-func (s *Sitting) find(name store.MemberName) (*store.Member, error) {
+func (s *Tx) find(name store.MemberName) (*store.Member, error) {
 	if name == TheLead {
 		name = s.Lead
 	}
@@ -130,7 +130,7 @@ func (s *Sitting) find(name store.MemberName) (*store.Member, error) {
 }
 
 // Dismiss asks a member to leave. One that has nothing in hand just does; another may decline.
-func (s *Sitting) Dismiss(by, name store.MemberName) error {
+func (s *Tx) Dismiss(by, name store.MemberName) error {
 	m, err := s.other(by, name)
 	if err != nil {
 		return err
@@ -143,7 +143,7 @@ func (s *Sitting) Dismiss(by, name store.MemberName) error {
 }
 
 // Remove takes a member out at once. Their tasks go back on the board, for anyone.
-func (s *Sitting) Remove(by, name store.MemberName) error {
+func (s *Tx) Remove(by, name store.MemberName) error {
 	m, err := s.other(by, name)
 	if err != nil {
 		return err
@@ -161,7 +161,7 @@ func (s *Sitting) Remove(by, name store.MemberName) error {
 }
 
 // other finds a member for the lead or the operator to act on.
-func (s *Sitting) other(by, name store.MemberName) (*store.Member, error) {
+func (s *Tx) other(by, name store.MemberName) (*store.Member, error) {
 	m, err := s.find(name)
 	switch {
 	case err != nil:
@@ -175,7 +175,7 @@ func (s *Sitting) other(by, name store.MemberName) (*store.Member, error) {
 }
 
 // halt ends whatever a member is doing.
-func (s *Sitting) halt(m *store.Member, why string) error {
+func (s *Tx) halt(m *store.Member, why string) error {
 	if m.Awake {
 		s.halted = append(s.halted, m.Session)
 	}
@@ -184,7 +184,7 @@ func (s *Sitting) halt(m *store.Member, why string) error {
 }
 
 // Rule is the lead's or the operator's answer to a member's plan.
-func (s *Sitting) Rule(by, name store.MemberName, approve bool, remarks string) error {
+func (s *Tx) Rule(by, name store.MemberName, approve bool, remarks string) error {
 	m, err := s.other(by, name)
 	if err != nil {
 		return err

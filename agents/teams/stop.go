@@ -11,12 +11,12 @@ import (
 )
 
 // close stops the members, and leaves the lead one last turn.
-func (s *Sitting) close(cause string) error {
+func (s *Tx) close(cause string) error {
 	s.State, s.Cause = store.Closing, cause
 	return errors.Join(s.haltMembers(), s.log("", "The team is stopping: "+cause+"."))
 }
 
-func (s *Sitting) haltMembers() (err error) {
+func (s *Tx) haltMembers() (err error) {
 	for _, m := range s.present()[1:] {
 		err = errors.Join(err, s.halt(m, "was stopped"))
 	}
@@ -24,7 +24,7 @@ func (s *Sitting) haltMembers() (err error) {
 }
 
 // Stop ends a team now. A lead that someone is waiting on still gets to tell them, unless the team is stopping already.
-func (s *Sitting) Stop() error {
+func (s *Tx) Stop() error {
 	if s.State == store.Active && s.Member(s.Lead).Awake && s.Request.ReplyTo.Platform != "" {
 		return s.close("its operator stopped it")
 	}
@@ -32,7 +32,7 @@ func (s *Sitting) Stop() error {
 }
 
 // Abort ends a team now, its lead's turn included.
-func (s *Sitting) Abort() error {
+func (s *Tx) Abort() error {
 	if s.State == store.Ended {
 		return nil
 	}
@@ -40,7 +40,7 @@ func (s *Sitting) Abort() error {
 	return errors.Join(s.halt(s.Member(s.Lead), "was stopped"), s.end())
 }
 
-func (s *Sitting) end() error {
+func (s *Tx) end() error {
 	s.State, s.Ended, s.Ticket = store.Ended, s.now, 0
 	err := s.haltMembers()
 	lead := s.Member(s.Lead)
@@ -75,4 +75,9 @@ func Forget(tx *store.Tx, home config.Home, run store.Seq) error {
 	}
 	tx.AfterCommit(func() { _ = os.Remove(workspace.TeamDir(home, team.Name)) }) // only if its files have been moved out
 	return Erase(tx, team.Name)
+}
+
+// Abort ends a team now, its lead's turn included.
+func (d *Service) Abort(tx *store.Tx, name store.TeamName) error {
+	return d.With(tx, name, (*Tx).Abort)
 }

@@ -74,7 +74,7 @@ func Cast(team *store.Team, template config.TeamTemplate) {
 }
 
 // Stage puts a template's tasks on the board, and sets the team to work.
-func (s *Sitting) Stage(template config.TeamTemplate) error {
+func (s *Tx) Stage(template config.TeamTemplate) error {
 	ids := map[string]store.TaskID{}
 	for _, planned := range template.Tasks {
 		task := store.BoardTask{Subject: strings.ReplaceAll(planned.Subject, "{goal}", s.Goal), Owner: store.MemberName(planned.Owner), Priority: planned.Priority}
@@ -90,7 +90,7 @@ func (s *Sitting) Stage(template config.TeamTemplate) error {
 }
 
 // Launch hands a goal to the lead of a team that nobody is chatting with.
-func (s *Sitting) Launch(goal string) error {
+func (s *Tx) Launch(goal string) error {
 	lead := s.Member(s.Lead)
 	id, err := s.tx.NextSeq()
 	item := store.Item{

@@ -38,10 +38,10 @@ func Activity(team store.Team, m store.Member) string {
 
 // Overview is a team's roster and board, in Markdown.
 func Overview(tx *store.Tx, team store.Team) (string, error) {
-	return (&Sitting{Team: team, tx: tx}).overview()
+	return (&Tx{Team: team, tx: tx}).overview()
 }
 
-func (s *Sitting) overview() (string, error) {
+func (s *Tx) overview() (string, error) {
 	var text strings.Builder
 	text.WriteString("Members:\n")
 	for _, m := range s.present() {
@@ -59,7 +59,7 @@ func (s *Sitting) overview() (string, error) {
 }
 
 // teammates lists those whom a member may write to.
-func (s *Sitting) teammates(m *store.Member) string {
+func (s *Tx) teammates(m *store.Member) string {
 	names, _ := s.receivers(m.Name, Everyone)
 	return strings.Trim(fmt.Sprint(names), "[]")
 }
@@ -84,7 +84,7 @@ func listTasks(board []store.BoardTask, keep func(store.BoardTask) bool) string 
 }
 
 // epilogue is what the runtime adds to a lead's last answer, whatever the model has made of it.
-func (s *Sitting) epilogue(withResults bool) (string, error) {
+func (s *Tx) epilogue(withResults bool) (string, error) {
 	var text strings.Builder
 	board, err := s.tx.Board(s.Name)
 	for _, task := range board[:min(len(board), maxListed)] {

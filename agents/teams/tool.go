@@ -46,7 +46,7 @@ type recruit struct {
 }
 
 // Tool returns the one tool of teams.
-func (d *Desk) Tool() tools.Tool {
+func (d *Service) Tool() tools.Tool {
 	return tools.Define(tools.Tool{
 		Name: tools.TeamTool, Description: toolDescription, Groups: []config.ToolPattern{tools.GroupSessions},
 		// It changes nothing itself: the members have the requester's role.
@@ -76,7 +76,7 @@ func guide(c *tools.Caller) (string, error) {
 		"challenge each other's findings. Answer simple requests yourself. " + c.Agent().Team.Rules), nil
 }
 
-func (d *Desk) act(ctx context.Context, c *tools.Caller, args teamArgs) (tools.Result, error) {
+func (d *Service) act(ctx context.Context, c *tools.Caller, args teamArgs) (tools.Result, error) {
 	recruits, err := resolve(c, args.Members)
 	if err != nil {
 		return tools.Result{}, err
@@ -97,7 +97,7 @@ func (d *Desk) act(ctx context.Context, c *tools.Caller, args teamArgs) (tools.R
 		if !seated || err != nil {
 			return "", cmp.Or(err, refuse("you are in no team: form one first"))
 		}
-		err = d.within(tx, seat.Team, c.Item.Session, func(s *Sitting) (err error) {
+		err = d.within(tx, seat.Team, c.Item.Session, func(s *Tx) (err error) {
 			text, err = s.act(s.Member(seat.Member), args, recruits)
 			return err
 		})
@@ -133,7 +133,7 @@ func resolve(c *tools.Caller, recruits []recruit) (members []store.Member, err e
 	return members, nil
 }
 
-func (d *Desk) form(ctx context.Context, c *tools.Caller, args teamArgs, recruits []store.Member) (tools.Result, error) {
+func (d *Service) form(ctx context.Context, c *tools.Caller, args teamArgs, recruits []store.Member) (tools.Result, error) {
 	switch {
 	case c.Team != nil:
 		return tools.Result{}, errors.New("you are already in a team")
@@ -153,7 +153,7 @@ func (d *Desk) form(ctx context.Context, c *tools.Caller, args teamArgs, recruit
 		}
 	}
 	return commit(func(tx *store.Tx) (text string, err error) {
-		err = d.Create(tx, team, func(s *Sitting) (err error) {
+		err = d.Create(tx, team, func(s *Tx) (err error) {
 			text, err = s.overview()
 			return errors.Join(err, s.serve(c))
 		})
@@ -162,7 +162,7 @@ func (d *Desk) form(ctx context.Context, c *tools.Caller, args teamArgs, recruit
 	}), nil
 }
 
-func (s *Sitting) act(me *store.Member, args teamArgs, recruits []store.Member) (string, error) {
+func (s *Tx) act(me *store.Member, args teamArgs, recruits []store.Member) (string, error) {
 	send := func(kind store.MailKind, to store.MemberName) (string, error) {
 		sent, err := s.Send(kind, me.Name, to, args.Text)
 		if len(sent) == 0 {

@@ -13,16 +13,16 @@ import (
 	"roost/store"
 )
 
-// This file is the Desk as the turns of a team's members meet it.
+// This file is the Service as the turns of a team's members meet it.
 
 // asCaller changes the caller's team within the caller's own transaction.
-func (d *Desk) asCaller(tx *store.Tx, c *tools.Caller, change func(*Sitting, *store.Member) error) error {
-	return d.within(tx, c.Team.Name, c.Item.Session, func(s *Sitting) error { return change(s, s.Member(c.Member.Name)) })
+func (d *Service) asCaller(tx *store.Tx, c *tools.Caller, change func(*Tx, *store.Member) error) error {
+	return d.within(tx, c.Team.Name, c.Item.Session, func(s *Tx) error { return change(s, s.Member(c.Member.Name)) })
 }
 
 // Prepare readies an item of a session that has a seat. A wake-up is given its member's
 // mail and next task, in the transaction that takes them, so a crash loses neither.
-func (d *Desk) Prepare(ctx context.Context, c *tools.Caller) (*agents.Settled, error) {
+func (d *Service) Prepare(ctx context.Context, c *tools.Caller) (*agents.Settled, error) {
 	if c.Item.Kind != store.Teamwork {
 		return d.takeRequest(c)
 	}
@@ -31,7 +31,7 @@ func (d *Desk) Prepare(ctx context.Context, c *tools.Caller) (*agents.Settled, e
 		if !tx.Pending(item) {
 			return store.ErrTurnOver
 		}
-		return d.asCaller(tx, c, func(s *Sitting, m *store.Member) (err error) {
+		return d.asCaller(tx, c, func(s *Tx, m *store.Member) (err error) {
 			if resumed { // or launched, with a text from the start
 				return s.begin()
 			}
@@ -64,7 +64,7 @@ func (d *Desk) Prepare(ctx context.Context, c *tools.Caller) (*agents.Settled, e
 }
 
 // takeRequest puts a team to work for whoever has written to its lead.
-func (d *Desk) takeRequest(c *tools.Caller) (*agents.Settled, error) {
+func (d *Service) takeRequest(c *tools.Caller) (*agents.Settled, error) {
 	if c.Team.State == store.Ended {
 		return &agents.Settled{Outcome: store.Failed, Text: fmt.Sprintf("The team %s has ended.", c.Team.Name), Cause: "the team has ended"}, nil
 	}
@@ -72,7 +72,7 @@ func (d *Desk) takeRequest(c *tools.Caller) (*agents.Settled, error) {
 		if !tx.Pending(c.Item) {
 			return store.ErrTurnOver
 		}
-		return d.asCaller(tx, c, func(s *Sitting, m *store.Member) error {
+		return d.asCaller(tx, c, func(s *Tx, m *store.Member) error {
 			m.Awake = true
 			return s.serve(c)
 		})
@@ -80,14 +80,14 @@ func (d *Desk) takeRequest(c *tools.Caller) (*agents.Settled, error) {
 }
 
 // serve has the team work under a caller's authority and budget.
-func (s *Sitting) serve(c *tools.Caller) error {
+func (s *Tx) serve(c *tools.Caller) error {
 	s.Request.From, s.Request.ReplyTo, s.Request.Origin, s.Request.Led = c.Item.From, c.Item.ReplyTo, c.Origin(), true
 	s.Request.Origin.Team = s.Name
 	return s.begin()
 }
 
 // brief takes what a member has been woken for, and is empty if that has gone.
-func (s *Sitting) brief(m *store.Member) (string, error) {
+func (s *Tx) brief(m *store.Member) (string, error) {
 	if m.Left || s.State == store.Ended || s.State == store.Closing && m.Name != s.Lead {
 		return "", nil
 	}
@@ -112,7 +112,7 @@ func (s *Sitting) brief(m *store.Member) (string, error) {
 }
 
 // news is a member's mail. The lead of a team that has fallen quiet also gets the board.
-func (s *Sitting) news(m *store.Member) (string, error) {
+func (s *Tx) news(m *store.Member) (string, error) {
 	mail, err := s.Receive(m.Name)
 	text := mailText(mail)
 	if m.Name != s.Lead || err != nil || len(mail) == 0 && s.State == store.Active {
@@ -126,14 +126,14 @@ func (s *Sitting) news(m *store.Member) (string, error) {
 	return text + "\nNobody is working now.\n" + board, err
 }
 
-// Review implements agents.Coordinator.
-func (d *Desk) Review(ctx context.Context, c *tools.Caller) (over string, mail bool, err error) {
+// BeforeModelCall implements agents.Coordinator.
+func (d *Service) BeforeModelCall(ctx context.Context, c *tools.Caller) (over string, mail bool, err error) {
 	if err := d.reportOverlaps(ctx, c); err != nil {
 		return "", false, err
 	}
 	unnoticed := false
 	err = d.Store.View(func(tx *store.Tx) (err error) {
-		s := Sitting{desk: d, tx: tx, now: time.Now()}
+		s := Tx{desk: d, tx: tx, now: time.Now()}
 		if s.Team, err = Find(tx, c.Team.Name); err != nil {
 			return err
 		}
@@ -150,28 +150,28 @@ func (d *Desk) Review(ctx context.Context, c *tools.Caller) (over string, mail b
 		return err
 	})
 	if unnoticed && err == nil { // any sitting will see it
-		err = d.Store.Update(func(tx *store.Tx) error { return d.asCaller(tx, c, func(*Sitting, *store.Member) error { return nil }) })
+		err = d.Store.Update(func(tx *store.Tx) error { return d.asCaller(tx, c, func(*Tx, *store.Member) error { return nil }) })
 	}
 	return over, mail, err
 }
 
-// Collect implements agents.Coordinator.
-func (d *Desk) Collect(tx *store.Tx, c *tools.Caller) (text string, err error) {
-	err = d.asCaller(tx, c, func(s *Sitting, m *store.Member) (err error) {
+// TakeMail implements agents.Coordinator.
+func (d *Service) TakeMail(tx *store.Tx, c *tools.Caller) (text string, err error) {
+	err = d.asCaller(tx, c, func(s *Tx, m *store.Member) (err error) {
 		text, err = s.news(m)
 		return err
 	})
 	return text, err
 }
 
-// Answered implements agents.Coordinator.
-func (d *Desk) Answered(ctx context.Context, c *tools.Caller) error {
+// AfterAnswer implements agents.Coordinator.
+func (d *Service) AfterAnswer(ctx context.Context, c *tools.Caller) error {
 	return d.SaveWork(ctx, *c.Team, c.Member.Name)
 }
 
-// Linger implements agents.Coordinator.
-func (d *Desk) Linger(tx *store.Tx, c *tools.Caller, answer string) (call *store.Call, err error) {
-	err = d.asCaller(tx, c, func(s *Sitting, lead *store.Member) error {
+// WaitForTeam implements agents.Coordinator.
+func (d *Service) WaitForTeam(tx *store.Tx, c *tools.Caller, answer string) (call *store.Call, err error) {
+	err = d.asCaller(tx, c, func(s *Tx, lead *store.Member) error {
 		s.Ticket, call = 0, nil
 		if err := errors.Join(s.deliver(lead, answer), s.wake()); err != nil || s.State == store.Ended {
 			return err

@@ -10,7 +10,7 @@ import (
 const causeStalled = "everyone was waiting for someone else"
 
 // wake gives a turn to each member who has something to do and none yet.
-func (s *Sitting) wake() error {
+func (s *Tx) wake() error {
 	if s.State == store.Active {
 		over, err := s.overLimit()
 		if over != "" && err == nil {
@@ -42,7 +42,7 @@ func (s *Sitting) wake() error {
 }
 
 // called reports that a member has mail that wakes, or is free for a task that is theirs.
-func (s *Sitting) called(m *store.Member) (bool, error) {
+func (s *Tx) called(m *store.Member) (bool, error) {
 	if _, wakes := s.tx.HasMail(s.Name, m.Name); wakes || m.Task != 0 || m.Awaits != "" {
 		return wakes, nil
 	}
@@ -52,11 +52,11 @@ func (s *Sitting) called(m *store.Member) (bool, error) {
 
 // takesAny reports whether a member takes up tasks that have no owner. Until the lead
 // has been given a request, those are left to people and scripts.
-func (s *Sitting) takesAny(m *store.Member) bool {
+func (s *Tx) takesAny(m *store.Member) bool {
 	return s.Request.Led && m.Name != s.Lead && !m.Leaving
 }
 
-func (s *Sitting) rouse(m *store.Member) error {
+func (s *Tx) rouse(m *store.Member) error {
 	m.Awake = true
 	request := s.Request
 	return s.tx.Enqueue(store.Item{
@@ -66,7 +66,7 @@ func (s *Sitting) rouse(m *store.Member) error {
 }
 
 // wakeLead disturbs the lead only for what needs it, and otherwise once all is quiet.
-func (s *Sitting) wakeLead() error {
+func (s *Tx) wakeLead() error {
 	lead := s.Member(s.Lead)
 	if lead.Awake && s.Ticket == 0 {
 		return nil
@@ -90,7 +90,7 @@ func (s *Sitting) wakeLead() error {
 
 const textNews = "[News from the team]"
 
-func (s *Sitting) leadNeeded() (bool, error) {
+func (s *Tx) leadNeeded() (bool, error) {
 	called, err := s.called(s.Member(s.Lead))
 	if called || err != nil || s.State == store.Closing {
 		return true, err
@@ -102,7 +102,7 @@ func (s *Sitting) leadNeeded() (bool, error) {
 }
 
 // quiet reports that nobody but the lead can move things on.
-func (s *Sitting) quiet() (bool, error) {
+func (s *Tx) quiet() (bool, error) {
 	if slices.ContainsFunc(s.present()[1:], func(m *store.Member) bool { return m.Awake || m.Awaits == store.Operator }) {
 		return false, nil
 	}
@@ -111,7 +111,7 @@ func (s *Sitting) quiet() (bool, error) {
 }
 
 // stalled reports that a quiet team has work that waits on work that nobody is doing.
-func (s *Sitting) stalled() (bool, error) {
+func (s *Tx) stalled() (bool, error) {
 	if slices.ContainsFunc(s.present(), func(m *store.Member) bool { return m.Awaits != "" }) {
 		return true, nil
 	}
@@ -123,7 +123,7 @@ func (s *Sitting) stalled() (bool, error) {
 }
 
 // planners lists the members who wait for their plans to be approved.
-func (s *Sitting) planners() (names []store.MemberName) {
+func (s *Tx) planners() (names []store.MemberName) {
 	for _, m := range s.present() {
 		if m.Gate == store.PlanSubmitted && m.Awaits != "" {
 			names = append(names, m.Name)

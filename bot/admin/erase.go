@@ -129,7 +129,7 @@ func (g *Service) stopWorkOf(tx *store.Tx, p store.Person) ([]store.Item, error)
 	items, err := open()
 	formed, unread := teamsOf(tx, p)
 	for _, team := range formed { // first, or stopping one member would wake another
-		err = errors.Join(err, g.TeamDesk.With(tx, team.Name, (*teams.Sitting).Abort))
+		err = errors.Join(err, g.TeamService.Abort(tx, team.Name))
 	}
 	for _, item := range items {
 		if item.Brief != nil {

@@ -40,13 +40,13 @@ type Service struct {
 	Current  *access.Current
 	Activity Activity
 	// EditConfig changes the config file and puts it in force.
-	EditConfig func(func(*config.Document) error) error
-	Runner     *agents.Runner
-	MCP        *mcp.Hub
-	Lanes      *lanes.Pool
-	Accounts   *accounts.Registry
-	Tasks      *delegation.Desk
-	TeamDesk   *teams.Desk
-	Teams      *teams.Service
-	Jobs       *jobs.Service
+	EditConfig  func(func(*config.Document) error) error
+	Runner      *agents.Runner
+	MCP         *mcp.Hub
+	Lanes       *lanes.Pool
+	Accounts    *accounts.Registry
+	Tasks       *delegation.Desk
+	TeamService *teams.Service
+	Teams       *teams.Operations
+	Jobs        *jobs.Service
 }

@@ -47,7 +47,7 @@ func action[Service, In, Out any](name string, service func(*bot.Gateway) Servic
 
 func adminOf(g *bot.Gateway) *admin.Service     { return g.Admin }
 func jobsOf(g *bot.Gateway) *jobs.Service       { return g.Jobs }
-func teamsOf(g *bot.Gateway) *teams.Service     { return g.Teams }
+func teamsOf(g *bot.Gateway) *teams.Operations  { return g.Teams }
 func compareOf(g *bot.Gateway) *compare.Service { return g.Compare }
 func doctorOf(g *bot.Gateway) *doctor.Service   { return g.Doctor }
 

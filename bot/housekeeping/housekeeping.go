@@ -31,7 +31,7 @@ const copyTime = 24 * time.Hour
 type Service struct {
 	Store   *store.Store
 	Current *access.Current
-	Teams   *teams.Service
+	Teams   *teams.Operations
 	Log     *slog.Logger
 }
 
