@@ -85,8 +85,7 @@ func (d *document) add(method, path string, r route) {
 }
 
 func (op *operation) describe(d *document) {
-	method := op.method
-	id := method[strings.LastIndex(method, ".")+1:]
+	id := op.id
 	responses := d.giving(op.out, reflect.TypeFor[failure](), jsonType)
 	d.add(http.MethodPost, "/api/"+op.name, route{ID: id, Request: d.taking(op.in), Responses: responses})
 	if op.safe {

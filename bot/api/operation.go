@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"reflect"
-	"runtime"
 
 	"roost/agents/teams"
 	"roost/bot"
@@ -24,20 +23,20 @@ type operation struct {
 	// safe operations change nothing, so they also answer GET.
 	safe    bool
 	in, out reflect.Type
-	method  string // its full Go name
+	id      string // its operationId in the OpenAPI description
 	// do takes pointers to the operation's In and Out.
 	do func(ctx context.Context, g *bot.Gateway, in, out any) error
 }
 
-func query[Service, In, Out any](name string, service func(*bot.Gateway) Service, method func(Service, context.Context, In) (Out, error)) Operation[In, Out] {
-	op := action(name, service, method)
+func query[Service, In, Out any](id, name string, service func(*bot.Gateway) Service, method func(Service, context.Context, In) (Out, error)) Operation[In, Out] {
+	op := action(id, name, service, method)
 	op.safe = true
 	return op
 }
 
-func action[Service, In, Out any](name string, service func(*bot.Gateway) Service, method func(Service, context.Context, In) (Out, error)) Operation[In, Out] {
+func action[Service, In, Out any](id, name string, service func(*bot.Gateway) Service, method func(Service, context.Context, In) (Out, error)) Operation[In, Out] {
 	return Operation[In, Out]{&operation{
-		name: name, method: runtime.FuncForPC(reflect.ValueOf(method).Pointer()).Name(), in: reflect.TypeFor[In](), out: reflect.TypeFor[Out](),
+		name: name, id: id, in: reflect.TypeFor[In](), out: reflect.TypeFor[Out](),
 		do: func(ctx context.Context, g *bot.Gateway, in, out any) (err error) {
 			*out.(*Out), err = method(service(g), ctx, *in.(*In))
 			return err
