@@ -16,7 +16,7 @@ func layers() [][]string {
 		{"config"},
 		{"store", "routing"},
 		{"scheduler", "agents"},
-		{"bot/access", "bot/lanes", "bot/accounts", "bot/metrics", "bot/backup", "bot/openclaw", "bot/systemd", "bot/console"},
+		{"bot/access", "bot/lanes", "bot/accounts", "bot/metrics", "bot/backup", "bot/openclaw", "bot/systemd", "bot/webhook", "bot/console"},
 		{"bot/alerts", "bot/attachments", "bot/delivery"},
 		{"bot/conversation", "bot/housekeeping"},
 		{"bot/intake", "bot/jobs"},

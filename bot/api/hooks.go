@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"roost/bot/jobs"
+	"roost/bot/webhook"
 	"roost/config"
 )
 
@@ -28,11 +29,11 @@ func (s *Server) hook(w http.ResponseWriter, r *http.Request) {
 		writeError(w, http.StatusBadRequest, "the body did not arrive whole")
 		return
 	}
-	receipt, err := s.gateway.Jobs.Trigger(jobs.HookRequest{Name: config.HookName(r.PathValue("name")), Header: r.Header, Body: body})
+	receipt, err := s.gateway.Jobs.Trigger(webhook.Request{Name: config.HookName(r.PathValue("name")), Header: r.Header, Body: body})
 	switch {
-	case errors.Is(err, jobs.ErrHookSecret):
+	case errors.Is(err, webhook.ErrSecret):
 		writeError(w, http.StatusUnauthorized, err.Error())
-	case errors.Is(err, jobs.ErrHookBody):
+	case errors.Is(err, webhook.ErrBody):
 		writeError(w, http.StatusBadRequest, err.Error())
 	case errors.Is(err, jobs.ErrHookBusy):
 		w.Header().Set("Retry-After", "60")

@@ -16,23 +16,23 @@ import (
 )
 
 func (a *app) cronCommand() *cobra.Command {
-	var query jobs.JobQuery
+	var query jobs.Query
 	list := command("list", "List jobs and webhooks", cobra.NoArgs, func(ctx context.Context, _ []string) error {
 		return perform(ctx, a, api.Jobs, query, table("There are no jobs.", "ID AGENT SCHEDULE STATE NEXT LAST TO", jobCells))
 	})
 	textFlag(list, &query.Agent, "agent", "only this agent's")
 	limitFlag(list, &query.Limit)
 
-	var past jobs.JobRunQuery
+	var past jobs.RunQuery
 	runs := command("runs [ID]", "Show what became of each due time", cobra.MaximumNArgs(1), func(ctx context.Context, args []string) error {
 		past.ID = jobID(args)
 		return perform(ctx, a, api.JobRuns, past, renderJobRuns)
 	})
 	limitFlag(runs, &past.Limit)
 
-	onJob := func(use, short string, op api.Operation[jobs.JobRef, jobs.JobInfo], render func(*page, jobs.JobInfo)) *cobra.Command {
+	onJob := func(use, short string, op api.Operation[jobs.Ref, jobs.Info], render func(*page, jobs.Info)) *cobra.Command {
 		return command(use+" ID", short, cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
-			return perform(ctx, a, op, jobs.JobRef{ID: jobID(args)}, render)
+			return perform(ctx, a, op, jobs.Ref{ID: jobID(args)}, render)
 		})
 	}
 	return group("cron", "Manage scheduled jobs", list, runs,
@@ -41,19 +41,19 @@ func (a *app) cronCommand() *cobra.Command {
 		onJob("show", "Show a job", api.Job, renderJob),
 		onJob("pause", "Keep a job from running", api.PauseJob, renderJob),
 		onJob("resume", "Let a paused job run again", api.ResumeJob, renderJob),
-		onJob("run", "Run a job now", api.RunJob, func(p *page, j jobs.JobInfo) {
+		onJob("run", "Run a job now", api.RunJob, func(p *page, j jobs.Info) {
 			p.line("Queued run %d. `roost cron runs %s` shows how it goes.", j.Last.ID, j.ID)
 			renderJobWarnings(p, j)
 		}),
-		onJob("remove", "Remove a job and its runs", api.RemoveJob, func(p *page, j jobs.JobInfo) { p.line("Removed job %s.", j.ID) }),
+		onJob("remove", "Remove a job and its runs", api.RemoveJob, func(p *page, j jobs.Info) { p.line("Removed job %s.", j.ID) }),
 	)
 }
 
 func jobID(args []string) config.JobID { return config.JobID(strings.Join(args, "")) }
 
-func (a *app) jobChangeCommand(use, short string, args cobra.PositionalArgs, op api.Operation[jobs.JobChange, jobs.JobInfo]) *cobra.Command {
+func (a *app) jobChangeCommand(use, short string, args cobra.PositionalArgs, op api.Operation[jobs.Change, jobs.Info]) *cobra.Command {
 	var (
-		change jobs.JobChange
+		change jobs.Change
 		to     config.Destination
 	)
 	cmd := command(use, short, args, func(ctx context.Context, args []string) error {
@@ -86,17 +86,17 @@ func (a *app) jobChangeCommand(use, short string, args cobra.PositionalArgs, op 
 	return cmd
 }
 
-func jobDestination(j jobs.JobInfo) string {
+func jobDestination(j jobs.Info) string {
 	if j.To.Platform == "" {
 		return "no chat"
 	}
 	return j.To.String()
 }
 
-func jobCells(j jobs.JobInfo) []any {
+func jobCells(j jobs.Info) []any {
 	next, last := "-", store.Outcome("-")
 	if len(j.Next) > 0 {
-		next = j.Next[0].Format(jobs.JobTimeLayout)
+		next = j.Next[0].Format(jobs.TimeLayout)
 	}
 	if j.Last != nil {
 		last = j.Last.Outcome
@@ -104,7 +104,7 @@ func jobCells(j jobs.JobInfo) []any {
 	return []any{j.ID, j.Agent, j.When(), j.State, next, last, jobDestination(j)}
 }
 
-func renderJob(p *page, j jobs.JobInfo) {
+func renderJob(p *page, j jobs.Info) {
 	for _, row := range [][2]string{
 		{"Job", string(j.ID)}, {"State", string(j.State)}, {"Paused", j.Paused},
 		{"Schedule", j.When()}, {"Zone", j.ZoneName()}, {"Next", j.NextRuns()}, {"To", jobDestination(j)},
@@ -124,13 +124,13 @@ func renderJob(p *page, j jobs.JobInfo) {
 	renderJobWarnings(p, j)
 }
 
-func renderJobWarnings(p *page, j jobs.JobInfo) {
+func renderJobWarnings(p *page, j jobs.Info) {
 	for _, warning := range j.Warnings {
 		p.line("warning: %s", warning)
 	}
 }
 
-func jobOutcome(r jobs.JobRun) string {
+func jobOutcome(r jobs.Run) string {
 	switch {
 	case r.More > 0:
 		return fmt.Sprintf("%s (%d times)", r.Outcome, r.More+1)
@@ -143,9 +143,9 @@ func jobOutcome(r jobs.JobRun) string {
 }
 
 // renderJobRuns ends with the whole of the latest output that no chat has seen.
-func renderJobRuns(p *page, runs []jobs.JobRun) {
-	var unseen jobs.JobRun
-	table("There are no runs yet.", "JOB DUE STARTED OUTCOME TOKENS DELIVERED RESULT", func(r jobs.JobRun) []any {
+func renderJobRuns(p *page, runs []jobs.Run) {
+	var unseen jobs.Run
+	table("There are no runs yet.", "JOB DUE STARTED OUTCOME TOKENS DELIVERED RESULT", func(r jobs.Run) []any {
 		delivered := clock(r.Delivery.At)
 		if r.Delivery.Problem != "" {
 			delivered = "no: " + r.Delivery.Problem

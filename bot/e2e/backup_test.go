@@ -40,7 +40,7 @@ func TestABackupTakenUnderLoadRestoresWhole(t *testing.T) {
 	w.roost("pair", "approve", roostJSON[[]store.Pairing](w, "pair", "list")[0].Code)
 	w.heard("You're in")
 	w.roost("cron", "add", "feed", "--every", "24h", "--text", "feed the bees", "--channel", "telegram", "--peer", "direct:"+string(ana))
-	job := roostJSON[[]jobs.JobInfo](w, "cron", "list")[0]
+	job := roostJSON[[]jobs.Info](w, "cron", "list")[0]
 
 	busy := []channels.UserID{"1", "2", "3"}
 	ctx, quiet := context.WithCancel(t.Context())
@@ -62,7 +62,7 @@ func TestABackupTakenUnderLoadRestoresWhole(t *testing.T) {
 	w.moveHome()
 	w.roost("restore", archive)
 	w.refuses("restore "+archive, "not empty")
-	if jobs := roostJSON[[]jobs.JobInfo](w, "cron", "list"); len(jobs) != 1 || jobs[0].Text != job.Text || !jobs[0].Next[0].Equal(job.Next[0]) {
+	if jobs := roostJSON[[]jobs.Info](w, "cron", "list"); len(jobs) != 1 || jobs[0].Text != job.Text || !jobs[0].Next[0].Equal(job.Next[0]) {
 		t.Errorf("the job %+v came back as %+v", job, jobs)
 	}
 	// One moment's state: each finished turn has its memory, and at most one more turn had got that far.

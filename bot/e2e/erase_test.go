@@ -44,7 +44,7 @@ func TestErasingAPersonLeavesNoByteOfTheirsAndTouchesNobodyElse(t *testing.T) {
 	w.ask(ben, call("memory_save", "text", "quixotic memory")+call("sessions_spawn", "task", "quixotic task"))
 	w.ask(ben, call("memory_save", "text", "the wifi is on the fridge", "shared", true))
 	w.ask(ben, call("cron", "action", "add", "id", "quixotic-job", "prompt", "quixotic prompt", "every", "1h"))
-	w.roost("cron", "run", string(roostJSON[[]jobs.JobInfo](w, "cron", "list")[0].ID))
+	w.roost("cron", "run", string(roostJSON[[]jobs.Info](w, "cron", "list")[0].ID))
 	w.heard("echo: quixotic prompt")
 	w.exchange(w.tg, channeltest.Utterance{From: ben, File: "quixotic.txt"})
 	w.tg.Say(channeltest.Utterance{From: ben, Group: family, Text: "quixotic remark"})

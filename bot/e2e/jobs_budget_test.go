@@ -16,7 +16,7 @@ func TestNobodySpendsAnothersBudgetThroughTheirJob(t *testing.T) {
 	w.contains(w.askFamily(ben, "/jobs run "+id), "your daily budget limit of 1 tokens", "not started")
 
 	w.askFamily(kid, call("cron", "action", "edit", "id", id, "every", "5m"))
-	if creator := roostJSON[jobs.JobInfo](w, "cron", "show", id).Creator.Sender; creator != "kid" {
+	if creator := roostJSON[jobs.Info](w, "cron", "show", id).Creator.Sender; creator != "kid" {
 		t.Errorf("%s pays for the runs that kid asked for", creator)
 	}
 }

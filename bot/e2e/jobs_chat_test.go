@@ -110,7 +110,7 @@ func TestJobsAreSeenOnlyByThoseWhomTheyConcern(t *testing.T) {
 	w.contains(w.askFamily(ben, "/jobs pause "+shared), "Paused")
 
 	w.savedJob(w.askFamily(ben, call("cron", "action", "edit", "id", shared, "prompt", "reworded")))
-	if creator := roostJSON[jobs.JobInfo](w, "cron", "show", shared).Creator; creator.Role != config.Member {
+	if creator := roostJSON[jobs.Info](w, "cron", "show", shared).Creator; creator.Role != config.Member {
 		t.Errorf("a member's words run as %+v", creator)
 	}
 }

@@ -27,17 +27,17 @@ const (
 )
 
 // jobRuns waits until a job has at least n entries, of which the last has ended.
-func (w *world) jobRuns(id string, n int) (runs []jobs.JobRun) {
+func (w *world) jobRuns(id string, n int) (runs []jobs.Run) {
 	w.Helper()
 	w.until(fmt.Sprint(id, " has ", n, " runs"), func() bool {
-		runs = roostJSON[[]jobs.JobRun](w, "cron", "runs", id)
+		runs = roostJSON[[]jobs.Run](w, "cron", "runs", id)
 		return len(runs) >= n && runs[0].Outcome != jobs.Pending
 	})
 	return runs
 }
 
 // runJob runs a job by hand, and waits for the end of that and of any retry.
-func (w *world) runJob(id string) jobs.JobRun {
+func (w *world) runJob(id string) jobs.Run {
 	w.Helper()
 	w.roost("cron", "run", id)
 	return w.jobRuns(id, 1)[0]
@@ -69,7 +69,7 @@ func TestJobsPostOnceThroughAKill(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t).start()
-			job := roostJSON[jobs.JobInfo](w, "cron", "add", "tea", "--at", "2s", "--prompt", "brew", "--channel", "telegram", "--peer", "direct:700000002")
+			job := roostJSON[jobs.Info](w, "cron", "add", "tea", "--at", "2s", "--prompt", "brew", "--channel", "telegram", "--peer", "direct:700000002")
 			kill(w, job.Next[0])
 			post := w.start().heard("echo: brew")
 			w.crashAndRestart()
@@ -90,11 +90,11 @@ func TestJobsInTheConfigKeepTheirState(t *testing.T) {
 	}
 	w := newWorld(t, listed("first")).start()
 	w.contains(w.heard("first").Text, "Late", "2020-01-01 09:00")
-	before := roostJSON[jobs.JobInfo](w, "cron", "show", "slow")
+	before := roostJSON[jobs.Info](w, "cron", "show", "slow")
 	w.configure(listed("second"))
 	w.log.await(t, "reloaded", 1)
 	w.crashAndRestart()
-	if after := roostJSON[jobs.JobInfo](w, "cron", "show", "slow"); after.Text != "second" || !after.Next[0].Equal(before.Next[0]) {
+	if after := roostJSON[jobs.Info](w, "cron", "show", "slow"); after.Text != "second" || !after.Next[0].Equal(before.Next[0]) {
 		t.Errorf("from %+v to %+v", before, after)
 	}
 	w.contains(w.roost("cron", "show", "past"), "done")

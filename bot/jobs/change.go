@@ -16,9 +16,9 @@ import (
 
 // This file is what can be done to a job, whether from the command line, the console or a chat.
 
-// JobChange sets those of a job's fields that are not nil. A schedule replaces the
+// Change sets those of a job's fields that are not nil. A schedule replaces the
 // last one of any kind, and a prompt and a text replace each other.
-type JobChange struct {
+type Change struct {
 	// ID names the job. A new one without a name gets a number.
 	ID    config.JobID           `json:"id,omitempty"`
 	Cron  *config.CronExpression `json:"schedule,omitempty"`
@@ -48,7 +48,7 @@ func assign[T any](field, value *T) {
 	}
 }
 
-func (change JobChange) applyTo(spec config.JobSpec) config.JobSpec {
+func (change Change) applyTo(spec config.JobSpec) config.JobSpec {
 	if change.Cron != nil || change.Every != nil || change.At != nil {
 		spec.Cron, spec.Every, spec.At = "", 0, ""
 	}
@@ -86,7 +86,7 @@ func newJob(c *config.Config, source store.JobSource, creator store.Creator) *st
 }
 
 // amend applies a change to a job, and refuses one after which it could not run.
-func amend(c *config.Config, job *store.ScheduledJob, change JobChange) error {
+func amend(c *config.Config, job *store.ScheduledJob, change Change) error {
 	if err := notInFile(job); err != nil {
 		return err
 	}

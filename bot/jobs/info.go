@@ -11,33 +11,33 @@ import (
 	"roost/store"
 )
 
-// JobState is where a job stands.
-type JobState string
+// State is where a job stands.
+type State string
 
 // The states.
 const (
-	JobActive  JobState = "active"
-	JobRunning JobState = "running"
-	JobFailing JobState = "failing"
-	JobPaused  JobState = "paused"
-	JobDone    JobState = "done"
+	Active  State = "active"
+	Running State = "running"
+	Failing State = "failing"
+	Paused  State = "paused"
+	Done    State = "done"
 )
 
-// JobInfo describes a job or a webhook.
-type JobInfo struct {
+// Info describes a job or a webhook.
+type Info struct {
 	store.JobTerms
-	State JobState `json:"state"`
+	State State `json:"state"`
 	// Paused is the reason, while it is paused.
 	Paused string `json:"paused,omitempty"`
 	// Next holds its next few due times.
 	Next []time.Time `json:"next"`
-	Last *JobRun     `json:"last,omitempty"`
+	Last *Run        `json:"last,omitempty"`
 	// Warnings say why it may not do what was meant.
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// JobRun is what became of a due time.
-type JobRun struct {
+// Run is what became of a due time.
+type Run struct {
 	Job config.JobID `json:"job"`
 	// ID is the run's, as traces know it. A time that was missed or skipped has none.
 	ID     store.Seq `json:"id,omitempty"`
@@ -59,16 +59,16 @@ type JobRun struct {
 // Pending is the outcome shown for a run that has not ended.
 const Pending store.Outcome = "pending"
 
-func jobRuns(tx *store.Tx, job *store.ScheduledJob, limit int) ([]JobRun, error) {
+func jobRuns(tx *store.Tx, job *store.ScheduledJob, limit int) ([]Run, error) {
 	entries, err := tx.JobLog(job, limit)
-	runs := make([]JobRun, len(entries))
+	runs := make([]Run, len(entries))
 	for i, e := range entries {
 		run, _, unread := tx.Run(e.Run)
 		children, unlisted := tx.Tree(e.Run)
 		for _, child := range children {
 			run.Usage.Add(child.Usage)
 		}
-		runs[i], err = JobRun{
+		runs[i], err = Run{
 			Job: job.ID, ID: e.Run, Due: e.Due, Late: e.Late, Manual: e.Manual, Retry: e.Retry, More: e.More,
 			Started: run.Started, Ended: run.Ended, Outcome: cmp.Or(e.Outcome, run.Outcome, Pending), Cause: run.Cause,
 			Usage: run.Usage, Output: run.Output, Delivery: run.Delivery,
@@ -77,18 +77,18 @@ func jobRuns(tx *store.Tx, job *store.ScheduledJob, limit int) ([]JobRun, error)
 	return runs, err
 }
 
-func (g *Service) describeJob(tx *store.Tx, job *store.ScheduledJob) (JobInfo, error) {
+func (g *Service) describeJob(tx *store.Tx, job *store.ScheduledJob) (Info, error) {
 	const upcoming = 3
-	info := JobInfo{JobTerms: job.JobTerms, State: JobActive, Paused: job.Paused, Next: scheduler.Upcoming(job, upcoming)}
+	info := Info{JobTerms: job.JobTerms, State: Active, Paused: job.Paused, Next: scheduler.Upcoming(job, upcoming)}
 	switch {
 	case job.Paused != "":
-		info.State, info.Next = JobPaused, []time.Time{}
+		info.State, info.Next = Paused, []time.Time{}
 	case job.Failing || job.Undelivered:
-		info.State = JobFailing
+		info.State = Failing
 	case len(job.Open) > 0:
-		info.State = JobRunning
+		info.State = Running
 	case job.At != "" && job.Next.IsZero():
-		info.State = JobDone
+		info.State = Done
 	}
 	if !g.serving.Load() {
 		info.Warnings = append(info.Warnings, "no gateway is running, so no job runs until `roost run`")
@@ -106,7 +106,7 @@ func (g *Service) describeJob(tx *store.Tx, job *store.ScheduledJob) (JobInfo, e
 }
 
 // ZoneName names the job's zone, even if that is the machine's.
-func (j JobInfo) ZoneName() string {
+func (j Info) ZoneName() string {
 	if j.Zone == "Local" {
 		return "the gateway's local time"
 	}
@@ -114,7 +114,7 @@ func (j JobInfo) ZoneName() string {
 }
 
 // When is the job's schedule in words.
-func (j JobInfo) When() string {
+func (j Info) When() string {
 	if j.Source == store.FromHook {
 		return "on request"
 	}
@@ -122,10 +122,10 @@ func (j JobInfo) When() string {
 }
 
 // NextRuns lists the job's next due times in words.
-func (j JobInfo) NextRuns() string {
+func (j Info) NextRuns() string {
 	times := make([]string, len(j.Next))
 	for i, due := range j.Next {
-		times[i] = due.Format(JobTimeLayout)
+		times[i] = due.Format(TimeLayout)
 	}
 	return strings.Join(times, ", ")
 }

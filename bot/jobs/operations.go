@@ -12,8 +12,8 @@ import (
 	"roost/store"
 )
 
-// JobTimeLayout is how people are shown a time in a job's zone.
-const JobTimeLayout = "Mon 2006-01-02 15:04 MST"
+// TimeLayout is how people are shown a time in a job's zone.
+const TimeLayout = "Mon 2006-01-02 15:04 MST"
 
 // readJobs has a gateway that does not serve catch up with the config first.
 func readJobs[T any](g *Service, read func(*store.Tx) (T, error)) (result T, err error) {
@@ -25,17 +25,17 @@ func readJobs[T any](g *Service, read func(*store.Tx) (T, error)) (result T, err
 	return store.Read(g.Store, read)
 }
 
-// JobQuery picks jobs.
-type JobQuery struct {
+// Query picks jobs.
+type Query struct {
 	Agent config.AgentID `json:"agent,omitempty"`
 	Limit int            `json:"limit,omitempty"`
 }
 
 // Jobs lists jobs and webhooks by id, each with its next runs and its last.
-func (g *Service) Jobs(_ context.Context, q JobQuery) ([]JobInfo, error) {
-	return readJobs(g, func(tx *store.Tx) ([]JobInfo, error) {
+func (g *Service) Jobs(_ context.Context, q Query) ([]Info, error) {
+	return readJobs(g, func(tx *store.Tx) ([]Info, error) {
 		jobs, err := tx.Jobs(store.AllJobs, cmp.Or(q.Limit, defaultLimit), func(j *store.ScheduledJob) bool { return q.Agent == "" || j.Agent == q.Agent })
-		infos := make([]JobInfo, len(jobs))
+		infos := make([]Info, len(jobs))
 		for i := 0; i < len(jobs) && err == nil; i++ {
 			infos[i], err = g.describeJob(tx, jobs[i])
 		}
@@ -43,7 +43,7 @@ func (g *Service) Jobs(_ context.Context, q JobQuery) ([]JobInfo, error) {
 	})
 }
 
-type JobRef struct {
+type Ref struct {
 	ID config.JobID `json:"id"`
 }
 
@@ -55,26 +55,26 @@ func findJob(tx *store.Tx, id config.JobID) (*store.ScheduledJob, error) {
 	return job, err
 }
 
-func (g *Service) Job(_ context.Context, ref JobRef) (JobInfo, error) {
-	return readJobs(g, func(tx *store.Tx) (JobInfo, error) {
+func (g *Service) Job(_ context.Context, ref Ref) (Info, error) {
+	return readJobs(g, func(tx *store.Tx) (Info, error) {
 		job, err := findJob(tx, ref.ID)
 		if err != nil {
-			return JobInfo{}, err
+			return Info{}, err
 		}
 		return g.describeJob(tx, job)
 	})
 }
 
-// JobRunQuery picks the runs of one job, or with no ID those of all.
-type JobRunQuery struct {
+// RunQuery picks the runs of one job, or with no ID those of all.
+type RunQuery struct {
 	ID    config.JobID `json:"id,omitempty"`
 	Limit int          `json:"limit,omitempty"`
 }
 
 // JobRuns lists what became of the latest due times, newest first.
-func (g *Service) JobRuns(_ context.Context, q JobRunQuery) ([]JobRun, error) {
+func (g *Service) JobRuns(_ context.Context, q RunQuery) ([]Run, error) {
 	limit := cmp.Or(q.Limit, defaultLimit)
-	return readJobs(g, func(tx *store.Tx) ([]JobRun, error) {
+	return readJobs(g, func(tx *store.Tx) ([]Run, error) {
 		if q.ID != "" {
 			job, err := findJob(tx, q.ID)
 			if err != nil {
@@ -82,13 +82,13 @@ func (g *Service) JobRuns(_ context.Context, q JobRunQuery) ([]JobRun, error) {
 			}
 			return jobRuns(tx, job, limit)
 		}
-		all := []JobRun{}
+		all := []Run{}
 		jobs, err := tx.Jobs(store.AllJobs, -1, func(j *store.ScheduledJob) bool { return j.Logged > 0 })
 		for _, job := range jobs {
 			runs, unread := jobRuns(tx, job, limit)
 			all, err = append(all, runs...), errors.Join(err, unread)
 		}
-		slices.SortStableFunc(all, func(a, b JobRun) int { return b.Due.Compare(a.Due) })
+		slices.SortStableFunc(all, func(a, b Run) int { return b.Due.Compare(a.Due) })
 		if limit > 0 {
 			all = all[:min(limit, len(all))]
 		}
@@ -97,22 +97,22 @@ func (g *Service) JobRuns(_ context.Context, q JobRunQuery) ([]JobRun, error) {
 }
 
 // changeJob describes the job that change returns, in the same transaction.
-func (g *Service) changeJob(change func(*store.Tx) (*store.ScheduledJob, error)) (JobInfo, error) {
-	return store.Write(g.Store, func(tx *store.Tx) (JobInfo, error) {
+func (g *Service) changeJob(change func(*store.Tx) (*store.ScheduledJob, error)) (Info, error) {
+	return store.Write(g.Store, func(tx *store.Tx) (Info, error) {
 		if !g.serving.Load() {
 			if err := g.Sync(tx); err != nil {
-				return JobInfo{}, err
+				return Info{}, err
 			}
 		}
 		job, err := change(tx)
 		if err != nil {
-			return JobInfo{}, err
+			return Info{}, err
 		}
 		return g.describeJob(tx, job)
 	})
 }
 
-func (g *Service) actOnJob(id config.JobID, act jobAction) (JobInfo, error) {
+func (g *Service) actOnJob(id config.JobID, act jobAction) (Info, error) {
 	return g.changeJob(func(tx *store.Tx) (*store.ScheduledJob, error) {
 		job, err := findJob(tx, id)
 		if err != nil {
@@ -123,7 +123,7 @@ func (g *Service) actOnJob(id config.JobID, act jobAction) (JobInfo, error) {
 }
 
 // AddJob makes a job that runs as an owner.
-func (g *Service) AddJob(_ context.Context, change JobChange) (JobInfo, error) {
+func (g *Service) AddJob(_ context.Context, change Change) (Info, error) {
 	return g.changeJob(func(tx *store.Tx) (*store.ScheduledJob, error) {
 		if change.ID != "" {
 			taken, err := tx.Job(change.ID)
@@ -141,11 +141,11 @@ func (g *Service) AddJob(_ context.Context, change JobChange) (JobInfo, error) {
 }
 
 // EditJob changes a job that is not in the config file.
-func (g *Service) EditJob(_ context.Context, change JobChange) (JobInfo, error) {
+func (g *Service) EditJob(_ context.Context, change Change) (Info, error) {
 	return g.actOnJob(change.ID, func(g *Service, tx *store.Tx, job *store.ScheduledJob) error { return g.editAsOwner(tx, job, change) })
 }
 
-func (g *Service) editAsOwner(tx *store.Tx, job *store.ScheduledJob, change JobChange) error {
+func (g *Service) editAsOwner(tx *store.Tx, job *store.ScheduledJob, change Change) error {
 	if err := amend(g.Current.Config(), job, change); err != nil {
 		return err
 	}
@@ -159,21 +159,21 @@ func (g *Service) editAsOwner(tx *store.Tx, job *store.ScheduledJob, change JobC
 }
 
 // PauseJob keeps a job from running until it is resumed.
-func (g *Service) PauseJob(_ context.Context, ref JobRef) (JobInfo, error) {
+func (g *Service) PauseJob(_ context.Context, ref Ref) (Info, error) {
 	return g.actOnJob(ref.ID, (*Service).pauseJob)
 }
 
 // ResumeJob undoes PauseJob.
-func (g *Service) ResumeJob(_ context.Context, ref JobRef) (JobInfo, error) {
+func (g *Service) ResumeJob(_ context.Context, ref Ref) (Info, error) {
 	return g.actOnJob(ref.ID, (*Service).resumeJob)
 }
 
 // RunJob queues a run now, and leaves the schedule as it is.
-func (g *Service) RunJob(_ context.Context, ref JobRef) (JobInfo, error) {
+func (g *Service) RunJob(_ context.Context, ref Ref) (Info, error) {
 	return g.actOnJob(ref.ID, (*Service).runJob)
 }
 
 // RemoveJob stops and erases a job that is not in the config file.
-func (g *Service) RemoveJob(_ context.Context, ref JobRef) (JobInfo, error) {
+func (g *Service) RemoveJob(_ context.Context, ref Ref) (Info, error) {
 	return g.actOnJob(ref.ID, (*Service).deleteJob)
 }

@@ -66,7 +66,7 @@ func (g *Service) queueJobFor(tx *store.Tx, payer store.Requester, job *store.Sc
 }
 
 func jobTime(job *store.ScheduledJob, t time.Time) string {
-	return t.In(job.Zone.Or(config.Zone{}).Location()).Format(JobTimeLayout)
+	return t.In(job.Zone.Or(config.Zone{}).Location()).Format(TimeLayout)
 }
 
 // standing is who a job's creator is today, or else why they have lost access.

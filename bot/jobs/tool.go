@@ -56,8 +56,8 @@ func given[S ~string](text string) *S {
 	return new(S(text))
 }
 
-func (args cronArgs) change() (change JobChange, err error) {
-	change = JobChange{
+func (args cronArgs) change() (change Change, err error) {
+	change = Change{
 		ID:   config.JobID(args.ID),
 		Cron: given[config.CronExpression](args.Schedule), At: given[config.Moment](args.At), Zone: given[config.ZoneName](args.Zone),
 		Prompt: given[string](args.Prompt), Text: given[string](args.Text), Check: given[string](args.Check),
@@ -102,7 +102,7 @@ func (g *Service) cron(_ context.Context, c *tools.Caller, args cronArgs) (tools
 }
 
 // write adds a job or edits one.
-func (u jobUser) write(c *tools.Caller, change JobChange, adding bool) (_ string, err error) {
+func (u jobUser) write(c *tools.Caller, change Change, adding bool) (_ string, err error) {
 	creator := store.Creator{Requester: u.Requester, In: u.in}
 	creator.Scopes = nil // they are the destination's, as they are when it runs
 	job := newJob(c.Config, store.FromChat, creator)
@@ -138,7 +138,7 @@ func (u jobUser) write(c *tools.Caller, change JobChange, adding bool) (_ string
 	return "Saved job " + text, err
 }
 
-func (u jobUser) withinLimits(limits config.Cron, job *store.ScheduledJob, change JobChange) error {
+func (u jobUser) withinLimits(limits config.Cron, job *store.ScheduledJob, change Change) error {
 	const sample = 100
 	if change.Cron != nil || change.Every != nil || change.Hours != nil {
 		times := scheduler.Upcoming(job, sample)

@@ -1,4 +1,4 @@
-package jobs
+package webhook
 
 import (
 	"crypto/hmac"
@@ -31,8 +31,8 @@ func FuzzASignatureProvesOnlyItsOwnBody(f *testing.F) {
 			{"X-Hub-Signature-256": {"sha256=" + hex.EncodeToString(sign(secret, string(body)))}, "Authorization": {noise}},
 			{"Webhook-Id": {"id"}, "Webhook-Timestamp": {now}, "Webhook-Signature": {standard}},
 		} {
-			signed, swapped := HookRequest{Header: header, Body: body}, HookRequest{Header: header, Body: other}
-			if !signed.proves(secret) || signed.proves("another secret") || swapped.proves(secret) != (string(body) == string(other)) {
+			signed, swapped := Request{Header: header, Body: body}, Request{Header: header, Body: other}
+			if !signed.provesSecret(secret) || signed.provesSecret("another secret") || swapped.provesSecret(secret) != (string(body) == string(other)) {
 				t.Errorf("%v is misjudged", header)
 			}
 		}
@@ -48,7 +48,7 @@ func FuzzARequestsFieldIsOneLineOfJSON(f *testing.F) {
 		if field.UnmarshalText([]byte(name)) != nil {
 			return
 		}
-		value := HookRequest{Body: body}.payload().json(field)
+		value := parsePayload(Request{Body: body}).json(field)
 		if !json.Valid([]byte(value)) || strings.ContainsAny(value, "\r\n") {
 			t.Errorf("%s of %q is %q", field, body, value)
 		}
