@@ -124,12 +124,12 @@ func (h *house) wantFiles(exist map[string]bool) {
 
 func TestTheStoreLevelsOffUnderSteadyLoad(t *testing.T) {
 	h := newHouse(t)
-	_, err := h.g.Jobs.AddJob(h.Context(), jobs.Change{ID: "tick", Every: new(config.Duration(time.Hour)), Prompt: new("delegate: chore")})
+	_, err := h.g.Jobs.Add(h.Context(), jobs.Change{ID: "tick", Every: new(config.Duration(time.Hour)), Prompt: new("delegate: chore")})
 	h.check(err)
 	var left []int
 	for range 3 {
 		for i := range 10 {
-			_, err := h.g.Jobs.RunJob(h.Context(), jobs.Ref{ID: "tick"})
+			_, err := h.g.Jobs.RunNow(h.Context(), jobs.Ref{ID: "tick"})
 			h.check(err)
 			_, err = h.g.Local.Complete(h.Context(), local.Exchange{Agent: "main", Messages: []store.Message{{Text: "delegate: ask"}}}, func(store.Seq, string) error { return nil })
 			h.check(err)

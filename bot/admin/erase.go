@@ -51,7 +51,7 @@ func (g *Service) Erase(ctx context.Context, e Erasure) (report ErasureReport, e
 	var stopped []store.Item
 	err = g.Store.Update(func(tx *store.Tx) (err error) {
 		if stopped, err = g.stopWorkOf(tx, person); err == nil {
-			report.Jobs, err = g.Jobs.RemoveJobsOf(tx, person)
+			report.Jobs, err = g.Jobs.RemoveAllOf(tx, person)
 		}
 		return err
 	})

@@ -69,7 +69,7 @@ func (s *Stage) Close() { _ = s.server.Close() } // nothing is left to do about 
 func (s *Stage) Play(ctx context.Context, g *bot.Gateway) error {
 	var acts errgroup.Group
 	acts.Go(func() error {
-		_, err := g.Jobs.RunJob(ctx, jobs.Ref{ID: "morning-briefing"})
+		_, err := g.Jobs.RunNow(ctx, jobs.Ref{ID: "morning-briefing"})
 		return err
 	})
 	for agent, text := range map[config.AgentID]string{

@@ -31,8 +31,8 @@ type Query struct {
 	Limit int            `json:"limit,omitempty"`
 }
 
-// Jobs lists jobs and webhooks by id, each with its next runs and its last.
-func (g *Service) Jobs(_ context.Context, q Query) ([]Info, error) {
+// List lists jobs and webhooks by id, each with its next runs and its last.
+func (g *Service) List(_ context.Context, q Query) ([]Info, error) {
 	return readJobs(g, func(tx *store.Tx) ([]Info, error) {
 		jobs, err := tx.Jobs(store.AllJobs, cmp.Or(q.Limit, defaultLimit), func(j *store.ScheduledJob) bool { return q.Agent == "" || j.Agent == q.Agent })
 		infos := make([]Info, len(jobs))
@@ -55,7 +55,7 @@ func findJob(tx *store.Tx, id config.JobID) (*store.ScheduledJob, error) {
 	return job, err
 }
 
-func (g *Service) Job(_ context.Context, ref Ref) (Info, error) {
+func (g *Service) Show(_ context.Context, ref Ref) (Info, error) {
 	return readJobs(g, func(tx *store.Tx) (Info, error) {
 		job, err := findJob(tx, ref.ID)
 		if err != nil {
@@ -71,8 +71,8 @@ type RunQuery struct {
 	Limit int          `json:"limit,omitempty"`
 }
 
-// JobRuns lists what became of the latest due times, newest first.
-func (g *Service) JobRuns(_ context.Context, q RunQuery) ([]Run, error) {
+// Runs lists what became of the latest due times, newest first.
+func (g *Service) Runs(_ context.Context, q RunQuery) ([]Run, error) {
 	limit := cmp.Or(q.Limit, defaultLimit)
 	return readJobs(g, func(tx *store.Tx) ([]Run, error) {
 		if q.ID != "" {
@@ -122,8 +122,8 @@ func (g *Service) actOnJob(id config.JobID, act jobAction) (Info, error) {
 	})
 }
 
-// AddJob makes a job that runs as an owner.
-func (g *Service) AddJob(_ context.Context, change Change) (Info, error) {
+// Add makes a job that runs as an owner.
+func (g *Service) Add(_ context.Context, change Change) (Info, error) {
 	return g.changeJob(func(tx *store.Tx) (*store.ScheduledJob, error) {
 		if change.ID != "" {
 			taken, err := tx.Job(change.ID)
@@ -140,8 +140,8 @@ func (g *Service) AddJob(_ context.Context, change Change) (Info, error) {
 	})
 }
 
-// EditJob changes a job that is not in the config file.
-func (g *Service) EditJob(_ context.Context, change Change) (Info, error) {
+// Edit changes a job that is not in the config file.
+func (g *Service) Edit(_ context.Context, change Change) (Info, error) {
 	return g.actOnJob(change.ID, func(g *Service, tx *store.Tx, job *store.ScheduledJob) error { return g.editAsOwner(tx, job, change) })
 }
 
@@ -158,22 +158,22 @@ func (g *Service) editAsOwner(tx *store.Tx, job *store.ScheduledJob, change Chan
 	return g.saveJob(tx, job)
 }
 
-// PauseJob keeps a job from running until it is resumed.
-func (g *Service) PauseJob(_ context.Context, ref Ref) (Info, error) {
+// Pause keeps a job from running until it is resumed.
+func (g *Service) Pause(_ context.Context, ref Ref) (Info, error) {
 	return g.actOnJob(ref.ID, (*Service).pauseJob)
 }
 
-// ResumeJob undoes PauseJob.
-func (g *Service) ResumeJob(_ context.Context, ref Ref) (Info, error) {
+// Resume undoes PauseJob.
+func (g *Service) Resume(_ context.Context, ref Ref) (Info, error) {
 	return g.actOnJob(ref.ID, (*Service).resumeJob)
 }
 
-// RunJob queues a run now, and leaves the schedule as it is.
-func (g *Service) RunJob(_ context.Context, ref Ref) (Info, error) {
+// RunNow queues a run now, and leaves the schedule as it is.
+func (g *Service) RunNow(_ context.Context, ref Ref) (Info, error) {
 	return g.actOnJob(ref.ID, (*Service).runJob)
 }
 
-// RemoveJob stops and erases a job that is not in the config file.
-func (g *Service) RemoveJob(_ context.Context, ref Ref) (Info, error) {
+// Remove stops and erases a job that is not in the config file.
+func (g *Service) Remove(_ context.Context, ref Ref) (Info, error) {
 	return g.actOnJob(ref.ID, (*Service).deleteJob)
 }

@@ -60,8 +60,8 @@ func (g *Service) Command(tx *store.Tx, from store.Item, verb string, id config.
 	return g.jobUser(tx, from).act(verb, id)
 }
 
-// RemoveJobsOf erases the jobs that a person made or receives, and counts them.
-func (g *Service) RemoveJobsOf(tx *store.Tx, p store.Person) (int, error) {
+// RemoveAllOf erases the jobs that a person made or receives, and counts them.
+func (g *Service) RemoveAllOf(tx *store.Tx, p store.Person) (int, error) {
 	jobs, err := tx.Jobs(store.AllJobs, -1, func(job *store.ScheduledJob) bool {
 		return !job.Source.InFile() && (p.Is(job.Creator.Sender) || p.IsAt(job.To))
 	})
