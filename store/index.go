@@ -6,11 +6,13 @@ import (
 	"maps"
 	"slices"
 	"sort"
+
+	"roost/internal/search"
 )
 
 var (
-	corporaTable  = table[corpusSize]{rows{name: "shelves"}} // key: corpus
-	postingsTable = table[block]{rows{name: "postings"}}     // key: corpus, term, bound
+	corporaTable  = table[search.Stats]{rows{name: "shelves"}} // key: corpus
+	postingsTable = table[block]{rows{name: "postings"}}       // key: corpus, term, bound
 )
 
 func indexTables() []declaration {
@@ -21,19 +23,13 @@ func indexTables() []declaration {
 	}
 }
 
-// corpus is a set of texts with an inverted index of its own, so that a search
-// is not touched by the corpora that it does not name.
+// corpus is a set of texts with an inverted index of its own, so that
+// a search's scores do not depend on the corpora that it does not name.
 type corpus string
 
 func corpusOf(parts ...string) corpus { return corpus(keyOf(parts...)) }
 
-func (c corpus) key(parts ...term) key { return append(key(c), keyOf(parts...)...) }
-
-// corpusSize is what ranking needs to know of a corpus as a whole.
-type corpusSize struct {
-	Texts int `json:"texts"`
-	Terms int `json:"terms"`
-}
+func (c corpus) key(parts ...search.Term) key { return append(key(c), keyOf(parts...)...) }
 
 // posting packs a text's id, how often it has some term, and how many terms it has in all.
 type posting uint64
@@ -138,10 +134,10 @@ func (tx *Tx) reindex(c corpus, entries []entry, sign int, change func(prefix ke
 	if err != nil {
 		return err
 	}
-	postings := map[term][]posting{}
+	postings := map[search.Term][]posting{}
 	for _, e := range entries {
-		found := textTerms(e.text)
-		counts := map[term]int{}
+		found := search.TextTerms(e.text)
+		counts := map[search.Term]int{}
 		for _, t := range found {
 			counts[t]++
 		}

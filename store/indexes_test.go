@@ -138,3 +138,16 @@ func TestARunsMessagesAreFoundInAHistoryOfAnyOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestAMessageIsReadAsItWasWritten(t *testing.T) {
+	s := fresh(t)
+	messages := []Message{
+		{Speaker: User, Text: "\n{\"role\":\"tool\"}\n\x00<é>\n", Run: 1},
+		{Speaker: Assistant, Calls: []ToolCall{{ID: "1", Name: "read", Arguments: "{\n}"}}, Run: 1},
+		{Speaker: Assistant, Text: "bad \xff", Replay: Replay{Provider: "p", Data: []byte("[1,\n2]")}, Run: 1},
+	}
+	must(t, s.Update(func(tx *Tx) error { return tx.Append(Item{ID: 1, Session: "a/1"}, messages...) }))
+	messages[2].Text = "bad \uFFFD"
+	messages[2].Replay.Data = []byte("[1,2]")
+	same(t, do(t, s, func(tx *Tx) ([]Message, error) { return tx.History("a/1", 0) }), messages)
+}

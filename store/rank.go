@@ -2,18 +2,12 @@ package store
 
 import (
 	"cmp"
-	"math"
 	"slices"
+
+	"roost/internal/search"
 )
 
-const (
-	// BM25's k1 and b, at their usual values.
-	saturation, lengthWeight = 1.2, 0.75
-	// mostTerms bounds the work of a long query. Its rarest terms are the ones that count.
-	mostTerms = 32
-)
-
-// queryTerm is a term with its postings on each of the corpora being searched.
+// queryTerm is a term with its postings in each of the corpora being searched.
 type queryTerm struct {
 	texts    int
 	byCorpus [][]block
@@ -26,46 +20,53 @@ type hit struct {
 
 // compare puts the better hit first, and of two equals the newer.
 func (h hit) compare(other hit) int {
-	return cmp.Or(cmp.Compare(other.score, h.score), cmp.Compare(other.id, h.id))
+	if h.score != other.score {
+		return cmp.Compare(other.score, h.score)
+	}
+	return cmp.Compare(other.id, h.id)
 }
 
 // rank lists the ids of up to limit texts that match a query, best first by BM25.
 func (tx *Tx) rank(corpora []corpus, query string, limit int) ([]Seq, error) {
-	var total corpusSize
+	var stats search.Stats
 	for _, c := range corpora {
 		size, _, err := corporaTable.get(tx, c.key())
 		if err != nil {
 			return nil, err
 		}
-		total.Texts += size.Texts
-		total.Terms += size.Terms
+		stats.Texts += size.Texts
+		stats.Terms += size.Terms
 	}
-	wanted, best := tx.lookUp(corpora, query), podium{places: limit}
+	terms, err := tx.lookUp(corpora, query)
+	if err != nil {
+		return nil, err
+	}
+	var hits []hit
 	for i := range corpora {
-		readers := make([]postingReader, len(wanted))
-		for j, t := range wanted {
-			rarity := math.Log1p((float64(total.Texts-t.texts) + 0.5) / (float64(t.texts) + 0.5))
-			readers[j] = postingReader{rest: t.byCorpus[i], rarity: rarity}
+		readers := make([]postingReader, len(terms))
+		for j, term := range terms {
+			readers[j] = postingReader{rest: term.byCorpus[i], rarity: stats.Rarity(term.texts)}
 			readers[j].advance()
 		}
-		scoreAll(readers, float64(total.Terms)/float64(total.Texts), &best)
+		hits = appendHits(hits, readers, stats)
 	}
-	best.settle()
-	ids := make([]Seq, len(best.hits))
-	for i, h := range best.hits {
-		ids[i] = h.id
+	slices.SortFunc(hits, hit.compare)
+	var ids []Seq
+	for _, h := range atMost(hits, limit) {
+		ids = append(ids, h.id)
 	}
 	return ids, nil
 }
 
-// lookUp finds the terms of a query that the corpora have, rarest first.
-func (tx *Tx) lookUp(corpora []corpus, query string) (found []queryTerm) {
-	for _, t := range slices.Compact(slices.Sorted(slices.Values(queryTerms(query)))) {
+// lookUp finds the terms of a query that the corpora have. Of a long query it keeps the rarest, which count most.
+func (tx *Tx) lookUp(corpora []corpus, query string) ([]queryTerm, error) {
+	var found []queryTerm
+	for _, term := range slices.Compact(slices.Sorted(slices.Values(search.QueryTerms(query)))) {
 		next := queryTerm{byCorpus: make([][]block, len(corpora))}
 		for i, c := range corpora {
-			for _, b := range postingsTable.scan(tx, under(c.key(t))) {
+			for _, b := range postingsTable.records(tx, under(c.key(term))) {
 				next.byCorpus[i] = append(next.byCorpus[i], b)
-				next.texts += block(b).len()
+				next.texts += b.len()
 			}
 		}
 		if next.texts > 0 {
@@ -73,35 +74,34 @@ func (tx *Tx) lookUp(corpora []corpus, query string) (found []queryTerm) {
 		}
 	}
 	slices.SortStableFunc(found, func(a, b queryTerm) int { return cmp.Compare(a.texts, b.texts) })
-	return found[:min(len(found), mostTerms)]
+	return atMost(found, search.MaxQueryTerms), tx.err
 }
 
-// scoreAll walks the readers in step, so that each text is scored once and nothing is kept for it.
-func scoreAll(readers []postingReader, meanLength float64, best *podium) {
+// appendHits walks the readers in step, so that each text is scored once.
+func appendHits(hits []hit, readers []postingReader, stats search.Stats) []hit {
 	for {
 		first := exhausted
 		for i := range readers {
 			first = min(first, readers[i].head)
 		}
 		if first == exhausted {
-			return
+			return hits
 		}
 		h := hit{id: first.id()}
-		damping := saturation * (1 - lengthWeight + lengthWeight*float64(first.length())/meanLength)
 		for i := range readers {
 			if r := &readers[i]; r.head.id() == h.id {
-				count := float64(r.head.count())
-				h.score += r.rarity * count / (count + damping)
+				h.score += r.rarity * stats.Frequency(r.head.count(), r.head.length())
 				r.advance()
 			}
 		}
-		best.offer(h)
+		hits = append(hits, h)
 	}
 }
 
+// exhausted is the head of a reader that has no posting left.
 const exhausted = ^posting(0)
 
-// postingReader steps through one term's postings on one corpus.
+// postingReader steps through one term's postings in one corpus.
 type postingReader struct {
 	head   posting
 	next   int
@@ -115,30 +115,9 @@ func (r *postingReader) advance() {
 		return
 	}
 	r.head = r.rest[0].at(r.next)
-	if r.next++; r.next == r.rest[0].len() {
-		r.rest, r.next = r.rest[1:], 0
+	r.next++
+	if r.next == r.rest[0].len() {
+		r.rest = r.rest[1:]
+		r.next = 0
 	}
-}
-
-// podium keeps the best hits. It sorts only now and then, and turns most hits away at the bar.
-type podium struct {
-	places int
-	hits   []hit
-	bar    float64
-}
-
-func (p *podium) offer(h hit) {
-	const slack = 256
-	if h.score < p.bar {
-		return
-	}
-	if p.hits = append(p.hits, h); p.places > 0 && len(p.hits)/2 > max(p.places, slack) {
-		p.settle()
-		p.bar = p.hits[p.places-1].score
-	}
-}
-
-func (p *podium) settle() {
-	slices.SortFunc(p.hits, hit.compare)
-	p.hits = atMost(p.hits, p.places)
 }

@@ -3,15 +3,15 @@ package tools
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"roost/config"
 	"roost/internal/excerpt"
+	"roost/internal/invalid"
+	fulltext "roost/internal/search"
 	"roost/store"
 )
 
@@ -21,8 +21,6 @@ const ToolSearch config.ToolName = "tool_search"
 const (
 	maxToolMatches = 5
 	maxFound       = 20
-	maxQueryTerms  = 32
-	shortestStem   = 3
 	serverPrefix   = "mcp:"
 )
 
@@ -50,7 +48,8 @@ func (s Set) toolSearch() Tool {
 	last := ""
 	for i := range s.remote {
 		if server := s.remote[i].server(); server != last && Denial(s.caller, s.remote[i]) == "" {
-			servers, last = append(servers, server), server
+			servers = append(servers, server)
+			last = server
 		}
 	}
 	description := "Find more tools, then call them by name. Search before you say that you cannot do something. " +
@@ -63,7 +62,8 @@ func (s Set) found() (tools []Tool) {
 	room := s.caller.PageSize
 	for _, name := range slices.Backward(s.caller.Session.Found) {
 		if tool, exists := named(name, s.remote); exists && tool.size() <= room && Denial(s.caller, tool) == "" {
-			tools, room = append(tools, tool), room-tool.size()
+			tools = append(tools, tool)
+			room -= tool.size()
 		}
 	}
 	// In a fixed order, finding a tool again does not spoil the provider's cache.
@@ -73,7 +73,7 @@ func (s Set) found() (tools []Tool) {
 
 func (s Set) searchTools(_ context.Context, c *Caller, args toolSearchArgs) (Result, error) {
 	if strings.TrimSpace(args.Query) == "" {
-		return Result{}, errors.New("the query is empty: say in a few words what the tool should do")
+		return Result{}, invalid.Errorf("the query is empty: say in a few words what the tool should do")
 	}
 	var (
 		entries []string
@@ -81,7 +81,8 @@ func (s Set) searchTools(_ context.Context, c *Caller, args toolSearchArgs) (Res
 		room    = c.PageSize / 2 // the tools are also offered from now on
 	)
 	for _, tool := range rankTools(s.allowed(s.remote), args.Query) {
-		if room -= tool.size(); len(names) == maxToolMatches || room < 0 && len(names) > 0 {
+		room -= tool.size()
+		if len(names) == maxToolMatches || room < 0 && len(names) > 0 {
 			break
 		}
 		names = append(names, tool.Name)
@@ -101,90 +102,47 @@ func (s Set) searchTools(_ context.Context, c *Caller, args toolSearchArgs) (Res
 	}}, nil
 }
 
-// rankTools lists the tools that match a query, best first. Rare words count for more, and
-// so do those in a name, above all in a short one. Words match by their start.
+// rankTools lists the tools that match a query, best first. A word counts for more in a name than in a description.
 func rankTools(tools []Tool, query string) []Tool {
-	type candidate struct {
-		*Tool
-		title, text string
-		score       float64
-	}
-	candidates := make([]candidate, len(tools))
-	for i := range tools {
-		c := candidate{Tool: &tools[i], title: spaced(string(tools[i].Name))}
-		c.text = c.title + spaced(c.server()) + spaced(c.Description)
-		if strings.EqualFold(string(c.Name), strings.TrimSpace(query)) {
-			c.score = math.Inf(1)
-		}
-		candidates[i] = c
-	}
-	for _, term := range queryTerms(query) {
-		var hits []*candidate
-		for i := range candidates {
-			if strings.Contains(candidates[i].text, term) {
-				hits = append(hits, &candidates[i])
-			}
-		}
-		rarity := math.Log1p(float64(len(tools)) / float64(len(hits)))
-		if len(strings.TrimSpace(term)) < shortestStem {
-			rarity /= 10 // "an" and "to" say little, however rare they are
-		}
-		for _, hit := range hits {
-			if hit.score += rarity; strings.Contains(hit.title, term) {
-				hit.score += rarity * (1 + 2/float64(strings.Count(hit.title, " ")))
-			}
+	const nameWeight = 3
+	names := make([][]fulltext.Term, len(tools))
+	descriptions := make([][]fulltext.Term, len(tools))
+	scores := make([]float64, len(tools))
+	for i, tool := range tools {
+		names[i] = fulltext.TextTerms(fulltext.SplitCamelCase(string(tool.Name)))
+		descriptions[i] = fulltext.TextTerms(fulltext.SplitCamelCase(tool.server() + " " + tool.Description))
+		if strings.EqualFold(string(tool.Name), strings.TrimSpace(query)) {
+			scores[i] = math.Inf(1)
 		}
 	}
-	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.score == 0 })
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
-	ranked := make([]Tool, len(candidates))
-	for i, c := range candidates {
-		ranked[i] = *c.Tool
+	for _, term := range toolQueryTerms(query) {
+		inName := fulltext.Scores(names, term)
+		inDescription := fulltext.Scores(descriptions, term)
+		for i := range scores {
+			scores[i] += max(nameWeight*inName[i], inDescription[i])
+		}
+	}
+	var matches []int
+	for i, score := range scores {
+		if score > 0 {
+			matches = append(matches, i)
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	ranked := make([]Tool, len(matches))
+	for place, i := range matches {
+		ranked[place] = tools[i]
 	}
 	return ranked
 }
 
-// queryTerms gives what to look for in spaced text. "issues" finds "issue", and "a" only "a".
-func queryTerms(query string) (terms []string) {
-	for word := range strings.FieldsSeq(spaced(query)) {
-		term := " " + word
-		for _, ending := range []string{"ing", "ies", "es", "ed", "s", "e", "y"} {
-			if stem, cut := strings.CutSuffix(word, ending); cut && len(stem) >= shortestStem {
-				term = " " + stem
-				break
-			}
-		}
-		if len(word) < shortestStem {
-			term += " "
-		}
-		if len(terms) < maxQueryTerms && !slices.Contains(terms, term) {
+// toolQueryTerms lists a query's first distinct terms.
+func toolQueryTerms(query string) []fulltext.Term {
+	var terms []fulltext.Term
+	for _, term := range fulltext.QueryTerms(fulltext.SplitCamelCase(query)) {
+		if len(terms) < fulltext.MaxQueryTerms && !slices.Contains(terms, term) {
 			terms = append(terms, term)
 		}
 	}
 	return terms
-}
-
-// spaced puts text in lower case with a space around each word. A word also starts
-// at the hump of camelCase, and at every character of a script that has no spaces.
-func spaced(text string) string {
-	var out strings.Builder
-	out.Grow(len(text) + 2)
-	last := ' '
-	for _, r := range text {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			unspaced := max(r, last) > unicode.MaxLatin1 && (isUnspaced(r) || isUnspaced(last))
-			if last == ' ' || unspaced || unicode.IsUpper(r) && unicode.IsLower(last) {
-				out.WriteByte(' ')
-			}
-			out.WriteRune(unicode.ToLower(r))
-			last = r
-		} else {
-			last = ' '
-		}
-	}
-	return out.String() + " "
-}
-
-func isUnspaced(r rune) bool {
-	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 }

@@ -1,4 +1,4 @@
-package store
+package search
 
 import (
 	"strings"
@@ -8,24 +8,25 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// term is what the index knows a word by. Removing a text finds its terms again,
-// so a change to how they are made calls for a new format.
-type term string
+// Term is what an index knows a word by. The store removes a text by finding its
+// terms again, so a change to how they are made calls for a new store format.
+type Term string
 
-// textTerms lists the terms of a text, repeats included.
-func textTerms(text string) []term { return terms(text, func(rune) bool { return true }) }
+// TextTerms lists the terms of a text, repeats included.
+func TextTerms(text string) []Term { return terms(text, func(rune) bool { return true }) }
 
-// queryTerms is textTerms without the single letters of longer words in unspaced alphabets,
+// QueryTerms is TextTerms without the single letters of longer words in unspaced alphabets,
 // which nearly every text in that alphabet has.
-func queryTerms(query string) []term {
+func QueryTerms(query string) []Term {
 	return terms(query, func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hangul) })
 }
 
 // terms cuts spaced scripts into words. The others give every pair of neighbours,
 // and each character that stands alone or that single accepts.
-func terms(text string, single func(rune) bool) (found []term) {
+func terms(text string, single func(rune) bool) (found []Term) {
 	for rest := []rune(fold(text)); len(rest) > 0; {
-		kind, n := kindOf(rest[0]), 1
+		kind := kindOf(rest[0])
+		n := 1
 		for n < len(rest) && (kindOf(rest[n]) == kind || unicode.IsMark(rest[n])) {
 			n++
 		}
@@ -35,14 +36,14 @@ func terms(text string, single func(rune) bool) (found []term) {
 		case gap:
 		case spaced:
 			const longestWord = 48
-			found = append(found, term(singular(string(run[:min(n, longestWord)]))))
+			found = append(found, Term(singular(string(run[:min(n, longestWord)]))))
 		case unspaced:
 			for i, r := range run {
 				if n == 1 || single(r) {
-					found = append(found, term(r))
+					found = append(found, Term(r))
 				}
 				if i > 0 {
-					found = append(found, term(run[i-1:i+1]))
+					found = append(found, Term(run[i-1:i+1]))
 				}
 			}
 		}
@@ -77,7 +78,8 @@ func kindOf(r rune) runeKind {
 func fold(text string) string {
 	var out strings.Builder
 	for _, r := range norm.NFKD.String(text) {
-		switch r = unicode.ToLower(unicode.ToUpper(r)); {
+		r = unicode.ToLower(unicode.ToUpper(r))
+		switch {
 		case r < utf8.RuneSelf:
 			out.WriteRune(r)
 		case 'ァ' <= r && r <= 'ヶ':
@@ -118,23 +120,54 @@ func plainLetter(r rune) string {
 	}
 }
 
+// shortestStem is how many bytes of a word are left when an ending is cut.
+const shortestStem = 3
+
 // singular gives a word and its regular plural one spelling, which need not be
 // a word: "city" and "cities" both become "citi".
 func singular(word string) string {
-	const shortest = 3
-	word = withoutS(word, shortest)
-	if stem, ok := strings.CutSuffix(word, "e"); ok && len(stem) >= shortest && strings.ContainsAny(stem[len(stem)-1:], "sxzhoi") {
-		return withoutS(stem, shortest)
+	word = withoutS(word)
+	if stem, ok := strings.CutSuffix(word, "e"); ok && len(stem) >= shortestStem && strings.ContainsAny(stem[len(stem)-1:], "sxzhoi") {
+		return withoutS(stem)
 	}
-	if stem, ok := strings.CutSuffix(word, "y"); ok && len(word) >= shortest {
+	if stem, ok := strings.CutSuffix(word, "y"); ok && len(word) >= shortestStem {
 		return stem + "i"
 	}
 	return word
 }
 
-func withoutS(word string, shortest int) string {
-	if stem, ok := strings.CutSuffix(word, "s"); ok && len(stem) >= shortest && !strings.HasSuffix(stem, "s") {
+func withoutS(word string) string {
+	if stem, ok := strings.CutSuffix(word, "s"); ok && len(stem) >= shortestStem && !strings.HasSuffix(stem, "s") {
 		return stem
 	}
 	return word
+}
+
+// looseMatcher accepts the terms that start with a word's stem. A very short word matches only itself.
+func looseMatcher(word Term) func(Term) bool {
+	if len(word) < shortestStem {
+		return func(term Term) bool { return term == word }
+	}
+	prefix := string(word)
+	for _, ending := range []string{"ing", "ed", "e", "i"} { // singular has made "i" of "y" and "ies"
+		if stem, ok := strings.CutSuffix(prefix, ending); ok && len(stem) >= shortestStem {
+			prefix = stem
+			break
+		}
+	}
+	return func(term Term) bool { return strings.HasPrefix(string(term), prefix) }
+}
+
+// SplitCamelCase puts a space before each capital that follows a small letter.
+func SplitCamelCase(text string) string {
+	var out strings.Builder
+	var last rune
+	for _, r := range text {
+		if unicode.IsUpper(r) && unicode.IsLower(last) {
+			out.WriteByte(' ')
+		}
+		out.WriteRune(r)
+		last = r
+	}
+	return out.String()
 }

@@ -1,4 +1,4 @@
-package store
+package search
 
 import (
 	"slices"
@@ -12,9 +12,9 @@ func FuzzATextIsFoundByItsOwnWords(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		indexed := textTerms("before " + text + " after")
+		indexed := TextTerms("before " + text + " after")
 		for _, word := range append(strings.Fields(text), text) {
-			for _, sought := range queryTerms(word) {
+			for _, sought := range QueryTerms(word) {
 				if !slices.Contains(indexed, sought) {
 					t.Errorf("%q is not found by %q", text, sought)
 				}
