@@ -2,8 +2,9 @@ package channels
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
+
+	"roost/internal/invalid"
 )
 
 // Platform names a chat service.
@@ -103,7 +104,7 @@ func (k *PeerKind) UnmarshalText(text []byte) error {
 	case "channel":
 		*k = Group
 	default:
-		return fmt.Errorf("%q is not a kind of peer: use direct or group", text)
+		return invalid.Errorf("%q is not a kind of peer: use direct or group", text)
 	}
 	return nil
 }
@@ -123,7 +124,7 @@ func (p Peer) String() string { return string(p.Kind) + ":" + string(p.ID) }
 func ParsePeer(s string) (Peer, error) {
 	kind, id, _ := strings.Cut(s, ":")
 	if id == "" {
-		return Peer{}, fmt.Errorf("%q is not a peer: write direct:ID or group:ID", s)
+		return Peer{}, invalid.Errorf("%q is not a peer: write direct:ID or group:ID", s)
 	}
 	peer := Peer{ID: PeerID(id)}
 	err := peer.Kind.UnmarshalText([]byte(kind))

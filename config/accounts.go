@@ -2,13 +2,13 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"roost/channels"
+	"roost/internal/invalid"
 )
 
 // Account is one bot with its inherited keys applied, in the same shape on every platform.
@@ -77,13 +77,13 @@ func (c *Config) FindAccount(platform channels.Platform, id channels.AccountID) 
 	switch {
 	case len(ids) == 0 && !c.source.has("channels"):
 		const fix = "if another shell gives the gateway its token, put %s in %s"
-		return channels.Account{}, fmt.Errorf("channels has no %s account; "+fix, platform, TokenKeys(platform)[0].Variable, c.Home.EnvFile())
+		return channels.Account{}, invalid.Errorf("channels has no %s account; "+fix, platform, TokenKeys(platform)[0].Variable, c.Home.EnvFile())
 	case len(ids) == 0:
-		return channels.Account{}, fmt.Errorf("channels has no %s account", platform)
+		return channels.Account{}, invalid.Errorf("channels has no %s account", platform)
 	case id != "":
-		return channels.Account{}, fmt.Errorf("%s has no account %q; %s", platform, id, Suggest(id, ids))
+		return channels.Account{}, invalid.Errorf("%s has no account %q; %s", platform, id, Suggest(id, ids))
 	case len(ids) > 1:
-		return channels.Account{}, fmt.Errorf("%s has several accounts, so accountId must name one: %s", platform, either(ids))
+		return channels.Account{}, invalid.Errorf("%s has several accounts, so accountId must name one: %s", platform, either(ids))
 	}
 	return channels.Account{Platform: platform, ID: ids[0]}, nil
 }
@@ -246,7 +246,7 @@ func checkID(platform channels.Platform, id string) error {
 		alphabet += "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 	}
 	if digits := strings.TrimPrefix(id, "-"); digits == "" || strings.Trim(digits, alphabet) != "" {
-		return fmt.Errorf("%q is not a %s id; /whoami in the chat shows the ids", id, platform)
+		return invalid.Errorf("%q is not a %s id; /whoami in the chat shows the ids", id, platform)
 	}
 	return nil
 }

@@ -2,10 +2,11 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"roost/internal/invalid"
 )
 
 // AgentID is a key of agents.entries.
@@ -24,7 +25,7 @@ func setName[S ~string](into *S, text []byte) error {
 	const longest = 64
 	if len(text) == 0 || len(text) > longest || text[0] == '-' ||
 		strings.Trim(string(text), "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
-		return fmt.Errorf("%q will not do as an id: use up to %d lowercase letters, digits and hyphens", text, longest)
+		return invalid.Errorf("%q will not do as an id: use up to %d lowercase letters, digits and hyphens", text, longest)
 	}
 	*into = S(text)
 	return nil
@@ -45,7 +46,7 @@ func (a Agents) IDs() []AgentID { return slices.Sorted(maps.Keys(a.Entries)) }
 func (a Agents) Find(id AgentID) (Agent, error) {
 	agent, ok := a.Entries[id]
 	if !ok {
-		return agent, fmt.Errorf("there is no agent %q; %s", id, Suggest(id, a.IDs()))
+		return agent, invalid.Errorf("there is no agent %q; %s", id, Suggest(id, a.IDs()))
 	}
 	return agent, nil
 }

@@ -1,10 +1,10 @@
 package config
 
 import (
-	"fmt"
 	"strings"
 
 	"roost/channels"
+	"roost/internal/invalid"
 )
 
 // Binding sends the messages that match to an agent. It admits nobody.
@@ -101,11 +101,11 @@ func warnUnlessID[S ~string](c *Config, at path, platform channels.Platform, ids
 // CheckPeer refuses a peer that no message on the platform can have.
 func CheckPeer(platform channels.Platform, peer channels.Peer) error {
 	if peer.Kind == "" || peer.ID == "" {
-		return fmt.Errorf("a peer needs a kind (%s or %s) and an id", channels.Direct, channels.Group)
+		return invalid.Errorf("a peer needs a kind (%s or %s) and an id", channels.Direct, channels.Group)
 	}
 	address := channels.AddressOf(channels.Account{Platform: platform}, peer)
 	if strings.Trim(string(address.Thread), "0123456789.") != "" {
-		return fmt.Errorf("%q is not a thread's id; /whoami in the thread shows it", address.Thread)
+		return invalid.Errorf("%q is not a thread's id; /whoami in the thread shows it", address.Thread)
 	}
 	return checkID(platform, string(address.Parent().ID))
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"roost/internal/invalid"
 )
 
 // Config is a checked roost.yaml with every default filled in. It is never changed after loading.
@@ -87,7 +89,11 @@ func defaults(home Home) *Config {
 // A config that is sound but lacks a secret or a model loads: see Ready.
 func Load(home Home) (*Config, error) {
 	text, err := os.ReadFile(home.ConfigFile)
-	if err != nil && (home.NamedConfig() || !errors.Is(err, fs.ErrNotExist)) {
+	absent := errors.Is(err, fs.ErrNotExist)
+	if absent && home.NamedConfig() {
+		return nil, invalid.Wrap(err)
+	}
+	if err != nil && !absent {
 		return nil, err
 	}
 	return Parse(home, text)

@@ -3,9 +3,10 @@ package config
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
+
+	"roost/internal/invalid"
 )
 
 // Cron is the "cron" section.
@@ -35,7 +36,7 @@ type JobID string
 // CheckName refuses what will not do as a name. Numbers are kept for jobs that have none.
 func (id JobID) CheckName() error {
 	if id != "" && strings.Trim(string(id), "0123456789") == "" {
-		return fmt.Errorf("%q will not do as a job's name: put a letter in it", id)
+		return invalid.Errorf("%q will not do as a job's name: put a letter in it", id)
 	}
 	return CheckName(string(id))
 }
@@ -78,11 +79,12 @@ type RunBudget struct {
 
 // keyError is an error in the value of one key.
 type keyError struct {
-	key string
-	error
+	key   string
+	cause error
 }
 
-func (e keyError) Error() string { return e.key + ": " + e.error.Error() }
+func (e keyError) Error() string { return e.key + ": " + e.cause.Error() }
+func (e keyError) Unwrap() error { return e.cause }
 
 func under(key string, err error) error {
 	if err == nil {
@@ -94,7 +96,8 @@ func under(key string, err error) error {
 // faultIn reports an error, if there is one, at the key that it names.
 func (c *Config) faultIn(at path, err error) {
 	if keyed, ok := errors.AsType[keyError](err); ok {
-		at, err = child(at, keyed.key), keyed.error
+		at = child(at, keyed.key)
+		err = keyed.cause
 	}
 	if err != nil {
 		c.source.fault(at, "%v", err)
@@ -111,18 +114,18 @@ const maxWorkBytes = 64 << 10
 
 func (c *Config) settleWork(w *Work) error {
 	if w.Agent = cmp.Or(w.Agent, c.Agents.Default); w.Agent == "" {
-		return keyError{"agentId", errors.New("there is no default agent, so name one: " + Suggest("", c.Agents.IDs()))}
+		return keyError{"agentId", invalid.Errorf("there is no default agent, so name one: %s", Suggest("", c.Agents.IDs()))}
 	}
 	agent, err := c.Agents.Find(w.Agent)
 	switch {
 	case err != nil:
 		return keyError{"agentId", err}
 	case stated(w.Prompt != "", w.Text != "") != 1 || strings.TrimSpace(w.Prompt+w.Text) == "":
-		return errors.New("give exactly one of prompt and text")
+		return invalid.Errorf("give exactly one of prompt and text")
 	case len(w.Prompt)+len(w.Text) > maxWorkBytes:
-		return errors.New("the prompt or text is longer than 64 KiB")
+		return invalid.Errorf("the prompt or text is longer than 64 KiB")
 	case w.Budget.TokensPerRun < 0:
-		return keyError{"budget.tokensPerRun", errors.New("must be more than zero")}
+		return keyError{"budget.tokensPerRun", invalid.Errorf("must be more than zero")}
 	case w.Session != "" && CheckName(w.Session) != nil:
 		return keyError{"session", CheckName(w.Session)}
 	case w.Model == "":
@@ -130,10 +133,10 @@ func (c *Config) settleWork(w *Work) error {
 	}
 	provider, id := w.Model.Split()
 	if _, known := c.Models.Providers[provider]; !known || id == "" {
-		return keyError{"model", fmt.Errorf("%q is not PROVIDER/MODEL with a provider from models.providers", w.Model)}
+		return keyError{"model", invalid.Errorf("%q is not PROVIDER/MODEL with a provider from models.providers", w.Model)}
 	}
 	if agent.Budget.DollarsPerDay > 0 && c.Models.Describe(w.Model).Cost == nil {
-		return keyError{"model", fmt.Errorf("the agent's dollarsPerDay needs a price for %s", w.Model)}
+		return keyError{"model", invalid.Errorf("the agent's dollarsPerDay needs a price for %s", w.Model)}
 	}
 	return nil
 }

@@ -1,10 +1,11 @@
 package config
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
+
+	"roost/internal/invalid"
 )
 
 // Duration is written like 90s, 30m, 1h30m or 2d.
@@ -29,19 +30,25 @@ func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil
 
 // UnmarshalText reads Go's syntax, with an optional count of days in front.
 func (d *Duration) UnmarshalText(text []byte) error {
-	invalid := fmt.Errorf("%q is not a length of time: write it like 90s, 30m, 1h30m or 2d", text)
-	rest, days := strings.ReplaceAll(string(text), " ", ""), uint64(0)
+	malformed := invalid.Errorf("%q is not a length of time: write it like 90s, 30m, 1h30m or 2d", text)
+	var total time.Duration
+	rest := strings.ReplaceAll(string(text), " ", "")
 	if count, after, found := strings.Cut(rest, "d"); found {
-		var err error
-		if days, err = strconv.ParseUint(count, 10, 16); err != nil {
-			return invalid
+		days, err := strconv.ParseUint(count, 10, 16)
+		if err != nil {
+			return malformed
 		}
+		total = time.Duration(days) * 24 * time.Hour
 		rest = "0s" + after
 	}
 	parsed, err := time.ParseDuration(rest)
-	if parsed += time.Duration(days) * 24 * time.Hour; err != nil || parsed < 0 {
-		return invalid
+	if err != nil {
+		return malformed
 	}
-	*d = Duration(parsed)
+	total += parsed
+	if total < 0 {
+		return malformed
+	}
+	*d = Duration(total)
 	return nil
 }

@@ -1,11 +1,12 @@
 package config
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"roost/internal/invalid"
 )
 
 // ReplaceText saves text in a file of the home, with the encoding and the line
@@ -17,7 +18,7 @@ func ReplaceText(home Home, file, before, text string) error {
 	plain := strings.NewReplacer("\r\n", "\n").Replace
 	return rewrite(home, file, fs.ModePerm, func(stored string) (string, error) {
 		if strings.TrimSpace(plain(stored)) != strings.TrimSpace(plain(before)) {
-			return "", fmt.Errorf("%s has changed since you opened it: copy your text, and reload", filepath.Base(file))
+			return "", invalid.Errorf("%s has changed since you opened it: copy your text, and reload", filepath.Base(file))
 		}
 		return strings.ReplaceAll(plain(text), "\n", newlineOf(stored)), nil
 	})

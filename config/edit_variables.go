@@ -1,12 +1,13 @@
 package config
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/joho/godotenv"
+
+	"roost/internal/invalid"
 )
 
 // SetVariables adds variables to the home's .env file, or replaces their values.
@@ -18,11 +19,11 @@ func SetVariables(home Home, variables map[string]string) error {
 		}
 		for _, name := range slices.Sorted(maps.Keys(variables)) {
 			if !isVariableName(name) {
-				return "", fmt.Errorf("%q will not do as a variable's name: use letters, digits and underscores", name)
+				return "", invalid.Errorf("%q will not do as a variable's name: use letters, digits and underscores", name)
 			}
 			spelt, ok := spellValue(variables[name])
 			if !ok {
-				return "", fmt.Errorf("a .env file cannot hold the value of %s: export it instead", name)
+				return "", invalid.Errorf("a .env file cannot hold the value of %s: export it instead", name)
 			}
 			text = assign(text, name, spelt)
 		}

@@ -2,11 +2,12 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"roost/internal/invalid"
 )
 
 const (
@@ -37,12 +38,12 @@ func (h Home) Closed() []string {
 // CheckGrant refuses a path that commands must not be given. The answer can change as symlinks do.
 func (h Home) CheckGrant(grant string) error {
 	if !filepath.IsAbs(grant) {
-		return fmt.Errorf("%q is not an absolute path", grant)
+		return invalid.Errorf("%q is not an absolute path", grant)
 	}
 	target := followed(grant)
 	for _, closed := range h.Closed() {
 		if resolved := followed(closed); holds(target, resolved) || holds(resolved, target) || holds(grant, closed) {
-			return fmt.Errorf("%s would expose Roost's own files in %s: name a folder apart from them", grant, closed)
+			return invalid.Errorf("%s would expose Roost's own files in %s: name a folder apart from them", grant, closed)
 		}
 	}
 	return nil

@@ -2,10 +2,10 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"roost/channels"
+	"roost/internal/invalid"
 )
 
 // GroupChat is how an agent behaves in groups.
@@ -26,7 +26,7 @@ func (d *Document) AdmitGroup(c *Config, m channels.Message) error {
 	key := map[channels.Platform]string{channels.Telegram: "groups", channels.Slack: "channels", channels.Discord: "guilds"}[account.Platform]
 	if !d.Has(append(own, key)...) && d.Has(append(slices.Clip(shared), key)...) {
 		// A list of its own would replace the inherited one, and adding to that would admit the group for every account.
-		return fmt.Errorf("%s inherits its %s from the other accounts, so add the group in the config file", account, key)
+		return invalid.Errorf("%s inherits its %s from the other accounts, so add the group in the config file", account, key)
 	}
 	err := d.ListAccounts(c)
 	place := append(own, key)
@@ -34,7 +34,7 @@ func (d *Document) AdmitGroup(c *Config, m channels.Message) error {
 		place = append(place, string(m.Guild), "channels")
 	}
 	if place = append(place, string(m.Address.Chat)); d.Has(place...) {
-		return errors.New("the config file already has terms for this group, so change them there")
+		return invalid.Errorf("the config file already has terms for this group, so change them there")
 	}
 	return errors.Join(err, d.Set(struct{}{}, place...))
 }

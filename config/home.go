@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"roost/internal/invalid"
 )
 
 const configName = "roost.yaml"
@@ -38,7 +40,7 @@ func HomeAt(dir string) Home { return Home{Dir: dir, ConfigFile: filepath.Join(d
 // Create makes the home if need be, and closes it to other users either way.
 func (h Home) Create() error {
 	if _, err := os.Lstat(h.RestoreMarker()); err == nil {
-		return fmt.Errorf("a restore into %s has not finished: run roost restore --force again", h.Dir)
+		return invalid.Errorf("a restore into %s has not finished: run roost restore --force again", h.Dir)
 	}
 	if err := os.MkdirAll(h.StateDir(), 0o700); err != nil {
 		return err

@@ -2,9 +2,9 @@ package config
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"strings"
+
+	"roost/internal/invalid"
 )
 
 // HookName is a key of "hooks", and the end of the hook's URL.
@@ -39,11 +39,11 @@ func (f *Field) UnmarshalText(text []byte) error {
 	header, isHeader := f.Header()
 	switch {
 	case strings.EqualFold(header, "Authorization"), strings.EqualFold(header, "X-Gitlab-Token"):
-		return fmt.Errorf("%s holds the secret, so it cannot be used", *f)
+		return invalid.Errorf("%s holds the secret, so it cannot be used", *f)
 	case isHeader && header != "", *f == "body", strings.HasPrefix(string(*f), "body."):
 		return nil
 	}
-	return fmt.Errorf("%q is not a part of a request: write it like body, body.issue.title or header.X-GitHub-Event", *f)
+	return invalid.Errorf("%q is not a part of a request: write it like body, body.issue.title or header.X-GitHub-Event", *f)
 }
 
 // Header is the name of the header that the field is, if it is one.
@@ -65,7 +65,7 @@ func (t Template) Fill(value func(Field) string) (string, error) {
 		}
 		name, after, closed := strings.Cut(after, "}}")
 		if !closed {
-			return "", errors.New("a {{ lacks its }}")
+			return "", invalid.Errorf("a {{ lacks its }}")
 		}
 		var field Field
 		if err := field.UnmarshalText([]byte(name)); err != nil {

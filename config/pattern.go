@@ -2,12 +2,13 @@ package config
 
 import (
 	"bytes"
-	"fmt"
 	"regexp/syntax"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"roost/internal/invalid"
 )
 
 // Pattern is a regular expression that ignores case, and whether accents are composed.
@@ -19,18 +20,18 @@ func (p *Pattern) UnmarshalText(text []byte) error {
 	written := norm.NFC.String(string(text))
 	// The first parse is for its error, which quotes the pattern as it was written.
 	if _, err := syntax.Parse(written, syntax.Perl); err != nil {
-		return fmt.Errorf("%q is not a regular expression: %w", text, err)
+		return invalid.Errorf("%q is not a regular expression: %w", text, err)
 	}
 	tree, err := syntax.Parse(widenWordClasses(written), syntax.Perl|syntax.FoldCase)
 	if err != nil {
-		return fmt.Errorf("%q is not a regular expression: %w", text, err)
+		return invalid.Errorf("%q is not a regular expression: %w", text, err)
 	}
 	p.program, err = syntax.Compile(tree.Simplify())
 	if err != nil {
 		return err
 	}
 	if p.Matches("") || bytes.ContainsRune(text, '\b') {
-		return fmt.Errorf(`%q would match every message or none: write a name, in single quotes, like '\bpip\b'`, text)
+		return invalid.Errorf(`%q would match every message or none: write a name, in single quotes, like '\bpip\b'`, text)
 	}
 	return nil
 }

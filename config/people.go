@@ -1,12 +1,12 @@
 package config
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"roost/channels"
+	"roost/internal/invalid"
 )
 
 // PersonID is a key of "people".
@@ -46,7 +46,7 @@ func (r *Role) UnmarshalText(text []byte) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("%q is not a role: use owner, member or guest", text)
+	return invalid.Errorf("%q is not a role: use owner, member or guest", text)
 }
 
 // Identity is a person's account on a platform, written "telegram:700000001".
@@ -64,7 +64,7 @@ func (i Identity) MarshalText() ([]byte, error) { return []byte(i.String()), nil
 func (i *Identity) UnmarshalText(text []byte) error {
 	platform, user, found := strings.Cut(string(text), ":")
 	if !found {
-		return fmt.Errorf("%q lacks its platform: write it like telegram:%[1]s", text)
+		return invalid.Errorf("%q lacks its platform: write it like telegram:%[1]s", text)
 	}
 	i.User = channels.UserID(user)
 	if err := oneOf(&i.Platform, []byte(platform), Platforms()...); err != nil {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"roost/internal/invalid"
 )
 
 // Problem is one thing wrong with a file.
@@ -25,7 +27,7 @@ func (p Problem) String() string {
 	return strings.Join(slices.DeleteFunc([]string{place, p.Key, p.Message}, func(s string) bool { return s == "" }), ": ")
 }
 
-// Problems is the error of a file that cannot be used.
+// Problems is the error of a file that cannot be used. It satisfies invalid.Is.
 type Problems []Problem
 
 func (ps Problems) Error() string {
@@ -35,6 +37,9 @@ func (ps Problems) Error() string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// Unwrap marks the problems as the fault of whoever wrote the file or asked for the edit.
+func (ps Problems) Unwrap() error { return invalid.Errorf("%s", ps.Error()) }
 
 func (ps Problems) err() error {
 	if len(ps) == 0 {
@@ -82,7 +87,7 @@ func either[S ~string](names []S) string {
 
 func oneOf[S ~string](into *S, text []byte, allowed ...S) error {
 	if !slices.Contains(allowed, S(text)) {
-		return fmt.Errorf("%q is not allowed here: use %s", text, either(allowed))
+		return invalid.Errorf("%q is not allowed here: use %s", text, either(allowed))
 	}
 	*into = S(text)
 	return nil

@@ -2,11 +2,12 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"net/url"
 	"slices"
 	"strings"
+
+	"roost/internal/invalid"
 )
 
 // DefaultModel serves those who give an OpenAI key and name no model.
@@ -124,7 +125,7 @@ func (c *Config) Transcriber(id AgentID) ModelRef {
 func (c *Config) CheckModel(ref ModelRef) error {
 	provider, id := ref.Split()
 	if _, known := c.Models.Providers[provider]; !known || id == "" {
-		return fmt.Errorf("write the model %q as PROVIDER/ID; for the provider, %s", ref, Suggest(provider, slices.Collect(maps.Keys(c.Models.Providers))))
+		return invalid.Errorf("write the model %q as PROVIDER/ID; for the provider, %s", ref, Suggest(provider, slices.Collect(maps.Keys(c.Models.Providers))))
 	}
 	return nil
 }

@@ -1,12 +1,13 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/robfig/cron/v3"
+
+	"roost/internal/invalid"
 )
 
 // Schedule says when a job is due. Exactly one of Cron, Every and At is set.
@@ -39,11 +40,11 @@ func (s Schedule) Check() error {
 	}
 	switch {
 	case stated(s.Cron != "", s.Every != 0, s.At != "") != 1:
-		return errors.New("a job needs exactly one of schedule, every and at")
+		return invalid.Errorf("a job needs exactly one of schedule, every and at")
 	case s.Every != 0 && s.Every.Std() < time.Second:
-		return keyError{"every", errors.New("must be at least 1s")}
+		return keyError{"every", invalid.Errorf("must be at least 1s")}
 	case s.At != "" && s.Hours != Hours{}:
-		return keyError{"activeHours", errors.New("is only for jobs that repeat")}
+		return keyError{"activeHours", invalid.Errorf("is only for jobs that repeat")}
 	case s.At != "":
 		_, err := s.At.In(time.UTC)
 		return under("at", err)
@@ -60,14 +61,14 @@ func (s Schedule) checkCron() error {
 	}
 	// The library looks five years ahead, which from here takes in a 29 February.
 	if spec.Next(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
-		return fmt.Errorf("%q can never fire: no date and time fits it", s.Cron)
+		return invalid.Errorf("%q can never fire: no date and time fits it", s.Cron)
 	}
 	for minute := range minutesPerDay {
 		if spec.Hour>>(minute/60)&1 == 1 && spec.Minute>>(minute%60)&1 == 1 && s.Hours.cover(minute) {
 			return nil
 		}
 	}
-	return fmt.Errorf("%q can never fire within activeHours %s", s.Cron, s.Hours)
+	return invalid.Errorf("%q can never fire within activeHours %s", s.Cron, s.Hours)
 }
 
 func stated(keys ...bool) (n int) {
@@ -85,15 +86,15 @@ type CronExpression string
 // Parse reads the expression. The result follows the zone of the time that it is asked about.
 func (e CronExpression) Parse() (*cron.SpecSchedule, error) {
 	if strings.Contains(string(e), "TZ=") { // the library panics on some of these
-		return nil, fmt.Errorf("%q names a zone: use timezone for that", e)
+		return nil, invalid.Errorf("%q names a zone: use timezone for that", e)
 	}
 	parsed, err := cron.ParseStandard(strings.TrimSpace(string(e)))
 	if err != nil {
-		return nil, fmt.Errorf(`%q is not a cron expression (%w): write minute, hour, day, month and weekday (0-6), like "0 7 * * 1-5"`, e, err)
+		return nil, invalid.Errorf(`%q is not a cron expression (%w): write minute, hour, day, month and weekday (0-6), like "0 7 * * 1-5"`, e, err)
 	}
 	spec, ok := parsed.(*cron.SpecSchedule)
 	if !ok {
-		return nil, fmt.Errorf("%q is an interval: use every for that", e)
+		return nil, invalid.Errorf("%q is an interval: use every for that", e)
 	}
 	return spec, nil
 }
@@ -112,7 +113,7 @@ func (m Moment) In(zone *time.Location) (time.Time, error) {
 			return t.Add(max(0, written.Sub(shown).Truncate(time.Minute))), nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("%q is not a date and time: write it like 2027-03-01T09:00 or 2027-03-01T09:00:00Z", m)
+	return time.Time{}, invalid.Errorf("%q is not a date and time: write it like 2027-03-01T09:00 or 2027-03-01T09:00:00Z", m)
 }
 
 // ZoneName is a Zone that has not been loaded, for records that are read by the thousand.
@@ -166,7 +167,7 @@ func (h *Hours) UnmarshalText(text []byte) error {
 		for i, end := range []string{from, until} {
 			clock, err := time.Parse("15:04", strings.TrimSpace(end))
 			if err != nil {
-				return fmt.Errorf("%q is not a range of hours: write it like 08:00-22:00", text)
+				return invalid.Errorf("%q is not a range of hours: write it like 08:00-22:00", text)
 			}
 			ends[i] = clock.Hour()*60 + clock.Minute()
 		}

@@ -1,11 +1,12 @@
 package config
 
 import (
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"roost/internal/invalid"
 )
 
 // TeamSettings is an agent's "team".
@@ -56,7 +57,7 @@ type Program struct {
 func (c *Config) FindProfile(id ProfileID) (Program, error) {
 	program, known := c.Profiles[id]
 	if !known {
-		return program, fmt.Errorf("there is no profile %q; %s", id, Suggest(id, slices.Collect(maps.Keys(c.Profiles))))
+		return program, invalid.Errorf("there is no profile %q; %s", id, Suggest(id, slices.Collect(maps.Keys(c.Profiles))))
 	}
 	return program, nil
 }

@@ -2,12 +2,13 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"net"
 	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
+
+	"roost/internal/invalid"
 )
 
 // Web is "tools.web".
@@ -35,7 +36,7 @@ func (h *Host) UnmarshalText(text []byte) error {
 	_, notIP := netip.ParseAddr(name)
 	isName := h.name != "" && strings.Trim(h.name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
 	if _, badPort := strconv.ParseUint(port, 10, 16); notIP != nil && !isName || err == nil && badPort != nil {
-		return errors.New("expected one host, like nas.local or 192.168.1.5:8123, with no scheme, path or wildcard")
+		return invalid.Errorf("expected one host, like nas.local or 192.168.1.5:8123, with no scheme, path or wildcard")
 	}
 	return nil
 }

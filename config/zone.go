@@ -1,9 +1,10 @@
 package config
 
 import (
-	"fmt"
 	"time"
 	_ "time/tzdata" // a static binary may run where there is no zone database
+
+	"roost/internal/invalid"
 )
 
 // Zone is a time zone by its IANA name. The zero value means "not stated".
@@ -29,7 +30,7 @@ func (z Zone) MarshalText() ([]byte, error) { return []byte(z.String()), nil }
 func (z *Zone) UnmarshalText(text []byte) error {
 	location, err := time.LoadLocation(string(text))
 	if err != nil {
-		return fmt.Errorf("%q is not a time zone: use a name like Europe/Lisbon or UTC", text)
+		return invalid.Errorf("%q is not a time zone: use a name like Europe/Lisbon or UTC", text)
 	}
 	z.location = location
 	return nil

@@ -3,12 +3,13 @@ package workspace
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"roost/internal/invalid"
 )
 
 // File is a name within a folder. It need not exist.
@@ -30,21 +31,26 @@ func (f File) Open() (*os.File, fs.FileInfo, error) {
 	// Without O_NONBLOCK, opening a named pipe would hang the turn.
 	file, err := root.OpenFile(f.Name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, markBadPath(err)
 	}
 	info, err := file.Stat()
-	if err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		err = fmt.Errorf("%s is not a regular file", f.Name)
-	}
 	if err != nil {
-		return nil, nil, errors.Join(err, file.Close())
+		file.Close()
+		return nil, nil, err
+	}
+	if !info.Mode().IsRegular() && !info.IsDir() {
+		file.Close()
+		return nil, nil, invalid.Errorf("%s is not a regular file", f.Name)
 	}
 	return file, info, nil
 }
 
 // Write replaces the file whole, so that a crash leaves either the old content or the new.
 func (f File) Write(content []byte) error {
-	return f.Fill(func(w io.Writer) error { _, err := w.Write(content); return err })
+	return f.Fill(func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
 }
 
 // Fill is Write for content that comes as a stream.
@@ -54,31 +60,45 @@ func (f File) Fill(content func(io.Writer) error) error {
 		return err
 	}
 	defer root.Close()
-	mode := fs.FileMode(0o600)
-	switch info, err := root.Stat(f.Name); {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
+	mode, err := f.modeToKeep(root)
+	if err != nil {
 		return err
-	case !info.Mode().IsRegular():
-		return fmt.Errorf("%s is not a regular file", f.Name)
-	default:
-		mode = info.Mode().Perm()
 	}
 	if err := root.MkdirAll(filepath.Dir(f.Name), 0o700); err != nil {
-		return err
+		return markBadPath(err)
 	}
 	draft := filepath.Join(filepath.Dir(f.Name), ".draft-"+rand.Text())
 	file, err := root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
+		return markBadPath(err)
+	}
+	defer root.Remove(draft)
+	defer file.Close()
+	if err := content(file); err != nil {
 		return err
 	}
-	if err = errors.Join(content(file), file.Sync(), file.Close()); err == nil {
-		err = root.Rename(draft, f.Name)
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	if err := file.Close(); err != nil {
+		return err
+	}
+	return root.Rename(draft, f.Name)
+}
+
+// modeToKeep returns the permissions that the file has, or private ones for a new file.
+func (f File) modeToKeep(root *os.Root) (fs.FileMode, error) {
+	info, err := root.Stat(f.Name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0o600, nil
 	}
 	if err != nil {
-		_ = root.Remove(draft) // the error worth reporting is the first
+		return 0, markBadPath(err)
 	}
-	return err
+	if !info.Mode().IsRegular() {
+		return 0, invalid.Errorf("%s is not a regular file", f.Name)
+	}
+	return info.Mode().Perm(), nil
 }
 
 // CopyTo copies a file, or the regular files in and below a directory.
@@ -89,11 +109,14 @@ func (f File) CopyTo(to File) error {
 	}
 	defer root.Close()
 	if within, err := filepath.Rel(f.Path(), to.Path()); err == nil && filepath.IsLocal(within) {
-		return fmt.Errorf("cannot copy %s into itself", f.Path())
+		return invalid.Errorf("cannot copy %s into itself", f.Path())
 	}
 	return fs.WalkDir(root.FS(), f.Name, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
+		if err != nil {
+			return markBadPath(err)
+		}
+		if !entry.Type().IsRegular() {
+			return nil
 		}
 		source, _, err := File{f.Folder, name}.Open()
 		if err != nil {
@@ -101,6 +124,23 @@ func (f File) CopyTo(to File) error {
 		}
 		defer source.Close()
 		below, _ := filepath.Rel(f.Name, name) // the walk keeps name under f.Name
-		return File{to.Folder, filepath.Join(to.Name, below)}.Fill(func(w io.Writer) error { _, err := io.Copy(w, source); return err })
+		return File{to.Folder, filepath.Join(to.Name, below)}.Fill(func(w io.Writer) error {
+			_, err := io.Copy(w, source)
+			return err
+		})
 	})
+}
+
+// markBadPath marks an error from os.Root as the caller's fault if the path caused it, and not the disk.
+func markBadPath(err error) error {
+	errno, fromKernel := errors.AsType[syscall.Errno](err)
+	if !fromKernel {
+		return invalid.Wrap(err) // the root refused a path that leads out of the folder
+	}
+	switch errno {
+	case syscall.ENOENT, syscall.EEXIST, syscall.ENOTDIR, syscall.EISDIR, syscall.ELOOP, syscall.ENAMETOOLONG, syscall.EINVAL, syscall.EACCES:
+		return invalid.Wrap(err)
+	default:
+		return err
+	}
 }

@@ -2,7 +2,6 @@
 package workspace
 
 import (
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
@@ -114,5 +114,5 @@ func (f Folders) Locate(path string) (File, error) {
 			return File{folder, name}, nil
 		}
 	}
-	return File{}, fmt.Errorf("%s is outside your folders", path)
+	return File{}, invalid.Errorf("%s is outside your folders", path)
 }

@@ -16,6 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"roost/config"
+	"roost/internal/invalid"
 )
 
 // Skill is a folder in the Agent Skills format. A model reads its File when it needs it.
@@ -54,7 +55,7 @@ func (c *SkillCache) Skills(home config.Home, agent config.AgentID) ([]Skill, er
 			}
 			file := filepath.Join(dir, entry.Name(), "SKILL.md")
 			if !entry.IsDir() {
-				problems = errors.Join(problems, fmt.Errorf("%s: tools do not follow links, so copy the skill here", filepath.Dir(file)))
+				problems = errors.Join(problems, invalid.Errorf("%s: tools do not follow links, so copy the skill here", filepath.Dir(file)))
 			} else if skill, err := c.read(file); err != nil {
 				problems = errors.Join(problems, fmt.Errorf("%s: %w", file, err))
 			} else {
@@ -92,7 +93,7 @@ func readSkill(file string) (Skill, error) {
 	rest, opened := strings.CutPrefix(strings.TrimSpace(text), "---")
 	header, _, closed := strings.Cut(rest, "\n---")
 	if !opened || !closed {
-		return Skill{}, errors.New(`it must start with a name and a description between two "---" lines`)
+		return Skill{}, invalid.Errorf(`it must start with a name and a description between two "---" lines`)
 	}
 	skill := Skill{Name: filepath.Base(filepath.Dir(file)), File: file}
 	// As a block, the text may hold ": " and " #", as many published skills' do.
@@ -101,7 +102,7 @@ func readSkill(file string) (Skill, error) {
 		return Skill{}, err
 	}
 	if skill.Description = strings.Join(strings.Fields(skill.Description), " "); skill.Description == "" {
-		return Skill{}, errors.New("it has no description, so no model would know when to use it")
+		return Skill{}, invalid.Errorf("it has no description, so no model would know when to use it")
 	}
 	return skill, nil
 }

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
@@ -25,12 +26,16 @@ import (
 func Save(ctx context.Context, file string, home config.Home, snapshot store.Snapshot) (Summary, error) {
 	for _, visible := range []string{home.AgentDir(""), home.SkillsDir(), home.WorkspaceDir(""), home.PrivateDir(""), home.SharedDir(""), home.TeamsDir()} {
 		if config.Holds(visible, file) {
-			return Summary{}, fmt.Errorf("agents can read %s, and a backup holds every secret: choose another folder", visible)
+			return Summary{}, invalid.Errorf("agents can read %s, and a backup holds every secret: choose another folder", visible)
 		}
 	}
 	draft, err := os.CreateTemp(filepath.Dir(file), "."+filepath.Base(file)+".*")
 	if err != nil {
-		return Summary{}, fmt.Errorf("cannot write in %s: %w", filepath.Dir(file), errors.Unwrap(err))
+		err = fmt.Errorf("cannot write in %s: %w", filepath.Dir(file), errors.Unwrap(err))
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+			return Summary{}, invalid.Wrap(err)
+		}
+		return Summary{}, err
 	}
 	defer os.Remove(draft.Name())
 	summary, err := Pack(ctx, draft, home, snapshot, draft.Name(), file)

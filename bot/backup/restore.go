@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
@@ -28,7 +29,7 @@ func Restore(ctx context.Context, archive *os.File, home config.Home, replace bo
 	}
 	defer lock.Close()
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
-		return Summary{}, fmt.Errorf("another restore is under way in %s", home.Dir)
+		return Summary{}, invalid.Errorf("another restore is under way in %s", home.Dir)
 	}
 	r := restoration{home: home, archive: archive, replace: replace, staging: filepath.Join(home.Dir, stagingName)}
 	if _, err := r.survey(); err != nil {
@@ -68,7 +69,7 @@ type occupants struct {
 // survey finds what is in the way, and refuses unless it may be moved.
 func (r restoration) survey() (found occupants, err error) {
 	if store.Locked(r.home.StoreFile()) {
-		return found, fmt.Errorf("roost is running in %s: stop it first", r.home.Dir)
+		return found, invalid.Errorf("roost is running in %s: stop it first", r.home.Dir)
 	}
 	entries, err := os.ReadDir(r.home.Dir)
 	if err != nil {
@@ -85,9 +86,9 @@ func (r restoration) survey() (found occupants, err error) {
 	}
 	switch {
 	case found.precious && !r.replace:
-		return found, fmt.Errorf("%s is not empty: restore into another ROOST_HOME, or add --force to move its files aside", r.home.Dir)
+		return found, invalid.Errorf("%s is not empty: restore into another ROOST_HOME, or add --force to move its files aside", r.home.Dir)
 	case exists(r.home.ConfigFile) && !r.replace:
-		return found, fmt.Errorf("%s exists: add --force to move it aside", r.home.ConfigFile)
+		return found, invalid.Errorf("%s exists: add --force to move it aside", r.home.ConfigFile)
 	}
 	return found, nil
 }

@@ -14,10 +14,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"roost/internal/invalid"
 	"roost/store"
 )
 
-var errNotABackup = errors.New("it is not an archive that roost backup wrote")
+var errNotABackup = invalid.Errorf("it is not an archive that roost backup wrote")
 
 // unpack reads a whole archive into an empty folder, and checks it.
 func unpack(in io.Reader, dir string) (Summary, error) {
@@ -64,7 +65,7 @@ func readManifest(archive *tar.Reader) (m manifest, err error) {
 	case err != nil || header.Name != manifestName || json.NewDecoder(io.LimitReader(archive, 1<<20)).Decode(&m) != nil || m.Format < 1:
 		return m, errNotABackup
 	case m.Format > format:
-		return m, fmt.Errorf("it has format %d and this roost knows only %d: upgrade roost", m.Format, format)
+		return m, invalid.Errorf("it has format %d and this roost knows only %d: upgrade roost", m.Format, format)
 	}
 	return m, nil
 }
@@ -90,7 +91,7 @@ type unpacker struct {
 func (u *unpacker) entry(header *tar.Header, content io.Reader) error {
 	name, inHome := strings.CutPrefix(strings.TrimSuffix(header.Name, "/"), homePrefix)
 	if !inHome || name != path.Clean(name) || !filepath.IsLocal(name) {
-		return errors.New("the path leads outside the home")
+		return invalid.Errorf("the path leads outside the home")
 	}
 	if err := u.folder(path.Dir(name)); err != nil {
 		return err
@@ -101,7 +102,7 @@ func (u *unpacker) entry(header *tar.Header, content io.Reader) error {
 		return cmp.Or(u.folder(name), u.root.Chmod(name, mode|0o700))
 	case tar.TypeSymlink:
 		if !staysInside(name, header.Linkname) {
-			return errors.New("the link leads outside the home")
+			return invalid.Errorf("the link leads outside the home")
 		}
 		return u.root.Symlink(header.Linkname, name)
 	case tar.TypeReg:
@@ -113,7 +114,7 @@ func (u *unpacker) entry(header *tar.Header, content io.Reader) error {
 		_, err = io.Copy(file, content)
 		return cmp.Or(err, file.Chmod(mode), file.Close(), u.root.Chtimes(name, header.ModTime, header.ModTime))
 	default:
-		return errors.New("it is not a file, a folder or a symbolic link")
+		return invalid.Errorf("it is not a file, a folder or a symbolic link")
 	}
 }
 
@@ -128,7 +129,7 @@ func (u *unpacker) folder(name string) error {
 	return u.root.Mkdir(name, 0o700)
 }
 
-var errDamaged = errors.New("the archive is damaged or incomplete")
+var errDamaged = invalid.Errorf("the archive is damaged or incomplete")
 
 func damaged(cause error) error {
 	if errors.Is(cause, errDamaged) {

@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"roost/internal/invalid"
 )
 
 // Manager is the system's systemd, or a user's.
@@ -56,7 +58,7 @@ func (m Manager) Uninstall(ctx context.Context) error {
 		return err
 	}
 	if !installed {
-		return fmt.Errorf("no service is installed at %s", m.File)
+		return invalid.Errorf("no service is installed at %s", m.File)
 	}
 	if err := m.control(ctx, "disable", "--now", Name); err != nil {
 		return err
@@ -71,7 +73,7 @@ func (m Manager) installed() (bool, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return false, nil
 	case err == nil && !strings.HasPrefix(string(text), signature):
-		return false, fmt.Errorf("%s was not written by roost, so it is left alone", m.File)
+		return false, invalid.Errorf("%s was not written by roost, so it is left alone", m.File)
 	}
 	return true, err
 }

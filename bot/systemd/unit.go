@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"roost/config"
+	"roost/internal/invalid"
 )
 
 const Name = "roost.service"
@@ -52,10 +53,10 @@ func (s Service) Environment() []string {
 // user's service may not have.
 func (s Service) Unit() (string, error) {
 	if strings.ContainsAny(s.Executable, `"'\`) {
-		return "", fmt.Errorf("systemd runs no program with a quote or backslash in its path: move %s", s.Executable)
+		return "", invalid.Errorf("systemd runs no program with a quote or backslash in its path: move %s", s.Executable)
 	}
 	if all := s.Executable + s.Home.ConfigFile + s.User + strings.Join(s.Environment(), " "); strings.ContainsFunc(all, unicode.IsControl) {
-		return "", fmt.Errorf("a unit file cannot hold the control character in %q", all)
+		return "", invalid.Errorf("a unit file cannot hold the control character in %q", all)
 	}
 	command := s.Arguments("run")
 	command[0] = ":" + command[0] // so that a $ is not taken for a variable

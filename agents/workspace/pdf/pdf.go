@@ -7,7 +7,6 @@ package pdf
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -17,6 +16,8 @@ import (
 	"time"
 
 	parser "github.com/ledongthuc/pdf"
+
+	"roost/internal/invalid"
 )
 
 const (
@@ -42,9 +43,9 @@ func Text(ctx context.Context, file *os.File) (string, error) {
 	text, err := cmd.Output()
 	switch {
 	case err != nil:
-		return "", errors.New("the PDF is damaged, locked with a password or too complex")
+		return "", invalid.Errorf("the PDF is damaged, locked with a password or too complex")
 	case len(bytes.TrimSpace(text)) == 0:
-		return "", errors.New("the PDF holds no text, only pictures such as scans")
+		return "", invalid.Errorf("the PDF holds no text, only pictures such as scans")
 	}
 	return strings.ToValidUTF8(string(text), "\uFFFD"), nil
 }

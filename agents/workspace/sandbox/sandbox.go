@@ -17,6 +17,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"roost/internal/invalid"
 )
 
 const (
@@ -115,10 +117,10 @@ func Run(ctx context.Context, command Command) (Output, error) {
 
 func run(ctx context.Context, command Command, version abi) (Output, error) {
 	if len(command.Script) > maxScript {
-		return Output{}, fmt.Errorf("the command is longer than %d bytes: write it to a file and run that", maxScript)
+		return Output{}, invalid.Errorf("the command is longer than %d bytes: write it to a file and run that", maxScript)
 	}
 	if strings.ContainsRune(command.Script, 0) {
-		return Output{}, errors.New("the command holds a NUL byte")
+		return Output{}, invalid.Errorf("the command holds a NUL byte")
 	}
 	limited, cancel := context.WithTimeout(ctx, command.Timeout)
 	defer cancel()
