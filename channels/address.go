@@ -7,17 +7,6 @@ import (
 	"roost/internal/invalid"
 )
 
-// Platform names a chat service.
-type Platform string
-
-// Terminal is the gateway's own channel, which carries `roost chat`.
-const (
-	Telegram Platform = "telegram"
-	Slack    Platform = "slack"
-	Discord  Platform = "discord"
-	Terminal Platform = "terminal"
-)
-
 // Ids are kept as the platform spells them, so no digit is ever lost.
 type (
 	AccountID string // the operator's name for one bot

@@ -1,5 +1,16 @@
 package channels
 
+// Platform names a chat service.
+type Platform string
+
+// Terminal is the gateway's own channel, which carries `roost chat`.
+const (
+	Telegram Platform = "telegram"
+	Slack    Platform = "slack"
+	Discord  Platform = "discord"
+	Terminal Platform = "terminal"
+)
+
 // Traits are how a platform differs from others, in ways that the gateway must know.
 // The zero value of each is the one that keeps most apart.
 type Traits struct {

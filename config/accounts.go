@@ -58,7 +58,7 @@ func (l PathList) Paths() []string {
 }
 
 // Accounts lists every bot, by platform and then by id.
-func (c *Config) Accounts() []Account { return c.Channels.accounts }
+func (c *Config) Accounts() []Account { return c.accounts }
 
 // FindAccount resolves an account's id, which may be empty if the platform has only one.
 func (c *Config) FindAccount(platform channels.Platform, id channels.AccountID) (channels.Account, error) {
@@ -88,76 +88,49 @@ func (c *Config) FindAccount(platform channels.Platform, id channels.AccountID) 
 	return channels.Account{Platform: platform, ID: ids[0]}, nil
 }
 
-// TokenKey is a secret that an account needs: its key in the file, and the variable
-// that stands in for it when there is no file.
-type TokenKey struct{ Key, Variable string }
-
-// TokenKeys lists a platform's secrets in the order Token, AppToken.
-func TokenKeys(platform channels.Platform) []TokenKey {
-	switch platform {
-	case channels.Slack:
-		return []TokenKey{{"botToken", "SLACK_BOT_TOKEN"}, {"appToken", "SLACK_APP_TOKEN"}}
-	case channels.Discord:
-		return []TokenKey{{"token", "DISCORD_BOT_TOKEN"}}
-	case channels.Telegram:
-		return []TokenKey{{"botToken", "TELEGRAM_BOT_TOKEN"}}
-	default:
-		return nil
-	}
-}
-
-// APIRoot is where a platform's accounts connect unless they say otherwise.
-func (c *Config) APIRoot(platform channels.Platform) string {
-	return cmp.Or(c.env.get(strings.ToUpper(string(platform))+"_API_ROOT"), map[channels.Platform]string{
-		channels.Telegram: "https://api.telegram.org",
-		channels.Slack:    "https://slack.com",
-		channels.Discord:  "https://discord.com",
-	}[platform])
-}
-
-func (c *Config) settleChannels(env environment) {
-	settleChannel(c, env, channels.Telegram, c.Channels.Telegram)
-	settleChannel(c, env, channels.Slack, c.Channels.Slack)
-	settleChannel(c, env, channels.Discord, c.Channels.Discord)
-}
-
-// accountKeys are the keys of one platform's account, as written.
-type accountKeys interface {
-	resolve() Account
-	proxyURL() Secret
-}
-
-func settleChannel[A accountKeys](c *Config, env environment, platform channels.Platform, channel Channel[A]) {
-	at := child("channels", platform)
-	inEnvironment := slices.ContainsFunc(TokenKeys(platform), func(k TokenKey) bool { return env.get(k.Variable) != "" })
-	if len(channel.Accounts) == 0 && (c.source.has(at) || inEnvironment && !c.source.has("channels")) {
-		c.addAccount(at, channels.Account{Platform: platform, ID: DefaultAccount}, channel.Shared, env)
-	}
-	for _, id := range slices.Sorted(maps.Keys(channel.Accounts)) {
-		at := child(child(at, "accounts"), id)
-		if err := setName(new(string), []byte(strings.ToLower(strings.ReplaceAll(string(id), "_", "-")))); err != nil {
-			c.source.fault(at, "%v", err)
+// resolveAccounts turns the "channels" section, or else the usual variables, into c.accounts.
+func (c *Config) resolveAccounts() {
+	for _, spec := range platformSpecs() {
+		at := child("channels", spec.platform)
+		written := spec.section(c.Channels)
+		listed := written.listedAccounts()
+		if len(listed) == 0 && (c.source.has(at) || c.onlyInEnvironment(spec)) {
+			c.addAccount(at, channels.Account{Platform: spec.platform, ID: DefaultAccount}, written.sharedKeys())
 		}
-		c.addAccount(at, channels.Account{Platform: platform, ID: id}, channel.Accounts[id], env)
+		for _, id := range slices.Sorted(maps.Keys(listed)) {
+			at := child(child(at, "accounts"), id)
+			if err := CheckName(strings.ToLower(strings.ReplaceAll(string(id), "_", "-"))); err != nil {
+				c.source.fault(at, "%v", err)
+			}
+			c.addAccount(at, channels.Account{Platform: spec.platform, ID: id}, listed[id])
+		}
 	}
 }
 
-func (c *Config) addAccount(at path, id channels.Account, keys accountKeys, env environment) {
+// onlyInEnvironment reports that a variable holds one of the platform's tokens, and the file lists no channels.
+func (c *Config) onlyInEnvironment(spec platformSpec) bool {
+	isSet := func(key TokenKey) bool { return c.env.get(key.Variable) != "" }
+	return !c.source.has("channels") && slices.ContainsFunc(spec.tokens, isSet)
+}
+
+func (c *Config) addAccount(at path, id channels.Account, keys accountKeys) {
 	a := keys.resolve()
 	a.Account = id
 	// key is the place that a setting came from: the account, or the channel.
 	key := func(name string) path {
-		if shared := child(child("channels", a.Platform), name); !c.source.has(child(at, name)) && c.source.has(shared) {
+		own := child(at, name)
+		shared := child(child("channels", a.Platform), name)
+		if !c.source.has(own) && c.source.has(shared) {
 			return shared
 		}
-		return child(at, name)
+		return own
 	}
+	secrets := []*Secret{&a.Token, &a.AppToken}
 	for i, token := range TokenKeys(a.Platform) {
-		secret := [...]*Secret{&a.Token, &a.AppToken}[i]
 		if !c.source.has(key(token.Key)) && a.ID == DefaultAccount {
-			*secret = Secret(strings.TrimSpace(env.get(token.Variable)))
+			*secrets[i] = Secret(strings.TrimSpace(c.env.get(token.Variable)))
 		}
-		if *secret == "" && a.Enabled {
+		if *secrets[i] == "" && a.Enabled {
 			c.source.lacks(key(token.Key), "%s needs its %s, or %s in the environment", a.Account, token.Key, token.Variable)
 		}
 	}
@@ -166,26 +139,28 @@ func (c *Config) addAccount(at path, id channels.Account, keys accountKeys, env 
 	}
 	a.APIRoot = c.settleURL(key("apiRoot"), cmp.Or(a.APIRoot, c.APIRoot(a.Platform)), "https://example.com")
 	a.Proxy = c.ownProxy(key("proxy"), keys.proxyURL())
-	a.AllowFrom = c.settleAllowFrom(key("allowFrom"), a)
+	a.AllowFrom = c.resolveAllowFrom(key("allowFrom"), a)
 	c.checkAutoThread(key("autoThread"), a.Platform)
 	c.checkLocalFileRoots(key("trustedLocalFileRoots"), a.LocalFileRoots)
-	c.checkGroups(key(map[channels.Platform]string{channels.Telegram: "groups", channels.Slack: "channels"}[a.Platform]), a.Platform, a.Groups)
+	groups := key(specOf(a.Platform).groupsKey)
+	c.checkGroups(groups, a.Platform, a.Groups)
 	for id, guild := range a.Guilds {
-		c.checkGroups(key("guilds"), a.Platform, Groups{channels.ChatID(id): guild.Group})
-		c.checkGroups(child(child(key("guilds"), id), "channels"), a.Platform, guild.Channels)
+		c.checkGroups(groups, a.Platform, Groups{channels.ChatID(id): guild.Group})
+		c.checkGroups(child(child(groups, id), "channels"), a.Platform, guild.Channels)
 	}
-	for _, other := range c.Accounts() {
+	for _, other := range c.accounts {
 		if a.Enabled && other.Enabled && a.Token != "" && a.Token == other.Token && a.APIRoot == other.APIRoot {
 			c.source.fault(at, "has the same token as %s: each account needs a bot of its own", other.Account)
 		}
 	}
-	c.Channels.accounts = append(c.Channels.accounts, a)
+	c.accounts = append(c.accounts, a)
 }
 
-func (c *Config) settleAllowFrom(at path, a Account) []channels.UserID {
+func (c *Config) resolveAllowFrom(at path, a Account) []channels.UserID {
 	var users []channels.UserID
 	for i, entry := range a.AllowFrom {
-		user := strings.TrimPrefix(strings.TrimPrefix(string(entry), string(a.Platform)+":"), "tg:")
+		user := strings.TrimPrefix(string(entry), string(a.Platform)+":")
+		user = strings.TrimPrefix(user, specOf(a.Platform).shortPrefix)
 		if user == Any {
 			if a.DMPolicy != Open {
 				c.source.fault(at.index(i), `to admit everyone, set dmPolicy: open`)
@@ -219,9 +194,16 @@ func (c *Config) checkGroups(at path, platform channels.Platform, groups Groups)
 }
 
 func (c *Config) checkAutoThread(at path, platform channels.Platform) {
-	if platform != channels.Discord && c.source.has(at) {
-		c.source.fault(at, "only Discord has this setting: remove it from %s", platform)
+	if !c.source.has(at) || specOf(platform).autoThread {
+		return
 	}
+	var others []string
+	for _, spec := range platformSpecs() {
+		if spec.autoThread {
+			others = append(others, spec.title)
+		}
+	}
+	c.source.fault(at, "only %s has this setting: remove it from %s", either(others), platform)
 }
 
 func (c *Config) checkLocalFileRoots(at path, roots PathList) {
@@ -232,20 +214,22 @@ func (c *Config) checkLocalFileRoots(at path, roots PathList) {
 	}
 }
 
-// checkSign catches a Telegram group's id that was copied without its minus, or taken for a person's.
+// checkSign catches a group's id that was copied without its minus, or taken for a person's.
 func (c *Config) checkSign(at path, platform channels.Platform, peer channels.Peer) {
-	if platform == channels.Telegram && peer.ID != Any && strings.HasPrefix(string(peer.ID), "-") != (peer.Kind == channels.Group) {
-		c.source.warn(at, `no message can match %s: on Telegram, the ids of groups start with "-" and those of people do not`, peer)
+	spec := specOf(platform)
+	if !spec.negativeGroups || peer.ID == Any {
+		return
+	}
+	negative := strings.HasPrefix(string(peer.ID), "-")
+	if negative != (peer.Kind == channels.Group) {
+		c.source.warn(at, `no message can match %s: on %s, the ids of groups start with "-" and those of people do not`, peer, spec.title)
 	}
 }
 
 // checkID catches names, and numbers that a spreadsheet has rounded, which would never match.
 func checkID(platform channels.Platform, id string) error {
-	alphabet := "0123456789"
-	if platform == channels.Slack {
-		alphabet += "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"
-	}
-	if digits := strings.TrimPrefix(id, "-"); digits == "" || strings.Trim(digits, alphabet) != "" {
+	isID := specOf(platform).isID
+	if isID == nil || !isID(id) {
 		return invalid.Errorf("%q is not a %s id; /whoami in the chat shows the ids", id, platform)
 	}
 	return nil

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"strings"
-
 	"roost/channels"
 	"roost/internal/invalid"
 )
@@ -48,7 +46,8 @@ func (c *Config) AtBinding(index int, message string) Problem {
 
 func (c *Config) settleBindings() {
 	for i := range c.Bindings {
-		binding, at := &c.Bindings[i], path("bindings").index(i)
+		binding := &c.Bindings[i]
+		at := path("bindings").index(i)
 		if binding.Agent == "" {
 			c.source.fault(at, "a binding needs an agentId")
 		} else {
@@ -70,16 +69,22 @@ func (c *Config) settleMatch(at path, m *Match) {
 		}
 		m.Account = account.ID
 	}
-	if c.source.has(child(at, "peer")) && m.Peer.ID != Any || m.Peer.ID == Any && m.Peer.Kind == "" {
+	anyOfKind := m.Peer.ID == Any && m.Peer.Kind != ""
+	if c.source.has(child(at, "peer")) && !anyOfKind {
 		if err := CheckPeer(m.Channel, m.Peer); err != nil {
 			c.source.fault(child(at, "peer"), "%v", err)
 		}
 		c.checkSign(child(at, "peer"), m.Channel, m.Peer)
 	}
-	warnUnlessID(c, child(at, "guildId"), channels.Discord, m.Guild)
-	warnUnlessID(c, child(at, "roles"), channels.Discord, m.Roles...)
-	warnUnlessID(c, child(at, "teamId"), channels.Slack, m.Team)
-	// An empty value would widen the binding without a word.
+	// On a platform without guilds or teams, the router warns that such a binding never matches.
+	if m.Channel.Traits().Guilds {
+		warnUnlessID(c, child(at, "guildId"), m.Channel, m.Guild)
+		warnUnlessID(c, child(at, "roles"), m.Channel, m.Roles...)
+	}
+	if m.Channel.Traits().Teams {
+		warnUnlessID(c, child(at, "teamId"), m.Channel, m.Team)
+	}
+	// An empty value would widen the binding silently.
 	for key, empty := range map[string]bool{"guildId": m.Guild == "", "teamId": m.Team == "", "roles": len(m.Roles) == 0} {
 		if empty && c.source.has(child(at, key)) {
 			c.source.fault(child(at, key), "is empty: give it a value or remove it")
@@ -104,7 +109,8 @@ func CheckPeer(platform channels.Platform, peer channels.Peer) error {
 		return invalid.Errorf("a peer needs a kind (%s or %s) and an id", channels.Direct, channels.Group)
 	}
 	address := channels.AddressOf(channels.Account{Platform: platform}, peer)
-	if strings.Trim(string(address.Thread), "0123456789.") != "" {
+	isThreadID := specOf(platform).isThreadID
+	if address.Thread != "" && (isThreadID == nil || !isThreadID(string(address.Thread))) {
 		return invalid.Errorf("%q is not a thread's id; /whoami in the thread shows it", address.Thread)
 	}
 	return checkID(platform, string(address.Parent().ID))

@@ -2,13 +2,46 @@ package config
 
 import (
 	"cmp"
+	"strings"
 
 	"roost/channels"
 )
 
 // Platforms lists the chat services that Roost connects to.
 func Platforms() []channels.Platform {
-	return []channels.Platform{channels.Telegram, channels.Slack, channels.Discord}
+	var names []channels.Platform
+	for _, spec := range platformSpecs() {
+		names = append(names, spec.platform)
+	}
+	return names
+}
+
+// specOf returns the zero value for a platform that is not among Platforms.
+func specOf(platform channels.Platform) platformSpec {
+	for _, spec := range platformSpecs() {
+		if spec.platform == platform {
+			return spec
+		}
+	}
+	return platformSpec{}
+}
+
+// TokenKey is a secret that an account needs: its key in the file, and the variable
+// that stands in for it when there is no file.
+type TokenKey struct{ Key, Variable string }
+
+// TokenKeys lists a platform's secrets in the order Token, AppToken.
+func TokenKeys(platform channels.Platform) []TokenKey { return specOf(platform).tokens }
+
+// SetUpHint tells the operator how to get a platform's tokens.
+func SetUpHint(platform channels.Platform) string {
+	spec := specOf(platform)
+	return spec.title + ": " + spec.setUp
+}
+
+// APIRoot is where a platform's accounts connect unless they say otherwise.
+func (c *Config) APIRoot(platform channels.Platform) string {
+	return cmp.Or(c.env.get(strings.ToUpper(string(platform))+"_API_ROOT"), specOf(platform).apiRoot)
 }
 
 const (
@@ -18,19 +51,32 @@ const (
 	Any = "*"
 )
 
-// Channels is the "channels" section, as written. Config.Accounts has it resolved.
-type Channels struct {
-	Telegram Channel[TelegramAccount] `yaml:"telegram"`
-	Slack    Channel[SlackAccount]    `yaml:"slack"`
-	Discord  Channel[DiscordAccount]  `yaml:"discord"`
-
-	accounts []Account
-}
-
 // Channel is one platform's accounts, and the keys that they inherit.
-type Channel[A any] struct {
+type Channel[A accountKeys] struct {
 	Shared   A                        `yaml:",inline"`
 	Accounts map[channels.AccountID]A `yaml:"accounts" inherit:"Shared"`
+}
+
+// accountKeys are the keys of one platform's account, as written.
+type accountKeys interface {
+	resolve() Account
+	proxyURL() Secret
+}
+
+// section is a Channel of any platform.
+type section interface {
+	sharedKeys() accountKeys
+	listedAccounts() map[channels.AccountID]accountKeys
+}
+
+func (c Channel[A]) sharedKeys() accountKeys { return c.Shared }
+
+func (c Channel[A]) listedAccounts() map[channels.AccountID]accountKeys {
+	accounts := make(map[channels.AccountID]accountKeys, len(c.Accounts))
+	for id, keys := range c.Accounts {
+		accounts[id] = keys
+	}
+	return accounts
 }
 
 // AccountSettings are the keys that every platform has.
@@ -46,33 +92,8 @@ type AccountSettings struct {
 	DeafAfter Duration `yaml:"deafAfter"`
 	// Streaming shows a slow answer as it is written.
 	Streaming *bool `yaml:"streaming"`
-	// AutoThread answers each call in a Discord channel in a new thread. Other platforms refuse the key.
+	// AutoThread answers each call in a group in a new thread. A platform that cannot refuses the key.
 	AutoThread bool `yaml:"autoThread"`
-}
-
-// TelegramAccount is one Telegram bot.
-type TelegramAccount struct {
-	AccountSettings `yaml:",inline"`
-	BotToken        Secret `yaml:"botToken"`
-	Groups          Groups `yaml:"groups"`
-	// TrustedLocalFileRoots are the folders in which a self-hosted server's files may be read.
-	TrustedLocalFileRoots []string `yaml:"trustedLocalFileRoots"`
-}
-
-// SlackAccount is one Slack app in one workspace.
-type SlackAccount struct {
-	AccountSettings `yaml:",inline"`
-	BotToken        Secret `yaml:"botToken"`
-	AppToken        Secret `yaml:"appToken"`
-	Channels        Groups `yaml:"channels"`
-	AllowWorkspace  bool   `yaml:"allowWorkspace"`
-}
-
-// DiscordAccount is one Discord bot.
-type DiscordAccount struct {
-	AccountSettings `yaml:",inline"`
-	Token           Secret                     `yaml:"token"`
-	Guilds          map[channels.GuildID]Guild `yaml:"guilds"`
 }
 
 // Groups lists the admitted groups. The key Any admits all the others.
@@ -96,7 +117,7 @@ func (g Group) Open() bool { return onByDefault(g.Enabled) }
 // NeedsMention reports that the bot answers there only when addressed.
 func (g Group) NeedsMention() bool { return onByDefault(g.RequireMention) }
 
-// Guild is an admitted Discord server: all of it, or the channels listed.
+// Guild is an admitted server: all of it, or the channels listed.
 type Guild struct {
 	Group    `yaml:",inline"`
 	Channels Groups `yaml:"channels" inherit:"Group"`
@@ -122,7 +143,12 @@ func onByDefault(setting *bool) bool { return setting == nil || *setting }
 
 func (s AccountSettings) account() Account {
 	return Account{
-		Connection: Connection{APIRoot: s.APIRoot, Paced: onByDefault(s.PaceSends), DeafAfter: s.DeafAfter.Std(), Streaming: onByDefault(s.Streaming)},
+		Connection: Connection{
+			APIRoot:   s.APIRoot,
+			Paced:     onByDefault(s.PaceSends),
+			DeafAfter: s.DeafAfter.Std(),
+			Streaming: onByDefault(s.Streaming),
+		},
 		Enabled:    onByDefault(s.Enabled),
 		DMPolicy:   cmp.Or(s.DMPolicy, Pairing),
 		AllowFrom:  s.AllowFrom,
@@ -131,22 +157,3 @@ func (s AccountSettings) account() Account {
 }
 
 func (s AccountSettings) proxyURL() Secret { return s.ProxyURL }
-
-func (t TelegramAccount) resolve() Account {
-	a := t.account()
-	a.Token, a.Groups = t.BotToken, t.Groups
-	a.LocalFileRoots = pathListOf(t.TrustedLocalFileRoots)
-	return a
-}
-
-func (s SlackAccount) resolve() Account {
-	a := s.account()
-	a.Token, a.AppToken, a.Groups, a.AllowWorkspace = s.BotToken, s.AppToken, s.Channels, s.AllowWorkspace
-	return a
-}
-
-func (d DiscordAccount) resolve() Account {
-	a := d.account()
-	a.Token, a.Guilds = d.Token, d.Guilds
-	return a
-}

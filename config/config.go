@@ -32,8 +32,9 @@ type Config struct {
 
 	Home Home `yaml:"-"`
 
-	source *source
-	env    environment
+	accounts []Account
+	source   *source
+	env      environment
 }
 
 // Session is the "session" section.
@@ -120,7 +121,7 @@ func parse(home Home, env environment, text []byte) (*Config, error) {
 		return nil, err
 	}
 	c.settleGatewayProxy()
-	c.settleChannels(env)
+	c.resolveAccounts()
 	c.settleAgents(env)
 	c.settleModels(env)
 	c.checkPeople()

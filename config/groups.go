@@ -1,9 +1,6 @@
 package config
 
 import (
-	"errors"
-	"slices"
-
 	"roost/channels"
 	"roost/internal/invalid"
 )
@@ -14,46 +11,53 @@ type GroupChat struct {
 	MentionPatterns []Pattern `yaml:"mentionPatterns"`
 }
 
-// AdmitGroup lists the group that a message came from, on the default terms. On
-// Discord that is the one channel, not its server.
+// AdmitGroup lists the group that a message came from, on the default terms.
+// Where groups belong to guilds it lists the one channel, not the whole guild.
 func (d *Document) AdmitGroup(c *Config, m channels.Message) error {
 	account := m.Address.Account
-	own := []string{"channels", string(account.Platform)}
-	shared := own
-	if d.Has(append(own, "accounts", string(account.ID))...) {
-		own = append(own, "accounts", string(account.ID))
+	key := specOf(account.Platform).groupsKey
+	shared := []string{"channels", string(account.Platform), key}
+	list := shared
+	if d.Has("channels", string(account.Platform), "accounts", string(account.ID)) {
+		list = []string{"channels", string(account.Platform), "accounts", string(account.ID), key}
 	}
-	key := map[channels.Platform]string{channels.Telegram: "groups", channels.Slack: "channels", channels.Discord: "guilds"}[account.Platform]
-	if !d.Has(append(own, key)...) && d.Has(append(slices.Clip(shared), key)...) {
-		// A list of its own would replace the inherited one, and adding to that would admit the group for every account.
+	if !d.Has(list...) && d.Has(shared...) {
+		// A list of the account's own would replace the inherited list, and adding to that one would admit the group for every account.
 		return invalid.Errorf("%s inherits its %s from the other accounts, so add the group in the config file", account, key)
 	}
-	err := d.ListAccounts(c)
-	place := append(own, key)
-	if account.Platform == channels.Discord {
-		place = append(place, string(m.Guild), "channels")
+	if err := d.ListAccounts(c); err != nil {
+		return err
 	}
-	if place = append(place, string(m.Address.Chat)); d.Has(place...) {
+	if account.Traits().Guilds {
+		list = append(list, string(m.Guild), "channels")
+	}
+	group := append(list, string(m.Address.Chat))
+	if d.Has(group...) {
 		return invalid.Errorf("the config file already has terms for this group, so change them there")
 	}
-	return errors.Join(err, d.Set(struct{}{}, place...))
+	return d.Set(struct{}{}, group...)
 }
 
 // ListAccounts writes down the accounts that only the environment supplied. It must
 // come before anything else goes under "channels", which would switch those off.
-func (d *Document) ListAccounts(c *Config) (err error) {
+func (d *Document) ListAccounts(c *Config) error {
 	for _, account := range c.Accounts() {
-		if !d.Has("channels", string(account.Platform)) {
-			err = errors.Join(err, d.AddAccount(account.Platform))
+		if d.Has("channels", string(account.Platform)) {
+			continue
+		}
+		if err := d.AddAccount(account.Platform); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // AddAccount writes a platform's one account, with its secrets in the usual variables.
-func (d *Document) AddAccount(platform channels.Platform) (err error) {
+func (d *Document) AddAccount(platform channels.Platform) error {
 	for _, key := range TokenKeys(platform) {
-		err = errors.Join(err, d.Set(Reference(key.Variable), "channels", string(platform), key.Key))
+		if err := d.Set(Reference(key.Variable), "channels", string(platform), key.Key); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }

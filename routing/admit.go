@@ -142,7 +142,7 @@ func admitGroup(d *Decision, account admission, m channels.Message) {
 
 // group finds the terms on which a message's group is listed.
 func (a admission) group(m channels.Message) (config.Group, bool) {
-	if m.Address.Platform != channels.Discord {
+	if !m.Address.Traits().Guilds {
 		return find(a.Groups, m.Address.Chat)
 	}
 	guild, listed := find(a.Guilds, m.Guild)

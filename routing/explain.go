@@ -85,7 +85,8 @@ func (r *Router) Warnings() config.Problems {
 // A binding that wins none of these wins nothing.
 func bestChances(m config.Match, accounts []config.Account) iter.Seq[Origin] {
 	return func(yield func(Origin) bool) {
-		if m.Guild != "" && m.Channel != channels.Discord || m.Team != "" && m.Channel != channels.Slack {
+		traits := m.Channel.Traits()
+		if m.Guild != "" && !traits.Guilds || m.Team != "" && !traits.Teams {
 			return
 		}
 		roles := m.Roles

@@ -89,11 +89,7 @@ func (w *wizard) save(secrets map[string]string, change func(*config.Document) e
 }
 
 func (w *wizard) addBot(ctx context.Context, platform channels.Platform) error {
-	w.say("\n%s (Enter to skip)", map[channels.Platform]string{
-		channels.Telegram: "Telegram: send /newbot to @BotFather for a token.",
-		channels.Slack:    "Slack: create an app from docs/slack-manifest.yaml for its xoxb- and xapp- tokens.",
-		channels.Discord:  "Discord: create a bot in the developer portal, with the Message Content intent on.",
-	}[platform])
+	w.say("\n%s (Enter to skip)", config.SetUpHint(platform))
 	keys, secrets := config.TokenKeys(platform), map[string]string{}
 	var tokens [2]config.Secret
 	for i, key := range keys {

@@ -57,7 +57,7 @@ func (a *account) takesDirect() bool {
 
 func (c *converter) findAccounts() {
 	c.out.Channels = map[channels.Platform]channel{} // even an empty section keeps tokens in the environment from adding bots
-	for _, platform := range config.Platforms() {
+	for _, platform := range platforms() {
 		shared := c.root.get("channels").field(string(platform))
 		for id, own := range shared.get("accounts").each() {
 			c.addAccount(channels.Account{Platform: platform, ID: accountID(id)}, own, shared)
@@ -224,4 +224,9 @@ func (c *converter) closeRestrictedChats(a *account) {
 	for _, users := range []*[]channels.UserID{&a.entry.AllowFrom, &a.paired} {
 		*users = slices.DeleteFunc(*users, func(user channels.UserID) bool { return restricted(string(user)) })
 	}
+}
+
+// platforms are those whose rules in OpenClaw the importer knows. Roost may connect to more.
+func platforms() []channels.Platform {
+	return []channels.Platform{channels.Telegram, channels.Slack, channels.Discord}
 }

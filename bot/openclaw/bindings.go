@@ -45,7 +45,7 @@ func (c *converter) matchIn(s *setting) (m config.Match, never string) {
 		m.Account = accountID(id)
 	}
 	switch accounts := c.out.Channels[m.Channel]; {
-	case !slices.Contains(config.Platforms(), m.Channel):
+	case !slices.Contains(platforms(), m.Channel):
 		return m, "Roost does not connect to " + string(m.Channel)
 	case len(accounts) == 0 || m.Account != config.Any && accounts[m.Account] == nil:
 		return m, "it matched nothing: there is no account " + string(m.Channel) + "/" + string(m.Account)

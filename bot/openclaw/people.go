@@ -106,7 +106,7 @@ func (c *converter) identitiesIn(list *setting) (ids []config.Identity) {
 	for _, entry := range list.list() {
 		prefix, _, prefixed := strings.Cut(strings.Replace(strings.ToLower(entry.text()), "tg:", "telegram:", 1), ":")
 		found := false
-		for _, platform := range config.Platforms() {
+		for _, platform := range platforms() {
 			user, ok := userID(platform, entry.text())
 			known := slices.ContainsFunc(c.accounts, func(a *account) bool {
 				return a.Platform == platform && slices.Contains(slices.Concat(a.entry.AllowFrom, a.paired), user)
