@@ -1,14 +1,10 @@
 package discord
 
 import (
-	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
-	"net/url"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -38,8 +34,7 @@ var (
 // endless identifies, and a way to hang up without the close code that ends a session.
 type link struct {
 	net.Conn
-	deafAfter   time.Duration
-	secureProxy string // the host of a proxy that is reached over TLS
+	deafAfter time.Duration
 
 	ctx context.Context // ends with the connection
 	cut context.CancelCauseFunc
@@ -63,39 +58,21 @@ func newLink(ctx context.Context, deafAfter time.Duration) *link {
 	return l
 }
 
-// dialer connects over this link. The websocket package knows no HTTPS proxy,
-// so such a proxy is given to it as an HTTP one, and dial adds the TLS.
+// dialer connects over this link.
 func (l *link) dialer(proxy channels.Proxy) *websocket.Dialer {
-	dialer := &websocket.Dialer{NetDialContext: l.dial}
-	if proxy == nil {
-		return dialer
-	}
-	dialer.Proxy = func(request *http.Request) (*url.URL, error) {
-		chosen, err := proxy(request)
-		if err != nil || chosen == nil || chosen.Scheme != "https" {
-			return chosen, err
+	dialer := channels.SocketDialer(proxy)
+	dial := dialer.NetDialContext
+	dialer.NetDialContext = func(_ context.Context, network, address string) (net.Conn, error) {
+		conn, err := dial(l.ctx, network, address)
+		if err != nil {
+			return nil, err
 		}
-		l.secureProxy = chosen.Hostname()
-		adapted := *chosen
-		adapted.Scheme = "http"
-		adapted.Host = net.JoinHostPort(chosen.Hostname(), cmp.Or(chosen.Port(), "443"))
-		return &adapted, nil
+		context.AfterFunc(l.ctx, func() { conn.Close() })
+		l.Conn = conn
+		l.dialled.Store(true)
+		return l, nil
 	}
 	return dialer
-}
-
-func (l *link) dial(_ context.Context, network, address string) (net.Conn, error) {
-	conn, err := new(net.Dialer).DialContext(l.ctx, network, address)
-	if err != nil {
-		return nil, err
-	}
-	context.AfterFunc(l.ctx, func() { conn.Close() })
-	l.Conn = conn
-	if l.secureProxy != "" {
-		l.Conn = tls.Client(conn, &tls.Config{ServerName: l.secureProxy})
-	}
-	l.dialled.Store(true)
-	return l, nil
 }
 
 func (l *link) seal() {
