@@ -109,4 +109,6 @@ type Finding struct {
 	Problem, Fix string
 	// GroupsOnly reports that it does no harm in direct chats.
 	GroupsOnly bool
+	// Optional reports that it costs only a feature which an operator may choose to do without.
+	Optional bool
 }

@@ -8,6 +8,7 @@ features:
   app_home:
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
+  # Guests cannot use an app that has the agent pane. To admit them, remove agent_view and assistant:write.
   agent_view:
     agent_description: Ask your resident AI agents, beside whatever you are working on.
   slash_commands:

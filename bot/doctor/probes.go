@@ -43,7 +43,7 @@ func (g *Service) examineAccount(ctx context.Context, account config.Account) []
 		flaws, err := examiner.Examine(ctx)
 		for _, flaw := range flaws {
 			finding := fault(flaw.Problem, flaw.Fix)
-			if flaw.GroupsOnly && len(account.Groups) == 0 {
+			if flaw.Optional || flaw.GroupsOnly && len(account.Groups) == 0 {
 				finding.Severity = Warning
 			}
 			findings = append(findings, finding)

@@ -37,6 +37,14 @@ func (d Dialect) syntax() syntax {
 	panic(fmt.Sprintf("markdown: unknown dialect %d", d))
 }
 
+// realTables is how many tables of a reply are kept as tables.
+func (d Dialect) realTables() int {
+	if d == Slack {
+		return slackTables
+	}
+	return 0
+}
+
 // Render returns source as messages that each fit the platform, in reading order.
 // Any source will do, half-written or not, and only white space yields no parts.
 // Markdown that would grow many times longer is sent as it was written.
@@ -57,9 +65,7 @@ func Render(source string, dialect Dialect) []channels.Part {
 	if !ok || isBlank(doc.text) {
 		return split(unformatted(source), syntax)
 	}
-	if dialect != Slack {
-		doc.rows = nil // only Slack has real tables
-	}
+	doc.rows = firstTables(doc.rows, dialect.realTables())
 	return split(doc, syntax)
 }
 

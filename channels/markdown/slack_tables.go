@@ -15,6 +15,10 @@ const (
 	slackSectionBytes = 3000 // of the markup before or after a table
 )
 
+// slackTables is how many of a reply's tables are real ones. A message holds only one,
+// so each may cost a post. Later tables stay text.
+const slackTables = 4
+
 // tableRow is a row of a table's body, and the stretch of the document that shows the row as text.
 // The first row's stretch includes the header.
 type tableRow struct {
@@ -27,6 +31,20 @@ type tableRow struct {
 type tableHead struct {
 	columns []channels.Alignment
 	labels  []document
+}
+
+// firstTables returns the rows of at most count tables.
+func firstTables(rows []tableRow, count int) []tableRow {
+	for i, row := range rows {
+		if i > 0 && row.table == rows[i-1].table {
+			continue
+		}
+		if count == 0 {
+			return rows[:i]
+		}
+		count--
+	}
+	return rows
 }
 
 // rowsFrom returns the table rows that begin at or after offset.

@@ -91,3 +91,17 @@ func TestBlocksHoldTheWholePart(t *testing.T) {
 		}
 	}
 }
+
+func TestManyTablesTakeFewPosts(t *testing.T) {
+	parts := markdown.Render(strings.Repeat("Week\n\n|N|V|\n|-|-|\n|1|cell|\n\n", 60), markdown.Slack)
+	tables, cells := 0, 0
+	for _, part := range parts {
+		cells += strings.Count(part.Markup, "cell")
+		if part.Blocks != nil {
+			tables++
+		}
+	}
+	if len(parts) > 5 || tables != 4 || cells != 60 {
+		t.Errorf("%d posts, with %d real tables and %d cells", len(parts), tables, cells)
+	}
+}

@@ -97,6 +97,23 @@ func TestExamineWantsExactlyTheManifestsScopes(t *testing.T) {
 	}
 }
 
+func TestOnlyNeededScopesAreFaults(t *testing.T) {
+	t.Parallel()
+	for needStaff, want := range map[bool][]string{false: {"im:history"}, true: {"im:history", "users:read"}} {
+		s := newScene(t, slack.Options{NeedStaff: needStaff})
+		s.server.Grant("app_mentions:read", "channels:history", "chat:write", "groups:history", "mpim:history")
+		findings, err := s.bot.Examine(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		faults := slices.DeleteFunc(findings, func(f channels.Finding) bool { return f.Optional })
+		names := func(f channels.Finding, scope string) bool { return strings.Contains(f.Problem, scope) }
+		if !slices.EqualFunc(faults, want, names) {
+			t.Errorf("with NeedStaff %t, the faults are %+v", needStaff, faults)
+		}
+	}
+}
+
 func TestAForwardIsRecoveredFromHistory(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, slack.Options{})

@@ -38,12 +38,25 @@ func (b *Bot) Examine(ctx context.Context) (findings []channels.Finding, err err
 	} {
 		if !slices.Contains(granted, scope.name) {
 			findings = append(findings, channels.Finding{
-				Problem: fmt.Sprintf("the bot lacks the %s scope, so it cannot %s", scope.name, scope.purpose),
-				Fix:     fixMissing(scope.name),
+				Problem:  fmt.Sprintf("the bot lacks the %s scope, so it cannot %s", scope.name, scope.purpose),
+				Fix:      fixMissing(scope.name),
+				Optional: b.worksWithout(scope.name),
 			})
 		}
 	}
 	return findings, nil
+}
+
+// worksWithout reports a scope that the manual lets an operator leave out.
+func (b *Bot) worksWithout(scope string) bool {
+	switch scope {
+	case "assistant:write", "commands", "files:read", "files:write", "im:write", "reactions:read", "reactions:write":
+		return true
+	case "users:read":
+		return !b.needStaff
+	default:
+		return false
+	}
 }
 
 // fixMissing also names the settings that go with a scope, since a bot's token cannot read them.
