@@ -34,7 +34,7 @@ func (t *turn) seekApproval(call store.ToolCall, reason string) tools.Result {
 		buttons := []channels.Button{{Label: "Approve", Command: fmt.Sprint("/approve ", id)}, {Label: "Deny", Command: fmt.Sprint("/deny ", id)}}
 		owners := []channels.Address{lead.ReplyTo}
 		if lead.From.Role != config.Owner || lead.Origin.Unattended {
-			owners, err = t.runner.host.OwnerChats(tx)
+			owners, err = t.runner.parts.Alerts.OwnerChats(tx)
 		}
 		for _, to := range owners {
 			err = errors.Join(err, tx.Post(store.Reply{To: to, Markdown: request, Tone: channels.Interim, Buttons: buttons}))

@@ -153,5 +153,26 @@ func (t *turn) conclude(tx *store.Tx, e ending) error {
 			e.text = ""
 		}
 	}
-	return errors.Join(err, t.runner.host.Conclude(tx, t.Turn, e.text), tx.EndTurn(t.Turn))
+	return errors.Join(err, t.runner.announceEnd(tx, t.Turn, e.text), tx.EndTurn(t.Turn))
+}
+
+// announceEnd is all that the end of a turn means to the rest of the gateway.
+func (r *Runner) announceEnd(tx *store.Tx, turn *store.Turn, text string) error {
+	run := &turn.Run
+	tx.AfterCommit(func() { r.parts.OnEnd(run) })
+	text, err := r.parts.Children.Conclude(tx, turn, text)
+	if err != nil {
+		return err
+	}
+	if err := r.parts.Alerts.WatchProviders(tx, *run); err != nil {
+		return err
+	}
+	text, err = r.parts.Teams.Conclude(tx, turn, text)
+	if err != nil {
+		return err
+	}
+	if !run.InChat() {
+		run.Output = text
+	}
+	return r.parts.Handlers[run.Trigger].Finish(tx, turn, text)
 }

@@ -3,9 +3,11 @@ package agents
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
+	"roost/agents/tools"
 	"roost/store"
 )
 
@@ -89,18 +91,18 @@ func (t *turn) take(ctx context.Context, items []store.Item, midway bool) (*endi
 		if err != nil {
 			return nil, err
 		}
-		edited, settled, err := t.runner.host.Prepare(ctx, caller)
+		prepared, err := t.runner.prepare(ctx, caller)
 		if err != nil {
 			return nil, err
 		}
-		if items[i] = caller.Item; edited {
+		if items[i] = caller.Item; prepared.Changed {
 			changed = append(changed, caller.Item)
 		}
-		if settled != nil {
-			notices = append(notices, Notice(item, settled.Text))
+		if prepared.Text != "" {
+			notices = append(notices, Notice(item, prepared.Text))
 		}
-		if settled != nil && settled.Outcome != "" {
-			ends = append(ends, ending{outcome: settled.Outcome, text: settled.Text, cause: settled.Cause, forget: true})
+		if prepared.Outcome != "" {
+			ends = append(ends, ending{outcome: prepared.Outcome, text: prepared.Text, cause: prepared.Cause, forget: true})
 		}
 	}
 	if len(ends) == len(items) && !midway {
@@ -124,4 +126,20 @@ func (t *turn) take(ctx context.Context, items []store.Item, midway bool) (*endi
 		}
 		return err
 	})
+}
+
+// prepare passes the caller's item to its kind's handler, unless nobody in the session can take it.
+func (r *Runner) prepare(ctx context.Context, c *tools.Caller) (Prepared, error) {
+	isRequest := c.Item.Kind.Traits().Request
+	if isRequest && c.Team != nil {
+		prepared, err := r.parts.Teams.TakeRequest(c)
+		if err != nil || prepared.Outcome != "" {
+			return prepared, err
+		}
+	}
+	if isRequest && c.Agent().Profile != "" {
+		text := fmt.Sprintf("%s is an outside command, which works only as a member of a team.", c.Item.Agent)
+		return Prepared{Outcome: store.Failed, Text: text, Cause: "the agent has a profile"}, nil
+	}
+	return r.parts.Handlers[c.Item.Kind].Prepare(ctx, c)
 }

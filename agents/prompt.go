@@ -51,7 +51,7 @@ func (t *turn) setting() string {
 	c := t.caller
 	switch item := c.Item; {
 	case c.Team != nil && (c.Team.Reason == "" || !c.Leads()): // one who has formed a team is still where it was
-		return t.runner.host.Teams().Prompt(c)
+		return t.runner.parts.Teams.Prompt(c)
 	case item.Brief != nil:
 		return taskSetting(item.Brief)
 	case item.Kind == store.Job:

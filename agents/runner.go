@@ -15,58 +15,14 @@ import (
 
 	"roost/agents/model"
 	"roost/agents/tools"
-	"roost/channels"
 	"roost/config"
 	"roost/store"
 )
 
-// Host is what a Runner needs from the gateway around it.
-type Host interface {
-	// Prepare does the slow work that the caller's item needs before a model reads it,
-	// and reports whether it changed the item.
-	Prepare(ctx context.Context, c *tools.Caller) (changed bool, settled *Settled, err error)
-	// Recheck returns the role that an item's requester has today, or else why they have lost access.
-	Recheck(*store.Tx, store.Item) (role config.Role, lost string)
-	// StartProgress gives a turn somewhere to show that it is at work.
-	StartProgress(*store.Turn) Progress
-	// Teams is asked only by turns that have a seat in one.
-	Teams() Coordinator
-	// OwnerChats lists where the owners can be reached.
-	OwnerChats(*store.Tx) ([]channels.Address, error)
-	// Conclude sends a finished turn's text where it belongs, in the turn's last
-	// transaction. The text is empty if there is nothing to say.
-	Conclude(tx *store.Tx, turn *store.Turn, text string) error
-}
-
-// Progress is what those who wait for a turn see of it. Its methods do not block.
-type Progress interface {
-	// Text shows the answer so far.
-	Text(soFar string)
-	// Tools shows which tools are at work.
-	Tools([]config.ToolName)
-	// Close is called when the turn ends, parks or is interrupted.
-	Close()
-}
-
-// NoProgress is for turns that nobody watches.
-type NoProgress struct{}
-
-func (NoProgress) Text(string)             {}
-func (NoProgress) Tools([]config.ToolName) {}
-func (NoProgress) Close()                  {}
-
-// Settled is what can be said of an item without a model. With an Outcome it
-// is the whole answer; without one, a notice ahead of the model's.
-type Settled struct {
-	Outcome     store.Outcome
-	Text, Cause string
-}
-
 // Runner runs the turns of all agents.
 type Runner struct {
 	store *store.Store
-	host  Host
-	tools tools.Box
+	parts Wiring
 	log   *slog.Logger
 	made  time.Time
 	setup atomic.Pointer[setup]
@@ -91,10 +47,7 @@ func NewRunner(s *store.Store, log *slog.Logger) *Runner {
 
 // Wire closes the one cycle among the gateway's parts: delegation, teams and jobs stop turns,
 // so they are built on the Runner, and ending a turn calls on them in its turn.
-func (r *Runner) Wire(host Host, box tools.Box) {
-	r.host = host
-	r.tools = box
-}
+func (r *Runner) Wire(parts Wiring) { r.parts = parts }
 
 // Configure puts a config in force.
 func (r *Runner) Configure(c *config.Config) {
@@ -109,7 +62,7 @@ func (r *Runner) Configure(c *config.Config) {
 }
 
 // Tools is all the tools that exist.
-func (r *Runner) Tools() tools.Box { return r.tools }
+func (r *Runner) Tools() tools.Box { return r.parts.Tools }
 
 // Models is the pool of the config in force.
 func (r *Runner) Models() *model.Pool { return r.setup.Load().models }

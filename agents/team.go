@@ -29,7 +29,7 @@ type Coordinator interface {
 // checkTeam brings in the mail, and ends a member's turn once the team has reached a limit.
 // The lead gets one more model call, with no tools, to deliver what there is.
 func (t *turn) checkTeam(ctx context.Context) (*ending, error) {
-	team := t.runner.host.Teams()
+	team := t.runner.parts.Teams
 	stopCause, hasMail, err := team.BeforeModelCall(ctx, t.caller)
 	if err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func (t *turn) checkTeam(ctx context.Context) (*ending, error) {
 // answerTeam ends a member's turn. A lead that answers while its team is at work waits instead,
 // so whoever asked gets one answer, and no model has to know how to wait.
 func (t *turn) answerTeam(ctx context.Context, end *ending) (*ending, error) {
-	team := t.runner.host.Teams()
+	team := t.runner.parts.Teams
 	if err := team.AfterAnswer(ctx, t.caller); err != nil {
 		return nil, err
 	}

@@ -58,7 +58,7 @@ func (t *turn) advance(ctx context.Context, w *work) (again time.Time, err error
 	if err := t.load(); err != nil {
 		return time.Time{}, err
 	}
-	t.progress = t.runner.host.StartProgress(t.Turn)
+	t.progress = t.runner.parts.StartProgress(t.Turn)
 	defer t.progress.Close()
 
 	timed, cancel := context.WithTimeout(ctx, t.timeLeft())
@@ -100,7 +100,7 @@ func (t *turn) heedAccess() (*ending, error) {
 	return store.Read(t.runner.store, func(tx *store.Tx) (*ending, error) {
 		end := &ending{outcome: store.Stopped, text: textNoAccess, once: textNoAccess, forget: true}
 		for i := range t.Items {
-			role, lost := t.runner.host.Recheck(tx, t.Items[i])
+			role, lost := t.runner.parts.Access.Recheck(tx, t.Items[i])
 			if t.Items[i].From.Role = role; lost == "" {
 				end = nil
 			} else if end != nil {
@@ -181,7 +181,7 @@ func (t *turn) equip(ctx context.Context) error {
 	}
 	caller, err := t.callerFor(t.Lead())
 	t.caller = caller
-	t.tools = t.runner.tools.For(ctx, t.caller)
+	t.tools = t.runner.parts.Tools.For(ctx, t.caller)
 	return err
 }
 
@@ -192,7 +192,7 @@ func (t *turn) callerFor(item *store.Item) (*tools.Caller, error) {
 	err := caller.Load()
 	if caller.Team != nil {
 		t.Run.Member = caller.Member.Name
-		t.runner.host.Teams().AddFolders(caller)
+		t.runner.parts.Teams.AddFolders(caller)
 	}
 	return caller, err
 }

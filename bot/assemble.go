@@ -43,7 +43,7 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 	// Turns, and the kinds of work that start and stop them.
 	g.runner = agents.NewRunner(s, log)
 	g.lanes = lanes.NewPool(g.runner.Advance, s.Changed.Raise, log)
-	tasks := &delegation.Desk{Runner: g.runner}
+	tasks := &delegation.Service{Runner: g.runner, Config: g.current.Config}
 	g.teamService = &teams.Service{Store: s, Runner: g.runner, Log: log, Config: g.current.Config, URL: g.servedAt}
 	g.Teams = teams.NewOperations(g.teamService, access.TerminalOwner())
 	g.Jobs = jobs.New(jobs.Options{Store: s, Current: g.current, Runner: g.runner, Owners: g.alerts, Log: log})
@@ -61,10 +61,22 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 	})
 	builtin := toolbox.Builtin(tasks, g.teamService, g.Jobs)
 	g.mcp = mcp.NewHub(log, tools.Names(builtin))
-	g.runner.Wire(
-		&host{current: g.current, alerts: g.alerts, dispatcher: g.dispatcher, meters: g.Meters, chats: chats, tasks: tasks, teams: g.teamService, jobs: g.Jobs},
-		tools.Box{Builtin: builtin, Remote: g.mcp.Tools},
-	)
+	g.runner.Wire(agents.Wiring{
+		Handlers: map[store.ItemKind]agents.Handler{
+			store.Chat:     chats,
+			store.Report:   chats,
+			store.Task:     tasks,
+			store.Job:      g.Jobs,
+			store.Teamwork: g.teamService,
+		},
+		Tools:         tools.Box{Builtin: builtin, Remote: g.mcp.Tools},
+		Access:        g.current,
+		Alerts:        g.alerts,
+		Children:      tasks,
+		Teams:         g.teamService,
+		StartProgress: g.dispatcher.StartProgress,
+		OnEnd:         g.Meters.Turn,
+	})
 
 	// The way in.
 	g.admitter = &commands.GroupAdmitter{Store: s, Home: c.Home, EditConfig: g.editConfig, Log: log}

@@ -18,30 +18,6 @@ func inboxTables() []declaration {
 	}}
 }
 
-// ItemKind says what an inbox item asks of its session.
-type ItemKind string
-
-const (
-	// Chat is a person's message.
-	Chat ItemKind = "message"
-	// Job is a scheduled job's or a webhook's prompt.
-	Job ItemKind = "job"
-	// Task is work for a child.
-	Task ItemKind = "task"
-	// Report is a background task's result, which starts a turn of its own.
-	Report ItemKind = "report"
-	// Teamwork wakes a member of a team, whose mail and next task become its text.
-	Teamwork ItemKind = "team"
-	// Note adds Messages to the history between turns, and calls no model.
-	Note ItemKind = "note"
-	// Reset starts the history afresh, in its place in the queue.
-	Reset ItemKind = "reset"
-	// Edit gives new words to the message whose item was Edits. It passes the queue, and calls no model.
-	Edit ItemKind = "edit"
-	// Answer is what a parked turn waits for. It passes the queue.
-	Answer ItemKind = "answer"
-)
-
 // Item is one piece of work for a session. It stays in the inbox until its turn ends.
 type Item struct {
 	ID      Seq            `json:"id"`

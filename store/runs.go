@@ -93,7 +93,7 @@ func RunOf(item Item) Run {
 }
 
 // InChat reports that the run is part of a conversation with people.
-func (r Run) InChat() bool { return r.Trigger == Chat || r.Trigger == Report }
+func (r Run) InChat() bool { return r.Trigger.Traits().InChat }
 
 // Request is the id of the run that started it all.
 func (r Run) Request() Seq { return cmp.Or(r.Root, r.ID) }

@@ -12,14 +12,14 @@ import (
 )
 
 // checkNeeds fails a task that its child could not do, before a token is spent on it.
-func (d *Desk) checkNeeds(ctx context.Context, c *tools.Caller, task store.Item, args spawnArgs) error {
+func (s *Service) checkNeeds(ctx context.Context, c *tools.Caller, task store.Item, args spawnArgs) error {
 	if len(args.Tools)+len(args.Files) == 0 {
 		return nil
 	}
 	child := tools.NewCaller(c.Config, c.Store, task)
 	child.PageSize = c.PageSize
 	problems := child.Load()
-	set := d.Runner.Tools().For(ctx, child)
+	set := s.Runner.Tools().For(ctx, child)
 	for _, name := range args.Tools {
 		_, err := set.Find(config.ToolName(name))
 		problems = errors.Join(problems, err)

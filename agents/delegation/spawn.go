@@ -29,14 +29,14 @@ type spawnArgs struct {
 	Schema     map[string]any `json:"resultSchema,omitempty"`
 }
 
-func (d *Desk) spawnTool() tools.Tool {
+func (s *Service) spawnTool() tools.Tool {
 	return tools.Define(tools.Tool{
 		Name:        SpawnTool,
 		Description: "Hand a task to a sub-agent, which sees only the task, and get its result. Calls made together run in parallel.",
 		Groups:      []config.ToolPattern{tools.GroupSessions},
 		// It changes nothing itself: the child has the requester's role.
 		Effect: tools.None, Unavailable: tooDeep, Guide: directory,
-	}, d.spawn)
+	}, s.spawn)
 }
 
 // depthLeft is how many levels a caller may still add: the least that any agent on the way allows.
@@ -58,12 +58,12 @@ func tooDeep(c *tools.Caller) string {
 	return ""
 }
 
-func (d *Desk) spawn(ctx context.Context, c *tools.Caller, args spawnArgs) (tools.Result, error) {
+func (s *Service) spawn(ctx context.Context, c *tools.Caller, args spawnArgs) (tools.Result, error) {
 	task, err := brief(c, args)
 	if err != nil {
 		return tools.Result{}, err
 	}
-	if err := d.checkNeeds(ctx, c, task, args); err != nil {
+	if err := s.checkNeeds(ctx, c, task, args); err != nil {
 		return tools.Result{}, err
 	}
 	return tools.Result{Commit: func(tx *store.Tx) (tools.Result, error) { return assign(tx, c, task) }}, nil

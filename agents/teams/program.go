@@ -38,7 +38,7 @@ Use these commands to work with the team:
 `
 
 // runProgram runs a member that is an outside command, until it exits.
-func (d *Service) runProgram(ctx context.Context, c *tools.Caller) (*agents.Settled, error) {
+func (d *Service) runProgram(ctx context.Context, c *tools.Caller) (agents.Prepared, error) {
 	token := fmt.Sprintf("%s.%s.%s", c.Team.Name, c.Member.Name, rand.Text())
 	var task store.TaskID
 	err := d.Store.Update(func(tx *store.Tx) error {
@@ -48,19 +48,19 @@ func (d *Service) runProgram(ctx context.Context, c *tools.Caller) (*agents.Sett
 		return d.asCaller(tx, c, func(_ *Tx, m *store.Member) error { m.Pass, task = digest(token), m.Task; return nil })
 	})
 	if err != nil {
-		return nil, err
+		return agents.Prepared{}, err
 	}
 	prompt := excerpt.Clip(d.Prompt(c)+fmt.Sprintf(programGuide, c.Team.Name)+"\n"+c.Item.Text, maxPrompt)
 	output, err := Run(ctx, c.Config, c.Member.Profile, c.Folders.Workspace.Path, prompt, time.Until(c.Item.Deadline),
 		URLVariable+"="+d.URL(), TokenVariable+"="+token,
 		"ROOST_TEAM="+string(c.Team.Name), "ROOST_MEMBER="+string(c.Member.Name), fmt.Sprint("ROOST_TASK=", task))
 	if ctx.Err() != nil {
-		return nil, ctx.Err()
+		return agents.Prepared{}, ctx.Err()
 	}
 	if err = errors.Join(err, d.SaveWork(ctx, *c.Team, c.Member.Name), d.reportOverlaps(ctx, c)); err != nil {
-		return &agents.Settled{Outcome: store.Failed, Text: output, Cause: err.Error()}, nil //nolint:nilerr // it is the member that failed
+		return agents.Prepared{Outcome: store.Failed, Text: output, Cause: err.Error()}, nil //nolint:nilerr // it is the member that failed
 	}
-	return &agents.Settled{Outcome: store.Answered, Text: output}, nil
+	return agents.Prepared{Outcome: store.Answered, Text: output}, nil
 }
 
 // Run starts a profile's command with a prompt. It is the operator's own program, so it has no

@@ -22,9 +22,9 @@ func (d *Service) asCaller(tx *store.Tx, c *tools.Caller, change func(*Tx, *stor
 
 // Prepare readies an item of a session that has a seat. A wake-up is given its member's
 // mail and next task, in the transaction that takes them, so a crash loses neither.
-func (d *Service) Prepare(ctx context.Context, c *tools.Caller) (*agents.Settled, error) {
-	if c.Item.Kind != store.Teamwork {
-		return d.takeRequest(c)
+func (d *Service) Prepare(ctx context.Context, c *tools.Caller) (agents.Prepared, error) {
+	if c.Team == nil {
+		return agents.Prepared{Outcome: store.Stopped, Cause: "its team is gone"}, nil
 	}
 	resumed, item := c.Item.Text != "", c.Item
 	err := d.Store.Update(func(tx *store.Tx) error {
@@ -46,29 +46,33 @@ func (d *Service) Prepare(ctx context.Context, c *tools.Caller) (*agents.Settled
 		})
 	})
 	if err != nil {
-		return nil, err
+		return agents.Prepared{}, err
 	}
 	if c.Item = item; item.Text == "" {
-		return &agents.Settled{Outcome: store.Answered}, nil // someone else was quicker
+		return agents.Prepared{Outcome: store.Answered}, nil // someone else was quicker
 	}
 	if err := d.prepareWorktree(ctx, c); err != nil {
-		return &agents.Settled{Outcome: store.Failed, Cause: "had no worktree: " + err.Error()}, ctx.Err()
+		return agents.Prepared{Outcome: store.Failed, Cause: "had no worktree: " + err.Error()}, ctx.Err()
 	}
 	if c.Member.Profile == "" {
-		return nil, nil
+		// Only merging work into a worktree adds to the item that the team has stored.
+		return agents.Prepared{Changed: c.Team.Repo != nil}, nil
 	}
 	if resumed {
-		return &agents.Settled{Outcome: store.Failed, Cause: "the gateway restarted while it ran"}, nil
+		return agents.Prepared{Outcome: store.Failed, Cause: "the gateway restarted while it ran"}, nil
 	}
 	return d.runProgram(ctx, c)
 }
 
-// takeRequest puts a team to work for whoever has written to its lead.
-func (d *Service) takeRequest(c *tools.Caller) (*agents.Settled, error) {
+// Finish implements agents.Handler. Conclude has already given the turn's text to the team.
+func (d *Service) Finish(*store.Tx, *store.Turn, string) error { return nil }
+
+// TakeRequest puts a team to work for whoever has written to its lead.
+func (d *Service) TakeRequest(c *tools.Caller) (agents.Prepared, error) {
 	if c.Team.State == store.Ended {
-		return &agents.Settled{Outcome: store.Failed, Text: fmt.Sprintf("The team %s has ended.", c.Team.Name), Cause: "the team has ended"}, nil
+		return agents.Prepared{Outcome: store.Failed, Text: fmt.Sprintf("The team %s has ended.", c.Team.Name), Cause: "the team has ended"}, nil
 	}
-	return nil, d.Store.Update(func(tx *store.Tx) error {
+	return agents.Prepared{}, d.Store.Update(func(tx *store.Tx) error {
 		if !tx.Pending(c.Item) {
 			return store.ErrTurnOver
 		}

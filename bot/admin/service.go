@@ -45,7 +45,7 @@ type Service struct {
 	MCP         *mcp.Hub
 	Lanes       *lanes.Pool
 	Accounts    *accounts.Registry
-	Tasks       *delegation.Desk
+	Tasks       *delegation.Service
 	TeamService *teams.Service
 	Teams       *teams.Operations
 	Jobs        *jobs.Service

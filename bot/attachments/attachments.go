@@ -72,7 +72,7 @@ func mediaType(name string, start []byte) string {
 
 // Unpack saves a message's attachments in its conversation's private folder and puts what
 // they hold into its text. The person is told of each that cannot be used.
-func (u *Unpacker) Unpack(ctx context.Context, c *tools.Caller) (*agents.Settled, error) {
+func (u *Unpacker) Unpack(ctx context.Context, c *tools.Caller) (agents.Prepared, error) {
 	var (
 		sections, complaints []string
 		attachments          = c.Item.Attachments
@@ -81,7 +81,7 @@ func (u *Unpacker) Unpack(ctx context.Context, c *tools.Caller) (*agents.Settled
 		label := attachment.Label()
 		content, err := u.openAttachment(ctx, c, attachment, i)
 		if ctx.Err() != nil {
-			return nil, ctx.Err()
+			return agents.Prepared{}, ctx.Err()
 		}
 		if err != nil {
 			complaints = append(complaints, fmt.Sprintf("I can't read that %s: %v.", label, err))
@@ -92,15 +92,12 @@ func (u *Unpacker) Unpack(ctx context.Context, c *tools.Caller) (*agents.Settled
 	bare := c.Item.Text == "" && len(complaints) == len(attachments)
 	c.Item.Text = strings.Join(append(sections, c.Item.Text), "\n")
 	c.Item.Attachments = nil
-	if len(complaints) == 0 {
-		return nil, nil
-	}
-	settled := &agents.Settled{Text: strings.Join(complaints, "\n")}
+	prepared := agents.Prepared{Changed: true, Text: strings.Join(complaints, "\n")}
 	if bare {
-		settled.Outcome = store.Failed
-		settled.Cause = "its attachments could not be read"
+		prepared.Outcome = store.Failed
+		prepared.Cause = "its attachments could not be read"
 	}
-	return settled, nil
+	return prepared, nil
 }
 
 // openAttachment returns the rest of the attachment's entry in the message.

@@ -15,6 +15,6 @@ type Service struct {
 	Store   *store.Store
 	Current *access.Current
 	Local   *local.Service
-	Tasks   *delegation.Desk
+	Tasks   *delegation.Service
 	Log     *slog.Logger
 }

@@ -21,7 +21,7 @@ type Endpoints interface {
 
 // Attachments reads the files of a caller's item into its text.
 type Attachments interface {
-	Unpack(context.Context, *tools.Caller) (*agents.Settled, error)
+	Unpack(context.Context, *tools.Caller) (agents.Prepared, error)
 }
 
 // Handler prepares and finishes the turns for people's messages, and for the reports that follow them.
@@ -32,16 +32,15 @@ type Handler struct {
 }
 
 // Prepare fetches what intake could not, since intake does no I/O: a thread's earlier posts, and attachments.
-func (h *Handler) Prepare(ctx context.Context, c *tools.Caller) (changed bool, settled *agents.Settled, err error) {
-	if c.Item.Joining != nil {
-		changed = true
+func (h *Handler) Prepare(ctx context.Context, c *tools.Caller) (agents.Prepared, error) {
+	joining := c.Item.Joining != nil
+	if joining {
 		h.readThread(ctx, &c.Item)
 	}
 	if len(c.Item.Attachments) == 0 {
-		return changed, nil, nil
+		return agents.Prepared{Changed: joining}, nil
 	}
-	settled, err = h.Attachments.Unpack(ctx, c)
-	return true, settled, err
+	return h.Attachments.Unpack(ctx, c)
 }
 
 // Finish queues a turn's text for the chat that asked. With no text, it only has the preview taken away.

@@ -19,6 +19,6 @@ type Service struct {
 	Terminal *terminal.Terminal
 	Intake   *intake.Service
 	Runner   *agents.Runner
-	Tasks    *delegation.Desk
+	Tasks    *delegation.Service
 	Log      *slog.Logger
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Builtin is every built-in tool, in the order in which models are told of them.
-func Builtin(tasks *delegation.Desk, teams *teams.Service, jobs *jobs.Service) []tools.Tool {
+func Builtin(tasks *delegation.Service, teams *teams.Service, jobs *jobs.Service) []tools.Tool {
 	return slices.Concat(
 		[]tools.Tool{tools.Read()}, tools.Writers(), []tools.Tool{tools.Search(), tools.Exec()},
 		web.Tools(), memory.Tools(), tasks.Tools(), []tools.Tool{teams.Tool(), conversation.MessageTool(), jobs.Tool()},

@@ -6,6 +6,7 @@
 package delegation
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,13 +23,15 @@ import (
 // gatherTime is how long a background result waits for its siblings, to be reported with them.
 const gatherTime = 500 * time.Millisecond
 
-// Desk hands tasks out and brings their results back.
-type Desk struct {
+// Service hands tasks out and brings their results back.
+type Service struct {
 	Runner *agents.Runner
+	// Config returns the config in force.
+	Config func() *config.Config
 }
 
 // Tools returns the tools of delegation.
-func (d *Desk) Tools() []tools.Tool { return []tools.Tool{d.spawnTool(), shareTool()} }
+func (s *Service) Tools() []tools.Tool { return []tools.Tool{s.spawnTool(), shareTool()} }
 
 // dispatch starts a session's waiting tasks, as far as its agent's maxConcurrent allows.
 func dispatch(tx *store.Tx, c *config.Config, parent store.SessionKey) error {
@@ -56,8 +59,29 @@ func dispatch(tx *store.Tx, c *config.Config, parent store.SessionKey) error {
 	return err
 }
 
-// Return gives a finished task's text to its parent, if that still waits for it.
-func (d *Desk) Return(tx *store.Tx, c *config.Config, turn *store.Turn, text string) error {
+// Prepare implements agents.Handler. A task is ready as it was handed out.
+func (s *Service) Prepare(context.Context, *tools.Caller) (agents.Prepared, error) {
+	return agents.Prepared{}, nil
+}
+
+// Conclude stops the children that a turn still waited for, since nobody is left to read
+// their results. If the turn was cut short, Conclude adds what the children did finish to its text.
+func (s *Service) Conclude(tx *store.Tx, turn *store.Turn, text string) (string, error) {
+	run := &turn.Run
+	if run.Outcome == store.Limited || run.Outcome == store.Failed {
+		partial, err := salvage(tx, turn)
+		if err != nil {
+			return "", err
+		}
+		text += partial
+	}
+	awaited := func(task store.Item) bool { return task.Brief.ParentRun == run.ID && !task.Brief.Background }
+	_, err := s.Abandon(tx, s.Config(), run.Session, awaited)
+	return text, err
+}
+
+// Finish gives a finished task's text to its parent, if that still waits for it.
+func (s *Service) Finish(tx *store.Tx, turn *store.Turn, text string) error {
 	task := turn.Items[0]
 	if awaited, err := tx.CloseErrand(task); !awaited || err != nil {
 		return err
@@ -76,7 +100,7 @@ func (d *Desk) Return(tx *store.Tx, c *config.Config, turn *store.Turn, text str
 			result.HoldUntil = result.At.Add(gatherTime)
 		}
 	}
-	return errors.Join(err, tx.Enqueue(result), dispatch(tx, c, brief.Parent))
+	return errors.Join(err, tx.Enqueue(result), dispatch(tx, s.Config(), brief.Parent))
 }
 
 func report(run store.Run, text string) string {
@@ -91,25 +115,25 @@ func report(run store.Run, text string) string {
 }
 
 // Cancel stops a task and all below it. Its parent hears that it was cancelled.
-func (d *Desk) Cancel(tx *store.Tx, errand store.Errand) error {
+func (s *Service) Cancel(tx *store.Tx, errand store.Errand) error {
 	if !errand.Running {
 		// Through the inbox like any other, so that it gets its record and its report.
 		if err := tx.Enqueue(errand.Item); err != nil {
 			return err
 		}
 	}
-	_, err := d.Runner.Stop(tx, errand.Item.Session, func(item store.Item, _ bool) bool { return item.ID == errand.Item.ID })
+	_, err := s.Runner.Stop(tx, errand.Item.Session, func(item store.Item, _ bool) bool { return item.ID == errand.Item.ID })
 	return err
 }
 
 // Abandon stops those of a session's tasks that pick accepts, with no word to the session, and returns them.
-func (d *Desk) Abandon(tx *store.Tx, c *config.Config, parent store.SessionKey, pick func(store.Item) bool) ([]store.Item, error) {
+func (s *Service) Abandon(tx *store.Tx, c *config.Config, parent store.SessionKey, pick func(store.Item) bool) ([]store.Item, error) {
 	errands, err := tx.Errands(parent)
 	var abandoned []store.Item
 	for _, errand := range errands {
 		if pick(errand.Item) {
 			_, unclosed := tx.CloseErrand(errand.Item)
-			err, abandoned = errors.Join(err, unclosed, d.Cancel(tx, errand)), append(abandoned, errand.Item)
+			err, abandoned = errors.Join(err, unclosed, s.Cancel(tx, errand)), append(abandoned, errand.Item)
 		}
 	}
 	if len(abandoned) == 0 {
@@ -119,11 +143,11 @@ func (d *Desk) Abandon(tx *store.Tx, c *config.Config, parent store.SessionKey, 
 }
 
 // Halt stops all of a session's work, and all that it has handed out.
-func (d *Desk) Halt(tx *store.Tx, c *config.Config, session store.SessionKey) error {
-	if _, err := d.Runner.Stop(tx, session, func(store.Item, bool) bool { return true }); err != nil {
+func (s *Service) Halt(tx *store.Tx, c *config.Config, session store.SessionKey) error {
+	if _, err := s.Runner.Stop(tx, session, func(store.Item, bool) bool { return true }); err != nil {
 		return err
 	}
-	_, err := d.Abandon(tx, c, session, func(store.Item) bool { return true })
+	_, err := s.Abandon(tx, c, session, func(store.Item) bool { return true })
 	return err
 }
 
@@ -138,9 +162,9 @@ func Open(tx *store.Tx, session store.SessionKey) ([]store.Errand, error) {
 	return open, err
 }
 
-// Salvage says what a turn that was cut short got from its children, and what it did not.
+// salvage says what a turn that was cut short got from its children, and what it did not.
 // It calls no model: the budget may be what ran out.
-func Salvage(tx *store.Tx, turn *store.Turn) (string, error) {
+func salvage(tx *store.Tx, turn *store.Turn) (string, error) {
 	runs, err := tx.Tree(turn.Run.Request())
 	var have, missing strings.Builder
 	for _, run := range runs {
