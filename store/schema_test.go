@@ -90,7 +90,7 @@ func dump(t *testing.T, s *Store) []string {
 	return lines
 }
 
-// change applies some changes in one transaction. A failure would poison it, so the results are only collected.
+// change applies some changes in one transaction. They need not stop at an error, since the first failure poisons it.
 func change(t *testing.T, s *Store, changes func(tx *Tx) []error) {
 	t.Helper()
 	must(t, s.Update(func(tx *Tx) error {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"slices"
 )
 
 // DB is an open database. It is safe for concurrent use.
@@ -66,8 +67,8 @@ type Range struct {
 
 // Prefix is the range of the keys that start with prefix.
 func Prefix(prefix []byte) Range {
-	for i := len(prefix) - 1; i >= 0; i-- {
-		if prefix[i] != 0xff {
+	for i, last := range slices.Backward(prefix) {
+		if last != 0xff {
 			to := bytes.Clone(prefix[:i+1])
 			to[i]++
 			return Range{From: prefix, To: to}
