@@ -99,7 +99,7 @@ func (r markRun) canOpen(mark, source string) bool {
 }
 
 // beginsCode reports whether the run begins a glob, an argument or a special name,
-// as in **/*.ts, *args, f(**options) and __init__.
+// as in **/*.ts, *args, f(**options), int *p; and __init__.
 func (r markRun) beginsCode(source string) bool {
 	following := source[r.end:]
 	afterName := strings.TrimLeftFunc(following, isAlphanumeric)
@@ -111,11 +111,34 @@ func (r markRun) beginsCode(source string) bool {
 	}
 	switch following[:len(following)-len(afterName)] {
 	case "":
-		return strings.HasPrefix(following, "/*")
+		return strings.HasPrefix(following, "/*") || strings.HasPrefix(following, "~ ") || isFileSuffix(following)
 	case "args", "kwargs":
 		return !strings.HasPrefix(afterName, "*")
 	}
+	if followsType(source[:r.start]) && isOneOf(firstRune(strings.TrimLeft(afterName, " ")), ";,)=[") {
+		return true
+	}
 	return isOneOf(r.before, "(,") && (strings.HasPrefix(afterName, ")") || strings.HasPrefix(afterName, ",*"))
+}
+
+// isFileSuffix reports whether text begins like the _test.go of *_test.go.
+func isFileSuffix(text string) bool {
+	if !isOneOf(firstRune(text), "_-") {
+		return false
+	}
+	extension, found := strings.CutPrefix(strings.TrimLeftFunc(text[1:], isAlphanumeric), ".")
+	return found && unicode.IsLetter(firstRune(extension))
+}
+
+// followsType reports whether the last word of text is a type of C, after which an asterisk may declare a pointer.
+func followsType(text string) bool {
+	text = strings.TrimSuffix(text, " ")
+	name := text[len(strings.TrimRightFunc(text, isAlphanumeric)):]
+	switch name {
+	case "bool", "char", "const", "double", "float", "int", "unsigned", "void", "FILE":
+		return true
+	}
+	return strings.HasSuffix(text, "_t")
 }
 
 func (r markRun) canClose(mark, source string) bool {
@@ -165,6 +188,10 @@ func (p *inlineParser) closeStyle(mark string, closer markRun) {
 func enclosesStyledText(mark string, opener, closer markRun, source string) bool {
 	switch mark {
 	case "*":
+		endsStatement := strings.HasPrefix(strings.TrimLeftFunc(source[opener.end:], isAlphanumeric), ";") // Node *a; Node* b
+		if endsStatement || followsType(source[:opener.start]) && followsType(source[:closer.start]) {
+			return false
+		}
 		if !opener.isWithinWord() {
 			return true
 		}

@@ -70,7 +70,7 @@ func (p *inlineParser) wordAround(at int) word {
 	}
 	text := p.source[start:end]
 	continuesPath := p.word.isPath && p.word.end+1 == start && isWordRune(firstRune(text))
-	isPath := continuesPath || hasPathRoot(text)
+	isPath := continuesPath || hasPathRoot(text) || isRelativePath(text)
 	literal := isPath || isPattern(text)
 	for i := at; i < end && !literal; i++ {
 		literal = p.source[i] == '\\' && !isEscape(p.source[:i], p.source[i+1:])
@@ -91,6 +91,27 @@ func hasPathRoot(word string) bool {
 		return true
 	}
 	return root[0] == '%' || root[0] == '$' && !isDigit(firstRune(root[1:]))
+}
+
+// isRelativePath tells docs\_build from snake\_case, in which the backslash is an escape.
+// The signs of a path are a usual folder's name on either side, or an underscore left unescaped.
+func isRelativePath(word string) bool {
+	parent, child, found := strings.Cut(strings.TrimLeft(word, `("'*`), `\_`)
+	if !found || !isWordRune(lastRune(parent)) {
+		return false
+	}
+	if strings.Count(word, "_") > strings.Count(word, `\_`) {
+		return true
+	}
+	switch strings.ToLower(parent) {
+	case "assets", "bin", "dir", "dist", "docs", "folder", "lib", "scripts", "src", "tests":
+		return true
+	}
+	switch strings.TrimRight(child, `)"'*`+sentencePunctuation) {
+	case "build", "drafts", "includes", "internal", "layouts", "posts", "site", "static", "templates", "vendor":
+		return true
+	}
+	return false
 }
 
 // isPattern reports whether a word has the signs of a regular expression.

@@ -8,16 +8,17 @@ import (
 // flattener writes blocks into a document.
 type flattener struct {
 	builder
-	limit  int // the size of a message
+	links  linkRules
 	budget *repeatBudget
 	depth  int // of lists
 }
 
 // flatten returns what source shows, or false if that is far longer than source.
 func flatten(source string, limit int) (document, bool) {
-	w := flattener{limit: limit, budget: newRepeatBudget(source)}
+	blocks := parse(source)
+	w := flattener{links: newLinkRules(blocks, limit), budget: newRepeatBudget(source)}
 	w.text.Grow(len(source))
-	w.blocks(parse(source), format{}, 2)
+	w.blocks(blocks, format{}, 2)
 	return w.document(), !w.budget.exceeded()
 }
 
@@ -54,13 +55,13 @@ func (w *flattener) blocks(blocks []block, f format, gap int) {
 func (w *flattener) block(b block, f format) {
 	switch b.kind {
 	case paragraphBlock:
-		w.inlines(parseInlines(b.text, w.limit), f)
+		w.inlines(parseInlines(b.text, w.links), f)
 	case headingBlock:
 		f.style |= bold
 		if w.depth == 0 {
 			f.heading = b.level
 		}
-		w.inlines(parseInlines(b.text, w.limit), f)
+		w.inlines(parseInlines(b.text, w.links), f)
 	case verbatimBlock:
 		if !isBlank(b.text) {
 			w.separate(1)

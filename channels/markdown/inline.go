@@ -19,7 +19,7 @@ type inline struct {
 // identifiers and formulas. This parser does so only where a writer plausibly meant markup,
 // since a stray mark on the screen does less harm than a missing character.
 type inlineParser struct {
-	limit  int  // the size of a message, which a link's target must fit
+	linkRules
 	inCell bool // whether <br> is a line break
 
 	source     string
@@ -33,14 +33,14 @@ type inlineParser struct {
 }
 
 // parseInlines returns what the text of a paragraph or heading shows.
-func parseInlines(source string, limit int) []inline {
-	p := inlineParser{source: source, limit: limit}
+func parseInlines(source string, links linkRules) []inline {
+	p := inlineParser{source: source, linkRules: links}
 	return p.parse()
 }
 
 // parseCell returns what a table's cell shows.
-func parseCell(source string, limit int) []inline {
-	p := inlineParser{source: source, limit: limit, inCell: true}
+func parseCell(source string, links linkRules) []inline {
+	p := inlineParser{source: source, linkRules: links, inCell: true}
 	return p.parse()
 }
 

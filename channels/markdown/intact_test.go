@@ -15,7 +15,8 @@ var technical = []string{
 	`\(x_1 * y_2\)`, `\[a_1 *b* c_2\]`, `$a*b*c$`, `$x^* = y^*$`, `$$\{a\}_1 \\ _b_$$`, `\\`, `\frac{a}{b}`, "$5", "$HOME",
 	"__init__.py", "__name__", "__set_name__", "snake_case_", "_private", "*args, **kwargs", "f(**a,**b)", "2*3*4", "x**2", "(a+b)**2", "a * b", "长*宽*高", "α*β*γ",
 	"*.go", "**/*.ts", "src/**/a/**/b", "**/vendor/**", "*.*", "COUNT(*)", `"*"`, "/*c*/", "138****1234",
-	"~/a ~/b", "~5 to ~10", "List<String>", "<div>", "</p>", "<!-- c -->", "<a@x.io>", "a[i](x)", "[T](x)", "[1][2]", "[^1]", "a&b", "#hashtag", "C#",
+	`dir\_x`, `site\_build`, `pkg\__init__.py`, `my_app\_gen`, "int *p; char* q", "f(char **argv, char** env)", "Node *a; Node* b", "int *p or size_t* q",
+	"*~ or a*", "*_test.go or a*", "~/a ~/b", "~5 to ~10", "List<String>", "<div>", "</p>", "<!-- c -->", "<a@x.io>", "a[i](x)", "[T](x)", "[1][2]", "[^1]", "a&b", "#hashtag", "C#",
 	"https://x.io/?a=1&copy=1", "https://x.io/a_b_/__c__", "https://x.io/a。好", "a || b",
 }
 
@@ -118,6 +119,17 @@ func TestWhatModelsWrite(t *testing.T) {
 		{"# of items: 3\n#tag", "# of items: 3\n#tag"},
 		{"Total\n---\na\n===", "Total\n\n──────────\n\na\n==="},
 		{"See [1] and b[^2].\n\n[1]: https://x.io \"T\"\n[^2]: note", "See [1] and b[^2].\n\n[1]: https://x.io \"T\"\n[^2]: note"},
+		{"An int *is* small, a double **is not**", "An int <i>is</i> small, a double <b>is not</b>"},
+		{`my\_long\_name, \_\_init\_\_`, "my_long_name, __init__"},
+		{
+			"([The *Times*][1]), [Go][] [a][none] m[i][1] [2][1]\n\n[1]: https://x.io \"T\"\n[go]: <https://go.dev>",
+			`(<a href="https://x.io">The</a> <i><a href="https://x.io">Times</a></i>), <a href="https://go.dev">Go</a> [a][none] m[i][1] [2][1]` +
+				"\n\n[1]: https://x.io \"T\"\n[go]: https://go.dev",
+		},
+		{"Try:```js\na = *b*\n```\n**Done**", "Try:\n\n<pre><code class=\"language-js\">a = *b*</code></pre>\n\n<b>Done</b>"},
+		{"~~~\nTry:```js\n```\n~~~", "<pre>Try:```js\n```</pre>"},
+		{"```md\n```go\na\n```\n*b*\n```\n**Done**", "<pre><code class=\"language-md\">```go\na\n```\n*b*</code></pre>\n\n<b>Done</b>"},
+		{"```md\na\n```\n```go\nb\n```", "<pre><code class=\"language-md\">a</code></pre>\n\n<pre><code class=\"language-go\">b</code></pre>"},
 		{`Wow![a](https://x.io "Title")`, `Wow!<a href="https://x.io">a</a> (Title)`},
 		{"[[1]](https://x.io?a=1&copy;b&amp;c)", `<a href="https://x.io?a=1&amp;copy;b&amp;c">[1]</a>`},
 		{"So\n$$\na\n- b\n$$\nholds", "So\n\n<pre>$$\na\n- b\n$$</pre>\n\nholds"},
@@ -129,6 +141,20 @@ func TestWhatModelsWrite(t *testing.T) {
 		shownEverywhere(t, c.source)
 		if parts := markdown.Render(c.source, markdown.Telegram); len(parts) != 1 || parts[0].Markup != c.want {
 			t.Errorf("%q\n got %q\nwant %q", c.source, parts[0].Markup, c.want)
+		}
+	}
+}
+
+func TestPathsCopiedFromSlackHoldNothingInvisible(t *testing.T) {
+	for source, want := range map[string]string{
+		"Move ~/a to ~/b.":                 "Move `~/a` to `~/b`.",
+		"Edit (pkg/__init__.py) and a_b_c": "Edit (`pkg/__init__.py`) and a_b_c",
+		"**Skip** *.go":                    "*Skip* `*.go`",
+		`**See C:\José\_a\_b now**`:        "*See `C:\\José\\_a\\_b` now*",
+		"Only ~/a":                         "Only ~/a",
+	} {
+		if got := markdown.Render(source, markdown.Slack)[0].Markup; got != want {
+			t.Errorf("%q\n got %q\nwant %q", source, got, want)
 		}
 	}
 }

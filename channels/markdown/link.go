@@ -8,21 +8,22 @@ import (
 // bracket is a "[" or "![" that may begin the label of a link or an image.
 type bracket struct {
 	index   int // in the parser's inlines
+	start   int // of the label, in the source
 	isImage bool
 	// isIndex is whether the bracket follows a name, as in handlers[i](x).
 	isIndex bool
 }
 
-// destination is what follows a label in parentheses.
+// destination is what follows a label: an address in parentheses, or a definition's name in brackets.
 type destination struct {
 	address string
 	title   string
-	size    int // in the source, with the parentheses
+	size    int // in the source, with the parentheses or brackets
 }
 
 func (p *inlineParser) openBracket(at int) int {
 	before := lastRune(p.source[:at])
-	opening := bracket{isIndex: isAlphanumeric(before) || isOneOf(before, "_])")}
+	opening := bracket{start: at + 1, isIndex: isAlphanumeric(before) || isOneOf(before, "_])")}
 	start := at
 	// After a word, the "!" is an exclamation.
 	if before == '!' && p.taken < at && !isWordRune(lastRune(p.source[:at-1])) {
@@ -47,6 +48,9 @@ func (p *inlineParser) closeBracket(at int) int {
 	opening := p.brackets[len(p.brackets)-1]
 	p.brackets = p.brackets[:len(p.brackets)-1]
 	dest, ok := readDestination(p.source[at+1:])
+	if !ok && !opening.isIndex {
+		dest, ok = p.readDefined(p.source[opening.start:at], p.source[at+1:])
+	}
 	if !ok {
 		return at + 1
 	}

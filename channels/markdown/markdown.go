@@ -6,6 +6,8 @@
 // the reader will see, and the format of each span of them. The splitter cuts the
 // words, never the markup, and each passage is then written in the platform's
 // dialect from scratch, so every part is balanced wherever the cut falls.
+//
+// An adapter for another platform writes its markup from the nodes that [Tree] returns.
 package markdown
 
 import (

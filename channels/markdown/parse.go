@@ -44,7 +44,7 @@ type listItem struct {
 
 // parse returns the blocks of source.
 func parse(source string) []block {
-	c := converter{source: []byte(source)}
+	c := converter{source: []byte(mendFences(source))}
 	return c.children(grammar().Parse(c.source))
 }
 

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -30,7 +31,12 @@ func (s *slack) plain(w *writer, text string) {
 	for text := range strings.Lines(text) {
 		w.line = line{text: text}
 		s.startLine(w)
-		s.prose(w, text, "", "")
+		for text != "" {
+			var words, url string
+			words, url, text = cutURL(text)
+			s.literal(w, words)
+			w.putEscaped(url)
+		}
 	}
 }
 
@@ -74,19 +80,56 @@ func (*slack) needsEdge(neighbor rune) bool {
 }
 
 // text brackets bare URLs, so that no mark within or beside one is misread.
-func (s *slack) text(w *writer, text string) { s.prose(w, text, "<", ">") }
-
-func (s *slack) prose(w *writer, text, beforeURL, afterURL string) {
+func (s *slack) text(w *writer, text string) {
 	for text != "" {
 		var words, url string
 		words, url, text = cutURL(text)
-		s.literal(w, words)
+		s.words(w, words)
 		if url != "" {
-			w.put(beforeURL)
+			w.put("<")
 			w.putEscaped(url)
-			w.put(afterURL)
+			w.put(">")
 		}
 	}
+}
+
+// words writes as code each path or identifier whose marks Slack could take for a style.
+// People copy those, and the soft hyphens of literal would be copied too.
+func (s *slack) words(w *writer, text string) {
+	if s.pairable == "" || strings.Contains(w.line.text, "`") { // a lone backtick would pair with a span's
+		s.literal(w, text)
+		return
+	}
+	written := 0
+	for at := 0; at < len(text); {
+		start, end := nextWord(text, at)
+		at = end
+		start, end = trimPunctuation(text, start, end)
+		if isPathOrIdentifier(text[start:end]) && s.needsHiding(text, start, end) && !s.holdsOpenMark(w, text[start:end]) {
+			s.literal(w, text[written:start])
+			s.code(w, text[start:end])
+			written = end
+		}
+	}
+	s.literal(w, text[written:])
+}
+
+// needsHiding reports whether text has a mark between two offsets that Slack could heed.
+func (s *slack) needsHiding(text string, start, end int) bool {
+	for i := start; i < end; i++ {
+		if strings.IndexByte(s.pairable, text[i]) >= 0 && atEdge(text[:i], text[i+1:]) {
+			return true
+		}
+	}
+	return false
+}
+
+// holdsOpenMark reports whether word has a mark that could end a style around it.
+func (s *slack) holdsOpenMark(w *writer, word string) bool {
+	return slices.ContainsFunc(w.open, func(open style) bool {
+		_, closing := s.marks(open)
+		return strings.Contains(word, closing)
+	})
 }
 
 // literal writes text in which nothing styles and nothing pings.

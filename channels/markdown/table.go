@@ -47,8 +47,8 @@ func (w *flattener) noteRows(head *tableHead, rows [][]document, start int, ends
 }
 
 func (w *flattener) cell(source string, f format) document {
-	cell := flattener{limit: w.limit, budget: w.budget}
-	cell.inlines(parseCell(source, w.limit), f)
+	cell := flattener{links: w.links, budget: w.budget}
+	cell.inlines(parseCell(source, w.links), f)
 	return cell.document()
 }
 

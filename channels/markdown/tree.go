@@ -20,11 +20,13 @@ type Node struct {
 	Children []Node `json:"children,omitempty"`
 }
 
-// Tree is Render for a web page. Tags in the source stay text, and an image becomes a link to it.
+// Tree is Render for a web page, or for an adapter that writes a dialect of its own.
+// Tags in the source stay text, and an image becomes a link to it.
 func Tree(source string) []Node {
 	source = clean(source)
-	t := treeBuilder{budget: newRepeatBudget(source)}
-	nodes := t.blocks(parse(source))
+	blocks := parse(source)
+	t := treeBuilder{links: newLinkRules(blocks, longestAddress), budget: newRepeatBudget(source)}
+	nodes := t.blocks(blocks)
 	if t.budget.exceeded() {
 		return []Node{{Tag: "pre", Text: source}}
 	}
@@ -33,6 +35,7 @@ func Tree(source string) []Node {
 
 // treeBuilder turns blocks into nodes.
 type treeBuilder struct {
+	links  linkRules
 	budget *repeatBudget
 }
 
@@ -47,7 +50,7 @@ func (t treeBuilder) blocks(blocks []block) []Node {
 func (t treeBuilder) block(b block) Node {
 	switch b.kind {
 	case headingBlock:
-		return Node{Tag: "h" + strconv.Itoa(b.level), Children: t.inlines(parseInlines(b.text, longestAddress))}
+		return Node{Tag: "h" + strconv.Itoa(b.level), Children: t.inlines(parseInlines(b.text, t.links))}
 	case verbatimBlock:
 		return Node{Tag: "pre", Text: b.text}
 	case quoteBlock:
@@ -59,7 +62,7 @@ func (t treeBuilder) block(b block) Node {
 	case ruleBlock:
 		return Node{Tag: "hr"}
 	default:
-		return Node{Tag: "p", Children: t.inlines(parseInlines(b.text, longestAddress))}
+		return Node{Tag: "p", Children: t.inlines(parseInlines(b.text, t.links))}
 	}
 }
 
@@ -90,7 +93,7 @@ func (t treeBuilder) table(source *table) Node {
 	for _, cells := range source.rows {
 		row := Node{Tag: "tr"}
 		for _, cell := range cells {
-			row.Children = append(row.Children, Node{Tag: cellTag, Children: t.inlines(parseCell(cell, longestAddress))})
+			row.Children = append(row.Children, Node{Tag: cellTag, Children: t.inlines(parseCell(cell, t.links))})
 		}
 		node.Children = append(node.Children, row)
 		cellTag = "td"
