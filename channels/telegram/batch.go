@@ -1,6 +1,10 @@
 package telegram
 
-import "slices"
+import (
+	"slices"
+
+	"roost/channels"
+)
 
 // maxBatch is the most updates that one poll returns.
 const maxBatch = 100
@@ -17,6 +21,31 @@ func (b batch) confirmation() int64 {
 		}
 	}
 	return offset
+}
+
+// chat is zero for a kind of update that was not asked for.
+func (u update) chat() chat {
+	switch {
+	case u.Message != nil:
+		return u.Message.Chat
+	case u.Edit != nil:
+		return u.Edit.Chat
+	case u.Press != nil:
+		return u.Press.Message.Chat
+	case u.Reaction != nil:
+		return u.Reaction.Chat
+	}
+	return chat{}
+}
+
+func (b batch) supergroups() map[channels.ChatID]bool {
+	found := map[channels.ChatID]bool{}
+	for _, u := range b {
+		if in := u.chat(); in.isSupergroup() {
+			found[in.address().Chat] = true
+		}
+	}
+	return found
 }
 
 // albumID is empty for an update that is no item of an album.

@@ -72,6 +72,10 @@ func classify(method string, err error, token string) error {
 			advice = "; another program is using this botToken: stop it, or give each its own bot"
 		}
 	}
+	if refusedFor(err, http.StatusBadRequest, "logged out") {
+		failure.Kind = channels.Misconfigured
+		advice = "; the bot has logged out of this server: set apiRoot to the server that it moved to"
+	}
 	failure.Err = fmt.Errorf("%s: %w%s", method, redacted{err, token}, advice)
 	return failure
 }
@@ -86,6 +90,8 @@ func refusedFor(err error, code int, phrases ...string) bool {
 }
 
 func webhookIsSet(err error) bool { return refusedFor(err, http.StatusConflict, "webhook is active") }
+
+func notModified(err error) bool { return refusedFor(err, http.StatusBadRequest, "is not modified") }
 
 func markupRefused(err error) bool {
 	return refusedFor(err, http.StatusBadRequest, "entit", "url", "too long", "empty")

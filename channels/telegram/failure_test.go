@@ -40,6 +40,7 @@ func TestFailuresNameTheCauseAndHideTheToken(t *testing.T) {
 		"proxy forbids":    {token, answering(403, "<html>PATH"), channels.Transient, "403 Forbidden"},
 		"proxy throttles":  {token, answering(429, ""), channels.Throttled, "429"},
 		"path echoed":      {token, answering(500, `{"error_code":500,"description":"at PATH"}`), channels.Transient, "/bot<token>/"},
+		"logged out":       {token, answering(400, `{"error_code":400,"description":"Logged out"}`), channels.Misconfigured, "apiRoot"},
 		"senseless answer": {token, answering(200, `{"ok":true,"result":true}`), channels.Transient, "unreadable"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -84,8 +84,8 @@ func (b *Bot) awaitAlbums(ctx context.Context, updates batch) (batch, error) {
 // noteForums records which groups have topics, for Type.
 func (b *Bot) noteForums(updates batch) {
 	for _, u := range updates {
-		if u.Message != nil && u.Message.Chat.Type == "supergroup" {
-			b.forums.Store(u.Message.Chat.address().Chat, u.Message.Chat.IsForum)
+		if in := u.chat(); in.isSupergroup() {
+			b.forums.Store(in.address().Chat, in.IsForum)
 		}
 	}
 }
@@ -103,7 +103,7 @@ func (b *Bot) nextPoll(ctx context.Context, offset int64) (batch, error) {
 	return updates, nil
 }
 
-// firstPoll does not wait for news, so the connection is proved at once.
+// firstPoll asks not to wait for news, so that the connection is soon proved.
 func (b *Bot) firstPoll(ctx context.Context) (batch, error) {
 	updates, err := b.poll(ctx, 0, 0)
 	if !webhookIsSet(err) {

@@ -1,6 +1,7 @@
 package telegram_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -54,6 +55,24 @@ func TestUpdateIDsMayStartAfresh(t *testing.T) {
 	server.RestartIDs()
 	server.Say(fromAna("this week"))
 	sink.AwaitMessage(t, "this week")
+}
+
+func TestAShortDeafAfterOutlastsTelegramsLeastHold(t *testing.T) {
+	t.Parallel()
+	server := telegramtest.New(t)
+	bot := telegram.New(telegram.Options{Token: telegramtest.Token, APIRoot: server.URL(), DeafAfter: 2 * time.Second})
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	polls := 0
+	sink := &albumSink{afterFirstPoll: func() {
+		polls++
+		if polls == 2 { // the second was held, and came back empty
+			stop()
+		}
+	}}
+	if err := bot.Listen(ctx, sink); polls != 2 {
+		t.Errorf("Listen ended after %d polls: %v", polls, err)
+	}
 }
 
 func TestAWebhookIsRemovedAndItsBacklogKept(t *testing.T) {

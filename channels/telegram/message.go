@@ -80,6 +80,8 @@ func sentAt(date int64) time.Time {
 	return time.Unix(date, 0)
 }
 
+func (c chat) isSupergroup() bool { return c.Type == "supergroup" }
+
 func (c chat) address() channels.Address {
 	at := channels.Address{Account: channels.Account{Platform: channels.Telegram}, Chat: spell[channels.ChatID](c.ID)}
 	if c.Type == "private" {

@@ -82,7 +82,6 @@ func TestMessagesAreTranslated(t *testing.T) {
 			want := test.want
 			want.Address.Platform, want.Address.Chat = channels.Telegram, "-1009007199254740993"
 			want.ID = "7"
-			want.Bot = "5550001"
 			want.Sent = time.Unix(1800000000, 0)
 			if want.Sender.ID == "" {
 				want.Sender = channels.Sender{ID: "700000001", Name: "Ana Lima"}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
+
 	"roost/channels"
 )
 
@@ -28,8 +30,10 @@ func (b *Bot) React(ctx context.Context, at channels.Address, id channels.Messag
 	}
 	params := existing(at, id)
 	params["reaction"] = string(reactions)
-	// A group that has moved is not followed, since the id may be another message's there.
-	_, err = call[bool](ctx, b.api, "setMessageReaction", params)
+	err = b.inChat(params, func(params tgbotapi.Params) error {
+		_, err := call[bool](ctx, b.api, "setMessageReaction", params)
+		return err
+	})
 	if refusedFor(err, http.StatusBadRequest, "reaction_invalid") {
 		return channels.Refuse(fmt.Errorf("this chat does not allow the reaction %s: try 👍, or answer in words", emoji))
 	}

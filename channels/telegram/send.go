@@ -43,19 +43,33 @@ func (b *Bot) Edit(ctx context.Context, id channels.MessageID, out channels.Outg
 		_, err := b.write(ctx, "editMessageText", params, out.Part)
 		return err
 	})
-	if refusedFor(err, http.StatusBadRequest, "is not modified") {
+	if notModified(err) {
 		return nil
 	}
 	return err
 }
 
-// Delete implements channels.Editor.
+// Delete implements channels.Editor. It removes only the bot's own messages. Telegram would also
+// remove a person's, which a stored id can name after the bot is replaced or the group has moved.
 func (b *Bot) Delete(ctx context.Context, at channels.Address, id channels.MessageID) error {
 	err := b.inChat(existing(at, id), func(params tgbotapi.Params) error {
+		if err := b.proveOwn(ctx, params); err != nil {
+			return err
+		}
 		_, err := call[bool](ctx, b.api, "deleteMessage", params)
 		return err
 	})
 	if refusedFor(err, http.StatusBadRequest, "not found") {
+		return nil
+	}
+	return err
+}
+
+// proveOwn takes a message's buttons away, which Telegram allows only to the message's author.
+// The Bot API has no way to read a message.
+func (b *Bot) proveOwn(ctx context.Context, message tgbotapi.Params) error {
+	_, err := b.api.request(ctx, callTimeout, "editMessageReplyMarkup", message)
+	if notModified(err) {
 		return nil
 	}
 	return err
@@ -119,10 +133,11 @@ func (b *Bot) Type(ctx context.Context, at channels.Address, _ channels.MessageI
 	}
 	params := destination(at)
 	params["action"] = "typing"
-	if isForum, _ := b.forums.Load(at.Chat); at.Thread == generalTopic || at.Thread == "" && isForum == true {
-		params["message_thread_id"] = generalTopic // without it, the indicator does not show in that topic
-	}
 	err := b.inChat(params, func(params tgbotapi.Params) error {
+		isForum, _ := b.forums.Load(channels.ChatID(params["chat_id"])) // turning topics on moves a group
+		if at.Thread == generalTopic || at.Thread == "" && isForum == true {
+			params["message_thread_id"] = generalTopic // without it, the indicator does not show in that topic
+		}
 		_, err := b.api.request(ctx, renewal, "sendChatAction", params)
 		return err
 	})

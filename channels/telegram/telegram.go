@@ -15,15 +15,15 @@ import (
 const (
 	defaultAPIRoot   = "https://api.telegram.org"
 	defaultDeafAfter = 45 * time.Second
-	// Telegram holds a poll for whole seconds, and one of them must fit with room to spare.
-	minDeafAfter = 1500 * time.Millisecond
+	// Telegram holds a quickly repeated poll for 3 s, whatever its timeout, and that must fit with room to spare.
+	minDeafAfter = 4500 * time.Millisecond
 )
 
 // Options describe one bot account.
 type Options struct {
 	Token   string
 	APIRoot string // the part before /bot; empty for Telegram's own server
-	// DeafAfter is how long a poll may go unanswered: 45 s if zero, and at least 1.5 s.
+	// DeafAfter is how long a poll may go unanswered: 45 s if zero, and at least 4.5 s.
 	DeafAfter time.Duration
 	Proxy     channels.Proxy
 	// LocalFileRoots are the only folders in which the files of a self-hosted server may be read.

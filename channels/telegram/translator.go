@@ -3,6 +3,7 @@ package telegram
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"roost/channels"
 )
@@ -44,10 +45,25 @@ func (t *translator) messages(updates batch) []channels.Message {
 		t.recent.remember(item, open.album)
 		messages[open.place] = open.whole()
 	}
+	supergroups := updates.supergroups()
 	for i := range messages {
-		messages[i].Bot = spell[channels.UserID](t.me.ID)
+		m := &messages[i]
+		t.scope(m, supergroups[m.Address.Chat])
 	}
 	return messages
+}
+
+// scope keeps ids apart from those of a bot that this one has replaced. A supergroup numbers its
+// messages alike for all bots, so there a message that both were offered must count as a repeat.
+// Other chats' messages, and updates everywhere, are numbered for each bot.
+func (t *translator) scope(m *channels.Message, inSupergroup bool) {
+	bot := spell[channels.UserID](t.me.ID)
+	switch {
+	case !inSupergroup:
+		m.Bot = bot
+	case strings.HasPrefix(string(m.ID), eventPrefix):
+		m.ID += channels.MessageID("-" + bot)
+	}
 }
 
 // translate is for any update but an item of an album.
@@ -104,7 +120,12 @@ func (t *translator) edit(m *message) []channels.Message {
 	return []channels.Message{edited}
 }
 
-func (u update) eventID() channels.MessageID { return channels.MessageID(fmt.Sprint("update-", u.ID)) }
+// eventPrefix begins the id of an event that has no message id of its own.
+const eventPrefix = "update-"
+
+func (u update) eventID() channels.MessageID {
+	return channels.MessageID(fmt.Sprint(eventPrefix, u.ID))
+}
 
 // skipped takes the chat and sender from m, as far as m has them.
 func (u update) skipped(m *message, reason string) channels.Message {

@@ -87,6 +87,9 @@ func (s *Server) changeReaction(by channels.UserID, on channeltest.Post, emoji s
 func (s *Server) setMessageReaction(form url.Values) response {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if answer, moved := s.upgraded(form); moved {
+		return answer
+	}
 	m := s.find(param(form, "message_id"))
 	if m == nil || m.Chat.ID != param(form, "chat_id") {
 		return refusal(http.StatusBadRequest, "message to react not found")

@@ -132,9 +132,9 @@ func written(form url.Values) string {
 	return form.Get("parse_mode") + form.Get("text") + form.Get("reply_markup")
 }
 
-// own finds the bot's message that a call names.
-func (s *Server) own(form url.Values) *message {
-	if m := s.find(param(form, "message_id")); m != nil && m.Chat.ID == param(form, "chat_id") && m.From == s.bot {
+// named finds the message that a call names, whoever wrote it.
+func (s *Server) named(form url.Values) *message {
+	if m := s.find(param(form, "message_id")); m != nil && m.Chat.ID == param(form, "chat_id") {
 		return m
 	}
 	return nil
@@ -144,17 +144,19 @@ func (s *Server) editMessageText(form url.Values) response {
 	if answer, moved := s.upgraded(form); moved {
 		return answer
 	}
-	m := s.own(form)
+	m := s.named(form)
 	post, err := s.compose(form)
 	switch {
 	case m == nil:
 		return refusal(http.StatusBadRequest, "message to edit not found")
+	case m.From != s.bot:
+		return refusal(http.StatusBadRequest, "message can't be edited")
 	case m.Text == "":
 		return s.refuse("there is no text in the message to edit")
 	case err != nil:
 		return s.refuse(err.Error())
 	case m.written == written(form):
-		return refusal(http.StatusBadRequest, "message is not modified: specified new message content and reply markup are exactly the same")
+		return notModified()
 	}
 	if answer, over := s.throttle(m.Chat.ID); over {
 		return answer
@@ -164,13 +166,40 @@ func (s *Server) editMessageText(form url.Values) response {
 	return success(m)
 }
 
+// editMessageReplyMarkup can only take buttons away.
+func (s *Server) editMessageReplyMarkup(form url.Values) response {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if answer, moved := s.upgraded(form); moved {
+		return answer
+	}
+	m := s.named(form)
+	switch {
+	case m == nil:
+		return refusal(http.StatusBadRequest, "message to edit not found")
+	case m.From != s.bot:
+		return refusal(http.StatusBadRequest, "message can't be edited")
+	}
+	bare, _, hadButtons := strings.Cut(m.written, `{"inline_keyboard"`)
+	if !hadButtons {
+		return notModified()
+	}
+	m.written = bare
+	return success(m)
+}
+
+func notModified() response {
+	return refusal(http.StatusBadRequest, "message is not modified: specified new message content and reply markup are exactly the same")
+}
+
+// deleteMessage also removes people's messages, as Telegram does in a private chat and for an admin.
 func (s *Server) deleteMessage(form url.Values) response {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if answer, moved := s.upgraded(form); moved {
 		return answer
 	}
-	m := s.own(form)
+	m := s.named(form)
 	if m == nil {
 		return refusal(http.StatusBadRequest, "message to delete not found")
 	}

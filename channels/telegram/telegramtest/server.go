@@ -137,6 +137,8 @@ func (s *Server) answer(r *http.Request) response {
 		return s.sendFile(r, "document")
 	case "editmessagetext":
 		return s.attempt(&s.outbound.editFaults, func() response { return s.editMessageText(r.Form) })
+	case "editmessagereplymarkup":
+		return s.editMessageReplyMarkup(r.Form)
 	case "deletemessage":
 		return s.deleteMessage(r.Form)
 	case "setmessagereaction":

@@ -19,6 +19,9 @@ const (
 	maxHoldSeconds = 50
 	// A poll that repeats the last one's offset within this time gets one update.
 	repeatWindow = 500 * time.Millisecond
+	// A poll that repeats the last one's offset within this many seconds is held for at least as long.
+	// Telegram does so even if the timeout is zero. The stand-in does not, so that restarts stay quick.
+	repeatHoldSeconds = 3
 )
 
 type update struct {
@@ -165,6 +168,10 @@ func (s *Server) getUpdates(ctx context.Context, form url.Values) response {
 	if offset == q.lastOffset && time.Since(q.lastPoll) < repeatWindow {
 		limit = 1
 	}
+	hold := min(param(form, "timeout"), maxHoldSeconds)
+	if hold > 0 && offset == q.lastOffset && time.Since(q.lastPoll) < repeatHoldSeconds*time.Second {
+		hold = max(hold, repeatHoldSeconds)
+	}
 	q.lastOffset = offset
 	q.lastPoll = time.Now()
 	_ = json.Unmarshal([]byte(form.Get("allowed_updates")), &q.allowed) // an unreadable list changes nothing
@@ -181,7 +188,7 @@ func (s *Server) getUpdates(ctx context.Context, form url.Values) response {
 	q.deafenNext = false
 	s.transcript.Record(func(a *channeltest.Activity) { a.Connections++ })
 
-	if hold := min(param(form, "timeout"), maxHoldSeconds); hold > 0 && len(q.unconfirmed)+len(q.repeats) == 0 {
+	if hold > 0 && len(q.unconfirmed)+len(q.repeats) == 0 {
 		q.waiting = p
 		s.wait(ctx, p.wake, time.After(time.Duration(hold)*time.Second))
 		if q.waiting == p {
