@@ -146,6 +146,31 @@ func TestMessageOutlivesAFailedLookUp(t *testing.T) {
 	s.sink.AwaitMessage(t, "second")
 }
 
+func TestAFailedLookUpLosesNothingWhereHistoryIsHidden(t *testing.T) {
+	s := newStage(t)
+	s.start()
+	s.AddChannel(general)
+	s.SetAccess(general, discordtest.Down)
+	texts := []string{"one", "two", "three", "four", "five"}
+	for i, text := range texts {
+		s.Say(in(general, text))
+		s.hear(in(random, fmt.Sprint("elsewhere ", i)))
+	}
+	s.SetAccess(general, discordtest.HistoryHidden)
+	s.heard(texts...)
+}
+
+func TestAMessageInAChannelThatCannotBeLookedUpGetsAReceipt(t *testing.T) {
+	s := newStage(t)
+	s.start()
+	s.AddChannel(general)
+	s.SetAccess(general, discordtest.Forbidden)
+	s.Say(in(general, "unplaced"))
+	if m := s.sink.AwaitEvent(t, channels.Skipped); m.Address.Chat != general || m.Address.Direct() {
+		t.Errorf("got %+v", m)
+	}
+}
+
 func TestMarksOfDeadChatsAreDropped(t *testing.T) {
 	s := newStage(t)
 	s.Backdate(30 * 24 * time.Hour)

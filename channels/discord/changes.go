@@ -11,7 +11,7 @@ import (
 // changeRetry is the least wait before a change's failed look-up is tried again.
 const changeRetry = 2 * time.Second
 
-// change is a live event that history does not record, so it waits in memory until its look-ups succeed.
+// change is a live event that history does not record, so it waits in memory for its look-ups.
 type change struct {
 	arrival
 	in      channels.ChatID
@@ -28,8 +28,8 @@ func (c *change) addTo(ctx context.Context, in *intake, b *batch) (done bool) {
 		return false
 	}
 	err := c.report(ctx, &in.directory, b)
-	if channels.FailedAs(err, channels.Refused) {
-		b.add(skip(c.envelope(c.in), "Discord would not describe it: "+err.Error()))
+	if err != nil && c.hopeless(err) {
+		b.add(c.undescribed(c.in, err))
 		return true
 	}
 	if err != nil {

@@ -112,6 +112,16 @@ func TestAThreadIsStartedUnderAMessage(t *testing.T) {
 	}
 }
 
+func TestTypingShowsInTheChatWhileItsThreadDoesNotExist(t *testing.T) {
+	s := newStage(t)
+	at, id := s.Say(in(general, "a question"))
+	at.Thread = channels.ThreadID(id)
+	renewAfter := newBot(s.Server, 0).Type(t.Context(), at, id)
+	if got := s.Transcript().Now().Typing; renewAfter == 0 || !slices.Equal(got, []channels.ChatID{general}) {
+		t.Errorf("typing showed in %q, to be renewed after %v", got, renewAfter)
+	}
+}
+
 func TestAnUnknownEmojiIsRefusedWithAdvice(t *testing.T) {
 	s := newStage(t)
 	at, id := s.Say(in(general, "hello"))

@@ -33,6 +33,21 @@ func (a arrival) envelope(chat channels.ChatID) channels.Message {
 	return a.stamp(envelope(channel{ID: chat}, user{}, member{}))
 }
 
+// longestWait bounds the memory of events whose look-ups keep failing.
+const longestWait = time.Hour
+
+func (a arrival) overdue() bool { return time.Since(a.at) > longestWait }
+
+// hopeless reports that a failed look-up is not worth another try.
+func (a arrival) hopeless(err error) bool {
+	return channels.FailedAs(err, channels.Refused) || a.overdue()
+}
+
+// undescribed reports an event that is given up because of a failed look-up.
+func (a arrival) undescribed(chat channels.ChatID, err error) channels.Message {
+	return skip(a.envelope(chat), "Discord would not describe it: "+err.Error())
+}
+
 func (a arrival) stamp(out channels.Message) channels.Message {
 	out.ID = a.id
 	out.Sent = a.at

@@ -99,6 +99,8 @@ func (g *guild) apply(in *intake, sink channels.Sink) error {
 type creation struct {
 	arrival
 	message *message
+	// unresolved reports that a look-up for the message has failed.
+	unresolved bool
 }
 
 func (c *creation) chat() channels.ChatID { return c.message.Channel }
@@ -126,24 +128,34 @@ func (c *creation) apply(in *intake, sink channels.Sink) error {
 }
 
 // addTo lets a message go ahead of a gap that cannot be read, and then leaves the mark where it is.
-// A message whose look-up fails is read from history later.
+// A message whose look-up fails opens a gap, and waits too, since the history may be hidden.
 func (c *creation) addTo(ctx context.Context, in *intake, b *batch) (done bool) {
 	m := c.message
+	g := in.gaps[m.Channel]
+	if c.unresolved && g != nil && !g.parked && !c.overdue() {
+		return false // reading the gap retries the look-up, with backoff
+	}
 	place, err := in.directory.placeOf(ctx, m)
 	if err == nil {
 		err = in.translate(ctx, place, m, b)
 	}
+	c.unresolved = err != nil
 	switch {
 	case hasCode(err, codeUnknownChannel):
 		b.add(skip(m.envelope(channel{ID: m.Channel}, member{}), "its channel has been deleted"))
-	case in.gaps[m.Channel] != nil:
+	case err != nil && g == nil:
+		in.gaps[m.Channel] = &gap{after: m.ID - 1, certain: true, due: time.Now().Add(firstRetry)}
+		return false
+	case err != nil && c.hopeless(err) && (g.parked || c.overdue()):
+		// Under the event's id, so that history can still supply the message if access returns.
+		b.add(c.undescribed(m.Channel, err))
+	case err != nil:
+		return false
+	case g != nil:
 		key := aheadMark(m.Channel)
 		if in.marks[key] == "" && b.marks[key] == "" {
 			b.marks[key] = m.ID.String()
 		}
-	case err != nil:
-		in.gaps[m.Channel] = &gap{after: m.ID - 1, certain: true, due: time.Now().Add(firstRetry)}
-		return false
 	default:
 		b.advance(place, max(m.ID, readUpTo(in.marks, m.Channel)))
 	}

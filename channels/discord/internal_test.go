@@ -35,6 +35,18 @@ func TestAPushDoesNotWaitForADrain(t *testing.T) {
 	}
 }
 
+func TestAChangeThatAlwaysFailsIsSetAside(t *testing.T) {
+	failing := func(context.Context, *directory, *batch) error { return errors.New("unreadable answer") }
+	for age, wantDone := range map[time.Duration]bool{time.Minute: false, 2 * longestWait: true} {
+		c := &change{arrival: arrival{id: "event", at: time.Now().Add(-age)}, in: "1", report: failing}
+		b := newBatch()
+		done := c.addTo(t.Context(), new(intake), b)
+		if done != wantDone || done != (len(b.messages) == 1) || done == b.stalled["1"] {
+			t.Errorf("after %v: done is %v, with %+v", age, done, b)
+		}
+	}
+}
+
 // provokingGateway draws the largest harmless writes from its client, and then revokes the session.
 // It reports whether those writes arrived, and then whether an identify did.
 func provokingGateway(harmless, identified chan<- bool) http.HandlerFunc {

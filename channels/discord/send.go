@@ -98,8 +98,10 @@ func (b *Bot) create(ctx context.Context, out channels.Outgoing, send submitter)
 // opensThread reports whether a thread was started from the message. Except in a
 // forum, that message is in the parent channel, so nothing in the thread can reply to it.
 func opensThread(at channels.Address, id channels.MessageID) bool {
-	return !at.Direct() && at.Thread != "" && string(at.Thread) == string(id)
+	return inThread(at) && string(at.Thread) == string(id)
 }
+
+func inThread(at channels.Address) bool { return !at.Direct() && at.Thread != "" }
 
 // ownMessagePath is where one of the bot's messages is edited or deleted.
 func (b *Bot) ownMessagePath(ctx context.Context, at channels.Address, id channels.MessageID) (string, error) {
@@ -141,6 +143,10 @@ func (b *Bot) Type(ctx context.Context, at channels.Address, _ channels.MessageI
 	chat, err := b.channelOf(ctx, at)
 	if err == nil {
 		err = b.rest.do(ctx, http.MethodPost, channelPath(chat)+"/typing")
+	}
+	if hasCode(err, codeUnknownChannel) && inThread(at) {
+		// The thread is still being started, or could not be, so the person is looking at its chat.
+		err = b.rest.do(ctx, http.MethodPost, channelPath(at.Chat)+"/typing")
 	}
 	if channels.FailedAs(err, channels.Refused) || channels.FailedAs(err, channels.Misconfigured) {
 		return 0
