@@ -137,3 +137,45 @@ func TestAMentionWithoutItsTwinTakesItsFilesFromHistory(t *testing.T) {
 		t.Errorf("heard %+v", m)
 	}
 }
+
+func TestACommandInAnUnconfirmedDirectChatIsAnsweredInPrivate(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, slack.Options{})
+	s.listen()
+	own := s.hear(dm("hello")).Address
+	s.server.Break("conversations.history", slacktest.Down)
+	s.server.EmitEnvelope("slash_commands", `{"trigger_id":"1.2.a","user_id":"U1","channel_id":"DWITHAFRIEND","text":"status"}`)
+	at := s.sink.AwaitMessage(t, "/status").Address
+	if at.Chat == "DWITHAFRIEND" || at.Parent() != own.Parent() {
+		t.Fatalf("the answer would go to %+v", at)
+	}
+	s.send(s.outgoing(at, "key"))
+	if posts := s.posts(); len(posts) != 1 || posts[0].Chat != own.Chat {
+		t.Errorf("posts: %+v", posts)
+	}
+}
+
+func TestAReactionHasTheParentOfItsPost(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, slack.Options{})
+	s.listen()
+	thread := s.hear(inChannel("", "hello")).Address
+	for i, to := range []channels.Address{thread, {Chat: thread.Chat}, {User: "U1"}} {
+		s.send(s.outgoing(to, fmt.Sprint("key", i)))
+		s.server.React("U1", s.posts()[i], "👍")
+		if m := s.awaitEvents(i + 1)[i]; m.Address.Parent() != to.Parent() {
+			t.Errorf("a reaction to a post in %v came from %v", to, m.Address)
+		}
+	}
+}
+
+func TestARecordedClipIsAVoiceNote(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, slack.Options{})
+	s.listen()
+	s.server.Emit(`{"type":"message","channel":"D1","user":"U1","ts":"1.000001","text":"listen",
+		"files":[{"id":"F1","name":"clip.mp4","mimetype":"video/mp4","subtype":"slack_audio"}]}`)
+	if m := s.sink.AwaitMessage(t, "listen"); len(m.Attachments) != 1 || m.Attachments[0].Kind != channels.Voice {
+		t.Errorf("heard %+v", m)
+	}
+}

@@ -51,6 +51,12 @@ func classify(method string, err error) error {
 			misconfigured(fixToken(method))
 		case "missing_scope":
 			misconfigured(fixScope(method, answer.Needed))
+		case "accesslimited":
+			misconfigured("ask the workspace's admin to allow this machine's network address")
+		case "team_access_not_granted":
+			misconfigured("ask the organization's admin to add the app to this workspace")
+		case "messages_tab_disabled":
+			misconfigured("turn on the Messages Tab on the app's App Home page")
 		case "unknown_method":
 			misconfigured(fixAPIRoot)
 		case "not_in_channel":

@@ -18,6 +18,7 @@ type file struct {
 	Name        string `json:"name"`
 	Title       string `json:"title"`
 	Mimetype    string `json:"mimetype"`
+	Subtype     string `json:"subtype"`
 	Mode        string `json:"mode"`
 	Access      string `json:"file_access"`
 	Size        int64  `json:"size"`
@@ -40,7 +41,7 @@ func (f file) attachment() channels.Attachment {
 	switch {
 	case media == "image":
 		a.Kind = channels.Image
-	case media == "audio":
+	case media == "audio" || f.Subtype == "slack_audio": // a recorded clip may have a video's type
 		a.Kind = channels.Voice
 	case f.isPage() && !strings.Contains(strings.ToLower(a.Name), ".htm"): // a canvas or an email
 		a.Name = cmp.Or(f.Title, f.Name) + ".html"

@@ -62,14 +62,20 @@ func (l *listener) invoke(ctx context.Context, d delivery, in invocation) error 
 	patient, cancel := context.WithDeadline(ctx, d.deadline)
 	defer cancel()
 	sender, err := l.sender(patient, in.by)
+	var unseen error
 	if in.typed {
 		in.text, _ = readable(in.text, l.self.Identity, l.people.namer(patient))
+		unseen = l.checkMembership(patient, in.at.Chat)
 	}
-	elsewhere := in.typed && l.isOutside(patient, in.at.Chat)
+	if unseen != nil && in.at.Direct() {
+		// The chat may be between two people, and a command lets the bot post there.
+		// An address without a chat leads to the person's own chat with the bot.
+		in.at.Chat = ""
+	}
 	<-d.turn
 
 	switch {
-	case elsewhere:
+	case answered(unseen, "channel_not_found", "not_in_channel"):
 		return l.socket.ackSaying(d.envelopeID, notHere)
 	case retryable(err):
 		// With no ack, Slack tells the person that it did not work.
@@ -85,8 +91,8 @@ func (l *listener) invoke(ctx context.Context, d delivery, in invocation) error 
 	return l.accept(d, message, nil)
 }
 
-// isOutside reports that Slack says the bot is not in a chat.
-func (b *Bot) isOutside(ctx context.Context, chat channels.ChatID) bool {
+// checkMembership fails unless Slack confirms that the bot is in a chat.
+func (b *Bot) checkMembership(ctx context.Context, chat channels.ChatID) error {
 	_, _, err := b.page(ctx, archive{chat: chat, oldest: ago(0)}, "")
-	return answered(err, "channel_not_found", "not_in_channel")
+	return err
 }

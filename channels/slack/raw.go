@@ -3,6 +3,7 @@ package slack
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -45,6 +46,9 @@ func (c *rawClient) call(ctx context.Context, method string, form url.Values) ([
 	var outcome slackapi.SlackResponse
 	if err := json.Unmarshal(body, &outcome); err != nil {
 		return nil, err
+	}
+	if !outcome.Ok && outcome.Error == "" { // the library takes this for success, which would read as an empty history
+		return nil, errors.New("the answer reports neither success nor an error")
 	}
 	return body, outcome.Err()
 }

@@ -20,7 +20,7 @@ const (
 // Send posts in the address's thread, or at the top level if it has none.
 func (b *Bot) Send(ctx context.Context, out channels.Outgoing) (channels.MessageID, error) {
 	var id channels.MessageID
-	err := b.inChat(ctx, out.To, func(at channels.Address) error {
+	err := b.postingTo(ctx, out.To, func(at channels.Address) error {
 		earlier, err := b.earlierAttempt(ctx, at, out)
 		if err != nil {
 			return err
@@ -53,6 +53,16 @@ func (b *Bot) post(ctx context.Context, at channels.Address, out channels.Outgoi
 		err = errors.New("the answer names no message")
 	}
 	return channels.MessageID(ts), classify("chat.postMessage", err)
+}
+
+// postingTo is inChat for a new post. Where Slack allows no thread, the post goes to the chat itself, which has the same readers.
+func (b *Bot) postingTo(ctx context.Context, to channels.Address, act func(channels.Address) error) error {
+	err := b.inChat(ctx, to, act)
+	if to.Thread == "" || !answered(err, "cannot_reply_to_message", "restricted_action_non_threadable_channel") {
+		return err
+	}
+	to.Thread = ""
+	return b.inChat(ctx, to, act)
 }
 
 // inChat calls act with an address that has a Chat. A direct chat belongs to one bot, so an address stored

@@ -110,3 +110,33 @@ func TestTypingClearsItsReaction(t *testing.T) {
 		t.Errorf("typing in %v left reactions %v", shown, left)
 	}
 }
+
+func TestWhereThreadsAreForbiddenTheAnswerGoesToTheChannelOnce(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, slack.Options{})
+	at, _ := s.server.Say(inChannel("", "a question"))
+	s.server.ForbidThreads()
+	out := s.outgoing(at, "key")
+	s.send(out)
+	out.MaybeSent = true
+	s.send(out)
+	if posts := s.posts(); len(posts) != 1 || posts[0].Chat != at.Chat || posts[0].Thread != "" {
+		t.Errorf("posts: %+v", posts)
+	}
+}
+
+func TestAnAnswerOutlastsABlockedNetwork(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, slack.Options{})
+	s.server.Break("chat.postMessage", slacktest.WrongNetwork)
+	_, err := s.bot.Send(t.Context(), s.outgoing(channels.Address{User: "U1"}, "key"))
+	wantFailure(t, err, channels.Misconfigured, "network address")
+}
+
+func TestAHollowAnswerIsNoEmptyHistory(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, slack.Options{})
+	s.server.Break("conversations.history", slacktest.Hollow)
+	_, err := s.bot.Earlier(t.Context(), channels.Address{Chat: "C1"}, "", 5)
+	wantFailure(t, err, channels.Transient, "neither success")
+}

@@ -41,11 +41,7 @@ func (b *Bot) dial(ctx context.Context, alive func()) (*socket, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
-	dialer, err := socketDialer(ctx, b.proxy, url)
-	if err != nil {
-		return nil, fmt.Errorf("slack socket: %w", err)
-	}
-	conn, _, err := dialer.DialContext(ctx, url, nil) //nolint:bodyclose // the dialer owns the body
+	conn, _, err := channels.SocketDialer(b.proxy).DialContext(ctx, url, nil) //nolint:bodyclose // the dialer owns the body
 	if err != nil {
 		return nil, fmt.Errorf("slack socket: %w", err)
 	}

@@ -29,7 +29,7 @@ func (b *Bot) Upload(ctx context.Context, out channels.Outgoing, upload channels
 		return channels.Uploaded{}, channels.Refuse(err)
 	}
 	var uploaded channels.Uploaded
-	err := b.inChat(ctx, out.To, func(at channels.Address) error {
+	err := b.postingTo(ctx, out.To, func(at channels.Address) error {
 		earlier, err := b.earlierAttempt(ctx, at, out)
 		if err != nil {
 			return err

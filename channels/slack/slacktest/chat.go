@@ -57,6 +57,9 @@ func (s *Server) post(form url.Values) answer {
 	if s.isPerson(m.chat) {
 		m.chat = directChat(channels.UserID(m.chat))
 	}
+	if s.threadless && m.Thread != "" {
+		return refuse("restricted_action_non_threadable_channel")
+	}
 	post, code := s.compose(m, form)
 	if code != "" {
 		return s.turnDown(code)

@@ -23,6 +23,10 @@ const (
 	NoScope
 	// Unknown answers unknown_method.
 	Unknown
+	// WrongNetwork answers accesslimited.
+	WrongNetwork
+	// Hollow answers with an empty object, as a gateway in between might.
+	Hollow
 )
 
 type breakage struct {
@@ -38,6 +42,10 @@ func (b *breakage) answer(m method) answer {
 		return answer{status: http.StatusOK, body: encode(object{"ok": false, "error": "missing_scope", "needed": m.scope})}
 	case Unknown:
 		return refuse("unknown_method")
+	case WrongNetwork:
+		return refuse("accesslimited")
+	case Hollow:
+		return answer{status: http.StatusOK, body: encode(object{})}
 	default:
 		return outage()
 	}
@@ -112,6 +120,13 @@ func (s *Server) RefuseTables() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.noTables = true
+}
+
+// ForbidThreads makes every channel one in which nobody may reply in a thread.
+func (s *Server) ForbidThreads() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.threadless = true
 }
 
 // Disown makes a direct chat one with another bot, which this bot cannot see.

@@ -53,6 +53,7 @@ type Server struct {
 	editFaults  channeltest.Faults
 	scopes      []string
 	noTables    bool
+	threadless  bool
 	foreign     []channels.ChatID // direct chats of another bot
 	files       map[string]*file
 	workspace
