@@ -8,7 +8,7 @@ const longestName = 100
 // linkRules is what reading a link needs to know beyond the link's own paragraph.
 type linkRules struct {
 	limit int // the size of a message, which a link's target must fit
-	// defined holds the addresses of lines such as "[name]: https://example.com", by lowercase name.
+	// defined holds the link targets of lines such as "[name]: https://example.com", by lowercase name.
 	// The lines themselves stay in the reply, where they serve as its list of sources.
 	defined map[string]string
 }
@@ -34,15 +34,15 @@ func (r linkRules) define(line string) {
 	}
 	address, _, _ := strings.Cut(strings.TrimSpace(rest[1:]), " ")
 	address = unescapeAddress(strings.Trim(address, "<>"))
-	if _, linked := linkTarget(address, r.limit); linked {
-		r.defined[name] = address
+	if target, linked := linkTarget(address, r.limit); linked {
+		r.defined[name] = target
 	}
 }
 
 // readDefined reads the "[name]" or "[]" at the start of text, which follows a label.
 func (r linkRules) readDefined(label, text string) (destination, bool) {
 	name, rest, ok := cutName(text)
-	if !ok {
+	if !ok || !strings.ContainsFunc(label[:min(len(label), longestName)], isWordRune) {
 		return destination{}, false
 	}
 	if len(label) <= longestName {
@@ -54,8 +54,8 @@ func (r linkRules) readDefined(label, text string) (destination, bool) {
 			return destination{}, false
 		}
 	}
-	address, found := r.defined[name]
-	return destination{address: address, size: len(text) - len(rest)}, found
+	target, found := r.defined[name]
+	return destination{target: target, size: len(text) - len(rest)}, found
 }
 
 // cutName splits text after the "[name]" that begins it, and gives the name in lower case.

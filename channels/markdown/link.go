@@ -17,6 +17,7 @@ type bracket struct {
 // destination is what follows a label: an address in parentheses, or a definition's name in brackets.
 type destination struct {
 	address string
+	target  string // the address encoded for a link, or "" if it can be none
 	title   string
 	size    int // in the source, with the parentheses or brackets
 }
@@ -47,14 +48,14 @@ func (p *inlineParser) closeBracket(at int) int {
 	}
 	opening := p.brackets[len(p.brackets)-1]
 	p.brackets = p.brackets[:len(p.brackets)-1]
-	dest, ok := readDestination(p.source[at+1:])
+	dest, ok := p.readDestination(p.source[at+1:])
 	if !ok && !opening.isIndex {
 		dest, ok = p.readDefined(p.source[opening.start:at], p.source[at+1:])
 	}
 	if !ok {
 		return at + 1
 	}
-	target, linked := linkTarget(dest.address, p.limit)
+	linked := dest.target != ""
 	namesPlace := hasWebScheme(dest.address) || !opening.isIndex && isFilePath(dest.address)
 	if !linked && !namesPlace && !isUnsafe(dest.address) {
 		return at + 1
@@ -64,7 +65,7 @@ func (p *inlineParser) closeBracket(at int) int {
 	p.inlines[opening.index].text = ""
 	label := p.inlines[opening.index+1:]
 	for i := range label {
-		label[i].target = target
+		label[i].target = dest.target
 	}
 	if !opening.isImage {
 		p.brackets = nil // links do not nest
@@ -84,7 +85,7 @@ func (p *inlineParser) closeBracket(at int) int {
 }
 
 // readDestination reads `(address "title")` at the start of text.
-func readDestination(text string) (destination, bool) {
+func (r linkRules) readDestination(text string) (destination, bool) {
 	rest, ok := strings.CutPrefix(text, "(")
 	if !ok {
 		return destination{}, false
@@ -98,7 +99,9 @@ func readDestination(text string) (destination, bool) {
 	if !ok {
 		return destination{}, false
 	}
-	return destination{address: unescapeAddress(address), title: title, size: len(text) - len(rest)}, true
+	address = unescapeAddress(address)
+	target, _ := linkTarget(address, r.limit)
+	return destination{address: address, target: target, title: title, size: len(text) - len(rest)}, true
 }
 
 func cutAddress(text string) (address, after string, ok bool) {
