@@ -137,7 +137,7 @@ func (c *Config) addAccount(at path, id channels.Account, keys accountKeys) {
 	if !a.Enabled {
 		c.source.missing = slices.DeleteFunc(c.source.missing, func(p Problem) bool { return strings.HasPrefix(p.Key, string(at)+".") })
 	}
-	a.APIRoot = c.settleURL(key("apiRoot"), cmp.Or(a.APIRoot, c.APIRoot(a.Platform)), "https://example.com")
+	a.APIRoot = c.resolveURL(key("apiRoot"), cmp.Or(a.APIRoot, c.APIRoot(a.Platform)), "https://example.com")
 	a.Proxy = c.ownProxy(key("proxy"), keys.proxyURL())
 	a.AllowFrom = c.resolveAllowFrom(key("allowFrom"), a)
 	c.checkAutoThread(key("autoThread"), a.Platform)

@@ -77,9 +77,9 @@ func defaultAgent() Agent {
 	return Agent{Budget: defaultBudget(), Subagents: defaultSubagents(), Visibility: Private, Team: defaultTeam()}
 }
 
-func (c *Config) settleAgents(env environment) {
+func (c *Config) resolveAgents() {
 	agents := &c.Agents
-	agents.Defaults.Model.Primary = cmp.Or(agents.Defaults.Model.Primary, modelFrom(env))
+	agents.Defaults.Model.Primary = cmp.Or(agents.Defaults.Model.Primary, modelFrom(c.env))
 	if len(agents.Entries) == 0 {
 		agents.Entries = map[AgentID]Agent{MainAgent: agents.Defaults}
 	}

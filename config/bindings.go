@@ -44,7 +44,7 @@ func (c *Config) AtBinding(index int, message string) Problem {
 	return c.source.problem(path("bindings").index(index), message)
 }
 
-func (c *Config) settleBindings() {
+func (c *Config) resolveBindings() {
 	for i := range c.Bindings {
 		binding := &c.Bindings[i]
 		at := path("bindings").index(i)
@@ -53,11 +53,11 @@ func (c *Config) settleBindings() {
 		} else {
 			c.checkAgent(child(at, "agentId"), binding.Agent)
 		}
-		c.settleMatch(child(at, "match"), &binding.Match)
+		c.resolveMatch(child(at, "match"), &binding.Match)
 	}
 }
 
-func (c *Config) settleMatch(at path, m *Match) {
+func (c *Config) resolveMatch(at path, m *Match) {
 	if err := oneOf(&m.Channel, []byte(m.Channel), Platforms()...); err != nil {
 		c.source.fault(child(at, "channel"), "%v", err)
 		return

@@ -52,7 +52,8 @@ func defaultBudget() Budget {
 
 // BudgetOf is a person's budget; an id that is not listed stands for anyone else.
 func (c *Config) BudgetOf(id PersonID) PersonBudget {
-	own, all := c.People[id].Budget, c.Limits.PerPerson
+	own := c.People[id].Budget
+	all := c.Limits.PerPerson
 	return PersonBudget{
 		Allowance:         Allowance{cmp.Or(own.TokensPerDay, all.TokensPerDay), cmp.Or(own.DollarsPerDay, all.DollarsPerDay)},
 		MessagesPerMinute: cmp.Or(own.MessagesPerMinute, all.MessagesPerMinute),

@@ -1,12 +1,16 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"roost/internal/invalid"
 )
 
 // maxCaseBytes keeps a case's files within one request to the API.
@@ -38,6 +42,9 @@ func LoadCases(home Home, file string) (Cases, error) {
 		return cases, err
 	}
 	text, err := readAtMost(file, maxFileSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return cases, invalid.Wrap(err)
+	}
 	if err != nil {
 		return cases, err
 	}
@@ -49,7 +56,8 @@ func LoadCases(home Home, file string) (Cases, error) {
 		return cases, Problems{{File: file, Message: `there are no cases: list them under "cases", each with "task" and "expect"`}}
 	}
 	for i := range cases.Cases {
-		c, at := &cases.Cases[i], path("cases").index(i)
+		c := &cases.Cases[i]
+		at := path("cases").index(i)
 		if c.Name == "" {
 			c.Name = fmt.Sprint("case ", i+1)
 		}
@@ -86,7 +94,8 @@ func (c *Case) readFiles(s *source, at path) {
 		}
 		name := filepath.Base(file)
 		data, err := readAtMost(file, room)
-		switch _, twice := c.Files[name]; {
+		_, twice := c.Files[name]
+		switch {
 		case err != nil:
 			s.fault(at.index(i), "%v", err)
 		case len(data) > room:
@@ -94,7 +103,8 @@ func (c *Case) readFiles(s *source, at path) {
 		case twice:
 			s.fault(at.index(i), "the files go into one folder, so two cannot be named %s", name)
 		default:
-			c.Files[name], room = data, room-len(data)
+			c.Files[name] = data
+			room -= len(data)
 		}
 	}
 }

@@ -15,14 +15,14 @@ func Compose(home Home, variables map[string]string, write func(*Document) error
 	}
 	maps.Copy(env, variables)
 	document, err := openDocument(home.ConfigFile, "")
-	if err == nil {
-		err = write(document)
-	}
 	if err != nil {
 		return "", nil, err
 	}
+	if err := write(document); err != nil {
+		return "", nil, err
+	}
 	var text strings.Builder
-	for line := range strings.Lines(document.text) {
+	for line := range strings.Lines(document.yaml.Text()) {
 		if text.Len() > 0 && unicode.IsLetter(rune(line[0])) { // a section starts
 			text.WriteByte('\n')
 		}

@@ -120,24 +120,24 @@ func parse(home Home, env environment, text []byte) (*Config, error) {
 	if err := c.source.faults.err(); err != nil {
 		return nil, err
 	}
-	c.settleGatewayProxy()
+	c.resolveGatewayProxy()
 	c.resolveAccounts()
-	c.settleAgents(env)
-	c.settleModels(env)
-	c.checkPeople()
+	c.resolveAgents()
+	c.resolveModels()
+	c.resolvePeople()
 	c.checkSubagents()
 	c.checkTeams()
-	c.settleDestinations()
+	c.resolveAgentDestinations()
 	c.checkPrices()
-	c.settleExec()
+	c.resolveExec()
 	c.shareProxyWithCommands()
-	c.settleWeb(env)
-	c.settleMCP()
-	c.settleBindings()
-	c.settleCron()
-	c.settleHooks()
+	c.resolveWeb()
+	c.checkMCP()
+	c.resolveBindings()
+	c.resolveCron()
+	c.resolveHooks()
 	c.checkGateway()
-	c.settleRetention()
+	c.checkRetention()
 	if err := c.source.faults.err(); err != nil {
 		return nil, err
 	}

@@ -86,7 +86,8 @@ type keyError struct {
 func (e keyError) Error() string { return e.key + ": " + e.cause.Error() }
 func (e keyError) Unwrap() error { return e.cause }
 
-func under(key string, err error) error {
+// inKey attributes an error to a key. Nil stays nil.
+func inKey(key string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -107,28 +108,38 @@ func (c *Config) faultIn(at path, err error) {
 // SettleJob fills in a job's agent and zone, and refuses one that cannot run.
 func (c *Config) SettleJob(job *JobSpec) error {
 	job.Zone = cmp.Or(job.Zone, c.Gateway.Timezone.Name())
-	return cmp.Or(job.Schedule.Check(), c.settleWork(&job.Work))
+	if err := job.Schedule.Check(); err != nil {
+		return err
+	}
+	return c.resolveWork(&job.Work)
 }
 
 const maxWorkBytes = 64 << 10
 
-func (c *Config) settleWork(w *Work) error {
-	if w.Agent = cmp.Or(w.Agent, c.Agents.Default); w.Agent == "" {
+func (c *Config) resolveWork(w *Work) error {
+	w.Agent = cmp.Or(w.Agent, c.Agents.Default)
+	if w.Agent == "" {
 		return keyError{"agentId", invalid.Errorf("there is no default agent, so name one: %s", Suggest("", c.Agents.IDs()))}
 	}
 	agent, err := c.Agents.Find(w.Agent)
-	switch {
-	case err != nil:
+	if err != nil {
 		return keyError{"agentId", err}
-	case stated(w.Prompt != "", w.Text != "") != 1 || strings.TrimSpace(w.Prompt+w.Text) == "":
+	}
+	if countTrue(w.Prompt != "", w.Text != "") != 1 || strings.TrimSpace(w.Prompt+w.Text) == "" {
 		return invalid.Errorf("give exactly one of prompt and text")
-	case len(w.Prompt)+len(w.Text) > maxWorkBytes:
+	}
+	if len(w.Prompt)+len(w.Text) > maxWorkBytes {
 		return invalid.Errorf("the prompt or text is longer than 64 KiB")
-	case w.Budget.TokensPerRun < 0:
+	}
+	if w.Budget.TokensPerRun < 0 {
 		return keyError{"budget.tokensPerRun", invalid.Errorf("must be more than zero")}
-	case w.Session != "" && CheckName(w.Session) != nil:
-		return keyError{"session", CheckName(w.Session)}
-	case w.Model == "":
+	}
+	if w.Session != "" {
+		if err := CheckName(w.Session); err != nil {
+			return keyError{"session", err}
+		}
+	}
+	if w.Model == "" {
 		return nil
 	}
 	provider, id := w.Model.Split()
@@ -141,16 +152,17 @@ func (c *Config) settleWork(w *Work) error {
 	return nil
 }
 
-func (c *Config) settleCron() {
+func (c *Config) resolveCron() {
 	for id, job := range c.Cron.Jobs {
 		at := child("cron.jobs", id)
-		c.faultIn(at, cmp.Or(id.CheckName(), c.SettleJob(&job.JobSpec)))
-		c.settleDestination(child(at, "to"), &job.To)
+		c.faultIn(at, id.CheckName())
+		c.faultIn(at, c.SettleJob(&job.JobSpec))
+		c.resolveDestinationAt(child(at, "to"), &job.To)
 		c.Cron.Jobs[id] = job
 	}
 }
 
-func (c *Config) settleDestination(at path, d *Destination) {
+func (c *Config) resolveDestinationAt(at path, d *Destination) {
 	if c.source.has(at) {
 		resolved, err := c.ResolveDestination(*d)
 		*d = resolved

@@ -14,6 +14,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"roost/config/yamledit"
 )
 
 // decoder fills structs from a YAML tree. Unlike the library's, it goes on after a
@@ -41,7 +43,7 @@ func (d decoder) value(n *yaml.Node, at path, v reflect.Value) {
 	if n.Kind == yaml.AliasNode {
 		n = n.Alias
 	}
-	if isNull(n) {
+	if yamledit.IsNull(n) {
 		return
 	}
 	if v.Kind() == reflect.Pointer {
@@ -73,17 +75,7 @@ func (d decoder) section(n *yaml.Node, at path, v reflect.Value) {
 		field, known := fields[e.key.Value]
 		switch {
 		case !known:
-			// What follows a colon that lacks its space may be a secret.
-			key, _, unspaced := strings.Cut(strings.ReplaceAll(e.key.Value, "=", ":"), ":")
-			if word, _, _ := strings.Cut(key, " "); fields[word].Name != "" {
-				key, unspaced = word, true
-			}
-			d.lines[child(at, key)] = e.key.Line
-			if unspaced {
-				d.fault(child(at, key), `write ": " between a key and its value`)
-			} else {
-				d.fault(child(at, key), "unknown key; %s", Suggest(key, slices.Collect(maps.Keys(fields))))
-			}
+			d.unknownKey(e.key, at, fields)
 		case field.Tag.Get("inherit") != "":
 			heirs = append(heirs, e)
 		case cutByHash(e):
@@ -101,6 +93,23 @@ func (d decoder) section(n *yaml.Node, at path, v reflect.Value) {
 	}
 }
 
+// unknownKey reports a key that a section lacks. The key may be a name and a value with no ": "
+// between them. That value may be a secret, so it is left out of the report.
+func (d decoder) unknownKey(written *yaml.Node, at path, fields map[string]reflect.StructField) {
+	key, _, joined := strings.Cut(strings.ReplaceAll(written.Value, "=", ":"), ":")
+	firstWord, _, _ := strings.Cut(key, " ")
+	if _, known := fields[firstWord]; known {
+		key = firstWord
+		joined = true
+	}
+	d.lines[child(at, key)] = written.Line
+	if joined {
+		d.fault(child(at, key), `write ": " between a key and its value`)
+		return
+	}
+	d.fault(child(at, key), "unknown key; %s", Suggest(key, slices.Collect(maps.Keys(fields))))
+}
+
 // cutByHash reports prose such as "Post it in #general", whose end YAML takes for a comment.
 func cutByHash(e entry) bool {
 	first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(e.value.LineComment, "#"))
@@ -111,7 +120,8 @@ func cutByHash(e entry) bool {
 func (d decoder) dictionary(n *yaml.Node, at path, v, start reflect.Value) {
 	v.Set(reflect.MakeMap(v.Type()))
 	for _, e := range d.entries(n, at) {
-		key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+		key := reflect.New(v.Type().Key()).Elem()
+		value := reflect.New(v.Type().Elem()).Elem()
 		value.Set(start)
 		d.scalar(e.key.Value, child(at, e.key.Value), key)
 		d.value(e.value, child(at, e.key.Value), value)
@@ -124,7 +134,7 @@ func (d decoder) list(n *yaml.Node, at path, v reflect.Value) {
 	if n.Kind != yaml.SequenceNode {
 		items = []*yaml.Node{n} // one item needs no brackets
 	}
-	items = slices.DeleteFunc(slices.Clone(items), isNull)
+	items = slices.DeleteFunc(slices.Clone(items), yamledit.IsNull)
 	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 	for i, item := range items {
 		d.lines[at.index(i)] = item.Line
@@ -138,7 +148,7 @@ func (d decoder) entries(n *yaml.Node, at path) []entry {
 		n = n.Alias
 	}
 	if n.Kind != yaml.MappingNode {
-		if !isNull(n) {
+		if !yamledit.IsNull(n) {
 			d.lines[at] = n.Line
 			d.fault(at, `expected keys with values, like "key: value"`)
 		}
@@ -148,7 +158,7 @@ func (d decoder) entries(n *yaml.Node, at path) []entry {
 	seen := map[string]int{}
 	for pair := range slices.Chunk(n.Content, 2) {
 		e := entry{pair[0], pair[1]}
-		if e.key.Tag == "!!merge" && mergeable(e.value, n) {
+		if e.key.Tag == "!!merge" && yamledit.Mergeable(e.value, n) {
 			merged = d.entries(e.value, at)
 			continue
 		}
@@ -160,11 +170,6 @@ func (d decoder) entries(n *yaml.Node, at path) []entry {
 		all = append(all, e)
 	}
 	return append(all, slices.DeleteFunc(merged, func(e entry) bool { return seen[e.key.Value] > 0 })...)
-}
-
-// mergeable reports an alias of something above the section, which therefore cannot be the section itself.
-func mergeable(value, into *yaml.Node) bool {
-	return value.Alias != nil && value.Alias.Line < into.Line
 }
 
 func (d decoder) scalar(written string, at path, v reflect.Value) {
@@ -185,7 +190,7 @@ func (d decoder) scalar(written string, at path, v reflect.Value) {
 		report(at, "%s is not set: export it, or add it to the .env file in Roost's home", name)
 	}
 	if secret {
-		v.SetZero() // one that is unset must not fall back on an inherited one
+		v.SetZero() // a secret that is unset must not fall back on an inherited one
 		text = strings.TrimSpace(text)
 	}
 	if len(unset) == 0 {
@@ -228,7 +233,8 @@ func setScalar(v reflect.Value, text string) error {
 func fieldsOf(t reflect.Type) map[string]reflect.StructField {
 	fields := map[string]reflect.StructField{}
 	for field := range t.Fields() {
-		switch key, option, _ := strings.Cut(field.Tag.Get("yaml"), ","); {
+		key, option, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		switch {
 		case option == "inline":
 			for key, inner := range fieldsOf(field.Type) {
 				inner.Index = slices.Concat(field.Index, inner.Index)

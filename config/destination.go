@@ -17,17 +17,19 @@ func (d Destination) Address() channels.Address {
 // ResolveDestination checks a destination, and fills in an omitted account.
 func (c *Config) ResolveDestination(d Destination) (Destination, error) {
 	account, err := c.FindAccount(d.Channel, d.Account)
-	if d.Account = account.ID; err != nil {
+	if err != nil {
 		return d, err
 	}
+	d.Account = account.ID
 	return d, CheckPeer(d.Channel, d.Peer)
 }
 
-func (c *Config) settleDestinations() {
+func (c *Config) resolveAgentDestinations() {
 	for id, agent := range c.Agents.Entries {
 		for name, written := range agent.Destinations {
 			resolved, err := c.ResolveDestination(written)
-			if agent.Destinations[name] = resolved; err != nil {
+			agent.Destinations[name] = resolved
+			if err != nil {
 				c.source.fault(c.agentKey(id, "destinations."+name), "%v", err)
 			}
 		}

@@ -2,7 +2,6 @@ package config
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -12,6 +11,8 @@ import (
 	"github.com/rogpeppe/go-internal/lockedfile"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"roost/config/yamledit"
 )
 
 const privateFile fs.FileMode = 0o600
@@ -29,8 +30,8 @@ func Edit(home Home, change func(*Document) error) (*Config, error) {
 		if err := change(document); err != nil {
 			return "", err
 		}
-		edited, err = Parse(home, []byte(document.text))
-		return document.text, err
+		edited, err = Parse(home, []byte(document.yaml.Text()))
+		return document.yaml.Text(), err
 	})
 	if err != nil {
 		return nil, err
@@ -38,8 +39,8 @@ func Edit(home Home, change func(*Document) error) (*Config, error) {
 	return edited, nil
 }
 
-// rewrite passes a file's text through change, and saves it as it was saved before,
-// with no more of its permissions than widest. The text always ends in a line break.
+// rewrite passes a file's text through change, and saves it in the encoding that it had.
+// The file keeps those of its permissions that are in widest. The text that change gets is empty or ends in a line break.
 func rewrite(home Home, file string, widest fs.FileMode, change func(text string) (string, error)) error {
 	if err := home.Create(); err != nil {
 		return err
@@ -58,28 +59,26 @@ func rewrite(home Home, file string, widest fs.FileMode, change func(text string
 	if err != nil {
 		return err
 	}
-	newline, unfinished := newlineOf(text), text[strings.LastIndexByte(text, '\n')+1:]
+	newline := yamledit.Newline(text)
+	unfinished := text[strings.LastIndexByte(text, '\n')+1:]
 	if unfinished != "" {
 		text += newline
 	}
-	if text, err = change(text); err != nil {
+	text, err = change(text)
+	if err != nil {
 		return err
 	}
 	if unfinished != "" && strings.HasSuffix(text, unfinished+newline) {
 		text = strings.TrimSuffix(text, newline)
 	}
 	data, err := encodingOf(old).NewEncoder().Bytes([]byte(text))
-	if err != nil || bytes.Equal(data, old) {
+	if err != nil {
 		return err
 	}
-	return replaceFile(file, data, widest)
-}
-
-func newlineOf(text string) string {
-	if strings.Contains(text, "\r\n") {
-		return "\r\n"
+	if bytes.Equal(data, old) {
+		return nil
 	}
-	return "\n"
+	return replaceFile(file, data, widest)
 }
 
 func encodingOf(data []byte) encoding.Encoding {
@@ -102,7 +101,8 @@ func replaceFile(file string, data []byte, widest fs.FileMode) error {
 		mode = info.Mode().Perm() & widest
 	}
 	if _, err := os.Lstat(file); err == nil {
-		if file, err = filepath.EvalSymlinks(file); err != nil {
+		file, err = filepath.EvalSymlinks(file)
+		if err != nil {
 			return err
 		}
 	}
@@ -111,8 +111,17 @@ func replaceFile(file string, data []byte, widest fs.FileMode) error {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err := cmp.Or(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
+	defer draft.Close()
+	if _, err := draft.Write(data); err != nil {
+		return err
+	}
+	if err := draft.Chmod(mode); err != nil {
+		return err
+	}
+	if err := draft.Sync(); err != nil {
+		return err
+	}
+	if err := draft.Close(); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), file)

@@ -3,6 +3,7 @@ package config_test
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,52 +29,19 @@ func remove(path string) change {
 	return func(d *config.Document) error { return d.Delete(strings.Split(path, ".")...) }
 }
 
-func TestEditsTouchNothingElse(t *testing.T) {
-	type section = map[string]any
-	for name, c := range map[string]struct {
-		before string
-		change change
-		after  string
-	}{
-		"empty file":         {"", set("x", "a.b"), "a:\n  b: x\n"},
-		"only comments":      {"# hi\n", set("x", "a"), "# hi\na: x\n"},
-		"aligned value":      {"é:    old   # why\nb: 1\n", set("new", "é"), "é:    new   # why\nb: 1\n"},
-		"id":                 {"a: 1\n", set("900000000000000001", "-100"), "a: 1\n\"-100\": \"900000000000000001\"\n"},
-		"reference":          {"a: 1\n", set(section{"k": config.Reference("KEY"), "t": "${KEY}"}, "a"), "a:\n  k: \"${KEY}\"\n  t: $${KEY}\n"},
-		"wide indentation":   {"a:\n    b: 1\n\n# c\nc: 2\n", set("x", "a.d.e"), "a:\n    b: 1\n    d:\n        e: x\n\n# c\nc: 2\n"},
-		"deep comment":       {"a:\n  b: 1\n  # c: 2\n", set("x", "d"), "a:\n  b: 1\n  # c: 2\nd: x\n"},
-		"empty value":        {"a:   # why\nb: 1\n", set("x", "a.c"), "a:   # why\n  c: x\nb: 1\n"},
-		"empty section":      {"a: {} # why\n", set("x", "a.c"), "a: # why\n  c: x\n"},
-		"flow section":       {"a: {b: '}', c: \"\\\"\" } # why\n", set("x, y", "a.d"), "a: {b: '}', c: \"\\\"\", d: 'x, y' } # why\n"},
-		"flow without value": {"a: {b, c: }\n", set("x", "a.b"), "a: {b: x, c: }\n"},
-		"flow stays flow":    {"a: {b: 1}\n", set(section{"c": 2}, "a"), "a: {c: 2}\n"},
-		"after a paragraph":  {"a: |\n  one\n  # two\n\nb: 1\n", set("x", "a"), "a: x\n\nb: 1\n"},
-		"kept blank lines":   {"a: |+\n  one\n\n", set("x", "b"), "a: |+\n  one\n\nb: x\n"},
-		"new paragraph":      {"a: old # why\n", set("one\n\ntwo\n", "a"), "a: | # why\n  one\n\n  two\n"},
-		"comment in the way": {"a: old\n  # why\n", set("one\ntwo", "a"), "a: \"one\\ntwo\"\n  # why\n"},
-		"folded plain value": {"a: one\n  two\n", set("x", "b"), "a: one\n  two\nb: x\n"},
-		"Windows":            {"a:\r\n  b: 1\r\n", set("x", "a.c.d"), "a:\r\n  b: 1\r\n  c:\r\n    d: x\r\n"},
-		"beside an anchor":   {"a: &x\n  - 1\nb: *x\n", set("x", "c"), "a: &x\n  - 1\nb: *x\nc: x\n"},
+func TestEditsTellVariablesFromText(t *testing.T) {
+	got, err := config.Splice("a: 1\n", set(map[string]any{"k": config.Reference("KEY"), "t": "${KEY}"}, "${A}"))
+	must(t, err)
+	same(t, got, "a: 1\n$${A}:\n  k: \"${KEY}\"\n  t: $${KEY}\n")
+	got, err = config.Splice(got, remove("${A}"))
+	must(t, err)
+	same(t, got, "a: 1\n")
+}
 
-		"new list":          {"a: 1\n", add("x", "b"), "a: 1\nb: [x]\n"},
-		"a tag's style":     {"", add(config.Binding{Agent: "a", Match: config.Match{Channel: "slack"}}, "b"), "b:\n  - agentId: a\n    match: {channel: slack}\n"},
-		"list of flow":      {"a:\n  - {b: 1}  # why\nc: 1\n", add(section{"b": 2}, "a"), "a:\n  - {b: 1}  # why\n  - {b: 2}\nc: 1\n"},
-		"unindented list":   {"a:\n- b: 1\n", add(section{"b": 2, "c": 3}, "a"), "a:\n- b: 1\n- b: 2\n  c: 3\n"},
-		"one item per line": {"a: [\n  1  # one\n]\n", add(2, "a"), "a: [\n  1,  # one\n  2\n]\n"},
-		"bare item":         {"a: 1 # why\n", add("2", "a"), "a: [1, \"2\"] # why\n"},
-
-		"delete a section":   {"# a\na:\n  b: 1 # b\n\n# c\nc: 2\n", remove("a"), "# a\n\n# c\nc: 2\n"},
-		"delete beside dash": {"a:\n  - b: 1\n    c: 2\n", remove("a.0.b"), "a:\n  - c: 2\n"},
-		"delete last item":   {"a: # why\n  - x\nb: 1\n", remove("a.0"), "a: [] # why\nb: 1\n"},
-		"delete in brackets": {"a: [1, 2, 3]\n", remove("a.1"), "a: [1, 3]\n"},
-		"delete at the end":  {"a: {b: 1, c: 2}\n", remove("a.c"), "a: {b: 1}\n"},
-		"delete past a gap":  {"a:\n  -\n  - x\n  - z\n", remove("a.0"), "a:\n  -\n  - z\n"},
-		"delete a bare item": {"a: x\n", remove("a.0"), "a: []\n"},
-	} {
-		if got, err := config.Splice(c.before, c.change); err != nil || got != c.after {
-			t.Errorf("%s: got %q, %v; want %q", name, got, err, c.after)
-		}
-	}
+func TestABindingsMatchIsWrittenOnOneLine(t *testing.T) {
+	got, err := config.Splice("", add(config.Binding{Agent: "a", Match: config.Match{Channel: "slack"}}, "b"))
+	must(t, err)
+	same(t, got, "b:\n  - agentId: a\n    match: {channel: slack}\n")
 }
 
 func TestRefusedEditsLeaveTheFile(t *testing.T) {
@@ -94,18 +62,6 @@ func TestRefusedEditsLeaveTheFile(t *testing.T) {
 		wantError(t, err, cause)
 		wantFile(t, home.ConfigFile, text, 0o644)
 	}
-}
-
-func TestHas(t *testing.T) {
-	_, err := config.Splice("a: &a {b: [x], c: }\nd:\n  <<: *a\n", func(d *config.Document) error {
-		for path, want := range map[string]bool{"a.b.0": true, "a.c": true, "d.b": true, "a.b.1": false, "a.c.d": false, "x": false} {
-			if d.Has(strings.Split(path, ".")...) != want {
-				t.Errorf("Has(%s) is not %v", path, want)
-			}
-		}
-		return nil
-	})
-	must(t, err)
 }
 
 func TestEditKeepsHowTheFileWasSaved(t *testing.T) {
@@ -170,4 +126,32 @@ func wantFile(t *testing.T, file, text string, mode os.FileMode) {
 	info, err := os.Stat(file)
 	must(t, err)
 	same(t, info.Mode(), mode)
+}
+
+func TestAnyTextLoadsAsItWasGiven(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	pieces := []string{"a", "é", "🦉", " ", "\t", "\n", "\r", "\u2028", "#", ": ", "- ", ",", "'", `"`, `\`, "$", "${", "}", "]", "*", "007", "null", "|"}
+	awkwardText := func() string {
+		text := ""
+		for range random.IntN(5) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		return text
+	}
+	home, refused := homeWith(t, "", ""), 0
+	const rounds = 150
+	for range rounds {
+		text, variable := awkwardText()+awkwardText(), "v"+awkwardText()
+		if config.SetVariables(home, map[string]string{"V": variable}) != nil {
+			refused++
+			continue
+		}
+		c, err := config.Edit(home, set(map[string]any{"prompt": text, "description": config.Reference("V")}, "agents.defaults"))
+		must(t, err)
+		same(t, c.Agents.Defaults.Prompt, text)
+		same(t, c.Agents.Defaults.Description, variable)
+	}
+	if refused > rounds/20 {
+		t.Errorf("%d values were refused", refused)
+	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/joho/godotenv"
 
+	"roost/config/yamledit"
 	"roost/internal/invalid"
 )
 
@@ -59,7 +60,7 @@ func assign(text, name, spelt string) string {
 		out.WriteString(statement)
 	}
 	if !found {
-		out.WriteString(name + "=" + spelt + newlineOf(text))
+		out.WriteString(name + "=" + spelt + yamledit.Newline(text))
 	}
 	return out.String()
 }

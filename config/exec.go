@@ -40,17 +40,17 @@ func (h Home) CheckGrant(grant string) error {
 	if !filepath.IsAbs(grant) {
 		return invalid.Errorf("%q is not an absolute path", grant)
 	}
-	target := followed(grant)
+	target := realPath(grant)
 	for _, closed := range h.Closed() {
-		if resolved := followed(closed); holds(target, resolved) || holds(resolved, target) || holds(grant, closed) {
+		if resolved := realPath(closed); holds(target, resolved) || holds(resolved, target) || holds(grant, closed) {
 			return invalid.Errorf("%s would expose Roost's own files in %s: name a folder apart from them", grant, closed)
 		}
 	}
 	return nil
 }
 
-// followed resolves the symlinks in as much of a path as exists.
-func followed(name string) string {
+// realPath resolves the symlinks in as much of a path as exists.
+func realPath(name string) string {
 	if target, err := filepath.EvalSymlinks(name); err == nil {
 		return target
 	}
@@ -58,18 +58,18 @@ func followed(name string) string {
 	if parent == name {
 		return name
 	}
-	return filepath.Join(followed(parent), filepath.Base(name))
+	return filepath.Join(realPath(parent), filepath.Base(name))
 }
 
 // Holds reports whether a path is in a folder, or is that folder, once symlinks are followed.
-func Holds(folder, name string) bool { return holds(followed(folder), followed(name)) }
+func Holds(folder, name string) bool { return holds(realPath(folder), realPath(name)) }
 
 func holds(folder, name string) bool {
 	inner, err := filepath.Rel(folder, name)
 	return err == nil && filepath.IsLocal(inner)
 }
 
-func (c *Config) settleExec() {
+func (c *Config) resolveExec() {
 	global := &c.Tools.Exec
 	global.TimeoutSeconds = cmp.Or(global.TimeoutSeconds, defaultExecSeconds)
 	c.checkExec(*global, func(key string) path { return child("tools.exec", key) })

@@ -7,5 +7,5 @@ func Splice(text string, change func(*Document) error) (string, error) {
 		return "", err
 	}
 	err = change(d)
-	return d.text, err
+	return d.yaml.Text(), err
 }

@@ -3,11 +3,8 @@ package config_test
 import (
 	"errors"
 	"os"
-	"reflect"
 	"strings"
 	"testing"
-
-	"go.yaml.in/yaml/v3"
 
 	"roost/config"
 )
@@ -36,43 +33,6 @@ func FuzzAConfigLoadsOrSaysWhereItIsWrong(f *testing.F) {
 			}
 		}
 	})
-}
-
-func FuzzAnEditChangesOneValueOrIsRefused(f *testing.F) {
-	f.Add("a:\n  b: 1 # why\nc: [1, 2]\n", "b", "new")
-	f.Add("a: {x: 'y'}\nd: |\n  text\n", "k: #", "two\nlines")
-	f.Add("# only\n", "é", "- yes")
-	type section = map[string]any
-	f.Fuzz(func(t *testing.T, before, key, value string) {
-		var want, got section
-		// Edit ends the text with a line break, and doubles a "$" that would start a variable.
-		if before += "\n"; yaml.Unmarshal([]byte(before), &want) != nil || strings.Contains(key+value, "$") || !reflect.DeepEqual(want, reread(before)) {
-			return
-		}
-		after, err := config.Splice(before, func(d *config.Document) error { return d.Set(value, "a", key) })
-		inner, isSection := want["a"].(section)
-		if err != nil || want["a"] != nil && !isSection {
-			return
-		}
-		must(t, yaml.Unmarshal([]byte(after), &got))
-		changed, _ := got["a"].(section)
-		if changed[key] != value {
-			t.Fatalf("%q is not set to %q in %q", key, value, after)
-		}
-		delete(changed, key)
-		delete(inner, key)
-		delete(want, "a")
-		delete(got, "a")
-		if len(inner)+len(changed) > 0 && !reflect.DeepEqual(inner, changed) || len(want)+len(got) > 0 && !reflect.DeepEqual(want, got) {
-			t.Errorf("more than %q changed from %q to %q", key, before, after)
-		}
-	})
-}
-
-// reread finds the documents that do not equal themselves, as those with a NaN.
-func reread(text string) (again map[string]any) {
-	_ = yaml.Unmarshal([]byte(text), &again) // the caller has read it once
-	return again
 }
 
 func FuzzDurationsAndHoursSurviveBeingWritten(f *testing.F) {

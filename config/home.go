@@ -27,8 +27,11 @@ func FindHome(configFile string) (Home, error) {
 		dir = filepath.Join(user, ".roost")
 	}
 	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return Home{}, err
+	}
 	home := HomeAt(dir)
-	if err == nil && configFile != "" {
+	if configFile != "" {
 		home.ConfigFile, err = filepath.Abs(configFile)
 	}
 	return home, err
@@ -46,8 +49,11 @@ func (h Home) Create() error {
 		return err
 	}
 	info, err := os.Stat(h.Dir)
-	if err != nil || info.Mode().Perm()&0o077 == 0 {
+	if err != nil {
 		return err
+	}
+	if info.Mode().Perm()&0o077 == 0 {
+		return nil
 	}
 	if err := os.Chmod(h.Dir, 0o700); err != nil {
 		return fmt.Errorf("the home is open to other users: %w", err)

@@ -58,9 +58,11 @@ type Template string
 // Fill replaces each field with its value. Values are never read as templates themselves.
 func (t Template) Fill(value func(Field) string) (string, error) {
 	var out strings.Builder
-	for rest := string(t); ; {
+	rest := string(t)
+	for {
 		text, after, opened := strings.Cut(rest, "{{")
-		if out.WriteString(text); !opened {
+		out.WriteString(text)
+		if !opened {
 			return out.String(), nil
 		}
 		name, after, closed := strings.Cut(after, "}}")
@@ -76,12 +78,13 @@ func (t Template) Fill(value func(Field) string) (string, error) {
 	}
 }
 
-func (c *Config) settleHooks() {
+func (c *Config) resolveHooks() {
 	for name, hook := range c.Hooks {
 		at := child("hooks", name)
-		_, unfit := hook.Template().Fill(func(Field) string { return "" })
-		c.faultIn(at, cmp.Or(c.settleWork(&hook.Work), unfit))
-		c.settleDestination(child(at, "to"), &hook.To)
+		c.faultIn(at, c.resolveWork(&hook.Work))
+		_, err := hook.Template().Fill(func(Field) string { return "" })
+		c.faultIn(at, err)
+		c.resolveDestinationAt(child(at, "to"), &hook.To)
 		if hook.Secret == "" {
 			c.source.lacks(child(at, "secret"), "a hook needs a secret")
 		} else if len(hook.Secret) < shortestSecret {

@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"math"
-	"net/url"
 	"strings"
 	"time"
 )
@@ -47,7 +46,7 @@ func (s MCPServer) Timeout() time.Duration {
 	return time.Duration(cmp.Or(s.TimeoutSeconds, 60)) * time.Second
 }
 
-func (c *Config) settleMCP() {
+func (c *Config) checkMCP() {
 	for id, agent := range c.Agents.Entries {
 		for name, server := range agent.MCP.Servers {
 			c.checkMCPServer(child(c.agentKey(id, "mcp.servers"), name), server)
@@ -56,22 +55,19 @@ func (c *Config) settleMCP() {
 }
 
 func (c *Config) checkMCPServer(at path, server MCPServer) {
-	own, foreign := "url", []string{"args", "env", "cwd"}
-	if server.Command != "" {
-		own, foreign = "command", []string{"url", "headers", "oauth"}
-	} else if !c.source.has(child(at, "url")) {
+	switch {
+	case server.Command != "":
+		c.forbidKeys(at, "command", "url", "headers", "oauth")
+	case c.source.has(child(at, "url")):
+		c.forbidKeys(at, "url", "args", "env", "cwd")
+		if server.URL == "" {
+			c.source.lacks(child(at, "url"), "is empty")
+		} else if !isWebURL(server.URL.Reveal()) {
+			c.source.fault(child(at, "url"), "write it like https://example.com/mcp")
+		}
+	default:
 		c.source.fault(at, "give a command to start, or the url of a hosted server")
 		return
-	}
-	for _, key := range foreign {
-		if c.source.has(child(at, key)) {
-			c.source.fault(child(at, key), "does not go with %s", own)
-		}
-	}
-	if own == "url" && server.URL == "" {
-		c.source.lacks(child(at, "url"), "is empty")
-	} else if u, err := url.Parse(server.URL.Reveal()); own == "url" && (err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http") {
-		c.source.fault(child(at, "url"), "write it like https://example.com/mcp")
 	}
 	for name := range server.Env {
 		if name == "" || strings.Contains(name, "=") {
@@ -84,7 +80,17 @@ func (c *Config) checkMCPServer(at path, server MCPServer) {
 	if server.OAuth.CallbackPort > math.MaxUint16 {
 		c.source.fault(child(at, "oauth.callbackPort"), "must be at most %d", math.MaxUint16)
 	}
-	if day := 24 * 60 * 60; server.TimeoutSeconds > day {
-		c.source.fault(child(at, "timeoutSeconds"), "must be at most %d", day)
+	const secondsPerDay = 24 * 60 * 60
+	if server.TimeoutSeconds > secondsPerDay {
+		c.source.fault(child(at, "timeoutSeconds"), "must be at most %d", secondsPerDay)
+	}
+}
+
+// forbidKeys reports those of keys that a section has, since they conflict with its key beside.
+func (c *Config) forbidKeys(at path, beside string, keys ...string) {
+	for _, key := range keys {
+		if c.source.has(child(at, key)) {
+			c.source.fault(child(at, key), "does not go with %s", beside)
+		}
 	}
 }

@@ -43,7 +43,8 @@ func widenWordClasses(pattern string) string {
 	for pattern != "" {
 		token := firstToken(pattern, inClass)
 		pattern = pattern[len(token):]
-		switch class, widened := wordClass(token); {
+		class, widened := wordClass(token)
+		switch {
 		case widened && inClass:
 			token = class
 		case widened:
@@ -89,7 +90,8 @@ func firstToken(pattern string, inClass bool) string {
 func (p Pattern) Matches(text string) bool {
 	m := matcher{program: p.program, visited: make([]int, len(p.program.Inst))}
 	var threads []uint32
-	previous, base := noRune, noRune
+	previous := noRune
+	base := noRune // the last rune that was not a combining mark
 	for _, next := range append([]rune(norm.NFC.String(text)), noRune) {
 		holds := syntax.EmptyOpContext(previous, next) &^ (syntax.EmptyWordBoundary | syntax.EmptyNoWordBoundary)
 		if wordBoundary(base, next) {

@@ -41,8 +41,9 @@ func (r Role) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
 
 // UnmarshalText reads a role's name.
 func (r *Role) UnmarshalText(text []byte) error {
-	for *r = Owner; *r >= Guest; *r-- {
-		if r.String() == string(text) {
+	for _, role := range []Role{Guest, Member, Owner} {
+		if role.String() == string(text) {
+			*r = role
 			return nil
 		}
 	}
@@ -73,10 +74,11 @@ func (i *Identity) UnmarshalText(text []byte) error {
 	return checkID(i.Platform, user)
 }
 
-func (c *Config) checkPeople() {
+func (c *Config) resolvePeople() {
 	owners := map[Identity]PersonID{}
 	for _, id := range slices.Sorted(maps.Keys(c.People)) {
-		person, at := c.People[id], child("people", id)
+		person := c.People[id]
+		at := child("people", id)
 		for i, identity := range person.IDs {
 			if other, taken := owners[identity]; taken && other != id {
 				c.source.fault(child(at, "ids").index(i), "%s is already one of %s's ids", identity, other)

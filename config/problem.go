@@ -48,7 +48,7 @@ func (ps Problems) err() error {
 	sorted := slices.SortedStableFunc(slices.Values(ps), func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Key, b.Key))
 	})
-	// An inherited key is found wrong once for each heir; the first word on a key is the cause.
+	// An inherited key is found wrong once for each heir; the first problem with a key is the cause.
 	return Problems(slices.CompactFunc(sorted, func(a, b Problem) bool { return a == b || a.Key != "" && a.Key == b.Key }))
 }
 

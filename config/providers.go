@@ -20,7 +20,8 @@ func (p *Preset) UnmarshalText(text []byte) error { return oneOf(p, text, Preset
 func (a *API) UnmarshalText(text []byte) error { return oneOf(a, text, Completions, Responses) }
 
 func modelFrom(env environment) ModelRef {
-	switch name := env.get("ROOST_MODEL"); {
+	name := env.get("ROOST_MODEL")
+	switch {
 	case strings.Contains(name, "/"):
 		return ModelRef(name)
 	case name != "":
@@ -32,7 +33,7 @@ func modelFrom(env environment) ModelRef {
 	}
 }
 
-func (c *Config) settleModels(env environment) {
+func (c *Config) resolveModels() {
 	if c.Models.Providers == nil {
 		c.Models.Providers = map[ProviderID]Provider{}
 	}
@@ -53,7 +54,7 @@ func (c *Config) settleModels(env environment) {
 	}
 	c.useJobModels()
 	for id, provider := range c.Models.Providers {
-		c.Models.Providers[id] = c.settleProvider(id, provider, env)
+		c.Models.Providers[id] = c.resolveProvider(id, provider)
 	}
 }
 
@@ -78,7 +79,7 @@ func (c *Config) useModels(at path, refs ...ModelRef) {
 	}
 }
 
-func (c *Config) settleProvider(id ProviderID, p Provider, env environment) Provider {
+func (c *Config) resolveProvider(id ProviderID, p Provider) Provider {
 	at := child("models.providers", id)
 	if slices.Contains(Presets(), Preset(id)) {
 		p.Preset = cmp.Or(p.Preset, Preset(id))
@@ -86,14 +87,15 @@ func (c *Config) settleProvider(id ProviderID, p Provider, env environment) Prov
 	facts := p.Preset.Facts()
 	// A key from the environment goes to its own service, never to a server that the file names.
 	if p.BaseURL == "" && facts.KeyVariable != "" && !c.source.has(child(at, "apiKey")) {
-		if p.APIKey = Secret(env.get(facts.KeyVariable)); p.APIKey == "" {
+		p.APIKey = Secret(c.env.get(facts.KeyVariable))
+		if p.APIKey == "" {
 			c.source.lacks(child(at, "apiKey"), "%s needs a key: set %s", id, facts.KeyVariable)
 		}
 		if p.Preset == OpenAI {
-			p.BaseURL = env.get("OPENAI_BASE_URL")
+			p.BaseURL = c.env.get("OPENAI_BASE_URL")
 		}
 	}
-	p.BaseURL = c.settleURL(child(at, "baseUrl"), cmp.Or(p.BaseURL, facts.BaseURL), "http://127.0.0.1:11434/v1")
+	p.BaseURL = c.resolveURL(child(at, "baseUrl"), cmp.Or(p.BaseURL, facts.BaseURL), "http://127.0.0.1:11434/v1")
 	p.Proxy = c.ownProxy(child(at, "proxy"), p.ProxyURL)
 	for i, model := range p.Models {
 		if model.ID == "" {
@@ -103,11 +105,16 @@ func (c *Config) settleProvider(id ProviderID, p Provider, env environment) Prov
 	return p
 }
 
-func (c *Config) settleURL(at path, address, example string) string {
-	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+func (c *Config) resolveURL(at path, address, example string) string {
+	if !isWebURL(address) {
 		c.source.fault(at, "expected a URL like %s", example)
 	}
 	return strings.TrimRight(address, "/")
+}
+
+func isWebURL(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
 }
 
 // Transcriber is the model for an agent's voice notes. Unless one is named it is that of the

@@ -20,7 +20,7 @@ func (e environment) eitherCase(name string) string {
 	return strings.TrimSpace(cmp.Or(os.Getenv(lower), os.Getenv(name), e[lower], e[name]))
 }
 
-func (c *Config) settleGatewayProxy() {
+func (c *Config) resolveGatewayProxy() {
 	var proxy Proxy
 	if stated := c.Gateway.ProxyURL; stated != "" {
 		proxy = c.statedProxy("gateway.proxy", stated)

@@ -25,7 +25,7 @@ func defaultRetention() Retention {
 	}
 }
 
-func (c *Config) settleRetention() {
+func (c *Config) checkRetention() {
 	const redelivery = 4 * day
 	for at, kept := range map[path]Duration{"retention.receipts": c.Retention.Receipts, "retention.runs": c.Retention.Runs} {
 		if kept < redelivery {

@@ -39,7 +39,7 @@ func (s Schedule) Check() error {
 		return keyError{"timezone", err}
 	}
 	switch {
-	case stated(s.Cron != "", s.Every != 0, s.At != "") != 1:
+	case countTrue(s.Cron != "", s.Every != 0, s.At != "") != 1:
 		return invalid.Errorf("a job needs exactly one of schedule, every and at")
 	case s.Every != 0 && s.Every.Std() < time.Second:
 		return keyError{"every", invalid.Errorf("must be at least 1s")}
@@ -47,9 +47,9 @@ func (s Schedule) Check() error {
 		return keyError{"activeHours", invalid.Errorf("is only for jobs that repeat")}
 	case s.At != "":
 		_, err := s.At.In(time.UTC)
-		return under("at", err)
+		return inKey("at", err)
 	case s.Cron != "":
-		return under("schedule", s.checkCron())
+		return inKey("schedule", s.checkCron())
 	}
 	return nil
 }
@@ -71,9 +71,10 @@ func (s Schedule) checkCron() error {
 	return invalid.Errorf("%q can never fire within activeHours %s", s.Cron, s.Hours)
 }
 
-func stated(keys ...bool) (n int) {
-	for _, set := range keys {
-		if set {
+func countTrue(conditions ...bool) int {
+	n := 0
+	for _, holds := range conditions {
+		if holds {
 			n++
 		}
 	}
@@ -116,15 +117,16 @@ func (m Moment) In(zone *time.Location) (time.Time, error) {
 	return time.Time{}, invalid.Errorf("%q is not a date and time: write it like 2027-03-01T09:00 or 2027-03-01T09:00:00Z", m)
 }
 
-// ZoneName is a Zone that has not been loaded, for records that are read by the thousand.
+// ZoneName is a Zone that has not been loaded. Stored jobs use it, since loading a zone for each job read would be slow.
 type ZoneName string
 
 // Name is how records refer to the zone.
 func (z Zone) Name() ZoneName { return ZoneName(z.String()) }
 
 // Load finds the zone.
-func (n ZoneName) Load() (z Zone, err error) {
-	err = z.UnmarshalText([]byte(n))
+func (n ZoneName) Load() (Zone, error) {
+	var z Zone
+	err := z.UnmarshalText([]byte(n))
 	return z, err
 }
 

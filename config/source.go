@@ -10,6 +10,8 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"roost/config/yamledit"
 )
 
 // maxFileSize is ten times what 10,000 bindings need.
@@ -34,8 +36,8 @@ type source struct {
 	// expanded has, for each value that came from a variable, the reference as it was written.
 	expanded map[string]string
 
-	faults   Problems
-	missing  Problems
+	faults   Problems // stop the file from loading
+	missing  Problems // let it load, but stop a gateway from starting: see Config.Ready
 	warnings Problems
 }
 
@@ -102,26 +104,29 @@ func (s *source) parse(data []byte) (*yaml.Node, error) {
 		return nil, err
 	}
 	var root *yaml.Node
-	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {
+	documents := yaml.NewDecoder(strings.NewReader(text))
+	for {
 		var document yaml.Node
-		switch err := documents.Decode(&document); {
-		case errors.Is(err, io.EOF):
+		err := documents.Decode(&document)
+		if errors.Is(err, io.EOF) {
 			return root, nil
-		case err != nil:
-			return nil, Problems{s.syntaxProblem(text, err)}
-		case isNull(document.Content[0]):
-		case root != nil:
-			return nil, Problems{{File: s.file, Line: document.Line, Message: `a second document starts here: remove the "---"`}}
-		default:
-			root = document.Content[0]
 		}
+		if err != nil {
+			return nil, Problems{s.syntaxProblem(text, err)}
+		}
+		if yamledit.IsNull(document.Content[0]) {
+			continue
+		}
+		if root != nil {
+			return nil, Problems{{File: s.file, Line: document.Line, Message: `a second document starts here: remove the "---"`}}
+		}
+		root = document.Content[0]
 	}
 }
 
 // syntaxProblem finds the line at fault. The parser names the line where the enclosing
 // section began, so this looks for the shortest start of the file that fails the same way.
 func (s *source) syntaxProblem(text string, err error) Problem {
-	cause := func(err error) string { return err.Error()[strings.LastIndex(err.Error(), ": ")+2:] }
 	lines := strings.SplitAfter(text, "\n")
 	low, high := 1, len(lines)
 	for low < high {
@@ -133,7 +138,9 @@ func (s *source) syntaxProblem(text string, err error) Problem {
 			low = middle + 1
 		}
 	}
-	message, line := "not valid YAML: "+cause(err), lines[low-1]
+	cause := err.Error()[strings.LastIndex(err.Error(), ": ")+2:]
+	message := "not valid YAML: " + cause
+	line := lines[low-1]
 	switch {
 	case strings.Contains(line, "\t"):
 		message += "; indent with spaces, not tabs"
@@ -141,8 +148,9 @@ func (s *source) syntaxProblem(text string, err error) Problem {
 		message += `; put quotes around "${VARIABLES}"`
 	case strings.ContainsAny(line, oddSpaces):
 		message += "; " + oddSpace
-	case low > 1 && strings.ContainsAny(lines[low-2], oddSpaces): // it ran the two lines together
-		message, low = message+"; "+oddSpace, low-1
+	case low > 1 && strings.ContainsAny(lines[low-2], oddSpaces): // the parser joined the line above to this one
+		message += "; " + oddSpace
+		low--
 	case strings.HasPrefix(line, "```"):
 		message += "; remove the lines with ```"
 	case strings.Contains(line, "*") && strings.Contains(message, "alphabetic"):
@@ -155,8 +163,6 @@ func (s *source) syntaxProblem(text string, err error) Problem {
 	return Problem{File: s.file, Line: low, Message: s.conceal(message)}
 }
 
-func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
-
 // What word processors and web pages put into text. YAML takes both for part of a value.
 const (
 	oddSpaces   = "\u00a0\u2007\u202f\u200b\u3000"
@@ -164,12 +170,13 @@ const (
 	curlyQuotes = `the quotes are curly ones: use straight ones (")`
 )
 
-// checkTyping reports whether the tree is free of them, where they were meant as syntax.
+// checkTyping reports whether the tree is free of odd spaces and curly quotes that were meant as syntax.
 func (s *source) checkTyping(n *yaml.Node) bool {
 	if n.Kind == yaml.ScalarNode && n.Style == 0 {
 		cause := ""
 		word, _, _ := strings.Cut(n.Value, " ")
-		switch i := strings.IndexAny(word, oddSpaces); {
+		i := strings.IndexAny(word, oddSpaces)
+		switch {
 		case i > 0 && strings.ContainsAny(word[i-1:i], ":-,"), strings.Trim(n.Value, oddSpaces) != n.Value:
 			cause = oddSpace
 		case inCurlyQuotes(n.Value):

@@ -41,7 +41,8 @@ func (v *Visibility) UnmarshalText(text []byte) error {
 
 // Barrier says why one agent may not call another, and is "" if it may.
 func (a Agents) Barrier(caller, callee AgentID) string {
-	from, to := a.Entries[caller], a.Entries[callee]
+	from := a.Entries[caller]
+	to := a.Entries[callee]
 	switch {
 	case from.MayCall(callee, to):
 		return ""
@@ -71,12 +72,19 @@ func (c *Config) checkSubagents() {
 			c.source.fault(c.agentKey(id, "visibility"), "user means the agents of the same owner, so %s needs an owner", id)
 		}
 		for i, name := range agent.Subagents.AllowAgents {
-			at, callee := c.agentKey(id, "subagents.allowAgents").index(i), AgentID(name)
-			if _, known := c.Agents.Entries[callee]; !known && name != Any {
-				c.checkAgent(at, callee)
-			} else if barrier := c.Agents.Barrier(id, callee); known && callee != id && barrier != "" {
-				c.source.warn(at, "%s cannot call it: %s", id, barrier)
+			if name != Any {
+				c.checkCallee(c.agentKey(id, "subagents.allowAgents").index(i), id, AgentID(name))
 			}
 		}
+	}
+}
+
+func (c *Config) checkCallee(at path, caller, callee AgentID) {
+	if _, err := c.Agents.Find(callee); err != nil {
+		c.source.fault(at, "%v", err)
+		return
+	}
+	if barrier := c.Agents.Barrier(caller, callee); barrier != "" && callee != caller {
+		c.source.warn(at, "%s cannot call it: %s", caller, barrier)
 	}
 }

@@ -77,7 +77,9 @@ func (c *Config) ParseTemplate(file string, text []byte) (TeamTemplate, error) {
 	return t, s.faults.err()
 }
 
-func inOrder(s *source, tasks []TemplateTask) (ordered []TemplateTask) {
+// inOrder puts each task after those that block it.
+func inOrder(s *source, tasks []TemplateTask) []TemplateTask {
+	var ordered []TemplateTask
 	placed := map[string]bool{}
 	for left := slices.Clone(tasks); len(left) > 0; {
 		next := slices.IndexFunc(left, func(task TemplateTask) bool {
@@ -87,7 +89,8 @@ func inOrder(s *source, tasks []TemplateTask) (ordered []TemplateTask) {
 			s.fault("tasks", "these wait for each other in a cycle, starting with %q", left[0].Subject)
 			break
 		}
-		ordered, placed[left[next].ID] = append(ordered, left[next]), true
+		ordered = append(ordered, left[next])
+		placed[left[next].ID] = true
 		left = slices.Delete(left, next, next+1)
 	}
 	return ordered

@@ -28,16 +28,18 @@ type Host struct{ name, port string }
 
 // UnmarshalText reads "host" or "host:port".
 func (h *Host) UnmarshalText(text []byte) error {
+	malformed := invalid.Errorf("expected one host, like nas.local or 192.168.1.5:8123, with no scheme, path or wildcard")
 	name, port, err := net.SplitHostPort(string(text))
-	if err != nil {
-		name, port = strings.Trim(string(text), "[]"), ""
+	if err != nil { // there is no port
+		name = strings.Trim(string(text), "[]")
+	} else if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		return malformed
 	}
-	*h = Host{canonicalHost(name), port}
-	_, notIP := netip.ParseAddr(name)
-	isName := h.name != "" && strings.Trim(h.name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
-	if _, badPort := strconv.ParseUint(port, 10, 16); notIP != nil && !isName || err == nil && badPort != nil {
-		return invalid.Errorf("expected one host, like nas.local or 192.168.1.5:8123, with no scheme, path or wildcard")
+	name = canonicalHost(name)
+	if _, err := netip.ParseAddr(name); err != nil && !madeOf(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") {
+		return malformed
 	}
+	*h = Host{name, port}
 	return nil
 }
 
@@ -74,21 +76,23 @@ type WebSearch struct {
 	APIKey   Secret         `yaml:"apiKey"`
 }
 
-func (c *Config) settleWeb(env environment) {
+func (c *Config) resolveWeb() {
 	const at path = "tools.web.search"
-	const braveURL, braveVariable = "https://api.search.brave.com", "BRAVE_API_KEY"
+	const braveURL = "https://api.search.brave.com"
+	const braveVariable = "BRAVE_API_KEY"
 	search := &c.Tools.Web.Search
 	switch search.Provider {
 	case SearXNG:
-		search.BaseURL = c.settleURL(child(at, "baseUrl"), search.BaseURL, "http://127.0.0.1:8888")
+		search.BaseURL = c.resolveURL(child(at, "baseUrl"), search.BaseURL, "http://127.0.0.1:8888")
 	case Brave:
 		// A key from the environment goes to its own service, never to a server that the file names.
 		if search.BaseURL == "" && !c.source.has(child(at, "apiKey")) {
-			if search.APIKey = Secret(env.get(braveVariable)); search.APIKey == "" {
+			search.APIKey = Secret(c.env.get(braveVariable))
+			if search.APIKey == "" {
 				c.source.lacks(child(at, "apiKey"), "%s needs a key: set %s", Brave, braveVariable)
 			}
 		}
-		search.BaseURL = c.settleURL(child(at, "baseUrl"), cmp.Or(search.BaseURL, braveURL), braveURL)
+		search.BaseURL = c.resolveURL(child(at, "baseUrl"), cmp.Or(search.BaseURL, braveURL), braveURL)
 	default:
 		if *search != (WebSearch{}) {
 			c.source.fault(child(at, "provider"), "say which service this is: %s or %s", SearXNG, Brave)

@@ -66,7 +66,8 @@ func (r *Router) Admit(m channels.Message, paired bool) Decision {
 		Person: r.people[config.Identity{Platform: m.Address.Platform, User: m.Sender.ID}],
 	}
 	invited := paired || account.allowFrom[m.Sender.ID] || account.AllowWorkspace && m.Sender.Staff
-	if d.Role = r.config.People[d.Person].Role; d.Role == 0 && invited {
+	d.Role = r.config.People[d.Person].Role
+	if d.Role == 0 && invited {
 		d.Role = config.Member
 	}
 	if m.Address.Direct() {
@@ -77,13 +78,14 @@ func (r *Router) Admit(m channels.Message, paired bool) Decision {
 		admitGroup(&d, account, m)
 	}
 	if d.Outcome == Admitted && d.Route.Agent == "" {
-		d.Outcome, d.Reason = Refused, d.Route.Reason()
+		d.Outcome = Refused
+		d.Reason = d.Route.Reason()
 	}
 	return d
 }
 
-// Either joins the decisions on a group under its old id and its new one: the
-// old admission while that still holds, and the more specific route.
+// Either decides for a group whose id has changed, from the decisions under both ids.
+// It takes the old id's admission unless that is a refusal, and the more specific of the two routes.
 func Either(old, current Decision) Decision {
 	route := old.Route
 	if current.Route.Tier < route.Tier {
@@ -104,8 +106,9 @@ func (r *Router) admitDirect(d *Decision, account admission, invited bool) {
 	case invited || reaches:
 		d.Outcome = Admitted
 	case account.DMPolicy == config.Open:
-		// They are here as anyone may be, whatever role they have with their own agents.
-		d.Outcome, d.Role = Admitted, config.Guest
+		// Only the open policy admits this sender, so their role with other agents does not count.
+		d.Outcome = Admitted
+		d.Role = config.Guest
 	case d.Person != "" && d.Route.Agent == "": // pairing would not help
 		d.Reason = d.Route.Reason()
 	default:
@@ -129,13 +132,16 @@ func admitGroup(d *Decision, account admission, m channels.Message) {
 	case group.Users != nil && !slices.Contains(group.Users, m.Sender.ID):
 		d.Reason = "the sender is not among the group's users"
 	default:
-		d.Outcome, d.Role, d.Users = Admitted, cmp.Or(d.Role, group.Role, config.Guest), group.Users
+		d.Outcome = Admitted
+		d.Role = cmp.Or(d.Role, group.Role, config.Guest)
+		d.Users = group.Users
 		d.AutoThread = account.AutoThread
 		if group.AutoThread != nil {
 			d.AutoThread = *group.AutoThread
 		}
 		if group.NeedsMention() && !m.Addressed {
-			d.Outcome, d.Reason = Unaddressed, "the group needs a mention or a reply"
+			d.Outcome = Unaddressed
+			d.Reason = "the group needs a mention or a reply"
 		}
 	}
 }
@@ -152,6 +158,7 @@ func (a admission) group(m channels.Message) (config.Group, bool) {
 	return find(guild.Channels, m.Address.Chat)
 }
 
+// find returns the entry for an id, or else the entry for "*".
 func find[K ~string, V any](listed map[K]V, id K) (V, bool) {
 	if v, ok := listed[id]; ok {
 		return v, true

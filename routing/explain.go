@@ -8,7 +8,7 @@ import (
 	"roost/config"
 )
 
-// Explanation is a route and the fate of every binding.
+// Explanation is a route, with why each binding won or lost.
 type Explanation struct {
 	Route
 	Reason   string    `json:"reason"`
@@ -40,12 +40,13 @@ func (r *Router) Explain(o Origin) Explanation {
 	route := r.Route(o)
 	verdicts := make([]Verdict, len(r.config.Bindings))
 	for i, binding := range r.config.Bindings {
-		tier := shelfOf(binding.Match).tier
+		tier := keyOf(binding.Match).tier
 		if tier == ByPeer && binding.Match.Peer != o.Peer {
 			tier = ByParent
 		}
 		verdict := Verdict{Number: i + 1, Binding: binding, Won: i+1 == route.Binding}
-		switch field := mismatch(binding.Match, o); {
+		field := mismatch(binding.Match, o)
+		switch {
 		case field != "":
 			verdict.Reason = "the " + field + " does not match"
 		case verdict.Won:
@@ -66,7 +67,7 @@ func (r *Router) Warnings() config.Problems {
 	accounts := r.config.Accounts()
 	for i, binding := range r.config.Bindings {
 		reason := "no message on " + string(binding.Match.Channel) + " can match it"
-		for origin := range bestChances(binding.Match, accounts) {
+		for origin := range narrowestOrigins(binding.Match, accounts) {
 			winner := r.Route(origin).Binding
 			if winner == i+1 {
 				reason = ""
@@ -81,9 +82,9 @@ func (r *Router) Warnings() config.Problems {
 	return warnings
 }
 
-// bestChances yields the messages that match m and as little else as they can.
+// narrowestOrigins yields the messages that match m and as little else as they can.
 // A binding that wins none of these wins nothing.
-func bestChances(m config.Match, accounts []config.Account) iter.Seq[Origin] {
+func narrowestOrigins(m config.Match, accounts []config.Account) iter.Seq[Origin] {
 	return func(yield func(Origin) bool) {
 		traits := m.Channel.Traits()
 		if m.Guild != "" && !traits.Guilds || m.Team != "" && !traits.Teams {

@@ -31,7 +31,9 @@ func OriginAt(at channels.Address) Origin {
 // OriginOf is a message's origin.
 func OriginOf(m channels.Message) Origin {
 	origin := OriginAt(m.Address)
-	origin.Guild, origin.Roles, origin.Team = m.Guild, m.Sender.Roles, m.Team
+	origin.Guild = m.Guild
+	origin.Roles = m.Sender.Roles
+	origin.Team = m.Team
 	return origin
 }
 
@@ -69,12 +71,13 @@ type Router struct {
 	config   *config.Config
 	accounts map[channels.Account]admission
 	people   map[config.Identity]config.PersonID
-	// shelves files the bindings by their most specific field, so that routing
-	// reads a handful of them however many there are.
-	shelves map[shelf][]int
+	// index lists the positions of the bindings under their most specific field,
+	// so that routing reads only a few bindings however many there are.
+	index map[indexKey][]int
 }
 
-type shelf struct {
+// indexKey is the most specific field of a binding, or the same field of a message.
+type indexKey struct {
 	channel channels.Platform
 	tier    Tier
 	kind    channels.PeerKind
@@ -82,15 +85,16 @@ type shelf struct {
 	role    channels.RoleID
 }
 
-// forRoles yields a guild's shelf for each role if it is one of ByRole, and otherwise the shelf as it is.
-func (s shelf) forRoles(roles []channels.RoleID) iter.Seq[shelf] {
-	return func(yield func(shelf) bool) {
-		if s.tier != ByRole {
-			yield(s)
+// forRoles yields one key for each role if the tier is ByRole, and otherwise the key itself.
+func (k indexKey) forRoles(roles []channels.RoleID) iter.Seq[indexKey] {
+	return func(yield func(indexKey) bool) {
+		if k.tier != ByRole {
+			yield(k)
 			return
 		}
-		for _, s.role = range roles {
-			if !yield(s) {
+		for _, role := range roles {
+			k.role = role
+			if !yield(k) {
 				return
 			}
 		}
@@ -103,7 +107,7 @@ func New(c *config.Config) *Router {
 		config:   c,
 		accounts: map[channels.Account]admission{},
 		people:   map[config.Identity]config.PersonID{},
-		shelves:  map[shelf][]int{},
+		index:    map[indexKey][]int{},
 	}
 	for _, account := range c.Accounts() {
 		r.accounts[account.Account] = newAdmission(account)
@@ -114,29 +118,29 @@ func New(c *config.Config) *Router {
 		}
 	}
 	for i, binding := range c.Bindings {
-		for at := range shelfOf(binding.Match).forRoles(binding.Match.Roles) {
-			r.shelves[at] = append(r.shelves[at], i)
+		for key := range keyOf(binding.Match).forRoles(binding.Match.Roles) {
+			r.index[key] = append(r.index[key], i)
 		}
 	}
 	return r
 }
 
-func shelfOf(m config.Match) shelf {
+func keyOf(m config.Match) indexKey {
 	switch {
 	case m.Peer.ID == config.Any:
-		return shelf{m.Channel, ByPeerKind, m.Peer.Kind, "", ""}
+		return indexKey{channel: m.Channel, tier: ByPeerKind, kind: m.Peer.Kind}
 	case m.Peer.ID != "":
-		return shelf{m.Channel, ByPeer, m.Peer.Kind, string(m.Peer.ID), ""}
+		return indexKey{channel: m.Channel, tier: ByPeer, kind: m.Peer.Kind, id: string(m.Peer.ID)}
 	case len(m.Roles) > 0:
-		return shelf{m.Channel, ByRole, "", string(m.Guild), ""}
+		return indexKey{channel: m.Channel, tier: ByRole, id: string(m.Guild)}
 	case m.Guild != "":
-		return shelf{m.Channel, ByGuild, "", string(m.Guild), ""}
+		return indexKey{channel: m.Channel, tier: ByGuild, id: string(m.Guild)}
 	case m.Team != "":
-		return shelf{m.Channel, ByTeam, "", string(m.Team), ""}
+		return indexKey{channel: m.Channel, tier: ByTeam, id: string(m.Team)}
 	case m.Account != config.Any:
-		return shelf{m.Channel, ByAccount, "", string(m.Account), ""}
+		return indexKey{channel: m.Channel, tier: ByAccount, id: string(m.Account)}
 	default:
-		return shelf{m.Channel, ByChannel, "", "", ""}
+		return indexKey{channel: m.Channel, tier: ByChannel}
 	}
 }
 
@@ -144,20 +148,20 @@ func shelfOf(m config.Match) shelf {
 func (r *Router) Route(o Origin) Route {
 	channel := o.Account.Platform
 	matches := func(i int) bool { return mismatch(r.config.Bindings[i].Match, o) == "" }
-	for tier, at := range [...]shelf{
-		ByPeer:     {channel, ByPeer, o.Peer.Kind, string(o.Peer.ID), ""},
-		ByParent:   {channel, ByPeer, o.Parent.Kind, string(o.Parent.ID), ""},
-		ByPeerKind: {channel, ByPeerKind, o.Peer.Kind, "", ""},
-		ByRole:     {channel, ByRole, "", string(o.Guild), ""},
-		ByGuild:    {channel, ByGuild, "", string(o.Guild), ""},
-		ByTeam:     {channel, ByTeam, "", string(o.Team), ""},
-		ByAccount:  {channel, ByAccount, "", string(o.Account.ID), ""},
-		ByChannel:  {channel, ByChannel, "", "", ""},
+	for tier, tierKey := range [...]indexKey{
+		ByPeer:     {channel: channel, tier: ByPeer, kind: o.Peer.Kind, id: string(o.Peer.ID)},
+		ByParent:   {channel: channel, tier: ByPeer, kind: o.Parent.Kind, id: string(o.Parent.ID)},
+		ByPeerKind: {channel: channel, tier: ByPeerKind, kind: o.Peer.Kind},
+		ByRole:     {channel: channel, tier: ByRole, id: string(o.Guild)},
+		ByGuild:    {channel: channel, tier: ByGuild, id: string(o.Guild)},
+		ByTeam:     {channel: channel, tier: ByTeam, id: string(o.Team)},
+		ByAccount:  {channel: channel, tier: ByAccount, id: string(o.Account.ID)},
+		ByChannel:  {channel: channel, tier: ByChannel},
 	} {
 		first := len(r.config.Bindings)
-		for at := range at.forRoles(o.Roles) {
-			if n := slices.IndexFunc(r.shelves[at], matches); n >= 0 {
-				first = min(first, r.shelves[at][n])
+		for key := range tierKey.forRoles(o.Roles) {
+			if n := slices.IndexFunc(r.index[key], matches); n >= 0 {
+				first = min(first, r.index[key][n])
 			}
 		}
 		if first < len(r.config.Bindings) {

@@ -1,4 +1,4 @@
-package config
+package yamledit
 
 import (
 	"slices"
@@ -18,7 +18,8 @@ func (l layout) add(parent *yaml.Node, added ...*yaml.Node) string {
 		return l.text + l.indented(l.render(added, false, false), 0) + l.newline
 	}
 	last := l.last(parent)
-	column, at := l.column(last.start), l.nextLine(last.end)
+	column := l.column(last.start)
+	at := l.nextLine(last.end)
 	for next := l.skip(at, " "); l.is(next, "#") && l.column(next) > column; next = l.skip(at, " ") {
 		at = l.nextLine(next) // a comment this deep belongs to the last item
 	}
@@ -40,7 +41,8 @@ func (l layout) addInBrackets(parent *yaml.Node, text string) string {
 	if !l.startsLine(last.start) || !l.endsLine(after) {
 		return l.splice(last.end, last.end, separator+" "+text)
 	}
-	at, margin := l.nextLine(after), l.text[l.lineStart(last.start):last.start]
+	at := l.nextLine(after)
+	margin := l.text[l.lineStart(last.start):last.start]
 	if comma {
 		return l.splice(at, at, margin+text+","+l.newline)
 	}
@@ -49,14 +51,18 @@ func (l layout) addInBrackets(parent *yaml.Node, text string) string {
 
 // replace puts a value in the place of another, and keeps the comment on its first line.
 func (l layout) replace(at place, value *yaml.Node) string {
-	it, old := l.item(at.parent, at.index), at.node()
+	it := l.item(at.parent, at.index)
+	old := at.node()
 	at.parent.Content[at.index] = value
 
-	pair, marker := []*yaml.Node{value}, "-"
+	// The value is rendered after a stand-in for its dash or key, which is then cut off.
+	pair := []*yaml.Node{value}
+	marker := "-"
 	if at.parent.Kind == yaml.MappingNode {
-		pair, marker = []*yaml.Node{keyNode("k"), value}, "k:"
+		pair = []*yaml.Node{keyNode("k"), value}
+		marker = "k:"
 	}
-	text := l.render(pair, isFlow(at.parent), isFlow(old) && !vacant(old))
+	text := l.render(pair, isFlow(at.parent), isFlow(old) && !isEmpty(old))
 	from := l.skip(it.head, " \t")
 	if isFlow(at.parent) {
 		if isBlank(old) {
@@ -84,7 +90,9 @@ func (l layout) replace(at place, value *yaml.Node) string {
 
 // remove takes out an item and the comments on its lines. Those above it stay.
 func (l layout) remove(at place) string {
-	it, parent, first := l.item(at.parent, at.index), at.parent, at.index
+	it := l.item(at.parent, at.index)
+	parent := at.parent
+	first := at.index
 	if parent.Kind == yaml.MappingNode {
 		first--
 	}
@@ -92,10 +100,12 @@ func (l layout) remove(at place) string {
 	if isFlow(parent) {
 		return l.removeInBrackets(it)
 	}
-	if only := first == 0 && at.index == len(parent.Content)-1; only && at.outer.outer != nil {
+	only := first == 0 && at.index == len(parent.Content)-1
+	if only && at.outer.outer != nil {
 		return l.removeOnly(it, *at.outer)
 	}
-	switch next := l.skip(l.lineEnd(it.end), " \r\n"); {
+	next := l.skip(l.lineEnd(it.end), " \r\n")
+	switch {
 	case l.startsLine(it.start) && l.tight: // blank lines would join a "|+" paragraph above
 		return l.splice(l.lineStart(it.start), l.lineStart(next), "")
 	case l.startsLine(it.start):

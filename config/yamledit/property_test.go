@@ -1,4 +1,4 @@
-package config_test
+package yamledit_test
 
 import (
 	"maps"
@@ -10,8 +10,6 @@ import (
 	"testing"
 
 	"go.yaml.in/yaml/v3"
-
-	"roost/config"
 )
 
 // typist writes random YAML in every style that people use.
@@ -43,7 +41,7 @@ func (g *typist) value(depth int) any {
 	case 3:
 		return map[string]any{g.name("n"): g.value(depth - 1), g.name("-1"): g.value(depth - 1)}
 	default:
-		return strings.ReplaceAll(g.text(), "${", "$")
+		return g.text()
 	}
 }
 
@@ -99,27 +97,27 @@ func (g *typist) edit(tree any, path []string) (any, change) {
 		if len(keys) == 0 || g.IntN(5) == 0 {
 			key := g.name("n")
 			tree[key] = map[string]any{"n": value}
-			return tree, func(d *config.Document) error { return d.Set(value, append(path, key, "n")...) }
+			return tree, func(d document) error { return d.Set(value, append(path, key, "n")...) }
 		}
 		key, c := g.pick(keys...), change(nil)
 		if path = append(path, key); g.IntN(5) == 0 {
 			delete(tree, key)
-			return tree, func(d *config.Document) error { return d.Delete(path...) }
+			return tree, func(d document) error { return d.Delete(path...) }
 		}
 		tree[key], c = g.editOrReplace(tree[key], path)
 		return tree, c
 	case []any:
 		if len(tree) == 0 || g.IntN(3) == 0 {
-			return append(tree, value), func(d *config.Document) error { return d.Append(value, path...) }
+			return append(tree, value), func(d document) error { return d.Append(value, path...) }
 		}
 		i, c := g.IntN(len(tree)), change(nil)
 		if path = append(path, strconv.Itoa(i)); g.IntN(3) == 0 {
-			return slices.Delete(tree, i, i+1), func(d *config.Document) error { return d.Delete(path...) }
+			return slices.Delete(tree, i, i+1), func(d document) error { return d.Delete(path...) }
 		}
 		tree[i], c = g.editOrReplace(tree[i], path)
 		return tree, c
 	default:
-		return value, func(d *config.Document) error { return d.Set(value, path...) }
+		return value, func(d document) error { return d.Set(value, path...) }
 	}
 }
 
@@ -144,7 +142,7 @@ func TestRandomEditsChangeOnlyWhatTheyName(t *testing.T) {
 		for range 4 {
 			old := read(text)
 			want, c := g.edit(read(text), nil)
-			edited, err := config.Splice(text, c)
+			edited, err := splice(text, c)
 			got := read(edited)
 			if err != nil || !reflect.DeepEqual(got, want) {
 				t.Fatalf("%v\n%s\nbecame\n%s\nwant %#v", err, text, edited, want)
@@ -176,24 +174,4 @@ func sections(text string) map[string]string {
 		found[key] += line
 	}
 	return found
-}
-
-func TestAnyTextLoadsAsItWasGiven(t *testing.T) {
-	g := &typist{Rand: rand.New(rand.NewPCG(3, 4))}
-	home, refused := homeWith(t, "", ""), 0
-	const rounds = 150
-	for range rounds {
-		text, variable := g.text()+g.text(), "v"+g.text()
-		if config.SetVariables(home, map[string]string{"V": variable}) != nil {
-			refused++
-			continue
-		}
-		c, err := config.Edit(home, set(map[string]any{"prompt": text, "description": config.Reference("V")}, "agents.defaults"))
-		must(t, err)
-		same(t, c.Agents.Defaults.Prompt, text)
-		same(t, c.Agents.Defaults.Description, variable)
-	}
-	if refused > rounds/20 {
-		t.Errorf("%d values were refused", refused)
-	}
 }

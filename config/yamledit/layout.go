@@ -1,4 +1,4 @@
-package config
+package yamledit
 
 import (
 	"strings"
@@ -20,7 +20,7 @@ type layout struct {
 }
 
 func newLayout(d *Document, tight bool) layout {
-	l := layout{text: d.text, lines: []int{0}, newline: newlineOf(d.text), indent: 2, tight: tight}
+	l := layout{text: d.text, lines: []int{0}, newline: Newline(d.text), indent: 2, tight: tight}
 	for i, r := range d.text {
 		if strings.ContainsRune(lineBreaks, r) && !strings.HasPrefix(d.text[i:], "\r\n") {
 			l.lines = append(l.lines, i+utf8.RuneLen(r))
@@ -37,8 +37,11 @@ func newLayout(d *Document, tight bool) layout {
 
 func isFlow(n *yaml.Node) bool  { return n.Style&yaml.FlowStyle != 0 }
 func isBlock(n *yaml.Node) bool { return isCollection(n) && !isFlow(n) }
-func isBlank(n *yaml.Node) bool { return isNull(n) && n.Value == "" && n.Anchor == "" }
 
+// isBlank reports a value that has no text at all, as after "key:".
+func isBlank(n *yaml.Node) bool { return IsNull(n) && n.Value == "" && n.Anchor == "" }
+
+// isParagraph reports a block scalar, which starts with | or >.
 func isParagraph(n *yaml.Node) bool { return n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 }
 
 func (l layout) start(n *yaml.Node) int {
@@ -63,7 +66,8 @@ func (l layout) item(parent *yaml.Node, index int) item {
 	switch {
 	case parent.Kind == yaml.MappingNode:
 		key := parent.Content[index-1]
-		it.start, it.head = l.start(key), l.end(key)
+		it.start = l.start(key)
+		it.head = l.end(key)
 		if colon := l.skip(it.head, " \t"); l.is(colon, ":") {
 			it.head = colon + 1
 		}
@@ -74,7 +78,8 @@ func (l layout) item(parent *yaml.Node, index int) item {
 		it.start = l.dash(parent, value)
 		it.head = it.start + 1
 	}
-	if it.end = it.head; !isBlank(value) {
+	it.end = it.head
+	if !isBlank(value) {
 		it.end = l.end(value)
 	}
 	return it
@@ -92,22 +97,26 @@ func (l layout) dash(list, item *yaml.Node) int {
 
 func (l layout) last(parent *yaml.Node) item { return l.item(parent, len(parent.Content)-1) }
 
+// end is the offset just after a node's text.
 func (l layout) end(n *yaml.Node) int {
 	if isBlock(n) {
 		return l.last(n).end
 	}
 	at := l.start(n)
 	for l.is(at, "&!") { // an anchor or a tag
-		if at = l.until(at, " \t\r\n"); !isNull(n) {
+		at = l.until(at, " \t\r\n")
+		if !IsNull(n) {
 			at = l.nextToken(at)
 		}
 	}
 	switch {
 	case isFlow(n):
-		if at++; len(n.Content) > 0 {
+		at++
+		if len(n.Content) > 0 {
 			at = l.last(n).end
 		}
-		if at = l.nextToken(at); l.is(at, ",") {
+		at = l.nextToken(at)
+		if l.is(at, ",") {
 			at = l.nextToken(at + 1)
 		}
 		return min(at+1, len(l.text))
@@ -149,20 +158,24 @@ func (l layout) wordsEnd(at int, value string) int {
 
 // nextToken passes white space and comments.
 func (l layout) nextToken(at int) int {
-	for at = l.skip(at, " \t\r\n"); l.is(at, "#"); {
+	at = l.skip(at, " \t\r\n")
+	for l.is(at, "#") {
 		at = l.skip(l.lineEnd(at), " \t\r\n")
 	}
 	return at
 }
 
+// is reports whether the byte at an offset is one of set.
 func (l layout) is(at int, set string) bool {
 	return at < len(l.text) && strings.IndexByte(set, l.text[at]) >= 0
 }
 
+// skip passes the bytes that are in set.
 func (l layout) skip(at int, set string) int {
 	return len(l.text) - len(strings.TrimLeft(l.text[at:], set))
 }
 
+// until passes the bytes that are not in set.
 func (l layout) until(at int, set string) int {
 	for at < len(l.text) && !l.is(at, set) {
 		at++

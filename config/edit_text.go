@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"roost/config/yamledit"
 	"roost/internal/invalid"
 )
 
@@ -20,6 +21,6 @@ func ReplaceText(home Home, file, before, text string) error {
 		if strings.TrimSpace(plain(stored)) != strings.TrimSpace(plain(before)) {
 			return "", invalid.Errorf("%s has changed since you opened it: copy your text, and reload", filepath.Base(file))
 		}
-		return strings.ReplaceAll(plain(text), "\n", newlineOf(stored)), nil
+		return strings.ReplaceAll(plain(text), "\n", yamledit.Newline(stored)), nil
 	})
 }

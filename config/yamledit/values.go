@@ -1,4 +1,4 @@
-package config
+package yamledit
 
 import (
 	"slices"
@@ -7,18 +7,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Reference is a variable's name. An edit writes it as "${NAME}", wherever it stands in a value.
-type Reference string
-
-const referenceTag = "!reference"
-
-// MarshalYAML marks the name, so that it can be told from text.
-func (r Reference) MarshalYAML() (any, error) {
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: referenceTag, Value: string(r)}, nil
-}
-
-// nodeOf is the tree that loads as value.
-func nodeOf(value any) (*yaml.Node, error) {
+// Encode returns the tree that loads as value.
+func Encode(value any) (*yaml.Node, error) {
 	// Encoding passes through text, and only flow style carries every string through it.
 	var wrapped yaml.Node
 	err := wrapped.Encode(struct {
@@ -28,26 +18,15 @@ func nodeOf(value any) (*yaml.Node, error) {
 		return nil, err
 	}
 	n := wrapped.Content[1].Content[0]
-	if tagged := new(yaml.Node); tagged.Encode(value) == nil && sameTree(tagged, n) {
+	tagged := new(yaml.Node)
+	if tagged.Encode(value) == nil && sameTree(tagged, n) {
 		n = tagged // which has flow style only where a field's tag asks for it
 	}
-	escapeTree(n)
 	return n, nil
 }
 
-func escapeTree(n *yaml.Node) {
-	if n.Tag == referenceTag {
-		n.Tag, n.Style, n.Value = "!!str", yaml.DoubleQuotedStyle, "${"+n.Value+"}"
-	} else {
-		n.Value = escape(n.Value)
-	}
-	for _, inner := range n.Content {
-		escapeTree(inner)
-	}
-}
-
 func keyNode(key string) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: escape(key)}
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: key}
 }
 
 func listOf(items ...*yaml.Node) *yaml.Node {
