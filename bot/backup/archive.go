@@ -48,7 +48,10 @@ type Summary struct {
 	Replaced string `json:"replaced,omitempty"`
 }
 
-func (s *Summary) count(size int64) { s.Files, s.Bytes = s.Files+1, s.Bytes+size }
+func (s *Summary) count(size int64) {
+	s.Files++
+	s.Bytes += size
+}
 
 // staysInside reports whether a link leads to somewhere in the tree that its name is
 // relative to. A clean target climbs only at its start, so other links cannot add to the climb.
@@ -57,7 +60,7 @@ func staysInside(link, target string) bool {
 }
 
 // agentsWrite reports whether a name in a home may have been made by an agent's command, or
-// by a program that it uses. They work two levels down, in all but the operator's own folders.
+// by a program that it uses. Agents work two levels down, in all folders but the operator's own.
 func agentsWrite(name string) bool {
 	parts := strings.SplitN(name, "/", 3)
 	return len(parts) == 3 && !slices.Contains([]string{"agents", "skills", "templates"}, parts[0])

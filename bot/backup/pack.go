@@ -2,7 +2,6 @@ package backup
 
 import (
 	"archive/tar"
-	"cmp"
 	"compress/gzip"
 	"context"
 	"encoding/json"
@@ -38,8 +37,15 @@ func Save(ctx context.Context, file string, home config.Home, snapshot store.Sna
 		return Summary{}, err
 	}
 	defer os.Remove(draft.Name())
+	defer draft.Close()
 	summary, err := Pack(ctx, draft, home, snapshot, draft.Name(), file)
-	if err := cmp.Or(err, draft.Sync(), draft.Close()); err != nil {
+	if err != nil {
+		return Summary{}, err
+	}
+	if err := draft.Sync(); err != nil {
+		return Summary{}, err
+	}
+	if err := draft.Close(); err != nil {
 		return Summary{}, err
 	}
 	summary.Archive = file
@@ -58,7 +64,10 @@ func Pack(ctx context.Context, out io.Writer, home config.Home, snapshot store.S
 	if err := p.pack(snapshot); err != nil {
 		return Summary{}, err
 	}
-	return p.Summary, cmp.Or(p.out.Close(), compressed.Close())
+	if err := p.out.Close(); err != nil {
+		return Summary{}, err
+	}
+	return p.Summary, compressed.Close()
 }
 
 type packer struct {
@@ -145,10 +154,16 @@ func (p *packer) folder(t *tree, root *os.Root, name string) error {
 		}
 	}
 	for _, entry := range entries {
+		if err := p.ctx.Err(); err != nil {
+			return err
+		}
 		inner := path.Join(name, entry.Name())
-		switch err := cmp.Or(p.ctx.Err(), p.entry(t, root, entry, inner)); {
-		case err == nil, errors.Is(err, fs.ErrNotExist) && entry.Type() != fs.ModeSymlink: // deleted meanwhile
-		case errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrPermission) && agentsWrite(inner):
+		err := p.entry(t, root, entry, inner)
+		absent := errors.Is(err, fs.ErrNotExist)
+		switch {
+		case err == nil:
+		case absent && entry.Type() != fs.ModeSymlink: // it was deleted meanwhile
+		case absent, errors.Is(err, fs.ErrPermission) && agentsWrite(inner):
 			p.warn(inner, "was left out: it cannot be read")
 		default:
 			return fmt.Errorf("%s: %w", entry.Name(), err)
@@ -200,7 +215,8 @@ func (p *packer) link(t *tree, root *os.Root, base, name string) error {
 	}
 	inTree, _ := filepath.Rel(t.name, name)
 	folder := filepath.Join(t.dir, path.Dir(inTree))
-	if target = path.Clean(target); path.IsAbs(target) {
+	target = path.Clean(target)
+	if path.IsAbs(target) {
 		target, _ = filepath.Rel(folder, target) // so that it holds wherever the home is restored
 	}
 	switch {
@@ -216,8 +232,12 @@ func (p *packer) link(t *tree, root *os.Root, base, name string) error {
 
 func (p *packer) file(opened *os.File, name string) error {
 	info, err := opened.Stat()
-	if err != nil || !info.Mode().IsRegular() || slices.ContainsFunc(p.except, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+	if err != nil {
 		return err
+	}
+	excepted := slices.ContainsFunc(p.except, func(other fs.FileInfo) bool { return os.SameFile(info, other) })
+	if excepted || !info.Mode().IsRegular() {
+		return nil
 	}
 	header := &tar.Header{Name: homePrefix + name, Mode: int64(info.Mode().Perm()), Size: info.Size(), ModTime: info.ModTime(), Format: tar.FormatPAX}
 	if err := p.out.WriteHeader(header); err != nil {

@@ -32,12 +32,15 @@ func Restore(ctx context.Context, archive *os.File, home config.Home, replace bo
 		return Summary{}, invalid.Errorf("another restore is under way in %s", home.Dir)
 	}
 	r := restoration{home: home, archive: archive, replace: replace, staging: filepath.Join(home.Dir, stagingName)}
-	if _, err := r.survey(); err != nil {
+	if _, err := r.checkHome(); err != nil {
 		return Summary{}, err
 	}
 
 	// The staging folder is inside the home, which may be a volume that no rename can cross.
-	if err := cmp.Or(os.RemoveAll(r.staging), os.MkdirAll(r.incoming(), 0o700)); err != nil {
+	if err := os.RemoveAll(r.staging); err != nil {
+		return Summary{}, err
+	}
+	if err := os.MkdirAll(r.incoming(), 0o700); err != nil {
 		return Summary{}, err
 	}
 	defer os.RemoveAll(r.staging)
@@ -45,7 +48,8 @@ func Restore(ctx context.Context, archive *os.File, home config.Home, replace bo
 	if err != nil {
 		return Summary{}, fmt.Errorf("nothing was restored from %s: %w", archive.Name(), cmp.Or(ctx.Err(), err))
 	}
-	summary.Archive, summary.Home = archive.Name(), home.Dir
+	summary.Archive = archive.Name()
+	summary.Home = home.Dir
 	summary.Replaced, err = r.install()
 	return summary, err
 }
@@ -59,15 +63,16 @@ type restoration struct {
 
 func (r restoration) incoming() string { return filepath.Join(r.staging, "incoming") }
 
-// occupants are what must make way.
-type occupants struct {
+// existingFiles are the entries of the home that a restore must move aside.
+type existingFiles struct {
 	names []string
-	// precious is false if they are no more than empty folders and an empty store.
-	precious bool
+	// hasData is false if they are no more than empty folders and an empty store.
+	hasData bool
 }
 
-// survey finds what is in the way, and refuses unless it may be moved.
-func (r restoration) survey() (found occupants, err error) {
+// checkHome lists what the home holds already, and refuses unless that may be moved aside.
+func (r restoration) checkHome() (existingFiles, error) {
+	var found existingFiles
 	if store.Locked(r.home.StoreFile()) {
 		return found, invalid.Errorf("roost is running in %s: stop it first", r.home.Dir)
 	}
@@ -75,22 +80,31 @@ func (r restoration) survey() (found occupants, err error) {
 	if err != nil {
 		return found, err
 	}
-	archive, _ := r.archive.Stat() // without it, the archive is moved aside with the rest
 	for _, entry := range entries {
 		file := filepath.Join(r.home.Dir, entry.Name())
-		if info, err := entry.Info(); err == nil && os.SameFile(info, archive) || file == r.staging || file == r.home.RestoreMarker() || entry.Name() == lostAndFound {
+		if file == r.staging || file == r.home.RestoreMarker() || entry.Name() == lostAndFound || r.isArchive(entry) {
 			continue
 		}
 		found.names = append(found.names, entry.Name())
-		found.precious = found.precious || r.holdsData(file)
+		found.hasData = found.hasData || r.holdsData(file)
 	}
-	switch {
-	case found.precious && !r.replace:
+	if found.hasData && !r.replace {
 		return found, invalid.Errorf("%s is not empty: restore into another ROOST_HOME, or add --force to move its files aside", r.home.Dir)
-	case exists(r.home.ConfigFile) && !r.replace:
+	}
+	if exists(r.home.ConfigFile) && !r.replace {
 		return found, invalid.Errorf("%s exists: add --force to move it aside", r.home.ConfigFile)
 	}
 	return found, nil
+}
+
+// isArchive reports that an entry is the archive being restored. In doubt, the entry is moved aside with the rest.
+func (r restoration) isArchive(entry fs.DirEntry) bool {
+	archive, err := r.archive.Stat()
+	if err != nil {
+		return false
+	}
+	info, err := entry.Info()
+	return err == nil && os.SameFile(info, archive)
 }
 
 func exists(file string) bool {
@@ -124,55 +138,80 @@ func blankStore(file string) bool {
 
 type move struct{ from, to string }
 
-// install swaps the unpacked files for those in the home, and returns where the old ones went.
-func (r restoration) install() (replaced string, err error) {
-	syscall.Sync() // what is about to take the old files' place must be on disk
-	// While the marker is there no gateway starts, even if this process dies halfway.
-	interrupted := exists(r.home.RestoreMarker())
-	if err := cmp.Or(os.Chmod(r.home.Dir, 0o700), os.WriteFile(r.home.RestoreMarker(), nil, 0o600)); err != nil {
-		return "", err
+func (m move) rename() error {
+	if exists(m.to) {
+		return fmt.Errorf("%s is in the way", m.to)
 	}
-	moves, replaced, err := r.plan()
-	if err == nil {
-		err = carryOut(moves)
-	}
-	if err != nil && replaced != "" {
-		_ = os.Remove(replaced) // it is empty, unless undoing failed too
-	}
-	if err != nil && (interrupted || errors.Is(err, errNotUndone)) {
-		return "", err
-	}
-	return replaced, errors.Join(err, os.Remove(r.home.RestoreMarker()))
+	return os.Rename(m.from, m.to)
 }
 
-func (r restoration) plan() (moves []move, replaced string, err error) {
-	old, err := r.survey() // unpacking took a while
-	if err != nil {
-		return nil, "", err
+// install swaps the unpacked files for those in the home, and returns where the old ones went.
+func (r restoration) install() (string, error) {
+	syscall.Sync() // what is about to take the old files' place must be on disk
+	if err := os.Chmod(r.home.Dir, 0o700); err != nil {
+		return "", err
 	}
-	incoming, err := os.ReadDir(r.incoming())
-	if err != nil {
-		return nil, "", err
+	// While the marker is there no gateway starts, even if this process dies halfway.
+	marker := r.home.RestoreMarker()
+	interruptedBefore := exists(marker)
+	if err := os.WriteFile(marker, nil, 0o600); err != nil {
+		return "", err
 	}
-	aside, suffix := r.staging, "replaced-"+time.Now().Format("20060102-150405.000")
-	if old.precious {
+	replaced, err := r.swap()
+	if err == nil {
+		return replaced, os.Remove(marker)
+	}
+	if interruptedBefore || errors.Is(err, errNotUndone) {
+		return "", err // the home is half restored, so the marker stays
+	}
+	return "", errors.Join(err, os.Remove(marker))
+}
+
+// swap moves the home's files aside and the unpacked files in. It returns the folder
+// that keeps the old files, or "" if they held no data.
+func (r restoration) swap() (string, error) {
+	old, err := r.checkHome() // again, since unpacking took a while
+	if err != nil {
+		return "", err
+	}
+	suffix := "replaced-" + time.Now().Format("20060102-150405.000")
+	replaced := ""
+	if old.hasData {
 		replaced = filepath.Join(r.home.Dir, suffix)
 		if err := os.Mkdir(replaced, 0o700); err != nil {
-			return nil, "", err
+			return "", err
 		}
-		aside = replaced
+		defer os.Remove(replaced) // which succeeds only if the folder has stayed empty
 	}
-	for _, name := range old.names {
+	moves, err := r.plan(old.names, cmp.Or(replaced, r.staging), suffix)
+	if err != nil {
+		return "", err
+	}
+	return replaced, moveAll(moves)
+}
+
+// plan lists the moves that take the old entries to the folder aside, and bring the unpacked ones in.
+func (r restoration) plan(old []string, aside, suffix string) ([]move, error) {
+	incoming, err := os.ReadDir(r.incoming())
+	if err != nil {
+		return nil, err
+	}
+	var moves []move
+	for _, name := range old {
 		moves = append(moves, move{filepath.Join(r.home.Dir, name), filepath.Join(aside, name)})
 	}
 	for _, entry := range incoming {
 		moves = append(moves, move{filepath.Join(r.incoming(), entry.Name()), filepath.Join(r.home.Dir, entry.Name())})
 	}
-	if restored := filepath.Join(r.incoming(), configName); r.home.NamedConfig() && exists(restored) {
-		named, err := r.planNamedConfig(restored, "."+suffix)
-		return append(moves, named...), replaced, err
+	restored := filepath.Join(r.incoming(), configName)
+	if !r.home.NamedConfig() || !exists(restored) {
+		return moves, nil
 	}
-	return moves, replaced, nil
+	named, err := r.planNamedConfig(restored, "."+suffix)
+	if err != nil {
+		return nil, err
+	}
+	return append(moves, named...), nil
 }
 
 // planNamedConfig puts a copy of the config where --config says.
@@ -198,19 +237,16 @@ func (r restoration) planNamedConfig(restored, suffix string) ([]move, error) {
 
 var errNotUndone = errors.New("the home could not be put back as it was: run the restore again")
 
-// carryOut makes all the moves, or takes back those that it made.
-func carryOut(moves []move) error {
+// moveAll makes all the moves, or takes back those that it made.
+func moveAll(moves []move) error {
 	for done, m := range moves {
-		err := fmt.Errorf("%s is in the way", m.to)
-		if !exists(m.to) {
-			err = os.Rename(m.from, m.to)
-		}
+		err := m.rename()
 		if err == nil {
 			continue
 		}
 		for _, m := range slices.Backward(moves[:done]) {
-			if failure := os.Rename(m.to, m.from); failure != nil {
-				return errors.Join(err, failure, errNotUndone)
+			if undoErr := os.Rename(m.to, m.from); undoErr != nil {
+				return errors.Join(err, undoErr, errNotUndone)
 			}
 		}
 		return fmt.Errorf("nothing was restored: %w", err)

@@ -26,7 +26,7 @@ func unpack(in io.Reader, dir string) (Summary, error) {
 	if err != nil {
 		return Summary{}, errNotABackup
 	}
-	archive := tar.NewReader(undamaged{compressed})
+	archive := tar.NewReader(archiveReader{compressed})
 	m, err := readManifest(archive)
 	if err != nil {
 		return Summary{}, err
@@ -51,21 +51,26 @@ func unpack(in io.Reader, dir string) (Summary, error) {
 		}
 	}
 	// The checksum comes after the last entry.
-	if _, err := io.Copy(io.Discard, undamaged{compressed}); err != nil {
+	if _, err := io.Copy(io.Discard, archiveReader{compressed}); err != nil {
 		return Summary{}, err
 	}
 	return u.Summary, checkStore(filepath.Join(dir, storeName))
 }
 
-func readManifest(archive *tar.Reader) (m manifest, err error) {
+func readManifest(archive *tar.Reader) (manifest, error) {
 	header, err := archive.Next()
-	switch {
-	case errors.Is(err, errDamaged):
-		return m, err
-	case err != nil || header.Name != manifestName || json.NewDecoder(io.LimitReader(archive, 1<<20)).Decode(&m) != nil || m.Format < 1:
-		return m, errNotABackup
-	case m.Format > format:
-		return m, invalid.Errorf("it has format %d and this roost knows only %d: upgrade roost", m.Format, format)
+	if errors.Is(err, errDamaged) {
+		return manifest{}, err
+	}
+	if err != nil || header.Name != manifestName {
+		return manifest{}, errNotABackup
+	}
+	var m manifest
+	if err := json.NewDecoder(io.LimitReader(archive, 1<<20)).Decode(&m); err != nil || m.Format < 1 {
+		return manifest{}, errNotABackup
+	}
+	if m.Format > format {
+		return manifest{}, invalid.Errorf("it has format %d and this roost knows only %d: upgrade roost", m.Format, format)
 	}
 	return m, nil
 }
@@ -96,26 +101,41 @@ func (u *unpacker) entry(header *tar.Header, content io.Reader) error {
 	if err := u.folder(path.Dir(name)); err != nil {
 		return err
 	}
-	mode := fs.FileMode(header.Mode).Perm()
 	switch header.Typeflag {
 	case tar.TypeDir:
-		return cmp.Or(u.folder(name), u.root.Chmod(name, mode|0o700))
+		if err := u.folder(name); err != nil {
+			return err
+		}
+		return u.root.Chmod(name, fs.FileMode(header.Mode).Perm()|0o700)
 	case tar.TypeSymlink:
 		if !staysInside(name, header.Linkname) {
 			return invalid.Errorf("the link leads outside the home")
 		}
 		return u.root.Symlink(header.Linkname, name)
 	case tar.TypeReg:
-		file, err := u.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if err != nil {
-			return err
-		}
-		u.count(header.Size)
-		_, err = io.Copy(file, content)
-		return cmp.Or(err, file.Chmod(mode), file.Close(), u.root.Chtimes(name, header.ModTime, header.ModTime))
+		return u.file(name, header, content)
 	default:
 		return invalid.Errorf("it is not a file, a folder or a symbolic link")
 	}
+}
+
+func (u *unpacker) file(name string, header *tar.Header, content io.Reader) error {
+	file, err := u.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if _, err := io.Copy(file, content); err != nil {
+		return err
+	}
+	if err := file.Chmod(fs.FileMode(header.Mode).Perm()); err != nil {
+		return err
+	}
+	if err := file.Close(); err != nil {
+		return err
+	}
+	u.count(header.Size)
+	return u.root.Chtimes(name, header.ModTime, header.ModTime)
 }
 
 func (u *unpacker) folder(name string) error {
@@ -138,10 +158,10 @@ func damaged(cause error) error {
 	return fmt.Errorf("%w: %w", errDamaged, cause)
 }
 
-// undamaged tells the archive's faults from those of the disk that it is unpacked to.
-type undamaged struct{ io.Reader }
+// archiveReader marks read errors as damage, to tell them from errors of the disk that is written to.
+type archiveReader struct{ io.Reader }
 
-func (r undamaged) Read(b []byte) (int, error) {
+func (r archiveReader) Read(b []byte) (int, error) {
 	n, err := r.Reader.Read(b)
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = damaged(err)

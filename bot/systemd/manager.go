@@ -63,19 +63,25 @@ func (m Manager) Uninstall(ctx context.Context) error {
 	if err := m.control(ctx, "disable", "--now", Name); err != nil {
 		return err
 	}
-	return errors.Join(os.Remove(m.File), m.control(ctx, "daemon-reload"))
+	if err := os.Remove(m.File); err != nil {
+		return err
+	}
+	return m.control(ctx, "daemon-reload")
 }
 
 // installed reports whether the unit is there, and refuses one that someone else wrote.
 func (m Manager) installed() (bool, error) {
 	text, err := os.ReadFile(m.File)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
-	case err == nil && !strings.HasPrefix(string(text), signature):
+	}
+	if err != nil {
+		return false, err
+	}
+	if !strings.HasPrefix(string(text), signature) {
 		return false, invalid.Errorf("%s was not written by roost, so it is left alone", m.File)
 	}
-	return true, err
+	return true, nil
 }
 
 func (m Manager) control(ctx context.Context, args ...string) error {

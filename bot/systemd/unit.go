@@ -55,16 +55,19 @@ func (s Service) Unit() (string, error) {
 	if strings.ContainsAny(s.Executable, `"'\`) {
 		return "", invalid.Errorf("systemd runs no program with a quote or backslash in its path: move %s", s.Executable)
 	}
-	if all := s.Executable + s.Home.ConfigFile + s.User + strings.Join(s.Environment(), " "); strings.ContainsFunc(all, unicode.IsControl) {
+	all := s.Executable + s.Home.ConfigFile + s.User + strings.Join(s.Environment(), " ")
+	if strings.ContainsFunc(all, unicode.IsControl) {
 		return "", invalid.Errorf("a unit file cannot hold the control character in %q", all)
 	}
 	command := s.Arguments("run")
 	command[0] = ":" + command[0] // so that a $ is not taken for a variable
 
-	network, user, target := "", "", "default.target"
+	var network, user string
+	target := "default.target"
 	if s.User != "" {
 		network = "Wants=network-online.target\nAfter=network-online.target\n"
-		user, target = "User="+strings.ReplaceAll(s.User, "%", "%%")+"\n", "multi-user.target"
+		user = "User=" + strings.ReplaceAll(s.User, "%", "%%") + "\n"
+		target = "multi-user.target"
 	}
 	return signature + fmt.Sprintf(`[Unit]
 Description=Roost gateway
