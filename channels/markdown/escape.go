@@ -107,7 +107,7 @@ func isRelativePath(word string) bool {
 	case "assets", "bin", "dir", "dist", "docs", "folder", "lib", "scripts", "src", "tests":
 		return true
 	}
-	switch strings.TrimRight(child, `)"'*`+sentencePunctuation) {
+	switch strings.TrimRight(child, `)"*`+sentencePunctuation) {
 	case "build", "drafts", "includes", "internal", "layouts", "posts", "site", "static", "templates", "vendor":
 		return true
 	}
