@@ -4,7 +4,6 @@ package alerts
 import (
 	"maps"
 	"slices"
-	"time"
 
 	"roost/bot/access"
 	"roost/channels"
@@ -25,7 +24,7 @@ func New(current *access.Current, working func(channels.Account) bool) *Service 
 
 // Raise tells the owners of trouble with a subject, once until Clear.
 func (s *Service) Raise(tx *store.Tx, subject, text string) error {
-	opened, err := tx.OpenIncident(store.Incident{Subject: subject, Text: text, Since: time.Now()})
+	opened, err := tx.OpenIncident(store.Incident{Subject: subject, Text: text, Since: tx.Now()})
 	if err != nil || !opened {
 		return err
 	}

@@ -50,7 +50,7 @@ func (s *Service) modelAnswered(tx *store.Tx, model config.ModelRef) error {
 	if incident.Subject == modelSubject(model) {
 		return s.Clear(tx, incident.Subject, fmt.Sprintf("The model provider %s answers again.", provider))
 	}
-	if time.Since(incident.Since) > staleAfter {
+	if tx.Now().Sub(incident.Since) > staleAfter {
 		_, err = tx.CloseIncident(incident.Subject)
 	}
 	return err

@@ -1,8 +1,6 @@
 package conversation
 
 import (
-	"time"
-
 	"roost/bot/access"
 	"roost/channels"
 	"roost/config"
@@ -23,13 +21,13 @@ func NoteSent(tx *store.Tx, c *config.Config, by store.Item, to channels.Address
 	to.Chat = chat
 	// Where each mention starts a conversation of its own, only the chatter is common to them.
 	if to.Traits().MentionStartsThread && !to.Direct() && to.Thread == "" {
-		remark := store.Remark{Author: string(by.Agent), Sender: ownSender, Text: excerpt.Marked(text, maxRemarkBytes), At: time.Now()}
+		remark := store.Remark{Author: string(by.Agent), Sender: ownSender, Text: excerpt.Marked(text, maxRemarkBytes), At: tx.Now()}
 		if err := tx.Overhear(to, remark); err != nil {
 			return err
 		}
 	}
 	return tx.Enqueue(store.Item{
-		Kind: store.Note, Session: access.SessionAt(c, by.Agent, to, access.PersonAt(c, to)), Agent: by.Agent, At: time.Now(), From: by.From,
+		Kind: store.Note, Session: access.SessionAt(c, by.Agent, to, access.PersonAt(c, to)), Agent: by.Agent, At: tx.Now(), From: by.From,
 		Messages: []store.Message{{Speaker: store.User, Text: occasion}, {Speaker: store.Assistant, Text: text}},
 	})
 }

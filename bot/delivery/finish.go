@@ -11,7 +11,7 @@ import (
 
 // finish takes a reply out of the outbox, delivered or set aside, and tells those who should know.
 func (w *worker) finish(tx *store.Tx, t *transmission) error {
-	reply, now := t.reply, time.Now()
+	reply, now := t.reply, tx.Now()
 	if !tx.Queued(reply) {
 		return nil
 	}

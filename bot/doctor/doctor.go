@@ -36,6 +36,8 @@ type Finding struct {
 // Checkup asks for all checks. Each gets Timeout, by default a minute.
 type Checkup struct {
 	Timeout config.Duration `json:"timeout,omitempty"`
+	// Live, if set, replaces the checks with a trial of one bot in this chat.
+	Live *config.Destination `json:"live,omitempty"`
 }
 
 // probe is a check of one subject. It leaves Subject out of its findings.
@@ -53,29 +55,38 @@ func fault(detail, fix string) Finding { return Finding{Severity: Fault, Detail:
 func warning(detail, fix string) Finding { return Finding{Severity: Warning, Detail: detail, Fix: fix} }
 
 // Doctor tries everything that the config relies on, all at once. It calls each model twice.
-func (g *Service) Doctor(ctx context.Context, checkup Checkup) ([]Finding, error) {
-	c, limit := g.Current.Config(), cmp.Or(checkup.Timeout, config.Duration(time.Minute))
+func (s *Service) Doctor(ctx context.Context, checkup Checkup) ([]Finding, error) {
+	c := s.Current.Config()
+	timeout := cmp.Or(checkup.Timeout, config.Duration(time.Minute))
+	if checkup.Live != nil {
+		return checkLive(ctx, c, *checkup.Live, timeout.Std())
+	}
 	probes := slices.Concat(
-		[]probe{{"config", g.examineConfig}, {"store", g.examineStore}},
-		g.accountProbes(c), g.modelProbes(c), g.toolProbes(c),
+		[]probe{{"config", s.examineConfig}, {"store", s.examineStore}},
+		s.accountProbes(c), s.modelProbes(c), s.toolProbes(c),
 	)
 	found := make([][]Finding, len(probes))
 	var running sync.WaitGroup
 	for i, p := range probes {
-		running.Go(func() {
-			timed, cancel := context.WithTimeout(ctx, limit.Std())
-			defer cancel()
-			found[i] = p.run(timed)
-			for j, finding := range found[i] {
-				if found[i][j].Subject = p.subject; finding.Severity == Fault && timed.Err() != nil {
-					found[i][j].Detail = fmt.Sprintf("no answer within %s: %s", limit, finding.Detail)
-					found[i][j].Fix = "check that it runs and can be reached; if it is only slow, as a model is while it loads, raise --timeout"
-				}
-			}
-		})
+		running.Go(func() { found[i] = p.within(ctx, timeout) })
 	}
 	running.Wait()
 	return slices.Concat(found...), ctx.Err()
+}
+
+func (p probe) within(ctx context.Context, timeout config.Duration) []Finding {
+	ctx, cancel := context.WithTimeout(ctx, timeout.Std())
+	defer cancel()
+	findings := p.run(ctx)
+	for i := range findings {
+		finding := &findings[i]
+		finding.Subject = p.subject
+		if finding.Severity == Fault && ctx.Err() != nil {
+			finding.Detail = fmt.Sprintf("no answer within %s: %s", timeout, finding.Detail)
+			finding.Fix = "check that it runs and can be reached; if it is only slow, as a model is while it loads, raise --timeout"
+		}
+	}
+	return findings
 }
 
 // ConfigFindings turns the error of a config that cannot be used into findings.
@@ -87,47 +98,57 @@ func ConfigFindings(err error) (findings []Finding) {
 	return findings
 }
 
-func (g *Service) examineConfig(context.Context) []Finding {
-	settings := g.Current.Policy()
-	findings := ConfigFindings(settings.Ready())
-	if settings.Rejected != "" {
-		findings = append(findings, fault("the file is invalid, so an earlier one is in force: "+settings.Rejected, "mend the file, and it is reloaded"))
+func (s *Service) examineConfig(context.Context) []Finding {
+	policy := s.Current.Policy()
+	findings := ConfigFindings(policy.Ready())
+	if policy.Rejected != "" {
+		findings = append(findings, fault("the file is invalid, so an earlier one is in force: "+policy.Rejected, "mend the file, and it is reloaded"))
 	}
-	for _, problem := range Warnings(settings.Config) {
+	for _, problem := range Warnings(policy.Config) {
 		findings = append(findings, warning(problem.String(), "change the config, unless that is what you mean"))
 	}
-	if len(settings.Accounts()) == 0 {
+	if len(policy.Accounts()) == 0 {
 		findings = append(findings, warning("no bot is configured", "add one with `roost init`"))
 	}
 	if len(findings) == 0 {
-		return []Finding{fine("%s is sound", settings.Home.ConfigFile)}
+		return []Finding{fine("%s is sound", policy.Home.ConfigFile)}
 	}
 	return findings
 }
 
-func (g *Service) examineStore(context.Context) (findings []Finding) {
-	const megabyte, spare = 1 << 20, 100 << 20
-	var size int64
-	err := g.Store.View(func(tx *store.Tx) error {
-		records, err := tx.Examine()
-		if size = tx.Size(); err != nil {
-			return err
-		}
-		findings = append(findings, fine("%d records in %.1f MiB, all readable", records, float64(size)/megabyte))
-		if aside := tx.Backlog().SetAside; aside > 0 {
-			findings = append(findings, warning(fmt.Sprintf("items and replies set aside: %d", aside), "see `roost aside list`, then retry or drop them"))
-		}
-		return nil
+const megabyte = 1 << 20
+
+func (s *Service) examineStore(context.Context) []Finding {
+	var (
+		records, setAside int
+		size              int64
+	)
+	err := s.Store.View(func(tx *store.Tx) (err error) {
+		size = tx.Size()
+		setAside = tx.Backlog().SetAside
+		records, err = tx.Examine()
+		return err
 	})
+	findings := []Finding{fine("%d records in %.1f MiB, all readable", records, float64(size)/megabyte)}
 	if err != nil {
-		findings = append(findings, fault(err.Error(), "stop the gateway and restore a backup with `roost restore`"))
+		findings = []Finding{fault(err.Error(), "stop the gateway and restore a backup with `roost restore`")}
 	}
+	if setAside > 0 {
+		findings = append(findings, warning(fmt.Sprintf("items and replies set aside: %d", setAside), "see `roost aside list`, then retry or drop them"))
+	}
+	return append(findings, examineDisk(s.Current.Config().Home, size)...)
+}
+
+// examineDisk looks for room for a copy of the store, which compacting and backing up each need.
+func examineDisk(home config.Home, storeSize int64) []Finding {
+	const spare = 100 * megabyte
 	var disk unix.Statfs_t
-	if unix.Statfs(g.Current.Config().Home.StateDir(), &disk) == nil {
-		// Compacting and backing up each need room for a copy.
-		if free := float64(disk.Bavail) * float64(disk.Bsize); free < float64(size+spare) {
-			findings = append(findings, warning(fmt.Sprintf("its disk has only %.0f MiB free", free/megabyte), "make room, or shorten the times under retention"))
-		}
+	if err := unix.Statfs(home.StateDir(), &disk); err != nil {
+		return nil
 	}
-	return findings
+	free := float64(disk.Bavail) * float64(disk.Bsize)
+	if free >= float64(storeSize+spare) {
+		return nil
+	}
+	return []Finding{warning(fmt.Sprintf("its disk has only %.0f MiB free", free/megabyte), "make room, or shorten the times under retention")}
 }

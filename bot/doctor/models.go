@@ -24,8 +24,8 @@ type ModelInfo struct {
 }
 
 // Models lists the models.
-func (g *Service) Models(context.Context, struct{}) ([]ModelInfo, error) {
-	c := g.Current.Config()
+func (s *Service) Models(context.Context, struct{}) ([]ModelInfo, error) {
+	c := s.Current.Config()
 	users := map[config.ModelRef][]config.AgentID{}
 	for id, provider := range c.Models.Providers {
 		for _, listed := range provider.Models {
@@ -62,64 +62,81 @@ type ModelReport struct {
 }
 
 // TestModels proves that models answer and can call a tool.
-func (g *Service) TestModels(ctx context.Context, trial ModelTrial) ([]ModelReport, error) {
-	models := g.Current.Config().Models
+func (s *Service) TestModels(ctx context.Context, trial ModelTrial) ([]ModelReport, error) {
+	c := s.Current.Config()
+	if _, isProfile := c.Profiles[config.ProfileID(trial.Model)]; isProfile {
+		return []ModelReport{tryProfile(ctx, c, config.ProfileID(trial.Model))}, nil
+	}
 	if trial.Model != "" {
-		if _, isProfile := g.Current.Config().Profiles[config.ProfileID(trial.Model)]; isProfile {
-			return []ModelReport{g.tryProfile(ctx, config.ProfileID(trial.Model))}, nil
-		}
-		if err := g.Current.Config().CheckModel(trial.Model); err != nil {
+		if err := c.CheckModel(trial.Model); err != nil {
 			return nil, err
 		}
-		return []ModelReport{TryModel(ctx, models, trial.Model)}, nil
+		return []ModelReport{TryModel(ctx, c.Models, trial.Model)}, nil
 	}
-	infos, err := g.Models(ctx, struct{}{})
+	infos, err := s.Models(ctx, struct{}{})
+	if err != nil {
+		return nil, err
+	}
 	var reports []ModelReport
 	for _, info := range infos {
 		if len(info.Agents) > 0 {
-			reports = append(reports, TryModel(ctx, models, info.Model))
+			reports = append(reports, TryModel(ctx, c.Models, info.Model))
 		}
 	}
 	if len(reports) == 0 {
-		return nil, errors.Join(err, g.Current.Config().Ready())
+		return nil, c.Ready()
 	}
-	return reports, err
+	return reports, nil
 }
 
 // TryModel takes a model through a tool call and back, with no retries.
 func TryModel(ctx context.Context, models config.Models, ref config.ModelRef) ModelReport {
 	models.RetryFor = 0
-	pool, began, report := model.NewPool(models), time.Now(), ModelReport{Model: ref}
-	request := model.Request{
-		Messages: []store.Message{{Speaker: store.User, Text: "Call the ping tool, then tell me what it returned."}},
-		Tools:    []model.Tool{{Name: "ping", Description: "Returns a word.", Schema: json.RawMessage(`{"type":"object","properties":{}}`)}},
-	}
-	response, err := pool.Complete(ctx, config.ModelChoice{Primary: ref}, &request)
-	if report.Answers = err == nil; report.Answers && len(response.Message.Calls) == 0 {
-		err = errors.New("it answers, but did not call the tool: choose a model that supports tools, and enable them on its server")
-	}
-	if err == nil {
-		request.Messages = append(request.Messages, response.Message)
-		for _, call := range response.Message.Calls {
-			request.Messages = append(request.Messages, store.Message{Speaker: store.Tool, Answers: call.ID, Text: "pong"})
-		}
-		_, err = pool.Complete(ctx, config.ModelChoice{Primary: ref}, &request)
-	}
-	if report.CallsTools, report.Took = err == nil, time.Since(began); err != nil {
-		report.Problem, report.Fix = err.Error(), modelFix(ref, err)
+	began := time.Now()
+	answers, err := callTool(ctx, model.NewPool(models), config.ModelChoice{Primary: ref})
+	report := ModelReport{Model: ref, Answers: answers, CallsTools: err == nil, Took: time.Since(began)}
+	if err != nil {
+		report.Problem = err.Error()
+		report.Fix = modelFix(ref, err)
 	}
 	return report
 }
 
-// tryProfile runs an outside command on a trivial prompt, in an empty folder.
-func (g *Service) tryProfile(ctx context.Context, id config.ProfileID) ModelReport {
-	report, began := ModelReport{Model: config.ModelRef(id)}, time.Now()
-	dir, err := os.MkdirTemp("", "roost-profile")
-	if err == nil {
-		defer os.RemoveAll(dir)
-		_, err = teams.Run(ctx, g.Current.Config(), id, dir, "Answer with the one word OK, and do nothing else.", 2*time.Minute)
+// callTool reports whether the model answered at all, even if it then failed.
+func callTool(ctx context.Context, pool *model.Pool, choice config.ModelChoice) (answers bool, err error) {
+	request := model.Request{
+		Messages: []store.Message{{Speaker: store.User, Text: "Call the ping tool, then tell me what it returned."}},
+		Tools:    []model.Tool{{Name: "ping", Description: "Returns a word.", Schema: json.RawMessage(`{"type":"object","properties":{}}`)}},
 	}
-	if report.Answers, report.Took = err == nil, time.Since(began); err != nil {
+	response, err := pool.Complete(ctx, choice, &request)
+	if err != nil {
+		return false, err
+	}
+	if len(response.Message.Calls) == 0 {
+		return true, errors.New("it answers, but did not call the tool: choose a model that supports tools, and enable them on its server")
+	}
+	request.Messages = append(request.Messages, response.Message)
+	for _, call := range response.Message.Calls {
+		request.Messages = append(request.Messages, store.Message{Speaker: store.Tool, Answers: call.ID, Text: "pong"})
+	}
+	_, err = pool.Complete(ctx, choice, &request)
+	return true, err
+}
+
+// tryProfile runs an outside command on a trivial prompt, in an empty folder.
+func tryProfile(ctx context.Context, c *config.Config, id config.ProfileID) ModelReport {
+	report := ModelReport{Model: config.ModelRef(id)}
+	dir, err := os.MkdirTemp("", "roost-profile")
+	if err != nil {
+		report.Problem = err.Error()
+		return report
+	}
+	defer os.RemoveAll(dir)
+	began := time.Now()
+	_, err = teams.Run(ctx, c, id, dir, "Answer with the one word OK, and do nothing else.", 2*time.Minute)
+	report.Took = time.Since(began)
+	report.Answers = err == nil
+	if err != nil {
 		report.Problem = err.Error()
 	}
 	return report

@@ -17,26 +17,20 @@ import (
 	"roost/store"
 )
 
-func (g *Service) accountProbes(c *config.Config) (probes []probe) {
+func (s *Service) accountProbes(c *config.Config) (probes []probe) {
 	for _, account := range c.Accounts() {
 		if account.Enabled && account.Token != "" { // a missing token is the config's fault
-			probes = append(probes, probe{account.Account.String(), func(ctx context.Context) []Finding { return g.examineAccount(ctx, account) }})
+			probes = append(probes, probe{account.Account.String(), func(ctx context.Context) []Finding { return s.examineAccount(ctx, account) }})
 		}
 	}
 	return probes
 }
 
-func (g *Service) examineAccount(ctx context.Context, account config.Account) []Finding {
-	failed := func(err error) Finding {
-		if channels.FailedAs(err, channels.Misconfigured) {
-			return fault(err.Error(), fmt.Sprintf("correct the token or the bot's settings, as docs/%s.md describes", account.Platform))
-		}
-		return fault(err.Error(), "check this machine's network and proxy, and apiRoot if it is set")
-	}
+func (s *Service) examineAccount(ctx context.Context, account config.Account) []Finding {
 	channel := accounts.NewChannel(account.Connection)
 	identity, err := channel.Identify(ctx)
 	if err != nil {
-		return []Finding{failed(err)}
+		return []Finding{accountFault(account, err)}
 	}
 	findings := []Finding{fine("signs in as %s", identity.Name)}
 	if examiner, examines := channel.(channels.Examiner); examines {
@@ -49,34 +43,50 @@ func (g *Service) examineAccount(ctx context.Context, account config.Account) []
 			findings = append(findings, finding)
 		}
 		if err != nil {
-			findings = append(findings, failed(err))
+			findings = append(findings, accountFault(account, err))
 		}
 	}
-	if health, _ := g.Accounts.Health(account.Account); health.Problem != "" {
+	if health, _ := s.Accounts.Health(account.Account); health.Problem != "" {
 		findings = append(findings, fault("is not receiving: "+health.Problem, "stop any other program that uses this bot; the gateway keeps reconnecting"))
 	}
 	return findings
 }
 
-func (g *Service) modelProbes(c *config.Config) (probes []probe) {
+// accountFault is an adapter's error with the way out of it.
+func accountFault(account config.Account, err error) Finding {
+	switch {
+	case !account.Proxy.Direct() && strings.Contains(strings.ToLower(err.Error()), "proxy"):
+		return fault(err.Error(), proxyFix)
+	case channels.FailedAs(err, channels.Misconfigured):
+		return fault(err.Error(), fmt.Sprintf("correct the token or the bot's settings, as docs/%s.md describes", account.Platform))
+	default:
+		return fault(err.Error(), "check this machine's network and proxy, and apiRoot if it is set")
+	}
+}
+
+const proxyFix = "check that the proxy runs, and its address and password under proxy or in HTTPS_PROXY"
+
+func (s *Service) modelProbes(c *config.Config) (probes []probe) {
 	var refs []config.ModelRef
 	for _, agent := range c.Agents.Entries {
-		refs = append(append(refs, agent.Choices()...), agent.Subagents.Model)
+		refs = append(refs, agent.Choices()...)
+		refs = append(refs, agent.Subagents.Model)
 	}
 	slices.Sort(refs)
 	for _, ref := range slices.Compact(refs) {
 		id, _ := ref.Split()
 		provider, known := c.Models.Providers[id]
 		facts := provider.Preset.Facts()
-		if keyless := facts.KeyVariable != "" && provider.APIKey == "" && provider.BaseURL == facts.BaseURL; known && !keyless {
-			probes = append(probes, probe{string(ref), func(ctx context.Context) []Finding { return g.examineModel(ctx, c.Models, ref) }})
+		lacksKey := facts.KeyVariable != "" && provider.APIKey == "" && provider.BaseURL == facts.BaseURL
+		if known && !lacksKey { // a missing key is the config's fault
+			probes = append(probes, probe{string(ref), func(ctx context.Context) []Finding { return s.examineModel(ctx, c.Models, ref) }})
 		}
 	}
 	return probes
 }
 
 // examineModel tries the model first, which has a local server load it and so know its window.
-func (g *Service) examineModel(ctx context.Context, models config.Models, ref config.ModelRef) []Finding {
+func (s *Service) examineModel(ctx context.Context, models config.Models, ref config.ModelRef) []Finding {
 	report := TryModel(ctx, models, ref)
 	findings := []Finding{fine("answers and calls tools, in %.1fs", report.Took.Seconds())}
 	if report.Problem != "" {
@@ -113,8 +123,12 @@ func widening(server config.Preset, window int) string {
 // modelFix is the way out of a model's failure.
 func modelFix(ref config.ModelRef, err error) string {
 	id, _ := ref.Split()
+	provider := "models.providers." + string(id)
+	_, ofProxy := errors.AsType[*config.ProxyError](err)
 	failure, failed := errors.AsType[*model.Error](err)
-	switch provider := "models.providers." + string(id); {
+	switch {
+	case ofProxy:
+		return proxyFix
 	case !failed:
 		return "name another model in the config, or see docs/models.md for how each server enables tools"
 	case failure.Kind == model.Auth:
@@ -128,24 +142,27 @@ func modelFix(ref config.ModelRef, err error) string {
 	}
 }
 
-func (g *Service) toolProbes(c *config.Config) (probes []probe) {
+func (s *Service) toolProbes(c *config.Config) (probes []probe) {
 	for _, id := range c.Agents.IDs() {
-		caller := tools.NewCaller(c, g.Store, store.Item{Kind: store.Chat, Agent: id, From: access.TerminalOwner()})
+		caller := tools.NewCaller(c, s.Store, store.Item{Kind: store.Chat, Agent: id, From: access.TerminalOwner()})
 		if tools.Denial(caller, tools.Exec()) == "" {
 			probes = append(probes, probe{"sandbox of " + string(id), func(ctx context.Context) []Finding { return []Finding{examineSandbox(ctx, caller)} }})
 		}
-		probes = append(probes, probe{"MCP servers of " + string(id), func(ctx context.Context) (findings []Finding) {
-			for _, server := range g.MCP.Probe(ctx, c, id) {
-				finding := fine("%s has %d tools", server.Name, len(server.Tools))
-				if server.Error != "" {
-					finding = fault(fmt.Sprintf("%s: %s", server.Name, server.Error), "correct its command or url, or sign in with `roost mcp login`")
-				}
-				findings = append(findings, finding)
-			}
-			return findings
-		}})
+		probes = append(probes, probe{"MCP servers of " + string(id), func(ctx context.Context) []Finding { return s.examineMCP(ctx, c, id) }})
 	}
 	return probes
+}
+
+func (s *Service) examineMCP(ctx context.Context, c *config.Config, agent config.AgentID) []Finding {
+	var findings []Finding
+	for _, server := range s.MCP.Probe(ctx, c, agent) {
+		finding := fine("%s has %d tools", server.Name, len(server.Tools))
+		if server.Error != "" {
+			finding = fault(fmt.Sprintf("%s: %s", server.Name, server.Error), "correct its command or url, or sign in with `roost mcp login`")
+		}
+		findings = append(findings, finding)
+	}
+	return findings
 }
 
 // examineSandbox runs a command as the agent would, and has it try to open the store.

@@ -43,7 +43,7 @@ func (s *Service) newArrival(tx *store.Tx, policy *access.Policy, m channels.Mes
 		return nil, err
 	}
 	item := store.Item{
-		ID: id, Kind: store.Chat, Agent: d.Route.Agent, At: time.Now(),
+		ID: id, Kind: store.Chat, Agent: d.Route.Agent, At: tx.Now(),
 		Text: conversation.TextOf(m), WordBytes: len(m.Text), Attachments: m.Attachments,
 	}
 	if m.Kind != channels.Invoked {

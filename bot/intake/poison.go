@@ -2,7 +2,6 @@ package intake
 
 import (
 	"strings"
-	"time"
 
 	"roost/bot/access"
 	"roost/channels"
@@ -69,7 +68,7 @@ func (s *Service) addBareReceipt(tx *store.Tx, m channels.Message, d disposition
 		return err
 	}
 	return s.AddReceipt(tx, store.Receipt{
-		ID: id, At: time.Now(), Fate: d.fate, Reason: d.reason,
+		ID: id, At: tx.Now(), Fate: d.fate, Reason: d.reason,
 		Address: channels.Address{Account: m.Address.Account},
 		Message: channels.MessageID(excerpt.Clip(string(m.ID), longestID)),
 		Sender:  store.Sender(string(m.Address.Platform) + ":" + excerpt.Clip(string(m.Sender.ID), longestID)),

@@ -11,14 +11,13 @@ import (
 
 // Questions lists what sub-agents have asked the sender here, oldest first.
 func (a *Arrival) Questions() ([]store.Ask, error) {
-	asks, err := a.Tx.Asks(a.Item.At)
+	asks, err := a.Tx.AsksIn(a.Item.Session, a.Item.At)
 	if err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(asks, func(ask store.Ask) bool {
 		// A direct chat has one person, even if they have been listed or renamed since.
-		forSender := ask.For == a.Item.From.Sender || a.Item.ReplyTo.Direct()
-		return ask.AnswerIn != a.Item.Session || !forSender
+		return ask.For != a.Item.From.Sender && !a.Item.ReplyTo.Direct()
 	}), nil
 }
 
