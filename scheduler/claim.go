@@ -1,101 +1,122 @@
 package scheduler
 
 import (
-	"errors"
 	"time"
 
 	"roost/store"
 )
 
 const (
-	// onTime is how long after its due time a running gateway may start a job without that being late.
+	// batchSize bounds how long other writers wait for the store.
+	batchSize = 1000
+	// onTime is how long after its due time a running gateway may start a job without the run being late.
 	onTime = time.Minute
-	// afterlife is how long a finished job can still be looked at, or moved to a new time.
-	afterlife = 30 * 24 * time.Hour
-	// Of the due times that one outage passes over, the last mostListed get an entry
-	// each and the rest share one, in which mostCounted are counted.
-	mostListed  = 100
-	mostCounted = 100_000
+	// keepFinished is how long a finished job can still be looked at, or moved to a new time.
+	keepFinished = 30 * 24 * time.Hour
+	// maxListed is how many of the due times missed in one outage get a log entry each. The earlier ones share one.
+	maxListed = 100
+	// maxCounted is how many missed due times are counted before the scheduler jumps to the present.
+	maxCounted = 100_000
 )
 
 // batch is one transaction's claims.
 type batch struct {
-	tx    *store.Tx
-	start Start
-	// began is when the scheduler started to run.
-	now, began time.Time
-	zones      zones
+	scheduler *Scheduler
+	tx        *store.Tx
+	now       time.Time
+	// started is when the scheduler began to run. A due time before that is late.
+	started time.Time
+	zones   zones
 }
 
-func (b batch) claim() error {
-	for _, alarm := range b.tx.Alarms(b.now, claimBatch) {
-		if alarm.At.After(b.now) { // it has been moved since the scheduler looked
+func (b batch) claimAll() error {
+	for _, alarm := range b.tx.Alarms(b.now, batchSize) {
+		if alarm.At.After(b.now) { // the job has been moved since the scheduler looked
 			break
 		}
 		job, err := b.tx.Job(alarm.Job)
-		switch {
-		case err != nil:
-		case job.Next.IsZero():
-			err = b.tx.DeleteJob(job)
-		default:
-			err = errors.Join(b.serve(job), b.tx.PutJob(job))
-		}
 		if err != nil {
+			return err
+		}
+		if err := b.claim(job); err != nil {
 			return err
 		}
 	}
 	return b.tx.SetLastClaim(b.now)
 }
 
-// serve accounts for each of a job's due times up to now. Only the last of them can run.
-func (b batch) serve(job *store.ScheduledJob) error {
-	t, unfit := b.zones.timetable(job.Schedule)
-	if unfit != nil { // one such job must not hold up the rest
-		job.Paused = unfit.Error()
-		return nil //nolint:nilerr // the job reports it
+// claim is the transition of a job whose alarm has rung: the job is either due, or finished and expired.
+func (b batch) claim(job *store.ScheduledJob) error {
+	if job.Next.IsZero() {
+		return b.tx.DeleteJob(job)
+	}
+	t, err := b.zones.timetable(job.Schedule)
+	if err != nil { // one unreadable schedule must not hold up the other jobs
+		job.Paused = err.Error()
+		return b.tx.PutJob(job)
 	}
 	due, err := b.catchUp(job, t)
-	if job.Next.IsZero() && !job.Source.InFile() {
-		job.Expires = b.now.Add(afterlife)
-	}
-	if err != nil || job.At == "" && due.Equal(job.Served) { // the clock was set back over it
+	if err != nil {
 		return err
+	}
+	if job.Next.IsZero() && !job.Source.InFile() {
+		job.Expires = b.now.Add(keepFinished)
+	}
+	if err := b.fire(job, t, due); err != nil {
+		return err
+	}
+	return b.tx.PutJob(job)
+}
+
+// fire queues the run for a due time, or logs why there is none. A one-shot job always runs.
+func (b batch) fire(job *store.ScheduledJob, t timetable, due time.Time) error {
+	repeats := !oneShot(job)
+	if repeats && due.Equal(job.Served) { // the clock was set back over a time that has been served
+		return nil
 	}
 	job.Served = due
 	delay := b.now.Sub(due)
-	firing := store.Firing{Due: due, Late: delay > onTime || due.Before(b.began)}
-	switch {
-	case job.At == "" && firing.Late && (delay > job.CatchUp.Std() || !t.active(b.now)):
-		return b.tx.Log(job, passed(due, store.Missed))
-	case job.At == "" && job.Busy():
-		return b.tx.Log(job, passed(due, store.Skipped))
+	late := delay > onTime || due.Before(b.started)
+	if repeats && late && (delay > job.CatchUp.Std() || !t.active(b.now)) {
+		return logMissed(b.tx, job, due, 0)
 	}
-	return b.start(b.tx, job, firing)
+	if repeats && job.Busy() {
+		return logSkipped(b.tx, job, due)
+	}
+	return b.scheduler.queueForCreator(b.tx, job, store.Firing{Due: due, Late: late})
 }
 
-// catchUp moves a job's next time past now. It returns the last due time, and logs those before it as missed.
-func (b batch) catchUp(job *store.ScheduledJob, t timetable) (last time.Time, err error) {
-	first, count := job.Next, 0
-	var latest []time.Time
-	for ; !job.Next.IsZero() && job.Next.UnixMilli() <= b.now.UnixMilli(); job.Next = t.after(job.Next) {
-		if count++; count == mostCounted {
-			if recent := t.after(b.now.Add(-job.CatchUp.Std())); recent.After(job.Next) && recent.Before(b.now) {
+// catchUp moves a job's next time past now. It returns the last due time, and logs the earlier ones as missed.
+func (b batch) catchUp(job *store.ScheduledJob, t timetable) (time.Time, error) {
+	var (
+		first  = job.Next
+		count  int
+		latest []time.Time // the last due time, and up to maxListed before it
+	)
+	for !job.Next.IsZero() && job.Next.UnixMilli() <= b.now.UnixMilli() {
+		count++
+		if count == maxCounted {
+			recent := t.after(b.now.Add(-job.CatchUp.Std()))
+			if recent.After(job.Next) && recent.Before(b.now) {
 				job.Next = recent
 			}
 		}
-		latest = append(latest[max(0, len(latest)-mostListed):], job.Next)
+		if len(latest) > maxListed {
+			latest = latest[1:]
+		}
+		latest = append(latest, job.Next)
+		job.Next = t.after(job.Next)
 	}
 	if unlisted := count - len(latest); unlisted > 0 {
-		entry := passed(first, store.Missed)
-		entry.More = unlisted - 1
-		err = b.tx.Log(job, entry)
+		if err := logMissed(b.tx, job, first, unlisted-1); err != nil {
+			return time.Time{}, err
+		}
 	}
-	for _, due := range latest[:len(latest)-1] {
-		err = errors.Join(err, b.tx.Log(job, passed(due, store.Missed)))
+	last := len(latest) - 1
+	for _, due := range latest[:last] {
+		if err := logMissed(b.tx, job, due, 0); err != nil {
+			return time.Time{}, err
+		}
 	}
-	return latest[len(latest)-1], err
-}
-
-func passed(due time.Time, why store.Outcome) store.LogEntry {
-	return store.LogEntry{Firing: store.Firing{Due: due}, Outcome: why}
+	return latest[last], nil
 }

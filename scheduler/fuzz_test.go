@@ -21,7 +21,7 @@ func FuzzAnAcceptedScheduleMovesForwardWithinItsHours(f *testing.F) {
 			return
 		}
 		last := time.Unix(1_800_000_000+int64(seconds/4), 0)
-		err := Plan(job, last)
+		err := reschedule(job, last)
 		times := Upcoming(job, 5)
 		if at != "" {
 			if err == nil && len(times) != 1 {

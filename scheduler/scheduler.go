@@ -1,10 +1,13 @@
-// Package scheduler knows when jobs are due, and claims each due time exactly once.
-// What a run is, it leaves to its caller.
+// Package scheduler owns the state of jobs: when each is due, whether it is paused or failing,
+// and which of its runs are open. It claims each due time exactly once. It knows nothing of
+// models or chats: what a run does is up to an Executor.
+//
+// A job changes only through the Scheduler's transitions. Each takes a job that was read in
+// the same transaction, updates that value, and stores it. One that refuses has written nothing.
 package scheduler
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"time"
 
@@ -14,44 +17,56 @@ import (
 const (
 	// longestSleep bounds the harm of a suspend or a clock jump, neither of which a timer notices.
 	longestSleep = 20 * time.Second
-	// claimBatch bounds how long other writers wait for the store.
-	claimBatch = 1000
+	// errorPause is how long the scheduler waits after the store has failed.
+	errorPause = time.Second
 	// wrongClock is how far the clock must go back for its earlier readings to count as mistakes.
 	wrongClock = 24 * time.Hour
 )
 
-// Start queues a job's run, in the transaction that claims its due time. The scheduler stores the job.
-type Start func(*store.Tx, *store.ScheduledJob, store.Firing) error
+// Executor carries out runs. Its methods are called inside transactions, and do no I/O.
+type Executor interface {
+	// Creator returns a job's creator under the name whose budget pays for them today.
+	Creator(*store.Tx, store.JobTerms) store.Creator
+	// Item builds the inbox item for a run. An item without a session gets a fresh one.
+	Item(*store.Tx, store.JobTerms, Request) (store.Item, error)
+	// Begun reports whether work on a queued item has started.
+	Begun(*store.Tx, store.Item) (bool, error)
+	// Stop ends an open run of a job that has been deleted.
+	Stop(*store.Tx, store.OpenRun) error
+}
+
+// Request asks for one run of a job.
+type Request struct {
+	Firing store.Firing
+	// Payer is whose budget the run counts against.
+	Payer store.Requester
+	// Text is the prompt, or the text to send.
+	Text string
+}
 
 // Scheduler serves all of a store's jobs with one timer. It keeps none of them in memory.
 type Scheduler struct {
-	store *store.Store
-	start Start
-	log   *slog.Logger
-	now   func() time.Time
-	woken chan struct{}
+	store    *store.Store
+	executor Executor
+	log      *slog.Logger
+	now      func() time.Time
+	woken    chan struct{}
 }
 
-// New makes a Scheduler, which does nothing until Run.
-func New(s *store.Store, start Start, log *slog.Logger) *Scheduler {
-	return &Scheduler{store: s, start: start, log: log, now: time.Now, woken: make(chan struct{}, 1)}
-}
-
-// Wake says that a job has changed. It does not block.
-func (s *Scheduler) Wake() {
-	select {
-	case s.woken <- struct{}{}:
-	default:
-	}
+// New makes a Scheduler. Its transitions work at once, but no job falls due until Run.
+func New(s *store.Store, executor Executor, log *slog.Logger) *Scheduler {
+	return &Scheduler{store: s, executor: executor, log: log, now: time.Now, woken: make(chan struct{}, 1)}
 }
 
 // Run claims due times until ctx ends.
 func (s *Scheduler) Run(ctx context.Context) {
-	for began := s.now().Round(0); ctx.Err() == nil; {
+	started := s.wallClock()
+	for ctx.Err() == nil {
 		var alarm <-chan time.Time
-		if next, err := s.serve(began); err != nil {
+		next, err := s.step(started)
+		if err != nil {
 			s.log.Error("could not start the jobs that are due", "error", err)
-			alarm = time.After(time.Second)
+			alarm = time.After(errorPause)
 		} else if !next.IsZero() {
 			alarm = time.After(min(next.Sub(s.now()), longestSleep))
 		}
@@ -63,39 +78,61 @@ func (s *Scheduler) Run(ctx context.Context) {
 	}
 }
 
-// serve claims one batch if any is due, and returns when to look again: zero for never.
-func (s *Scheduler) serve(began time.Time) (time.Time, error) {
+// wake has Run look at the jobs again. It does not block.
+func (s *Scheduler) wake() {
+	select {
+	case s.woken <- struct{}{}:
+	default:
+	}
+}
+
+// wallClock drops the monotonic reading, which stands still while the machine sleeps.
+func (s *Scheduler) wallClock() time.Time { return s.now().Round(0) }
+
+// step claims one batch of jobs if any is due. It returns when to look again, or zero for never.
+func (s *Scheduler) step(started time.Time) (time.Time, error) {
 	var (
-		now       = s.now().Round(0)
-		first     []store.Alarm
+		now       = s.wallClock()
+		alarms    []store.Alarm
 		lastClaim time.Time
 	)
-	err := s.store.View(func(tx *store.Tx) (err error) {
-		first = tx.Alarms(now, 1)
+	err := s.store.View(func(tx *store.Tx) error {
+		var err error
+		alarms = tx.Alarms(now, 1)
 		lastClaim, err = tx.LastClaim()
 		return err
 	})
-	switch {
-	case len(first) == 0 || err != nil:
+	if err != nil || len(alarms) == 0 {
 		return time.Time{}, err
-	case lastClaim.Sub(now) > wrongClock:
+	}
+	if lastClaim.Sub(now) > wrongClock {
 		return now, s.store.Update(func(tx *store.Tx) error { return rewind(tx, now) })
-	case first[0].At.After(now):
-		return first[0].At, nil
+	}
+	if alarms[0].At.After(now) {
+		return alarms[0].At, nil
 	}
 	return now, s.store.Update(func(tx *store.Tx) error {
-		return batch{tx: tx, start: s.start, now: now, began: began, zones: zones{}}.claim()
+		b := batch{scheduler: s, tx: tx, now: now, started: started, zones: zones{}}
+		return b.claimAll()
 	})
 }
 
-// rewind brings repeating jobs back from a future in which a wrong clock has left them.
+// rewind reschedules the repeating jobs that a wrong clock has left in the future.
 func rewind(tx *store.Tx, now time.Time) error {
-	// If now is before a job was made, it is now that is wrong.
-	jobs, err := tx.Jobs(store.AllJobs, -1, func(j *store.ScheduledJob) bool { return j.At == "" && j.Next.After(now) && j.Created.Before(now) })
+	jobs, err := tx.Jobs(store.AllJobs, -1, func(job *store.ScheduledJob) bool {
+		// If the clock now reads earlier than a job's creation, it is the present reading that is wrong.
+		return !oneShot(job) && job.Next.After(now) && job.Created.Before(now)
+	})
+	if err != nil {
+		return err
+	}
 	for _, job := range jobs {
-		if Plan(job, now) == nil {
-			err = errors.Join(err, tx.PutJob(job))
+		if err := reschedule(job, now); err != nil {
+			continue // the job is paused with this error when it falls due
+		}
+		if err := tx.PutJob(job); err != nil {
+			return err
 		}
 	}
-	return errors.Join(err, tx.SetLastClaim(now))
+	return tx.SetLastClaim(now)
 }

@@ -45,7 +45,7 @@ func TestAOneShotJobRunsHoweverLateAndIsLaterDeleted(t *testing.T) {
 	r.restartAfter(72 * time.Hour)
 	r.runFor(24 * time.Hour)
 	r.expect("once", "13:00/late")
-	r.runFor(afterlife)
+	r.runFor(keepFinished)
 	r.expect("once", "")
 	r.expect("filed", "08:00/late")
 }
@@ -78,7 +78,7 @@ func TestALongOutageLeavesAShortLog(t *testing.T) {
 	r.add("often", every(time.Second))
 	r.restartAfter(time.Hour)
 	r.runFor(0)
-	if entries := r.entries("often"); len(entries) != mostListed+2 || len(entries)+entries[0].More != 3600 {
+	if entries := r.entries("often"); len(entries) != maxListed+2 || len(entries)+entries[0].More != 3600 {
 		t.Errorf("%d entries, of which the first is %+v", len(entries), entries[0])
 	}
 	r.restartAfter(50 * 365 * 24 * time.Hour)
@@ -129,8 +129,8 @@ func TestTheTimerFiresOnTimeAndNoticesASuspend(t *testing.T) {
 			t.Error("it woke with no jobs")
 		}
 		r.clock = time.Now()
-		r.add("job", every(3*time.Hour+time.Second))
-		r.Wake()
+		r.add("job", every(3*time.Hour+time.Second), func(j *store.ScheduledJob) { j.Overlap = true })
+		r.wake()
 		pass(3*time.Hour + time.Second - 1)
 		r.expect("job", "")
 		pass(1)

@@ -1,8 +1,8 @@
 package scheduler
 
 import (
+	"errors"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -10,6 +10,7 @@ import (
 
 	"roost/config"
 	"roost/store"
+	"roost/store/kv/bolt"
 )
 
 // rig is a store, and a scheduler whose clock the test sets.
@@ -23,20 +24,10 @@ type rig struct {
 }
 
 func newRig(tb testing.TB, now time.Time) *rig {
-	r := &rig{TB: tb, file: filepath.Join(quickDir(tb), "store"), clock: now}
+	r := &rig{TB: tb, file: filepath.Join(tb.TempDir(), "store"), clock: now}
 	r.open()
 	tb.Cleanup(func() { r.check(r.store.Close()) })
 	return r
-}
-
-// quickDir is in memory where that can be had: a year takes over ten thousand commits.
-func quickDir(tb testing.TB) string {
-	dir, err := os.MkdirTemp("/dev/shm", "roost")
-	if err != nil {
-		return tb.TempDir()
-	}
-	tb.Cleanup(func() { _ = os.RemoveAll(dir) })
-	return dir
 }
 
 func (r *rig) check(err error) {
@@ -47,18 +38,49 @@ func (r *rig) check(err error) {
 }
 
 func (r *rig) open() {
-	s, err := store.Open(r.file)
+	db, err := bolt.Open(r.file, bolt.Options{NoSync: true}) // a year takes tens of thousands of commits
 	r.check(err)
-	r.Scheduler, r.began = New(s, r.queue, slog.New(slog.DiscardHandler)), r.clock
+	s, err := store.New(db, store.Options{})
+	r.check(err)
+	r.Scheduler, r.began = New(s, plainExecutor{}, slog.New(slog.DiscardHandler)), r.clock
 	r.now = func() time.Time { return r.clock }
 }
 
-func (r *rig) queue(tx *store.Tx, job *store.ScheduledJob, firing store.Firing) error {
-	if !r.slow {
-		return tx.Log(job, store.LogEntry{Firing: firing, Outcome: store.Answered})
+// plainExecutor makes bare items. Its runs begin only when a test says so.
+type plainExecutor struct{ begun map[store.Seq]bool }
+
+func (plainExecutor) Creator(_ *store.Tx, job store.JobTerms) store.Creator { return job.Creator }
+
+func (plainExecutor) Item(_ *store.Tx, job store.JobTerms, request Request) (store.Item, error) {
+	return store.Item{Kind: store.Job, Agent: "main", Text: request.Text, From: request.Payer, Firing: &request.Firing, Origin: store.Origin{Job: job.ID}}, nil
+}
+
+func (e plainExecutor) Begun(_ *store.Tx, item store.Item) (bool, error) {
+	return e.begun[item.ID], nil
+}
+
+func (plainExecutor) Stop(tx *store.Tx, run store.OpenRun) error {
+	return tx.Retire(run.Session, store.Item{Session: run.Session, ID: run.Run})
+}
+
+// answerRuns ends every queued run. Unlike EndRun it trims no log, so that a test can read a whole year's.
+func answerRuns(tx *store.Tx) error {
+	items, err := tx.OpenItems()
+	if err != nil {
+		return err
 	}
-	_, err := tx.QueueRun(job, store.Item{Kind: store.Job, Agent: "main", Firing: &firing, Origin: store.Origin{Job: job.ID}})
-	return err
+	for _, item := range items {
+		job, err := tx.Job(item.Origin.Job)
+		if err != nil {
+			return err
+		}
+		run, _ := takeOpenRun(job, item.ID)
+		run.Outcome = store.Answered
+		if err := errors.Join(tx.PutLogEntry(job.ID, run.LogEntry), tx.Retire(item.Session, item), tx.PutJob(job)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // restartAfter has the gateway be down for a while.
@@ -71,8 +93,12 @@ func (r *rig) restartAfter(outage time.Duration) {
 // runUntil serves each alarm on the dot.
 func (r *rig) runUntil(end time.Time) {
 	for {
-		next, err := r.serve(r.began)
-		if r.check(err); next.IsZero() || next.After(end) {
+		next, err := r.step(r.began)
+		r.check(err)
+		if !r.slow && next.Equal(r.clock) {
+			r.check(r.store.Update(answerRuns))
+		}
+		if next.IsZero() || next.After(end) {
 			r.clock = end
 			return
 		}
@@ -91,7 +117,7 @@ func (r *rig) add(id config.JobID, schedule config.Schedule, changes ...func(*st
 		change(job)
 	}
 	r.check(schedule.Check())
-	r.check(Plan(job, r.clock))
+	r.check(reschedule(job, r.clock))
 	r.check(r.store.Update(func(tx *store.Tx) error { return tx.PutJob(job) }))
 }
 

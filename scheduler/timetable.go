@@ -10,52 +10,53 @@ import (
 	"roost/store"
 )
 
-// timetable is a schedule that is ready to be asked.
+// timetable is a schedule with its zone loaded and its cron expression parsed.
 type timetable struct {
 	config.Schedule
 	zone *time.Location
 	spec *cron.SpecSchedule
 }
 
-// zones spares each job of a batch from loading its own.
+// zones caches loaded zones, so that the jobs of one batch do not each load their own.
 type zones map[config.ZoneName]*time.Location
 
-func (z zones) timetable(s config.Schedule) (t timetable, err error) {
+func (z zones) timetable(s config.Schedule) (timetable, error) {
 	if z[s.Zone] == nil {
 		zone, err := s.Zone.Load()
 		if err != nil {
-			return t, err
+			return timetable{}, err
 		}
 		z[s.Zone] = zone.Location()
 	}
-	t = timetable{Schedule: s, zone: z[s.Zone]}
-	if s.Cron != "" {
-		t.spec, err = s.Cron.Parse()
+	if s.Cron == "" {
+		return timetable{Schedule: s, zone: z[s.Zone]}, nil
 	}
-	return t, err
-}
-
-// Plan sets the first due time of a job whose schedule is new. That of a one-shot job may have passed.
-func Plan(job *store.ScheduledJob, now time.Time) error {
-	t, err := zones{}.timetable(job.Schedule)
+	spec, err := s.Cron.Parse()
 	if err != nil {
-		return err
+		return timetable{}, err
 	}
-	job.Next, job.Expires = t.after(now.Truncate(time.Millisecond)), time.Time{}
-	if job.At != "" {
-		job.Next, err = job.At.In(t.zone)
-	}
-	return err
+	return timetable{Schedule: s, zone: z[s.Zone], spec: spec}, nil
 }
 
-// Upcoming lists up to n of a job's next due times, in its zone.
+// Upcoming lists up to n of a job's next due times, in its zone. An unreadable schedule has none.
 func Upcoming(job *store.ScheduledJob, n int) []time.Time {
 	times := []time.Time{}
 	t, err := zones{}.timetable(job.Schedule)
-	for due := job.Next; err == nil && !due.IsZero() && len(times) < n; due = t.after(due) {
+	if err != nil {
+		return times
+	}
+	for due := job.Next; !due.IsZero() && len(times) < n; due = t.after(due) {
 		times = append(times, due.In(t.zone))
 	}
 	return times
+}
+
+// first is the first due time of a schedule that starts now.
+func (t timetable) first(now time.Time) (time.Time, error) {
+	if t.At != "" {
+		return t.At.In(t.zone)
+	}
+	return t.after(now.Truncate(time.Millisecond)), nil
 }
 
 // after is the due time that follows last, or zero if there is none.
@@ -80,30 +81,34 @@ func (t timetable) after(last time.Time) time.Time {
 
 func (t timetable) active(at time.Time) bool { return t.Hours.Contain(at.In(t.zone)) }
 
-// matchAfter finds the expression's next time. The library goes wrong when the clocks
-// change, so it is only ever asked about a zone with one offset.
+// matchAfter finds the cron expression's next time. The library mishandles changes to and
+// from daylight saving time, so it is only ever asked about a zone with a fixed offset.
 //
-// A job for every hour follows the clock wherever that goes. Any other has fixed times:
-// one that the clock skips is due as it jumps, and one that it repeats only the first time.
+// A job for every hour follows the clock wherever the clock goes. Any other job has fixed times:
+// a time that the clock skips is due at the jump, and a time that the clock repeats is due only once.
 func (t timetable) matchAfter(last time.Time) time.Time {
 	const everyHour = 1<<24 - 1
-	fixed := t.spec.Hour&everyHour != everyHour
-	for offset := t.offset(last); ; {
+	fixedTimes := t.spec.Hour&everyHour != everyHour
+	offset := t.offset(last)
+	for {
 		due := t.spec.Next(last.In(time.FixedZone("", int(offset.Seconds()))))
-		switch {
-		case due.IsZero():
+		if due.IsZero() {
 			return time.Time{}
-		case t.offset(due) != offset:
+		}
+		if t.offset(due) != offset { // the clocks change before the match, so search again from the change
 			change := t.changeBetween(last, due, offset)
-			if gap := t.offset(change) - offset; fixed && due.Before(change.Add(gap)) {
+			skipped := t.offset(change) - offset
+			if fixedTimes && due.Before(change.Add(skipped)) {
 				return change
 			}
-			last, offset = change.Add(-time.Second), t.offset(change)
-		case fixed && t.repeated(due):
-			last = due
-		default:
+			last = change.Add(-time.Second)
+			offset = t.offset(change)
+			continue
+		}
+		if !fixedTimes || !t.repeated(due) {
 			return due
 		}
+		last = due
 	}
 }
 

@@ -111,7 +111,7 @@ func TestEveryTimeOfDayMatchesTheOracleWhereClocksAreOdd(t *testing.T) {
 				job := &store.ScheduledJob{}
 				job.Schedule = config.Schedule{Cron: config.CronExpression(cron), Zone: name}
 				want := dueTimes(zone, hour, minute, from, to)
-				if err := Plan(job, from); err != nil || !slices.EqualFunc(Upcoming(job, len(want)), want, time.Time.Equal) {
+				if err := reschedule(job, from); err != nil || !slices.EqualFunc(Upcoming(job, len(want)), want, time.Time.Equal) {
 					t.Errorf("%q in %s differs from the oracle (%v)", cron, name, err)
 				}
 			}

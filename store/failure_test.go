@@ -107,12 +107,9 @@ func lifeOfAHome() []func(*store.Tx) error {
 		func(tx tx) error {
 			return tx.PutJob(&store.ScheduledJob{JobTerms: store.JobTerms{ID: "daily"}, Next: now})
 		},
-		withJob(func(tx tx, job *store.ScheduledJob) error {
-			_, err := tx.QueueRun(job, store.Item{Agent: "main", Firing: &store.Firing{}})
-			return err
-		}),
-		withJob(func(tx tx, job *store.ScheduledJob) error { return tx.CloseRun(job, job.Open[0].Run) }),
-		withJob(func(tx tx, job *store.ScheduledJob) error { return tx.Log(job, store.LogEntry{Outcome: store.Skipped}) }),
+		func(tx tx) error { return tx.PutLogEntry("daily", store.LogEntry{Position: 1, Run: 1}) },
+		func(tx tx) error { return tx.PutLogEntry("daily", store.LogEntry{Position: 2, Outcome: store.Skipped}) },
+		withJob(func(tx tx, job *store.ScheduledJob) error { return tx.TrimLog(job.ID, 2) }),
 		withJob((*store.Tx).DeleteJob),
 	}
 }

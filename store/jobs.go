@@ -161,7 +161,7 @@ func (tx *Tx) PutJob(job *ScheduledJob) error {
 
 // DeleteJob erases a job, its log and its finished runs.
 func (tx *Tx) DeleteJob(job *ScheduledJob) error {
-	if err := tx.trimLog(job, Latest); err != nil {
+	if err := tx.TrimLog(job.ID, Latest); err != nil {
 		return err
 	}
 	if err := tx.reindexJob(job.ID, nil); err != nil {

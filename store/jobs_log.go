@@ -20,9 +20,6 @@ func jobLogTables() []declaration {
 	}}
 }
 
-// logLength is how many entries of a job's log are kept.
-const logLength = 200
-
 // The outcomes of a due time that got no run.
 const (
 	Missed  Outcome = "missed"  // the gateway was not running
@@ -68,12 +65,13 @@ func (j *ScheduledJob) Busy() bool {
 	return len(j.Open) > 0 && !j.Overlap || len(j.Open) >= maxOpenRuns
 }
 
-func freshSession(agent config.AgentID, job config.JobID, run Seq) SessionKey {
+// FreshJobSession is the session of a run whose job keeps no lasting conversation.
+func FreshJobSession(agent config.AgentID, job config.JobID, run Seq) SessionKey {
 	return SessionOf(agent, "job", string(job), strconv.FormatUint(uint64(run), 10))
 }
 
 // HasOwnSession reports a job's run whose session nothing else uses.
-func (r Run) HasOwnSession() bool { return r.Session == freshSession(r.Agent, r.Job, r.ID) }
+func (r Run) HasOwnSession() bool { return r.Session == FreshJobSession(r.Agent, r.Job, r.ID) }
 
 // KeepsQuiet reports a job's run whose answer says that there is nothing worth sending.
 func (r Run) KeepsQuiet(answer string) bool {
@@ -86,59 +84,15 @@ const Silence = "NO_REPLY"
 // IsSilence reports that an answer is Silence, however the model has decorated it.
 func IsSilence(answer string) bool { return strings.Trim(answer, " \t\r\n*`\".") == Silence }
 
-// QueueRun queues a run, in a fresh session if the item has none. The caller stores the job.
-func (tx *Tx) QueueRun(job *ScheduledJob, item Item) (LogEntry, error) {
-	id, err := tx.NextSeq()
-	if err != nil {
-		return LogEntry{}, err
-	}
-	item.ID = id
-	if item.Session == "" {
-		item.Session = freshSession(item.Agent, item.Origin.Job, item.ID)
-	}
-	job.Logged++
-	entry := LogEntry{Position: job.Logged, Firing: *item.Firing, Run: item.ID}
-	job.Open = append(job.Open, OpenRun{LogEntry: entry, Session: item.Session})
-	return entry, tx.Enqueue(item)
+// LogEntry reads the entry at a position of a job's log, or returns the zero entry.
+func (tx *Tx) LogEntry(job config.JobID, position Seq) (LogEntry, error) {
+	entry, _, err := jobLogTable.get(tx, keyOf(job).at(position))
+	return entry, err
 }
 
-// WithdrawRun takes back a run that has not begun. The caller stores the job.
-func (tx *Tx) WithdrawRun(job *ScheduledJob, item Item) error {
-	job.Open = slices.DeleteFunc(job.Open, func(r OpenRun) bool { return r.Run == item.ID })
-	return tx.Retire(item.Session, item)
-}
-
-// CloseRun logs a run that has ended, and erases the oldest entries with their runs
-// and transcripts. The caller stores the job.
-func (tx *Tx) CloseRun(job *ScheduledJob, run Seq) error {
-	if err := tx.trimLog(job, max(job.Logged, logLength)-logLength+1); err != nil {
-		return err
-	}
-	i := slices.IndexFunc(job.Open, func(r OpenRun) bool { return r.Run == run })
-	if i < 0 {
-		return nil
-	}
-	entry := job.Open[i].LogEntry
-	job.Open = slices.Delete(job.Open, i, i+1)
-	return jobLogTable.put(tx, keyOf(job.ID).at(entry.Position), entry)
-}
-
-// Log adds to a job's log. Skips in a row share an entry. The caller stores the job.
-func (tx *Tx) Log(job *ScheduledJob, entry LogEntry) error {
-	if entry.Outcome == Skipped {
-		k := keyOf(job.ID).at(job.Logged)
-		last, _, err := jobLogTable.get(tx, k)
-		if err != nil {
-			return err
-		}
-		if last.Outcome == Skipped {
-			last.More++
-			return jobLogTable.put(tx, k, last)
-		}
-	}
-	job.Logged++
-	entry.Position = job.Logged
-	return jobLogTable.put(tx, keyOf(job.ID).at(job.Logged), entry)
+// PutLogEntry stores an entry at its position in a job's log.
+func (tx *Tx) PutLogEntry(job config.JobID, entry LogEntry) error {
+	return jobLogTable.put(tx, keyOf(job).at(entry.Position), entry)
 }
 
 // JobLog lists the latest entries of a job's log, newest first.
@@ -154,9 +108,9 @@ func (tx *Tx) JobLog(job *ScheduledJob, limit int) ([]LogEntry, error) {
 	return atMost(entries, limit), nil
 }
 
-// trimLog deletes the entries below a position, with their runs.
-func (tx *Tx) trimLog(job *ScheduledJob, below Seq) error {
-	old, err := jobLogTable.list(tx, before(keyOf(job.ID), below), all, nil)
+// TrimLog deletes the entries below a position, with their runs.
+func (tx *Tx) TrimLog(job config.JobID, below Seq) error {
+	old, err := jobLogTable.list(tx, before(keyOf(job), below), all, nil)
 	if err != nil {
 		return err
 	}
@@ -164,7 +118,7 @@ func (tx *Tx) trimLog(job *ScheduledJob, below Seq) error {
 		if err := tx.deleteJobRun(entry.Run); err != nil {
 			return err
 		}
-		if err := jobLogTable.delete(tx, keyOf(job.ID).at(entry.Position)); err != nil {
+		if err := jobLogTable.delete(tx, keyOf(job).at(entry.Position)); err != nil {
 			return err
 		}
 	}

@@ -1,100 +1,166 @@
 package jobs
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
-	"roost/channels"
 	"roost/config"
 	"roost/internal/excerpt"
 	"roost/internal/invalid"
+	"roost/scheduler"
 	"roost/store"
 )
 
-// jobUser is someone who deals with jobs from a chat, by /jobs or through the model.
-type jobUser struct {
-	service *Service
-	tx      *store.Tx
-	store.Requester
-	// in is the chat. The terminal is none: it cannot be written to later.
-	in channels.Address
-	// moved is in by the id that it has now, which a job from elsewhere may name.
-	moved channels.Address
-	// private reports that nobody else reads the answer.
-	private bool
-	// agent, if set, hides the jobs of other agents.
-	agent config.AgentID
+// Command carries out /jobs for the sender of a message.
+func (s *Service) Command(tx *store.Tx, from store.Item, verb string, id config.JobID) (string, error) {
+	return s.inChat(tx, from, s.describer()).act(verb, id)
 }
 
-func (g *Service) jobUser(tx *store.Tx, item store.Item) jobUser {
-	u := jobUser{service: g, tx: tx, Requester: item.From, in: item.ReplyTo, private: item.ReplyTo.Direct() && item.Origin.Job == ""}
-	if u.in.Traits().Fleeting {
-		u.in = channels.Address{}
+// chatRequest is one use of /jobs or of the cron tool. If it is refused, it has written nothing.
+type chatRequest struct {
+	service   *Service
+	tx        *store.Tx
+	describer describer
+	user      chatUser
+}
+
+func (s *Service) inChat(tx *store.Tx, from store.Item, d describer) chatRequest {
+	return chatRequest{service: s, tx: tx, describer: d, user: chatUserOf(tx, from)}
+}
+
+// act carries out a verb that needs no more than a job's id, and returns the answer.
+func (r chatRequest) act(verb string, id config.JobID) (string, error) {
+	var (
+		do   action
+		done string
+	)
+	switch verb {
+	case "", "list":
+		return r.list()
+	case "pause":
+		do, done = r.service.pause, "Paused"
+	case "resume":
+		do, done = r.service.resume, "Resumed"
+	case "run":
+		do, done = r.runAtOwnCost, "Started"
+	case "remove":
+		do, done = r.service.remove, "Removed"
+	default:
+		return "", invalid.Errorf("%q is not something to do with a job: use list, pause, resume, run or remove", verb)
 	}
-	u.moved = u.in
-	u.moved.Chat = tx.LatestChatID(u.in)
-	return u
+	if id == "" {
+		return "", invalid.Errorf("give the id of the job to %s; /jobs lists them", verb)
+	}
+	job, err := r.find(id)
+	if err != nil {
+		return "", err
+	}
+	if !r.user.mayAct(verb, job) {
+		return "", invalid.Errorf("guests cannot change jobs")
+	}
+	if err := do(r.tx, job); err != nil {
+		return "", err
+	}
+	if verb == "remove" {
+		return fmt.Sprintf("%s job `%s`.", done, id), nil
+	}
+	return r.confirm(done, job)
 }
 
-func (u jobUser) here(job *store.ScheduledJob) bool {
-	chat := store.ChatOf(job.To)
-	return u.in.Platform != "" && (chat == store.ChatOf(u.in) || chat == store.ChatOf(u.moved)) &&
-		(u.in.Traits().PublicThreads || job.To.Thread == "" || job.To.Thread == u.in.Thread) // such a thread may be private
-}
-
-// sees keeps a job from another chat out of any answer that others read.
-func (u jobUser) sees(job *store.ScheduledJob) bool {
-	own := job.Creator.Sender == u.Sender
-	return (u.agent == "" || u.agent == job.Agent) &&
-		(u.here(job) || u.private && (own || u.Role == config.Owner) || own && u.in.Platform == "" && job.To.Platform == "")
-}
-
-func (u jobUser) find(id config.JobID) (*store.ScheduledJob, error) {
-	job, err := u.tx.Job(id)
-	if err == nil && (job == nil || !u.sees(job)) {
+// find gives the same answer for a hidden job as for one that does not exist.
+func (r chatRequest) find(id config.JobID) (*store.ScheduledJob, error) {
+	job, err := r.tx.Job(id)
+	if err != nil {
+		return nil, err
+	}
+	if job == nil || !r.user.sees(job) {
 		return nil, invalid.Errorf("there is no job %q here", id)
 	}
-	return job, err
+	return job, nil
 }
 
-func (u jobUser) list() (string, error) {
-	shelves := []store.JobShelf{store.JobsIn(u.in), store.JobsIn(u.moved), store.JobsBy(u.Sender)}
-	if u.private && u.Role == config.Owner {
-		shelves = append(shelves, store.AllJobs)
+// runAtOwnCost tells a user who cannot pay at once, because the run's failure would be reported to the creator.
+func (r chatRequest) runAtOwnCost(tx *store.Tx, job *store.ScheduledJob) error {
+	if err := scheduler.CheckRunNow(job); err != nil {
+		return err
 	}
-	var (
-		listed []config.JobID
-		lines  []string
-	)
-	for _, shelf := range shelves {
-		jobs, err := u.tx.Jobs(shelf, defaultLimit+1-len(lines), func(job *store.ScheduledJob) bool {
-			return u.sees(job) && job.Expires.IsZero() && !slices.Contains(listed, job.ID)
-		})
-		for _, job := range jobs {
-			line, unread := u.describe(job)
-			listed, lines, err = append(listed, job.ID), append(lines, "- "+line), errors.Join(err, unread)
-		}
+	c := r.service.current.Config()
+	spent, err := tx.SpentBySender(store.DayOf(tx.Now(), c.Gateway.Timezone), r.user.Sender)
+	if err != nil {
+		return err
+	}
+	_, limit := c.BudgetOf(r.user.Person()).Reached(spent.Tokens(), spent.Dollars)
+	if limit != "" && job.Text == "" { // a text costs nothing
+		return invalid.Errorf("you have reached your daily budget limit of %s, so job %s was not started", limit, job.ID)
+	}
+	return r.service.scheduler.RunNowFor(tx, job, r.user.Requester)
+}
+
+func (r chatRequest) list() (string, error) {
+	jobs, err := r.visibleJobs(defaultLimit + 1)
+	if err != nil {
+		return "", err
+	}
+	if len(jobs) == 0 {
+		return "There are no jobs here.", nil
+	}
+	var lines []string
+	for _, job := range jobs[:min(len(jobs), defaultLimit)] {
+		line, err := r.describe(job)
 		if err != nil {
 			return "", err
 		}
+		lines = append(lines, "- "+line)
 	}
-	if len(lines) > defaultLimit {
-		lines[defaultLimit] = "\nThere are more; `roost cron list` shows them all."
+	if len(jobs) > defaultLimit {
+		lines = append(lines, "\nThere are more; `roost cron list` shows them all.")
 	}
-	return cmp.Or(strings.Join(lines, "\n"), "There are no jobs here."), nil
+	return strings.Join(lines, "\n"), nil
+}
+
+// visibleJobs lists up to limit of the unfinished jobs that the user sees, this chat's first.
+func (r chatRequest) visibleJobs(limit int) ([]*store.ScheduledJob, error) {
+	user := r.user
+	indexes := []store.JobShelf{store.JobsIn(user.in), store.JobsIn(user.renumbered), store.JobsBy(user.Sender)}
+	if user.seesAll() {
+		indexes = append(indexes, store.AllJobs)
+	}
+	var visible []*store.ScheduledJob
+	listed := map[config.JobID]bool{}
+	for _, index := range indexes {
+		jobs, err := r.tx.Jobs(index, limit-len(visible), func(job *store.ScheduledJob) bool {
+			return user.sees(job) && job.Expires.IsZero() && !listed[job.ID]
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, job := range jobs {
+			listed[job.ID] = true
+			visible = append(visible, job)
+		}
+	}
+	return visible, nil
+}
+
+// confirm says what was done to a job, and how the job stands now.
+func (r chatRequest) confirm(done string, job *store.ScheduledJob) (string, error) {
+	description, err := r.describe(job)
+	if err != nil {
+		return "", err
+	}
+	return done + " job " + description, nil
 }
 
 // describe names what a job does, its zone, its destination and its next runs.
-func (u jobUser) describe(job *store.ScheduledJob) (string, error) {
-	info, err := u.service.describeJob(u.tx, job)
+func (r chatRequest) describe(job *store.ScheduledJob) (string, error) {
+	info, err := r.describer.describe(r.tx, job)
+	if err != nil {
+		return "", err
+	}
 	destination := "`" + job.To.String() + "`"
 	if job.To.Platform == "" {
 		destination = "no chat (`roost cron runs` shows the output)"
-	} else if u.here(job) {
+	} else if r.user.isHere(job) {
 		destination = "this chat"
 	}
 	text := fmt.Sprintf("`%s` %q: `%s` in %s, to %s, %s.",
@@ -102,61 +168,8 @@ func (u jobUser) describe(job *store.ScheduledJob) (string, error) {
 	if len(info.Next) > 0 {
 		text += " Next: " + info.NextRuns() + "."
 	}
-	if !u.service.serving.Load() {
-		text += " Note: " + info.Warnings[0] + "."
+	if !r.describer.serving {
+		text += " Note: " + notServingWarning + "."
 	}
-	return text, err
-}
-
-// act carries out an action by its name.
-func (u jobUser) act(verb string, id config.JobID) (string, error) {
-	var (
-		action jobAction
-		done   string
-	)
-	switch verb {
-	case "", "list":
-		return u.list()
-	case "pause":
-		action, done = (*Service).pauseJob, "Paused"
-	case "resume":
-		action, done = (*Service).resumeJob, "Resumed"
-	case "run":
-		action, done = u.run, "Started"
-	case "remove":
-		action, done = (*Service).deleteJob, "Removed"
-	default:
-		return "", invalid.Errorf("%q is not something to do with a job: use list, pause, resume, run or remove", verb)
-	}
-	job, err := u.find(id)
-	switch {
-	case id == "":
-		return "", invalid.Errorf("give the id of the job to %s; /jobs lists them", verb)
-	case err != nil:
-		return "", err
-	case u.Role < config.Member && (job.Creator.Sender != u.Sender || verb == "run"):
-		return "", invalid.Errorf("guests cannot change jobs")
-	}
-	if err := action(u.service, u.tx, job); err != nil || verb == "remove" {
-		return fmt.Sprintf("%s job `%s`.", done, id), err
-	}
-	text, err := u.describe(job)
-	return done + " job " + text, err
-}
-
-// run is runJob at the user's own cost. One who cannot pay is told here, since the run's failure would go to the creator.
-func (u jobUser) run(g *Service, tx *store.Tx, job *store.ScheduledJob) error {
-	if err := mayRunByHand(job); err != nil {
-		return err
-	}
-	c := g.Current.Config()
-	spent, err := tx.SpentBySender(store.DayOf(time.Now(), c.Gateway.Timezone), u.Sender)
-	if err != nil {
-		return err
-	}
-	if _, limit := c.BudgetOf(u.Person()).Reached(spent.Tokens(), spent.Dollars); limit != "" && job.Text == "" {
-		return invalid.Errorf("you have reached your daily budget limit of %s, so job %s was not started", limit, job.ID)
-	}
-	_, err = g.queueJobFor(tx, u.Requester, job, store.Firing{Due: time.Now(), Manual: true}, cmp.Or(job.Prompt, job.Text))
-	return errors.Join(err, tx.PutJob(job))
+	return text, nil
 }

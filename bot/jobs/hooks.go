@@ -40,28 +40,28 @@ type HookReceipt struct {
 
 // Trigger queues a hook's run, and returns once the run is on disk. The request
 // only fills in the template: the agent and the destination are the config's.
-func (g *Service) Trigger(request webhook.Request) (HookReceipt, error) {
-	hook, known := g.Current.Config().Hooks[request.Name]
+func (s *Service) Trigger(request webhook.Request) (HookReceipt, error) {
+	hook, known := s.current.Config().Hooks[request.Name]
 	event, err := webhook.Read(hook, request)
 	if known && errors.Is(err, webhook.ErrSecret) {
-		g.Log.Warn("a webhook's secret or signature is wrong", "hook", request.Name)
+		s.log.Warn("a webhook's secret or signature is wrong", "hook", request.Name)
 	}
 	if err != nil {
 		return HookReceipt{}, err
 	}
 	if event.Mismatch != "" {
-		g.Log.Info("a webhook's request does not match", "hook", request.Name, "field", event.Mismatch)
+		s.log.Info("a webhook's request does not match", "hook", request.Name, "field", event.Mismatch)
 		return HookReceipt{Status: HookFiltered, Reason: string(event.Mismatch) + " does not match"}, nil
 	}
-	if !g.serving.Load() {
+	if !s.serving.Load() {
 		return HookReceipt{}, ErrHookPaused
 	}
-	return store.Write(g.Store, func(tx *store.Tx) (HookReceipt, error) {
-		return g.queueHook(tx, request.Name, event)
+	return store.Write(s.store, func(tx *store.Tx) (HookReceipt, error) {
+		return s.queueHook(tx, request.Name, event)
 	})
 }
 
-func (g *Service) queueHook(tx *store.Tx, name config.HookName, event webhook.Event) (HookReceipt, error) {
+func (s *Service) queueHook(tx *store.Tx, name config.HookName, event webhook.Event) (HookReceipt, error) {
 	job, err := tx.Job(name.Job())
 	if err != nil {
 		return HookReceipt{}, err
@@ -82,9 +82,9 @@ func (g *Service) queueHook(tx *store.Tx, name config.HookName, event webhook.Ev
 			return HookReceipt{Status: HookDuplicate}, nil
 		}
 	}
-	entry, err := g.queueJob(tx, job, store.Firing{Due: tx.Now()}, event.Text)
+	run, err := s.scheduler.Trigger(tx, job, event.Text)
 	if err != nil {
 		return HookReceipt{}, err
 	}
-	return HookReceipt{Status: HookQueued, Run: entry.Run}, tx.PutJob(job)
+	return HookReceipt{Status: HookQueued, Run: run}, nil
 }

@@ -2,14 +2,22 @@ package jobs
 
 import (
 	"cmp"
-	"errors"
 	"strings"
 	"time"
 
+	"roost/bot/access"
 	"roost/config"
 	"roost/scheduler"
 	"roost/store"
 )
+
+// TimeLayout is how people are shown a time in a job's zone.
+const TimeLayout = "Mon 2006-01-02 15:04 MST"
+
+// upcomingShown is how many of a job's next due times a description has.
+const upcomingShown = 3
+
+const notServingWarning = "no gateway is running, so no job runs until `roost run`"
 
 // State is where a job stands.
 type State string
@@ -59,50 +67,103 @@ type Run struct {
 // Pending is the outcome shown for a run that has not ended.
 const Pending store.Outcome = "pending"
 
-func jobRuns(tx *store.Tx, job *store.ScheduledJob, limit int) ([]Run, error) {
-	entries, err := tx.JobLog(job, limit)
-	runs := make([]Run, len(entries))
-	for i, e := range entries {
-		run, _, unread := tx.Run(e.Run)
-		children, unlisted := tx.Tree(e.Run)
-		for _, child := range children {
-			run.Usage.Add(child.Usage)
-		}
-		runs[i], err = Run{
-			Job: job.ID, ID: e.Run, Due: e.Due, Late: e.Late, Manual: e.Manual, Retry: e.Retry, More: e.More,
-			Started: run.Started, Ended: run.Ended, Outcome: cmp.Or(e.Outcome, run.Outcome, Pending), Cause: run.Cause,
-			Usage: run.Usage, Output: run.Output, Delivery: run.Delivery,
-		}, errors.Join(err, unread, unlisted)
-	}
-	return runs, err
+// describer reads what people are shown of jobs.
+type describer struct {
+	policy *access.Policy
+	// serving reports whether a gateway is there to run the jobs.
+	serving bool
 }
 
-func (g *Service) describeJob(tx *store.Tx, job *store.ScheduledJob) (Info, error) {
-	const upcoming = 3
-	info := Info{JobTerms: job.JobTerms, State: Active, Paused: job.Paused, Next: scheduler.Upcoming(job, upcoming)}
-	switch {
-	case job.Paused != "":
-		info.State, info.Next = Paused, []time.Time{}
-	case job.Failing || job.Undelivered:
-		info.State = Failing
-	case len(job.Open) > 0:
-		info.State = Running
-	case job.At != "" && job.Next.IsZero():
-		info.State = Done
+func (s *Service) describer() describer {
+	return describer{policy: s.current.Policy(), serving: s.serving.Load()}
+}
+
+func (d describer) describe(tx *store.Tx, job *store.ScheduledJob) (Info, error) {
+	info := Info{JobTerms: job.JobTerms, State: stateOf(job), Paused: job.Paused, Next: []time.Time{}}
+	if info.State != Paused {
+		info.Next = scheduler.Upcoming(job, upcomingShown)
 	}
-	if !g.serving.Load() {
-		info.Warnings = append(info.Warnings, "no gateway is running, so no job runs until `roost run`")
+	if !d.serving {
+		info.Warnings = append(info.Warnings, notServingWarning)
 	}
-	if s := g.Current.Policy(); job.Source != store.FromChat {
-		if warning := destinationWarning(s.Config, s.Router, job.JobTerms); warning != "" {
+	if job.Source != store.FromChat {
+		if warning := destinationWarning(d.policy.Config, d.policy.Router, job.JobTerms); warning != "" {
 			info.Warnings = append(info.Warnings, warning)
 		}
 	}
-	runs, err := jobRuns(tx, job, 1)
+	runs, err := latestRuns(tx, job, 1)
+	if err != nil {
+		return Info{}, err
+	}
 	if len(runs) > 0 {
 		info.Last = &runs[0]
 	}
-	return info, err
+	return info, nil
+}
+
+func stateOf(job *store.ScheduledJob) State {
+	switch {
+	case job.Paused != "":
+		return Paused
+	case job.Failing || job.Undelivered:
+		return Failing
+	case len(job.Open) > 0:
+		return Running
+	case scheduler.Finished(job):
+		return Done
+	default:
+		return Active
+	}
+}
+
+// latestRuns lists up to limit of a job's runs, newest first.
+func latestRuns(tx *store.Tx, job *store.ScheduledJob, limit int) ([]Run, error) {
+	entries, err := tx.JobLog(job, limit)
+	if err != nil {
+		return nil, err
+	}
+	runs := make([]Run, len(entries))
+	for i, entry := range entries {
+		runs[i], err = describeRun(tx, job.ID, entry)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return runs, nil
+}
+
+func describeRun(tx *store.Tx, job config.JobID, entry store.LogEntry) (Run, error) {
+	run, _, err := tx.Run(entry.Run)
+	if err != nil {
+		return Run{}, err
+	}
+	tasks, err := tx.Tree(entry.Run)
+	if err != nil {
+		return Run{}, err
+	}
+	for _, task := range tasks {
+		run.Usage.Add(task.Usage)
+	}
+	return Run{
+		Job:      job,
+		ID:       entry.Run,
+		Due:      entry.Due,
+		Late:     entry.Late,
+		Manual:   entry.Manual,
+		Retry:    entry.Retry,
+		More:     entry.More,
+		Started:  run.Started,
+		Ended:    run.Ended,
+		Outcome:  cmp.Or(entry.Outcome, run.Outcome, Pending),
+		Cause:    run.Cause,
+		Usage:    run.Usage,
+		Output:   run.Output,
+		Delivery: run.Delivery,
+	}, nil
+}
+
+func formatTime(t time.Time, zone config.ZoneName) string {
+	return t.In(zone.Or(config.Zone{}).Location()).Format(TimeLayout)
 }
 
 // ZoneName names the job's zone, even if that is the machine's.

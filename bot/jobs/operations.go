@@ -3,27 +3,16 @@ package jobs
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"roost/bot/access"
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
-// TimeLayout is how people are shown a time in a job's zone.
-const TimeLayout = "Mon 2006-01-02 15:04 MST"
-
-// readJobs has a gateway that does not serve catch up with the config first.
-func readJobs[T any](g *Service, read func(*store.Tx) (T, error)) (result T, err error) {
-	if !g.serving.Load() {
-		if err := g.Store.Update(g.Sync); err != nil {
-			return result, err
-		}
-	}
-	return store.Read(g.Store, read)
-}
+// defaultLimit is how many jobs or runs a list has, unless another number is asked for.
+const defaultLimit = 50
 
 // Query picks jobs.
 type Query struct {
@@ -31,149 +20,208 @@ type Query struct {
 	Limit int            `json:"limit,omitempty"`
 }
 
-// List lists jobs and webhooks by id, each with its next runs and its last.
-func (g *Service) List(_ context.Context, q Query) ([]Info, error) {
-	return readJobs(g, func(tx *store.Tx) ([]Info, error) {
-		jobs, err := tx.Jobs(store.AllJobs, cmp.Or(q.Limit, defaultLimit), func(j *store.ScheduledJob) bool { return q.Agent == "" || j.Agent == q.Agent })
-		infos := make([]Info, len(jobs))
-		for i := 0; i < len(jobs) && err == nil; i++ {
-			infos[i], err = g.describeJob(tx, jobs[i])
-		}
-		return infos, err
-	})
-}
-
+// Ref names a job.
 type Ref struct {
 	ID config.JobID `json:"id"`
 }
 
-func findJob(tx *store.Tx, id config.JobID) (*store.ScheduledJob, error) {
-	job, err := tx.Job(id)
-	if job == nil && err == nil {
-		err = fmt.Errorf("there is no job %q; `roost cron list` shows them", id)
-	}
-	return job, err
-}
-
-func (g *Service) Show(_ context.Context, ref Ref) (Info, error) {
-	return readJobs(g, func(tx *store.Tx) (Info, error) {
-		job, err := findJob(tx, ref.ID)
-		if err != nil {
-			return Info{}, err
-		}
-		return g.describeJob(tx, job)
-	})
-}
-
-// RunQuery picks the runs of one job, or with no ID those of all.
+// RunQuery picks the runs of one job, or with no ID the runs of all jobs.
 type RunQuery struct {
 	ID    config.JobID `json:"id,omitempty"`
 	Limit int          `json:"limit,omitempty"`
 }
 
-// Runs lists what became of the latest due times, newest first.
-func (g *Service) Runs(_ context.Context, q RunQuery) ([]Run, error) {
-	limit := cmp.Or(q.Limit, defaultLimit)
-	return readJobs(g, func(tx *store.Tx) ([]Run, error) {
-		if q.ID != "" {
-			job, err := findJob(tx, q.ID)
-			if err != nil {
-				return nil, err
-			}
-			return jobRuns(tx, job, limit)
-		}
-		all := []Run{}
-		jobs, err := tx.Jobs(store.AllJobs, -1, func(j *store.ScheduledJob) bool { return j.Logged > 0 })
-		for _, job := range jobs {
-			runs, unread := jobRuns(tx, job, limit)
-			all, err = append(all, runs...), errors.Join(err, unread)
-		}
-		slices.SortStableFunc(all, func(a, b Run) int { return b.Due.Compare(a.Due) })
-		if limit > 0 {
-			all = all[:min(limit, len(all))]
-		}
-		return all, err
-	})
-}
-
-// changeJob describes the job that change returns, in the same transaction.
-func (g *Service) changeJob(change func(*store.Tx) (*store.ScheduledJob, error)) (Info, error) {
-	return store.Write(g.Store, func(tx *store.Tx) (Info, error) {
-		if !g.serving.Load() {
-			if err := g.Sync(tx); err != nil {
-				return Info{}, err
-			}
-		}
-		job, err := change(tx)
-		if err != nil {
-			return Info{}, err
-		}
-		return g.describeJob(tx, job)
-	})
-}
-
-func (g *Service) actOnJob(id config.JobID, act jobAction) (Info, error) {
-	return g.changeJob(func(tx *store.Tx) (*store.ScheduledJob, error) {
-		job, err := findJob(tx, id)
+// List lists jobs and webhooks by id, each with its next runs and its last.
+func (s *Service) List(_ context.Context, q Query) ([]Info, error) {
+	if err := s.syncIfIdle(); err != nil {
+		return nil, err
+	}
+	describer := s.describer()
+	return store.Read(s.store, func(tx *store.Tx) ([]Info, error) {
+		jobs, err := tx.Jobs(store.AllJobs, cmp.Or(q.Limit, defaultLimit), func(job *store.ScheduledJob) bool {
+			return q.Agent == "" || job.Agent == q.Agent
+		})
 		if err != nil {
 			return nil, err
 		}
-		return job, act(g, tx, job)
-	})
-}
-
-// Add makes a job that runs as an owner.
-func (g *Service) Add(_ context.Context, change Change) (Info, error) {
-	return g.changeJob(func(tx *store.Tx) (*store.ScheduledJob, error) {
-		if change.ID != "" {
-			taken, err := tx.Job(change.ID)
-			if taken != nil {
-				err = fmt.Errorf("there is already a job %q", change.ID)
-			}
-			if err = cmp.Or(change.ID.CheckName(), err); err != nil {
+		infos := make([]Info, len(jobs))
+		for i, job := range jobs {
+			infos[i], err = describer.describe(tx, job)
+			if err != nil {
 				return nil, err
 			}
 		}
-		job := newJob(g.Current.Config(), store.FromCommand, store.Creator{Requester: store.Requester{Sender: access.TerminalSender, Role: config.Owner}})
-		job.ID = change.ID
-		return job, g.editAsOwner(tx, job, change)
+		return infos, nil
+	})
+}
+
+// Show describes one job.
+func (s *Service) Show(_ context.Context, ref Ref) (Info, error) {
+	if err := s.syncIfIdle(); err != nil {
+		return Info{}, err
+	}
+	describer := s.describer()
+	return store.Read(s.store, func(tx *store.Tx) (Info, error) {
+		job, err := findJob(tx, ref.ID)
+		if err != nil {
+			return Info{}, err
+		}
+		return describer.describe(tx, job)
+	})
+}
+
+// Runs lists what became of the latest due times, newest first.
+func (s *Service) Runs(_ context.Context, q RunQuery) ([]Run, error) {
+	if err := s.syncIfIdle(); err != nil {
+		return nil, err
+	}
+	limit := cmp.Or(q.Limit, defaultLimit)
+	return store.Read(s.store, func(tx *store.Tx) ([]Run, error) {
+		if q.ID == "" {
+			return latestRunsOfAll(tx, limit)
+		}
+		job, err := findJob(tx, q.ID)
+		if err != nil {
+			return nil, err
+		}
+		return latestRuns(tx, job, limit)
+	})
+}
+
+func latestRunsOfAll(tx *store.Tx, limit int) ([]Run, error) {
+	jobs, err := tx.Jobs(store.AllJobs, -1, func(job *store.ScheduledJob) bool { return job.Logged > 0 })
+	if err != nil {
+		return nil, err
+	}
+	all := []Run{}
+	for _, job := range jobs {
+		runs, err := latestRuns(tx, job, limit)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, runs...)
+	}
+	slices.SortStableFunc(all, func(a, b Run) int { return b.Due.Compare(a.Due) })
+	if limit > 0 && len(all) > limit {
+		all = all[:limit]
+	}
+	return all, nil
+}
+
+// Add makes a job that runs as an owner.
+func (s *Service) Add(_ context.Context, change Change) (Info, error) {
+	operator := store.Creator{Requester: store.Requester{Sender: access.TerminalSender, Role: config.Owner}}
+	return s.writeJob(func(tx *store.Tx) (*store.ScheduledJob, error) {
+		if err := checkNewName(tx, change.ID); err != nil {
+			return nil, err
+		}
+		d := draftNew(s.current.Config(), store.FromCommand, operator, tx.Now())
+		d.terms.ID = change.ID
+		return s.saveAsOperator(tx, d, change)
 	})
 }
 
 // Edit changes a job that is not in the config file.
-func (g *Service) Edit(_ context.Context, change Change) (Info, error) {
-	return g.actOnJob(change.ID, func(g *Service, tx *store.Tx, job *store.ScheduledJob) error { return g.editAsOwner(tx, job, change) })
-}
-
-func (g *Service) editAsOwner(tx *store.Tx, job *store.ScheduledJob, change Change) error {
-	if err := amend(g.Current.Config(), job, change); err != nil {
-		return err
-	}
-	if change.Check != nil {
-		job.Approved = job.Check != ""
-	}
-	if rule := checkWarning(g.Current.Config(), job.JobTerms); rule != "" {
-		return errors.New(rule)
-	}
-	return g.saveJob(tx, job)
+func (s *Service) Edit(_ context.Context, change Change) (Info, error) {
+	return s.writeJob(func(tx *store.Tx) (*store.ScheduledJob, error) {
+		job, err := findJob(tx, change.ID)
+		if err != nil {
+			return nil, err
+		}
+		d, err := draftEdit(job)
+		if err != nil {
+			return nil, err
+		}
+		return s.saveAsOperator(tx, d, change)
+	})
 }
 
 // Pause keeps a job from running until it is resumed.
-func (g *Service) Pause(_ context.Context, ref Ref) (Info, error) {
-	return g.actOnJob(ref.ID, (*Service).pauseJob)
-}
+func (s *Service) Pause(_ context.Context, ref Ref) (Info, error) { return s.actOn(ref, s.pause) }
 
-// Resume undoes PauseJob.
-func (g *Service) Resume(_ context.Context, ref Ref) (Info, error) {
-	return g.actOnJob(ref.ID, (*Service).resumeJob)
-}
+// Resume undoes Pause.
+func (s *Service) Resume(_ context.Context, ref Ref) (Info, error) { return s.actOn(ref, s.resume) }
 
-// RunNow queues a run now, and leaves the schedule as it is.
-func (g *Service) RunNow(_ context.Context, ref Ref) (Info, error) {
-	return g.actOnJob(ref.ID, (*Service).runJob)
+// RunNow queues a run, and leaves the schedule as it is.
+func (s *Service) RunNow(_ context.Context, ref Ref) (Info, error) {
+	return s.actOn(ref, s.scheduler.RunNow)
 }
 
 // Remove stops and erases a job that is not in the config file.
-func (g *Service) Remove(_ context.Context, ref Ref) (Info, error) {
-	return g.actOnJob(ref.ID, (*Service).deleteJob)
+func (s *Service) Remove(_ context.Context, ref Ref) (Info, error) { return s.actOn(ref, s.remove) }
+
+func (s *Service) saveAsOperator(tx *store.Tx, d *draft, change Change) (*store.ScheduledJob, error) {
+	c := s.current.Config()
+	if err := d.apply(c, change, tx.Now()); err != nil {
+		return nil, err
+	}
+	if change.Check != nil { // a check that the operator wrote needs nobody's approval
+		d.terms.Approved = d.terms.Check != ""
+	}
+	if denial := checkWarning(c, d.terms); denial != "" {
+		return nil, invalid.Errorf("%s", denial)
+	}
+	return d.save(tx, s.scheduler)
+}
+
+func (s *Service) actOn(ref Ref, do action) (Info, error) {
+	return s.writeJob(func(tx *store.Tx) (*store.ScheduledJob, error) {
+		job, err := findJob(tx, ref.ID)
+		if err != nil {
+			return nil, err
+		}
+		return job, do(tx, job)
+	})
+}
+
+// writeJob runs write, and describes the job that it returns in the same transaction.
+func (s *Service) writeJob(write func(*store.Tx) (*store.ScheduledJob, error)) (Info, error) {
+	if err := s.syncIfIdle(); err != nil {
+		return Info{}, err
+	}
+	describer := s.describer()
+	return store.Write(s.store, func(tx *store.Tx) (Info, error) {
+		job, err := write(tx)
+		if err != nil {
+			return Info{}, err
+		}
+		return describer.describe(tx, job)
+	})
+}
+
+// syncIfIdle catches up with the config file, which only a serving gateway does by itself.
+func (s *Service) syncIfIdle() error {
+	if s.serving.Load() {
+		return nil
+	}
+	return s.store.Update(s.Sync)
+}
+
+func findJob(tx *store.Tx, id config.JobID) (*store.ScheduledJob, error) {
+	job, err := tx.Job(id)
+	if err != nil {
+		return nil, err
+	}
+	if job == nil {
+		return nil, invalid.Errorf("there is no job %q; `roost cron list` shows them", id)
+	}
+	return job, nil
+}
+
+// checkNewName accepts an empty name, in place of which the job gets a number.
+func checkNewName(tx *store.Tx, id config.JobID) error {
+	if id == "" {
+		return nil
+	}
+	if err := id.CheckName(); err != nil {
+		return invalid.Wrap(err)
+	}
+	existing, err := tx.Job(id)
+	if err != nil {
+		return err
+	}
+	if existing != nil {
+		return invalid.Errorf("there is already a job %q", id)
+	}
+	return nil
 }

@@ -1,21 +1,19 @@
-// Package jobs runs, retries and reports scheduled jobs and webhooks, and lets people and models manage them.
+// Package jobs is what scheduled jobs and webhooks mean to agents and people. It turns a due time
+// into a turn, delivers the output, reports failures, and lets the operator, people in chat
+// and models manage jobs. The state of a job belongs to package scheduler.
 package jobs
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"sync/atomic"
 
 	"roost/agents"
 	"roost/bot/access"
 	"roost/channels"
-	"roost/config"
 	"roost/scheduler"
 	"roost/store"
 )
-
-const defaultLimit = 50
 
 // Owners can be sent a direct message.
 type Owners interface {
@@ -34,39 +32,66 @@ type Options struct {
 
 // Service is all that can be done with jobs.
 type Service struct {
-	Options
+	store     *store.Store
+	current   *access.Current
+	runner    *agents.Runner
 	scheduler *scheduler.Scheduler
-	serving   atomic.Bool
+	alerts    alerter
+	log       *slog.Logger
+	// serving is set by Start and never cleared.
+	serving atomic.Bool
 }
 
 // New makes a Service, which starts no job until Run.
-func New(options Options) *Service {
-	s := &Service{Options: options}
-	s.scheduler = scheduler.New(options.Store, s.startJob, options.Log)
-	return s
+func New(o Options) *Service {
+	return &Service{
+		store:     o.Store,
+		current:   o.Current,
+		runner:    o.Runner,
+		scheduler: scheduler.New(o.Store, executor{current: o.Current, runner: o.Runner}, o.Log),
+		alerts:    alerter{owners: o.Owners, log: o.Log},
+		log:       o.Log,
+	}
 }
 
 // Start brings the stored jobs in line with the config, and accepts webhooks from then on.
-func (g *Service) Start() error {
-	g.serving.Store(true)
-	return g.Store.Update(g.Sync)
+func (s *Service) Start() error {
+	if err := s.store.Update(s.Sync); err != nil {
+		return err
+	}
+	s.serving.Store(true)
+	return nil
 }
 
 // Run starts jobs as they fall due, until ctx ends.
-func (g *Service) Run(ctx context.Context) { g.scheduler.Run(ctx) }
+func (s *Service) Run(ctx context.Context) { s.scheduler.Run(ctx) }
 
-// Command carries out /jobs for the sender of a message.
-func (g *Service) Command(tx *store.Tx, from store.Item, verb string, id config.JobID) (string, error) {
-	return g.jobUser(tx, from).act(verb, id)
+// Sync brings the stored jobs in line with the config in force.
+func (s *Service) Sync(tx *store.Tx) error {
+	clashes, err := s.scheduler.Sync(tx, scheduler.ConfigJobs(s.current.Config()))
+	if err != nil {
+		return err
+	}
+	for _, id := range clashes {
+		if err := s.alerts.nameClash(tx, id); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // RemoveAllOf erases the jobs that a person made or receives, and counts them.
-func (g *Service) RemoveAllOf(tx *store.Tx, p store.Person) (int, error) {
+func (s *Service) RemoveAllOf(tx *store.Tx, person store.Person) (int, error) {
 	jobs, err := tx.Jobs(store.AllJobs, -1, func(job *store.ScheduledJob) bool {
-		return !job.Source.InFile() && (p.Is(job.Creator.Sender) || p.IsAt(job.To))
+		return !job.Source.InFile() && (person.Is(job.Creator.Sender) || person.IsAt(job.To))
 	})
-	for _, job := range jobs {
-		err = errors.Join(err, g.removeJob(tx, job))
+	if err != nil {
+		return 0, err
 	}
-	return len(jobs), err
+	for _, job := range jobs {
+		if err := s.scheduler.Remove(tx, job); err != nil {
+			return 0, err
+		}
+	}
+	return len(jobs), nil
 }

@@ -34,60 +34,72 @@ func cpuTime(tb testing.TB) time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-func fillWithJobs(b *testing.B, g *Service) {
+func fillWithJobs(b *testing.B, s *Service) {
 	for first := 0; first < storedJobs; first += 2000 {
-		insist(b, g.Store.Update(func(tx *store.Tx) error {
+		insist(b, s.store.Update(func(tx *store.Tx) error {
 			for i := first; i < first+2000; i++ {
 				to := channels.Address{Account: channels.Account{Platform: channels.Telegram, ID: "default"}, User: channels.UserID(fmt.Sprint(700000000 + i))}
-				job := newJob(g.Current.Config(), store.FromChat, store.Creator{Requester: store.Requester{Sender: store.Sender("telegram:" + to.User), Role: config.Member}, In: to})
-				job.ID, job.To, job.Agent, job.Prompt = config.JobID(fmt.Sprint(i)), to, config.MainAgent, "Summarise today's plans."
-				job.Cron, job.Zone = "0 7 * * 1-5", "America/New_York"
-				insist(b, scheduler.Plan(job, time.Now().AddDate(0, 0, 1)))
-				insist(b, tx.Log(job, store.LogEntry{Outcome: store.Missed}))
-				insist(b, tx.PutJob(job))
+				creator := store.Creator{Requester: store.Requester{Sender: store.Sender("telegram:" + to.User), Role: config.Member}, In: to}
+				terms := draftNew(s.current.Config(), store.FromChat, creator, tx.Now()).terms
+				terms.ID, terms.To, terms.Agent, terms.Prompt = config.JobID(fmt.Sprint(i)), to, config.MainAgent, "Summarise today's plans."
+				terms.Cron, terms.Zone = "0 7 * * 1-5", "America/New_York"
+				job, err := scheduler.Preview(store.ScheduledJob{Logged: 1}, terms, tx.Now().AddDate(0, 0, 1))
+				insist(b, err)
+				insist(b, tx.PutLogEntry(job.ID, store.LogEntry{Position: 1, Outcome: store.Missed}))
+				insist(b, tx.PutJob(&job))
 			}
 			return nil
 		}))
 	}
 }
 
+// timedExecutor reports when each run is on disk.
+type timedExecutor struct {
+	executor
+	queued chan<- time.Time
+}
+
+func (e timedExecutor) Item(tx *store.Tx, job store.JobTerms, request scheduler.Request) (store.Item, error) {
+	tx.AfterCommit(func() { e.queued <- time.Now() })
+	return e.executor.Item(tx, job, request)
+}
+
 // BenchmarkManyJobs runs the real scheduler on a gateway whose lanes stay shut.
 func BenchmarkManyJobs(b *testing.B) {
 	c, err := config.Parse(config.HomeAt(b.TempDir()), nil)
 	insist(b, err)
-	s, err := store.Open(filepath.Join(b.TempDir(), "roost.db"))
+	db, err := store.Open(filepath.Join(b.TempDir(), "roost.db"))
 	insist(b, err)
 	log := slog.New(slog.DiscardHandler)
-	g := New(Options{Store: s, Current: access.NewCurrent(c), Runner: agents.NewRunner(s, log), Log: log})
-	fillWithJobs(b, g)
+	s := New(Options{Store: db, Current: access.NewCurrent(c), Runner: agents.NewRunner(db, log), Log: log})
+	fillWithJobs(b, s)
 	queued := make(chan time.Time, dueTogether)
-	g.scheduler = scheduler.New(g.Store, func(tx *store.Tx, job *store.ScheduledJob, firing store.Firing) error {
-		tx.AfterCommit(func() { queued <- time.Now() })
-		return g.startJob(tx, job, firing)
-	}, g.Log)
+	s.scheduler = scheduler.New(db, timedExecutor{executor{s.current, s.runner}, queued}, log)
 
 	b.Run("start", func(b *testing.B) {
 		for b.Loop() {
-			insist(b, g.Store.Update(g.Sync))
+			insist(b, s.store.Update(s.Sync))
 		}
 	})
 	ctx, stop := context.WithCancel(b.Context())
 	var running sync.WaitGroup
-	running.Go(func() { g.scheduler.Run(ctx) })
+	running.Go(func() { s.scheduler.Run(ctx) })
 	b.Run("due", func(b *testing.B) {
 		var total, worst time.Duration
 		for b.Loop() {
 			due := time.Now().Add(time.Second).Truncate(time.Millisecond)
-			insist(b, g.Store.Update(func(tx *store.Tx) error {
+			insist(b, s.store.Update(func(tx *store.Tx) error {
 				for i := 0; i < storedJobs; i += storedJobs / dueTogether { // spread out, so that each is on a page of its own
 					job, err := tx.Job(config.JobID(fmt.Sprint(i)))
 					insist(b, err)
 					for _, run := range slices.Clone(job.Open) { // the last round's
 						insist(b, tx.Retire(run.Session, store.Item{Session: run.Session, ID: run.Run}))
-						insist(b, tx.CloseRun(job, run.Run))
+						end := scheduler.Ending{Item: store.Item{ID: run.Run, Firing: &run.Firing}, Outcome: store.Answered}
+						_, err := s.scheduler.EndRun(tx, job, end, c.Cron)
+						insist(b, err)
 					}
 					job.Next = due
-					insist(b, g.saveJob(tx, job))
+					insist(b, s.scheduler.Change(tx, job, job.JobTerms))
 				}
 				return nil
 			}))
@@ -112,5 +124,5 @@ func BenchmarkManyJobs(b *testing.B) {
 	})
 	stop()
 	running.Wait()
-	insist(b, s.Close())
+	insist(b, db.Close())
 }

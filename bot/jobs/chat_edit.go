@@ -1,0 +1,104 @@
+package jobs
+
+import (
+	"cmp"
+
+	"roost/agents/tools"
+	"roost/config"
+	"roost/internal/invalid"
+	"roost/scheduler"
+	"roost/store"
+)
+
+// intervalSample is how many due times of a new schedule are tested against cron.minInterval.
+const intervalSample = 100
+
+// callTool carries out a call of the cron tool, which can do all that /jobs can, and also add and edit.
+func (r chatRequest) callTool(c *tools.Caller, verb string, change Change) (string, error) {
+	switch verb {
+	case "add":
+		return r.add(c, change)
+	case "edit":
+		return r.edit(c, change)
+	default:
+		return r.act(verb, change.ID)
+	}
+}
+
+func (r chatRequest) add(c *tools.Caller, change Change) (string, error) {
+	d := draftNew(c.Config, store.FromChat, r.user.asCreator(), r.tx.Now())
+	d.terms.Agent = r.user.agent
+	d.terms.To = r.user.in
+	d.terms.Zone = cmp.Or(c.Item.Origin.Zone, d.terms.Zone)
+	return r.save(c, d, change)
+}
+
+func (r chatRequest) edit(c *tools.Caller, change Change) (string, error) {
+	job, err := r.find(change.ID)
+	if err != nil {
+		return "", err
+	}
+	d, err := draftEdit(job)
+	if err != nil {
+		return "", err
+	}
+	return r.save(c, d, change)
+}
+
+// save applies a change under the rules for jobs from chat.
+func (r chatRequest) save(c *tools.Caller, d *draft, change Change) (string, error) {
+	if err := d.apply(c.Config, change, r.tx.Now()); err != nil {
+		return "", err
+	}
+	if r.user.takesOver(d.terms, change) {
+		d.terms.Creator = r.user.asCreator()
+		d.terms.Source = store.FromChat
+		d.terms.AllowJobs = false
+	}
+	if change.Check != nil {
+		d.terms.Approved = c.Approved
+	}
+	if c.Item.Origin.Job != "" { // otherwise a job could keep itself going
+		d.terms.AllowJobs = false
+	}
+	if change.Cron != nil || change.Every != nil || change.Hours != nil {
+		if err := checkInterval(&d.preview, c.Config.Cron.MinInterval); err != nil {
+			return "", err
+		}
+	}
+	if err := checkJobCount(r.tx, d.terms, c.Config.Cron.MaxPerPerson); err != nil {
+		return "", err
+	}
+	job, err := d.save(r.tx, r.service.scheduler)
+	if err != nil {
+		return "", err
+	}
+	return r.confirm("Saved", job)
+}
+
+func checkInterval(job *store.ScheduledJob, minimum config.Duration) error {
+	times := scheduler.Upcoming(job, intervalSample)
+	for i := 1; i < len(times); i++ {
+		if times[i].Sub(times[i-1]) < minimum.Std() {
+			return invalid.Errorf("that is too often: the minimum interval for a job made from chat is %s (cron.minInterval)", minimum)
+		}
+	}
+	return nil
+}
+
+// checkJobCount counts only the unfinished jobs that the creator made from chat.
+func checkJobCount(tx *store.Tx, job store.JobTerms, limit int) error {
+	if job.Source != store.FromChat {
+		return nil
+	}
+	others, err := tx.Jobs(store.JobsBy(job.Creator.Sender), limit, func(other *store.ScheduledJob) bool {
+		return other.ID != job.ID && other.Source == store.FromChat && !other.Next.IsZero()
+	})
+	if err != nil {
+		return err
+	}
+	if len(others) >= limit {
+		return invalid.Errorf("the limit is %d jobs for each person (cron.maxPerPerson), so remove one first", limit)
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package jobs
+
+import (
+	"slices"
+
+	"roost/agents"
+	"roost/bot/access"
+	"roost/config"
+	"roost/routing"
+	"roost/scheduler"
+	"roost/store"
+)
+
+// executor makes each of the scheduler's runs an agent's turn.
+type executor struct {
+	current *access.Current
+	runner  *agents.Runner
+}
+
+// Creator follows a creator who has been renamed, or listed under people, since making the job.
+func (e executor) Creator(tx *store.Tx, job store.JobTerms) store.Creator {
+	creator := job.Creator
+	if today, lost := recheckCreator(tx, e.current.Policy(), job); lost == "" {
+		creator.Sender = today.Sender
+		creator.Metered = today.Metered
+	}
+	return creator
+}
+
+// Item gives a run the payer's budget, the creator's role and the destination's memory.
+func (e executor) Item(tx *store.Tx, job store.JobTerms, request scheduler.Request) (store.Item, error) {
+	firing := request.Firing
+	item := store.Item{
+		Kind:    store.Job,
+		Agent:   job.Agent,
+		Model:   job.Model,
+		At:      tx.Now(),
+		Text:    request.Text,
+		From:    request.Payer,
+		ReplyTo: job.To,
+		Firing:  &firing,
+		Origin:  store.Origin{Job: job.ID, Zone: job.Zone, AllowJobs: job.AllowJobs, Unattended: true, Tokens: job.Budget.TokensPerRun},
+	}
+	if firing.Late && !firing.Verbatim {
+		item.Text += "\n\n[This run is late: it was due " + formatTime(firing.Due, job.Zone) + ".]"
+	}
+	item.From.Role = job.Creator.Role
+	item.From.Scopes = []store.Scope{store.Scope("job:" + job.ID)}
+	sessionName := []string{"jobs", job.Session}
+	if job.To.Platform != "" {
+		chat, err := tx.FirstChatID(job.To)
+		if err != nil {
+			return store.Item{}, err
+		}
+		c := e.current.Config()
+		item.ReplyTo.Chat = chat
+		item.From.Scopes = access.ScopesAt(c, item.ReplyTo, access.PersonAt(c, job.To))
+		// A session name that two jobs share must not carry one chat's matters into another.
+		sessionName = append(sessionName, string(item.From.Scopes[0]))
+	}
+	if job.Session != "" {
+		item.Session = store.SessionOf(job.Agent, sessionName...)
+	}
+	return item, nil
+}
+
+func (e executor) Begun(tx *store.Tx, item store.Item) (bool, error) {
+	turn, err := tx.OpenTurn(item.Session, nil)
+	if err != nil {
+		return false, err
+	}
+	return e.runner.Running(item) || turn != nil && turn.Run.ID == item.ID, nil
+}
+
+func (e executor) Stop(tx *store.Tx, run store.OpenRun) error {
+	_, err := e.runner.Stop(tx, run.Session, func(item store.Item, _ bool) bool { return item.ID == run.Run })
+	return err
+}
+
+// recheckCreator returns who a job's creator is today, or else why they have lost access.
+func recheckCreator(tx *store.Tx, policy *access.Policy, job store.JobTerms) (today store.Requester, lost string) {
+	creator := job.Creator
+	if creator.Badge.User == "" || creator.In.Platform == "" { // the operator, or the config file
+		return creator.Requester, ""
+	}
+	today, decision := policy.Readmit(tx, creator.Requester, creator.In)
+	if decision.Outcome != routing.Admitted {
+		return today, decision.Reason
+	}
+	if decision.Role < config.Member {
+		return today, "they are now a guest"
+	}
+	reachesAgent := decision.Route.Agent == job.Agent ||
+		decision.Role == config.Owner ||
+		slices.Contains(policy.People[decision.Person].Agents, job.Agent)
+	if !reachesAgent {
+		return today, "their chat no longer reaches " + string(job.Agent)
+	}
+	return today, ""
+}

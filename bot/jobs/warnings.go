@@ -1,0 +1,72 @@
+package jobs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"roost/config"
+	"roost/routing"
+	"roost/scheduler"
+	"roost/store"
+)
+
+// Warnings finds the config's jobs and hooks whose check cannot run, or whose output nobody could reply to.
+func Warnings(c *config.Config) config.Problems {
+	jobs := scheduler.ConfigJobs(c)
+	if len(jobs) == 0 {
+		return nil
+	}
+	var warnings config.Problems
+	router := routing.New(c)
+	for _, job := range jobs {
+		if warning := destinationWarning(c, router, job.JobTerms); warning != "" {
+			warnings = append(warnings, c.AtKey(configKey(job.ID)+".to", warning))
+		}
+		if warning := checkWarning(c, job.JobTerms); warning != "" {
+			warnings = append(warnings, c.AtKey(configKey(job.ID)+".check", warning))
+		}
+	}
+	return warnings
+}
+
+func configKey(id config.JobID) string {
+	if _, name, isHook := strings.Cut(string(id), ":"); isHook {
+		return "hooks." + name
+	}
+	return "cron.jobs." + string(id)
+}
+
+func destinationWarning(c *config.Config, router *routing.Router, job store.JobTerms) string {
+	if job.To.Platform == "" {
+		return ""
+	}
+	if slices.ContainsFunc(c.Accounts(), func(a config.Account) bool { return a.Account == job.To.Account && !a.Enabled }) {
+		return fmt.Sprintf("%s is not enabled, so the output cannot be delivered", job.To.Account)
+	}
+	bound := router.Route(routing.OriginAt(job.To)).Agent
+	if bound == job.Agent || mayBeBoundByServer(c, router, job) {
+		return ""
+	}
+	return fmt.Sprintf("%s is bound to %s, not to %s, so a reply there will not reach the agent that sent the output",
+		job.To, cmp.Or(bound, "no agent"), job.Agent)
+}
+
+// mayBeBoundByServer tries the destination in each server and workspace that has a binding,
+// because an address does not say which one it is in.
+func mayBeBoundByServer(c *config.Config, router *routing.Router, job store.JobTerms) bool {
+	for _, binding := range c.Bindings {
+		if binding.Match.Guild == "" && binding.Match.Team == "" {
+			continue
+		}
+		origin := routing.OriginAt(job.To)
+		origin.Guild = binding.Match.Guild
+		origin.Roles = binding.Match.Roles
+		origin.Team = binding.Match.Team
+		if router.Route(origin).Agent == job.Agent {
+			return true
+		}
+	}
+	return false
+}
