@@ -73,6 +73,8 @@ type Team struct {
 	// Overlaps are those that members have been told of.
 	Overlaps []string `json:"overlaps,omitempty"`
 	LastTask TaskID   `json:"lastTask,omitempty"`
+	// HasFiles reports that the team's folder held something when a member's turn last looked.
+	HasFiles bool `json:"hasFiles,omitempty"`
 
 	Created time.Time `json:"created"`
 	Ended   time.Time `json:"ended,omitzero"`
@@ -100,40 +102,6 @@ type Request struct {
 	Before   Usage          `json:"before,omitzero"`
 	Messages int            `json:"messages"`
 	Rounds   map[string]int `json:"rounds,omitempty"` // by FROM:TO
-}
-
-// Gate is how far a member's plan has got. While it is not open, the member cannot write.
-type Gate string
-
-const (
-	GateOpen      Gate = ""
-	PlanRequired  Gate = "plan required"
-	PlanSubmitted Gate = "plan submitted"
-)
-
-// Member is one seat in a team.
-type Member struct {
-	Name    MemberName     `json:"name"`
-	Agent   config.AgentID `json:"agent"`
-	Session SessionKey     `json:"session"`
-	// Role, Model and Profile shape a temporary member.
-	Role    string           `json:"role,omitempty"`
-	Model   config.ModelRef  `json:"model,omitempty"`
-	Profile config.ProfileID `json:"profile,omitempty"`
-	Gate    Gate             `json:"gate,omitempty"`
-
-	// Awake reports that it has a turn queued or running. Otherwise it costs nothing.
-	Awake bool   `json:"awake,omitempty"`
-	Task  TaskID `json:"task,omitempty"` // the one that it holds
-	// Asked is whose replies it lacks, and Owes who wait for its own. Awaits is the one that it
-	// sleeps for, and is empty from when any mail wakes it until it has dealt with that.
-	Asked   []MemberName `json:"asked,omitempty"`
-	Awaits  MemberName   `json:"awaits,omitempty"`
-	Owes    []MemberName `json:"owes,omitempty"`
-	Leaving bool         `json:"leaving,omitempty"`
-	Left    bool         `json:"left,omitempty"`
-	// Pass is the digest of the token that an outside command has while it runs.
-	Pass []byte `json:"pass,omitempty"`
 }
 
 // Member finds a member, present or past, or returns nil.

@@ -2,14 +2,16 @@ package teams
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"roost/internal/excerpt"
+	"roost/internal/invalid"
 	"roost/store"
 )
+
+// This file is adding and changing tasks, and who may. tasks.go is a task's way from pending to its end.
 
 const (
 	maxTasks = 10_000
@@ -17,96 +19,136 @@ const (
 	maxText = 64 << 10
 )
 
-// Task reads a task that must exist.
-func Task(tx *store.Tx, team store.TeamName, id store.TaskID) (store.BoardTask, error) {
+// findTask reads a task that must exist.
+func findTask(tx *store.Tx, team store.TeamName, id store.TaskID) (store.BoardTask, error) {
 	task, found, err := tx.BoardTask(team, id)
-	if !found && err == nil {
-		err = refuse("%s has no task %d", team, id)
+	if err != nil {
+		return store.BoardTask{}, err
 	}
-	return task, err
+	if !found {
+		return store.BoardTask{}, invalid.Errorf("%s has no task %d", team, id)
+	}
+	return task, nil
 }
 
 func checkText(what, text string) error {
-	switch {
-	case strings.TrimSpace(text) == "":
-		return refuse("%s is empty", what)
-	case len(text) > maxText:
-		return refuse("%s is larger than 64 KiB: put it in a file in the team's folder", what)
+	if strings.TrimSpace(text) == "" {
+		return invalid.Errorf("%s is empty", what)
 	}
+	if len(text) > maxText {
+		return invalid.Errorf("%s is larger than 64 KiB: put it in a file in the team's folder", what)
+	}
+	return nil
+}
+
+// numberTask checks a new task's subject and owner, and gives the task its number.
+func numberTask(team *store.Team, task *store.BoardTask, id store.TaskID) error {
+	if id > maxTasks {
+		return invalid.Errorf("a board holds at most %d tasks", maxTasks)
+	}
+	if err := checkText("the task", task.Subject); err != nil {
+		return err
+	}
+	task.ID = id
+	task.Team = team.Name
+	return setOwner(team, task, task.Owner)
+}
+
+// setOwner leaves the task as it is if owner is empty.
+func setOwner(team *store.Team, task *store.BoardTask, owner store.MemberName) error {
+	if owner == "" {
+		return nil
+	}
+	m, err := findMember(team, owner)
+	if err != nil {
+		return err
+	}
+	task.Owner = m.Name
 	return nil
 }
 
 // AddTask puts a task on the board, from its Subject, Owner, Priority and BlockedBy.
-func (s *Tx) AddTask(by store.MemberName, task store.BoardTask) (store.BoardTask, error) {
-	blockers := task.BlockedBy
-	task.ID, task.Team, task.Created, task.Status, task.BlockedBy = s.LastTask+1, s.Name, s.now, store.Pending, nil
-	if task.ID > maxTasks {
-		return task, refuse("a board holds at most %d tasks", maxTasks)
+func (t *Tx) AddTask(by store.MemberName, task store.BoardTask) (store.BoardTask, error) {
+	if err := t.checkActive(); err != nil {
+		return store.BoardTask{}, err
 	}
-	if err := cmp.Or(s.mustBeActive(), checkText("the task", task.Subject), s.assign(&task, task.Owner)); err != nil {
-		return task, err
+	if err := numberTask(&t.Team, &task, t.LastTask+1); err != nil {
+		return store.BoardTask{}, err
 	}
-	if err := s.block(&task, blockers); err != nil {
-		return task, err
+	task.Created = t.tx.Now()
+	if err := t.setBlockers(&task, task.BlockedBy); err != nil {
+		return store.BoardTask{}, err
 	}
-	s.LastTask = task.ID
-	return task, errors.Join(s.tx.SaveBoardTask(task), s.log(by, fmt.Sprintf("Task %d was added: %s", task.ID, excerpt.Headline(task.Subject))))
+	t.LastTask = task.ID
+	if err := t.tx.SaveBoardTask(task); err != nil {
+		return store.BoardTask{}, err
+	}
+	return task, t.log(by, fmt.Sprintf("Task %d was added: %s", task.ID, excerpt.Headline(task.Subject)))
 }
 
-func (s *Tx) assign(task *store.BoardTask, owner store.MemberName) error {
-	if owner == "" {
-		return nil
-	}
-	m, err := s.find(owner)
-	if err == nil {
-		task.Owner = m.Name
-	}
-	return err
-}
-
-// block replaces what a task waits for. It writes only once all of it has been checked.
-func (s *Tx) block(task *store.BoardTask, ids []store.TaskID) error {
+// setBlockers replaces what a task waits for, and makes the task pending or blocked.
+// It writes only once all the blockers have been checked.
+func (t *Tx) setBlockers(task *store.BoardTask, ids []store.TaskID) error {
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	var blockers []store.BoardTask
 	for _, id := range ids {
-		blocker, err := Task(s.tx, s.Name, id)
+		blocker, err := findTask(t.tx, t.Name, id)
 		if err != nil {
 			return err
 		}
-		if cycle := s.path(*task, id, map[store.TaskID]bool{}); cycle != nil {
-			return refuse("that would be a cycle: %s", strings.ReplaceAll(strings.Trim(fmt.Sprint(append(cycle, id)), "[]"), " ", " → "))
+		cycle, err := t.waitChain(id, *task, map[store.TaskID]bool{})
+		if err != nil {
+			return err
+		}
+		if cycle != nil {
+			return invalid.Errorf("that would be a cycle: %s", join(append(cycle, id), " → "))
 		}
 		blockers = append(blockers, blocker)
 	}
-	task.BlockedBy, task.Status = ids, store.Pending
+
+	task.BlockedBy = ids
+	task.Status = store.Pending
 	for _, blocker := range blockers {
 		if blocker.Status != store.Completed {
 			task.Status = store.Blocked
 		}
-		if !slices.Contains(blocker.Blocks, task.ID) {
-			blocker.Blocks = append(blocker.Blocks, task.ID)
-			if err := s.tx.SaveBoardTask(blocker); err != nil {
-				return err
-			}
+		if slices.Contains(blocker.Blocks, task.ID) {
+			continue
+		}
+		blocker.Blocks = append(blocker.Blocks, task.ID)
+		if err := t.tx.SaveBoardTask(blocker); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// path finds the tasks by which one comes to wait for another, from the one that waits back to it.
-func (s *Tx) path(from store.BoardTask, waiter store.TaskID, seen map[store.TaskID]bool) []store.TaskID {
-	if from.ID == waiter {
-		return []store.TaskID{waiter}
+// waitChain lists the tasks through which waiter waits for target, both included. It is nil if waiter does not.
+func (t *Tx) waitChain(waiter store.TaskID, target store.BoardTask, seen map[store.TaskID]bool) ([]store.TaskID, error) {
+	if target.ID == waiter {
+		return []store.TaskID{waiter}, nil
 	}
-	for _, id := range from.Blocks {
-		if next, _, _ := s.tx.BoardTask(s.Name, id); !seen[id] && slices.Contains(next.BlockedBy, from.ID) {
-			seen[id] = true
-			if rest := s.path(next, waiter, seen); rest != nil {
-				return append(rest, from.ID)
-			}
+	for _, id := range target.Blocks {
+		if seen[id] {
+			continue
+		}
+		dependant, err := findTask(t.tx, t.Name, id)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(dependant.BlockedBy, target.ID) { // Blocks keeps former dependants too
+			continue
+		}
+		seen[id] = true
+		chain, err := t.waitChain(waiter, dependant, seen)
+		if err != nil {
+			return nil, err
+		}
+		if chain != nil {
+			return append(chain, target.ID), nil
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 // Change is an update to a task. What is left out stays as it is.
@@ -118,156 +160,97 @@ type Change struct {
 	BlockedBy []store.TaskID   `json:"blockedBy,omitzero"`
 }
 
-// Update applies a change that by is allowed to make.
-func (s *Tx) Update(by store.MemberName, id store.TaskID, change Change) (store.BoardTask, error) {
-	task, err := Task(s.tx, s.Name, id)
-	if err == nil {
-		err = s.checkUpdate(by, task, change)
+func (c Change) starts() bool   { return c.Status == store.InProgress }
+func (c Change) finishes() bool { return c.Status == store.Completed || c.Status == store.TaskFailed }
+
+// UpdateTask applies a change to a task, if the change is allowed.
+func (t *Tx) UpdateTask(by store.MemberName, id store.TaskID, change Change) (store.BoardTask, error) {
+	task, err := findTask(t.tx, t.Name, id)
+	if err != nil {
+		return store.BoardTask{}, err
 	}
-	if err = cmp.Or(err, s.assign(&task, change.Owner)); err != nil {
-		return task, err
+	if err := t.checkChange(by, task, change); err != nil {
+		return store.BoardTask{}, err
 	}
-	task.Result, task.Priority = cmp.Or(change.Result, task.Result), *cmp.Or(change.Priority, &task.Priority)
+	if err := setOwner(&t.Team, &task, change.Owner); err != nil {
+		return store.BoardTask{}, err
+	}
+	task.Result = cmp.Or(change.Result, task.Result)
+	if change.Priority != nil {
+		task.Priority = *change.Priority
+	}
+
 	switch {
-	case change.Status == store.InProgress:
-		err = s.claim(&task, by)
+	case change.starts():
+		err = t.claim(&task, by)
 	case change.Status.Over():
-		err = s.finish(&task, by, change.Status)
-	case change.Status == store.Pending || change.BlockedBy != nil:
-		blockers := task.BlockedBy
-		if change.BlockedBy != nil {
-			blockers = change.BlockedBy
-		}
-		if task.Status.Over() {
-			task.Attempts = 0
-		}
-		if err = s.block(&task, blockers); err == nil {
-			err = s.letGo(&task, by)
-			task.Holder = ""
-		}
+		err = t.finish(&task, by, change.Status)
+	case change.BlockedBy != nil:
+		err = t.requeue(&task, by, change.BlockedBy)
+	case change.Status == store.Pending:
+		err = t.requeue(&task, by, task.BlockedBy)
 	}
 	if err != nil {
-		return task, err
+		return store.BoardTask{}, err
 	}
-	return task, s.tx.SaveBoardTask(task)
+	return task, t.tx.SaveBoardTask(task)
 }
 
-func (s *Tx) checkUpdate(by store.MemberName, task store.BoardTask, change Change) error {
-	holds, operator := task.Status == store.InProgress && task.Holder == by, by == store.Operator
-	finishing := change.Status == store.Completed || change.Status == store.TaskFailed
+func (t *Tx) checkChange(by store.MemberName, task store.BoardTask, change Change) error {
 	if len(change.Result) > maxText {
 		return checkText("the result", change.Result)
 	}
-	switch {
-	case s.State != store.Active && !operator:
-		return s.mustBeActive()
-	case task.Status == store.Completed && (change.Status != "" && change.Status != store.Completed || change.BlockedBy != nil || !operator):
-		return refuse("task %d is completed, and others may have built on it: add a new task instead", task.ID)
-	case change.Status == store.Blocked:
-		return refuse("a task is blocked by naming what it waits for")
-	case change.BlockedBy != nil && change.Status != "" && change.Status != store.Pending:
-		return refuse("change what a task waits for and its status one at a time")
-	case task.Status == store.Blocked && (finishing || change.Status == store.InProgress):
-		return refuse("task %d is blocked: it waits for %s", task.ID, strings.Trim(fmt.Sprint(task.BlockedBy), "[]"))
-	case task.Status.Over() && (finishing || change.Status == store.InProgress) && change.Status != task.Status:
-		return refuse("task %d is %s: make it pending first", task.ID, task.Status)
-	case change.Status == store.InProgress && task.Status == store.InProgress && (!holds || operator):
-		return refuse("task %d is already held by %s", task.ID, task.Holder)
-	case change.Status == store.InProgress && !s.commands(by) && task.Owner != "" && task.Owner != by:
-		return refuse("task %d is meant for %s", task.ID, task.Owner)
-	case finishing && !holds && !operator:
-		return refuse("only whoever holds task %d can finish it", task.ID)
-	case !s.commands(by) && (change.Status == store.Cancelled || change.Owner != "" || change.Priority != nil || change.BlockedBy != nil):
-		return refuse("only the lead can cancel, reassign or reorder tasks")
-	case !s.commands(by) && !holds && change.Status != store.InProgress:
-		return refuse("you do not hold task %d", task.ID)
-	}
-	return nil
-}
-
-// claim is atomic because its transaction is: whoever comes second finds the task held.
-func (s *Tx) claim(task *store.BoardTask, by store.MemberName) error {
-	if m := s.Member(by); m != nil {
-		if m.Task == task.ID {
-			return nil
-		}
-		if m.Task != 0 {
-			return refuse("finish task %d first", m.Task)
-		}
-		m.Task = task.ID
-	}
-	task.Status, task.Holder, task.Started = store.InProgress, by, s.now
-	task.Attempts++
-	return s.log(by, fmt.Sprintf("Task %d was taken up.", task.ID))
-}
-
-// claimNext gives a member the next task that is for them, or for anyone.
-func (s *Tx) claimNext(m *store.Member) (*store.BoardTask, error) {
-	if s.State != store.Active || m.Task != 0 || m.Leaving {
-		return nil, nil
-	}
-	ready, err := s.tx.ReadyTasks(s.Name, m.Name, 1)
-	if len(ready) == 0 && err == nil && s.takesAny(m) {
-		ready, err = s.tx.ReadyTasks(s.Name, "", 1)
-	}
-	if len(ready) == 0 || err != nil {
-		return nil, err
-	}
-	task, err := s.Update(m.Name, ready[0], Change{Status: store.InProgress})
-	return &task, err
-}
-
-// letGo frees whoever holds a task, and stops their work on it if someone else has taken it away.
-func (s *Tx) letGo(task *store.BoardTask, by store.MemberName) error {
-	if m := s.Member(task.Holder); m != nil && m.Task == task.ID {
-		if m.Task = 0; m.Name != by && m.Name != s.Lead {
-			return s.halt(m, "was taken off its task")
+	if by != store.Operator {
+		if err := t.checkActive(); err != nil {
+			return err
 		}
 	}
-	return nil
-}
-
-// finish ends a task and unblocks what waited only for it. The sitting then wakes their owners.
-func (s *Tx) finish(task *store.BoardTask, by store.MemberName, status store.TaskStatus) error {
-	if task.Status == status {
-		return nil
-	}
-	err := s.letGo(task, by)
-	if task.Status, task.Holder = status, cmp.Or(task.Holder, by); !task.Started.IsZero() {
-		task.Took = s.now.Sub(task.Started)
-	}
-	err = errors.Join(err, s.tx.SaveBoardTask(*task))
-	for _, id := range task.Blocks {
-		dependant, unread := Task(s.tx, s.Name, id)
-		if err = errors.Join(err, unread); dependant.Status == store.Blocked {
-			err = errors.Join(err, s.block(&dependant, dependant.BlockedBy))
-			err = errors.Join(err, s.tx.SaveBoardTask(dependant))
-		}
-	}
-	news := strings.TrimSpace(fmt.Sprintf("Task %d (%s) is %s.\n%s", task.ID, excerpt.Headline(task.Subject), status, task.Result))
-	switch {
-	case by == s.Lead:
-		return errors.Join(err, s.log(by, news))
-	case status == store.TaskFailed && !s.Request.Began.IsZero():
-		return errors.Join(err, s.post(store.Warning, by, s.Lead, news))
-	default:
-		return errors.Join(err, s.post(store.Notice, by, s.Lead, news))
-	}
-}
-
-// release puts back the task of a member who could not finish it, until it has had its attempts.
-func (s *Tx) release(m *store.Member, why string) error {
-	if m.Task == 0 {
-		return nil
-	}
-	task, err := Task(s.tx, s.Name, m.Task)
-	if m.Task = 0; err != nil {
+	if err := checkStatusChange(by, task, change); err != nil {
 		return err
 	}
-	if task.Attempts >= s.Limits.Attempts && s.State == store.Active {
-		task.Result = fmt.Sprintf("Given up after %d attempts; at the last, %s %s.", task.Attempts, m.Name, why)
-		return s.finish(&task, m.Name, store.TaskFailed)
+	return t.checkPermission(by, task, change)
+}
+
+// checkStatusChange refuses what the task's status rules out.
+func checkStatusChange(by store.MemberName, task store.BoardTask, change Change) error {
+	reopens := change.Status != "" && change.Status != store.Completed || change.BlockedBy != nil
+	works := change.starts() || change.finishes()
+	switch {
+	case task.Status == store.Completed && (reopens || by != store.Operator):
+		return invalid.Errorf("task %d is completed, and others may have built on it: add a new task instead", task.ID)
+	case change.Status == store.Blocked:
+		return invalid.Errorf("a task is blocked by naming what it waits for")
+	case change.BlockedBy != nil && change.Status != "" && change.Status != store.Pending:
+		return invalid.Errorf("change what a task waits for and its status one at a time")
+	case works && task.Status == store.Blocked:
+		return invalid.Errorf("task %d is blocked: it waits for %s", task.ID, join(task.BlockedBy, " "))
+	case works && task.Status.Over() && change.Status != task.Status:
+		return invalid.Errorf("task %d is %s: make it pending first", task.ID, task.Status)
 	}
-	task.Status, task.Holder = store.Pending, ""
-	return errors.Join(s.tx.SaveBoardTask(task), s.post(store.Notice, "", s.Lead, fmt.Sprintf("Task %d was released, because %s %s.", task.ID, m.Name, why)))
+	return nil
+}
+
+// checkPermission refuses what is for someone else to do.
+func (t *Tx) checkPermission(by store.MemberName, task store.BoardTask, change Change) error {
+	holds := task.Status == store.InProgress && task.Holder == by
+	// Many scripts act as the operator, so only the first of them gets a task.
+	if change.starts() && task.Status == store.InProgress && (!holds || by == store.Operator) {
+		return invalid.Errorf("task %d is already held by %s", task.ID, task.Holder)
+	}
+	if change.finishes() && !holds && by != store.Operator {
+		return invalid.Errorf("only whoever holds task %d can finish it", task.ID)
+	}
+	if t.inCharge(by) {
+		return nil
+	}
+	if change.starts() && task.Owner != "" && task.Owner != by {
+		return invalid.Errorf("task %d is meant for %s", task.ID, task.Owner)
+	}
+	if change.Status == store.Cancelled || change.Owner != "" || change.Priority != nil || change.BlockedBy != nil {
+		return invalid.Errorf("only the lead can cancel, reassign or reorder tasks")
+	}
+	if !holds && !change.starts() {
+		return invalid.Errorf("you do not hold task %d", task.ID)
+	}
+	return nil
 }

@@ -2,7 +2,6 @@ package teams
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -12,24 +11,31 @@ import (
 	"roost/agents/tools"
 	"roost/agents/workspace"
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
-// OpenRepo makes a team that is about to be created a coding team.
-func (d *Service) OpenRepo(ctx context.Context, team *store.Team, path string) error {
-	repo, err := worktrees.Open(ctx, path, string(team.Name), workspace.TeamCodeDir(d.Config().Home, team.Name))
+// This file is what a coding team does beyond any other. It runs git, so none of it runs in a transaction.
+
+// openRepo starts the branch of a coding team that is about to be created.
+func openRepo(ctx context.Context, home config.Home, team store.TeamName, path string) (*store.TeamRepo, error) {
+	repo, err := worktrees.Open(ctx, path, string(team), workspace.TeamCodeDir(home, team))
 	if err != nil {
-		return Refusal(err.Error())
+		return nil, err
 	}
-	team.Repo = &store.TeamRepo{Path: repo.Path, Base: repo.Base}
+	return &store.TeamRepo{Path: repo.Path, Base: repo.Base}, nil
+}
+
+// checkCoding refuses a team that has no repository.
+func checkCoding(team store.Team) error {
+	if team.Repo == nil {
+		return invalid.Errorf("%s is not a coding team: it was given no repository", team.Name)
+	}
 	return nil
 }
 
-// Repo returns a coding team's repository and the members who have worked in it.
-func Repo(home config.Home, team store.Team) (worktrees.Repo, []string, error) {
-	if team.Repo == nil {
-		return worktrees.Repo{}, nil, refuse("%s is not a coding team: it was given no repository", team.Name)
-	}
+// repoOf returns a coding team's repository, and the members who have a worktree in it.
+func repoOf(home config.Home, team store.Team) (worktrees.Repo, []string) {
 	repo := worktrees.Repo{Path: team.Repo.Path, Base: team.Repo.Base, Team: string(team.Name), Dir: workspace.TeamCodeDir(home, team.Name)}
 	var members []string
 	for _, m := range team.Members[1:] {
@@ -37,16 +43,16 @@ func Repo(home config.Home, team store.Team) (worktrees.Repo, []string, error) {
 			members = append(members, string(m.Name))
 		}
 	}
-	return repo, members, nil
+	return repo, members
 }
 
-// AddFolders gives a member its team's folder and, in a coding team, its worktree to work in.
-func (d *Service) AddFolders(c *tools.Caller) {
+// AddFolders implements agents.Coordinator. In a coding team a member works in its worktree, and can read the others'.
+func (s *Service) AddFolders(c *tools.Caller) {
 	c.Folders.Shared = append(c.Folders.Shared, workspace.TeamFolder(c.Config.Home, c.Team.Name))
-	repo, members, err := Repo(c.Config.Home, *c.Team)
-	if err != nil {
+	if c.Team.Repo == nil {
 		return
 	}
+	repo, members := repoOf(c.Config.Home, *c.Team)
 	if !c.Leads() {
 		c.Folders.Shared = append(c.Folders.Shared, c.Folders.Workspace)
 		c.Folders.Workspace = workspace.Folder{Path: repo.Tree(string(c.Member.Name)), Access: workspace.Writable}
@@ -61,95 +67,134 @@ func (d *Service) AddFolders(c *tools.Caller) {
 	}
 }
 
-// prepareWorktree makes a member's worktree, and merges in the work that its new task builds on.
-func (d *Service) prepareWorktree(ctx context.Context, c *tools.Caller) error {
+// prepareWorktree makes a member's worktree, and merges in the work that its task builds on.
+func (s *Service) prepareWorktree(ctx context.Context, c *tools.Caller) error {
 	if c.Team.Repo == nil || c.Leads() {
 		return nil
 	}
-	repo, worked, err := Repo(c.Config.Home, *c.Team)
+	repo, members := repoOf(c.Config.Home, *c.Team)
 	me := string(c.Member.Name)
-	var sources []string
-	err = errors.Join(err, repo.Add(ctx, me), d.Store.View(func(tx *store.Tx) error {
-		team, err := Find(tx, c.Team.Name)
-		if err != nil {
-			return err
-		}
-		task, _, err := tx.BoardTask(team.Name, team.Member(c.Member.Name).Task)
-		for _, id := range task.BlockedBy {
-			earlier, unread := Task(tx, team.Name, id)
-			if err = errors.Join(err, unread); earlier.Holder != c.Member.Name && slices.Contains(worked, string(earlier.Holder)) {
-				sources = append(sources, string(earlier.Holder))
-			}
-		}
-		return err
-	}))
-	if len(sources) == 0 || err != nil {
+	if err := repo.Add(ctx, me); err != nil {
 		return err
 	}
-	conflicts, err := repo.Bring(ctx, me, slices.Compact(slices.Sorted(slices.Values(sources)))...)
+	holders, err := store.Read(s.Store, func(tx *store.Tx) ([]store.MemberName, error) {
+		return holdersOfBlockers(tx, c.Team.Name, c.Member.Name)
+	})
+	if err != nil {
+		return err
+	}
+	sources := slices.DeleteFunc(members, func(name string) bool {
+		return name == me || !slices.Contains(holders, store.MemberName(name))
+	})
+	if len(sources) == 0 {
+		return nil
+	}
+	slices.Sort(sources)
+	conflicts, err := repo.Bring(ctx, me, sources...)
+	if err != nil {
+		return err
+	}
 	if len(conflicts) > 0 {
 		c.Item.Text += "\nThat work has been merged into your folder, with conflicts for you to resolve in: " + strings.Join(conflicts, ", ") + "\n"
 	}
-	return err
+	return nil
 }
 
-// SaveWork commits a member's worktree, so that what is unblocked next can build on it.
-func (d *Service) SaveWork(ctx context.Context, team store.Team, member store.MemberName) error {
+// holdersOfBlockers lists who did the tasks that a member's task builds on.
+func holdersOfBlockers(tx *store.Tx, name store.TeamName, member store.MemberName) ([]store.MemberName, error) {
+	team, err := Find(tx, name)
+	if err != nil {
+		return nil, err
+	}
+	held := team.Member(member).Task
+	if held == 0 {
+		return nil, nil
+	}
+	task, err := findTask(tx, name, held)
+	if err != nil {
+		return nil, err
+	}
+	var holders []store.MemberName
+	for _, id := range task.BlockedBy {
+		blocker, err := findTask(tx, name, id)
+		if err != nil {
+			return nil, err
+		}
+		holders = append(holders, blocker.Holder)
+	}
+	return holders, nil
+}
+
+// commitWork commits a member's worktree, if it has one, so that the task that is unblocked next can build on it.
+func (s *Service) commitWork(ctx context.Context, team store.Team, member store.MemberName) error {
 	if team.Repo == nil {
 		return nil
 	}
-	repo, worked, err := Repo(d.Config().Home, team)
-	if !slices.Contains(worked, string(member)) {
-		return err
+	repo, members := repoOf(s.Config().Home, team)
+	if !slices.Contains(members, string(member)) {
+		return nil
 	}
 	return repo.Commit(ctx, string(member), fmt.Sprintf("Work by %s in team %s", member, team.Name))
 }
 
 // reportOverlaps tells members, once each, where their work has begun to meet another's.
-func (d *Service) reportOverlaps(ctx context.Context, c *tools.Caller) error {
+func (s *Service) reportOverlaps(ctx context.Context, c *tools.Caller) error {
 	if c.Team.Repo == nil || c.Leads() {
 		return nil
 	}
-	repo, members, _ := Repo(c.Config.Home, *c.Team)
+	repo, members := repoOf(c.Config.Home, *c.Team)
 	overlaps, err := repo.Overlaps(ctx, members)
 	if err != nil { // the work can go on without the warning
-		d.Log.Warn("could not compare a team's worktrees", "team", c.Team.Name, "error", err)
+		s.Log.Warn("could not compare a team's worktrees", "team", c.Team.Name, "error", err)
 		return ctx.Err()
 	}
-	describe := func(o worktrees.Overlap) string {
-		return fmt.Sprintf("The work of %s and %s overlaps in %s (%s)", o.Members[0], o.Members[1], o.Path, o.Grade)
-	}
-	if !slices.ContainsFunc(overlaps, func(o worktrees.Overlap) bool { return !slices.Contains(c.Team.Overlaps, describe(o)) }) {
+	overlaps = slices.DeleteFunc(overlaps, func(o worktrees.Overlap) bool {
+		return slices.Contains(c.Team.Overlaps, describeOverlap(o))
+	})
+	if len(overlaps) == 0 {
 		return nil
 	}
-	return d.Store.Update(func(tx *store.Tx) error {
-		return d.asCaller(tx, c, func(s *Tx, _ *store.Member) (err error) {
-			for _, o := range overlaps {
-				if text := describe(o); !slices.Contains(s.Overlaps, text) {
-					s.Overlaps = append(s.Overlaps, text)
-					for _, to := range []store.MemberName{store.MemberName(o.Members[0]), store.MemberName(o.Members[1]), s.Lead} {
-						err = errors.Join(err, s.post(store.Notice, "", to, strings.TrimSpace(text+". "+o.Lines)))
-					}
-				}
-			}
-			return err
-		})
-	})
+	return s.commitAsCaller(c, func(t *Tx, _ *store.Member) error { return t.announceOverlaps(overlaps) })
 }
 
-func (d *Service) mergeForLead(ctx context.Context, c *tools.Caller) (tools.Result, error) {
-	if !c.Leads() || c.Item.From.Role < config.Member {
-		return tools.Result{}, errors.New("only the lead can merge, and not for a guest")
+func (t *Tx) announceOverlaps(overlaps []worktrees.Overlap) error {
+	for _, o := range overlaps {
+		description := describeOverlap(o)
+		if slices.Contains(t.Overlaps, description) {
+			continue
+		}
+		t.Overlaps = append(t.Overlaps, description)
+		for _, to := range []store.MemberName{store.MemberName(o.Members[0]), store.MemberName(o.Members[1]), t.Lead} {
+			if err := t.post(store.Notice, "", to, strings.TrimSpace(description+". "+o.Lines)); err != nil {
+				return err
+			}
+		}
 	}
-	repo, members, err := Repo(c.Config.Home, *c.Team)
+	return nil
+}
+
+func describeOverlap(o worktrees.Overlap) string {
+	return fmt.Sprintf("The work of %s and %s overlaps in %s (%s)", o.Members[0], o.Members[1], o.Path, o.Grade)
+}
+
+// mergeForLead is the tool's action merge.
+func mergeForLead(ctx context.Context, c *tools.Caller) (tools.Result, error) {
+	if !c.Leads() || c.Item.From.Role < config.Member {
+		return tools.Result{}, invalid.Errorf("only the lead can merge, and not for a guest")
+	}
+	if err := checkCoding(*c.Team); err != nil {
+		return tools.Result{}, err
+	}
+	repo, members := repoOf(c.Config.Home, *c.Team)
+	report, err := repo.Merge(ctx, members)
 	if err != nil {
 		return tools.Result{}, err
 	}
-	report, err := repo.Merge(ctx, members)
-	text := fmt.Sprintf("Merged into %s: %s.", report.Branch, strings.Join(report.Merged, ", "))
+	var text strings.Builder
+	fmt.Fprintf(&text, "Merged into %s: %s.", report.Branch, strings.Join(report.Merged, ", "))
 	for _, conflict := range report.Conflicts {
-		text += fmt.Sprintf("\n%s was left out, for conflicts in %s. Give it a task that is blocked by the others' tasks: it will get their work, with the conflicts marked.",
+		fmt.Fprintf(&text, "\n%s was left out, for conflicts in %s. Give it a task that is blocked by the others' tasks: it will get their work, with the conflicts marked.",
 			conflict.Member, strings.Join(conflict.Files, ", "))
 	}
-	return tools.Result{Text: text}, err
+	return tools.Result{Text: text.String()}, nil
 }

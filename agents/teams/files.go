@@ -7,10 +7,28 @@ import (
 	"os"
 	"path/filepath"
 
+	"roost/agents/tools"
 	"roost/agents/workspace"
 	"roost/config"
 	"roost/store"
 )
+
+// noteFiles keeps Team.HasFiles up to date, so that the transaction that ends the team need not read the disk.
+func (s *Service) noteFiles(c *tools.Caller) error {
+	files, err := os.ReadDir(workspace.TeamFolder(c.Config.Home, c.Team.Name).Path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // the work can go on
+		s.Log.Warn("could not list a team's folder", "team", c.Team.Name, "error", err)
+		return nil
+	}
+	hasFiles := len(files) > 0
+	if hasFiles == c.Team.HasFiles {
+		return nil
+	}
+	return s.commitAsCaller(c, func(t *Tx, _ *store.Member) error {
+		t.HasFiles = hasFiles
+		return nil
+	})
+}
 
 // deliverablesDir is in the private folder that the lead's agent has for whoever asked.
 func deliverablesDir(home config.Home, team store.Team) string {
@@ -18,28 +36,37 @@ func deliverablesDir(home config.Home, team store.Team) string {
 	return filepath.Join(private, fmt.Sprintf("%s-%s", team.Name, team.Created.Format("20060102-150405")))
 }
 
-// KeepDeliverables reclaims an ended team's folder by moving it, so it is never gone without having been kept.
+// keepDeliverables moves an ended team's folder in one step, so that the files are always in one place or the other.
 // It returns where the files are, or "" if there were none.
-func KeepDeliverables(home config.Home, team store.Team) (string, error) {
-	shared, kept := workspace.TeamFolder(home, team.Name).Path, deliverablesDir(home, team)
-	err := os.Remove(shared)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Dir(kept), 0o700); err == nil {
-			err = os.Rename(shared, kept)
-		}
-		return kept, err
+func keepDeliverables(home config.Home, team store.Team) (string, error) {
+	shared := workspace.TeamFolder(home, team.Name).Path
+	err := os.Remove(shared) // fails unless the folder is empty
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return keptFolder(home, team), nil
 	}
-	team.State = store.Ended
-	return Folder(home, team), nil
+	kept := deliverablesDir(home, team)
+	if err := os.MkdirAll(filepath.Dir(kept), 0o700); err != nil {
+		return "", err
+	}
+	if err := os.Rename(shared, kept); err != nil {
+		return "", err
+	}
+	return kept, nil
 }
 
-// Folder is where a team's files are: its shared folder, or where they were kept at its end, if it had any.
-func Folder(home config.Home, team store.Team) string {
-	if team.State != store.Ended {
-		return workspace.TeamFolder(home, team.Name).Path
-	}
-	if _, err := os.Stat(deliverablesDir(home, team)); err != nil {
+// keptFolder is where a team's files were moved at its end, or "" if it had none.
+func keptFolder(home config.Home, team store.Team) string {
+	kept := deliverablesDir(home, team)
+	if _, err := os.Stat(kept); err != nil {
 		return ""
 	}
-	return deliverablesDir(home, team)
+	return kept
+}
+
+// currentFolder is where a team's files are now.
+func currentFolder(home config.Home, team store.Team) string {
+	if team.State == store.Ended {
+		return keptFolder(home, team)
+	}
+	return workspace.TeamFolder(home, team.Name).Path
 }

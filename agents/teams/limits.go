@@ -7,68 +7,99 @@ import (
 	"roost/store"
 )
 
-// deadline is zero until the team has started work.
-func deadline(team *store.Team) time.Time {
-	if team.Request.Began.IsZero() {
-		return time.Time{}
-	}
-	return team.Request.Began.Add(team.Limits.Time.Std())
-}
+// clockRuns reports that the team has begun on a request, against which the limits count.
+func (t *Tx) clockRuns() bool { return !t.Request.Began.IsZero() }
 
-func (s *Tx) overLimit() (string, error) {
-	if s.Request.Began.IsZero() {
-		return "", nil
-	}
-	spent, err := s.tx.TeamUsage(s.Name)
-	switch before := s.Request.Before; {
-	case s.Reason != "" && !s.desk.Config().Agents.Entries[s.Members[0].Agent].Team.Enabled:
-		return "teams were switched off", err
-	case spent.Tokens()-before.Tokens() >= s.Limits.Tokens:
-		return fmt.Sprintf("it reached the limit of %d tokens", s.Limits.Tokens), err
-	case spent.Dollars-before.Dollars >= s.Limits.Dollars:
-		return fmt.Sprintf("it reached the limit of $%g", s.Limits.Dollars), err
-	case !s.now.Before(deadline(&s.Team)):
-		return fmt.Sprintf("it reached the time limit of %s", s.Limits.Time), err
-	}
-	return "", err
-}
-
-// begin starts the clock and the tallies, unless they are running.
-func (s *Tx) begin() (err error) {
-	if s.Request.Began.IsZero() {
-		s.Request.Began, s.Request.Messages, s.Request.Rounds = s.now, 0, nil
-		s.Request.Before, err = s.tx.TeamUsage(s.Name)
-	}
-	return err
-}
-
-// rest stops the clock of a standing team that has done what it was woken for without its lead.
-func (s *Tx) rest() error {
-	if s.OneOff || s.Request.Began.IsZero() || AtWork(s.Team) {
+// startClock starts the clock and the tallies, unless they are running.
+func (t *Tx) startClock() error {
+	if t.clockRuns() {
 		return nil
 	}
-	quiet, err := s.quiet()
-	if quiet {
-		s.Request.Began = time.Time{}
+	spent, err := t.tx.TeamUsage(t.Name)
+	if err != nil {
+		return err
 	}
-	return err
+	t.Request.Began = t.tx.Now()
+	t.Request.Before = spent
+	t.Request.Messages = 0
+	t.Request.Rounds = nil
+	return nil
 }
 
-// count adds letters to the team's tallies, and names the limit that they would pass.
-func (s *Tx) count(from store.MemberName, receivers []store.MemberName) (over string) {
-	if s.Request.Rounds == nil {
-		s.Request.Rounds = map[string]int{}
+func (t *Tx) stopClock() { t.Request.Began = time.Time{} }
+
+// stopClockIfDone stops the clock of a standing team that has done its work without its lead.
+func (t *Tx) stopClockIfDone() error {
+	if t.OneOff || !t.clockRuns() || atWork(&t.Team) {
+		return nil
+	}
+	quiet, err := t.quiet()
+	if err != nil {
+		return err
+	}
+	if quiet {
+		t.stopClock()
+	}
+	return nil
+}
+
+// deadline is zero while the clock is stopped.
+func (t *Tx) deadline() time.Time {
+	if !t.clockRuns() {
+		return time.Time{}
+	}
+	return t.Request.Began.Add(t.Limits.Time.Std())
+}
+
+// limitReached says why the team must stop, or is empty.
+func (t *Tx) limitReached() (cause string, err error) {
+	if !t.clockRuns() {
+		return "", nil
+	}
+	spent, err := t.tx.TeamUsage(t.Name)
+	if err != nil {
+		return "", err
+	}
+	before := t.Request.Before
+	switch {
+	case formedByAgent(&t.Team) && !t.config.Agents.Entries[t.lead().Agent].Team.Enabled:
+		return "teams were switched off", nil
+	case spent.Tokens()-before.Tokens() >= t.Limits.Tokens:
+		return fmt.Sprintf("it reached the limit of %d tokens", t.Limits.Tokens), nil
+	case spent.Dollars-before.Dollars >= t.Limits.Dollars:
+		return fmt.Sprintf("it reached the limit of $%g", t.Limits.Dollars), nil
+	case !t.tx.Now().Before(t.deadline()):
+		return fmt.Sprintf("it reached the time limit of %s", t.Limits.Time), nil
+	}
+	return "", nil
+}
+
+// enforceLimits closes an active team that has reached a limit.
+func (t *Tx) enforceLimits() error {
+	if t.State != store.Active {
+		return nil
+	}
+	cause, err := t.limitReached()
+	if err != nil || cause == "" {
+		return err
+	}
+	return t.close(cause)
+}
+
+// countLetters adds letters to the team's tallies, and names the limit that they would pass, if any.
+func (t *Tx) countLetters(from store.MemberName, receivers []store.MemberName) (cause string) {
+	if t.Request.Rounds == nil {
+		t.Request.Rounds = map[string]int{}
 	}
 	for _, to := range receivers {
-		pair := string(from) + ":" + string(to)
-		if s.Request.Rounds[pair] >= s.Limits.Rounds {
-			return fmt.Sprintf("%s and %s reached the limit of %d rounds", from, to, s.Limits.Rounds)
+		if t.Request.Rounds[pair(from, to)] >= t.Limits.Rounds {
+			return fmt.Sprintf("%s and %s reached the limit of %d rounds", from, to, t.Limits.Rounds)
 		}
-		if s.Request.Messages >= s.Limits.Messages {
-			return fmt.Sprintf("it reached the limit of %d messages", s.Limits.Messages)
+		if t.Request.Messages >= t.Limits.Messages {
+			return fmt.Sprintf("it reached the limit of %d messages", t.Limits.Messages)
 		}
-		s.Request.Rounds[pair]++
-		s.Request.Messages++
+		t.Request.Rounds[pair(from, to)]++
+		t.Request.Messages++
 	}
 	return ""
 }

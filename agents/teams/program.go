@@ -17,6 +17,7 @@ import (
 	"roost/agents/workspace/sandbox"
 	"roost/config"
 	"roost/internal/excerpt"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
@@ -37,69 +38,99 @@ Use these commands to work with the team:
   roost inbox receive %[1]s
 `
 
-// runProgram runs a member that is an outside command, until it exits.
-func (d *Service) runProgram(ctx context.Context, c *tools.Caller) (agents.Prepared, error) {
+// runProgram runs a member that is an outside command, until the command exits.
+func (s *Service) runProgram(ctx context.Context, c *tools.Caller) (agents.Prepared, error) {
 	token := fmt.Sprintf("%s.%s.%s", c.Team.Name, c.Member.Name, rand.Text())
 	var task store.TaskID
-	err := d.Store.Update(func(tx *store.Tx) error {
-		if !tx.Pending(c.Item) {
-			return store.ErrTurnOver
-		}
-		return d.asCaller(tx, c, func(_ *Tx, m *store.Member) error { m.Pass, task = digest(token), m.Task; return nil })
+	err := s.commitAsCaller(c, func(_ *Tx, m *store.Member) error {
+		m.TokenDigest = digest(token)
+		task = m.Task
+		return nil
 	})
 	if err != nil {
 		return agents.Prepared{}, err
 	}
-	prompt := excerpt.Clip(d.Prompt(c)+fmt.Sprintf(programGuide, c.Team.Name)+"\n"+c.Item.Text, maxPrompt)
-	output, err := Run(ctx, c.Config, c.Member.Profile, c.Folders.Workspace.Path, prompt, time.Until(c.Item.Deadline),
-		URLVariable+"="+d.URL(), TokenVariable+"="+token,
-		"ROOST_TEAM="+string(c.Team.Name), "ROOST_MEMBER="+string(c.Member.Name), fmt.Sprint("ROOST_TASK=", task))
+
+	prompt := excerpt.Clip(s.Prompt(c)+fmt.Sprintf(programGuide, c.Team.Name)+"\n"+c.Item.Text, maxPrompt)
+	env := []string{
+		URLVariable + "=" + s.URL(),
+		TokenVariable + "=" + token,
+		"ROOST_TEAM=" + string(c.Team.Name),
+		"ROOST_MEMBER=" + string(c.Member.Name),
+		fmt.Sprint("ROOST_TASK=", task),
+	}
+	output, err := Run(ctx, c.Config, c.Member.Profile, c.Folders.Workspace.Path, prompt, time.Until(c.Item.Deadline), env...)
 	if ctx.Err() != nil {
 		return agents.Prepared{}, ctx.Err()
 	}
-	if err = errors.Join(err, d.SaveWork(ctx, *c.Team, c.Member.Name), d.reportOverlaps(ctx, c)); err != nil {
+	// These steps are independent: the work of a command that failed is kept too.
+	err = errors.Join(err, s.AfterAnswer(ctx, c), s.reportOverlaps(ctx, c))
+	if err != nil {
 		return agents.Prepared{Outcome: store.Failed, Text: output, Cause: err.Error()}, nil //nolint:nilerr // it is the member that failed
 	}
 	return agents.Prepared{Outcome: store.Answered, Text: output}, nil
 }
 
-// Run starts a profile's command with a prompt. It is the operator's own program, so it has no
-// sandbox; but it gets none of the gateway's secrets, and all that it starts ends with it.
+// Run starts a profile's command with a prompt. The command is the operator's own program, so it
+// has no sandbox; but it gets none of the gateway's secrets, and all that it starts ends with it.
 func Run(ctx context.Context, c *config.Config, profile config.ProfileID, dir, prompt string, limit time.Duration, env ...string) (string, error) {
 	program, err := c.FindProfile(profile)
-	self, unfound := os.Executable()
-	if err = errors.Join(err, unfound, os.MkdirAll(dir, 0o700)); err != nil {
+	if err != nil {
+		return "", invalid.Wrap(err)
+	}
+	self, err := os.Executable()
+	if err != nil {
 		return "", err
 	}
-	settings := strings.NewReplacer("{model}", program.Model, "{endpoint}", program.Endpoint)
-	// The prompt reaches the command through a variable, so no shell ever reads it as code.
-	script := "exec"
-	for _, word := range program.Command {
-		script += " '" + strings.ReplaceAll(strings.ReplaceAll(settings.Replace(word), "'", `'\''`), "{prompt}", `'"$ROOST_PROMPT"'`) + "'"
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
 	}
-	env = append(env, "ROOST_PROMPT="+strings.ReplaceAll(prompt, "\x00", ""), "HOME="+os.Getenv("HOME"),
+
+	placeholders := strings.NewReplacer("{model}", program.Model, "{endpoint}", program.Endpoint)
+	env = append(env,
+		"ROOST_PROMPT="+strings.ReplaceAll(prompt, "\x00", ""),
+		"HOME="+os.Getenv("HOME"),
 		"PATH="+filepath.Dir(self)+string(os.PathListSeparator)+os.Getenv("PATH"))
 	for name, value := range program.Env {
-		env = append(env, name+"="+settings.Replace(value.Reveal()))
+		env = append(env, name+"="+placeholders.Replace(value.Reveal()))
 	}
 	output, err := sandbox.Run(ctx, sandbox.Command{
-		Script: script, Dir: dir, Env: env, TempRoot: filepath.Join(c.Home.StateDir(), "tmp"), Timeout: limit, Unconfined: true,
+		Script: shellScript(program.Command, placeholders), Dir: dir, Env: env,
+		TempRoot: filepath.Join(c.Home.StateDir(), "tmp"), Timeout: limit, Unconfined: true,
 	})
-	text := strings.TrimSpace(output.Text)
-	for _, secret := range program.Env {
-		if value := secret.Reveal(); len(value) >= 12 {
-			text = strings.ReplaceAll(text, value, secret.String())
-		}
-	}
-	switch {
-	case err != nil:
+	text := hideSecrets(strings.TrimSpace(output.Text), program)
+	if err != nil {
 		return text, err
-	case output.TimedOut:
+	}
+	if output.TimedOut {
 		return text, errors.New("it ran out of time")
-	case output.Status != 0:
+	}
+	if output.Status != 0 {
 		return text, fmt.Errorf("it exited with status %d", output.Status)
 	}
 	return text, nil
+}
+
+// shellScript quotes a command. The prompt reaches it through a variable, so no shell ever reads the prompt as code.
+func shellScript(command []string, placeholders *strings.Replacer) string {
+	words := []string{"exec"}
+	for _, word := range command {
+		word = placeholders.Replace(word)
+		word = strings.ReplaceAll(word, "'", `'\''`)
+		word = strings.ReplaceAll(word, "{prompt}", `'"$ROOST_PROMPT"'`)
+		words = append(words, "'"+word+"'")
+	}
+	return strings.Join(words, " ")
+}
+
+func hideSecrets(text string, program config.Program) string {
+	const shortestSecret = 12 // shorter values, such as "1", are settings that turn up in any text
+	for _, secret := range program.Env {
+		if value := secret.Reveal(); len(value) >= shortestSecret {
+			text = strings.ReplaceAll(text, value, secret.String())
+		}
+	}
+	return text
 }
 
 func digest(token string) []byte {
@@ -107,12 +138,17 @@ func digest(token string) []byte {
 	return sum[:]
 }
 
-// SeatOf finds whose token it is. A token is good for one member of one team, while its command runs.
-func SeatOf(tx *store.Tx, token string) (store.Seat, bool, error) {
-	name, rest, _ := strings.Cut(token, ".")
-	member, _, _ := strings.Cut(rest, ".")
-	seat := store.Seat{Team: store.TeamName(name), Member: store.MemberName(member)}
-	team, _, err := tx.Team(seat.Team)
-	m := team.Member(seat.Member)
-	return seat, m != nil && subtle.ConstantTimeCompare(m.Pass, digest(token)) == 1, err
+// holderOf finds whose token it is, or returns nil. A token is good for one member of one team, while its command runs.
+func holderOf(tx *store.Tx, token string) (*store.Seat, error) {
+	teamName, rest, _ := strings.Cut(token, ".")
+	memberName, _, _ := strings.Cut(rest, ".")
+	team, found, err := tx.Team(store.TeamName(teamName))
+	if err != nil || !found {
+		return nil, err
+	}
+	m := team.Member(store.MemberName(memberName))
+	if m == nil || subtle.ConstantTimeCompare(m.TokenDigest, digest(token)) != 1 {
+		return nil, nil
+	}
+	return &store.Seat{Team: team.Name, Member: m.Name}, nil
 }

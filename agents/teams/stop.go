@@ -2,7 +2,6 @@ package teams
 
 import (
 	"cmp"
-	"errors"
 	"os"
 
 	"roost/agents/workspace"
@@ -10,74 +9,130 @@ import (
 	"roost/store"
 )
 
-// close stops the members, and leaves the lead one last turn.
-func (s *Tx) close(cause string) error {
-	s.State, s.Cause = store.Closing, cause
-	return errors.Join(s.haltMembers(), s.log("", "The team is stopping: "+cause+"."))
-}
+const causeOperator = "its operator stopped it"
 
-func (s *Tx) haltMembers() (err error) {
-	for _, m := range s.present()[1:] {
-		err = errors.Join(err, s.halt(m, "was stopped"))
+// Stop ends a team now. A lead for whom someone waits still gets to tell them, unless the team is stopping already.
+func (t *Tx) Stop() error {
+	if t.State == store.Active && t.lead().State.Awake() && t.Request.ReplyTo.Platform != "" {
+		return t.close(causeOperator)
 	}
-	return err
-}
-
-// Stop ends a team now. A lead that someone is waiting on still gets to tell them, unless the team is stopping already.
-func (s *Tx) Stop() error {
-	if s.State == store.Active && s.Member(s.Lead).Awake && s.Request.ReplyTo.Platform != "" {
-		return s.close("its operator stopped it")
-	}
-	return s.Abort()
+	return t.Abort()
 }
 
 // Abort ends a team now, its lead's turn included.
-func (s *Tx) Abort() error {
-	if s.State == store.Ended {
+func (t *Tx) Abort() error {
+	if t.State == store.Ended {
 		return nil
 	}
-	s.Cause = cmp.Or(s.Cause, "its operator stopped it")
-	return errors.Join(s.halt(s.Member(s.Lead), "was stopped"), s.end())
+	t.Cause = cmp.Or(t.Cause, causeOperator)
+	if err := t.halt(t.lead(), interrupted, "was stopped"); err != nil {
+		return err
+	}
+	return t.end()
 }
 
-func (s *Tx) end() error {
-	s.State, s.Ended, s.Ticket = store.Ended, s.now, 0
-	err := s.haltMembers()
-	lead := s.Member(s.Lead)
-	if lead.Awake = false; s.Reason != "" { // its session is a chat, which goes on without the team
-		err = errors.Join(err, s.tx.LeaveSeat(lead.Session))
+// close stops the members, and leaves the lead one last turn.
+func (t *Tx) close(cause string) error {
+	t.State = store.Closing
+	t.Cause = cause
+	if err := t.haltWorkers(); err != nil {
+		return err
 	}
-	team := s.Team
-	s.tx.AfterCommit(func() {
-		if _, err := KeepDeliverables(s.desk.Config().Home, team); err != nil {
-			s.desk.Log.Warn("could not move a team's files; `roost team cleanup` tries again", "team", team.Name, "error", err)
+	return t.log("", "The team is stopping: "+cause+".")
+}
+
+// end ends a team whose lead has no turn any more.
+func (t *Tx) end() error {
+	t.State = store.Ended
+	t.Ended = t.tx.Now()
+	t.Ticket = 0
+	if err := t.haltWorkers(); err != nil {
+		return err
+	}
+	if formedByAgent(&t.Team) {
+		if err := t.tx.LeaveSeat(t.lead().Session); err != nil {
+			return err
+		}
+	}
+	team := t.Team
+	t.tx.AfterCommit(func() {
+		if _, err := keepDeliverables(t.config.Home, team); err != nil {
+			t.service.Log.Warn("could not move a team's files; `roost team cleanup` tries again", "team", team.Name, "error", err)
 		}
 	})
-	return errors.Join(err, s.log("", "The team has ended."))
+	return t.log("", "The team has ended.")
 }
 
-// Erase deletes an ended team and its members' conversations.
-func Erase(tx *store.Tx, name store.TeamName) error {
-	team, err := Find(tx, name)
-	for _, m := range team.Members {
-		if m.Name != team.Lead || team.Reason == "" { // a lead that formed its team sits in a chat
-			err = errors.Join(err, tx.LeaveSeat(m.Session), tx.DeleteSession(m.Session))
+func (t *Tx) haltWorkers() error {
+	for _, m := range t.workers() {
+		if err := t.halt(m, interrupted, "was stopped"); err != nil {
+			return err
 		}
 	}
-	return errors.Join(err, tx.DeleteTeam(name))
+	return nil
+}
+
+// halt ends whatever a member is doing: its turn, its questions and its hold on a task.
+// why completes a sentence that begins with the member's name.
+func (t *Tx) halt(m *store.Member, e event, why string) error {
+	if m.State.Awake() && m.Session != t.caller {
+		t.halted = append(t.halted, m.Session)
+	}
+	apply(m, e)
+	if err := t.cancelWaits(m, why); err != nil {
+		return err
+	}
+	return t.release(m, why)
+}
+
+// stopHalted ends the turns of halted members.
+func (t *Tx) stopHalted() error {
+	if len(t.halted) == 0 {
+		return nil
+	}
+	// Stopping a turn calls Conclude, which must find that its member has been dealt with.
+	if err := t.tx.SaveTeam(t.Team); err != nil {
+		return err
+	}
+	for _, session := range t.halted {
+		if _, err := t.service.Runner.Stop(t.tx, session, func(store.Item, bool) bool { return true }); err != nil {
+			return err
+		}
+	}
+	t.halted = nil
+	return nil
+}
+
+// erase deletes an ended team and its members' conversations.
+func erase(tx *store.Tx, name store.TeamName) error {
+	team, err := Find(tx, name)
+	if err != nil {
+		return err
+	}
+	for _, m := range team.Members {
+		if m.Name == team.Lead && formedByAgent(&team) {
+			continue
+		}
+		if err := tx.LeaveSeat(m.Session); err != nil {
+			return err
+		}
+		if err := tx.DeleteSession(m.Session); err != nil {
+			return err
+		}
+	}
+	return tx.DeleteTeam(name)
 }
 
 // Forget erases the team that an ended run formed, if any. A coding team stays, since its work may not be merged.
 func Forget(tx *store.Tx, home config.Home, run store.Seq) error {
-	team, found, err := tx.Team(formedIn(run))
-	if !found || team.Reason == "" || team.Repo != nil {
+	team, found, err := tx.Team(nameOfTeamFormedIn(run))
+	if err != nil {
 		return err
 	}
-	tx.AfterCommit(func() { _ = os.Remove(workspace.TeamDir(home, team.Name)) }) // only if its files have been moved out
-	return Erase(tx, team.Name)
-}
-
-// Abort ends a team now, its lead's turn included.
-func (d *Service) Abort(tx *store.Tx, name store.TeamName) error {
-	return d.With(tx, name, (*Tx).Abort)
+	if !found || !formedByAgent(&team) || team.Repo != nil {
+		return nil
+	}
+	// Remove fails, and the folder stays, unless the team's files have been moved out.
+	tx.AfterCommit(func() { _ = os.Remove(workspace.TeamDir(home, team.Name)) })
+	return erase(tx, team.Name)
 }

@@ -15,14 +15,15 @@ import (
 
 	"roost/config"
 	"roost/internal/excerpt"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
 //go:embed templates/*.yaml
 var builtIn embed.FS
 
-// Templates lists the names of the built-in templates and the user's own.
-func Templates(home config.Home) []string {
+// templateNames lists the names of the built-in templates and the user's own.
+func templateNames(home config.Home) []string {
 	own, _ := fs.Glob(os.DirFS(home.TemplatesDir()), "*.yaml") // the patterns are valid
 	shipped, _ := fs.Glob(builtIn, "templates/*.yaml")
 	var names []string
@@ -32,27 +33,29 @@ func Templates(home config.Home) []string {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-// LoadTemplate finds a template by an absolute path or by name. The user's own come first.
-func LoadTemplate(c *config.Config, name string) (config.TeamTemplate, error) {
+// loadTemplate finds a template by an absolute path or by name. The user's own come first.
+func loadTemplate(c *config.Config, name string) (config.TeamTemplate, error) {
 	file := name
-	if !filepath.IsAbs(name) {
-		if !slices.Contains(Templates(c.Home), name) {
-			return config.TeamTemplate{}, refuse("there is no template %q; %s", name, config.Suggest(name, Templates(c.Home)))
+	byName := !filepath.IsAbs(name)
+	if byName {
+		if names := templateNames(c.Home); !slices.Contains(names, name) {
+			return config.TeamTemplate{}, invalid.Errorf("there is no template %q; %s", name, config.Suggest(name, names))
 		}
 		file = filepath.Join(c.Home.TemplatesDir(), name+".yaml")
 	}
 	text, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) && file != name {
+	if byName && errors.Is(err, fs.ErrNotExist) {
 		text, err = builtIn.ReadFile("templates/" + name + ".yaml")
 	}
 	if err != nil {
-		return config.TeamTemplate{}, err
+		return config.TeamTemplate{}, invalid.Wrap(err)
 	}
-	return c.ParseTemplate(file, text)
+	template, err := c.ParseTemplate(file, text)
+	return template, invalid.Wrap(err)
 }
 
-// NameAfter makes a fresh name for a team from its template's, which may be that of any file.
-func NameAfter(template string) store.TeamName {
+// nameAfter makes a fresh name for a team from its template's, which may be that of any file.
+func nameAfter(template string) store.TeamName {
 	const longest = 40
 	stem := strings.ToLower(strings.TrimSuffix(filepath.Base(template), filepath.Ext(template)))
 	words := strings.FieldsFunc(stem, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
@@ -60,45 +63,65 @@ func NameAfter(template string) store.TeamName {
 	return store.TeamName(name[:min(len(name), longest)] + "-" + strings.ToLower(rand.Text()[:4]))
 }
 
-// Cast adds a template's terms and roles to a team that has its lead.
-func Cast(team *store.Team, template config.TeamTemplate) {
-	team.OneOff, team.Rules, team.Talk = true, template.Rules, template.Talk
+// applyTemplate adds a template's rules and roles to the draft of a team that has its lead.
+func applyTemplate(draft *store.Team, template config.TeamTemplate) {
+	draft.OneOff = true
+	draft.Rules = template.Rules
+	draft.Talk = template.Talk
+	draft.Members[0].Name = TheLead
 	for _, name := range slices.Sorted(maps.Keys(template.Roles)) {
 		role := template.Roles[name]
-		m := store.Member{Name: store.MemberName(name), Agent: role.Agent, Role: role.Prompt, Model: role.Model, Profile: role.Profile}
-		if role.PlanApproval {
-			m.Gate = store.PlanRequired
-		}
-		team.Members = append(team.Members, m)
+		draft.Members = append(draft.Members, store.Member{
+			Name: store.MemberName(name), Agent: role.Agent, Role: role.Prompt,
+			Model: role.Model, Profile: role.Profile, Gate: gateFor(role.PlanApproval),
+		})
 	}
 }
 
-// Stage puts a template's tasks on the board, and sets the team to work.
-func (s *Tx) Stage(template config.TeamTemplate) error {
+// templateTasks checks a template's tasks for a new team, and numbers them as its empty board will.
+func templateTasks(team *store.Team, template config.TeamTemplate) ([]store.BoardTask, error) {
+	var tasks []store.BoardTask
 	ids := map[string]store.TaskID{}
 	for _, planned := range template.Tasks {
-		task := store.BoardTask{Subject: strings.ReplaceAll(planned.Subject, "{goal}", s.Goal), Owner: store.MemberName(planned.Owner), Priority: planned.Priority}
+		task := store.BoardTask{
+			Subject:  strings.ReplaceAll(planned.Subject, "{goal}", team.Goal),
+			Owner:    store.MemberName(planned.Owner),
+			Priority: planned.Priority,
+		}
 		for _, blocker := range planned.BlockedBy {
 			task.BlockedBy = append(task.BlockedBy, ids[blocker])
 		}
-		added, err := s.AddTask(store.Operator, task)
-		if ids[planned.ID] = added.ID; err != nil {
-			return fmt.Errorf("the template's task %q: %w", excerpt.Headline(planned.Subject), err)
+		if err := numberTask(team, &task, store.TaskID(len(tasks)+1)); err != nil {
+			return nil, fmt.Errorf("the template's task %q: %w", excerpt.Headline(planned.Subject), err)
 		}
+		ids[planned.ID] = task.ID
+		tasks = append(tasks, task)
 	}
-	return s.Launch(s.Goal)
+	return tasks, nil
 }
 
-// Launch hands a goal to the lead of a team that nobody is chatting with.
-func (s *Tx) Launch(goal string) error {
-	lead := s.Member(s.Lead)
-	id, err := s.tx.NextSeq()
-	item := store.Item{
-		ID: id, Kind: store.Teamwork, Session: lead.Session, Agent: lead.Agent, At: s.now, From: s.Request.From, Origin: s.Request.Origin,
-		Text: "The goal: " + goal + "\n\nThe members have begun on the tasks below. Add to them only if the goal needs it.\n",
+// launch puts a template's tasks on the board of a new team, and hands the goal to the lead.
+func (t *Tx) launch(tasks []store.BoardTask) error {
+	for _, task := range tasks {
+		if _, err := t.AddTask(store.Operator, task); err != nil {
+			return err
+		}
 	}
-	board, unread := s.overview()
-	item.Text += board
-	lead.Awake, s.Request.Led, s.Request.Origin.Run = true, true, id
-	return errors.Join(err, unread, s.tx.Enqueue(item))
+	board, err := Overview(t.tx, t.Team)
+	if err != nil {
+		return err
+	}
+	id, err := t.tx.NextSeq()
+	if err != nil {
+		return err
+	}
+	lead := t.lead()
+	item := store.Item{
+		ID: id, Kind: store.Teamwork, Session: lead.Session, Agent: lead.Agent, At: t.tx.Now(), From: t.Request.From, Origin: t.Request.Origin,
+		Text: "The goal: " + t.Goal + "\n\nThe members have begun on the tasks below. Add to them only if the goal needs it.\n" + board,
+	}
+	apply(lead, turnQueued)
+	t.Request.Led = true
+	t.Request.Origin.Run = id
+	return t.tx.Enqueue(item)
 }

@@ -3,7 +3,6 @@ package teams
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"roost/agents/tools"
 	"roost/agents/workspace"
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
@@ -46,15 +46,15 @@ type recruit struct {
 }
 
 // Tool returns the one tool of teams.
-func (d *Service) Tool() tools.Tool {
+func (s *Service) Tool() tools.Tool {
 	return tools.Define(tools.Tool{
 		Name: tools.TeamTool, Description: toolDescription, Groups: []config.ToolPattern{tools.GroupSessions},
 		// It changes nothing itself: the members have the requester's role.
-		Effect: tools.None, Unavailable: withheld, Guide: guide,
-	}, d.act)
+		Effect: tools.None, Unavailable: toolUnavailable, Guide: toolGuide,
+	}, s.runTool)
 }
 
-func withheld(c *tools.Caller) string {
+func toolUnavailable(c *tools.Caller) string {
 	switch {
 	case c.Team != nil:
 		return ""
@@ -68,155 +68,186 @@ func withheld(c *tools.Caller) string {
 	return ""
 }
 
-func guide(c *tools.Caller) (string, error) {
-	if c.Team != nil && (c.Team.Reason == "" || !c.Leads()) {
+func toolGuide(c *tools.Caller) (string, error) {
+	if c.Team != nil && (!formedByAgent(c.Team) || !c.Leads()) {
 		return "", nil
 	}
 	return strings.TrimSpace("You may form a team, of only the members that you need, for work in which they must see and " +
 		"challenge each other's findings. Answer simple requests yourself. " + c.Agent().Team.Rules), nil
 }
 
-func (d *Service) act(ctx context.Context, c *tools.Caller, args teamArgs) (tools.Result, error) {
-	recruits, err := resolve(c, args.Members)
+func (s *Service) runTool(ctx context.Context, c *tools.Caller, args teamArgs) (tools.Result, error) {
+	recruits, err := resolveRecruits(c, args.Members)
 	if err != nil {
 		return tools.Result{}, err
 	}
-	switch {
-	case args.Action == "form":
-		return d.form(ctx, c, args, recruits)
-	case args.Action == "merge":
-		return d.mergeForLead(ctx, c)
-	case args.Action == "update" && args.Status == store.Completed && c.Team != nil:
-		if err := d.SaveWork(ctx, *c.Team, c.Member.Name); err != nil {
+	if args.Action == "form" {
+		return s.form(ctx, c, args, recruits)
+	}
+	if args.Action == "merge" {
+		return mergeForLead(ctx, c)
+	}
+	if args.Action == "update" && args.Status == store.Completed && c.Team != nil {
+		if err := s.commitWork(ctx, *c.Team, c.Member.Name); err != nil {
 			return tools.Result{}, err
 		}
 	}
-	return commit(func(tx *store.Tx) (text string, err error) {
-		// Read here, since the team may have been formed by an earlier call of this very step.
-		seat, seated, err := tx.Seat(c.Item.Session)
-		if !seated || err != nil {
-			return "", cmp.Or(err, refuse("you are in no team: form one first"))
+	return inTurnTransaction(func(tx *store.Tx) (string, error) {
+		// c.Team may be out of date, since an earlier call of this very step may have formed the team.
+		membership, isMember, err := tx.Seat(c.Item.Session)
+		if err != nil {
+			return "", err
 		}
-		err = d.within(tx, seat.Team, c.Item.Session, func(s *Tx) (err error) {
-			text, err = s.act(s.Member(seat.Member), args, recruits)
+		if !isMember {
+			return "", invalid.Errorf("you are in no team: form one first")
+		}
+		var text string
+		err = s.update(tx, membership.Team, c.Item.Session, func(t *Tx) (err error) {
+			text, err = t.act(t.Member(membership.Member), args, recruits)
 			return err
 		})
 		return text, err
 	}), nil
 }
 
-func commit(change func(*store.Tx) (string, error)) tools.Result {
+// inTurnTransaction is the result of a call that takes effect with the turn's next step.
+// A refusal goes to the model and the step is still recorded, so change must refuse before it writes.
+func inTurnTransaction(change func(*store.Tx) (string, error)) tools.Result {
 	return tools.Result{Commit: func(tx *store.Tx) (tools.Result, error) {
 		text, err := change(tx)
-		if isRefusal(err) {
+		if invalid.Is(err) {
 			return tools.Result{Refusal: err.Error()}, nil
 		}
 		return tools.Result{Text: text}, err
 	}}
 }
 
-// resolve turns a model's wishes into members, of the agents that it may call.
-func resolve(c *tools.Caller, recruits []recruit) (members []store.Member, err error) {
+// resolveRecruits turns what a model asks for into members, of the agents that the caller may call.
+func resolveRecruits(c *tools.Caller, recruits []recruit) ([]store.Member, error) {
+	var members []store.Member
 	for _, r := range recruits {
-		m := store.Member{Name: store.MemberName(strings.ToLower(string(r.Name))), Role: r.Role}
-		if m.Agent, err = delegation.Resolve(c, r.Agent); err != nil {
+		agent, err := delegation.Resolve(c, r.Agent)
+		if err != nil {
 			return nil, err
 		}
-		if m.Agent == c.Item.Agent {
+		m := store.Member{Name: store.MemberName(strings.ToLower(string(r.Name))), Agent: agent, Role: r.Role, Gate: gateFor(r.PlanApproval)}
+		if agent == c.Item.Agent {
 			m.Model = cmp.Or(c.Agent().Subagents.Model, c.Item.Model, c.Agent().Choose(c.Session.Model).Primary)
-		}
-		if r.PlanApproval {
-			m.Gate = store.PlanRequired
 		}
 		members = append(members, m)
 	}
 	return members, nil
 }
 
-func (d *Service) form(ctx context.Context, c *tools.Caller, args teamArgs, recruits []store.Member) (tools.Result, error) {
-	switch {
-	case c.Team != nil:
-		return tools.Result{}, errors.New("you are already in a team")
-	case strings.TrimSpace(args.Text) == "" || strings.TrimSpace(args.Reason) == "" || len(recruits) == 0:
-		return tools.Result{}, errors.New("to form a team give text (the goal), reason and members")
-	case args.Coding && (c.Agent().Team.Repo == "" || c.Item.From.Role < config.Member):
-		return tools.Result{}, errors.New("a coding team needs team.repo in your config, and cannot be asked for by a guest")
+func (s *Service) form(ctx context.Context, c *tools.Caller, args teamArgs, recruits []store.Member) (tools.Result, error) {
+	settings := c.Agent().Team
+	if c.Team != nil {
+		return tools.Result{}, invalid.Errorf("you are already in a team")
 	}
-	team := store.Team{
-		Name: formedIn(c.Run), Goal: args.Text, Reason: args.Reason, Rules: c.Agent().Team.Rules,
+	if strings.TrimSpace(args.Text) == "" || strings.TrimSpace(args.Reason) == "" || len(recruits) == 0 {
+		return tools.Result{}, invalid.Errorf("to form a team give text (the goal), reason and members")
+	}
+	if args.Coding && (settings.Repo == "" || c.Item.From.Role < config.Member) {
+		return tools.Result{}, invalid.Errorf("a coding team needs team.repo in your config, and cannot be asked for by a guest")
+	}
+	lead := store.Member{Name: TheLead, Agent: c.Item.Agent, Session: c.Item.Session}
+	team, err := newTeam(c.Config, store.Team{
+		Name: nameOfTeamFormedIn(c.Run), Goal: args.Text, Reason: args.Reason, Rules: settings.Rules,
 		OneOff: true, Talk: args.Talk, Request: store.Request{From: c.Item.From},
-		Members: append([]store.Member{{Name: TheLead, Agent: c.Item.Agent, Session: c.Item.Session, Awake: true}}, recruits...),
+		Members: append([]store.Member{lead}, recruits...),
+	})
+	if err != nil {
+		return tools.Result{}, err
 	}
 	if args.Coding {
-		if err := d.OpenRepo(ctx, &team, c.Agent().Team.Repo); err != nil {
+		team.Repo, err = openRepo(ctx, c.Config.Home, team.Name, settings.Repo)
+		if err != nil {
 			return tools.Result{}, err
 		}
 	}
-	return commit(func(tx *store.Tx) (text string, err error) {
-		err = d.Create(tx, team, func(s *Tx) (err error) {
-			text, err = s.overview()
-			return errors.Join(err, s.serve(c))
+	return inTurnTransaction(func(tx *store.Tx) (string, error) {
+		err := s.create(tx, team, func(t *Tx) error {
+			apply(t.lead(), turnQueued)
+			return t.startRequest(c)
 		})
+		if err != nil {
+			return "", err
+		}
+		roster, err := Overview(tx, team)
 		return fmt.Sprintf("The team is formed; its folder is %s. Add tasks, then end your turn: you are woken when needed, "+
-			"and your answer once nobody is working ends the team.\n%s", workspace.TeamFolder(c.Config.Home, team.Name).Path, text), err
+			"and your answer once nobody is working ends the team.\n%s", workspace.TeamFolder(c.Config.Home, team.Name).Path, roster), err
 	}), nil
 }
 
-func (s *Tx) act(me *store.Member, args teamArgs, recruits []store.Member) (string, error) {
-	send := func(kind store.MailKind, to store.MemberName) (string, error) {
-		sent, err := s.Send(kind, me.Name, to, args.Text)
-		if len(sent) == 0 {
-			return "Not sent: " + s.Cause + ".", err
-		}
-		if kind == store.Letter {
-			return "Sent.", err
-		}
-		return "Sent. End your turn; the reply will wake you.", err
-	}
+// nameOfTeamFormedIn is the name of the team that a run forms, if it forms one.
+func nameOfTeamFormedIn(run store.Seq) store.TeamName {
+	return store.TeamName(fmt.Sprint("team-", run))
+}
+
+// act carries out one of the tool's actions for a member, and returns the text for its model.
+func (t *Tx) act(me *store.Member, args teamArgs, recruits []store.Member) (string, error) {
 	switch args.Action {
 	case "task":
-		task, err := s.AddTask(me.Name, store.BoardTask{Subject: args.Text, Owner: args.To, BlockedBy: args.BlockedBy, Priority: *cmp.Or(args.Priority, new(0))})
-		return fmt.Sprintf("Task %d is %s.", task.ID, task.Status), err
+		task := store.BoardTask{Subject: args.Text, Owner: args.To, BlockedBy: args.BlockedBy}
+		if args.Priority != nil {
+			task.Priority = *args.Priority
+		}
+		return reportStatus(t.AddTask(me.Name, task))
 	case "update":
 		change := Change{Status: args.Status, Result: args.Text, Owner: args.To, Priority: args.Priority, BlockedBy: args.BlockedBy}
-		task, err := s.Update(me.Name, cmp.Or(args.ID, me.Task), change)
-		return fmt.Sprintf("Task %d is %s.", task.ID, task.Status), err
+		return reportStatus(t.UpdateTask(me.Name, cmp.Or(args.ID, me.Task), change))
 	case "board":
 		if args.ID == 0 {
-			return s.overview()
+			return Overview(t.tx, t.Team)
 		}
-		task, err := Task(s.tx, s.Name, args.ID)
+		task, err := findTask(t.tx, t.Name, args.ID)
 		return fmt.Sprintf("Task %d is %s: %s\n%s", task.ID, task.Status, task.Subject, task.Result), err
 	case "send":
 		if args.Wait {
-			return send(store.Question, args.To)
+			return t.sendForModel(store.Question, me, args.To, args.Text)
 		}
-		return send(store.Letter, args.To)
+		return t.sendForModel(store.Letter, me, args.To, args.Text)
 	case "plan":
 		if me.Gate == store.GateOpen {
-			return "", refuse("you need no approval: go ahead")
+			return "", invalid.Errorf("you need no approval: go ahead")
 		}
 		me.Gate = store.PlanSubmitted
-		return send(store.Plan, s.Lead)
+		return t.sendForModel(store.Plan, me, t.Lead, args.Text)
 	case "invite":
-		return send(store.JoinRequest, s.Lead)
+		return t.sendForModel(store.JoinRequest, me, t.Lead, args.Text)
 	case "stay":
-		me.Leaving = false
-		return send(store.Letter, s.Lead)
+		me.Dismissed = false
+		return t.sendForModel(store.Letter, me, t.Lead, args.Text)
 	case "add":
 		if len(recruits) != 1 {
-			return "", refuse("add one member at a time")
+			return "", invalid.Errorf("add one member at a time")
 		}
-		added, err := s.Add(me.Name, recruits[0])
+		added, err := t.AddMember(me.Name, recruits[0])
 		return string(added.Name) + " has joined.", err
 	case "approve", "reject":
-		return "Done.", s.Rule(me.Name, args.To, args.Action == "approve", args.Text)
+		return "Done.", t.RuleOnPlan(me.Name, args.To, args.Action == "approve", args.Text)
 	case "dismiss":
-		return "Done.", s.Dismiss(me.Name, args.To)
+		return "Done.", t.Dismiss(me.Name, args.To)
 	default:
-		return "", refuse("there is no action %q; see the tool's description", args.Action)
+		return "", invalid.Errorf("there is no action %q; see the tool's description", args.Action)
 	}
 }
 
-// formedIn is the name of the team that a run forms, if it forms one.
-func formedIn(run store.Seq) store.TeamName { return store.TeamName(fmt.Sprint("team-", run)) }
+func reportStatus(task store.BoardTask, err error) (string, error) {
+	return fmt.Sprintf("Task %d is %s.", task.ID, task.Status), err
+}
+
+// sendForModel is Send, with the outcome in words.
+func (t *Tx) sendForModel(kind store.MailKind, from *store.Member, to store.MemberName, text string) (string, error) {
+	sent, err := t.Send(kind, from.Name, to, text)
+	if err != nil {
+		return "", err
+	}
+	if len(sent) == 0 {
+		return "Not sent: " + t.Cause + ".", nil
+	}
+	if kind == store.Letter {
+		return "Sent.", nil
+	}
+	return "Sent. End your turn; the reply will wake you.", nil
+}

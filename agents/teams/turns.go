@@ -3,198 +3,232 @@ package teams
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"time"
 
 	"roost/agents"
 	"roost/agents/tools"
-	"roost/internal/excerpt"
 	"roost/store"
 )
 
-// This file is the Service as the turns of a team's members meet it.
+// This file is the hooks in a member's turn, in the order in which they run. The last, Conclude, is in conclude.go.
 
-// asCaller changes the caller's team within the caller's own transaction.
-func (d *Service) asCaller(tx *store.Tx, c *tools.Caller, change func(*Tx, *store.Member) error) error {
-	return d.within(tx, c.Team.Name, c.Item.Session, func(s *Tx) error { return change(s, s.Member(c.Member.Name)) })
-}
-
-// Prepare readies an item of a session that has a seat. A wake-up is given its member's
-// mail and next task, in the transaction that takes them, so a crash loses neither.
-func (d *Service) Prepare(ctx context.Context, c *tools.Caller) (agents.Prepared, error) {
+// Prepare implements agents.Handler for the items that wake members.
+func (s *Service) Prepare(ctx context.Context, c *tools.Caller) (agents.Prepared, error) {
 	if c.Team == nil {
 		return agents.Prepared{Outcome: store.Stopped, Cause: "its team is gone"}, nil
 	}
-	resumed, item := c.Item.Text != "", c.Item
-	err := d.Store.Update(func(tx *store.Tx) error {
-		if !tx.Pending(item) {
-			return store.ErrTurnOver
-		}
-		return d.asCaller(tx, c, func(s *Tx, m *store.Member) (err error) {
-			if resumed { // or launched, with a text from the start
-				return s.begin()
-			}
-			m.Awake = true
-			if item.Text, err = s.brief(m); item.Text == "" || err != nil {
-				return err
-			}
-			if err = s.begin(); m.Name != s.Lead {
-				item.Deadline = deadline(&s.Team)
-			}
-			return errors.Join(err, tx.UpdateItem(item))
-		})
-	})
-	if err != nil {
+	resumed := c.Item.Text != "" // or launched, with a text from the start
+	if err := s.fillWakeUp(c); err != nil {
 		return agents.Prepared{}, err
 	}
-	if c.Item = item; item.Text == "" {
+	if c.Item.Text == "" {
 		return agents.Prepared{Outcome: store.Answered}, nil // someone else was quicker
 	}
-	if err := d.prepareWorktree(ctx, c); err != nil {
+	if err := s.prepareWorktree(ctx, c); err != nil {
 		return agents.Prepared{Outcome: store.Failed, Cause: "had no worktree: " + err.Error()}, ctx.Err()
 	}
 	if c.Member.Profile == "" {
-		// Only merging work into a worktree adds to the item that the team has stored.
+		// Only merging work into a worktree adds to the item that fillWakeUp has stored.
 		return agents.Prepared{Changed: c.Team.Repo != nil}, nil
 	}
 	if resumed {
 		return agents.Prepared{Outcome: store.Failed, Cause: "the gateway restarted while it ran"}, nil
 	}
-	return d.runProgram(ctx, c)
+	return s.runProgram(ctx, c)
 }
 
-// Finish implements agents.Handler. Conclude has already given the turn's text to the team.
-func (d *Service) Finish(*store.Tx, *store.Turn, string) error { return nil }
+// fillWakeUp gives the caller's item the member's mail and next task, unless it has a text already.
+// The item is stored in the transaction that takes them, so a crash loses neither.
+func (s *Service) fillWakeUp(c *tools.Caller) error {
+	var item store.Item
+	err := s.commitAsCaller(c, func(t *Tx, m *store.Member) error {
+		item = c.Item
+		if item.Text != "" {
+			return t.startClock()
+		}
+		if t.State == store.Ended {
+			return nil
+		}
+		apply(m, turnQueued) // another turn of the member may have ended since this one was queued
+		text, err := t.takeWork(m)
+		if err != nil || text == "" {
+			return err
+		}
+		if err := t.startClock(); err != nil {
+			return err
+		}
+		item.Text = text
+		if m.Name != t.Lead {
+			item.Deadline = t.deadline()
+		}
+		return t.tx.UpdateItem(item)
+	})
+	if err != nil {
+		return err
+	}
+	c.Item = item
+	return nil
+}
 
 // TakeRequest puts a team to work for whoever has written to its lead.
-func (d *Service) TakeRequest(c *tools.Caller) (agents.Prepared, error) {
-	if c.Team.State == store.Ended {
-		return agents.Prepared{Outcome: store.Failed, Text: fmt.Sprintf("The team %s has ended.", c.Team.Name), Cause: "the team has ended"}, nil
-	}
-	return agents.Prepared{}, d.Store.Update(func(tx *store.Tx) error {
-		if !tx.Pending(c.Item) {
-			return store.ErrTurnOver
+func (s *Service) TakeRequest(c *tools.Caller) (agents.Prepared, error) {
+	var ended bool
+	err := s.commitAsCaller(c, func(t *Tx, m *store.Member) error {
+		ended = t.State == store.Ended
+		if ended {
+			return nil
 		}
-		return d.asCaller(tx, c, func(s *Tx, m *store.Member) error {
-			m.Awake = true
-			return s.serve(c)
-		})
+		apply(m, turnQueued)
+		return t.startRequest(c)
 	})
+	if err != nil || !ended {
+		return agents.Prepared{}, err
+	}
+	return agents.Prepared{Outcome: store.Failed, Text: fmt.Sprintf("The team %s has ended.", c.Team.Name), Cause: "the team has ended"}, nil
 }
 
-// serve has the team work under a caller's authority and budget.
-func (s *Tx) serve(c *tools.Caller) error {
-	s.Request.From, s.Request.ReplyTo, s.Request.Origin, s.Request.Led = c.Item.From, c.Item.ReplyTo, c.Origin(), true
-	s.Request.Origin.Team = s.Name
-	return s.begin()
+// startRequest has the team work under a caller's authority and budget.
+func (t *Tx) startRequest(c *tools.Caller) error {
+	t.Request.From = c.Item.From
+	t.Request.ReplyTo = c.Item.ReplyTo
+	t.Request.Origin = c.Origin()
+	t.Request.Origin.Team = t.Name
+	t.Request.Led = true
+	return t.startClock()
 }
 
-// brief takes what a member has been woken for, and is empty if that has gone.
-func (s *Tx) brief(m *store.Member) (string, error) {
-	if m.Left || s.State == store.Ended || s.State == store.Closing && m.Name != s.Lead {
+// takeWork takes what a member was woken for, as text for its model. The text is empty if that work has gone.
+func (t *Tx) takeWork(m *store.Member) (string, error) {
+	leads := m.Name == t.Lead
+	if m.State == store.MemberLeft || t.State == store.Closing && !leads {
 		return "", nil
 	}
-	task, err := s.claimNext(m)
-	if _, wakes := s.tx.HasMail(s.Name, m.Name); err != nil || task == nil && !wakes && m.Name != s.Lead {
+	task, err := t.claimNext(m)
+	if err != nil {
 		return "", err
 	}
-	text, err := s.news(m)
-	if task == nil || err != nil {
-		return text, err
+	if task == nil && !leads && !t.hasWakingMail(m) {
+		return t.reminder(m)
 	}
-	text += "Your teammates: " + s.teammates(m) + ".\n"
-	text += fmt.Sprintf("You now hold task %d: %s\n", task.ID, task.Subject)
-	for _, id := range task.BlockedBy {
-		earlier, unread := Task(s.tx, s.Name, id)
-		text, err = text+fmt.Sprintf("\nIt builds on task %d (%s), by %s:\n%s\n", id, excerpt.Headline(earlier.Subject), earlier.Holder, earlier.Result), errors.Join(err, unread)
+	news, err := t.takeNews(m)
+	if err != nil || task == nil {
+		return news, err
 	}
-	if m.Gate == store.PlanRequired {
-		text += "\nFirst submit a plan, with the action plan. You get your writing tools once it is approved.\n"
-	}
-	return text, err
+	assignment, err := t.assignment(m, *task)
+	return news + assignment, err
 }
 
-// news is a member's mail. The lead of a team that has fallen quiet also gets the board.
-func (s *Tx) news(m *store.Member) (string, error) {
-	mail, err := s.Receive(m.Name)
+// takeNews takes a member's mail, as text for its model. The lead of a team that has fallen quiet also gets the board.
+func (t *Tx) takeNews(m *store.Member) (string, error) {
+	mail, err := t.Receive(m.Name)
+	if err != nil {
+		return "", err
+	}
 	text := mailText(mail)
-	if m.Name != s.Lead || err != nil || len(mail) == 0 && s.State == store.Active {
+	if m.Name != t.Lead || len(mail) == 0 && t.State == store.Active {
+		return text, nil
+	}
+	if quiet, err := t.quiet(); err != nil || !quiet {
 		return text, err
 	}
-	quiet, err := s.quiet()
-	if !quiet || err != nil {
-		return text, err
-	}
-	board, err := s.overview()
+	board, err := Overview(t.tx, t.Team)
 	return text + "\nNobody is working now.\n" + board, err
 }
 
 // BeforeModelCall implements agents.Coordinator.
-func (d *Service) BeforeModelCall(ctx context.Context, c *tools.Caller) (over string, mail bool, err error) {
-	if err := d.reportOverlaps(ctx, c); err != nil {
+func (s *Service) BeforeModelCall(ctx context.Context, c *tools.Caller) (stopCause string, hasMail bool, err error) {
+	if err := s.noteFiles(c); err != nil {
 		return "", false, err
 	}
-	unnoticed := false
-	err = d.Store.View(func(tx *store.Tx) (err error) {
-		s := Tx{desk: d, tx: tx, now: time.Now()}
-		if s.Team, err = Find(tx, c.Team.Name); err != nil {
+	if err := s.reportOverlaps(ctx, c); err != nil {
+		return "", false, err
+	}
+	var limit string // one that the team has reached since its last change
+	err = s.Store.View(func(tx *store.Tx) error {
+		team, err := Find(tx, c.Team.Name)
+		if err != nil {
 			return err
 		}
-		mail, _ = tx.HasMail(s.Name, c.Member.Name)
+		hasMail, _ = tx.HasMail(team.Name, c.Member.Name)
 		switch {
-		case s.State != store.Active:
-			over = cmp.Or(s.Cause, "it has ended")
-		case s.Member(c.Member.Name).Left:
-			over = "this member has left"
+		case team.State != store.Active:
+			stopCause = cmp.Or(team.Cause, "it has ended")
+		case team.Member(c.Member.Name).State == store.MemberLeft:
+			stopCause = "this member has left"
 		default:
-			over, err = s.overLimit()
-			unnoticed = over != ""
+			limit, err = s.newTx(tx, team, c.Item.Session).limitReached()
 		}
 		return err
 	})
-	if unnoticed && err == nil { // any sitting will see it
-		err = d.Store.Update(func(tx *store.Tx) error { return d.asCaller(tx, c, func(*Tx, *store.Member) error { return nil }) })
+	if err != nil || limit == "" {
+		return stopCause, hasMail, err
 	}
-	return over, mail, err
+	err = s.Store.Update(func(tx *store.Tx) error { return s.update(tx, c.Team.Name, c.Item.Session, noChange) })
+	return limit, hasMail, err
 }
 
 // TakeMail implements agents.Coordinator.
-func (d *Service) TakeMail(tx *store.Tx, c *tools.Caller) (text string, err error) {
-	err = d.asCaller(tx, c, func(s *Tx, m *store.Member) (err error) {
-		text, err = s.news(m)
+func (s *Service) TakeMail(tx *store.Tx, c *tools.Caller) (string, error) {
+	var text string
+	err := s.updateAsCaller(tx, c, func(t *Tx, m *store.Member) (err error) {
+		text, err = t.takeNews(m)
 		return err
 	})
 	return text, err
 }
 
 // AfterAnswer implements agents.Coordinator.
-func (d *Service) AfterAnswer(ctx context.Context, c *tools.Caller) error {
-	return d.SaveWork(ctx, *c.Team, c.Member.Name)
+func (s *Service) AfterAnswer(ctx context.Context, c *tools.Caller) error {
+	if err := s.noteFiles(c); err != nil {
+		return err
+	}
+	return s.commitWork(ctx, *c.Team, c.Member.Name)
 }
 
 // WaitForTeam implements agents.Coordinator.
-func (d *Service) WaitForTeam(tx *store.Tx, c *tools.Caller, answer string) (call *store.Call, err error) {
-	err = d.asCaller(tx, c, func(s *Tx, lead *store.Member) error {
-		s.Ticket, call = 0, nil
-		if err := errors.Join(s.deliver(lead, answer), s.wake()); err != nil || s.State == store.Ended {
+func (s *Service) WaitForTeam(tx *store.Tx, c *tools.Caller, answer string) (*store.Call, error) {
+	var call *store.Call
+	err := s.updateAsCaller(tx, c, func(t *Tx, lead *store.Member) (err error) {
+		t.Ticket = 0
+		if err := t.takeAnswer(lead, answer); err != nil {
 			return err
 		}
-		task, err := s.claimNext(lead)
-		if task != nil && err == nil {
-			call = &store.Call{State: store.Done, Result: fmt.Sprintf("You now hold task %d: %s", task.ID, task.Subject)}
-			return nil
+		// Whether the lead has to wait depends on whom its answer wakes.
+		if err := t.dispatch(); err != nil {
+			return err
 		}
-		needed, unsure := s.leadNeeded()
-		quiet, unread := s.quiet()
-		switch err = errors.Join(err, unsure, unread); {
-		case needed:
-			call = &store.Call{State: store.Done, Result: textNews}
-		case !quiet && err == nil:
-			s.Ticket, err = tx.NextSeq()
-			call = &store.Call{State: store.Waiting, Wait: store.Wait{Ticket: s.Ticket, Until: deadline(&s.Team), Otherwise: "the team's time is up"}}
-		}
+		call, err = t.nextForLead()
 		return err
 	})
 	return call, err
+}
+
+// nextForLead is what a lead that has answered does next: a task, its mail or a wait. It is nil if the answer is final.
+func (t *Tx) nextForLead() (*store.Call, error) {
+	if t.State == store.Ended {
+		return nil, nil
+	}
+	task, err := t.claimNext(t.lead())
+	if err != nil {
+		return nil, err
+	}
+	if task != nil {
+		return &store.Call{State: store.Done, Result: fmt.Sprintf("You now hold task %d: %s", task.ID, task.Subject)}, nil
+	}
+	needed, err := t.leadNeeded()
+	if err != nil {
+		return nil, err
+	}
+	if needed {
+		return &store.Call{State: store.Done, Result: textNews}, nil
+	}
+	if quiet, err := t.quiet(); err != nil || quiet {
+		return nil, err
+	}
+	t.Ticket, err = t.tx.NextSeq()
+	if err != nil {
+		return nil, err
+	}
+	wait := store.Wait{Ticket: t.Ticket, Until: t.deadline(), Otherwise: "the team's time is up"}
+	return &store.Call{State: store.Waiting, Wait: wait}, nil
 }

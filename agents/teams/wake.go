@@ -1,138 +1,171 @@
 package teams
 
 import (
-	"errors"
 	"slices"
 
 	"roost/store"
 )
 
-const causeStalled = "everyone was waiting for someone else"
+// textNews is what ends the wait of a parked lead. The news itself is in the lead's mail.
+const textNews = "[News from the team]"
 
-// wake gives a turn to each member who has something to do and none yet.
-func (s *Tx) wake() error {
-	if s.State == store.Active {
-		over, err := s.overLimit()
-		if over != "" && err == nil {
-			err = s.close(over)
-		}
-		if err != nil {
+// dispatch ends every change. It applies the limits, and gives a turn to each member who has work and no turn.
+func (t *Tx) dispatch() error {
+	if err := t.enforceLimits(); err != nil {
+		return err
+	}
+	// Stopping comes before waking, or it would end the new turns too.
+	if err := t.stopHalted(); err != nil {
+		return err
+	}
+	if t.State == store.Ended {
+		return nil
+	}
+	if t.State == store.Active {
+		if err := t.wakeWorkers(); err != nil {
 			return err
 		}
 	}
-	if err := s.stopHalted(); err != nil || s.State == store.Ended {
+	if err := t.wakeLead(); err != nil {
 		return err
 	}
-	members := s.present()
-	unowned, err := s.tx.ReadyTasks(s.Name, "", len(members))
-	spare := len(unowned)
-	for _, m := range members[1:] {
-		if m.Awake || s.State != store.Active {
-			continue
-		}
-		called, unread := s.called(m)
-		if err = errors.Join(err, unread); !called && spare > 0 && m.Task == 0 && m.Awaits == "" && s.takesAny(m) {
-			called, spare = true, spare-1
-		}
-		if called {
-			err = errors.Join(err, s.rouse(m))
-		}
-	}
-	return errors.Join(err, s.wakeLead(), s.rest())
+	return t.stopClockIfDone()
 }
 
-// called reports that a member has mail that wakes, or is free for a task that is theirs.
-func (s *Tx) called(m *store.Member) (bool, error) {
-	if _, wakes := s.tx.HasMail(s.Name, m.Name); wakes || m.Task != 0 || m.Awaits != "" {
-		return wakes, nil
+func (t *Tx) wakeWorkers() error {
+	workers := t.workers()
+	unowned, err := t.tx.ReadyTasks(t.Name, "", len(t.Members))
+	if err != nil {
+		return err
 	}
-	own, err := s.tx.ReadyTasks(s.Name, m.Name, 1)
+	spareTasks := len(unowned)
+	for _, m := range workers {
+		if m.State.Awake() {
+			continue
+		}
+		needed, err := t.hasOwnWork(m)
+		if err != nil {
+			return err
+		}
+		if !needed && spareTasks > 0 && isFree(m) && t.takesUnownedTasks(m) {
+			needed = true
+			spareTasks--
+		}
+		if !needed {
+			continue
+		}
+		if err := t.wake(m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hasOwnWork reports that a member has mail that wakes, a task to go on with, or a task to take up that is meant for it.
+func (t *Tx) hasOwnWork(m *store.Member) (bool, error) {
+	if t.hasWakingMail(m) || m.State == store.MemberIdle && m.Task != 0 {
+		return true, nil
+	}
+	if !isFree(m) {
+		return false, nil
+	}
+	own, err := t.tx.ReadyTasks(t.Name, m.Name, 1)
 	return len(own) > 0, err
 }
 
-// takesAny reports whether a member takes up tasks that have no owner. Until the lead
-// has been given a request, those are left to people and scripts.
-func (s *Tx) takesAny(m *store.Member) bool {
-	return s.Request.Led && m.Name != s.Lead && !m.Leaving
-}
-
-func (s *Tx) rouse(m *store.Member) error {
-	m.Awake = true
-	request := s.Request
-	return s.tx.Enqueue(store.Item{
-		Kind: store.Teamwork, Session: m.Session, Agent: m.Agent, At: s.now, Model: m.Model,
-		From: request.From, ReplyTo: request.ReplyTo, Origin: request.Origin,
+// wake queues a turn. The item gets its text when the turn begins; see Prepare.
+func (t *Tx) wake(m *store.Member) error {
+	apply(m, turnQueued)
+	return t.tx.Enqueue(store.Item{
+		Kind: store.Teamwork, Session: m.Session, Agent: m.Agent, At: t.tx.Now(), Model: m.Model,
+		From: t.Request.From, ReplyTo: t.Request.ReplyTo, Origin: t.Request.Origin,
 	})
 }
 
-// wakeLead disturbs the lead only for what needs it, and otherwise once all is quiet.
-func (s *Tx) wakeLead() error {
-	lead := s.Member(s.Lead)
-	if lead.Awake && s.Ticket == 0 {
+// wakeLead disturbs the lead only for what needs the lead, and otherwise once the team is quiet.
+func (t *Tx) wakeLead() error {
+	lead := t.lead()
+	parked := t.Ticket != 0
+	if lead.State.Awake() && !parked {
 		return nil
 	}
-	needed, err := s.leadNeeded()
-	if !needed && err == nil && s.Ticket != 0 {
-		needed, err = s.quiet()
-	}
-	switch {
-	case !needed || err != nil:
+	needed, err := t.leadNeeded()
+	if err != nil {
 		return err
-	case s.Ticket == 0:
-		return s.rouse(lead)
 	}
-	ticket := s.Ticket
-	s.Ticket = 0
-	return s.tx.Enqueue(store.Item{
-		Kind: store.Answer, Session: lead.Session, Agent: lead.Agent, At: s.now, From: s.Request.From, Ticket: ticket, Text: textNews,
+	if !parked {
+		if needed {
+			return t.wake(lead)
+		}
+		return nil
+	}
+	if !needed {
+		if quiet, err := t.quiet(); err != nil || !quiet {
+			return err
+		}
+	}
+	ticket := t.Ticket
+	t.Ticket = 0
+	return t.tx.Enqueue(store.Item{
+		Kind: store.Answer, Session: lead.Session, Agent: lead.Agent, At: t.tx.Now(), From: t.Request.From, Ticket: ticket, Text: textNews,
 	})
 }
 
-const textNews = "[News from the team]"
-
-func (s *Tx) leadNeeded() (bool, error) {
-	called, err := s.called(s.Member(s.Lead))
-	if called || err != nil || s.State == store.Closing {
-		return true, err
+// leadNeeded reports that the lead has its last turn to take, work of its own, or notices from a team that has fallen quiet.
+func (t *Tx) leadNeeded() (bool, error) {
+	if t.State == store.Closing {
+		return true, nil
 	}
-	if unread, _ := s.tx.HasMail(s.Name, s.Lead); !unread || s.Request.Began.IsZero() {
+	if hasWork, err := t.hasOwnWork(t.lead()); err != nil || hasWork {
+		return hasWork, err
+	}
+	if unread, _ := t.tx.HasMail(t.Name, t.Lead); !unread || !t.clockRuns() {
 		return false, nil
 	}
-	return s.quiet()
+	return t.quiet()
 }
 
 // quiet reports that nobody but the lead can move things on.
-func (s *Tx) quiet() (bool, error) {
-	if slices.ContainsFunc(s.present()[1:], func(m *store.Member) bool { return m.Awake || m.Awaits == store.Operator }) {
-		return false, nil
+func (t *Tx) quiet() (bool, error) {
+	for _, m := range t.workers() {
+		if m.State.Awake() || waitsFor(m) == store.Operator {
+			return false, nil
+		}
 	}
-	board, err := s.tx.Board(s.Name)
-	return !slices.ContainsFunc(board, func(t store.BoardTask) bool { return t.Status == store.InProgress && t.Holder == store.Operator }), err
+	board, err := t.tx.Board(t.Name)
+	if err != nil {
+		return false, err
+	}
+	heldByOperator := func(task store.BoardTask) bool {
+		return task.Status == store.InProgress && task.Holder == store.Operator
+	}
+	return !slices.ContainsFunc(board, heldByOperator), nil
 }
 
-// stalled reports that a quiet team has work that waits on work that nobody is doing.
-func (s *Tx) stalled() (bool, error) {
-	if slices.ContainsFunc(s.present(), func(m *store.Member) bool { return m.Awaits != "" }) {
-		return true, nil
+// stalled reports that a quiet team has work that waits for work that nobody is doing.
+func (t *Tx) stalled() (bool, error) {
+	for _, m := range t.workers() {
+		if m.State.AwaitsReply() {
+			return true, nil
+		}
 	}
-	board, err := s.tx.Board(s.Name)
+	board, err := t.tx.Board(t.Name)
+	if err != nil {
+		return false, err
+	}
 	has := func(status store.TaskStatus) bool {
-		return slices.ContainsFunc(board, func(t store.BoardTask) bool { return t.Status == status })
+		return slices.ContainsFunc(board, func(task store.BoardTask) bool { return task.Status == status })
 	}
-	return has(store.Blocked) && !has(store.Pending), err
+	return has(store.Blocked) && !has(store.Pending), nil
 }
 
 // planners lists the members who wait for their plans to be approved.
-func (s *Tx) planners() (names []store.MemberName) {
-	for _, m := range s.present() {
-		if m.Gate == store.PlanSubmitted && m.Awaits != "" {
+func (t *Tx) planners() []store.MemberName {
+	var names []store.MemberName
+	for _, m := range t.workers() {
+		if m.Gate == store.PlanSubmitted && m.State.AwaitsReply() {
 			names = append(names, m.Name)
 		}
 	}
 	return names
-}
-
-// AtWork reports that a team has begun, and that one of its members has a turn.
-func AtWork(team store.Team) bool {
-	return !team.Request.Began.IsZero() && slices.ContainsFunc(team.Members, func(m store.Member) bool { return m.Awake })
 }

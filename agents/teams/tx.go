@@ -1,0 +1,54 @@
+package teams
+
+import (
+	"roost/config"
+	"roost/internal/invalid"
+	"roost/store"
+)
+
+// Tx is one transaction on a team. Its exported methods are the moves that members and the operator can make.
+type Tx struct {
+	store.Team
+
+	tx      *store.Tx
+	service *Service
+	config  *config.Config
+	// caller is the session whose turn runs this transaction. That turn is never stopped from here: it ends by itself.
+	caller store.SessionKey
+	// halted lists the sessions whose turns are to be stopped before anyone is woken.
+	halted []store.SessionKey
+}
+
+func (s *Service) newTx(tx *store.Tx, team store.Team, caller store.SessionKey) *Tx {
+	return &Tx{Team: team, tx: tx, service: s, config: s.Config(), caller: caller}
+}
+
+// run makes a change, wakes whoever has work, and stores the team.
+func (t *Tx) run(change func(*Tx) error) error {
+	if err := change(t); err != nil {
+		return err
+	}
+	if err := t.dispatch(); err != nil {
+		return err
+	}
+	t.tx.AfterCommit(t.service.changed.Raise)
+	return t.tx.SaveTeam(t.Team)
+}
+
+func (t *Tx) checkActive() error {
+	if t.State != store.Active {
+		return invalid.Errorf("the team %s has ended", t.Name)
+	}
+	return nil
+}
+
+// inCharge reports whether someone is the lead or the operator.
+func (t *Tx) inCharge(who store.MemberName) bool { return who == t.Lead || who == store.Operator }
+
+func (t *Tx) lead() *store.Member { return t.Member(t.Lead) }
+
+// workers lists the members who have not left, without the lead.
+func (t *Tx) workers() []*store.Member { return present(&t.Team)[1:] }
+
+// formedByAgent reports that a team's lead formed it from a chat or a job, whose session outlives the team.
+func formedByAgent(team *store.Team) bool { return team.Reason != "" }
