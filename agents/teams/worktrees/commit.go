@@ -12,33 +12,34 @@ import (
 func (r Repo) Commit(ctx context.Context, member, message string) error {
 	return r.change(ctx, []string{member}, func(s session) error {
 		w, err := s.snapshot(member, message)
-		if err == nil {
-			_, err = s.commit(w)
+		if err != nil {
+			return err
 		}
+		_, err = s.commit(w)
 		return err
 	})
 }
 
 // commit moves a member's branch to a snapshot, and returns the branch's tip.
-func (s session) commit(w snapshot) (tip string, err error) {
-	tip = w.head
+func (s session) commit(w snapshot) (string, error) {
+	tip := w.head
 	if w.dirty() {
-		news, err := s.isNews(w)
+		changed, err := s.addsToBranch(w)
 		if err != nil {
 			return "", err
 		}
-		if news {
+		if changed {
 			tip = w.commit
 		}
-		if err := s.settle(w.member, w.index, w.head, tip, nil); err != nil {
+		if err := s.moveHead(w.member, w.index, w.head, tip, nil); err != nil {
 			return "", err
 		}
 	}
 	return tip, s.publishMember(w.member, tip)
 }
 
-// isNews reports whether a snapshot changes a file or merges a commit that its member's branch lacks.
-func (s session) isNews(w snapshot) (bool, error) {
+// addsToBranch reports whether a snapshot changes a file or merges a commit that its member's branch lacks.
+func (s session) addsToBranch(w snapshot) (bool, error) {
 	for _, parent := range w.merging {
 		if merged, err := s.store.holds(w.head, parent); err != nil || !merged {
 			return true, err
@@ -48,8 +49,8 @@ func (s session) isNews(w snapshot) (bool, error) {
 	return !same, err
 }
 
-// settle gives a member a new index, HEAD and list of commits being merged. Stopping after any step loses nothing.
-func (s session) settle(member, index, from, to string, merging []string) error {
+// moveHead gives a member a new index, HEAD and list of commits being merged. Stopping after any step loses nothing.
+func (s session) moveHead(member, index, from, to string, merging []string) error {
 	if err := s.in(member).with("GIT_INDEX_FILE="+index).do("update-index", "-q", "--ignore-submodules", "--refresh"); err != nil {
 		return err
 	}

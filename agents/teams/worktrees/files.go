@@ -1,7 +1,6 @@
 package worktrees
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -39,7 +38,8 @@ func (r Repo) Files(ctx context.Context, members []string) ([]Change, error) {
 			if err != nil {
 				return nil, err
 			}
-			whole, latest := span{start, w.commit}, span{w.head, w.commit}
+			whole := span{start, w.commit}
+			latest := span{w.head, w.commit}
 			diffs, err := s.diff([]span{whole, latest})
 			if err != nil {
 				return nil, err
@@ -91,12 +91,25 @@ func (s session) diff(spans []span) (map[span]map[string]edit, error) {
 	for records := split(out, "\x00"); len(records) > 0; records = records[1:] {
 		if records[0][0] != ':' {
 			edits = map[string]edit{}
-			diffs[spans[0]], spans = edits, spans[1:]
+			diffs[spans[0]] = edits
+			spans = spans[1:]
 			continue
 		}
 		fields := strings.Fields(records[0]) // two modes, two blobs and a letter
 		records = records[1:]
-		edits[records[0]] = edit{cmp.Or(map[string]Status{"A": Added, "D": Deleted}[fields[4]], Modified), fields[2] + ".." + fields[3]}
+		edits[records[0]] = edit{status: statusOf(fields[4]), blobs: fields[2] + ".." + fields[3]}
 	}
 	return diffs, nil
+}
+
+// statusOf reads the letter by which git names a change.
+func statusOf(letter string) Status {
+	switch letter {
+	case "A":
+		return Added
+	case "D":
+		return Deleted
+	default:
+		return Modified
+	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"roost/agents/teams/worktrees"
 	"roost/agents/workspace/sandbox"
+	"roost/internal/invalid"
 )
 
 func TestMain(m *testing.M) {
@@ -121,7 +122,7 @@ func equal[T any](t testing.TB, got, want T) {
 
 func refused(t testing.TB, err error, because string) {
 	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), because) {
-		t.Fatalf("got %v, want an error with %q", err, because)
+	if !invalid.Is(err) || !strings.Contains(err.Error(), because) {
+		t.Fatalf("got %v, want an invalid error with %q", err, because)
 	}
 }

@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// patience bounds one command, so that a stuck one cannot hold the team's lock for ever.
-const patience = 10 * time.Minute
+// commandTimeout bounds one command, so that a stuck one cannot hold the team's lock for ever.
+const commandTimeout = 10 * time.Minute
 
 // git is a way to run the command: where, with what, and for how long.
 type git struct {
@@ -38,7 +38,7 @@ func (g git) reading(input string) git {
 
 // run returns the output less its last newline, even if the command fails.
 func (g git) run(args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(g.ctx, patience)
+	ctx, cancel := context.WithTimeout(g.ctx, commandTimeout)
 	defer cancel()
 	argv := []string{"-C", g.dir}
 	for _, setting := range []string{
@@ -56,16 +56,18 @@ func (g git) run(args ...string) (string, error) {
 	if g.lock != nil {
 		cmd.ExtraFiles = []*os.File{g.lock}
 	}
-	var out, complaint strings.Builder
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(g.input), &out, &complaint
-	// Asked politely, git removes its lock files.
+	var out, stderr strings.Builder
+	cmd.Stdin = strings.NewReader(g.input)
+	cmd.Stdout = &out
+	cmd.Stderr = &stderr
+	// On SIGTERM, unlike SIGKILL, git removes its lock files.
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 5 * time.Second
 	err := cmd.Run()
 	if err != nil {
 		err = fmt.Errorf("git %s: %w", args[0], cmp.Or(context.Cause(ctx), err))
-		if complaint.Len() > 0 {
-			err = fmt.Errorf("%w: %.1000s", err, strings.TrimSpace(complaint.String()))
+		if stderr.Len() > 0 {
+			err = fmt.Errorf("%w: %.1000s", err, strings.TrimSpace(stderr.String()))
 		}
 	}
 	return strings.TrimSuffix(out.String(), "\n"), err

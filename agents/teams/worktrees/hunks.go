@@ -24,7 +24,8 @@ func (s session) hunks(spans []span, files []string) (map[string][]hunk, error) 
 		}
 		var blobs string
 		for line := range strings.Lines(patch + "\n") {
-			switch hunks := all[blobs]; {
+			hunks := all[blobs]
+			switch {
 			case strings.HasPrefix(line, "diff "):
 				blobs = ""
 			case strings.HasPrefix(line, "index "):
@@ -58,7 +59,9 @@ func without(hunks, others []hunk) []hunk {
 func clashes(a, b []hunk) string {
 	var places []string
 	for len(a) > 0 && len(b) > 0 {
-		if first, end := max(a[0].first, b[0].first), min(a[0].end, b[0].end); first <= end {
+		first := max(a[0].first, b[0].first)
+		end := min(a[0].end, b[0].end)
+		if first <= end {
 			place := strconv.Itoa(first)
 			if end-1 > first {
 				place += "-" + strconv.Itoa(end-1)

@@ -2,12 +2,12 @@ package worktrees
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"roost/internal/invalid"
 )
 
 // startFile, in a member's git dir, holds the commit that it started from.
@@ -59,7 +59,10 @@ func (s session) checkOut(member string) error {
 	if err := s.of(member).with("GIT_WORK_TREE="+draft).do("read-tree", "--reset", "-u", "HEAD"); err != nil {
 		return err
 	}
-	if err := errors.Join(s.discard(s.Tree(member)), os.MkdirAll(filepath.Dir(s.Tree(member)), 0o700)); err != nil {
+	if err := s.discard(s.Tree(member)); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(s.Tree(member)), 0o700); err != nil {
 		return err
 	}
 	return os.Rename(draft, s.Tree(member))
@@ -83,7 +86,8 @@ func (s session) members() []string {
 }
 
 // present keeps the members that have a worktree, once each.
-func (s session) present(members []string) (kept []string) {
+func (s session) present(members []string) []string {
+	var kept []string
 	for _, member := range members {
 		if s.has(member) && !slices.Contains(kept, member) {
 			kept = append(kept, member)
@@ -138,69 +142,93 @@ func (s session) remove(member string) error {
 	return s.withdraw(s.ref(member))
 }
 
+// refuseLoss refuses to delete work that is in neither the team's branch nor the user's HEAD.
+// last reports that the store goes too.
 func (s session) refuseLoss(members []string, last bool) error {
-	kept, err := s.prepare()
+	teamTip, err := s.prepare()
 	if err != nil {
 		return err
 	}
-	head, err := s.user.resolve("HEAD")
+	userHead, err := s.user.resolve("HEAD")
 	if err != nil {
 		return err
 	}
-	unmerged := func(revisions ...string) (bool, error) {
-		found, err := s.store.run(slices.Concat([]string{"rev-list", "-1", "--ignore-missing"}, revisions, []string{"--not"}, strings.Fields(kept+" "+head))...)
-		return found != "", err
-	}
+	kept := strings.Fields(teamTip + " " + userHead) // the user's HEAD may have no commit
+
 	var losses []string
 	for _, member := range members {
-		published, _, err := s.published(s.ref(member))
+		loss, err := s.lossOf(member, kept)
 		if err != nil {
 			return err
 		}
-		tips := strings.Fields(published)
-		if s.has(member) {
-			head, clean, err := s.isClean(member)
-			if err != nil {
-				return err
-			}
-			if !clean {
-				losses = append(losses, member+" has uncommitted work")
-				continue
-			}
-			tips = append(tips, head, s.ref(member))
-		}
-		if lost, err := unmerged(tips...); err != nil {
-			return err
-		} else if lost {
-			losses = append(losses, member+" has unmerged work")
+		if loss != "" {
+			losses = append(losses, loss)
 		}
 	}
 	if last && losses == nil {
-		if lost, err := unmerged("--branches", "refs/stash"); err != nil {
+		lost, err := s.unmerged([]string{"--branches", "refs/stash"}, kept)
+		if err != nil {
 			return err
-		} else if lost {
+		}
+		if lost {
 			losses = append(losses, "a member left work in a stash or on a branch of its own in "+s.storeDir())
 		}
 	}
 	if losses != nil {
-		return fmt.Errorf("%s: merge it, or use --force to delete it", strings.Join(losses, ", "))
+		return invalid.Errorf("%s: merge it, or use --force to delete it", strings.Join(losses, ", "))
 	}
 	return nil
 }
 
-// isClean reports whether a member's HEAD has all of its work. No commit takes files in a submodule's folder.
+// lossOf says what work of a member is in none of the kept commits, or is empty.
+func (s session) lossOf(member string, kept []string) (string, error) {
+	published, _, err := s.published(s.ref(member))
+	if err != nil {
+		return "", err
+	}
+	tips := strings.Fields(published)
+	if s.has(member) {
+		head, clean, err := s.isClean(member)
+		if err != nil {
+			return "", err
+		}
+		if !clean {
+			return member + " has uncommitted work", nil
+		}
+		tips = append(tips, head, s.ref(member))
+	}
+	if lost, err := s.unmerged(tips, kept); err != nil || !lost {
+		return "", err
+	}
+	return member + " has unmerged work", nil
+}
+
+// unmerged reports whether the revisions have a commit that the kept commits lack.
+func (s session) unmerged(revisions, kept []string) (bool, error) {
+	found, err := s.store.run(slices.Concat([]string{"rev-list", "-1", "--ignore-missing"}, revisions, []string{"--not"}, kept)...)
+	return found != "", err
+}
+
+// isClean reports whether a member's HEAD has all of its work.
 func (s session) isClean(member string) (head string, clean bool, err error) {
 	w, err := s.snapshot(member, unfinished)
 	if err != nil || w.dirty() {
 		return w.head, false, err
 	}
+	// No commit takes the files in a submodule's folder, so any that are there would be lost.
 	index, err := s.of(member).run("ls-files", "--stage", "-z")
-	return w.head, !slices.ContainsFunc(split(index, "\x00"), func(entry string) bool {
-		if !strings.HasPrefix(entry, "160000 ") {
-			return false
+	if err != nil {
+		return "", false, err
+	}
+	for _, entry := range split(index, "\x00") {
+		if !strings.HasPrefix(entry, submoduleMode+" ") {
+			continue
 		}
 		_, path, _ := strings.Cut(entry, "\t")
 		files, _ := os.ReadDir(filepath.Join(s.Tree(member), path)) // a missing folder holds nothing
-		return len(files) > 0
-	}), err
+		if len(files) > 0 {
+			return w.head, false, nil
+		}
+	}
+	return w.head, true, nil
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"roost/internal/invalid"
 )
 
 // MergeReport says whose work is in the team's branch. A member that did none is in neither list.
@@ -31,7 +33,8 @@ func (r Repo) Merge(ctx context.Context, members []string) (MergeReport, error) 
 		if err != nil {
 			return MergeReport{}, err
 		}
-		report, tip := MergeReport{r.Branch(), []string{}, []Conflict{}}, before
+		report := MergeReport{Branch: r.Branch(), Merged: []string{}, Conflicts: []Conflict{}}
+		tip := before
 		for _, member := range s.present(members) {
 			if tip, err = s.mergeMember(tip, member, &report); err != nil {
 				return MergeReport{}, err
@@ -40,10 +43,12 @@ func (r Repo) Merge(ctx context.Context, members []string) (MergeReport, error) 
 		if tip == before {
 			return report, nil
 		}
-		if _, checkout, err := s.published(s.teamRef()); err != nil {
+		_, checkout, err := s.published(s.teamRef())
+		if err != nil {
 			return MergeReport{}, err
-		} else if checkout != "" {
-			return MergeReport{}, fmt.Errorf("%s is checked out in %s: switch to another branch there, then merge again", r.Branch(), checkout)
+		}
+		if checkout != "" {
+			return MergeReport{}, invalid.Errorf("%s is checked out in %s: switch to another branch there, then merge again", r.Branch(), checkout)
 		}
 		if err := s.publish(tip, s.teamRef()); err != nil {
 			return MergeReport{}, err
@@ -66,11 +71,14 @@ func (s session) mergeMember(tip, member string, report *MergeReport) (string, e
 		return tip, err
 	}
 	merged, conflicts, err := s.join(side{s.Team, tip}, side{member, work})
-	if err == nil && len(conflicts) == 0 && merged != tip {
-		conflicts, err = s.marked(merged)
-	}
 	if err != nil {
 		return "", err
+	}
+	if len(conflicts) == 0 && merged != tip {
+		conflicts, err = s.marked(merged)
+		if err != nil {
+			return "", err
+		}
 	}
 	if len(conflicts) > 0 {
 		report.Conflicts = append(report.Conflicts, Conflict{member, conflicts})
@@ -98,7 +106,8 @@ func (s session) join(ours, theirs side) (commit string, conflicts []string, err
 		return "", nil, err
 	}
 	tree, files, _ := strings.Cut(out, "\x00")
-	if conflicts = split(files, "\x00"); !clean && len(conflicts) == 0 {
+	conflicts = split(files, "\x00")
+	if !clean && len(conflicts) == 0 {
 		conflicts = []string{"."} // as when a folder was renamed two ways
 	}
 	commit, err = s.store.commitTree("Roost", "Merge the work of "+theirs.name, tree, ours.commit, theirs.commit)
@@ -120,7 +129,7 @@ func (r Repo) Bring(ctx context.Context, member string, from ...string) (conflic
 		if err != nil {
 			return nil, err
 		}
-		plan := bringing{w.commit, w.head, w.merging}
+		plan := bringPlan{files: w.commit, head: w.head, merging: w.merging}
 		if len(w.merging) == 0 {
 			if plan.head, err = s.commit(w); err != nil {
 				return nil, err
@@ -141,7 +150,9 @@ func (r Repo) Bring(ctx context.Context, member string, from ...string) (conflic
 			if merged == plan.files {
 				continue
 			}
-			if plan.files, conflicts = merged, append(conflicts, more...); len(more)+len(plan.merging) > 0 {
+			plan.files = merged
+			conflicts = append(conflicts, more...)
+			if len(more) > 0 || len(plan.merging) > 0 {
 				plan.merging = append(plan.merging, theirs)
 			} else {
 				plan.head = merged
@@ -164,20 +175,20 @@ func (s session) tipOf(member string) (string, error) {
 	return s.of(member).resolve("HEAD")
 }
 
-// bringing is the state that Bring leaves a member in.
-type bringing struct {
+// bringPlan is the state that Bring leaves a member in.
+type bringPlan struct {
 	// files is a commit with what the folder is to hold.
 	files, head string
 	merging     []string
 }
 
-// bringingFile, in a member's git dir, holds a bringing until it has been carried out.
+// bringingFile, in a member's git dir, holds a bringPlan until it has been carried out.
 const bringingFile = "ROOST_BRINGING"
 
-func (s session) bring(w snapshot, plan bringing) error {
+func (s session) bring(w snapshot, plan bringPlan) error {
 	// The index must know all that is in the folder, so that git removes what the merge removes.
 	if len(w.merging) > 0 {
-		if err := s.settle(w.member, w.index, w.head, w.head, w.merging); err != nil {
+		if err := s.moveHead(w.member, w.index, w.head, w.head, w.merging); err != nil {
 			return err
 		}
 	}
@@ -197,8 +208,8 @@ func (s session) finishBringing(member string) error {
 	index := filepath.Join(s.scratchDir(), "index")
 	err = s.in(member).do("read-tree", "--reset", "-u", "--index-output="+index, plan[0])
 	if err == nil {
-		err = s.settle(member, index, "HEAD", plan[1], plan[2:])
+		err = s.moveHead(member, index, "HEAD", plan[1], plan[2:])
 	}
-	// A plan that failed is dropped too: tried later, it would overwrite newer work.
+	// A plan that failed is dropped too, since a later try would overwrite newer work.
 	return errors.Join(err, os.Remove(filepath.Join(s.gitDir(member), bringingFile)))
 }

@@ -82,25 +82,36 @@ func (s session) pairs(all []snapshot) ([]pair, error) {
 	var pairs []pair
 	histories := make([]map[string]bool, len(all))
 	for j, b := range all {
-		histories[j] = map[string]bool{s.Base: true}
-		for next := []string{b.commit}; len(next) > 0; next = next[1:] {
-			if !histories[j][next[0]] {
-				histories[j][next[0]] = true
-				next = append(next, parents[next[0]]...)
-			}
-		}
+		histories[j] = history(b.commit, s.Base, parents)
 		for i, a := range all[:j] {
-			common := maps.Clone(histories[i])
-			maps.DeleteFunc(common, func(commit string, _ bool) bool { return !histories[j][commit] })
-			for _, commit := range slices.Collect(maps.Keys(common)) {
-				for _, parent := range parents[commit] {
-					delete(common, parent)
-				}
-			}
-			pairs = append(pairs, pair{a, b, slices.Sorted(maps.Keys(common))})
+			pairs = append(pairs, pair{a, b, mergeBases(histories[i], histories[j], parents)})
 		}
 	}
 	return pairs, nil
+}
+
+// history is the set of commits from tip back to base.
+func history(tip, base string, parents map[string][]string) map[string]bool {
+	commits := map[string]bool{base: true}
+	for queue := []string{tip}; len(queue) > 0; queue = queue[1:] {
+		if commit := queue[0]; !commits[commit] {
+			commits[commit] = true
+			queue = append(queue, parents[commit]...)
+		}
+	}
+	return commits
+}
+
+// mergeBases lists the newest commits that two histories have in common.
+func mergeBases(a, b map[string]bool, parents map[string][]string) []string {
+	common := maps.Clone(a)
+	maps.DeleteFunc(common, func(commit string, _ bool) bool { return !b[commit] })
+	for _, commit := range slices.Collect(maps.Keys(common)) {
+		for _, parent := range parents[commit] {
+			delete(common, parent)
+		}
+	}
+	return slices.Sorted(maps.Keys(common))
 }
 
 // comparison is what pairs have changed since their bases.
@@ -110,29 +121,31 @@ type comparison struct {
 	hunks map[string][]hunk
 }
 
-func (s session) compare(pairs []pair) (c comparison, err error) {
+func (s session) compare(pairs []pair) (comparison, error) {
 	spans := map[span]bool{}
 	for _, p := range pairs {
 		for _, base := range p.bases {
-			spans[span{base, p.a.commit}], spans[span{base, p.b.commit}] = true, true
+			spans[span{base, p.a.commit}] = true
+			spans[span{base, p.b.commit}] = true
 		}
 	}
-	if c.edits, err = s.diff(slices.Collect(maps.Keys(spans))); err != nil {
-		return c, err
+	edits, err := s.diff(slices.Collect(maps.Keys(spans)))
+	if err != nil {
+		return comparison{}, err
 	}
 	shared := map[string]bool{}
 	for _, p := range pairs {
 		for _, base := range p.bases {
-			theirs := c.edits[span{base, p.b.commit}]
-			for file, ours := range c.edits[span{base, p.a.commit}] {
+			theirs := edits[span{base, p.b.commit}]
+			for file, ours := range edits[span{base, p.a.commit}] {
 				if ours.status == Modified && theirs[file].status == Modified {
 					shared[file] = true
 				}
 			}
 		}
 	}
-	c.hunks, err = s.hunks(slices.Collect(maps.Keys(spans)), slices.Collect(maps.Keys(shared)))
-	return c, err
+	hunks, err := s.hunks(slices.Collect(maps.Keys(spans)), slices.Collect(maps.Keys(shared)))
+	return comparison{edits: edits, hunks: hunks}, err
 }
 
 // overlaps keeps what overlaps since every one of a pair's bases, at its mildest.
@@ -159,7 +172,8 @@ func (c comparison) overlaps(p pair) []Overlap {
 
 // since gives a pair's overlaps by file, and by folder with a final slash.
 func (c comparison) since(base string, p pair) map[string]Overlap {
-	members, found := [2]string{p.a.member, p.b.member}, map[string]Overlap{}
+	members := [2]string{p.a.member, p.b.member}
+	found := map[string]Overlap{}
 	ours, theirs := c.edits[span{base, p.a.commit}], c.edits[span{base, p.b.commit}]
 	ourFolders, theirFolders := map[string]bool{}, map[string]bool{}
 	for file := range theirs {
@@ -180,13 +194,15 @@ func (c comparison) since(base string, p pair) map[string]Overlap {
 				continue
 			}
 			if len(a) > 0 && len(b) > 0 {
-				if a, b = without(a, b), without(b, a); len(a) == 0 || len(b) == 0 {
+				a, b = without(a, b), without(b, a)
+				if len(a) == 0 || len(b) == 0 {
 					continue
 				}
 			}
 		}
 		overlap := Overlap{members, file, High, clashes(a, b)}
-		if text := len(a) > 0 && len(b) > 0; text && overlap.Lines == "" || our.modeOnly() || their.modeOnly() {
+		isText := len(a) > 0 && len(b) > 0
+		if isText && overlap.Lines == "" || our.modeOnly() || their.modeOnly() {
 			overlap.Grade = Medium
 		}
 		found[file] = overlap

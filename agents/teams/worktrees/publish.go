@@ -23,8 +23,12 @@ func (s session) publishMember(member, commit string) error {
 		return err
 	}
 	if tip != "" {
-		if visited, err := s.of(member).run("rev-list", "--walk-reflogs", "HEAD"); err != nil || !strings.Contains(visited, tip) {
+		visited, err := s.of(member).run("rev-list", "--walk-reflogs", "HEAD")
+		if err != nil {
 			return err
+		}
+		if !strings.Contains(visited, tip) { // the tip is the user's own commit
+			return nil
 		}
 	}
 	return s.publish("+"+commit, s.ref(member))

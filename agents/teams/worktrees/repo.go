@@ -5,22 +5,24 @@
 // config, and its hooks, filters and drivers never see their files. The branches are
 // published to the user's repository, where nothing else is written.
 //
-// Methods take turns, across processes too, and each first mends what a killed one left.
+// Methods hold a file lock, so one runs at a time, and each first mends what a killed process left.
 // Where a method takes a list of members, one without a worktree has no work.
 package worktrees
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
+
+	"roost/internal/invalid"
 )
 
-// Repo is a team's hold on a repository.
+// Repo is the user's repository as one team uses it.
 type Repo struct {
 	// Path is the user's checkout.
 	Path string `json:"path"`
@@ -34,25 +36,34 @@ type Repo struct {
 // Open starts a team's branch at the HEAD of the repository at path.
 // It can be repeated until a member is added.
 func Open(ctx context.Context, path, team, dir string) (Repo, error) {
-	path, pathErr := filepath.Abs(path)
-	dir, dirErr := filepath.Abs(dir)
-	if err := errors.Join(pathErr, dirErr, checkNames(team)); err != nil {
+	if err := checkNames(team); err != nil {
+		return Repo{}, err
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return Repo{}, err
+	}
+	dir, err = filepath.Abs(dir)
+	if err != nil {
 		return Repo{}, err
 	}
 	r := Repo{Path: path, Team: team, Dir: dir}
 	user := git{ctx: ctx, dir: path}
 	below, err := user.run("rev-parse", "--show-prefix")
+	if ctx.Err() != nil {
+		return Repo{}, ctx.Err()
+	}
 	if err != nil {
-		return Repo{}, fmt.Errorf("cannot use %s as a git repository: %w", path, err)
+		return Repo{}, invalid.Errorf("cannot use %s as a git repository: %w", path, err)
 	}
 	if below != "" {
-		return Repo{}, fmt.Errorf("%s is the folder %s of a git repository: name the repository's top folder", path, below)
+		return Repo{}, invalid.Errorf("%s is the folder %s of a git repository: name the repository's top folder", path, below)
 	}
 	if r.Base, err = user.resolve("HEAD"); err != nil {
 		return Repo{}, err
 	}
 	if r.Base == "" {
-		return Repo{}, fmt.Errorf("the repository %s has no commit yet", path)
+		return Repo{}, invalid.Errorf("the repository %s has no commit yet", path)
 	}
 	return locked(ctx, r, nil, func(s session) (Repo, error) {
 		if err := s.refuseLeftovers(); err != nil {
@@ -99,7 +110,7 @@ func checkNames(names ...string) error {
 	odd := func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '-' && c != '_' }
 	for _, name := range names {
 		if name == "" || name[0] == '-' || strings.ContainsFunc(name, odd) {
-			return fmt.Errorf("%q cannot name a branch: use letters, digits, _ and, after the first, -", name)
+			return invalid.Errorf("%q cannot name a branch: use letters, digits, _ and, after the first, -", name)
 		}
 	}
 	return nil
@@ -107,7 +118,7 @@ func checkNames(names ...string) error {
 
 func (s session) refuseLeftovers() error {
 	if len(s.members()) > 0 {
-		return fmt.Errorf("an earlier team named %s left worktrees in %s: clean it up, or choose another name", s.Team, s.Dir)
+		return invalid.Errorf("an earlier team named %s left worktrees in %s: clean it up, or choose another name", s.Team, s.Dir)
 	}
 	left, err := s.user.run("for-each-ref", "--format=%(refname:lstrip=2)", s.refs())
 	if err != nil || left == "" {
@@ -118,13 +129,16 @@ func (s session) refuseLeftovers() error {
 			return err
 		}
 	}
-	return fmt.Errorf("an earlier team named %s left %s in %s: rename or delete that with git branch, or choose another name",
+	return invalid.Errorf("an earlier team named %s left %s in %s: rename or delete that with git branch, or choose another name",
 		s.Team, strings.ReplaceAll(left, "\n", ", "), s.Path)
 }
 
 // prepare makes the store and the team's branch if they are missing, and returns the branch's tip.
-// The user's repository has the last word on that, since the user may commit there too.
+// The tip is read from the user's repository, since the user may commit there too.
 func (s session) prepare() (string, error) {
+	if !exists(s.Path) {
+		return "", invalid.Errorf("the repository %s is gone: put it back, or clean the team up with --force", s.Path)
+	}
 	if !exists(s.storeDir()) {
 		if err := s.makeStore(); err != nil {
 			return "", err
@@ -148,10 +162,7 @@ func (s session) prepare() (string, error) {
 // lastTeamTip is the team's branch as the store last saw it.
 func (s session) lastTeamTip() (string, error) {
 	tip, err := s.store.resolve(s.teamRef())
-	if tip == "" {
-		tip = s.Base
-	}
-	return tip, err
+	return cmp.Or(tip, s.Base), err
 }
 
 func (s session) makeStore() error {
@@ -179,11 +190,13 @@ func (s session) makeStore() error {
 	}
 	for _, name := range []string{"shallow", "info/exclude"} {
 		content, err := os.ReadFile(filepath.Join(common, name))
-		if err == nil {
-			files[name] = string(content)
-		} else if !errors.Is(err, fs.ErrNotExist) {
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
 			return err
 		}
+		files[name] = string(content)
 	}
 	draft := filepath.Join(s.scratchDir(), "store.git")
 	if err := s.user.do("init", "--quiet", "--bare", "--template=", "--object-format="+format, "--initial-branch="+s.Branch(), draft); err != nil {

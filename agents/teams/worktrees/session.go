@@ -12,7 +12,7 @@ import (
 	"roost/agents/workspace"
 )
 
-// session is one method's turn at the team's repository.
+// session is the team's repository while one method holds its lock.
 type session struct {
 	Repo
 	user, store git
@@ -20,7 +20,7 @@ type session struct {
 
 // locked does some work for the named members, with the team's lock held.
 func locked[T any](ctx context.Context, r Repo, members []string, work func(session) (T, error)) (result T, err error) {
-	if err := errors.Join(checkNames(r.Team), checkNames(members...)); err != nil {
+	if err := checkNames(append([]string{r.Team}, members...)...); err != nil {
 		return result, err
 	}
 	lock, err := acquire(ctx, r.Dir)
@@ -28,9 +28,14 @@ func locked[T any](ctx context.Context, r Repo, members []string, work func(sess
 		return result, err
 	}
 	defer lock.Close()
-	s := session{r, git{ctx: ctx, dir: r.Path, lock: lock}, git{ctx: ctx, dir: r.Dir, lock: lock}.with("GIT_DIR=" + r.storeDir())}
+	s := session{
+		Repo:  r,
+		user:  git{ctx: ctx, dir: r.Path, lock: lock},
+		store: git{ctx: ctx, dir: r.Dir, lock: lock}.with("GIT_DIR=" + r.storeDir()),
+	}
 	// Every session removes its scratch folder, so one that is there was left by a killed process.
 	if exists(s.scratchDir()) {
+		// The scratch folder goes whatever becomes of the locks, or a repository that is gone would fail every session.
 		if err := errors.Join(s.removeStaleLocks(), removeAll(s.scratchDir())); err != nil {
 			return result, err
 		}
@@ -71,7 +76,10 @@ func acquire(ctx context.Context, dir string) (*os.File, error) {
 		}
 		return lock, nil
 	case <-ctx.Done():
-		go func() { <-granted; _ = lock.Close() }()
+		go func() { // flock cannot be interrupted
+			<-granted
+			_ = lock.Close()
+		}()
 		return nil, context.Cause(ctx)
 	}
 }
@@ -83,10 +91,10 @@ func (s session) removeStaleLocks() error {
 		return err
 	}
 	remove := func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && strings.HasSuffix(path, ".lock") {
-			err = os.Remove(path)
+		if err != nil || entry.IsDir() || !strings.HasSuffix(path, ".lock") {
+			return unlessMissing(err)
 		}
-		return unlessMissing(err)
+		return unlessMissing(os.Remove(path))
 	}
 	return errors.Join(filepath.WalkDir(s.storeDir(), remove), filepath.WalkDir(filepath.Join(common, s.refs()), remove))
 }
@@ -122,12 +130,15 @@ func removeAll(path string) error {
 	}
 	defer root.Close()
 	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			err = root.Chmod(name, 0o700)
+		if err != nil || !entry.IsDir() {
+			return err
 		}
-		return err
+		return root.Chmod(name, 0o700)
 	})
-	return errors.Join(err, os.RemoveAll(path))
+	if err != nil {
+		return err
+	}
+	return os.RemoveAll(path)
 }
 
 func fileIn(dir, name string) workspace.File {

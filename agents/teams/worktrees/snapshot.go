@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"roost/internal/invalid"
 )
 
 // snapshot is a member's folder as a commit. Taking it changes nothing that the member sees.
@@ -47,60 +49,74 @@ func (s session) snapshots(members []string) ([]snapshot, error) {
 	return all, group.Wait()
 }
 
-func (s session) snapshot(member, message string) (w snapshot, err error) {
+func (s session) snapshot(member, message string) (snapshot, error) {
 	if !s.has(member) {
-		return w, fmt.Errorf("%s has no worktree in team %s", member, s.Team)
+		return snapshot{}, invalid.Errorf("%s has no worktree in team %s", member, s.Team)
 	}
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("reading the work of %s: %w", member, err)
-		}
-	}()
-	w.member = member
+	w, err := s.takeSnapshot(member, message)
+	if err != nil {
+		return snapshot{}, fmt.Errorf("reading the work of %s: %w", member, err)
+	}
+	return w, nil
+}
+
+func (s session) takeSnapshot(member, message string) (snapshot, error) {
 	if !exists(s.Tree(member)) {
-		w.head, err = s.of(member).resolve("HEAD")
-		w.commit = w.head
-		return w, err
+		head, err := s.of(member).resolve("HEAD")
+		return snapshot{member: member, head: head, commit: head}, err
 	}
 	scratch, err := os.MkdirTemp(s.scratchDir(), "")
 	if err != nil {
-		return w, err
+		return snapshot{}, err
 	}
 	// Git replaces an index and never edits it, so a link is a copy, and one that keeps its time.
-	w.index = filepath.Join(scratch, "index")
-	if err := os.Link(filepath.Join(s.gitDir(member), "index"), w.index); err != nil {
-		return w, err
+	index := filepath.Join(scratch, "index")
+	if err := os.Link(filepath.Join(s.gitDir(member), "index"), index); err != nil {
+		return snapshot{}, err
 	}
-	if w.merging, err = words(s.gitDir(member), "MERGE_HEAD"); err != nil {
-		return w, err
+	merging, err := words(s.gitDir(member), "MERGE_HEAD")
+	if err != nil {
+		return snapshot{}, err
 	}
-	g := s.in(member).with("GIT_INDEX_FILE=" + w.index)
-	dirty := len(w.merging) > 0
-	for entered := map[string]bool{}; ; {
+	g := s.in(member).with("GIT_INDEX_FILE=" + index)
+	head, dirty, err := stageAll(g, scratch)
+	if err != nil {
+		return snapshot{}, err
+	}
+
+	w := snapshot{member: member, head: head, merging: merging, commit: head, index: index}
+	if !dirty && len(merging) == 0 {
+		return w, nil
+	}
+	tree, err := g.run("write-tree")
+	if err != nil {
+		return snapshot{}, err
+	}
+	w.commit, err = s.store.commitTree(member, message, tree, append([]string{head}, merging...)...)
+	return w, err
+}
+
+// stageAll stages all of a folder, and reports whether the folder differs from HEAD.
+// Each round finds the files one nested repository deeper.
+func stageAll(g git, scratch string) (head string, dirty bool, err error) {
+	entered := map[string]bool{}
+	for {
 		found, err := status(g)
 		if err != nil {
-			return w, err
+			return "", false, err
 		}
-		w.head, dirty = found.head, dirty || found.dirty
+		dirty = dirty || found.dirty
 		found.nested = slices.DeleteFunc(found.nested, func(dir string) bool { return entered[dir] })
 		if err := stage(g, scratch, found); err != nil {
-			return w, err
+			return "", false, err
 		}
 		if len(found.nested) == 0 {
-			break
+			return found.head, dirty, nil
 		}
 		for _, dir := range found.nested {
 			entered[dir] = true
 		}
 	}
-	if w.commit = w.head; !dirty {
-		return w, nil
-	}
-	tree, err := g.run("write-tree")
-	if err == nil {
-		w.commit, err = s.store.commitTree(member, message, tree, append([]string{w.head}, w.merging...)...)
-	}
-	return w, err
 }
 
 // findings are how a folder differs from its index.
@@ -113,17 +129,22 @@ type findings struct {
 }
 
 // status is the one command that reads a folder while its member may be at work, and it keeps nothing of what it reads.
-func status(g git) (found findings, err error) {
+func status(g git) (findings, error) {
 	ctx, cancel := context.WithCancelCause(g.ctx)
 	defer cancel(nil)
 	g.ctx = ctx
-	defer time.AfterFunc(time.Second, func() {
+	watchdog := time.AfterFunc(time.Second, func() {
 		if err := findPipe(ctx, g.dir); err != nil {
 			cancel(err)
 		}
-	}).Stop()
+	})
+	defer watchdog.Stop()
 	// To see whether a submodule is dirty, git would run in it, under a config that the member wrote.
 	out, err := g.run("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
+	if err != nil {
+		return findings{}, err
+	}
+	var found findings
 	for _, record := range split(out, "\x00") {
 		if head, ok := strings.CutPrefix(record, "# branch.oid "); ok {
 			found.head = head
@@ -145,15 +166,21 @@ func status(g git) (found findings, err error) {
 			found.note(fields[10], fields[6])
 		}
 	}
-	return found, err
+	return found, nil
 }
 
-// note files a tracked path by the mode that it has in the folder.
+// These are git's file modes for a path that is no file.
+const (
+	missingMode   = "000000"
+	submoduleMode = "160000"
+)
+
+// note records a tracked path by the mode that it has in the folder.
 func (f *findings) note(path, mode string) {
 	switch mode {
-	case "000000":
+	case missingMode:
 		f.deleted = append(f.deleted, path)
-	case "160000": // a submodule stays at the commit that the index gives it
+	case submoduleMode: // a submodule stays at the commit that the index gives it
 	default:
 		f.changed = append(f.changed, path)
 	}
@@ -163,7 +190,7 @@ func (f *findings) note(path, mode string) {
 func findPipe(ctx context.Context, dir string) error {
 	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error {
 		if entry != nil && entry.Type()&fs.ModeNamedPipe != 0 && strings.Contains("/"+name, "/.git") {
-			return fmt.Errorf("%s is a named pipe, which git cannot read", name)
+			return invalid.Errorf("%s is a named pipe, which git cannot read", name)
 		}
 		return ctx.Err()
 	})
@@ -204,7 +231,10 @@ func stage(g git, scratch string, found findings) error {
 	// The next status finds this one deleted.
 	for _, dir := range found.nested {
 		placeholder := dir + ".roost-placeholder"
-		if err := errors.Join(to.MkdirAll(dir, 0o700), to.WriteFile(placeholder, nil, 0o600)); err != nil {
+		if err := to.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+		if err := to.WriteFile(placeholder, nil, 0o600); err != nil {
 			return err
 		}
 		added = append(added, placeholder)
