@@ -114,7 +114,7 @@ func (c *converter) localFileRoots(a *account) []string {
 	var roots []string
 	for _, root := range a.settings.get("trustedLocalFileRoots").list() {
 		if err := c.home.CheckGrant(root.text()); err != nil {
-			root.leave("%v", err)
+			root.leaveBehind("%v", err)
 		} else {
 			roots = append(roots, root.text())
 		}
@@ -133,7 +133,8 @@ func (c *converter) tokenOf(a *account, key config.TokenKey) secret {
 	if a.ID != defaultAccount {
 		name = variableName(strings.Replace(name, "_", "_"+string(a.ID)+"_", 1))
 	}
-	switch written := a.settings.get("tokenFile", key.Key); {
+	written := a.settings.get("tokenFile", key.Key)
+	switch {
 	case written != nil && strings.HasSuffix(written.path, ".tokenFile"):
 		value, err := readSecretFile(c.locate(written.text()))
 		if err != nil {
@@ -170,7 +171,8 @@ func (c *converter) allowFrom(a *account) senders {
 	// On Telegram, an account cannot open itself to more than its channel lists.
 	if outer := a.settings[1].get("allowFrom"); allowed.everyone && a.Platform == channels.Telegram && !outer.isEmpty() {
 		limit := c.sendersIn(a.Platform, outer.list())
-		if allowed.everyone = limit.everyone; len(stated) == 1 {
+		allowed.everyone = limit.everyone
+		if len(stated) == 1 {
 			allowed.users = limit.users
 		}
 	}
@@ -178,7 +180,8 @@ func (c *converter) allowFrom(a *account) senders {
 }
 
 func (c *converter) convertDirect(a *account) {
-	stated, allowed := a.settings.get("dmPolicy", "dm.policy"), c.allowFrom(a)
+	stated := a.settings.get("dmPolicy", "dm.policy")
+	allowed := c.allowFrom(a)
 	policy := config.DMPolicy(stated.oneOf("pairing", "allowlist", "open", "disabled"))
 	switch {
 	case a.settings.get("dm.enabled").isFalse():
@@ -190,7 +193,8 @@ func (c *converter) convertDirect(a *account) {
 	case allowed.everyone:
 		a.settings.get("allowFrom", "dm.allowFrom").remark(`"*" counts only with dmPolicy: open`)
 	}
-	a.entry.DMPolicy, a.entry.AllowFrom = policy, allowed.users
+	a.entry.DMPolicy = policy
+	a.entry.AllowFrom = allowed.users
 	if policy == config.Pairing {
 		a.paired = c.sendersIn(a.Platform, c.pairedWith(a.Account)).users
 	}

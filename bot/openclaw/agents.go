@@ -71,11 +71,12 @@ func (c *converter) findAgent(id string) *agent {
 
 func (c *converter) addAgent(id string, own *setting) {
 	if c.findAgent(id) != nil {
-		own.leave("an earlier agent has the same id")
+		own.leaveBehind("an earlier agent has the same id")
 		return
 	}
 	a := &agent{formerID: cmp.Or(normalID(id), string(config.MainAgent)), own: own, settings: layers{own, c.root.get("agents.defaults")}}
-	if a.id = freeID(c.out.Agents.Entries, id, string(config.MainAgent)); string(a.id) != a.formerID {
+	a.id = freeID(c.out.Agents.Entries, id, string(config.MainAgent))
+	if string(a.id) != a.formerID {
 		own.remark("it is now called %s, since ids have only letters, digits and hyphens", a.id)
 	}
 	c.agents = append(c.agents, a)
@@ -88,7 +89,7 @@ func (c *converter) convertAgents() {
 		c.addAgent(own.get("id").text(), own)
 	}
 	for id, own := range section.get("entries").each() {
-		settle(own.get("id"))
+		markRead(own.get("id"))
 		c.addAgent(id, own)
 	}
 	if len(c.agents) == 0 { // then a binding is enough to make an agent
@@ -105,7 +106,7 @@ func (c *converter) convertAgents() {
 	c.out.Agents.Defaults.Subagents.MaxSpawnDepth = max(1, c.out.Agents.Defaults.Subagents.MaxSpawnDepth)
 	if zone := defaults.get("userTimezone"); zone != nil {
 		if err := new(config.Zone).UnmarshalText([]byte(zone.text())); err != nil {
-			zone.leave("%v", err)
+			zone.leaveBehind("%v", err)
 		} else {
 			c.out.Gateway.Timezone = zone.text()
 		}
@@ -130,7 +131,8 @@ func (c *converter) defaultAgent(section *setting) config.AgentID {
 	if id := section.get("defaults.systemAgent.agentId"); id != nil {
 		system = c.findAgent(id.text())
 	}
-	switch explicit := section.get("ownership").text() == "explicit"; {
+	explicit := section.get("ownership").text() == "explicit"
+	switch {
 	case system != nil && (explicit || marked == nil && section.get("list") == nil):
 		return system.id
 	case marked != nil:
@@ -158,9 +160,9 @@ func (c *converter) callees(a *agent) (ids []config.AgentID) {
 		for _, callee := range named {
 			switch {
 			case callee == nil:
-				listed.leave("there is no such agent")
+				listed.leaveBehind("there is no such agent")
 			case a.sandboxed() && !callee.sandboxed():
-				listed.leave("a sandboxed agent could not call %s, which was not sandboxed", callee.id)
+				listed.leaveBehind("a sandboxed agent could not call %s, which was not sandboxed", callee.id)
 			case callee != a && !slices.Contains(ids, callee.id):
 				ids = append(ids, callee.id)
 			}
@@ -171,7 +173,8 @@ func (c *converter) callees(a *agent) (ids []config.AgentID) {
 
 // convertIdentity tells the agent its name, and has groups call it as they did.
 func (c *converter) convertIdentity(a *agent) {
-	name, emoji := a.own.get("identity.name").text(), a.own.get("identity.emoji").text()
+	name := a.own.get("identity.name").text()
+	emoji := a.own.get("identity.emoji").text()
 	var sentences []string
 	for _, fact := range [][2]string{{"name", name}, {"emoji", emoji}, {"character", a.own.get("identity.theme").text()}} {
 		if fact[1] != "" {
@@ -184,7 +187,7 @@ func (c *converter) convertIdentity(a *agent) {
 	stated := layers{a.own, c.root.get("messages")}.get("groupChat.mentionPatterns")
 	for _, pattern := range stated.list() {
 		if err := new(config.Pattern).UnmarshalText([]byte(pattern.raw())); err != nil {
-			pattern.leave("%v", err)
+			pattern.leaveBehind("%v", err)
 		} else {
 			*patterns = append(*patterns, pattern.raw())
 		}

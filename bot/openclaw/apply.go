@@ -1,10 +1,8 @@
 package openclaw
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,26 +10,33 @@ import (
 	"strings"
 
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
 // Apply carries out the plan. The config file comes last, so an import that
 // was cut short can be run again, and keeps what it had done.
-func (p *Plan) Apply(ctx context.Context) (err error) {
+func (p *Plan) Apply(ctx context.Context) error {
 	if err := p.home.Create(); err != nil {
 		return err
 	}
 	s, err := store.Open(p.home.StoreFile())
 	if errors.Is(err, store.ErrLocked) {
-		return fmt.Errorf("roost is running in %s: stop it first", p.home.Dir)
+		return invalid.Errorf("roost is running in %s: stop it first", p.home.Dir)
 	}
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, s.Close()) }()
+	err = p.write(ctx, s)
+	return errors.Join(err, s.Close())
+}
 
+func (p *Plan) write(ctx context.Context, s *store.Store) error {
 	for _, file := range p.copies {
-		if err := cmp.Or(ctx.Err(), file.make()); err != nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := file.make(); err != nil {
 			return err
 		}
 	}
@@ -49,21 +54,25 @@ func (p *Plan) Apply(ctx context.Context) (err error) {
 func (p *Plan) record(s *store.Store) error {
 	const batch = 500 // one transaction slows down as it grows
 	for memories := range slices.Chunk(p.memories, batch) {
-		err := s.Update(func(tx *store.Tx) (err error) {
-			for i := 0; i < len(memories) && err == nil; i++ {
-				_, err = tx.SaveMemory(memories[i])
+		err := s.Update(func(tx *store.Tx) error {
+			for _, memory := range memories {
+				if _, err := tx.SaveMemory(memory); err != nil {
+					return err
+				}
 			}
-			return err
+			return nil
 		})
 		if err != nil {
 			return err
 		}
 	}
-	return s.Update(func(tx *store.Tx) (err error) {
-		for i := 0; i < len(p.pairings) && err == nil; i++ {
-			_, err = tx.ApprovePairing(p.pairings[i], p.pairings[i].Approved)
+	return s.Update(func(tx *store.Tx) error {
+		for _, pairing := range p.pairings {
+			if _, err := tx.ApprovePairing(pairing, pairing.Approved); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 }
 
@@ -94,7 +103,10 @@ func (f fileCopy) make() error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(create(f.to, info.Mode().Perm()|0o600, source), os.Chtimes(f.to, info.ModTime(), info.ModTime()))
+	if err := create(f.to, info.Mode().Perm()|0o600, source); err != nil {
+		return err
+	}
+	return os.Chtimes(f.to, info.ModTime(), info.ModTime())
 }
 
 // create makes a file that is never there in part, and never in place of another.
@@ -104,8 +116,14 @@ func create(file string, mode os.FileMode, content io.Reader) error {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	_, err = io.Copy(draft, content)
-	if err := cmp.Or(err, draft.Chmod(mode), draft.Close()); err != nil {
+	defer draft.Close()
+	if _, err := io.Copy(draft, content); err != nil {
+		return err
+	}
+	if err := draft.Chmod(mode); err != nil {
+		return err
+	}
+	if err := draft.Close(); err != nil {
 		return err
 	}
 	return os.Link(draft.Name(), file)

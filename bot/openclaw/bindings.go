@@ -12,11 +12,11 @@ import (
 func (c *converter) convertBindings() {
 	for _, s := range c.root.get("bindings").list() {
 		if kind := s.get("type").text(); kind != "" && kind != "route" {
-			s.leave("Roost runs no %s sessions, so the other bindings decide who answers there", kind)
+			s.leaveBehind("Roost runs no %s sessions, so the other bindings decide who answers there", kind)
 			continue
 		}
 		if match, never := c.matchIn(s.get("match")); never != "" {
-			s.leave("%s", never)
+			s.leaveBehind("%s", never)
 		} else {
 			c.out.Bindings = append(c.out.Bindings, config.Binding{Agent: c.agentIn(s.get("agentId")), Match: match, Comment: s.get("comment").text()})
 		}
@@ -44,7 +44,8 @@ func (c *converter) matchIn(s *setting) (m config.Match, never string) {
 	if id := s.get("accountId").text(); id != config.Any {
 		m.Account = accountID(id)
 	}
-	switch accounts := c.out.Channels[m.Channel]; {
+	accounts := c.out.Channels[m.Channel]
+	switch {
 	case !slices.Contains(platforms(), m.Channel):
 		return m, "Roost does not connect to " + string(m.Channel)
 	case len(accounts) == 0 || m.Account != config.Any && accounts[m.Account] == nil:
@@ -52,7 +53,8 @@ func (c *converter) matchIn(s *setting) (m config.Match, never string) {
 	}
 	if peer := s.get("peer"); peer != nil {
 		var ok bool
-		if m.Peer, ok = peerIn(m.Channel, peer); !ok {
+		m.Peer, ok = peerIn(m.Channel, peer)
+		if !ok {
 			return m, "it matched nothing: no chat is known by that peer"
 		}
 	}
@@ -66,7 +68,8 @@ func (c *converter) matchIn(s *setting) (m config.Match, never string) {
 }
 
 func peerIn(platform channels.Platform, s *setting) (peer channels.Peer, ok bool) {
-	kind, id := strings.ToLower(s.get("kind").text()), s.get("id").text()
+	kind := strings.ToLower(s.get("kind").text())
+	id := s.get("id").text()
 	if kind == "dm" {
 		kind = string(channels.Direct)
 	}

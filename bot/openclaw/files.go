@@ -22,14 +22,15 @@ type fileCopy struct {
 }
 
 func (c *converter) planFiles() error {
-	var err error
 	for _, a := range c.agents {
-		err = cmp.Or(err, c.planWorkspace(a))
+		if err := c.planWorkspace(a); err != nil {
+			return err
+		}
 	}
 	if exists(filepath.Join(c.dir, "agents")) {
 		c.omit("agents/*/sessions", "conversations start afresh; notes and memory come over")
 	}
-	return cmp.Or(err, c.planSkills())
+	return c.planSkills()
 }
 
 // plan adds a copy, unless the home has that file.
@@ -47,7 +48,8 @@ func (c *converter) workspaceOf(a *agent) string {
 	// Where ownership is explicit, no agent but a sole one is first among the others.
 	first := len(c.agents) == 1 || a.id == c.out.Agents.Default && c.root.get("agents.ownership").text() != "explicit"
 	candidates := []string{"workspace-" + a.formerID}
-	switch own := a.own.get("workspace").text(); {
+	own := a.own.get("workspace").text()
+	switch {
 	case own != "":
 		candidates = []string{own}
 	case first:
@@ -79,7 +81,8 @@ func (c *converter) planPrompts(a *agent, dir string) (taken []string) {
 				keepsNotes = keepsNotes || slices.ContainsFunc(append(noteNames(), "memory/"), func(note string) bool { return strings.Contains(text, note) })
 			}
 		}
-		if taken = append(taken, file.from...); len(file.from) > 0 {
+		taken = append(taken, file.from...)
+		if len(file.from) > 0 {
 			c.plan(file)
 		}
 	}
@@ -117,7 +120,8 @@ func (c *converter) planWorkspace(a *agent) error {
 	}
 	skipped := inodesOf(append(placed, notes...))
 	return c.planTree(dir, func(name string, info fs.FileInfo) string {
-		switch base := filepath.Base(name); {
+		base := filepath.Base(name)
+		switch {
 		case skipped[inodeOf(info)]:
 		case base == ".git" && name == base:
 			c.omit(filepath.Join(dir, name), "its history holds the private notes")
@@ -160,7 +164,8 @@ func (c *converter) planTree(dir string, place func(name string, info fs.FileInf
 			c.omit(source, "it leads nowhere, or cannot be read")
 			return nil //nolint:nilerr // it is reported
 		}
-		switch to := place(name, info); {
+		to := place(name, info)
+		switch {
 		case to == "" && entry.IsDir():
 			return fs.SkipDir
 		case to == "" || entry.IsDir():

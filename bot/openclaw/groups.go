@@ -39,7 +39,8 @@ func (c *converter) terms(a *account, id string, scopes layers, heard senders, n
 	if heard.everyone {
 		c.omit("groups open to all on "+a.String(), "their people are guests, who get no tool with side effects; role: member gives those back")
 	} else {
-		g.Role, g.Users = config.Member.String(), heard.users
+		g.Role = config.Member.String()
+		g.Users = heard.users
 	}
 	return g
 }
@@ -47,13 +48,14 @@ func (c *converter) terms(a *account, id string, scopes layers, heard senders, n
 // listing converts a map of groups. With open, those that it does not list are admitted too.
 // A key that is a name cannot come, and if it set limits, "*" must not take its place.
 func listing(platform channels.Platform, listed *setting, open bool, convert func(id string, entry *setting) group) groups {
-	converted, limitedByName := groups{}, false
+	converted := groups{}
+	limitedByName := false
 	for key, entry := range listed.each() {
 		if id, ok := chatID(platform, key); ok {
 			converted[id] = convert(id, entry)
 			continue
 		}
-		entry.leave("Roost lists groups by id, not by name; /whoami there shows the id")
+		entry.leaveBehind("Roost lists groups by id, not by name; /whoami there shows the id")
 		limits := layers{entry}
 		limitedByName = limitedByName || limits.get("enabled", "allow").isFalse() || limits.get("users", "roles", "tools", "toolsBySender", "channels") != nil
 	}
@@ -77,8 +79,10 @@ func (c *converter) telegramGroups(a *account) groups {
 		// Only the need for a mention falls back on "*".
 		mention := layers{entry, listed.field(config.Any)}
 		usual := c.heardOnTelegram(a, id, layers{entry})
-		heard, needsMention := usual, !mention.get("requireMention").isFalse()
-		scopes, topics := slices.Clone(mention), entry.get("topics")
+		heard := usual
+		needsMention := !mention.get("requireMention").isFalse()
+		scopes := slices.Clone(mention)
+		topics := entry.get("topics")
 		for key, topic := range topics.each() {
 			inherited := layers{topic, topics.field(config.Any), entry}
 			if own := c.heardOnTelegram(a, id, inherited); own.everyone != usual.everyone || !slices.Equal(own.users, usual.users) {
@@ -87,11 +91,12 @@ func (c *converter) telegramGroups(a *account) groups {
 			}
 			if own := topic.get("requireMention"); own != nil && own.isTrue() != needsMention {
 				needsMention = true
-				own.leave("Roost's terms are for a whole group, so all of it needs a mention")
+				own.leaveBehind("Roost's terms are for a whole group, so all of it needs a mention")
 			}
-			if scopes = append(scopes, topic); id == config.Any && topic.get("agentId") != nil {
+			scopes = append(scopes, topic)
+			if id == config.Any && topic.get("agentId") != nil {
 				heard = senders{}
-				topic.leave(`topic %s of every group cannot be bound to an agent, so "*" is switched off; list the groups by id`, key)
+				topic.leaveBehind(`topic %s of every group cannot be bound to an agent, so "*" is switched off; list the groups by id`, key)
 			}
 		}
 		c.bindTopics(a, channels.Peer{Kind: channels.Group, ID: channels.PeerID(id)}, topics)
@@ -101,8 +106,10 @@ func (c *converter) telegramGroups(a *account) groups {
 
 // heardOnTelegram is who may talk in a group or a topic. Unlike elsewhere, the account's lists apply.
 func (c *converter) heardOnTelegram(a *account, id string, scopes layers) senders {
-	own, shared := scopes.get("allowFrom"), a.settings.get("groupAllowFrom")
-	switch policy := c.groupPolicy(slices.Concat(scopes, a.settings)...); {
+	own := scopes.get("allowFrom")
+	shared := a.settings.get("groupAllowFrom")
+	policy := c.groupPolicy(slices.Concat(scopes, a.settings)...)
+	switch {
 	case policy == "disabled" || slices.ContainsFunc(scopes, func(s *setting) bool { return s.get("enabled").isFalse() }):
 		return senders{}
 	case own != nil:
@@ -120,12 +127,14 @@ func (c *converter) heardOnTelegram(a *account, id string, scopes layers) sender
 // channelTerms reads a Slack or Discord channel, where no list of users means everyone.
 func (c *converter) channelTerms(a *account, id string, scopes layers, mention *setting) group {
 	heard := senders{everyone: true}
-	users, roles := scopes.get("users"), scopes.get("roles")
+	users := scopes.get("users")
+	roles := scopes.get("roles")
 	if !users.isEmpty() || !roles.isEmpty() {
 		heard = c.sendersIn(a.Platform, users.list())
 	}
-	if settle(users, roles); !roles.isEmpty() {
-		roles.leave("Roost admits people by id, not by role: add them to users")
+	markRead(users, roles)
+	if !roles.isEmpty() {
+		roles.leaveBehind("Roost admits people by id, not by role: add them to users")
 	}
 	if scopes.get("enabled", "allow").isFalse() {
 		heard = senders{}
@@ -138,9 +147,10 @@ func (c *converter) channelTerms(a *account, id string, scopes layers, mention *
 }
 
 func (c *converter) slackChannels(a *account) groups {
-	listed, policy := a.settings.get("channels"), c.groupPolicy(a.settings...)
+	listed := a.settings.get("channels")
+	policy := c.groupPolicy(a.settings...)
 	if policy == "disabled" {
-		listed.leave("groupPolicy was disabled")
+		listed.leaveBehind("groupPolicy was disabled")
 		return nil
 	}
 	return listing(a.Platform, listed, policy == "open", func(id string, entry *setting) group {
@@ -149,14 +159,16 @@ func (c *converter) slackChannels(a *account) groups {
 }
 
 func (c *converter) discordGuilds(a *account) groups {
-	listed, policy := a.settings.get("guilds"), c.groupPolicy(a.settings...)
+	listed := a.settings.get("guilds")
+	policy := c.groupPolicy(a.settings...)
 	if policy == "disabled" {
-		listed.leave("groupPolicy was disabled")
+		listed.leaveBehind("groupPolicy was disabled")
 		return nil
 	}
 	return listing(a.Platform, listed, policy == "open" && listed.isEmpty(), func(_ string, guild *setting) group {
-		if settle(guild.get("slug")); guild.get("channels").isEmpty() {
-			settle(guild.get("channels"))
+		markRead(guild.get("slug"))
+		if guild.get("channels").isEmpty() {
+			markRead(guild.get("channels"))
 			return c.channelTerms(a, config.Any, layers{guild}, nil)
 		}
 		// Each channel states all its terms, since in Roost it could not undo the server's list of users.
@@ -172,10 +184,12 @@ func (c *converter) discordGuilds(a *account) groups {
 
 // mayAnswer lists the agents that a chat's messages could be routed to.
 func (c *converter) mayAnswer(a *account, chat channels.Peer) (agents []*agent) {
-	nearby, inside := map[config.AgentID]bool{c.out.Agents.Default: true}, map[config.AgentID]bool{}
+	nearby := map[config.AgentID]bool{c.out.Agents.Default: true}
+	inside := map[config.AgentID]bool{}
 	claimed := false
 	for _, b := range c.out.Bindings {
-		switch m := b.Match; {
+		m := b.Match
+		switch {
 		case m.Channel != a.Platform || m.Account != a.ID && m.Account != config.Any || m.Peer.Kind != chat.Kind && m.Peer.Kind != "":
 		case m.Peer.ID == "" || m.Peer.ID == config.Any:
 			nearby[b.Agent] = true

@@ -34,7 +34,8 @@ func (c *converter) convertJobs() {
 			continue
 		}
 		var reachable bool
-		switch j.To, reachable = c.destinationOf(s); {
+		j.To, reachable = c.destinationOf(s)
+		switch {
 		case !reachable:
 			c.omit(what, "it has no fixed chat that Roost can write to, so it is switched off until it has a destination")
 			j.Enabled = new(false)
@@ -51,13 +52,18 @@ func (c *converter) convertJobs() {
 	}
 }
 
-func (c *converter) jobIn(s *setting) (j job, err error) {
-	payload, when := s.get("payload"), s.get("schedule")
-	if j.Prompt = (layers{payload}).get("message", "text").raw(); strings.TrimSpace(j.Prompt) == "" {
+func (c *converter) jobIn(s *setting) (job, error) {
+	var j job
+	payload := s.get("payload")
+	when := s.get("schedule")
+	j.Prompt = (layers{payload}).get("message", "text").raw()
+	if strings.TrimSpace(j.Prompt) == "" {
 		return j, errors.New("it is not a prompt for an agent")
 	}
-	if j.Agent = c.out.Agents.Default; s.get("agentId") != nil {
-		if j.Agent = ""; c.findAgent(s.get("agentId").raw()) != nil {
+	j.Agent = c.out.Agents.Default
+	if s.get("agentId") != nil {
+		j.Agent = ""
+		if c.findAgent(s.get("agentId").raw()) != nil {
 			j.Agent = c.agentIn(s.get("agentId"))
 		}
 	}
@@ -70,19 +76,20 @@ func (c *converter) jobIn(s *setting) (j job, err error) {
 		if len(fields) == 6 && fields[0] == "0" { // seconds
 			fields = fields[1:]
 		}
-		j.Cron, j.Zone = config.CronExpression(strings.Join(fields, " ")), config.ZoneName(when.get("tz").raw())
+		j.Cron = config.CronExpression(strings.Join(fields, " "))
+		j.Zone = config.ZoneName(when.get("tz").raw())
 		if c.out.Gateway.Timezone != "" { // OpenClaw's jobs kept the machine's time, not the user's
 			j.Zone = cmp.Or(j.Zone, "Local")
 		}
 	case "every":
 		j.Every = config.Duration(when.get("everyMs").number()) * config.Duration(time.Millisecond)
 	case "at":
-		at, err := config.Moment(when.get("at").raw()).In(time.UTC)
-		if when.get("at") == nil {
-			at, err = time.UnixMilli(int64(when.get("atMs").number())), nil
+		at, err := momentIn(when)
+		if err != nil {
+			return j, err
 		}
-		if err != nil || at.Before(time.Now()) {
-			return j, cmp.Or(err, errors.New("its time has passed"))
+		if at.Before(time.Now()) {
+			return j, errors.New("its time has passed")
 		}
 		j.At = config.Moment(at.UTC().Format(time.RFC3339))
 	default:
@@ -94,8 +101,17 @@ func (c *converter) jobIn(s *setting) (j job, err error) {
 	return j, config.Schedule{Cron: j.Cron, Every: j.Every, At: j.At, Zone: j.Zone}.Check()
 }
 
-// destinationOf reads where a job's output went. No destination is right for one that sent none.
-func (c *converter) destinationOf(s *setting) (_ config.Destination, ok bool) {
+// momentIn reads when a one-off job runs, from text or else from milliseconds.
+func momentIn(schedule *setting) (time.Time, error) {
+	if at := schedule.get("at"); at != nil {
+		return config.Moment(at.raw()).In(time.UTC)
+	}
+	return time.UnixMilli(int64(schedule.get("atMs").number())), nil
+}
+
+// destinationOf reads where a job's output went. It reports false if Roost cannot send there.
+// A job that sent nothing gets the zero destination, and true.
+func (c *converter) destinationOf(s *setting) (config.Destination, bool) {
 	delivery := layers{s.get("delivery"), s.get("payload")}
 	if mode := delivery.get("mode").raw(); mode != "" && mode != "announce" {
 		return config.Destination{}, mode == "none" && s.get("sessionTarget").raw() != "main"
@@ -104,7 +120,8 @@ func (c *converter) destinationOf(s *setting) (_ config.Destination, ok bool) {
 	accounts := c.out.Channels[to.Channel]
 	to.Account = accountID(cmp.Or(delivery.get("accountId").raw(), c.root.get("channels").field(string(to.Channel)).get("defaultAccount").text()))
 	if len(accounts) == 1 && delivery.get("accountId") == nil {
-		for to.Account = range accounts {
+		for id := range accounts {
+			to.Account = id
 		}
 	}
 	target := strings.TrimPrefix(strings.TrimPrefix(delivery.get("to").raw(), string(to.Channel)+":"), "group:")

@@ -29,18 +29,19 @@ type mcpServer struct {
 func (c *converter) convertServers() {
 	ids := map[string]bool{}
 	for name, s := range c.root.get("mcp.servers").each() {
-		switch transport := (layers{s}).get("transport", "type").text(); {
+		transport := (layers{s}).get("transport", "type").text()
+		switch {
 		case s.get("enabled").isFalse():
-			s.leave("it was switched off")
+			s.leaveBehind("it was switched off")
 			continue
 		case s.get("command").raw() == "" && s.get("url").raw() == "":
-			s.leave("it has neither a command nor a url")
+			s.leaveBehind("it has neither a command nor a url")
 			continue
 		case transport == "sse":
-			s.leave("Roost speaks streamable HTTP, not SSE: add the server's other address under the agent's mcp.servers")
+			s.leaveBehind("Roost speaks streamable HTTP, not SSE: add the server's other address under the agent's mcp.servers")
 			continue
 		case s.get("oauth.identity").text() == "per-requester":
-			s.leave("each person had their own login to it, and in Roost an agent's users would share one")
+			s.leaveBehind("each person had their own login to it, and in Roost an agent's users would share one")
 			continue
 		}
 		server := mcpServer{id: freeID(ids, name, "server"), prefix: normalID(name) + "__"}
@@ -54,18 +55,20 @@ func (c *converter) convertServers() {
 				*patterns = append(*patterns, server.prefix+strings.ToLower(pattern))
 			}
 		}
-		s.get("auth").leave("sign in again with roost mcp login")
+		s.get("auth").leaveBehind("sign in again with roost mcp login")
 		c.servers = append(c.servers, server)
 	}
 }
 
 func (c *converter) serverEntry(id string, s *setting) (entry mcpEntry) {
-	if entry.Command = s.get("command").text(); entry.Command == "" {
+	entry.Command = s.get("command").text()
+	if entry.Command == "" {
 		return mcpEntry{URL: c.wordIn(s.get("url"), "", "mcp", id, "url"), Headers: c.keepAll(s.get("headers"), "mcp", id)}
 	}
 	before := ""
 	for i, arg := range s.get("args").list() {
-		entry.Args, before = append(entry.Args, c.wordIn(arg, before, "mcp", id, "arg", strconv.Itoa(i+1))), arg.raw()
+		entry.Args = append(entry.Args, c.wordIn(arg, before, "mcp", id, "arg", strconv.Itoa(i+1)))
+		before = arg.raw()
 	}
 	if cwd := (layers{s}).get("cwd", "workingDirectory"); cwd != nil {
 		entry.Cwd = c.locate(cwd.text())

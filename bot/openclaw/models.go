@@ -37,7 +37,7 @@ type model struct {
 }
 
 func (c *converter) convertModels() {
-	settle(c.root.get("models.mode"))
+	markRead(c.root.get("models.mode"))
 	for name, stated := range c.root.get("models.providers").each() {
 		c.convertProvider(name, stated)
 	}
@@ -55,7 +55,7 @@ func (c *converter) chooseModels(entry *agentEntry, owner *setting) {
 		if ref := c.modelNamed(name, listed); ref != "" && ref != entry.Model.Primary {
 			entry.Models = append(entry.Models, ref)
 		}
-		listed.get("alias").leave("Roost has no aliases: the config and /model use the model's full name")
+		listed.get("alias").leaveBehind("Roost has no aliases: the config and /model use the model's full name")
 	}
 }
 
@@ -95,14 +95,15 @@ func (c *converter) modelNamed(name string, at *setting) config.ModelRef {
 		c.convertProvider(service, nil)
 	}
 	if _, known := c.out.Models.Providers[providerID(service)]; !known || id == "" || strings.Contains(id, "*") {
-		at.leave("Roost cannot call %s, so the next model or the default one serves; an OpenAI-compatible server can go under models.providers", name)
+		at.leaveBehind("Roost cannot call %s, so the next model or the default one serves; an OpenAI-compatible server can go under models.providers", name)
 		return ""
 	}
 	return config.ModelRef(providerID(service) + "/" + id)
 }
 
 func providerID(name string) string {
-	if name = strings.ToLower(name); name == "google" {
+	name = strings.ToLower(name)
+	if name == "google" {
 		return string(config.Gemini)
 	}
 	return name
@@ -111,10 +112,12 @@ func providerID(name string) string {
 // convertProvider takes a provider that the config describes, or with nil a well-known one.
 func (c *converter) convertProvider(name string, stated *setting) {
 	id := providerID(name)
-	preset, api := config.Preset(id), stated.get("api").text()
+	preset := config.Preset(id)
+	api := stated.get("api").text()
 	p := provider{BaseURL: c.wordIn(stated.get("baseUrl"), "", id, "base-url")}
 	wellKnown := slices.Contains(config.Presets(), preset)
-	switch address := &p.BaseURL.text; {
+	address := &p.BaseURL.text
+	switch {
 	case api == string(config.Completions) || api == string(config.Responses):
 		p.API = config.API(api)
 	case (api == "ollama" || api == "" && preset == config.Ollama) && *address != "":
@@ -122,18 +125,19 @@ func (c *converter) convertProvider(name string, stated *setting) {
 	case wellKnown && strings.HasPrefix(preset.Facts().BaseURL, strings.TrimRight(*address, "/")) && p.BaseURL.reference == "":
 		*address = "" // the same service, which also speaks OpenAI's protocol
 	case api != "":
-		stated.leave("Roost speaks only OpenAI's two protocols, not %s", api)
+		stated.leaveBehind("Roost speaks only OpenAI's two protocols, not %s", api)
 		return
 	}
 	if p.BaseURL.IsZero() && !wellKnown {
-		stated.leave("it has no baseUrl")
+		stated.leaveBehind("it has no baseUrl")
 		return
 	}
 
 	usual := cmp.Or(preset.Facts().KeyVariable, variableName(id, "api-key"))
 	key := c.variable(usual)
 	if written := stated.get("apiKey"); written != nil {
-		if key = c.secretIn(written, usual); key.value == variableName(key.value) && c.variables.get(key.value) != "" {
+		key = c.secretIn(written, usual)
+		if key.value == variableName(key.value) && c.variables.get(key.value) != "" {
 			key = c.variable(key.value) // OpenClaw also takes a variable's bare name
 		}
 	} else {
@@ -151,7 +155,7 @@ func (c *converter) convertProvider(name string, stated *setting) {
 }
 
 func modelIn(s *setting) model {
-	settle(s.get("name"))
+	markRead(s.get("name"))
 	m := model{ID: s.get("id").text(), ContextWindow: int(s.get("contextWindow").number()), MaxTokens: int(s.get("maxTokens").number())}
 	for _, kind := range []string{"input", "output", "cacheRead"} {
 		if price := s.get("cost").field(kind); price != nil {

@@ -13,7 +13,7 @@ import (
 	"roost/store"
 )
 
-// noteNames are the private files beside the folder "memory", the most telling last.
+// noteNames are the private files beside the folder "memory", the most important last.
 func noteNames() []string { return []string{"DREAMS.md", "MEMORY.md", "USER.md"} }
 
 // isNote also knows a note's copies, such as MEMORY.md.bak.
@@ -23,14 +23,17 @@ func isNote(base string) bool {
 
 // planNotes moves a workspace's notes to the owner's private folder, makes memories of
 // them, and lists what it took. The newest memories are in the prompt, so the daily logs go first.
-func (c *converter) planNotes(a *agent, dir, private string) (taken []string, err error) {
-	var names []string
+func (c *converter) planNotes(a *agent, dir, private string) ([]string, error) {
+	var taken, names []string
 	if logs := filepath.Join(dir, "memory"); exists(logs) {
 		taken = append(taken, logs)
-		err = fs.WalkDir(os.DirFS(logs), ".", func(name string, _ fs.DirEntry, err error) error {
+		err := fs.WalkDir(os.DirFS(logs), ".", func(name string, _ fs.DirEntry, err error) error {
 			names = append(names, filepath.Join("memory", name))
 			return err
 		})
+		if err != nil {
+			return nil, err
+		}
 	}
 	entries, _ := os.ReadDir(dir) // if it cannot be read, copying the workspace says so
 	for _, note := range noteNames() {
@@ -43,8 +46,8 @@ func (c *converter) planNotes(a *agent, dir, private string) (taken []string, er
 	for _, name := range names {
 		file := filepath.Join(dir, name)
 		taken = append(taken, file)
-		info, unreachable := os.Stat(file)
-		if unreachable != nil || !info.Mode().IsRegular() {
+		info, err := os.Stat(file)
+		if err != nil || !info.Mode().IsRegular() {
 			continue
 		}
 		c.plan(fileCopy{to: filepath.Join(private, name), from: []string{file}})
@@ -57,7 +60,7 @@ func (c *converter) planNotes(a *agent, dir, private string) (taken []string, er
 		}
 		c.remember(a, name, text, info.ModTime())
 	}
-	return taken, err
+	return taken, nil
 }
 
 func (c *converter) remember(a *agent, name, text string, written time.Time) {
@@ -73,7 +76,9 @@ func (c *converter) remember(a *agent, name, text string, written time.Time) {
 // facts cuts Markdown into paragraphs and list items, each under its file's label and its heading.
 func facts(label, text string) (all []string) {
 	const longestHeading, longestFact = 120, 1500
-	heading, block, fenced := "", "", false
+	heading := ""
+	block := ""
+	fenced := false
 	flush := func() {
 		context := strings.Join(slices.Compact(slices.DeleteFunc([]string{label, heading}, func(s string) bool { return s == "" })), ", ")
 		if context != "" {
@@ -84,14 +89,17 @@ func facts(label, text string) (all []string) {
 			if space := strings.LastIndexAny(part, " \n"); len(part) < len(block) && space > 0 {
 				part = part[:space]
 			}
-			all, block = append(all, context+part), strings.TrimSpace(block[len(part):])
+			all = append(all, context+part)
+			block = strings.TrimSpace(block[len(part):])
 		}
 		block = ""
 	}
 	for line := range strings.Lines(strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\uFFFD")) {
-		switch marker, rest, _ := strings.Cut(line, " "); {
+		marker, rest, _ := strings.Cut(line, " ")
+		switch {
 		case strings.HasPrefix(line, "```"):
-			block, fenced = block+line, !fenced
+			block += line
+			fenced = !fenced
 		case fenced:
 			block += line
 		case marker != "" && strings.Trim(marker, "#") == "":

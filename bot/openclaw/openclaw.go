@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
@@ -71,7 +72,7 @@ type converter struct {
 // if one is named, takes the place of those that its config has.
 func Prepare(path string, home config.Home, owner config.Identity) (*Plan, error) {
 	if _, err := os.Lstat(home.ConfigFile); err == nil {
-		return nil, fmt.Errorf("%s exists, and an import overwrites nothing: move it away, or set ROOST_HOME to a new folder", home.ConfigFile)
+		return nil, invalid.Errorf("%s exists, and an import overwrites nothing: move it away, or set ROOST_HOME to a new folder", home.ConfigFile)
 	}
 	file, err := findConfig(path)
 	if err != nil {
@@ -82,10 +83,12 @@ func Prepare(path string, home config.Home, owner config.Identity) (*Plan, error
 		return nil, err
 	}
 	c := &converter{findings: new(findings), dir: filepath.Dir(file), Plan: Plan{home: home, secrets: map[string]string{}}}
-	if c.root = c.settingOf("", value); !c.root.isObject() {
-		return nil, fmt.Errorf("%s is not an OpenClaw config: it must hold one object", file)
+	c.root = c.settingOf("", value)
+	if !c.root.isObject() {
+		return nil, invalid.Errorf("%s is not an OpenClaw config: it must hold one object", file)
 	}
-	if c.homeVariables, err = config.ReadVariables(home.Dir); err != nil {
+	c.homeVariables, err = config.ReadVariables(home.Dir)
+	if err != nil {
 		return nil, err
 	}
 	if err := c.readVariables(); err != nil {
@@ -119,12 +122,16 @@ func (c *converter) convert(owner config.Identity) error {
 func (c *converter) report() error {
 	text, loaded, err := config.Compose(c.home, c.secrets, c.out.write)
 	if err != nil {
-		return fmt.Errorf("the converted config would not load, so nothing was imported:\n%w", err)
+		return invalid.Errorf("the converted config would not load, so nothing was imported:\n%w", err)
 	}
-	c.ConfigFile, c.Config, c.Agents = c.home.ConfigFile, text, loaded.Agents.IDs()
+	c.ConfigFile = c.home.ConfigFile
+	c.Config = text
+	c.Agents = loaded.Agents.IDs()
 	c.Variables = append([]string{}, slices.Sorted(maps.Keys(c.secrets))...)
-	c.Files, c.Pairings, c.Memories = len(c.copies), len(c.pairings), len(c.memories)
-	c.root.sweep()
+	c.Files = len(c.copies)
+	c.Pairings = len(c.pairings)
+	c.Memories = len(c.memories)
+	c.root.listUnread()
 	c.LeftBehind = append([]Omission{}, c.left...)
 	slices.SortStableFunc(c.LeftBehind, func(a, b Omission) int { return cmp.Compare(a.Setting, b.Setting) })
 	c.Missing = []string{}

@@ -1,7 +1,6 @@
 package openclaw
 
 import (
-	"errors"
 	"reflect"
 
 	"roost/channels"
@@ -44,13 +43,16 @@ type output struct {
 }
 
 // write sets the sections that have something to say.
-func (o *output) write(d *config.Document) (err error) {
+func (o *output) write(d *config.Document) error {
 	for field, section := range reflect.ValueOf(*o).Fields() {
-		if !section.IsZero() {
-			err = errors.Join(err, d.Set(section.Interface(), field.Tag.Get("yaml")))
+		if section.IsZero() {
+			continue
+		}
+		if err := d.Set(section.Interface(), field.Tag.Get("yaml")); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // put adds to a map that starts as nil, as an absent section does.

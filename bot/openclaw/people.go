@@ -29,7 +29,7 @@ func (c *converter) convertPeople(named config.Identity) {
 	owners := c.identitiesIn(stated)
 	if named != (config.Identity{}) {
 		owners = []config.Identity{named}
-		stated.leave("--owner takes its place")
+		stated.leaveBehind("--owner takes its place")
 	}
 	c.listOwners(owners, links, named)
 	for name, ids := range c.root.get("session.identityLinks").each() {
@@ -50,7 +50,7 @@ func (c *converter) convertPeople(named config.Identity) {
 	scope := c.root.get("session.dmScope")
 	switch scope.text() {
 	case "main":
-		scope.leave("Roost never pools different people's chats: each has their own history")
+		scope.leaveBehind("Roost never pools different people's chats: each has their own history")
 		fallthrough
 	case "", "per-peer":
 		if len(links) > 0 {
@@ -66,17 +66,20 @@ func (c *converter) listOwners(owners []config.Identity, links map[config.Identi
 		if ids[0] != first {
 			continue
 		}
-		name, entry := freeID(c.out.People, links[first], "owner"), person{Role: config.Owner.String(), IDs: ids}
+		name := freeID(c.out.People, links[first], "owner")
+		entry := person{Role: config.Owner.String(), IDs: ids}
 		for _, id := range ids {
 			// In Roost an owner may write to every bot.
 			for _, a := range c.accounts {
 				if id != named && a.Platform == id.Platform && a.takesDirect() && !a.admits(id.User) {
-					entry.Role, entry.Agents = "", &[]config.AgentID{}
+					entry.Role = ""
+					entry.Agents = &[]config.AgentID{}
 					c.omit("owner "+id.String(), "an owner would reach "+a.String()+", which did not admit them, so they are a member; if that is fine, set people."+string(name)+".role to owner")
 				}
 			}
 		}
-		if put(&c.out.People, name, entry); i == 0 {
+		put(&c.out.People, name, entry)
+		if i == 0 {
 			c.NotesScope = store.PersonScope(name)
 		}
 	}
@@ -111,14 +114,16 @@ func (c *converter) identitiesIn(list *setting) (ids []config.Identity) {
 			known := slices.ContainsFunc(c.accounts, func(a *account) bool {
 				return a.Platform == platform && slices.Contains(slices.Concat(a.entry.AllowFrom, a.paired), user)
 			})
-			if id := (config.Identity{Platform: platform, User: user}); ok && (channels.Platform(prefix) == platform || !prefixed && known) {
-				if found = true; !slices.Contains(ids, id) {
+			id := config.Identity{Platform: platform, User: user}
+			if ok && (channels.Platform(prefix) == platform || !prefixed && known) {
+				found = true
+				if !slices.Contains(ids, id) {
 					ids = append(ids, id)
 				}
 			}
 		}
 		if !found {
-			entry.leave("it is not one user's id on Telegram, Slack or Discord")
+			entry.leaveBehind("it is not one user's id on Telegram, Slack or Discord")
 		}
 	}
 	return ids

@@ -27,7 +27,8 @@ func patternsIn(s *setting) []string {
 
 func policyIn(s *setting) policy {
 	p := policy{patternsIn(s.get("allow")), patternsIn(s.get("deny"))}
-	if also := patternsIn(s.get("alsoAllow")); len(p.allow) > 0 {
+	also := patternsIn(s.get("alsoAllow"))
+	if len(p.allow) > 0 {
 		p.allow = append(p.allow, also...)
 	}
 	return p
@@ -116,7 +117,8 @@ func abbreviate(tools []string) []string {
 	} {
 		rest := slices.DeleteFunc(slices.Clone(tools), func(tool string) bool { return slices.Contains(group, tool) })
 		if len(tools)-len(rest) == len(group)-1 {
-			tools, groups = rest, append(groups, group[0])
+			tools = rest
+			groups = append(groups, group[0])
 		}
 	}
 	return append(groups, tools...)

@@ -26,7 +26,7 @@ func (c *converter) convertProxy() {
 
 	section := c.root.get("proxy")
 	if section.get("enabled").isFalse() {
-		settle(section)
+		markRead(section)
 		return
 	}
 	if stated := section.get("proxyUrl"); stated != nil {

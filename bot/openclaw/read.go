@@ -2,7 +2,6 @@ package openclaw
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"github.com/titanous/json5"
 
 	"roost/config"
+	"roost/internal/invalid"
 )
 
 const (
@@ -34,7 +34,7 @@ func findConfig(path string) (string, error) {
 			return file, nil
 		}
 	}
-	return "", fmt.Errorf("%s has no openclaw.json: name OpenClaw's folder, usually ~/.openclaw, or its config file", path)
+	return "", invalid.Errorf("%s has no openclaw.json: name OpenClaw's folder, usually ~/.openclaw, or its config file", path)
 }
 
 func exists(file string) bool {
@@ -44,7 +44,7 @@ func exists(file string) bool {
 
 func readJSON5(file string) (any, error) {
 	if info, err := os.Stat(file); err == nil && (info.Size() > maxFileBytes || !info.Mode().IsRegular()) {
-		return nil, fmt.Errorf("%s is not a file of up to 16 MiB", file)
+		return nil, invalid.Errorf("%s is not a file of up to 16 MiB", file)
 	}
 	text, err := config.ReadText(file)
 	if err != nil {
@@ -53,18 +53,19 @@ func readJSON5(file string) (any, error) {
 	return parseJSON5(file, text)
 }
 
-func parseJSON5(file, text string) (value any, err error) {
+func parseJSON5(file, text string) (any, error) {
 	// Only Unmarshal sees what follows the value, and only a Decoder keeps a long id's digits.
 	text += "\n" // which ends a comment on the last line
-	err = json5.Unmarshal([]byte(text), new(json5.RawMessage))
+	err := json5.Unmarshal([]byte(text), new(json5.RawMessage))
 	if syntax, ok := errors.AsType[*json5.SyntaxError](err); ok {
 		line := 1 + strings.Count(text[:min(max(int(syntax.Offset), 1), len(text))-1], "\n")
-		return nil, fmt.Errorf("%s:%d: not valid JSON5: %w", file, line, err)
+		return nil, invalid.Errorf("%s:%d: not valid JSON5: %w", file, line, err)
 	}
 	decoder := json5.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
+	var value any
 	if err := decoder.Decode(&value); err != nil {
-		return nil, fmt.Errorf("%s: not valid JSON5: %w", file, err)
+		return nil, invalid.Errorf("%s: not valid JSON5: %w", file, err)
 	}
 	return value, nil
 }
@@ -78,19 +79,25 @@ func readConfig(chain ...string) (any, error) {
 	return resolveIncludes(value, chain)
 }
 
-func resolveIncludes(value any, chain []string) (_ any, err error) {
+func resolveIncludes(value any, chain []string) (any, error) {
 	switch value := value.(type) {
 	case []any:
-		for i := 0; i < len(value) && err == nil; i++ {
-			value[i], err = resolveIncludes(value[i], chain)
+		for i, item := range value {
+			resolved, err := resolveIncludes(item, chain)
+			if err != nil {
+				return nil, err
+			}
+			value[i] = resolved
 		}
 	case map[string]any:
 		names, includes := value[includeKey]
 		delete(value, includeKey)
-		for key := range value {
-			if value[key], err = resolveIncludes(value[key], chain); err != nil {
+		for key, field := range value {
+			resolved, err := resolveIncludes(field, chain)
+			if err != nil {
 				return nil, err
 			}
+			value[key] = resolved
 		}
 		if !includes {
 			break
@@ -100,17 +107,18 @@ func resolveIncludes(value any, chain []string) (_ any, err error) {
 			return included, err
 		}
 		if _, isObject := included.(map[string]any); !isObject {
-			return nil, fmt.Errorf("%s: %s has keys beside it, so what it names must be an object", chain[len(chain)-1], includeKey)
+			return nil, invalid.Errorf("%s: %s has keys beside it, so what it names must be an object", chain[len(chain)-1], includeKey)
 		}
 		return merge(included, value), nil
 	}
-	return value, err
+	return value, nil
 }
 
-func include(names any, chain []string) (merged any, err error) {
+func include(names any, chain []string) (any, error) {
 	from := chain[len(chain)-1]
 	switch names := names.(type) {
 	case []any:
+		var merged any
 		for _, name := range names {
 			next, err := include(name, chain)
 			if err != nil {
@@ -127,15 +135,15 @@ func include(names any, chain []string) (merged any, err error) {
 		roots := append(filepath.SplitList(os.Getenv("OPENCLAW_INCLUDE_ROOTS")), filepath.Dir(chain[0]))
 		switch {
 		case slices.Contains(chain, file):
-			return nil, fmt.Errorf("%s: including %s goes round in a circle", from, names)
+			return nil, invalid.Errorf("%s: including %s goes round in a circle", from, names)
 		case len(chain) > maxIncludeDepth:
-			return nil, fmt.Errorf("%s: includes go more than %d deep", from, maxIncludeDepth)
+			return nil, invalid.Errorf("%s: includes go more than %d deep", from, maxIncludeDepth)
 		case !slices.ContainsFunc(roots, func(root string) bool { return config.Holds(root, file) }):
-			return nil, fmt.Errorf("%s: %s is outside the config's folder and OPENCLAW_INCLUDE_ROOTS", from, names)
+			return nil, invalid.Errorf("%s: %s is outside the config's folder and OPENCLAW_INCLUDE_ROOTS", from, names)
 		}
 		return readConfig(append(slices.Clip(chain), file)...)
 	}
-	return nil, fmt.Errorf("%s: %s takes a file's name, or a list of them", from, includeKey)
+	return nil, invalid.Errorf("%s: %s takes a file's name, or a list of them", from, includeKey)
 }
 
 // merge joins arrays end to end and objects key by key. Otherwise the later value wins.

@@ -36,10 +36,12 @@ func (v variables) expand(text string) (expanded, unset string) {
 	return expanded, unset
 }
 
-func (c *converter) readVariables() (err error) {
-	if c.variables, err = config.ReadVariables(c.dir); err != nil {
+func (c *converter) readVariables() error {
+	fromFile, err := config.ReadVariables(c.dir)
+	if err != nil {
 		return err
 	}
+	c.variables = fromFile
 	env := c.root.get("env")
 	for _, holder := range []*setting{env.get("vars"), env} {
 		for name, value := range holder.each() {
@@ -61,7 +63,7 @@ type secret struct {
 
 // variable is the secret that a variable holds.
 func (c *converter) variable(name string) secret {
-	settle(c.root.get("env.vars").field(name), c.root.get("env").field(name))
+	markRead(c.root.get("env.vars").field(name), c.root.get("env").field(name))
 	return secret{name, c.variables.get(name)}
 }
 
@@ -82,13 +84,16 @@ func (c *converter) secretIn(s *setting, name ...string) secret {
 		}
 		return found
 	}
-	settle(s)
-	switch source, id := s.get("source").text(), s.get("id").text(); source {
+	markRead(s)
+	source := s.get("source").text()
+	id := s.get("id").text()
+	switch source {
 	case "env":
 		return c.variable(id)
 	case "file":
 		var err error
-		if found.value, err = c.fileSecret(s.get("provider").text(), id); err != nil {
+		found.value, err = c.fileSecret(s.get("provider").text(), id)
+		if err != nil {
 			s.remark("%v: put the value in .env as %s", err, found.variable)
 		}
 	default:
@@ -99,7 +104,8 @@ func (c *converter) secretIn(s *setting, name ...string) secret {
 
 func (c *converter) fileSecret(providerName, pointer string) (string, error) {
 	provider := c.root.get("secrets.providers").field(cmp.Or(providerName, c.root.get("secrets.defaults.file").text()))
-	if settle(provider); provider.get("path") == nil {
+	markRead(provider)
+	if provider.get("path") == nil {
 		return "", fmt.Errorf("secrets.providers has no file called %q", providerName)
 	}
 	file := c.locate(provider.get("path").text())

@@ -27,11 +27,12 @@ func (s senders) within(other senders) senders {
 
 func (c *converter) sendersIn(platform channels.Platform, entries []*setting) (s senders) {
 	add := func(entry *setting) {
-		switch user, ok := userID(platform, entry.text()); {
+		user, ok := userID(platform, entry.text())
+		switch {
 		case entry.text() == config.Any:
 			s.everyone = true
 		case !ok:
-			entry.leave("it is not a %s user's id, and Roost matches nobody by name; /whoami shows the id", platform)
+			entry.leaveBehind("it is not a %s user's id, and Roost matches nobody by name; /whoami shows the id", platform)
 		case !slices.Contains(s.users, user):
 			s.users = append(s.users, user)
 		}
@@ -44,7 +45,7 @@ func (c *converter) sendersIn(platform channels.Platform, entries []*setting) (s
 		}
 		group := c.root.get("accessGroups").field(name)
 		if group.get("type").text() != "message.senders" {
-			entry.leave("only an access group that lists its members can be converted")
+			entry.leaveBehind("only an access group that lists its members can be converted")
 			continue
 		}
 		for _, member := range append(group.get("members").field(string(platform)).list(), group.get("members").field(config.Any).list()...) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"roost/internal/invalid"
 )
 
 // setting is a value in one of OpenClaw's files. It remembers whether it was read, so
@@ -19,7 +21,9 @@ type setting struct {
 	items  []*setting          // set for an array
 	scalar string
 
-	entered, settled, overridden bool
+	entered    bool // the conversion looked at some of its fields or items
+	read       bool // the conversion dealt with all of it
+	overridden bool // a more specific setting takes its place
 }
 
 // findings are shared by all the settings of an installation.
@@ -85,7 +89,8 @@ func (s *setting) each() iter.Seq2[string, *setting] {
 		if s == nil {
 			return
 		}
-		if s.entered = true; s.fields == nil {
+		s.entered = true
+		if s.fields == nil {
 			s.fault("expected an object")
 		}
 		for _, key := range slices.Sorted(maps.Keys(s.fields)) {
@@ -117,7 +122,8 @@ func (s *setting) raw() string {
 	if s == nil {
 		return ""
 	}
-	if s.settled = true; s.fields != nil || s.items != nil {
+	s.read = true
+	if s.fields != nil || s.items != nil {
 		s.fault("expected a single value")
 	}
 	return s.scalar
@@ -168,19 +174,19 @@ func (s *setting) number() float64 {
 	return n
 }
 
-// settle marks settings as dealt with, with all that they hold.
-func settle(settings ...*setting) {
+// markRead marks settings as read, with all that they hold, so that they are not listed as left behind.
+func markRead(settings ...*setting) {
 	for _, s := range settings {
 		if s != nil {
-			s.settled = true
+			s.read = true
 		}
 	}
 }
 
-// leave lists a setting as left behind.
-func (s *setting) leave(format string, args ...any) {
+// leaveBehind lists a setting as left behind.
+func (s *setting) leaveBehind(format string, args ...any) {
 	if s != nil {
-		s.settled = true
+		s.read = true
 		s.remark(format, args...)
 	}
 }
@@ -194,26 +200,26 @@ func (s *setting) remark(format string, args ...any) {
 
 // fault stops the import.
 func (s *setting) fault(format string, args ...any) {
-	err := fmt.Errorf("%s: %s", s.path, fmt.Sprintf(format, args...))
+	err := invalid.Errorf("%s: %s", s.path, fmt.Sprintf(format, args...))
 	if !slices.ContainsFunc(s.faults, func(known error) bool { return known.Error() == err.Error() }) {
 		s.faults = append(s.faults, err)
 	}
 }
 
-// sweep lists all that nothing has read.
-func (s *setting) sweep() {
+// listUnread lists as left behind every setting that the conversion did not read.
+func (s *setting) listUnread() {
 	switch {
-	case s.settled:
+	case s.read:
 	case s.entered:
 		for _, inner := range slices.Concat(s.items, slices.Collect(maps.Values(s.fields))) {
-			inner.sweep()
+			inner.listUnread()
 		}
 	case !s.overridden:
-		s.leave("%s", reasonFor(s.path))
+		s.leaveBehind("%s", reasonFor(s.path))
 	}
 }
 
-// layers are objects that inherit from one another, the heir first.
+// layers are objects that inherit from one another, the most specific first.
 type layers []*setting
 
 // get finds the nearest setting under any of the keys, which are spellings of one thing.

@@ -17,16 +17,18 @@ import (
 // skills maps names to folders.
 type skills map[string]string
 
-// planSkills shares the common skills, unless some agent was kept from some: then each gets its own copies.
+// planSkills shares the common skills, unless an agent lists the skills that it may use: then each agent gets its own copies.
 func (c *converter) planSkills() error {
 	roots := append(c.root.get("skills.load.extraDirs").texts(), "skills")
 	if config.Holds(c.dir, c.locate("~/.openclaw")) {
 		roots = append(roots, "~/.agents/skills")
 	}
 	common := c.findSkills(roots...)
-	var err error
 	if !slices.ContainsFunc(c.agents, func(a *agent) bool { return a.settings.get("skills") != nil }) {
-		err, common = c.copySkills(common, c.home.SkillsDir()), skills{}
+		if err := c.copySkills(common, c.home.SkillsDir()); err != nil {
+			return err
+		}
+		common = skills{}
 	}
 	for _, a := range c.agents {
 		own := maps.Clone(common)
@@ -38,13 +40,15 @@ func (c *converter) planSkills() error {
 			maps.DeleteFunc(own, func(name, _ string) bool { return !slices.Contains(names, name) })
 			for _, listed := range allowed.list() {
 				if own[listed.text()] == "" {
-					listed.leave("no skill called %s was found; those that come with OpenClaw are not copied", listed.text())
+					listed.leaveBehind("no skill called %s was found; those that come with OpenClaw are not copied", listed.text())
 				}
 			}
 		}
-		err = cmp.Or(err, c.copySkills(own, filepath.Join(c.home.AgentDir(a.id), "skills")))
+		if err := c.copySkills(own, filepath.Join(c.home.AgentDir(a.id), "skills")); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // findSkills looks through folders, of which a later one wins a name.

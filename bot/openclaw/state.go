@@ -50,46 +50,75 @@ func (c *converter) stateFile(name string) *setting {
 	return c.settingOf(name, value)
 }
 
-// readDatabase uses the sqlite3 program, since a library would be in every gateway for one command's sake.
 func (c *converter) readDatabase(file string) error {
-	query := func(sql string) ([]*setting, error) {
-		out, err := exec.Command("sqlite3", "-init", os.DevNull, "-readonly", "-batch", "-json", file, sql).Output()
-		if failure, ok := errors.AsType[*exec.ExitError](err); ok {
-			err = fmt.Errorf("sqlite3: %s", bytes.TrimSpace(failure.Stderr))
-		}
-		if err != nil || len(bytes.TrimSpace(out)) == 0 {
-			return nil, err
-		}
-		rows, err := parseJSON5(file, string(out))
-		return c.settingOf(file, rows).list(), err
+	tables, err := c.query(file, "SELECT name FROM sqlite_master WHERE type = 'table'")
+	if err != nil {
+		return err
 	}
-	documents := func(table, column string) (found []*setting, err error) {
-		rows, err := query("SELECT " + column + " FROM " + table)
-		for i := 0; i < len(rows) && err == nil; i++ {
-			var value any
-			value, err = parseJSON5(file, rows[i].get(column).raw())
-			found = append(found, c.settingOf(table, value))
-		}
-		return found, err
-	}
-
-	tables, err := query("SELECT name FROM sqlite_master WHERE type = 'table'")
-	for i := 0; i < len(tables) && err == nil; i++ {
-		var found []*setting
-		switch table := tables[i].get("name").raw(); table {
+	for _, row := range tables {
+		table := row.get("name").raw()
+		switch table {
 		case "channel_pairing_allow_entries":
-			c.state.pairings, err = query("SELECT channel_key, account_id, entry FROM " + table)
+			pairings, err := c.query(file, "SELECT channel_key, account_id, entry FROM "+table)
+			if err != nil {
+				return err
+			}
+			c.state.pairings = pairings
 		case "cron_jobs":
-			if found, err = documents(table, "job_json"); len(found) > 0 {
-				c.state.jobs = found
+			jobs, err := c.jsonColumn(file, table, "job_json")
+			if err != nil {
+				return err
+			}
+			if len(jobs) > 0 {
+				c.state.jobs = jobs
 			}
 		case "exec_approvals_config":
-			if found, err = documents(table, "raw_json"); len(found) > 0 {
-				c.state.approvals = found[0]
+			approvals, err := c.jsonColumn(file, table, "raw_json")
+			if err != nil {
+				return err
+			}
+			if len(approvals) > 0 {
+				c.state.approvals = approvals[0]
 			}
 		}
 	}
-	return err
+	return nil
+}
+
+// query uses the sqlite3 program, since a library would be in every gateway for one command's sake.
+func (c *converter) query(file, sql string) ([]*setting, error) {
+	out, err := exec.Command("sqlite3", "-init", os.DevNull, "-readonly", "-batch", "-json", file, sql).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return nil, fmt.Errorf("sqlite3: %s", bytes.TrimSpace(exit.Stderr))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(bytes.TrimSpace(out)) == 0 {
+		return nil, nil
+	}
+	rows, err := parseJSON5(file, string(out))
+	if err != nil {
+		return nil, err
+	}
+	return c.settingOf(file, rows).list(), nil
+}
+
+// jsonColumn reads a column that holds a JSON document in each row.
+func (c *converter) jsonColumn(file, table, column string) ([]*setting, error) {
+	rows, err := c.query(file, "SELECT "+column+" FROM "+table)
+	if err != nil {
+		return nil, err
+	}
+	var documents []*setting
+	for _, row := range rows {
+		value, err := parseJSON5(file, row.get(column).raw())
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, c.settingOf(table, value))
+	}
+	return documents, nil
 }
 
 // pairedWith lists the senders that were approved for an account.

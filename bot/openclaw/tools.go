@@ -33,7 +33,8 @@ func (c *converter) convertTools() {
 	for _, a := range c.agents {
 		a.policies = c.policiesOf(a, layers{a.own.get("tools"), global})
 		tools := &a.Entry.Tools
-		switch tools.Filter = c.filterFor(a.policies); {
+		tools.Filter = c.filterFor(a.policies)
+		switch {
 		case len(tools.Filter.Allow) == 0:
 			tools.Profile = config.Minimal
 		case a.policies.permit("exec"):
@@ -51,7 +52,8 @@ func (c *converter) convertTools() {
 
 	children := &c.out.Tools.Subagents.Tools
 	if stated := global.get("subagents.tools"); stated != nil {
-		if *children = c.filterFor(policies{policyIn(stated)}); len(children.Allow) == 0 {
+		*children = c.filterFor(policies{policyIn(stated)})
+		if len(children.Allow) == 0 {
 			children.Deny = []string{config.Any}
 		}
 	}
@@ -63,7 +65,8 @@ func (c *converter) filterFor(all policies) toolFilter {
 	filter := toolFilter{Allow: abbreviate(all.builtins())}
 	for _, server := range c.servers {
 		if allowed := server.allowed(all); len(allowed) > 0 {
-			filter.Allow, filter.Deny = append(filter.Allow, allowed...), append(filter.Deny, server.denied(all)...)
+			filter.Allow = append(filter.Allow, allowed...)
+			filter.Deny = append(filter.Deny, server.denied(all)...)
 		}
 	}
 	slices.Sort(filter.Deny)
@@ -112,7 +115,8 @@ func (c *converter) policiesOf(a *agent, sections layers) policies {
 // mayUse reports whether a provider, or one of its models, is among an agent's choices.
 func (c *converter) mayUse(a *agent, key string) bool {
 	service, id, exact := strings.Cut(key, "/")
-	entry, defaults := a.Entry, c.out.Agents.Defaults
+	entry := a.Entry
+	defaults := c.out.Agents.Defaults
 	if entry.Model.IsZero() {
 		entry.Model = defaults.Model
 	}
@@ -131,7 +135,8 @@ func sandboxPolicy(sections layers) policy {
 	if deny := sections.get("sandbox.tools.deny"); deny != nil {
 		p.deny = patternsIn(deny)
 	}
-	if also := patternsIn(sections.get("sandbox.tools.alsoAllow")); len(p.allow) > 0 {
+	also := patternsIn(sections.get("sandbox.tools.alsoAllow"))
+	if len(p.allow) > 0 {
 		p.allow = append(p.allow, also...)
 	}
 	return p
@@ -141,10 +146,15 @@ func sandboxPolicy(sections layers) policy {
 func (c *converter) convertExec(a *agent, sections layers) bool {
 	host := layers{c.state.approvals.get("agents").field(a.formerID), c.state.approvals.get("agents").field(config.Any), c.state.approvals.get("defaults")}
 	mode := sections.get("exec.mode").oneOf("full", "deny", "allowlist", "ask", "auto")
-	asks, limited, denied := mode == "ask" || mode == "auto", mode != "full", mode == "deny"
+	asks := mode == "ask" || mode == "auto"
+	limited := mode != "full"
+	denied := mode == "deny"
 	for _, pair := range [][2]*setting{{sections.get("exec.security"), sections.get("exec.ask")}, {host.get("security"), host.get("ask")}} {
-		security, ask := pair[0].oneOf("full", "allowlist", "deny"), pair[1].oneOf("off", "on-miss", "always")
-		asks, limited, denied = asks || ask != "off", limited || security != "full" || ask == "always", denied || security == "deny"
+		security := pair[0].oneOf("full", "allowlist", "deny")
+		ask := pair[1].oneOf("off", "on-miss", "always")
+		asks = asks || ask != "off"
+		limited = limited || security != "full" || ask == "always"
+		denied = denied || security == "deny"
 	}
 	what := "exec of " + string(a.id)
 	switch {
@@ -168,7 +178,7 @@ func (c *converter) convertExec(a *agent, sections layers) bool {
 
 func (c *converter) convertSearch(search *setting) {
 	if named := search.get("provider"); named != nil && named.text() != string(config.Brave) {
-		named.leave("Roost searches with Brave or SearXNG: see tools.web.search")
+		named.leaveBehind("Roost searches with Brave or SearXNG: see tools.web.search")
 		return
 	}
 	const usual = "BRAVE_API_KEY"
@@ -188,7 +198,8 @@ func (c *converter) narrows(scopes layers, agents []*agent) bool {
 		rules = rules.and(policyIn(scope.get("tools"))).and(senderPolicies(scope)...)
 	}
 	return slices.ContainsFunc(agents, func(a *agent) bool {
-		before, after := c.filterFor(a.policies), c.filterFor(a.policies.and(rules...))
+		before := c.filterFor(a.policies)
+		after := c.filterFor(a.policies.and(rules...))
 		return !slices.Equal(before.Allow, after.Allow) || !slices.Equal(before.Deny, after.Deny)
 	})
 }
