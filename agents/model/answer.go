@@ -118,7 +118,7 @@ func (a *answer) message() store.Message {
 	}
 	a.show(message.Text)
 	if !a.truncated {
-		message.Calls = a.calls.settle(a.Request)
+		message.Calls = a.calls.finish(a.Request)
 		message.Replay = a.pack(len(message.Calls) > 0)
 	}
 	return message
@@ -131,15 +131,18 @@ func (a *answer) cost() store.Usage {
 		return usage
 	}
 	if usage.Input == 0 {
-		usage.Input, usage.Estimated = a.EstimateTokens(), true
+		usage.Input = a.EstimateTokens()
+		usage.Estimated = true
 	}
 	if usage.Output == 0 && a.begun {
 		output := a.text.written + a.extras.written
 		for _, call := range a.calls {
 			output += weigh(call.name) + weigh(call.arguments)
 		}
-		usage.Output, usage.Estimated = output.tokens(), true
+		usage.Output = output.tokens()
+		usage.Estimated = true
 	}
-	usage.Calls, usage.Dollars = 1, price(usage, a.model.Cost)
+	usage.Calls = 1
+	usage.Dollars = price(usage, a.model.Cost)
 	return usage
 }

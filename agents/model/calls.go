@@ -42,9 +42,11 @@ func (calls *partialCalls) add(raw json.RawMessage) error {
 		}
 		call := calls.continuedBy(fragment)
 		if call == nil {
-			call, *calls = fragment, append(*calls, fragment)
+			call = fragment
+			*calls = append(*calls, fragment)
 		} else {
-			call.id, call.name = cmp.Or(call.id, fragment.id), cmp.Or(call.name, fragment.name)
+			call.id = cmp.Or(call.id, fragment.id)
+			call.name = cmp.Or(call.name, fragment.name)
 			call.arguments = append(call.arguments, fragment.arguments...)
 		}
 		for name, value := range wire {
@@ -73,15 +75,15 @@ func (calls partialCalls) continuedBy(fragment *partialCall) *partialCall {
 	return nil
 }
 
-// settle gives each call its tool's real name and an id that is new to the conversation.
-func (calls partialCalls) settle(req Request) []store.ToolCall {
-	var settled []store.ToolCall
+// finish gives each call its tool's real name and an id that is new to the conversation.
+func (calls partialCalls) finish(req Request) []store.ToolCall {
+	var finished []store.ToolCall
 	for _, call := range calls {
 		if call.name == "" && len(call.arguments) == 0 {
 			continue
 		}
 		taken := func(other store.ToolCall) bool { return other.ID == call.id }
-		if call.id == "" || slices.ContainsFunc(settled, taken) ||
+		if call.id == "" || slices.ContainsFunc(finished, taken) ||
 			slices.ContainsFunc(req.Messages, func(m store.Message) bool { return slices.ContainsFunc(m.Calls, taken) }) {
 			call.id = store.CallID("call_" + rand.Text())
 		}
@@ -90,9 +92,9 @@ func (calls partialCalls) settle(req Request) []store.ToolCall {
 		if strings.TrimSpace(arguments) == "" {
 			arguments = "{}"
 		}
-		settled = append(settled, store.ToolCall{ID: call.id, Name: name, Arguments: arguments})
+		finished = append(finished, store.ToolCall{ID: call.id, Name: name, Arguments: arguments})
 	}
-	return settled
+	return finished
 }
 
 func toolNamed(alias string, tools []Tool) (name config.ToolName, offered bool) {

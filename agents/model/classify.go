@@ -14,16 +14,16 @@ import (
 	"time"
 )
 
-// complaint is a server's account of a failure.
-type complaint struct {
+// serverError is a server's account of a failure.
+type serverError struct {
 	message string
 	labels  string // its code and type
 	status  int    // its code, where that is a number
 }
 
-// readComplaint understands an error object, bare or under "error", alone or in an array.
+// readServerError understands an error object, bare or under "error", alone or in an array.
 // Anything else is its own message.
-func readComplaint(raw []byte) complaint {
+func readServerError(raw []byte) serverError {
 	var list []json.RawMessage
 	if json.Unmarshal(raw, &list) == nil && len(list) > 0 {
 		raw = list[0]
@@ -34,18 +34,18 @@ func readComplaint(raw []byte) complaint {
 	}
 	_ = json.Unmarshal(raw, &wire)
 	if present(wire.Error) && !present(wire.Message) {
-		return readComplaint(wire.Error)
+		return readServerError(wire.Error)
 	}
 	status, _ := strconv.Atoi(textOf(wire.Code))
-	return complaint{
+	return serverError{
 		message: cmp.Or(textOf(wire.Message), textOf(wire.Detail), textOf(raw)) + " " + textOf(wire.Metadata.Raw),
 		labels:  textOf(wire.Code) + " " + textOf(wire.Type),
 		status:  status,
 	}
 }
 
-// kind trusts words before the status, since providers agree on neither and the words say more.
-func (c complaint) kind(status int) Kind {
+// kind goes by the error's text before its HTTP status. Providers agree on neither, but the text says more.
+func (c serverError) kind(status int) Kind {
 	text := strings.ToLower(c.message + " " + c.labels)
 	says := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
@@ -74,9 +74,9 @@ func (c complaint) kind(status int) Kind {
 	}
 }
 
-// refusal classifies an answer with a status other than 200.
-func refusal(response *http.Response, body []byte) *Error {
-	c := readComplaint(body)
+// classifyStatus classifies an answer with a status other than 200.
+func classifyStatus(response *http.Response, body []byte) *Error {
+	c := readServerError(body)
 	if target, err := response.Location(); err == nil {
 		c.message = fmt.Sprintf("redirects to %s://%s%s; correct baseUrl", target.Scheme, target.Host, target.Path)
 	}
@@ -86,15 +86,15 @@ func refusal(response *http.Response, body []byte) *Error {
 	return failure
 }
 
-// brokenOff classifies an error event in a stream.
-func brokenOff(event []byte) *Error {
-	c := readComplaint(event)
+// classifyEvent classifies an error event in a stream.
+func classifyEvent(event []byte) *Error {
+	c := readServerError(event)
 	return failf(c.kind(c.status), "the stream failed: %s", c.message)
 }
 
-// notAStream classifies a 200 that held no events, which mostly means a wrong address.
-func notAStream(body []byte) *Error {
-	c := readComplaint(body)
+// classifyNonStream classifies a 200 that held no events, which mostly means a wrong address.
+func classifyNonStream(body []byte) *Error {
+	c := readServerError(body)
 	return failf(c.kind(cmp.Or(c.status, http.StatusBadRequest)), "the server sent no event stream (is baseUrl right?) but: %s", c.message)
 }
 

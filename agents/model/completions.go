@@ -117,7 +117,7 @@ func (c *completions) consume(event []byte) *Error {
 		c.count(u.Prompt, max(u.Details.Cached, u.DeepSeekCached, u.MoonshotCached), max(u.Completion, u.Total-u.Prompt))
 	}
 	if present(c.chunk.Error) || c.chunk.Object == "error" {
-		return brokenOff(event)
+		return classifyEvent(event)
 	}
 	for name, value := range choice.Delta {
 		if !present(value) {

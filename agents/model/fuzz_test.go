@@ -53,7 +53,7 @@ func FuzzInterleavedCallsArriveWhole(f *testing.F) {
 				rest[i] = rest[i][n:]
 			}
 		}
-		if got := calls.settle(Request{}); len(got) != 2 || got[0].Arguments != first || got[1].Arguments != second {
+		if got := calls.finish(Request{}); len(got) != 2 || got[0].Arguments != first || got[1].Arguments != second {
 			t.Errorf("%q and %q became %q", first, second, got)
 		}
 	})
@@ -71,7 +71,7 @@ func FuzzAnyCallsGetArgumentsAndIDsOfTheirOwn(f *testing.F) {
 		}
 		_ = calls.add([]byte(text)) // what it took before an error counts too
 		seen := map[store.CallID]bool{"": true}
-		for _, call := range calls.settle(req) {
+		for _, call := range calls.finish(req) {
 			if seen[call.ID] || call.Arguments == "" {
 				t.Errorf("%q gives %+v", text, call)
 			}

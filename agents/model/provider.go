@@ -76,7 +76,8 @@ func (c *call) attempt(ctx context.Context, response *Response) *Error {
 	}
 	failure := p.stream(ctx, api, a)
 	if failure == nil {
-		response.Message, response.Truncated = a.message(), a.truncated
+		response.Message = a.message()
+		response.Truncated = a.truncated
 	}
 	response.Usage.Add(a.cost())
 	return failure

@@ -64,7 +64,8 @@ func (f *reasoningFilter) skipReasoning(final bool) bool {
 }
 
 func (f *reasoningFilter) copyText(final bool) bool {
-	switch at := strings.IndexAny(f.pending, "<\n"); {
+	at := strings.IndexAny(f.pending, "<\n")
+	switch {
 	case at < 0:
 		f.emit(len(f.pending))
 		return true
@@ -94,7 +95,8 @@ func (f *reasoningFilter) copyText(final bool) bool {
 	case !t.closing:
 		f.inside = t.name
 	case !f.sawReasoning:
-		f.openedByPrompt, f.lineStart = true, 0
+		f.openedByPrompt = true
+		f.lineStart = 0
 		f.out.Reset()
 	}
 	f.sawReasoning = true
@@ -113,7 +115,8 @@ func (f *reasoningFilter) line() string { return f.out.String()[f.lineStart:] }
 func (f *reasoningFilter) trackFence() {
 	line := strings.TrimSpace(f.line())
 	if f.fence != "" {
-		if line = strings.TrimLeft(line, "> "); strings.HasPrefix(line, f.fence) && strings.Trim(line, f.fence[:1]) == "" {
+		line = strings.TrimLeft(line, "> ")
+		if strings.HasPrefix(line, f.fence) && strings.Trim(line, f.fence[:1]) == "" {
 			f.fence = ""
 		}
 		return
@@ -183,7 +186,8 @@ type tag struct {
 func readTag(text string) (t tag, undecided bool) {
 	rest, closing := strings.CutPrefix(text[1:], "/")
 	for _, name := range []string{"think>", "thinking>", "thought>", "reasoning>"} {
-		switch n := min(len(name), len(rest)); {
+		n := min(len(name), len(rest))
+		switch {
 		case !strings.EqualFold(rest[:n], name[:n]):
 		case n < len(name):
 			undecided = true

@@ -49,7 +49,8 @@ func (a *answer) pack(calling bool) store.Replay {
 	r := a.replay
 	// Outside a turn that uses tools, reasoning text would only fill the store and the window.
 	usesTools := calling || len(a.Messages) > 0 && a.Messages[len(a.Messages)-1].Speaker == store.Tool
-	r.Model, r.Fields = a.model.ID, a.extras.merged(usesTools)
+	r.Model = a.model.ID
+	r.Fields = a.extras.merged(usesTools)
 	for _, call := range a.calls {
 		if call.extra != nil {
 			if r.Calls == nil {
@@ -74,7 +75,8 @@ type extras struct {
 
 func (e *extras) add(name string, value json.RawMessage) {
 	if e.reasoning == nil {
-		e.reasoning, e.lists = map[string][]byte{}, map[string][]json.RawMessage{}
+		e.reasoning = map[string][]byte{}
+		e.lists = map[string][]json.RawMessage{}
 	}
 	var items []json.RawMessage
 	switch {

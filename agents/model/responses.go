@@ -108,7 +108,7 @@ func (r *responses) consume(raw []byte) *Error {
 		r.count(u.Input, u.Details.Cached, u.Output)
 	}
 	if present(event.Error) || event.Type == openai.ResponseStreamEventError {
-		return brokenOff(raw)
+		return classifyEvent(raw)
 	}
 	switch event.Type {
 	case openai.ResponseStreamEventOutputTextDelta, openai.ResponseStreamEventRefusalDelta:
@@ -124,7 +124,7 @@ func (r *responses) consume(raw []byte) *Error {
 	case openai.ResponseStreamEventIncomplete:
 		return r.end(cmp.Or(event.Response.Incomplete.Reason, "length"))
 	case openai.ResponseStreamEventFailed:
-		return brokenOff(event.Response.Error)
+		return classifyEvent(event.Response.Error)
 	default:
 	}
 	return nil

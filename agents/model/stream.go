@@ -68,7 +68,9 @@ func (p *provider) stream(ctx context.Context, api protocol, a *answer) *Error {
 	x := &exchange{provider: p, request: outgoing{request.Bytes()}, encode: encode, patience: before, watchdog: time.AfterFunc(before, cancel)}
 	defer x.watchdog.Stop()
 	settings := openai.DefaultConfig(p.APIKey.Reveal())
-	settings.BaseURL, settings.HTTPClient, settings.EmptyMessagesLimit = p.BaseURL, x, math.MaxUint
+	settings.BaseURL = p.BaseURL
+	settings.HTTPClient = x
+	settings.EmptyMessagesLimit = math.MaxUint
 
 	stream, err := api.open(ctx, openai.NewClientWithConfig(settings))
 	if err != nil {
@@ -119,7 +121,8 @@ type outgoing struct{ rest []byte }
 
 func (o *outgoing) Read(p []byte) (int, error) {
 	n := copy(p, o.rest)
-	if o.rest = o.rest[n:]; len(o.rest) == 0 {
+	o.rest = o.rest[n:]
+	if len(o.rest) == 0 {
 		o.rest = nil
 		return n, io.EOF
 	}
@@ -129,7 +132,8 @@ func (o *outgoing) Read(p []byte) (int, error) {
 // Do follows no redirect, which would take the conversation and the headers to a server nobody configured.
 func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(x.encode()), nil }
-	req.Body, req.ContentLength = io.NopCloser(&x.request), int64(len(x.request.rest))
+	req.Body = io.NopCloser(&x.request)
+	req.ContentLength = int64(len(x.request.rest))
 	response, err := x.provider.send(req)
 	if err != nil {
 		return nil, unreachable(req.URL.Host, err)
@@ -138,9 +142,10 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 		defer response.Body.Close()
 		x.watchdog.Reset(usageWait)
 		reason, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
-		return nil, refusal(response, reason)
+		return nil, classifyStatus(response, reason)
 	}
-	x.response, response.Body = response.Body, x
+	x.response = response.Body
+	response.Body = x
 	x.lines = bufio.NewScanner(x.response)
 	x.lines.Buffer(make([]byte, 1024), maxEventBytes)
 	return response, nil
@@ -152,11 +157,13 @@ func (x *exchange) Read(p []byte) (int, error) {
 			return 0, cmp.Or(x.lines.Err(), io.EOF)
 		}
 		line := x.lines.Bytes()
-		if x.received += len(line) + 1; x.received > maxStreamBytes {
+		x.received += len(line) + 1
+		if x.received > maxStreamBytes {
 			return 0, bufio.ErrTooLong
 		}
 		data, isData := bytes.CutPrefix(line, []byte("data:"))
-		switch data = bytes.TrimSpace(data); {
+		data = bytes.TrimSpace(data)
+		switch {
 		case isData && len(data) > 0:
 			x.pass(data)
 		case bytes.HasPrefix(line, []byte(":")): // a keep-alive
@@ -203,7 +210,7 @@ func (x *exchange) explain(ctx context.Context, err error) *Error {
 	case !errors.Is(err, io.EOF):
 		return failf(Outage, "the stream broke off: %w", err)
 	case !x.sawData && len(x.stray) > 0:
-		return notAStream(x.stray)
+		return classifyNonStream(x.stray)
 	default:
 		return failf(Outage, "the stream ended before the answer did")
 	}

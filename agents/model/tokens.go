@@ -14,7 +14,8 @@ func weigh[Text string | []byte](text Text) weight {
 	var previous byte
 	for i := range len(text) {
 		b := text[i]
-		lower, upper := isLower(b), 'A' <= b && b <= 'Z'
+		lower := isLower(b)
+		upper := 'A' <= b && b <= 'Z'
 		if upper && isLower(previous) || (lower || upper) && '0' <= previous && previous <= '9' {
 			w += token
 		}

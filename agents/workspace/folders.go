@@ -55,10 +55,12 @@ type Folders struct {
 
 // For gives an agent's folders when it works in a scope.
 func For(home config.Home, agent config.AgentID, scope store.Scope) Folders {
-	workspace, private := home.WorkspaceDir(agent), PrivateDir(home, agent, scope)
+	workspace := home.WorkspaceDir(agent)
+	private := PrivateDir(home, agent, scope)
 	if trial, ok := scope.Trial(); ok {
 		// All agents in a trial work in one scratch folder, and leave their own as they were.
-		workspace, private = filepath.Join(home.TrialDir(trial), "workspace"), filepath.Join(home.TrialDir(trial), "private", string(agent))
+		workspace = filepath.Join(home.TrialDir(trial), "workspace")
+		private = filepath.Join(home.TrialDir(trial), "private", string(agent))
 	}
 	return Folders{
 		Workspace:  Folder{workspace, Writable},

@@ -40,14 +40,14 @@ type cachedSkill struct {
 	file fs.FileInfo
 }
 
-// Skills is the function of that name.
+// Skills is like the function Skills, but uses the cache.
 func (c *SkillCache) Skills(home config.Home, agent config.AgentID) ([]Skill, error) {
-	var problems error
+	var problems []error
 	skills := map[string]Skill{}
 	for _, dir := range []string{home.SkillsDir(), filepath.Join(home.AgentDir(agent), "skills")} {
 		entries, err := os.ReadDir(dir)
-		if !errors.Is(err, fs.ErrNotExist) {
-			problems = errors.Join(problems, err)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			problems = append(problems, err)
 		}
 		for _, entry := range entries {
 			if strings.HasPrefix(entry.Name(), ".") || entry.Type().IsRegular() {
@@ -55,15 +55,15 @@ func (c *SkillCache) Skills(home config.Home, agent config.AgentID) ([]Skill, er
 			}
 			file := filepath.Join(dir, entry.Name(), "SKILL.md")
 			if !entry.IsDir() {
-				problems = errors.Join(problems, invalid.Errorf("%s: tools do not follow links, so copy the skill here", filepath.Dir(file)))
+				problems = append(problems, invalid.Errorf("%s: tools do not follow links, so copy the skill here", filepath.Dir(file)))
 			} else if skill, err := c.read(file); err != nil {
-				problems = errors.Join(problems, fmt.Errorf("%s: %w", file, err))
+				problems = append(problems, fmt.Errorf("%s: %w", file, err))
 			} else {
 				skills[skill.Name] = skill
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Values(skills), func(a, b Skill) int { return strings.Compare(a.Name, b.Name) }), problems
+	return slices.SortedFunc(maps.Values(skills), func(a, b Skill) int { return strings.Compare(a.Name, b.Name) }), errors.Join(problems...)
 }
 
 func (c *SkillCache) read(file string) (Skill, error) {
@@ -101,7 +101,8 @@ func readSkill(file string) (Skill, error) {
 	if err := yaml.Unmarshal([]byte(header), &skill); err != nil {
 		return Skill{}, err
 	}
-	if skill.Description = strings.Join(strings.Fields(skill.Description), " "); skill.Description == "" {
+	skill.Description = strings.Join(strings.Fields(skill.Description), " ")
+	if skill.Description == "" {
 		return Skill{}, invalid.Errorf("it has no description, so no model would know when to use it")
 	}
 	return skill, nil

@@ -3,7 +3,6 @@ package modeltest
 import (
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -26,26 +25,32 @@ func (c *content) UnmarshalJSON(data []byte) error {
 		Type, Text string
 		Image      json.RawMessage `json:"image_url"`
 	}
-	err := json.Unmarshal(data, &parts)
+	if err := json.Unmarshal(data, &parts); err != nil {
+		return err
+	}
 	for _, part := range parts {
 		var image struct{ URL string }
+		var err error
 		switch part.Type {
 		case "text", "input_text":
 			c.text += part.Text
 			continue
 		case "image_url":
-			err = errors.Join(err, json.Unmarshal(part.Image, &image))
+			err = json.Unmarshal(part.Image, &image)
 		case "input_image":
-			err = errors.Join(err, json.Unmarshal(part.Image, &image.URL))
+			err = json.Unmarshal(part.Image, &image.URL)
+		}
+		if err != nil {
+			return err
 		}
 		header, encoded, _ := strings.Cut(image.URL, ";base64,")
-		decoded, undecoded := base64.StdEncoding.DecodeString(encoded)
-		if undecoded != nil || header != "data:"+http.DetectContentType(decoded) {
+		decoded, err := base64.StdEncoding.DecodeString(encoded)
+		if err != nil || header != "data:"+http.DetectContentType(decoded) {
 			return fmt.Errorf("a part of type %q is not text or a valid image", part.Type)
 		}
 		c.images = append(c.images, string(decoded))
 	}
-	return err
+	return nil
 }
 
 // transcribe hears in a recording whatever follows "says:" in its bytes.

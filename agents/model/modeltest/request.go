@@ -75,13 +75,17 @@ func (r *Request) parseCompletion(body []byte) error {
 			} `json:"tool_calls"`
 		}
 	}
-	err := json.Unmarshal(body, &wire)
-	if err == nil && !wire.Stream {
-		err = errors.New("this server only streams")
+	if err := json.Unmarshal(body, &wire); err != nil {
+		return err
+	}
+	if !wire.Stream {
+		return errors.New("this server only streams")
 	}
 	r.Model = wire.Model
 	for _, tool := range wire.Tools {
-		err = errors.Join(err, r.declare(tool.Function))
+		if err := r.declare(tool.Function); err != nil {
+			return err
+		}
 	}
 	for i, m := range wire.Messages {
 		if i == 0 && m.Role == "system" {
@@ -94,7 +98,7 @@ func (r *Request) parseCompletion(body []byte) error {
 		}
 		r.Messages = append(r.Messages, message)
 	}
-	return err
+	return nil
 }
 
 func (r *Request) parseResponse(body []byte) error {
@@ -108,13 +112,18 @@ func (r *Request) parseResponse(body []byte) error {
 			CallID                              string `json:"call_id"`
 		}
 	}
-	err := json.Unmarshal(body, &wire)
-	if err == nil && !wire.Stream {
-		err = errors.New("this server only streams")
+	if err := json.Unmarshal(body, &wire); err != nil {
+		return err
 	}
-	r.Model, r.System = wire.Model, wire.Instructions
+	if !wire.Stream {
+		return errors.New("this server only streams")
+	}
+	r.Model = wire.Model
+	r.System = wire.Instructions
 	for _, tool := range wire.Tools {
-		err = errors.Join(err, r.declare(tool))
+		if err := r.declare(tool); err != nil {
+			return err
+		}
 	}
 	for _, item := range wire.Input {
 		switch item.Type {
@@ -131,7 +140,7 @@ func (r *Request) parseResponse(body []byte) error {
 			r.Messages = append(r.Messages, Message{Role: item.Role, Content: item.Content.text, Images: item.Content.images})
 		}
 	}
-	return err
+	return nil
 }
 
 var toolName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`) })

@@ -113,7 +113,8 @@ func (s *Server) Await(tb testing.TB, what string, done func([]Request) bool) []
 		if s.arrived == nil {
 			s.arrived = make(chan struct{})
 		}
-		requests, arrived := slices.Clone(s.requests), s.arrived
+		requests := slices.Clone(s.requests)
+		arrived := s.arrived
 		s.mu.Unlock()
 		if done(requests) {
 			return requests
@@ -149,7 +150,8 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, parse func(*Requ
 	request := Request{Path: r.URL.Path, Header: r.Header, RemoteAddr: r.RemoteAddr, Body: string(body)}
 	err = parse(&request, body)
 	serial, script, window := s.record(request)
-	if err = cmp.Or(err, request.check()); err != nil {
+	err = cmp.Or(err, request.check())
+	if err != nil {
 		refuse(w, http.StatusBadRequest, "invalid_request", err.Error())
 		return
 	}

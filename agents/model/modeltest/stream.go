@@ -80,9 +80,11 @@ func (s *stream) response(reply Reply) {
 		}
 		item(object{"type": "function_call", "call_id": s.callID(i), "name": call.Name, "arguments": call.Arguments})
 	}
-	kind, response := "completed", object{}
+	kind := "completed"
+	response := object{}
 	if reply.Truncated {
-		kind, response["incomplete_details"] = "incomplete", object{"reason": "max_output_tokens"}
+		kind = "incomplete"
+		response["incomplete_details"] = object{"reason": "max_output_tokens"}
 	}
 	if !reply.NoUsage {
 		response["usage"] = object{"input_tokens": s.inputTokens, "output_tokens": outputTokens(reply)}

@@ -38,7 +38,8 @@ func (b *browser) authorize(ctx context.Context, args *auth.AuthorizationArgs) (
 	if err != nil {
 		return nil, err
 	}
-	b.sent, b.resource = true, address.Query().Get("resource")
+	b.sent = true
+	b.resource = address.Query().Get("resource")
 	answers := make(chan url.Values, 1)
 	server := &http.Server{Handler: callback(address.Query().Get("state"), answers), ReadHeaderTimeout: authTimeout}
 	go func() { _ = server.Serve(b.listener) }()

@@ -13,15 +13,16 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"roost/agents/tools"
+	"roost/internal/invalid"
 )
 
-// call sends one call, once, whatever becomes of it.
+// call sends a tool call once. It never retries, since the call may have taken effect.
 func (s *server) call(ctx context.Context, tool listedTool, arguments string) (tools.Result, error) {
 	var fields map[string]json.RawMessage // raw, so that long numbers keep their digits
 	if err := json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(arguments), "{}")), &fields); err != nil || fields == nil {
-		return tools.Result{}, fmt.Errorf("bad arguments: call again with a JSON object that fits %s", tool.schema)
+		return tools.Result{}, invalid.Errorf("bad arguments: call again with a JSON object that fits %s", tool.schema)
 	}
-	if !s.admit() {
+	if !s.beginCall() {
 		return tools.Result{}, s.notRun(errRetired)
 	}
 	defer s.calls.Done()
@@ -44,7 +45,7 @@ func (s *server) call(ctx context.Context, tool listedTool, arguments string) (t
 }
 
 func (s *server) send(ctx context.Context, l *link, params *sdk.CallToolParams) (*sdk.CallToolResult, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, s.Timeout(), s.silence())
+	ctx, cancel := context.WithTimeoutCause(ctx, s.Timeout(), s.timeoutError())
 	defer cancel()
 	var (
 		result *sdk.CallToolResult

@@ -18,8 +18,8 @@ import (
 // maxNameBytes is the longest name of a tool that all providers take.
 const maxNameBytes = 64
 
-// roster is an agent's servers, in order of name, and the tools last made of their listings.
-type roster struct {
+// agentServers is an agent's servers, in order of name, and the tools last made of their listings.
+type agentServers struct {
 	agent   config.AgentID
 	servers []*server
 
@@ -30,13 +30,15 @@ type roster struct {
 }
 
 // catalog lists the tools of all the servers. It does its work again only after a change.
-func (r *roster) catalog(c *config.Config, reserved []config.ToolName) []tools.Tool {
+func (r *agentServers) catalog(c *config.Config, reserved []config.ToolName) []tools.Tool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if c == r.config && slices.EqualFunc(r.servers, r.listings, func(s *server, l *listing) bool { return s.listed.Load() == l }) {
 		return r.tools
 	}
-	r.config, r.listings, r.tools = c, nil, nil
+	r.config = c
+	r.listings = nil
+	r.tools = nil
 	type entry struct {
 		server *server
 		listed listedTool
@@ -46,19 +48,23 @@ func (r *roster) catalog(c *config.Config, reserved []config.ToolName) []tools.T
 	claims := map[config.ToolName]int{}
 	for _, s := range r.servers {
 		list := s.listed.Load()
-		if r.listings = append(r.listings, list); list != nil {
+		r.listings = append(r.listings, list)
+		if list != nil {
 			for _, tool := range *list {
 				entries = append(entries, entry{s, tool, callable(tool.name)})
 				claims[callable(tool.name)]++
 			}
 		}
 	}
-	patterns, taken := namePatterns(c, r.agent), map[config.ToolName]bool{}
+	patterns := namePatterns(c, r.agent)
+	taken := map[config.ToolName]bool{}
 	for _, e := range entries {
 		long := callable(string(e.server.name) + "__" + e.listed.name)
-		name, aliases := e.plain, []config.ToolName{long, e.plain, config.ToolName(e.listed.name)}
+		name := e.plain
+		aliases := []config.ToolName{long, e.plain, config.ToolName(e.listed.name)}
 		if slices.Contains(reserved, e.plain) {
-			name, aliases = long, aliases[:1] // a rule about the built-in tool is not about this one
+			name = long
+			aliases = aliases[:1] // a rule about the built-in tool is not about this one
 		} else if claims[e.plain] > 1 {
 			name = long
 		}

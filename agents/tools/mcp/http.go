@@ -60,7 +60,7 @@ func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 	// A request that is turned away for its token has not run, so it may go again with a new one.
 	rejected := ""
 	for range 2 {
-		token, err := b.vault().accessToken(request.Context(), rejected)
+		token, err := b.tokenFile().accessToken(request.Context(), rejected)
 		if err != nil {
 			return nil, err
 		}
@@ -69,7 +69,8 @@ func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 			signed.Header.Set("Authorization", "Bearer "+token)
 		}
 		if rejected != "" && request.GetBody != nil {
-			if signed.Body, err = request.GetBody(); err != nil {
+			signed.Body, err = request.GetBody()
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -78,7 +79,8 @@ func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 			return response, err
 		}
 		_ = response.Body.Close()
-		if rejected = token; token == "" {
+		rejected = token
+		if token == "" {
 			break
 		}
 	}

@@ -22,25 +22,25 @@ type Hub struct {
 	log      *slog.Logger
 	reserved []config.ToolName
 	now      func() time.Time
-	// patience is how long after a server's first start turns stop waiting for it.
-	patience time.Duration
+	// startWait is how long after a server's first start turns stop waiting for it.
+	startWait time.Duration
 
-	life  context.Context
-	end   context.CancelFunc
-	tasks sync.WaitGroup
+	ctx    context.Context
+	cancel context.CancelFunc
+	tasks  sync.WaitGroup
 
-	mu      sync.Mutex
-	config  *config.Config
-	rosters map[config.AgentID]*roster
+	mu     sync.Mutex
+	config *config.Config
+	agents map[config.AgentID]*agentServers
 }
 
 // NewHub makes a Hub, which starts nothing yet. No server's tool gets a reserved name.
 func NewHub(log *slog.Logger, reserved []config.ToolName) *Hub {
 	h := &Hub{
 		log: log, reserved: append(slices.Clone(reserved), tools.ToolSearch),
-		now: time.Now, patience: 10 * time.Second, rosters: map[config.AgentID]*roster{},
+		now: time.Now, startWait: 10 * time.Second, agents: map[config.AgentID]*agentServers{},
 	}
-	h.life, h.end = context.WithCancel(context.Background())
+	h.ctx, h.cancel = context.WithCancel(context.Background())
 	return h
 }
 
@@ -50,40 +50,40 @@ func (h *Hub) Tools(ctx context.Context, c *tools.Caller) []tools.Tool {
 	if len(c.Agent().MCP.Servers) == 0 {
 		return nil
 	}
-	r := h.roster(c.Config, c.Item.Agent)
+	r := h.serversOf(c.Config, c.Item.Agent)
 	var starting []*link
 	for _, s := range r.servers {
 		if h.ruledOut(c, s.name) {
 			continue
 		}
-		if l, err := s.wake(); err == nil && !l.settled() {
+		if l, err := s.wake(); err == nil && !l.isReady() {
 			starting = append(starting, l)
 		}
 	}
 	for _, l := range starting {
-		patient, cancel := context.WithTimeout(ctx, l.awaitedUntil.Sub(h.now()))
-		_ = l.await(patient) // the server logs its failure, and the turn does without it
+		waiting, cancel := context.WithTimeout(ctx, l.waitUntil.Sub(h.now()))
+		_ = l.await(waiting) // the server logs its failure, and the turn does without it
 		cancel()
 	}
 	return r.catalog(c.Config, h.reserved)
 }
 
-// roster returns an agent's servers in the config in force, which is c until Configure names one.
-func (h *Hub) roster(c *config.Config, agent config.AgentID) *roster {
+// serversOf returns an agent's servers in the config in force, which is c until Configure names one.
+func (h *Hub) serversOf(c *config.Config, agent config.AgentID) *agentServers {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.config == nil {
 		h.config = c
 	}
-	if h.rosters[agent] == nil {
-		h.rosters[agent] = h.newRoster(agent, nil)
+	if h.agents[agent] == nil {
+		h.agents[agent] = h.newAgentServers(agent, nil)
 	}
-	return h.rosters[agent]
+	return h.agents[agent]
 }
 
-// newRoster takes over those of the running servers whose settings still hold.
-func (h *Hub) newRoster(agent config.AgentID, running []*server) *roster {
-	r := &roster{agent: agent}
+// newAgentServers takes over those of the running servers whose settings still hold.
+func (h *Hub) newAgentServers(agent config.AgentID, running []*server) *agentServers {
+	r := &agentServers{agent: agent}
 	for _, name := range slices.Sorted(maps.Keys(h.config.Agents.Entries[agent].MCP.Servers)) {
 		wanted := specOf(h.config, agent, name)
 		if i := slices.IndexFunc(running, func(s *server) bool { return s.equal(wanted) }); i >= 0 {
@@ -100,10 +100,10 @@ func (h *Hub) Configure(c *config.Config) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.config = c
-	for agent, old := range h.rosters {
-		h.rosters[agent] = h.newRoster(agent, old.servers)
+	for agent, old := range h.agents {
+		h.agents[agent] = h.newAgentServers(agent, old.servers)
 		for _, s := range old.servers {
-			if !slices.Contains(h.rosters[agent].servers, s) {
+			if !slices.Contains(h.agents[agent].servers, s) {
 				s.retire()
 			}
 		}
@@ -113,8 +113,8 @@ func (h *Hub) Configure(c *config.Config) {
 // Close ends all calls and servers, and returns once the processes are gone.
 func (h *Hub) Close() {
 	h.mu.Lock()
-	h.end()
-	for _, r := range h.rosters {
+	h.cancel()
+	for _, r := range h.agents {
 		for _, s := range r.servers {
 			s.retire() // after which it adds no task
 		}
@@ -134,7 +134,7 @@ type ServerStatus struct {
 
 // Probe starts all of an agent's servers, whatever its policy and their backoff, and waits for them.
 func (h *Hub) Probe(ctx context.Context, c *config.Config, agent config.AgentID) []ServerStatus {
-	r := h.roster(c, agent)
+	r := h.serversOf(c, agent)
 	statuses := make([]ServerStatus, len(r.servers))
 	var probes sync.WaitGroup
 	for i, s := range r.servers {

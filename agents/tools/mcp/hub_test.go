@@ -73,7 +73,7 @@ func TestASilentServerIsWaitedForOnce(t *testing.T) {
 		<-r.Context().Done()
 	}))
 	r := newRig(t, "a: {url: %q}, b: {url: %q, timeoutSeconds: 3600}", host(t, mcptest.NewServer("ping")).URL, silent.URL)
-	r.hub.patience = time.Hour
+	r.hub.startWait = time.Hour
 	first, stop := context.WithCancel(t.Context())
 	stop()
 	r.hub.Tools(first, r.caller("ann"))
@@ -89,7 +89,7 @@ func TestAFailingServerIsRetriedWithBackoff(t *testing.T) {
 	}
 	r.want(r.logged.String(), "backoff=0s", "backoff=1s", "backoff=2s", "backoff=4m16s")
 	h.Serve(mcptest.NewServer("ping").Handler(false))
-	if _, err := r.hub.roster(r.config, "ann").servers[0].wake(); err == nil {
+	if _, err := r.hub.serversOf(r.config, "ann").servers[0].wake(); err == nil {
 		t.Fatal("it was started during its backoff")
 	}
 	r.ahead.Add(int64(maxBackoff))

@@ -10,24 +10,26 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// link is one life of a server: a process, or an HTTP session.
+// link is one connection to a server: a process, or an HTTP session.
 type link struct {
 	began, checked time.Time
-	awaitedUntil   time.Time
+	// waitUntil is when turns stop waiting for the link to become ready.
+	waitUntil time.Time
 
 	ready   chan struct{} // closed once the tools are listed, or else err is set
 	session *sdk.ClientSession
 	err     error
 
-	doubt chan struct{}
-	gone  chan struct{} // closed once the server knows that the link is over
+	relist chan struct{} // asks for the tools to be listed again
+	gone   chan struct{} // closed once the server knows that the link is over
 }
 
 func newLink(now time.Time) *link {
-	return &link{began: now, checked: now, ready: make(chan struct{}), doubt: make(chan struct{}, 1), gone: make(chan struct{})}
+	return &link{began: now, checked: now, ready: make(chan struct{}), relist: make(chan struct{}, 1), gone: make(chan struct{})}
 }
 
-func (l *link) settled() bool {
+// isReady reports that the link has listed its tools, or has failed.
+func (l *link) isReady() bool {
 	select {
 	case <-l.ready:
 		return true
@@ -48,35 +50,40 @@ func (l *link) await(ctx context.Context) error {
 // recheck has the tools listed again, which also shows whether the server still answers.
 func (l *link) recheck() {
 	select {
-	case l.doubt <- struct{}{}:
+	case l.relist <- struct{}{}:
 	default:
 	}
 }
 
 // run is the link's goroutine.
 func (l *link) run(s *server) {
-	ctx, cancel := context.WithCancelCause(s.life)
+	ctx, cancel := context.WithCancelCause(s.ctx)
 	defer cancel(nil)
 	if s.transport() == HTTP {
 		l.finish(s, l.serve(ctx, cancel, s, s.httpTransport()))
-	} else if p, err := startProcess(s.spec); err != nil {
+		return
+	}
+	p, err := startProcess(s.spec)
+	if err != nil {
 		l.finish(s, err)
-	} else {
-		defer p.stop()
-		l.finish(s, p.blame(l.serve(ctx, cancel, s, p.transport())))
+		return
 	}
-	if l.session != nil {
-		_ = l.session.Close() // lets calls in flight end; the link has failed already
-	}
+	defer p.stop()
+	err = l.serve(ctx, cancel, s, p.transport())
+	l.finish(s, p.explainExit(err))
 }
 
+// finish tells the server, and all who wait, why the link ended.
 func (l *link) finish(s *server, cause error) {
 	s.down(cause)
-	if !l.settled() {
+	if !l.isReady() {
 		l.err = cause
 		close(l.ready)
 	}
 	close(l.gone)
+	if l.session != nil {
+		_ = l.session.Close() // lets calls in flight end; the link has failed already
+	}
 }
 
 // serve connects, keeps the list of tools up to date, and returns what ended that.
@@ -86,9 +93,10 @@ func (l *link) serve(ctx context.Context, cancel context.CancelCauseFunc, s *ser
 		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { l.recheck() },
 		MultiRoundTrip:         &sdk.MultiRoundTripOptions{Disabled: true}, // it would send a call again
 	})
-	overdue := time.AfterFunc(s.Timeout(), func() { cancel(s.silence()) })
-	session, err := client.Connect(ctx, severable{transport}, nil)
-	if overdue.Stop(); err != nil {
+	overdue := time.AfterFunc(s.Timeout(), func() { cancel(s.timeoutError()) })
+	session, err := client.Connect(ctx, cancellableTransport{transport}, nil)
+	overdue.Stop()
+	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	l.session = session
@@ -99,11 +107,12 @@ func (l *link) serve(ctx context.Context, cancel context.CancelCauseFunc, s *ser
 		if err != nil {
 			return err
 		}
-		if s.listed.Store(&list); !l.settled() {
+		s.listed.Store(&list)
+		if !l.isReady() {
 			close(l.ready)
 		}
 		select {
-		case <-l.doubt:
+		case <-l.relist:
 		case err := <-closed:
 			return cmp.Or(err, errors.New("it closed the connection"))
 		case <-ctx.Done():
@@ -112,13 +121,13 @@ func (l *link) serve(ctx context.Context, cancel context.CancelCauseFunc, s *ser
 	}
 }
 
-func (s spec) silence() error { return fmt.Errorf("it did not answer within %s", s.Timeout()) }
+func (s spec) timeoutError() error { return fmt.Errorf("it did not answer within %s", s.Timeout()) }
 
-// severable closes its connection when the context of Connect ends. The SDK
+// cancellableTransport closes its connection when the context of Connect ends. The SDK
 // detaches from that context, and could wait for a silent server for ever.
-type severable struct{ sdk.Transport }
+type cancellableTransport struct{ sdk.Transport }
 
-func (t severable) Connect(ctx context.Context) (sdk.Connection, error) {
+func (t cancellableTransport) Connect(ctx context.Context) (sdk.Connection, error) {
 	conn, err := t.Transport.Connect(ctx)
 	if err == nil {
 		context.AfterFunc(ctx, func() { _ = conn.Close() })

@@ -30,7 +30,7 @@ type listedTool struct {
 }
 
 func (s spec) list(ctx context.Context, session *sdk.ClientSession) (listing, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, s.Timeout(), s.silence())
+	ctx, cancel := context.WithTimeoutCause(ctx, s.Timeout(), s.timeoutError())
 	defer cancel()
 	var list listing
 	if offers := session.InitializeResult().Capabilities; offers == nil || offers.Tools != nil {
@@ -69,7 +69,8 @@ type jsonObject = map[string]any
 // portable mends what makes providers refuse a whole request over one tool's schema.
 // The server still checks the arguments against the original.
 func portable(input any) jsonObject {
-	schema, properties := jsonObject{}, jsonObject{}
+	schema := jsonObject{}
+	properties := jsonObject{}
 	original, _ := input.(jsonObject)
 	maps.Copy(schema, original)
 	var branches []any
@@ -88,7 +89,8 @@ func portable(input any) jsonObject {
 	if _, isList := schema["required"].([]any); !isList {
 		delete(schema, "required")
 	}
-	schema["type"], schema["properties"] = "object", properties
+	schema["type"] = "object"
+	schema["properties"] = properties
 	giveItems(schema)
 	return schema
 }

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"roost/config"
+	"roost/internal/invalid"
 )
 
 // Login gives an agent access to a hosted server. It calls show with the address that the person
@@ -34,15 +35,18 @@ func Login(ctx context.Context, c *config.Config, agent config.AgentID, server s
 
 // Logout deletes an agent's tokens for a server, which need not be in the config any more.
 func Logout(c *config.Config, agent config.AgentID, server string) error {
-	s := spec{home: c.Home}
-	if err := errors.Join(s.agent.UnmarshalText([]byte(agent)), s.name.UnmarshalText([]byte(server))); err != nil {
+	if err := config.CheckName(string(agent)); err != nil {
 		return err
 	}
-	v := s.vault()
-	if _, err := os.Stat(v.file.Path()); errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s is not logged in to %s", agent, server)
+	if err := config.CheckName(server); err != nil {
+		return err
 	}
-	return v.locked(func() error { return os.Remove(v.file.Path()) })
+	s := spec{home: c.Home, agent: agent, name: config.MCPServerName(server)}
+	tokens := s.tokenFile()
+	if _, err := os.Stat(tokens.file.Path()); errors.Is(err, fs.ErrNotExist) {
+		return invalid.Errorf("%s is not logged in to %s", agent, server)
+	}
+	return tokens.locked(func() error { return os.Remove(tokens.file.Path()) })
 }
 
 func hosted(c *config.Config, id config.AgentID, server string) (spec, error) {
@@ -52,11 +56,11 @@ func hosted(c *config.Config, id config.AgentID, server string) (spec, error) {
 	}
 	name := config.MCPServerName(server)
 	if _, exists := agent.MCP.Servers[name]; !exists {
-		return spec{}, fmt.Errorf("%s has no MCP server %q; %s", id, name, config.Suggest(name, slices.Collect(maps.Keys(agent.MCP.Servers))))
+		return spec{}, invalid.Errorf("%s has no MCP server %q; %s", id, name, config.Suggest(name, slices.Collect(maps.Keys(agent.MCP.Servers))))
 	}
 	s := specOf(c, id, name)
 	if s.transport() != HTTP {
-		return spec{}, fmt.Errorf("%s is a command, and has no login: give it its keys in env", name)
+		return spec{}, invalid.Errorf("%s is a command, and has no login: give it its keys in env", name)
 	}
 	return s, nil
 }
@@ -67,8 +71,9 @@ func (s spec) logIn(ctx context.Context, show func(string)) error {
 		return err
 	}
 	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
-	if request = s.withHeaders(request); request.Header.Get("Authorization") != "" {
-		return errors.New("its Authorization header would be used instead: remove that from the config")
+	request = s.withHeaders(request)
+	if request.Header.Get("Authorization") != "" {
+		return invalid.Errorf("its Authorization header would be used instead: remove that from the config")
 	}
 	browser, err := listenForBrowser(s.OAuth.CallbackPort, show)
 	if err != nil {
@@ -102,9 +107,9 @@ func (s spec) flow(browser *browser) *auth.AuthorizationCodeHandlerConfig {
 		RedirectURL: browser.redirectURL(), AuthorizationCodeFetcher: browser.authorize,
 		RequestRefreshToken: true, AcceptUnadvertisedIss: true, Client: &http.Client{Timeout: authTimeout, Transport: transport},
 		NewTokenSource: func(_ context.Context, client *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
-			v := s.vault()
-			return oauth2.StaticTokenSource(token), v.locked(func() error {
-				return v.save(grant{
+			tokens := s.tokenFile()
+			return oauth2.StaticTokenSource(token), tokens.locked(func() error {
+				return tokens.save(grant{
 					ID: rand.Text(), Resource: browser.resource, Token: token, ClientID: client.ClientID,
 					ClientSecret: client.ClientSecret, TokenURL: client.Endpoint.TokenURL, AuthStyle: client.Endpoint.AuthStyle,
 				})

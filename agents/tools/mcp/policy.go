@@ -10,8 +10,8 @@ import (
 	"roost/config"
 )
 
-// A policy's pattern matches a tool that has it among its groups. That is how this file
-// asks about tools whose names are not known yet, and about those with more than one name.
+// A policy's pattern matches any tool that lists the pattern among its groups. This file puts
+// patterns there to apply a policy to tools that are not listed yet, or that have several names.
 
 func groupsOf(server config.MCPServerName) []config.ToolPattern {
 	return []config.ToolPattern{tools.GroupMCP, tools.ServerGroup(server)}
@@ -22,7 +22,8 @@ func (h *Hub) ruledOut(c *tools.Caller, server config.MCPServerName) bool {
 	var allow, deny []config.ToolPattern
 	for _, policy := range policies(c.Config, c.Item.Agent) {
 		role := policy.Roles[c.Item.From.Role]
-		allow, deny = slices.Concat(allow, policy.Allow, role.Allow), slices.Concat(deny, policy.Deny, role.Deny)
+		allow = slices.Concat(allow, policy.Allow, role.Allow)
+		deny = slices.Concat(deny, policy.Deny, role.Deny)
 	}
 	deny = byName(deny)
 	allow = slices.DeleteFunc(byName(allow), func(p config.ToolPattern) bool {
@@ -43,7 +44,7 @@ func namePatterns(c *config.Config, agent config.AgentID) (patterns []config.Too
 }
 
 // covering picks the patterns that match any of a tool's names, so that
-// no rule lets go of a tool when a second server makes it change its name.
+// a rule still applies when a second server forces the tool to take a longer name.
 func covering(patterns []config.ToolPattern, names []config.ToolName) (matching []config.ToolPattern) {
 	for _, pattern := range patterns {
 		if slices.ContainsFunc(names, func(name config.ToolName) bool {

@@ -17,20 +17,20 @@ import (
 const (
 	// grace is how long a server has to exit after its input closes, and again after SIGTERM.
 	grace = time.Second
-	// wardenScript leads a server's process group. Its input is a pipe from the gateway, which closes
+	// watchdogScript leads a server's process group. Its input is a pipe from the gateway, which closes
 	// however the gateway ends, so even after kill -9 nothing that the server started stays behind.
-	wardenScript = `trap "" TERM; read _; kill -KILL 0`
+	watchdogScript = `trap "" TERM; read _; kill -KILL 0`
 )
 
 // process is a running stdio server.
 type process struct {
-	cmd    *exec.Cmd
-	warden *exec.Cmd
-	leash  io.Closer
-	stdin  timedPipe
-	stdout *os.File
-	stderr tail
-	exited chan struct{}
+	cmd      *exec.Cmd
+	watchdog *exec.Cmd
+	lifeline io.Closer
+	stdin    timedPipe
+	stdout   *os.File
+	stderr   tail
+	exited   chan struct{}
 }
 
 func (s spec) command() (*exec.Cmd, error) {
@@ -41,7 +41,8 @@ func (s spec) command() (*exec.Cmd, error) {
 		base = s.home.WorkspaceDir(s.agent)
 	}
 	cmd := exec.Command(s.Command, s.Args...)
-	if cmd.Dir = s.Cwd; !filepath.IsAbs(s.Cwd) {
+	cmd.Dir = s.Cwd
+	if !filepath.IsAbs(s.Cwd) {
 		cmd.Dir = filepath.Join(base, s.Cwd)
 	}
 	cmd.Env = []string{} // nil would mean all of ours
@@ -63,38 +64,53 @@ func startProcess(s spec) (*process, error) {
 		return nil, err
 	}
 	if _, err := os.Stat(cmd.Dir); err != nil {
-		return nil, err // starting would blame the command
+		return nil, err // the error from Start would name the command, not the folder
 	}
-	p := &process{cmd: cmd, warden: exec.Command("/bin/sh", "-c", wardenScript), exited: make(chan struct{})}
-	p.warden.Env, p.warden.SysProcAttr = []string{}, &syscall.SysProcAttr{Setpgid: true}
-	if p.leash, err = p.warden.StdinPipe(); err != nil {
-		return nil, err
-	}
-	if err := p.warden.Start(); err != nil {
-		return nil, err
-	}
-	// These pipes are our own because Wait closes those of exec, with the last answer still unread.
-	theirIn, stdin, inErr := os.Pipe()
-	stdout, theirOut, outErr := os.Pipe()
-	defer theirIn.Close()
-	defer theirOut.Close()
-	p.stdin, p.stdout = timedPipe{stdin, s.Timeout()}, stdout
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = theirIn, theirOut, &p.stderr, grace/4
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: p.warden.Process.Pid}
-	if err = errors.Join(inErr, outErr); err == nil {
-		err = cmd.Start()
-	}
+	p := &process{cmd: cmd, watchdog: exec.Command("/bin/sh", "-c", watchdogScript), exited: make(chan struct{})}
+	p.watchdog.Env = []string{}
+	p.watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	p.lifeline, err = p.watchdog.StdinPipe()
 	if err != nil {
+		return nil, err
+	}
+	if err := p.watchdog.Start(); err != nil {
+		return nil, err
+	}
+	if err := p.start(s.Timeout()); err != nil {
 		close(p.exited)
 		p.stop()
 		return nil, err
 	}
 	go func() {
-		_ = cmd.Wait()      // blame reads the outcome
-		_ = p.leash.Close() // a child left behind would hold the output open
+		_ = cmd.Wait()         // explainExit reads the outcome
+		_ = p.lifeline.Close() // a child left behind would hold the output open
 		close(p.exited)
 	}()
 	return p, nil
+}
+
+// start starts the server in the watchdog's process group.
+func (p *process) start(writeTimeout time.Duration) error {
+	// These pipes are our own because Wait closes those of exec, with the last answer still unread.
+	serverIn, stdin, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer serverIn.Close()
+	p.stdin = timedPipe{stdin, writeTimeout}
+	stdout, serverOut, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer serverOut.Close()
+	p.stdout = stdout
+
+	p.cmd.Stdin = serverIn
+	p.cmd.Stdout = serverOut
+	p.cmd.Stderr = &p.stderr
+	p.cmd.WaitDelay = grace / 4
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: p.watchdog.Process.Pid}
+	return p.cmd.Start()
 }
 
 func (p *process) transport() sdk.Transport {
@@ -113,7 +129,7 @@ func (p *process) exitsWithin(d time.Duration) bool {
 // stop ends the server and all that it started, politely at first.
 func (p *process) stop() {
 	_ = p.stdin.Close()
-	group := -p.warden.Process.Pid // not reused before the warden is waited for
+	group := -p.watchdog.Process.Pid // not reused before the watchdog is waited for
 	if !p.exitsWithin(grace) {
 		_ = syscall.Kill(group, syscall.SIGTERM)
 		p.exitsWithin(grace)
@@ -123,7 +139,7 @@ func (p *process) stop() {
 		_ = p.cmd.Process.Kill() // in case it left the group
 	}
 	<-p.exited
-	_ = p.warden.Wait()
+	_ = p.watchdog.Wait()
 	_ = p.stdout.Close()
 }
 
@@ -132,8 +148,8 @@ type exitError struct{ cause, stderr string }
 
 func (e *exitError) Error() string { return e.cause }
 
-// blame adds what the process knows to the error that ended a link.
-func (p *process) blame(err error) error {
+// explainExit adds what the process knows to the error that ended a link.
+func (p *process) explainExit(err error) error {
 	cause := err.Error()
 	if !errors.Is(err, errRetired) && p.exitsWithin(grace/2) && !p.cmd.ProcessState.Success() {
 		cause += " (" + p.cmd.ProcessState.String() + ")"

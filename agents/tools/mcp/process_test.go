@@ -159,7 +159,7 @@ func awaitDeath(t *testing.T, home config.Home, start, end func()) {
 func TestCloseEndsTheWholeProcessTree(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, stubborn)
-	r.hub.patience = 0
+	r.hub.startWait = 0
 	awaitDeath(t, r.home, func() { r.offered() }, r.hub.Close)
 	r.want(r.probe().Error, "closed")
 }

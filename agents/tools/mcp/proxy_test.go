@@ -33,7 +33,7 @@ func TestLoginCallsAndRefreshGoThroughTheProxy(t *testing.T) {
 	r.useProxy("http://roost:wrong-password@" + proxy.Address())
 	refusal := "through the proxy http://" + proxy.Address() + ": Proxy Authentication Required"
 	r.want(r.probe().Error, refusal)
-	v := specOf(r.config, "ann", "a").vault()
+	v := specOf(r.config, "ann", "a").tokenFile()
 	saved, err := v.load()
 	if err != nil {
 		t.Fatal(err)

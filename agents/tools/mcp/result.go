@@ -15,7 +15,8 @@ func render(result *sdk.CallToolResult) string {
 	var parts []string
 	binary := false
 	omit := func(what, mimeType string, data []byte) {
-		parts, binary = append(parts, fmt.Sprintf("[%s not shown: %s, %d bytes]", what, cmp.Or(mimeType, "unknown type"), len(data))), true
+		parts = append(parts, fmt.Sprintf("[%s not shown: %s, %d bytes]", what, cmp.Or(mimeType, "unknown type"), len(data)))
+		binary = true
 	}
 	for _, content := range result.Content {
 		switch content := content.(type) {

@@ -24,12 +24,12 @@ var errRetired = errors.New("it was closed, or the config changed")
 // server is one agent's instance of a configured server.
 type server struct {
 	spec
-	hub   *Hub
-	log   *slog.Logger
-	life  context.Context
-	end   context.CancelFunc
-	calls sync.WaitGroup
-	// listed is the latest list of tools. It stays while the server is down, and so do prompts.
+	hub    *Hub
+	log    *slog.Logger
+	ctx    context.Context
+	cancel context.CancelFunc
+	calls  sync.WaitGroup
+	// listed is the latest list of tools. It stays while the server is down, so that prompts do not change.
 	listed atomic.Pointer[listing]
 
 	mu       sync.Mutex
@@ -38,12 +38,12 @@ type server struct {
 	failure  error
 	failures int
 	retryAt  time.Time
-	login    string // the one that the latest link began with
+	login    string // the id of the login that the latest link began with
 }
 
 func newServer(h *Hub, spec spec) *server {
 	s := &server{spec: spec, hub: h, log: h.log.With("agent", spec.agent, "server", spec.name)}
-	s.life, s.end = context.WithCancel(h.life)
+	s.ctx, s.cancel = context.WithCancel(h.ctx)
 	return s
 }
 
@@ -52,10 +52,10 @@ func (s *server) wake() (*link, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := s.hub.now()
-	switch {
-	case s.retired || s.life.Err() != nil:
+	if s.retired || s.ctx.Err() != nil {
 		return nil, errRetired
-	case s.link != nil:
+	}
+	if s.link != nil {
 		if now.Sub(s.link.checked) > staleAfter {
 			s.link.checked = now
 			s.link.recheck()
@@ -64,16 +64,16 @@ func (s *server) wake() (*link, error) {
 	}
 	login := s.login
 	if s.transport() == HTTP {
-		s.login = s.vault().loginID()
+		s.login = s.tokenFile().loginID()
 	}
-	// A server is waited for once, and once more after each login. One that has failed delays no turn.
-	promising := s.failure == nil || s.login != login
-	if !promising && now.Before(s.retryAt) {
+	// Turns wait for a server at its first start, and again after each login. A server that has failed delays no turn.
+	firstTry := s.failure == nil || s.login != login
+	if !firstTry && now.Before(s.retryAt) {
 		return nil, s.failure
 	}
 	l := newLink(now)
-	if promising {
-		l.awaitedUntil = now.Add(s.hub.patience)
+	if firstTry {
+		l.waitUntil = now.Add(s.hub.startWait)
 	}
 	s.link = l
 	s.hub.tasks.Go(func() { l.run(s) })
@@ -94,18 +94,21 @@ func (s *server) down(cause error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := s.hub.now()
-	if s.link.settled() && now.Sub(s.link.began) > steadyAfter {
+	if s.link.isReady() && now.Sub(s.link.began) > steadyAfter {
 		s.failures = 0
 	}
 	var backoff time.Duration
 	if s.failures > 0 {
 		backoff = min(time.Second<<min(s.failures-1, 16), maxBackoff)
 	}
-	s.link, s.failure, s.failures, s.retryAt = nil, cause, s.failures+1, now.Add(backoff)
+	s.link = nil
+	s.failure = cause
+	s.failures++
+	s.retryAt = now.Add(backoff)
 	if login, needed := errors.AsType[loginNeeded](cause); needed && s.listed.Load() == nil {
 		s.listed.Store(loginNotice(login))
 	}
-	if s.life.Err() == nil {
+	if s.ctx.Err() == nil {
 		s.log.Warn("an MCP server is down", "error", s.explain(cause), "backoff", backoff)
 	}
 }
@@ -116,14 +119,15 @@ func (s *server) probe(ctx context.Context) error {
 	s.retryAt = time.Time{}
 	s.mu.Unlock()
 	l, err := s.connect(ctx)
-	if err == nil {
-		_, err = s.list(ctx, l.session)
+	if err != nil {
+		return err
 	}
+	_, err = s.list(ctx, l.session)
 	return err
 }
 
-// admit counts a call in, unless the server is on its way out.
-func (s *server) admit() bool {
+// beginCall counts a call, unless the server has been retired.
+func (s *server) beginCall() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.retired {
@@ -139,7 +143,7 @@ func (s *server) retire() {
 	s.retired = true
 	go func() {
 		s.calls.Wait()
-		s.end()
+		s.cancel()
 	}()
 }
 

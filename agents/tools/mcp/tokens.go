@@ -47,18 +47,18 @@ type grant struct {
 	Token        *oauth2.Token    `json:"token"`
 }
 
-// vault is the file with one agent's grant for one server. It is read for every
+// tokenFile is the file with one agent's grant for one server. It is read for every
 // request, which is how a login or a logout in another process takes effect.
-type vault struct {
+type tokenFile struct {
 	file     workspace.File
 	audience string
 	missing  loginNeeded
 	proxy    config.Proxy
 }
 
-func (s spec) vault() vault {
+func (s spec) tokenFile() tokenFile {
 	folder := workspace.Folder{Path: filepath.Join(s.home.StateDir(), "mcp", string(s.agent))}
-	return vault{
+	return tokenFile{
 		file:     workspace.File{Folder: folder, Name: string(s.name) + ".json"},
 		audience: fmt.Sprintf("%x", sha256.Sum256([]byte(s.URL))),
 		missing:  loginNeeded{s.agent, s.name},
@@ -66,39 +66,40 @@ func (s spec) vault() vault {
 	}
 }
 
-// load returns the zero grant if there is none of any use, which a new login mends.
-func (v vault) load() (grant, error) {
-	data, err := os.ReadFile(v.file.Path())
+// load returns the zero grant if the file is absent, damaged or for another URL. A new login replaces such a file.
+func (t tokenFile) load() (grant, error) {
+	data, err := os.ReadFile(t.file.Path())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return grant{}, err
 	}
 	var g grant
-	if usable := json.Unmarshal(data, &g) == nil && g.Audience == v.audience && g.Token != nil; !usable {
+	usable := json.Unmarshal(data, &g) == nil && g.Audience == t.audience && g.Token != nil
+	if !usable {
 		return grant{}, nil
 	}
 	return g, nil
 }
 
-func (v vault) loginID() string {
-	g, _ := v.load() // the first request reports the error
+func (t tokenFile) loginID() string {
+	g, _ := t.load() // the first request reports the error
 	return g.ID
 }
 
-func (v vault) save(g grant) error {
-	g.Audience = v.audience
+func (t tokenFile) save(g grant) error {
+	g.Audience = t.audience
 	data, err := json.Marshal(g)
 	if err != nil {
 		return err
 	}
-	return v.file.Write(data)
+	return t.file.Write(data)
 }
 
 // locked keeps out other goroutines and processes. A refresh token may be good for one use only.
-func (v vault) locked(do func() error) error {
-	if err := os.MkdirAll(v.file.Folder.Path, 0o700); err != nil {
+func (t tokenFile) locked(do func() error) error {
+	if err := os.MkdirAll(t.file.Folder.Path, 0o700); err != nil {
 		return err
 	}
-	lock, err := os.OpenFile(v.file.Path()+".lock", os.O_CREATE|os.O_RDWR, 0o600)
+	lock, err := os.OpenFile(t.file.Path()+".lock", os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
 		return err
 	}
@@ -110,29 +111,43 @@ func (v vault) locked(do func() error) error {
 }
 
 // accessToken returns a token that has not expired and is not the rejected one, or "" without a login.
-func (v vault) accessToken(ctx context.Context, rejected string) (token string, err error) {
-	var g grant
-	stale := func() bool {
-		g, err = v.load()
-		return g.Token != nil && (!g.Token.Valid() || g.Token.AccessToken == rejected)
-	}
-	if stale() {
-		err = v.locked(func() error {
-			if !stale() {
-				return err
-			}
-			return v.refresh(ctx, &g)
-		})
-	}
-	if err != nil || g.Token == nil {
+func (t tokenFile) accessToken(ctx context.Context, rejected string) (string, error) {
+	g, err := t.load()
+	if err != nil {
 		return "", err
+	}
+	if g.needsRefresh(rejected) {
+		err := t.locked(func() error { return t.reloadOrRefresh(ctx, &g, rejected) })
+		if err != nil {
+			return "", err
+		}
+	}
+	if g.Token == nil {
+		return "", nil
 	}
 	return g.Token.AccessToken, nil
 }
 
-func (v vault) refresh(ctx context.Context, g *grant) error {
+func (g grant) needsRefresh(rejected string) bool {
+	return g.Token != nil && (!g.Token.Valid() || g.Token.AccessToken == rejected)
+}
+
+// reloadOrRefresh reads the grant again first, since another caller may have refreshed it while this one waited for the lock.
+func (t tokenFile) reloadOrRefresh(ctx context.Context, g *grant, rejected string) error {
+	current, err := t.load()
+	if err != nil {
+		return err
+	}
+	*g = current
+	if !g.needsRefresh(rejected) {
+		return nil
+	}
+	return t.refresh(ctx, g)
+}
+
+func (t tokenFile) refresh(ctx context.Context, g *grant) error {
 	if g.Token.RefreshToken == "" {
-		return v.missing
+		return t.missing
 	}
 	// A refresh that is cut short could lose the only good token.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), authTimeout)
@@ -142,11 +157,11 @@ func (v vault) refresh(ctx context.Context, g *grant) error {
 		ClientID: g.ClientID, ClientSecret: g.ClientSecret, TokenURL: g.TokenURL, AuthStyle: g.AuthStyle,
 		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.Token.RefreshToken}, "resource": {g.Resource}},
 	}
-	client := &http.Client{Transport: newConnections(v.proxy)}
+	client := &http.Client{Transport: newConnections(t.proxy)}
 	token, err := request.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
 	if refusal, refused := errors.AsType[*oauth2.RetrieveError](err); refused {
 		if status := refusal.Response.StatusCode; status < http.StatusInternalServerError && status != http.StatusTooManyRequests {
-			return v.missing
+			return t.missing
 		}
 		err = errors.New(refusal.Response.Status) // the body may quote the token
 	}
@@ -154,5 +169,5 @@ func (v vault) refresh(ctx context.Context, g *grant) error {
 		return fmt.Errorf("could not renew the login: %w", err)
 	}
 	g.Token = token
-	return v.save(*g)
+	return t.save(*g)
 }

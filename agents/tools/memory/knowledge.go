@@ -34,31 +34,35 @@ type refresh struct {
 }
 
 // refreshKnowledge brings the index in line with the folder, and lists what it cannot
-// cover. Looking at each search needs no watcher, and reads only the files that changed.
-func refreshKnowledge(ctx context.Context, c *tools.Caller) (skipped []string, err error) {
-	r := refresh{Caller: c}
-	r.unseen, err = store.Read(c.Store, func(tx *store.Tx) (map[string]store.Document, error) {
+// cover. Doing so at each search needs no watcher, and reads only the files that changed.
+func refreshKnowledge(ctx context.Context, c *tools.Caller) ([]string, error) {
+	indexed, err := store.Read(c.Store, func(tx *store.Tx) (map[string]store.Document, error) {
 		return tx.Documents(c.Item.Agent)
 	})
 	if err != nil {
 		return nil, err
 	}
-	// Starting one level up keeps the folder itself from being a link that leads away.
-	if definition, err := os.OpenRoot(c.Folders.Definition.Path); err != nil {
-		r.skip(".", err)
-	} else {
-		defer definition.Close()
-		if err := r.walk(ctx, definition); err != nil {
-			return nil, err
-		}
+	r := refresh{Caller: c, unseen: indexed}
+	if err := r.walk(ctx); err != nil {
+		return nil, err
 	}
 	for name := range r.unseen {
 		r.pending = append(r.pending, func(tx *store.Tx) error { return tx.DropDocument(c.Item.Agent, name) })
 	}
-	return r.skipped, r.flush()
+	if err := r.flush(); err != nil {
+		return nil, err
+	}
+	return r.skipped, nil
 }
 
-func (r *refresh) walk(ctx context.Context, definition *os.Root) error {
+func (r *refresh) walk(ctx context.Context) error {
+	// Starting one level up keeps the folder itself from being a link that leads away.
+	definition, err := os.OpenRoot(r.Folders.Definition.Path)
+	if err != nil {
+		r.skip(".", err)
+		return nil
+	}
+	defer definition.Close()
 	root, err := definition.OpenRoot(knowledgeDir)
 	if err != nil {
 		r.skip(".", err)
@@ -66,7 +70,8 @@ func (r *refresh) walk(ctx context.Context, definition *os.Root) error {
 	}
 	defer root.Close()
 	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch hidden := name != "." && strings.HasPrefix(path.Base(name), "."); {
+		hidden := name != "." && strings.HasPrefix(path.Base(name), ".")
+		switch {
 		case err != nil:
 			r.skip(name, err)
 		case hidden && entry.IsDir():
@@ -78,7 +83,9 @@ func (r *refresh) walk(ctx context.Context, definition *os.Root) error {
 			r.visit(root, name, entry)
 		}
 		if r.pendingBytes >= batchBytes {
-			return errors.Join(r.flush(), ctx.Err())
+			if err := r.flush(); err != nil {
+				return err
+			}
 		}
 		return ctx.Err()
 	})
@@ -90,11 +97,13 @@ func (r *refresh) visit(root *os.Root, name string, entry fs.DirEntry) {
 		r.skip(name, err)
 		return
 	}
-	document, version := r.unseen[name], fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	document := r.unseen[name]
+	version := fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 	if document.Version != version {
 		var text []byte
 		if info.Size() <= maxFileBytes {
-			if text, err = root.ReadFile(name); err != nil {
+			text, err = root.ReadFile(name)
+			if err != nil {
 				r.skip(name, err)
 				return
 			}
@@ -118,19 +127,21 @@ func (r *refresh) visit(root *os.Root, name string, entry fs.DirEntry) {
 	}
 }
 
-func (r *refresh) skip(name string, why error) {
-	if errors.Is(why, fs.ErrNotExist) {
+func (r *refresh) skip(name string, err error) {
+	if errors.Is(err, fs.ErrNotExist) {
 		return
 	}
-	if failure, ok := errors.AsType[*fs.PathError](why); ok {
-		why = failure.Err
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
 	}
-	r.skipped = append(r.skipped, fmt.Sprintf("%s (%v)", path.Join(knowledgeDir, name), why))
+	r.skipped = append(r.skipped, fmt.Sprintf("%s (%v)", path.Join(knowledgeDir, name), err))
 }
 
 func (r *refresh) flush() error {
 	changes := r.pending
-	if r.pending, r.pendingBytes = nil, 0; len(changes) == 0 {
+	r.pending = nil
+	r.pendingBytes = 0
+	if len(changes) == 0 {
 		return nil
 	}
 	return r.Store.Update(func(tx *store.Tx) error {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"roost/agents/tools"
 	"roost/config"
@@ -39,7 +38,7 @@ type saveArgs struct {
 
 func save(_ context.Context, c *tools.Caller, args saveArgs) (tools.Result, error) {
 	from := c.Item.From
-	memory := store.Memory{Agent: c.Item.Agent, Scope: from.Scopes[0], Text: args.Text, Saved: time.Now(), By: from.Sender}
+	memory := store.Memory{Agent: c.Item.Agent, Scope: from.Scopes[0], Text: args.Text, By: from.Sender}
 	if args.Shared && !from.OnTrial() {
 		memory.Scope = store.Shared
 	}
@@ -47,8 +46,12 @@ func save(_ context.Context, c *tools.Caller, args saveArgs) (tools.Result, erro
 		return tools.Result{}, err
 	}
 	return tools.Result{Commit: func(tx *store.Tx) (tools.Result, error) {
+		memory.Saved = tx.Now()
 		saved, err := tx.SaveMemory(memory)
-		return tools.Textf("Saved as %s.", label(saved)), err
+		if err != nil {
+			return tools.Result{}, err
+		}
+		return tools.Textf("Saved as %s.", label(saved)), nil
 	}}, nil
 }
 
@@ -59,9 +62,12 @@ type forgetArgs struct {
 func forget(_ context.Context, c *tools.Caller, args forgetArgs) (tools.Result, error) {
 	return tools.Result{Commit: func(tx *store.Tx) (tools.Result, error) {
 		memory, found, err := tx.Memory(args.ID)
+		if err != nil {
+			return tools.Result{}, err
+		}
 		// Someone else's memory gets the same answer as one that never was.
 		if !found || memory.Agent != c.Item.Agent || !slices.Contains(c.Item.From.Readable(), memory.Scope) {
-			return tools.Result{Refusal: fmt.Sprintf("there is no memory #%d; find its id with memory_search", args.ID)}, err
+			return tools.Result{Refusal: fmt.Sprintf("there is no memory #%d; find its id with memory_search", args.ID)}, nil
 		}
 		return tools.Textf("Forgot %s.", label(memory)), tx.ForgetMemory(memory)
 	}}, nil

@@ -11,7 +11,11 @@ import (
 	"roost/store"
 )
 
-const mostMemories, mostPassages, mostSkipped = 10, 4, 3
+const (
+	mostMemories = 10
+	mostPassages = 4
+	mostSkipped  = 3
+)
 
 type searchArgs struct {
 	Query string `json:"query"`
@@ -23,27 +27,18 @@ func search(ctx context.Context, c *tools.Caller, args searchArgs) (tools.Result
 	if err != nil {
 		return tools.Result{}, err
 	}
-	var (
-		memories []store.Memory
-		passages []store.Passage
-	)
-	err = c.Store.View(func(tx *store.Tx) (err error) {
-		agent, scopes := c.Item.Agent, c.Item.From.Readable()
-		if strings.Trim(args.Query, " *") == "" { // how models ask for everything
-			memories, err = tx.Memories(agent, scopes, mostMemories)
-		} else if memories, err = tx.SearchMemories(agent, scopes, args.Query, mostMemories); err == nil {
-			passages, err = tx.SearchKnowledge(agent, args.Query, mostPassages)
-		}
-		return err
-	})
+	found, err := store.Read(c.Store, func(tx *store.Tx) (matches, error) { return findMatches(tx, c, args.Query) })
+	if err != nil {
+		return tools.Result{}, err
+	}
 
 	var out strings.Builder
 	zone := c.Config.ZoneOf(c.Item.From.Person()).Location()
-	for _, m := range memories {
+	for _, m := range found.memories {
 		// Indenting keeps a line of one memory from passing for another.
 		fmt.Fprintf(&out, "%s %s: %s\n", label(m), m.Saved.In(zone).Format(time.DateOnly), strings.ReplaceAll(m.Text, "\n", "\n  "))
 	}
-	for _, p := range passages {
+	for _, p := range found.passages {
 		fmt.Fprintf(&out, "\n[%s, offset %d]\n%s\n", filepath.Join(c.Folders.Definition.Path, knowledgeDir, p.Document), p.Offset, p.Text)
 	}
 	if out.Len() == 0 {
@@ -55,5 +50,25 @@ func search(ctx context.Context, c *tools.Caller, args searchArgs) (tools.Result
 	if len(skipped) > 0 {
 		fmt.Fprintf(&out, "\n[Not searched: %s]", strings.Join(skipped, "; "))
 	}
-	return tools.Result{Text: strings.TrimSpace(out.String())}, err
+	return tools.Result{Text: strings.TrimSpace(out.String())}, nil
+}
+
+type matches struct {
+	memories []store.Memory
+	passages []store.Passage
+}
+
+func findMatches(tx *store.Tx, c *tools.Caller, query string) (matches, error) {
+	agent := c.Item.Agent
+	scopes := c.Item.From.Readable()
+	if strings.Trim(query, " *") == "" { // how models ask for everything
+		memories, err := tx.Memories(agent, scopes, mostMemories)
+		return matches{memories: memories}, err
+	}
+	memories, err := tx.SearchMemories(agent, scopes, query, mostMemories)
+	if err != nil {
+		return matches{}, err
+	}
+	passages, err := tx.SearchKnowledge(agent, query, mostPassages)
+	return matches{memories, passages}, err
 }

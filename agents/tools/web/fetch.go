@@ -16,9 +16,13 @@ import (
 
 	"roost/agents/tools"
 	"roost/internal/excerpt"
+	"roost/internal/invalid"
 )
 
-const maxRedirects, maxRedirectBytes = 10, 8 << 10
+const (
+	maxRedirects     = 10
+	maxRedirectBytes = 8 << 10
+)
 
 type fetchArgs struct {
 	URL string `json:"url"`
@@ -31,7 +35,7 @@ func fetch(ctx context.Context, c *tools.Caller, args fetchArgs) (tools.Result, 
 func fetchBy(ctx context.Context, r route, link string) (tools.Result, error) {
 	address, err := url.Parse(strings.TrimSpace(link))
 	if err != nil || !onTheWeb(address) {
-		return tools.Result{}, errors.New("give a full URL that starts with https:// or http://")
+		return tools.Result{}, invalid.Errorf("give a full URL that starts with https:// or http://")
 	}
 	address.RawQuery = strings.ReplaceAll(address.RawQuery, " ", "%20") // the client would send them as they are
 	client := newClient(r, limitRedirects)
@@ -45,7 +49,10 @@ func fetchBy(ctx context.Context, r route, link string) (tools.Result, error) {
 		const excerptBytes = 500 // an API's error says how to do better
 		return tools.Result{}, errors.New(strings.TrimSpace("the server answered " + response.Status + "\n" + excerpt.Clip(text, excerptBytes)))
 	}
-	return tools.Result{Text: cmp.Or(text, "(the response is empty)")}, err
+	if err != nil {
+		return tools.Result{}, err
+	}
+	return tools.Result{Text: cmp.Or(text, "(the response is empty)")}, nil
 }
 
 func onTheWeb(u *url.URL) bool {
@@ -68,7 +75,7 @@ func readable(response *http.Response) (string, error) {
 	mediaType, parameters, _ := mime.ParseMediaType(contentType) // a bad parameter still leaves the type
 	isHTML := mediaType == "text/html" || mediaType == "application/xhtml+xml"
 	if !isHTML && !isText(mediaType) {
-		return "", fmt.Errorf("this is %s; only HTML, JSON, XML and text can be read", cmp.Or(mediaType, contentType))
+		return "", invalid.Errorf("this is %s; only HTML, JSON, XML and text can be read", cmp.Or(mediaType, contentType))
 	}
 	body, err := readBody(response)
 	if err != nil || len(body) == 0 {

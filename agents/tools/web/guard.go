@@ -3,11 +3,12 @@ package web
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"net/netip"
 	"slices"
 	"syscall"
+
+	"roost/internal/invalid"
 )
 
 var errNotPublic = errors.New("not a public address")
@@ -23,14 +24,14 @@ func guardedDial(allowed func(address string) bool) dialFunc {
 		conn, err := dialer.DialContext(ctx, network, address)
 		if errors.Is(err, errNotPublic) {
 			// The dialer's own words would give away what a private name resolves to.
-			return nil, refusal(address)
+			return nil, notPublicError(address)
 		}
 		return conn, err
 	}
 }
 
-func refusal(address string) error {
-	return fmt.Errorf("%s is %w, and tools.web.allowHosts does not list it", address, errNotPublic)
+func notPublicError(address string) error {
+	return invalid.Errorf("%s is %w, and tools.web.allowHosts does not list it", address, errNotPublic)
 }
 
 func onlyPublic(_, resolved string, _ syscall.RawConn) error {
@@ -44,7 +45,8 @@ func onlyPublic(_, resolved string, _ syscall.RawConn) error {
 func public(ip netip.Addr) bool {
 	ip = ip.Unmap()
 	in := func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(ip) }
-	switch raw := ip.As16(); {
+	raw := ip.As16()
+	switch {
 	case in("64:ff9b::/96"): // NAT64
 		return public(netip.AddrFrom4([4]byte(raw[12:])))
 	case in("2002::/16"): // 6to4

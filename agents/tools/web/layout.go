@@ -49,7 +49,8 @@ func (l *layout) write(text string) {
 		l.out.WriteString(strings.Repeat("\n", breaks) + strings.Repeat(" ", l.depth-len(l.marks)))
 	}
 	l.out.WriteString(l.marks + text)
-	l.gap, l.marks = noGap, ""
+	l.gap = noGap
+	l.marks = ""
 }
 
 // suffix adds to the last text, ahead of any gap that has been asked for since.

@@ -151,7 +151,8 @@ func (r *renderer) row(n *html.Node, at place) {
 func (r *renderer) link(n *html.Node, at place) {
 	before := r.out.Len()
 	r.children(n, at)
-	href, label := strings.TrimSpace(attribute(n, "href")), strings.TrimSpace(r.out.String()[before:])
+	href := strings.TrimSpace(attribute(n, "href"))
+	label := strings.TrimSpace(r.out.String()[before:])
 	if label == "" || at.verbatim || href == "" || href[0] == '#' {
 		return
 	}

@@ -23,7 +23,8 @@ const (
 // given only what the text needs.
 func parse(page io.Reader) (*html.Node, error) {
 	var slim bytes.Buffer
-	tokens, tags := html.NewTokenizer(page), 0
+	tokens := html.NewTokenizer(page)
+	tags := 0
 	for tokens.Next() != html.ErrorToken {
 		token := tokens.Token()
 		switch token.Type {
@@ -37,7 +38,8 @@ func parse(page io.Reader) (*html.Node, error) {
 			continue
 		}
 		if token.Type != html.TextToken {
-			if tags++; tags > maxTags {
+			tags++
+			if tags > maxTags {
 				return nil, fmt.Errorf("the page has more than %d tags", maxTags)
 			}
 		}

@@ -50,7 +50,7 @@ func (r route) RoundTrip(request *http.Request) (*http.Response, error) {
 	usualPort := map[string]string{"http": "80", "https": "443"}[target.Scheme]
 	address := net.JoinHostPort(target.Hostname(), cmp.Or(target.Port(), usualPort))
 	if !r.allowed(address) {
-		return nil, refusal(address)
+		return nil, notPublicError(address)
 	}
 	return direct.RoundTrip(request)
 }
@@ -75,7 +75,8 @@ func publicName(host string) (string, bool) {
 	name := strings.ToLower(host)
 	if strings.ContainsFunc(host, func(r rune) bool { return r > unicode.MaxASCII }) {
 		var err error
-		if name, err = idna.Lookup.ToASCII(host); err != nil {
+		name, err = idna.Lookup.ToASCII(host)
+		if err != nil {
 			return "", false
 		}
 	}

@@ -16,9 +16,13 @@ import (
 	"roost/agents/tools"
 	"roost/config"
 	"roost/internal/excerpt"
+	"roost/internal/invalid"
 )
 
-const mostResults, snippetBytes = 8, 500
+const (
+	mostResults  = 8
+	snippetBytes = 500
+)
 
 type searchArgs struct {
 	Query string `json:"query"`
@@ -49,7 +53,7 @@ func noProvider(c *tools.Caller) string {
 
 func search(ctx context.Context, c *tools.Caller, args searchArgs) (tools.Result, error) {
 	if strings.TrimSpace(args.Query) == "" {
-		return tools.Result{}, errors.New("the query is empty")
+		return tools.Result{}, invalid.Errorf("the query is empty")
 	}
 	service := c.Config.Tools.Web.Search
 	// The operator chose this server, so it may be a private one.
@@ -75,9 +79,10 @@ func search(ctx context.Context, c *tools.Caller, args searchArgs) (tools.Result
 	return tools.Result{Text: cmp.Or(out.out.String(), "No results.")}, nil
 }
 
-func ask(ctx context.Context, r route, service config.WebSearch, query string) (answer searchAnswer, err error) {
+func ask(ctx context.Context, r route, service config.WebSearch, query string) (searchAnswer, error) {
 	var endpoint string
-	form, header := url.Values{"q": {query}}, http.Header{"Accept": {"application/json"}}
+	form := url.Values{"q": {query}}
+	header := http.Header{"Accept": {"application/json"}}
 	switch service.Provider {
 	case config.SearXNG:
 		endpoint = "/search"
@@ -95,18 +100,22 @@ func ask(ctx context.Context, r route, service config.WebSearch, query string) (
 	client := newClient(r, func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse })
 	response, err := get(ctx, client, service.BaseURL+endpoint+"?"+form.Encode(), header)
 	if err != nil {
-		return answer, err
+		return searchAnswer{}, err
 	}
 	defer response.Body.Close()
 	if status := response.StatusCode; status != http.StatusOK {
 		// The body is left out: it may quote the key.
-		return answer, fmt.Errorf("it answered %d %s; %s", status, http.StatusText(status), remedy(service.Provider, status))
+		return searchAnswer{}, fmt.Errorf("it answered %d %s; %s", status, http.StatusText(status), remedy(service.Provider, status))
 	}
 	body, err := readBody(response)
-	if err == nil && json.Unmarshal(body, &answer) != nil {
-		err = errors.New("its answer is not a list of results; check tools.web.search.baseUrl")
+	if err != nil {
+		return searchAnswer{}, err
 	}
-	return answer, err
+	var answer searchAnswer
+	if err := json.Unmarshal(body, &answer); err != nil {
+		return searchAnswer{}, errors.New("its answer is not a list of results; check tools.web.search.baseUrl")
+	}
+	return answer, nil
 }
 
 func remedy(provider config.SearchProvider, status int) string {

@@ -67,14 +67,14 @@ func readBody(response *http.Response) ([]byte, error) {
 
 // explain words a client's error without its URL, which may hold a secret.
 func explain(err error) error {
-	if failure, ok := errors.AsType[*config.ProxyError](err); ok {
-		return failure
+	if proxyErr, ok := errors.AsType[*config.ProxyError](err); ok {
+		return proxyErr
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("the server did not finish answering within %v", timeLimit)
 	}
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return failure.Err
+	if urlErr, ok := errors.AsType[*url.Error](err); ok {
+		return urlErr.Err
 	}
 	return err
 }

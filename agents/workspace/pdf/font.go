@@ -28,10 +28,13 @@ func loadFont(v parser.Value) *font {
 		return f
 	}
 	glyphs := v.Key("DescendantFonts").Index(0)
-	f.codeSize, f.defaultWidth = 2, cmp.Or(glyphs.Key("DW").Float64(), 1000)
+	f.codeSize = 2
+	f.defaultWidth = cmp.Or(glyphs.Key("DW").Float64(), 1000)
 	// Each entry is "first [width ...]" or "first last width".
-	for entries, i := glyphs.Key("W"), 0; i+1 < entries.Len(); i += 2 {
-		first, next := int(entries.Index(i).Int64()), entries.Index(i+1)
+	entries := glyphs.Key("W")
+	for i := 0; i+1 < entries.Len(); i += 2 {
+		first := int(entries.Index(i).Int64())
+		next := entries.Index(i + 1)
 		if next.Kind() == parser.Array {
 			f.listWidths(first, next, 1)
 			continue
@@ -51,10 +54,11 @@ func (f *font) listWidths(first int, list parser.Value, scale float64) {
 }
 
 // glyph returns a code's text, and its width for a font of size 1.
-func (f *font) glyph(code string) (text string, width float64) {
+func (f *font) glyph(code string) (string, float64) {
 	text, known := f.texts[code]
 	if !known {
-		if text = f.encoding.Decode(code); "\uFB00" <= text && text <= "\uFB06" {
+		text = f.encoding.Decode(code)
+		if "\uFB00" <= text && text <= "\uFB06" {
 			text = norm.NFKC.String(text) // a ligature would hide its word from a search
 		}
 		f.texts[code] = text
@@ -63,7 +67,8 @@ func (f *font) glyph(code string) (text string, width float64) {
 	for _, b := range []byte(code) {
 		number = number<<8 | int(b)
 	}
-	if width, known = f.widths[number]; !known {
+	width, known := f.widths[number]
+	if !known {
 		width = f.defaultWidth
 	}
 	return text, width / 1000

@@ -72,18 +72,21 @@ func (p *pen) run(content, resources parser.Value, depth int) {
 		for i := stack.Len() - 1; i >= 0; i-- {
 			args[i] = stack.Pop()
 		}
-		switch name := args[0].Name(); op {
+		name := args[0].Name()
+		switch op {
 		case "q":
 			saved = append(saved, p.style)
 		case "Q":
 			if n := len(saved) - 1; n >= 0 {
-				p.style, saved = saved[n], saved[:n]
+				p.style = saved[n]
+				saved = saved[:n]
 			}
 		case "Tf":
 			if fonts[name] == nil {
 				fonts[name] = loadFont(resources.Key("Font").Key(name))
 			}
-			p.font, p.size = fonts[name], args[1].Float64()
+			p.font = fonts[name]
+			p.size = args[1].Float64()
 		case "Do":
 			p.include(resources.Key("XObject").Key(name), resources, depth+1)
 		default:
@@ -109,7 +112,9 @@ func (p *pen) include(form, resources parser.Value, depth int) {
 
 func (p *pen) apply(op string, args []parser.Value) {
 	arg := func(i int) parser.Value { return args[i] }
-	switch first, second := args[0].Float64(), args[1].Float64(); op {
+	first := args[0].Float64()
+	second := args[1].Float64()
+	switch op {
 	case "cm":
 		p.toPage = matrixOf(arg).then(p.toPage)
 	case "Tc":
@@ -130,7 +135,9 @@ func (p *pen) apply(op string, args []parser.Value) {
 	case "Td":
 		p.startLine(shift(first, second).then(p.line))
 	case `"`:
-		p.wordSpace, p.letterSpace, args = first, second, args[2:]
+		p.wordSpace = first
+		p.letterSpace = second
+		args = args[2:]
 		fallthrough
 	case "T*", "'":
 		p.startLine(shift(0, -p.leading).then(p.line))
@@ -160,8 +167,11 @@ func (p *pen) show(codes string) {
 		p.text.WriteString(text)
 		p.advance(width * p.size)
 		end := p.at.then(p.toPage)
-		p.last, p.x, p.y = text, end[4], end[5]
-		if p.advance(p.letterSpace); string(code) == " " {
+		p.last = text
+		p.x = end[4]
+		p.y = end[5]
+		p.advance(p.letterSpace)
+		if string(code) == " " {
 			p.advance(p.wordSpace)
 		}
 	}
@@ -173,7 +183,8 @@ func (p *pen) separate(text string, width float64) {
 	scale := math.Hypot(m[0], m[1])
 	dx, dy := m[4]-p.x, m[5]-p.y
 	along, across := (dx*m[0]+dy*m[1])/scale, (dy*m[0]-dx*m[1])/scale
-	switch size := math.Abs(p.size) * scale * max(1, width); {
+	size := math.Abs(p.size) * scale * max(1, width)
+	switch {
 	case math.Abs(across) > size/2:
 		p.text.WriteByte('\n')
 	case along > size/7 && p.last != " " && text != " ":

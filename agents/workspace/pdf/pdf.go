@@ -39,7 +39,9 @@ func Text(ctx context.Context, file *os.File) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, self)
-	cmd.Args, cmd.Env, cmd.Stdin = []string{processName}, []string{}, file
+	cmd.Args = []string{processName}
+	cmd.Env = []string{}
+	cmd.Stdin = file
 	text, err := cmd.Output()
 	switch {
 	case err != nil:
@@ -66,7 +68,8 @@ func Main() {
 func guard() {
 	heap := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
 	for start := time.Now(); time.Since(start) < timeLimit; time.Sleep(20 * time.Millisecond) {
-		if metrics.Read(heap); heap[0].Value.Uint64() > memoryLimit {
+		metrics.Read(heap)
+		if heap[0].Value.Uint64() > memoryLimit {
 			break
 		}
 	}
@@ -93,16 +96,18 @@ func extract(file *os.File, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	for number, written := 1, 0; number <= document.NumPage(); number++ {
+	written := 0
+	for number := 1; number <= document.NumPage(); number++ {
 		if written > textLimit {
 			_, err := fmt.Fprintf(out, "[Pages %d to %d were left out: there is too much text.]\n", number, document.NumPage())
 			return err
 		}
 		if text := pageText(document.Page(number)); text != "" {
 			n, err := fmt.Fprintf(out, "[Page %d]\n%s\n\n", number, text)
-			if written += n; err != nil {
+			if err != nil {
 				return err
 			}
+			written += n
 		}
 	}
 	return nil

@@ -81,7 +81,8 @@ func (c fileCall) perform(r request, writable []string) error {
 // open finds the file as the calling thread would.
 func (c fileCall) open(r request) (int, error) {
 	thread := fmt.Sprintf("/proc/%d/", r.thread)
-	start, flags := thread+"cwd", uint64(0)
+	start := thread + "cwd"
+	flags := uint64(0)
 	if c.dir != none && int32(r.args[c.dir]) != unix.AT_FDCWD {
 		start = fmt.Sprintf("%sfd/%d", thread, int32(r.args[c.dir]))
 	}
@@ -94,7 +95,8 @@ func (c fileCall) open(r request) (int, error) {
 	}
 	name, _, ended := bytes.Cut(r.memory(r.args[c.path], unix.PathMax), []byte{0})
 	path := string(name)
-	switch own, isOwn := strings.CutPrefix(path, "/proc/self/"); {
+	own, isOwn := strings.CutPrefix(path, "/proc/self/")
+	switch {
 	case !ended:
 		return 0, unix.EFAULT
 	case path == "" && flags&unix.AT_EMPTY_PATH != 0:

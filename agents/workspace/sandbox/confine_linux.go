@@ -20,17 +20,20 @@ import (
 // startConfined starts the process that becomes the shell, and serves as its broker until ctx ends.
 // That process sends one byte, with its filter's listener if it got so far, and then a report if it fails.
 func startConfined(ctx context.Context, j job) (*tree, error) {
-	j.Read, j.Write, j.Hidden = realPaths(j.Read), realPaths(j.Write), realPaths(j.Hidden)
+	j.Read = realPaths(j.Read)
+	j.Write = realPaths(j.Write)
+	j.Hidden = realPaths(j.Hidden)
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
 	}
-	ours, theirs := os.NewFile(uintptr(pair[0]), "shell"), os.NewFile(uintptr(pair[1]), "supervisor")
+	ours := os.NewFile(uintptr(pair[0]), "shell")
+	theirs := os.NewFile(uintptr(pair[1]), "supervisor")
 	defer ours.Close()
 	self, _ := executable()
 	command := exec.Command(self, asShell)
 	command.ExtraFiles = []*os.File{theirs}
-	processes, err := plant(command)
+	processes, err := startTree(command)
 	theirs.Close()
 	if err != nil {
 		return nil, err
@@ -38,20 +41,21 @@ func startConfined(ctx context.Context, j job) (*tree, error) {
 	if err := json.NewEncoder(ours).Encode(j); err != nil {
 		return nil, err
 	}
-	listener, lost := receiveFD(pair[0])
-	if lost == nil {
+	listener, receiveErr := receiveFD(pair[0])
+	if receiveErr == nil {
 		go broker{listener, j.Write}.serve(ctx)
 	}
 	var failed report
-	if err = json.NewDecoder(ours).Decode(&failed); errors.Is(err, io.EOF) && lost == nil {
+	err = json.NewDecoder(ours).Decode(&failed)
+	if errors.Is(err, io.EOF) && receiveErr == nil {
 		return processes, nil
 	}
 	processes.kill()
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("the shell did not start: %w", errors.Join(lost, err))
+		return nil, fmt.Errorf("the shell did not start: %w", errors.Join(receiveErr, err))
 	case failed.Unavailable:
-		return nil, refusal{errors.New(failed.Failure)}
+		return nil, unavailableError{errors.New(failed.Failure)}
 	default:
 		return nil, errors.New(failed.Failure)
 	}
@@ -78,25 +82,33 @@ func shellMain() {
 	runtime.LockOSThread()
 	debug.SetGCPercent(-1) // the collector's signals would wait for a broker that has no listener yet
 	supervisor := os.NewFile(parentFD, "supervisor")
-	var (
-		j        job
-		listener []byte
-	)
-	err := json.NewDecoder(supervisor).Decode(&j)
-	if err == nil {
-		listener, err = j.confine()
-	}
-	if err = errors.Join(err, unix.Sendmsg(parentFD, []byte{0}, listener, nil, 0)); err == nil {
-		err = fmt.Errorf("starting %s: %w", shell, unix.Exec(shell, []string{"sh", "-c", j.Script}, j.Env))
-	}
+	err := becomeShell(supervisor)
 	_ = json.NewEncoder(supervisor).Encode(reportOf(0, err)) // the supervisor takes silence for failure too
+}
+
+// becomeShell returns only if it fails. The supervisor waits for one byte before any report, so every path sends that byte.
+func becomeShell(supervisor io.Reader) error {
+	sendByte := func(control []byte) error { return unix.Sendmsg(parentFD, []byte{0}, control, nil, 0) }
+	var j job
+	if err := json.NewDecoder(supervisor).Decode(&j); err != nil {
+		return errors.Join(err, sendByte(nil))
+	}
+	listener, err := j.confine()
+	if err != nil {
+		return errors.Join(err, sendByte(nil))
+	}
+	if err := sendByte(listener); err != nil {
+		return err
+	}
+	err = unix.Exec(shell, []string{"sh", "-c", j.Script}, j.Env)
+	return fmt.Errorf("starting %s: %w", shell, err)
 }
 
 // confine restricts the calling thread for good, and returns its filter's listener as a control message.
 func (j job) confine() ([]byte, error) {
 	// Whatever started the gateway may have left it open files, which Landlock would not check.
 	if err := unix.CloseRange(parentFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC); err != nil {
-		return nil, refusal{os.NewSyscallError("close_range", err)}
+		return nil, unavailableError{os.NewSyscallError("close_range", err)}
 	}
 	if err := os.Chdir(j.Dir); err != nil {
 		return nil, err
@@ -105,17 +117,23 @@ func (j job) confine() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), dropCapabilities(), rules.enforce()); err != nil {
-		return nil, refusal{err}
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return nil, unavailableError{err}
+	}
+	if err := dropCapabilities(); err != nil {
+		return nil, unavailableError{err}
+	}
+	if err := rules.enforce(); err != nil {
+		return nil, unavailableError{err}
 	}
 	listener, err := j.filter().install()
 	if err != nil {
-		return nil, refusal{err}
+		return nil, unavailableError{err}
 	}
 	return unix.UnixRights(listener), nil
 }
 
-// dropCapabilities leaves the calling thread, if it is root's, no more than the owner of root's files.
+// dropCapabilities takes root's special powers from the calling thread, which keeps only the rights of a file's owner.
 func dropCapabilities() error {
 	var none [2]unix.CapUserData
 	return os.NewSyscallError("capset", unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]))

@@ -83,7 +83,7 @@ type ruleset struct {
 func (j job) ruleset() (ruleset, error) {
 	rules, err := newRuleset(j.Landlock)
 	if err != nil {
-		return rules, refusal{err}
+		return rules, unavailableError{err}
 	}
 	for _, path := range slices.Concat(j.Read, j.Write) {
 		if i := slices.IndexFunc(j.Hidden, func(hidden string) bool { return within(hidden, path) }); i >= 0 {
@@ -98,11 +98,14 @@ func (j job) ruleset() (ruleset, error) {
 			hidden = append(hidden, home)
 		}
 	}
-	return rules, errors.Join(
-		rules.allow(reading, avoiding(hidden, system)),
-		rules.allow(reading, j.Read),
-		rules.allow(writing, append(realPaths([]string{"/dev/null", "/dev/zero", "/dev/full"}), j.Write...)),
-	)
+	if err := rules.allow(reading, avoiding(hidden, system)); err != nil {
+		return rules, err
+	}
+	if err := rules.allow(reading, j.Read); err != nil {
+		return rules, err
+	}
+	devices := realPaths([]string{"/dev/null", "/dev/zero", "/dev/full"})
+	return rules, rules.allow(writing, append(devices, j.Write...))
 }
 
 // avoiding covers paths but for the hidden ones. Landlock has no rule that takes
@@ -136,27 +139,29 @@ func newRuleset(version abi) (ruleset, error) {
 		attr.Handled_access_fs |= unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
 	}
 	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
-	return ruleset{fd, access(attr.Handled_access_fs)}, failure("landlock_create_ruleset", errno)
+	return ruleset{fd, access(attr.Handled_access_fs)}, syscallError("landlock_create_ruleset", errno)
 }
 
 // allow opens real paths. It follows no symlink, so that one swapped in since they were checked gains nothing.
 func (r ruleset) allow(rights access, paths []string) error {
 	for _, path := range paths {
-		fd, err := unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
-		if errors.Is(err, unix.ELOOP) || errors.Is(err, unix.ENOENT) || errors.Is(err, unix.EACCES) {
-			continue
-		}
-		if err == nil {
-			err = errors.Join(r.add(fd, rights), unix.Close(fd))
-		}
-		if err != nil {
+		if err := r.add(path, rights); err != nil {
 			return fmt.Errorf("opening %s to the command: %w", path, err)
 		}
 	}
 	return nil
 }
 
-func (r ruleset) add(fd int, rights access) error {
+// add skips a path that is missing, out of reach or has become a symlink.
+func (r ruleset) add(path string, rights access) error {
+	fd, err := unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	if errors.Is(err, unix.ELOOP) || errors.Is(err, unix.ENOENT) || errors.Is(err, unix.EACCES) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
 	var stat unix.Stat_t
 	if err := unix.Fstat(fd, &stat); err != nil {
 		return err
@@ -166,15 +171,15 @@ func (r ruleset) add(fd int, rights access) error {
 	}
 	rule := unix.LandlockPathBeneathAttr{Allowed_access: uint64(rights & r.handled), Parent_fd: int32(fd)}
 	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, r.fd, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
-	return failure("landlock_add_rule", errno)
+	return syscallError("landlock_add_rule", errno)
 }
 
 func (r ruleset) enforce() error {
 	_, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, r.fd, 0, 0)
-	return failure("landlock_restrict_self", errno)
+	return syscallError("landlock_restrict_self", errno)
 }
 
-func failure(call string, errno unix.Errno) error {
+func syscallError(call string, errno unix.Errno) error {
 	if errno == 0 {
 		return nil
 	}

@@ -125,14 +125,18 @@ func run(ctx context.Context, command Command, version abi) (Output, error) {
 	limited, cancel := context.WithTimeout(ctx, command.Timeout)
 	defer cancel()
 	userHome, _ := os.UserHomeDir() // without one there is none to hide
-	var text ends
+	var text headAndTail
 	outcome, err := dispatch(limited, job{command, version, userHome, os.Getenv("PATH")}, &text)
-	switch {
-	case ctx.Err() != nil || err != nil:
-		return Output{}, cmp.Or(ctx.Err(), err)
-	case outcome.Unavailable:
+	if ctx.Err() != nil {
+		return Output{}, ctx.Err()
+	}
+	if err != nil {
+		return Output{}, err
+	}
+	if outcome.Unavailable {
 		return Output{}, fmt.Errorf("%w: %s", ErrUnavailable, outcome.Failure)
-	case outcome.Failure != "":
+	}
+	if outcome.Failure != "" {
 		return Output{}, errors.New(outcome.Failure)
 	}
 	timedOut := limited.Err() != nil && outcome.Status == signalled(syscall.SIGKILL)
@@ -140,14 +144,14 @@ func run(ctx context.Context, command Command, version abi) (Output, error) {
 }
 
 // dispatch has a supervisor do a job.
-func dispatch(ctx context.Context, j job, output *ends) (outcome report, err error) {
+func dispatch(ctx context.Context, j job, output *headAndTail) (report, error) {
 	self, err := executable()
 	if err != nil {
-		return outcome, err
+		return report{}, err
 	}
 	answer, answerEnd, err := os.Pipe()
 	if err != nil {
-		return outcome, err
+		return report{}, err
 	}
 	defer answer.Close()
 	defer answerEnd.Close()
@@ -160,16 +164,20 @@ func dispatch(ctx context.Context, j job, output *ends) (outcome report, err err
 	supervisor.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	lifeline, err := supervisor.StdinPipe()
 	if err != nil {
-		return outcome, err
+		return report{}, err
 	}
-	supervisor.Cancel, supervisor.WaitDelay = lifeline.Close, 10*time.Second
+	supervisor.Cancel = lifeline.Close
+	supervisor.WaitDelay = 10 * time.Second
 	if err := supervisor.Start(); err != nil {
-		return outcome, fmt.Errorf("starting the command's supervisor: %w", err)
+		return report{}, fmt.Errorf("starting the command's supervisor: %w", err)
 	}
 	answerEnd.Close()
-	err = errors.Join(json.NewEncoder(lifeline).Encode(j), supervisor.Wait())
-	if lost := json.NewDecoder(answer).Decode(&outcome); lost != nil {
-		return outcome, fmt.Errorf("the command's supervisor died, and the outcome is unknown: %w", cmp.Or(err, lost))
+	// The report decides the outcome. These errors only explain a missing one.
+	sendErr := json.NewEncoder(lifeline).Encode(j)
+	waitErr := supervisor.Wait()
+	var outcome report
+	if err := json.NewDecoder(answer).Decode(&outcome); err != nil {
+		return report{}, fmt.Errorf("the command's supervisor died, and the outcome is unknown: %w", cmp.Or(waitErr, sendErr, err))
 	}
 	return outcome, nil
 }

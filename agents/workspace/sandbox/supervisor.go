@@ -19,12 +19,12 @@ import (
 // parentFD is the first of exec.Cmd's ExtraFiles.
 const parentFD = 3
 
-// refusal is the kernel's reason for not confining a process.
-type refusal struct{ error }
+// unavailableError is the kernel's reason for not confining a process.
+type unavailableError struct{ error }
 
 func reportOf(status int, err error) report {
 	if err != nil {
-		return report{Failure: err.Error(), Unavailable: errors.As(err, new(refusal))}
+		return report{Failure: err.Error(), Unavailable: errors.As(err, new(unavailableError))}
 	}
 	return report{Status: status}
 }
@@ -35,7 +35,8 @@ func supervisorMain() {
 	_ = json.NewEncoder(os.NewFile(parentFD, "gateway")).Encode(reportOf(supervise()))
 }
 
-func supervise() (status int, err error) {
+// supervise runs the job that comes on standard input, and returns its exit status.
+func supervise() (int, error) {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer stop()
 	var j job
@@ -43,7 +44,7 @@ func supervise() (status int, err error) {
 		return 0, err
 	}
 	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin) // however it ends, the gateway has let go
+		_, _ = io.Copy(io.Discard, os.Stdin) // the input ends when the gateway cancels the command, or dies
 		stop()
 	}()
 	if err := adoptOrphans(); err != nil {
@@ -71,11 +72,13 @@ func supervise() (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	for processes.reap(); !processes.shellEnded && ctx.Err() == nil; processes.reap() {
+	processes.reap()
+	for !processes.shellEnded && ctx.Err() == nil {
 		select {
 		case <-exits:
 		case <-ctx.Done():
 		}
+		processes.reap()
 	}
 	stop()
 	processes.kill()
@@ -84,8 +87,9 @@ func supervise() (status int, err error) {
 
 func startUnconfined(_ context.Context, j job) (*tree, error) {
 	command := exec.Command(shell, "-c", j.Script)
-	command.Dir, command.Env = j.Dir, j.Env
-	return plant(command)
+	command.Dir = j.Dir
+	command.Env = j.Env
+	return startTree(command)
 }
 
 // environment is all that a command finds set.

@@ -15,8 +15,8 @@ type tree struct {
 	status     int
 }
 
-// plant starts the shell in a new session, so that no process group has both a member of the tree and a stranger.
-func plant(command *exec.Cmd) (*tree, error) {
+// startTree starts the shell in a new session, so that no process group has both a member of the tree and a stranger.
+func startTree(command *exec.Cmd) (*tree, error) {
 	command.Stdout, command.Stderr = os.Stdout, os.Stdout
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := command.Start(); err != nil {
@@ -34,7 +34,9 @@ func (t *tree) reap() (alive bool) {
 			return !errors.Is(err, syscall.ECHILD)
 		}
 		if pid == t.shell && !t.shellEnded {
-			if t.shellEnded, t.status = true, status.ExitStatus(); status.Signaled() {
+			t.shellEnded = true
+			t.status = status.ExitStatus()
+			if status.Signaled() {
 				t.status = signalled(status.Signal())
 			}
 		}

@@ -45,9 +45,11 @@ type Client struct{ ID, Secret, Redirect string }
 // Guard hosts a server behind a login.
 func Guard(t testing.TB, s *Server) *Guarded {
 	g := &Guarded{ExpiresIn: 3600, clients: map[string]Client{}, codes: map[string]url.Values{}, access: map[string]bool{}, refresh: map[string]string{}}
-	authority, resource := http.NewServeMux(), http.NewServeMux()
+	authority := http.NewServeMux()
+	resource := http.NewServeMux()
 	origin := NewHost(t, resource).URL
-	g.Issuer, g.URL = NewHost(t, authority).URL, origin+"/mcp"
+	g.Issuer = NewHost(t, authority).URL
+	g.URL = origin + "/mcp"
 	for pattern, handle := range map[string]http.HandlerFunc{
 		"GET /.well-known/oauth-authorization-server": g.metadata,
 		"POST /register": g.register, "GET /authorize": g.authorize, "POST /token": g.token,
@@ -145,7 +147,8 @@ func (g *Guarded) authorize(w http.ResponseWriter, r *http.Request) {
 func (g *Guarded) token(w http.ResponseWriter, r *http.Request) {
 	form := r.PostFormValue
 	client, known := g.clients[form("client_id")]
-	granted, owner := g.codes[form("code")], g.refresh[form("refresh_token")]
+	granted := g.codes[form("code")]
+	owner := g.refresh[form("refresh_token")]
 	delete(g.codes, form("code"))
 	delete(g.refresh, form("refresh_token"))
 	switch {
@@ -163,7 +166,8 @@ func (g *Guarded) token(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	token := oauth2.Token{TokenType: "Bearer", AccessToken: rand.Text(), RefreshToken: rand.Text(), ExpiresIn: int64(g.ExpiresIn)}
-	g.access[token.AccessToken], g.refresh[token.RefreshToken] = true, client.ID
+	g.access[token.AccessToken] = true
+	g.refresh[token.RefreshToken] = client.ID
 	reply(w, http.StatusOK, token)
 }
 
