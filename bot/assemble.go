@@ -79,7 +79,7 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 	})
 
 	// The way in.
-	g.admitter = &commands.GroupAdmitter{Store: s, Home: c.Home, EditConfig: g.editConfig, Log: log}
+	g.admitter = &commands.GroupAdmitter{Store: s, EditConfig: g.editConfig, Log: log}
 	slashCommands := &commands.Service{Turns: g.runner, Tasks: tasks, Jobs: g.Jobs, Groups: g.admitter}
 	messages := intake.New(intake.Options{
 		Store: s, Current: g.current, Commands: slashCommands, Owners: g.alerts, OnReceipt: g.Meters.Message, Log: log,
@@ -91,9 +91,24 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 	g.Compare = &compare.Service{Store: s, Current: g.current, Local: g.Local, Tasks: tasks, Log: log}
 	g.Doctor = &doctor.Service{Store: s, Current: g.current, Accounts: g.Accounts, MCP: g.mcp}
 	g.housekeeping = &housekeeping.Service{Store: s, Current: g.current, Teams: g.Teams, Log: log}
-	g.Admin = &admin.Service{
-		Store: s, Current: g.current, Activity: g.activity, EditConfig: g.editConfig, Runner: g.runner, MCP: g.mcp,
-		Lanes: g.lanes, Accounts: g.Accounts, Tasks: tasks, TeamService: g.teamService, Teams: g.Teams, Jobs: g.Jobs,
+	g.Admin = admin.Services{
+		Agents:      admin.Agents{Store: s, Current: g.current, EditConfig: g.editConfig, Models: g.runner.Models},
+		Approvals:   admin.Approvals{Store: s},
+		Bindings:    admin.Bindings{Current: g.current, EditConfig: g.editConfig, Warnings: doctor.Warnings},
+		DeadLetters: admin.DeadLetters{Store: s},
+		Memories:    admin.Memories{Store: s, Current: g.current},
+		Monitor:     admin.Monitor{Store: s, Current: g.current, Activity: g.activity, Accounts: g.Accounts, Lanes: g.lanes},
+		Pairings:    admin.Pairings{Store: s, EditConfig: g.editConfig},
+		Prompts:     admin.Prompts{Current: g.current, OnSave: s.Changed.Raise},
+		Runs:        admin.Runs{Store: s, Current: g.current},
+		Sessions:    admin.Sessions{Store: s, Current: g.current, Activity: g.activity},
+		Shares:      admin.Shares{Store: s, Current: g.current},
+		Tools:       admin.Tools{Store: s, Current: g.current, Box: g.runner.Tools, MCP: g.mcp},
+		Usage:       admin.Usage{Store: s, Current: g.current},
+		Eraser: admin.Eraser{
+			Store: s, Current: g.current, Activity: g.activity, Runner: g.runner,
+			Tasks: tasks, Jobs: g.Jobs, Teams: g.teamService, TeamOperations: g.Teams,
+		},
 	}
 	return g
 }

@@ -38,7 +38,7 @@ const (
 // Gateway is an open home. Until Start it does nothing by itself, and only carries out operations.
 type Gateway struct {
 	// The services behind the API and the CLI.
-	Admin    *admin.Service
+	Admin    admin.Services
 	Jobs     *jobs.Service
 	Teams    *teams.Operations
 	Local    *local.Service

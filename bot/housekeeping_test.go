@@ -15,6 +15,7 @@ import (
 	"roost/agents/workspace"
 	"roost/bot/access"
 	"roost/bot/admin"
+	"roost/bot/admin/usage"
 	"roost/bot/delivery"
 	"roost/bot/jobs"
 	"roost/bot/local"
@@ -66,7 +67,7 @@ func (h *house) check(err error) {
 }
 
 func (h *house) chat(text string) (answer string, err error) {
-	err = h.g.Local.Chat(h.Context(), local.Prompt{Text: text}, func(said local.Said) error { answer = said.Text; return nil })
+	err = h.g.Local.Chat(h.Context(), local.Prompt{Text: text}, func(said local.Event) error { answer = said.Text; return nil })
 	return answer, err
 }
 
@@ -83,7 +84,7 @@ func (h *house) say(texts ...string) {
 func (h *house) settle() {
 	for {
 		changed := h.g.store.Changed.Next()
-		status, err := h.g.Admin.Status(h.Context(), admin.None{})
+		status, err := h.g.Admin.Monitor.Status(h.Context(), admin.None{})
 		if h.check(err); status.Items+status.Replies == 0 {
 			return
 		}
@@ -102,7 +103,7 @@ func (h *house) records() int {
 }
 
 func (h *house) transcript() string {
-	transcript, err := h.g.Admin.Transcript(h.Context(), admin.SessionRef{Key: "main/terminal/main", Whole: true})
+	transcript, err := h.g.Admin.Sessions.Transcript(h.Context(), admin.SessionRef{Key: "main/terminal/main", Whole: true})
 	h.check(err)
 	return fmt.Sprint(transcript.Messages)
 }
@@ -131,7 +132,7 @@ func TestTheStoreLevelsOffUnderSteadyLoad(t *testing.T) {
 		for i := range 10 {
 			_, err := h.g.Jobs.RunNow(h.Context(), jobs.Ref{ID: "tick"})
 			h.check(err)
-			_, err = h.g.Local.Complete(h.Context(), local.Exchange{Agent: "main", Messages: []store.Message{{Text: "delegate: ask"}}}, func(store.Seq, string) error { return nil })
+			_, err = h.g.Local.Complete(h.Context(), local.CompletionRequest{Agent: "main", Messages: []store.Message{{Text: "delegate: ask"}}}, func(store.Seq, string) error { return nil })
 			h.check(err)
 			h.say(fmt.Sprint("delegate: task ", i), "team up", "/new")
 		}
@@ -156,10 +157,10 @@ func TestEachThingIsKeptForItsOwnTime(t *testing.T) {
 	h := newHouse(t)
 	h.say("forgotten words", "/new", "delegate: errand")
 	kept := func() (names []string) {
-		traces, _ := h.g.Admin.Traces(h.Context(), admin.TraceQuery{})
+		traces, _ := h.g.Admin.Runs.Traces(h.Context(), admin.TraceQuery{})
 		runs, _ := store.Read(h.g.store, func(tx *store.Tx) ([]store.Run, error) { return tx.Runs(-1, nil) })
-		sessions, _ := h.g.Admin.Sessions(h.Context(), admin.SessionQuery{})
-		usage, _ := h.g.Admin.Usage(h.Context(), admin.UsageQuery{})
+		sessions, _ := h.g.Admin.Sessions.List(h.Context(), admin.SessionQuery{})
+		usage, _ := h.g.Admin.Usage.Sum(h.Context(), usage.Query{})
 		for i, present := range []bool{
 			len(traces) > 0, len(runs) > 0, len(sessions) > 1, strings.Contains(h.transcript(), "forgotten"), len(usage) > 0, strings.Contains(h.transcript(), "errand"),
 		} {
@@ -192,7 +193,7 @@ func TestPruningSparesOpenWork(t *testing.T) {
 	if answer := <-answers; !strings.Contains(answer, "at last") {
 		t.Errorf("the answer is %q", answer)
 	}
-	traces, err := h.g.Admin.Traces(h.Context(), admin.TraceQuery{})
+	traces, err := h.g.Admin.Runs.Traces(h.Context(), admin.TraceQuery{})
 	if h.check(err); len(traces) != 1 || traces[0].Run.Outcome != store.Answered || traces[0].Run.Usage.Calls != 2 {
 		t.Errorf("the traces are %+v", traces)
 	}

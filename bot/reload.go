@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -91,12 +92,23 @@ func wakeAll(tx *store.Tx) error {
 	return nil
 }
 
-// editConfig changes the config file and puts it in force.
-func (g *Gateway) editConfig(change func(*config.Document) error) error {
-	if _, err := config.Edit(g.Config().Home, change); err != nil {
+// editConfig is the gateway's admin.ConfigEditor.
+func (g *Gateway) editConfig(change func(d *config.Document, file *config.Config) error) error {
+	home := g.Config().Home
+	_, err := config.Edit(home, func(d *config.Document) error {
+		file, err := d.Load(home)
+		if err != nil {
+			return err
+		}
+		return change(d, file)
+	})
+	if err != nil {
 		return err
 	}
-	return g.Reload()
+	if err := g.Reload(); err != nil {
+		return fmt.Errorf("the config file was changed, but is not in force: %w", err)
+	}
+	return nil
 }
 
 // watchConfig reloads whenever the config file or .env has changed, until ctx ends.

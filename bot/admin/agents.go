@@ -2,18 +2,25 @@ package admin
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
+	"slices"
 
 	"roost/agents"
-	"roost/agents/tools"
-	"roost/agents/tools/mcp"
+	"roost/agents/model"
 	"roost/agents/workspace"
 	"roost/bot/access"
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
+
+// Agents is the agents of the config.
+type Agents struct {
+	Store      *store.Store
+	Current    *access.Current
+	EditConfig ConfigEditor
+	Models     func() *model.Pool
+}
 
 // AgentInfo describes an agent.
 type AgentInfo struct {
@@ -30,7 +37,7 @@ type AgentInfo struct {
 	Skills   []workspace.Skill `json:"skills,omitempty"`
 }
 
-func describeAgent(c *config.Config, id config.AgentID) AgentInfo {
+func agentInfo(c *config.Config, id config.AgentID) AgentInfo {
 	agent := c.Agents.Entries[id]
 	return AgentInfo{
 		ID: id, Default: id == c.Agents.Default, Description: agent.Description, Model: agent.Model, Budget: agent.Budget,
@@ -38,12 +45,12 @@ func describeAgent(c *config.Config, id config.AgentID) AgentInfo {
 	}
 }
 
-// Agents lists the agents.
-func (g *Service) Agents(context.Context, None) ([]AgentInfo, error) {
-	c := g.Current.Config()
+// List returns the agents.
+func (a Agents) List(context.Context, None) ([]AgentInfo, error) {
+	c := a.Current.Config()
 	var infos []AgentInfo
 	for _, id := range c.Agents.IDs() {
-		infos = append(infos, describeAgent(c, id))
+		infos = append(infos, agentInfo(c, id))
 	}
 	return infos, nil
 }
@@ -53,21 +60,25 @@ type AgentRef struct {
 	ID config.AgentID `json:"id,omitempty"`
 }
 
-// Agent describes one agent in full.
-func (g *Service) Agent(_ context.Context, ref AgentRef) (info AgentInfo, err error) {
-	c := g.Current.Config()
+// Show describes one agent in full.
+func (a Agents) Show(_ context.Context, ref AgentRef) (AgentInfo, error) {
+	c := a.Current.Config()
 	if _, err := c.Agents.Find(ref.ID); err != nil {
-		return info, err
+		return AgentInfo{}, err
 	}
-	info = describeAgent(c, ref.ID)
-	for _, binding := range c.Bindings {
-		if binding.Agent == ref.ID {
-			info.Bindings = append(info.Bindings, binding)
-		}
+	prompt, err := agents.OwnPrompt(c, ref.ID)
+	if err != nil {
+		return AgentInfo{}, err
 	}
-	info.Skills, _ = workspace.Skills(c.Home, ref.ID) // Check reports the broken ones
-	info.Prompt, err = agents.OwnPrompt(c, ref.ID)
-	return info, err
+	info := agentInfo(c, ref.ID)
+	info.Prompt = prompt
+	info.Bindings = bindingsOf(c, ref.ID)
+	info.Skills, _ = workspace.Skills(c.Home, ref.ID) // `roost check` reports the broken ones
+	return info, nil
+}
+
+func bindingsOf(c *config.Config, id config.AgentID) []config.Binding {
+	return slices.DeleteFunc(slices.Clone(c.Bindings), func(b config.Binding) bool { return b.Agent != id })
 }
 
 // NewAgent is an entry for the config file.
@@ -81,86 +92,58 @@ type NewAgent struct {
 	} `json:"tools,omitzero" yaml:"tools,omitempty"`
 }
 
-// AddAgent adds an agent. Every message goes on reaching the agent that it reached before.
-func (g *Service) AddAgent(ctx context.Context, agent NewAgent) (AgentInfo, error) {
-	before := g.Current.Config()
-	if _, exists := before.Agents.Entries[agent.ID]; exists {
-		return AgentInfo{}, fmt.Errorf("there is already an agent %q", agent.ID)
-	}
-	err := g.EditConfig(func(d *config.Document) (err error) {
-		if only := string(before.Agents.Default); len(before.Agents.Entries) == 1 {
-			if !d.Has("agents", "default") {
-				err = d.Set(only, "agents", "default")
-			}
-			if !d.Has("agents", "entries", only) {
-				err = errors.Join(err, d.Set(NewAgent{}, "agents", "entries", only))
+// Add adds an agent. Every message goes on reaching the agent that it reached before.
+func (a Agents) Add(ctx context.Context, agent NewAgent) (AgentInfo, error) {
+	err := a.EditConfig(func(d *config.Document, file *config.Config) error {
+		if _, exists := file.Agents.Entries[agent.ID]; exists {
+			return invalid.Errorf("there is already an agent %q", agent.ID)
+		}
+		if len(file.Agents.Entries) == 1 {
+			if err := spellOutDefault(d, file.Agents.Default); err != nil {
+				return err
 			}
 		}
-		return errors.Join(err, d.Set(agent, "agents", "entries", string(agent.ID)))
+		return d.Set(agent, "agents", "entries", string(agent.ID))
 	})
-	if err == nil {
-		err = os.MkdirAll(before.Home.AgentDir(agent.ID), 0o700)
-	}
 	if err != nil {
 		return AgentInfo{}, err
 	}
-	return g.Agent(ctx, AgentRef{agent.ID})
+	if err := os.MkdirAll(a.Current.Config().Home.AgentDir(agent.ID), 0o700); err != nil {
+		return AgentInfo{}, err
+	}
+	return a.Show(ctx, AgentRef{ID: agent.ID})
 }
 
-// RemoveAgent takes an agent out of the config. Its files, history and memory stay.
-func (g *Service) RemoveAgent(ctx context.Context, ref AgentRef) (AgentInfo, error) {
-	info, err := g.Agent(ctx, ref)
-	switch {
-	case err != nil:
-		return info, err
-	case len(g.Current.Config().Agents.Entries) == 1:
-		return info, fmt.Errorf("%s is the only agent: add another first", ref.ID)
-	case len(info.Bindings) > 0:
-		// Dropping them unasked would hand its chats to the default agent.
-		return info, fmt.Errorf("%s still has bindings: see `roost bind list`, and remove them first", ref.ID)
+// spellOutDefault writes what a file with one agent may leave unsaid: that the agent exists, and is the default.
+func spellOutDefault(d *config.Document, only config.AgentID) error {
+	if !d.Has("agents", "default") {
+		if err := d.Set(string(only), "agents", "default"); err != nil {
+			return err
+		}
 	}
-	return info, g.EditConfig(func(d *config.Document) error { return d.Delete("agents", "entries", string(ref.ID)) })
+	if d.Has("agents", "entries", string(only)) {
+		return nil
+	}
+	return d.Set(NewAgent{}, "agents", "entries", string(only))
 }
 
-// ToolQuery asks what an agent can do for someone in a role (default owner).
-type ToolQuery struct {
-	Agent config.AgentID `json:"agent"`
-	Role  config.Role    `json:"role,omitzero"`
-}
-
-// ToolInfo is a tool's standing with an agent.
-type ToolInfo struct {
-	Name          config.ToolName `json:"name"`
-	Allowed       bool            `json:"allowed"`
-	NeedsApproval bool            `json:"needsApproval,omitempty"`
-	// Rule is what keeps it from the agent.
-	Rule string `json:"rule,omitempty"`
-}
-
-// Tools lists every tool, with the rule behind each omission.
-func (g *Service) Tools(ctx context.Context, q ToolQuery) ([]ToolInfo, error) {
-	c := g.Current.Config()
-	if _, err := c.Agents.Find(q.Agent); err != nil {
-		return nil, err
+// Remove takes an agent out of the config. Its files, history and memory stay.
+func (a Agents) Remove(ctx context.Context, ref AgentRef) (AgentInfo, error) {
+	info, err := a.Show(ctx, ref)
+	if err != nil {
+		return AgentInfo{}, err
 	}
-	if q.Role == 0 {
-		q.Role = config.Owner
-	}
-	from := access.TerminalOwner()
-	from.Role = q.Role
-	caller := tools.NewCaller(c, g.Store, store.Item{Kind: store.Chat, Agent: q.Agent, From: from})
-	var infos []ToolInfo
-	for _, tool := range g.Runner.Tools().All(ctx, caller) {
-		rule := tools.Denial(caller, tool)
-		infos = append(infos, ToolInfo{tool.Name, rule == "", rule == "" && tools.NeedsApproval(caller, tool), rule})
-	}
-	return infos, nil
-}
-
-// MCPServers starts an agent's MCP servers and reports on each.
-func (g *Service) MCPServers(ctx context.Context, ref AgentRef) ([]mcp.ServerStatus, error) {
-	if _, err := g.Current.Config().Agents.Find(ref.ID); err != nil {
-		return nil, err
-	}
-	return append([]mcp.ServerStatus{}, g.MCP.Probe(ctx, g.Current.Config(), ref.ID)...), nil
+	return info, a.EditConfig(func(d *config.Document, file *config.Config) error {
+		if _, err := file.Agents.Find(ref.ID); err != nil {
+			return err
+		}
+		if len(file.Agents.Entries) == 1 {
+			return invalid.Errorf("%s is the only agent: add another first", ref.ID)
+		}
+		if len(bindingsOf(file, ref.ID)) > 0 {
+			// Dropping the bindings unasked would hand the agent's chats to the default agent.
+			return invalid.Errorf("%s still has bindings: see `roost bind list`, and remove them first", ref.ID)
+		}
+		return d.Delete("agents", "entries", string(ref.ID))
+	})
 }

@@ -1,17 +1,30 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"roost/bot/doctor"
+	"roost/bot/access"
+	"roost/channels"
 	"roost/config"
+	"roost/internal/invalid"
+	"roost/routing"
+	"roost/store"
 )
 
-// BindingInfo is a binding with its number in the file, counted from 1.
+// Bindings is the rules that send messages to agents.
+type Bindings struct {
+	Current    *access.Current
+	EditConfig ConfigEditor
+	// Warnings is what `roost check` says of a config.
+	Warnings func(*config.Config) config.Problems
+}
+
+// BindingInfo is a binding with its number, counted from 1.
 type BindingInfo struct {
 	Number int `json:"binding"`
 	config.Binding
@@ -19,53 +32,102 @@ type BindingInfo struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-func (g *Service) Bindings(context.Context, None) ([]BindingInfo, error) {
+// List returns the bindings in force.
+func (b Bindings) List(context.Context, None) ([]BindingInfo, error) {
 	infos := []BindingInfo{}
-	for i, binding := range g.Current.Config().Bindings {
+	for i, binding := range b.Current.Config().Bindings {
 		infos = append(infos, BindingInfo{Number: i + 1, Binding: binding})
 	}
 	return infos, nil
 }
 
-// Bind adds a binding, or points the one with the same match at the new agent.
-func (g *Service) Bind(_ context.Context, binding config.Binding) (BindingInfo, error) {
-	c := g.Current.Config()
-	if _, err := c.Agents.Find(binding.Agent); err != nil {
-		return BindingInfo{}, err
-	}
-	if binding.Match.Account != config.Any {
-		account, err := c.FindAccount(binding.Match.Channel, binding.Match.Account)
+// Add adds a binding, or points the one with the same match at the new agent.
+func (b Bindings) Add(_ context.Context, binding config.Binding) (BindingInfo, error) {
+	var number int
+	err := b.EditConfig(func(d *config.Document, file *config.Config) error {
+		_, err := file.Agents.Find(binding.Agent)
 		if err != nil {
-			return BindingInfo{}, err
+			return err
 		}
-		binding.Match.Account = account.ID
-	}
-	info := BindingInfo{Binding: binding}
-	err := g.EditConfig(func(d *config.Document) (err error) {
-		info.Number, err = WriteBinding(d, c, binding)
+		if binding.Match.Account != config.Any {
+			account, err := file.FindAccount(binding.Match.Channel, binding.Match.Account)
+			if err != nil {
+				return err
+			}
+			binding.Match.Account = account.ID
+		}
+		number, err = d.Bind(file, binding)
 		return err
 	})
-	for _, warning := range doctor.Warnings(g.Current.Config()) {
-		if strings.HasPrefix(warning.Key, fmt.Sprintf("bindings[%d]", info.Number-1)) {
+	if err != nil {
+		return BindingInfo{}, err
+	}
+	info := BindingInfo{Number: number, Binding: binding}
+	for _, warning := range b.Warnings(b.Current.Config()) {
+		if strings.HasPrefix(warning.Key, fmt.Sprintf("bindings[%d]", number-1)) {
 			info.Warnings = append(info.Warnings, warning.Message)
 		}
 	}
-	return info, err
+	return info, nil
 }
 
-// WriteBinding returns the binding's number.
-func WriteBinding(d *config.Document, c *config.Config, binding config.Binding) (int, error) {
-	if i := slices.IndexFunc(c.Bindings, func(b config.Binding) bool { return b.Match.String() == binding.Match.String() }); i >= 0 {
-		return i + 1, d.Set(binding.Agent, "bindings", strconv.Itoa(i), "agentId")
+// Remove removes the binding that List gives that number, wherever the file has it by now.
+func (b Bindings) Remove(_ context.Context, ref Ref) (BindingInfo, error) {
+	inForce := b.Current.Config().Bindings
+	if ref.ID < 1 || ref.ID > store.Seq(len(inForce)) {
+		return BindingInfo{}, invalid.Errorf("there is no binding %d; `roost bind list` numbers them", ref.ID)
 	}
-	return len(c.Bindings) + 1, d.Append(binding, "bindings")
+	listed := int(ref.ID) - 1
+	binding := inForce[listed]
+	same := func(other config.Binding) bool {
+		return other.Agent == binding.Agent && other.Match.String() == binding.Match.String()
+	}
+	err := b.EditConfig(func(d *config.Document, file *config.Config) error {
+		i := listed
+		if i >= len(file.Bindings) || !same(file.Bindings[i]) {
+			i = slices.IndexFunc(file.Bindings, same)
+		}
+		if i < 0 {
+			return invalid.Errorf("the config file no longer has binding %d, but the file is not in force: `roost check` shows why", ref.ID)
+		}
+		return d.Delete("bindings", strconv.Itoa(i))
+	})
+	if err != nil {
+		return BindingInfo{}, err
+	}
+	return BindingInfo{Number: listed + 1, Binding: binding}, nil
 }
 
-// Unbind removes the binding with a number.
-func (g *Service) Unbind(_ context.Context, ref Ref) (BindingInfo, error) {
-	bindings, i := g.Current.Config().Bindings, int(ref.ID)-1
-	if i < 0 || i >= len(bindings) {
-		return BindingInfo{}, fmt.Errorf("there is no binding %d; `roost bind list` numbers them", ref.ID)
+// RouteQuery describes a message.
+type RouteQuery struct {
+	config.Match
+	// Parent is the chat that holds the peer, if the peer is a thread.
+	Parent channels.Peer `json:"parent,omitzero"`
+}
+
+// Origin is the message as bindings see it.
+func (q RouteQuery) Origin(c *config.Config) (routing.Origin, error) {
+	account, err := c.FindAccount(q.Channel, q.Account)
+	if err != nil {
+		return routing.Origin{}, err
 	}
-	return BindingInfo{Number: i + 1, Binding: bindings[i]}, g.EditConfig(func(d *config.Document) error { return d.Delete("bindings", strconv.Itoa(i)) })
+	if q.Peer.Kind == "" || q.Peer.ID == "" {
+		return routing.Origin{}, invalid.Errorf("a message needs a peer, with a kind and an id")
+	}
+	origin := routing.OriginAt(channels.AddressOf(account, q.Peer))
+	origin.Parent = cmp.Or(q.Parent, origin.Parent)
+	origin.Guild = q.Guild
+	origin.Roles = q.Roles
+	origin.Team = q.Team
+	return origin, nil
+}
+
+// Route says which agent the bindings in force pick for a message, and why.
+func (b Bindings) Route(_ context.Context, q RouteQuery) (routing.Explanation, error) {
+	policy := b.Current.Policy()
+	origin, err := q.Origin(policy.Config)
+	if err != nil {
+		return routing.Explanation{}, err
+	}
+	return policy.Router.Explain(origin), nil
 }

@@ -4,20 +4,35 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"roost/agents"
+	"roost/agents/delegation"
 	"roost/agents/teams"
 	"roost/agents/workspace"
+	"roost/bot/access"
 	"roost/bot/delivery"
 	"roost/bot/housekeeping"
+	"roost/bot/jobs"
 	"roost/config"
-	"roost/internal/invalid"
 	"roost/store"
 )
+
+// Eraser removes what is stored about one person.
+type Eraser struct {
+	Store    *store.Store
+	Current  *access.Current
+	Activity Activity
+	Runner   *agents.Runner
+	Tasks    *delegation.Service
+	Jobs     *jobs.Service
+	// Teams stops a team inside a transaction, and TeamOperations then removes its files and records.
+	Teams          *teams.Service
+	TeamOperations *teams.Operations
+}
 
 // Erasure asks for a person's data to be erased.
 type Erasure struct {
@@ -39,117 +54,123 @@ type ErasureReport struct {
 	Remains  []string `json:"remains"`
 }
 
-// Erase removes what is stored about one person.
-func (g *Service) Erase(ctx context.Context, e Erasure) (report ErasureReport, err error) {
-	c := g.Current.Config()
-	report.Person, err = store.Read(g.Store, func(tx *store.Tx) (store.Person, error) { return identify(tx, c, e.Person) })
-	if report.Remains = remains(c, report.Person); !e.Confirm || err != nil {
-		return report, err
+// Erase stops the person's work, and then removes their teams, files and records.
+func (e Eraser) Erase(ctx context.Context, request Erasure) (ErasureReport, error) {
+	c := e.Current.Config()
+	person, err := store.Read(e.Store, func(tx *store.Tx) (store.Person, error) { return identify(tx, c, request.Person) })
+	if err != nil {
+		return ErasureReport{}, err
 	}
-	ctx, person := context.WithoutCancel(ctx), report.Person // half an erasure serves nobody
+	report := ErasureReport{Person: person, Remains: remains(c, person)}
+	if !request.Confirm {
+		return report, nil
+	}
+	err = e.erase(context.WithoutCancel(ctx), c, &report) // half an erasure serves nobody
+	return report, err
+}
 
+// erase fills in the report as it goes.
+func (e Eraser) erase(ctx context.Context, c *config.Config, report *ErasureReport) error {
+	person := report.Person
 	var stopped []store.Item
-	err = g.Store.Update(func(tx *store.Tx) (err error) {
-		if stopped, err = g.stopWorkOf(tx, person); err == nil {
-			report.Jobs, err = g.Jobs.RemoveAllOf(tx, person)
+	err := e.Store.Update(func(tx *store.Tx) error {
+		var err error
+		if stopped, err = e.stopWorkOf(tx, c, person); err != nil {
+			return err
 		}
+		report.Jobs, err = e.Jobs.RemoveAllOf(tx, person)
 		return err
 	})
 	if err != nil {
-		return report, err
+		return err
 	}
 	for _, item := range stopped {
-		g.Runner.Await(item.Session, item.ID) // it may yet write a file, or book what it spent
+		e.Runner.Await(item.Session, item.ID) // the turn may yet write a file, or book what it spent
 	}
-	if report.Teams, err = g.removeTeamsOf(ctx, person); err != nil {
-		return report, err
+	if report.Teams, err = e.removeTeamsOf(ctx, person); err != nil {
+		return err
 	}
 	if report.Folders, err = removeFolders(c.Home, person); err != nil {
-		return report, err
+		return err
 	}
-	if report.Erased, err = g.Store.Erase(ctx, person); err != nil {
-		return report, err
+	if report.Erased, err = e.Store.Erase(ctx, person); err != nil {
+		return err
 	}
 	report.Pending += len(stopped)
 	if len(report.Common) > 0 {
 		report.Remains = append(report.Remains, fmt.Sprintf("the memories %v, which they saved for a group or for everyone: `roost memory delete` removes each", report.Common))
 	}
-	for _, name := range report.Copies {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(delivery.Folder(c.Home), name)))
+	if err := removeOutgoingFiles(c.Home, report.Copies); err != nil {
+		return err
 	}
-	if err == nil && g.Activity.Idle() {
-		err = g.Store.Scrub()
-		report.Scrubbed = err == nil
+	if !e.Activity.Idle() {
+		return nil
 	}
-	return report, err
+	if err := e.Store.Scrub(); err != nil {
+		return err
+	}
+	report.Scrubbed = true
+	return nil
 }
 
-// identify finds a person's other names: in the config, and among those that they have had. The config has the last word.
-func identify(tx *store.Tx, c *config.Config, name string) (p store.Person, err error) {
-	known, err := tx.Aliases()
+// stopWorkOf ends a person's work without telling the person, and returns its items.
+func (e Eraser) stopWorkOf(tx *store.Tx, c *config.Config, p store.Person) ([]store.Item, error) {
+	items, err := openItemsOf(tx, p)
 	if err != nil {
-		return p, err
+		return nil, err
 	}
-	var id config.Identity
-	listed := config.PersonID(name)
-	if strings.Contains(name, ":") {
-		if err := id.UnmarshalText([]byte(name)); err != nil {
-			return p, err
-		}
-		listed = c.PersonWith(id)
-	} else if _, present := c.People[listed]; !present && !slices.ContainsFunc(known, func(a store.Alias) bool { return a.Person == listed }) {
-		return p, invalid.Errorf("nobody was ever listed as %q; give PLATFORM:ID, or for a key of people, %s", name, config.Suggest(listed, slices.Collect(maps.Keys(c.People))))
+	formed, err := teamsOf(tx, p)
+	if err != nil {
+		return nil, err
 	}
-	p = store.Person{Listed: []config.PersonID{}, IDs: append([]config.Identity{}, c.People[listed].IDs...)}
-	if listed == "" {
-		p.IDs = append(p.IDs, id)
-	} else {
-		p.Listed = append(p.Listed, listed)
-	}
-	for range known { // an alias that is taken on may lead to another
-		for _, alias := range known {
-			_, present := c.People[alias.Person]
-			switch hasName, hasID := slices.Contains(p.Listed, alias.Person), slices.Contains(p.IDs, alias.ID); {
-			case hasName && !hasID && c.PersonWith(alias.ID) == "":
-				p.IDs = append(p.IDs, alias.ID)
-			case hasID && !hasName && !present:
-				p.Listed = append(p.Listed, alias.Person)
-			}
+	for _, team := range formed { // first, or stopping one member would wake another
+		if err := e.Teams.Abort(tx, team.Name); err != nil {
+			return nil, err
 		}
 	}
-	return p, nil
+	for _, item := range items {
+		if item.Brief == nil {
+			continue
+		}
+		if _, err := e.Tasks.Abandon(tx, c, item.Brief.Parent, p.Owns); err != nil {
+			return nil, err
+		}
+	}
+	for _, item := range items {
+		if err := e.stopTurnOf(tx, item.Session, p); err != nil {
+			return nil, err
+		}
+	}
+	// Stopping an item writes it into the history, so the items that still wait are only taken out.
+	waiting, err := openItemsOf(tx, p)
+	if err != nil {
+		return nil, err
+	}
+	for _, item := range waiting {
+		if err := tx.Retire(item.Session, item); err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
 }
 
-// stopWorkOf ends a person's work with no word to them, and returns its items.
-func (g *Service) stopWorkOf(tx *store.Tx, p store.Person) ([]store.Item, error) {
-	open := func() ([]store.Item, error) {
-		items, err := tx.OpenItems()
-		return slices.DeleteFunc(items, func(item store.Item) bool { return !p.Owns(item) }), err
+// stopTurnOf stops a session's turn if it is for the person. Others whom it was answering too are asked to write again.
+func (e Eraser) stopTurnOf(tx *store.Tx, session store.SessionKey, p store.Person) error {
+	stopped, err := e.Runner.Stop(tx, session, func(item store.Item, begun bool) bool { return begun && p.Owns(item) })
+	if err != nil {
+		return err
 	}
-	items, err := open()
-	formed, unread := teamsOf(tx, p)
-	for _, team := range formed { // first, or stopping one member would wake another
-		err = errors.Join(err, g.TeamService.Abort(tx, team.Name))
-	}
-	for _, item := range items {
-		if item.Brief != nil {
-			_, failed := g.Tasks.Abandon(tx, g.Current.Config(), item.Brief.Parent, p.Owns)
-			err = errors.Join(err, failed)
+	for _, item := range stopped {
+		if !p.Owns(item) {
+			return tx.Post(store.ReplyTo(item, "I had to stop before answering; please ask again."))
 		}
 	}
-	// Stopping an item writes it into the history, so those that still wait are only taken out.
-	for _, item := range items {
-		stopped, failed := g.Runner.Stop(tx, item.Session, func(item store.Item, begun bool) bool { return begun && p.Owns(item) })
-		if i := slices.IndexFunc(stopped, func(item store.Item) bool { return !p.Owns(item) }); i >= 0 { // the turn was for others too
-			failed = errors.Join(failed, tx.Post(store.ReplyTo(stopped[i], "I had to stop before answering; please ask again.")))
-		}
-		err = errors.Join(err, failed)
-	}
-	left, unlisted := open()
-	for _, item := range left {
-		err = errors.Join(err, tx.Retire(item.Session, item))
-	}
-	return items, errors.Join(err, unread, unlisted)
+	return nil
+}
+
+func openItemsOf(tx *store.Tx, p store.Person) ([]store.Item, error) {
+	items, err := tx.OpenItems()
+	return slices.DeleteFunc(items, func(item store.Item) bool { return !p.Owns(item) }), err
 }
 
 func teamsOf(tx *store.Tx, p store.Person) ([]store.Team, error) {
@@ -157,43 +178,44 @@ func teamsOf(tx *store.Tx, p store.Person) ([]store.Team, error) {
 	return slices.DeleteFunc(all, func(team store.Team) bool { return !p.Is(team.Request.From.Sender) }), err
 }
 
-func (g *Service) removeTeamsOf(ctx context.Context, p store.Person) (int, error) {
-	formed, err := store.Read(g.Store, func(tx *store.Tx) ([]store.Team, error) { return teamsOf(tx, p) })
-	for _, team := range formed {
-		_, failed := g.Teams.CleanUpTeam(ctx, teams.Cleanup{TeamRef: teams.TeamRef{Team: team.Name}, Force: true})
-		err = errors.Join(err, failed)
+func (e Eraser) removeTeamsOf(ctx context.Context, p store.Person) (int, error) {
+	formed, err := store.Read(e.Store, func(tx *store.Tx) ([]store.Team, error) { return teamsOf(tx, p) })
+	if err != nil {
+		return 0, err
 	}
-	return len(formed), err
+	var errs []error
+	for _, team := range formed {
+		_, err := e.TeamOperations.CleanUpTeam(ctx, teams.Cleanup{TeamRef: teams.TeamRef{Team: team.Name}, Force: true})
+		errs = append(errs, err)
+	}
+	return len(formed), errors.Join(errs...)
 }
 
 // removeFolders looks under every agent that has ever had a private folder.
-func removeFolders(home config.Home, p store.Person) (removed int, err error) {
-	agents, err := housekeeping.PathsIn(home.PrivateDir(""))
-	for _, agent := range agents {
+func removeFolders(home config.Home, p store.Person) (int, error) {
+	agentDirs, err := housekeeping.PathsIn(home.PrivateDir(""))
+	if err != nil {
+		return 0, err
+	}
+	removed := 0
+	var errs []error
+	for _, agentDir := range agentDirs {
 		for _, scope := range p.Scopes() {
-			dir := workspace.PrivateDir(home, config.AgentID(filepath.Base(agent)), scope)
-			if _, missing := os.Lstat(dir); missing == nil {
-				removed, err = removed+1, errors.Join(err, os.RemoveAll(dir))
+			dir := workspace.PrivateDir(home, config.AgentID(filepath.Base(agentDir)), scope)
+			if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
+				continue
 			}
+			removed++
+			errs = append(errs, os.RemoveAll(dir))
 		}
 	}
-	return removed, err
+	return removed, errors.Join(errs...)
 }
 
-func remains(c *config.Config, p store.Person) []string {
-	list := []string{
-		"what they said and sent in groups, in those groups' histories, memories and folders",
-		"files that agents wrote for them in workspaces, shared folders and repositories",
-		"backups, logs, and the copies that the chat platform and the model's provider hold",
+func removeOutgoingFiles(home config.Home, names []string) error {
+	var errs []error
+	for _, name := range names {
+		errs = append(errs, os.RemoveAll(filepath.Join(delivery.Folder(home), name)))
 	}
-	inConfig := slices.ContainsFunc(p.Listed, func(id config.PersonID) bool { _, present := c.People[id]; return present })
-	for _, account := range c.Accounts() {
-		for _, user := range account.AllowFrom {
-			inConfig = inConfig || slices.Contains(p.IDs, config.Identity{Platform: account.Platform, User: user})
-		}
-	}
-	if inConfig {
-		list = append(list, "their entry in "+c.Home.ConfigFile+", which still admits them")
-	}
-	return list
+	return errors.Join(errs...)
 }

@@ -3,15 +3,23 @@ package admin
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"roost/agents"
+	"roost/bot/access"
 	"roost/config"
+	"roost/internal/invalid"
 )
+
+// Prompts is the files that make the agents' prompts.
+type Prompts struct {
+	Current *access.Current
+	// OnSave tells open consoles that their pages are stale.
+	OnSave func()
+}
 
 // PromptFile is one of the files that make an agent's prompt. One that does not exist is empty.
 type PromptFile struct {
@@ -20,25 +28,25 @@ type PromptFile struct {
 	Text  string         `json:"text"`
 }
 
-// Prompts are the parts of an agent's prompt, in the order in which the model reads them.
-type Prompts struct {
+// PromptParts are the parts of an agent's prompt, in the order in which the model reads them.
+type PromptParts struct {
 	Files []PromptFile `json:"files"`
 	// InConfig is the agent's "prompt" in the config file.
 	InConfig string `json:"inConfig,omitempty"`
 }
 
-// PromptFiles reads an agent's prompt.
-func (g *Service) PromptFiles(_ context.Context, ref AgentRef) (Prompts, error) {
-	c := g.Current.Config()
+// Read reads an agent's prompt.
+func (p Prompts) Read(_ context.Context, ref AgentRef) (PromptParts, error) {
+	c := p.Current.Config()
 	agent, err := c.Agents.Find(ref.ID)
 	if err != nil {
-		return Prompts{}, err
+		return PromptParts{}, err
 	}
-	prompts := Prompts{InConfig: agent.Prompt}
+	prompts := PromptParts{InConfig: agent.Prompt}
 	for _, name := range agents.PromptFiles() {
 		text, err := config.ReadText(filepath.Join(c.Home.AgentDir(ref.ID), name))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return Prompts{}, err
+			return PromptParts{}, err
 		}
 		prompts.Files = append(prompts.Files, PromptFile{ref.ID, name, text})
 	}
@@ -52,15 +60,15 @@ type PromptEdit struct {
 	Before string `json:"before"`
 }
 
-// SavePrompt writes a prompt file. The agent's next turn reads it.
-func (g *Service) SavePrompt(_ context.Context, edit PromptEdit) (PromptFile, error) {
-	c := g.Current.Config()
+// Save writes a prompt file. The agent's next turn reads it.
+func (p Prompts) Save(_ context.Context, edit PromptEdit) (PromptFile, error) {
+	c := p.Current.Config()
 	if _, err := c.Agents.Find(edit.Agent); err != nil {
 		return PromptFile{}, err
 	}
 	if !slices.Contains(agents.PromptFiles(), edit.Name) {
-		return PromptFile{}, fmt.Errorf("%q is not a prompt file: use %s", edit.Name, strings.Join(agents.PromptFiles(), " or "))
+		return PromptFile{}, invalid.Errorf("%q is not a prompt file: use %s", edit.Name, strings.Join(agents.PromptFiles(), " or "))
 	}
-	defer g.Store.Changed.Raise()
+	defer p.OnSave()
 	return edit.PromptFile, config.ReplaceText(c.Home, filepath.Join(c.Home.AgentDir(edit.Agent), edit.Name), edit.Before, edit.Text)
 }

@@ -3,14 +3,21 @@ package admin
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
+	"slices"
 
 	"roost/agents"
+	"roost/bot/access"
 	"roost/channels/markdown"
 	"roost/internal/excerpt"
+	"roost/internal/invalid"
 	"roost/store"
 )
+
+// Runs is the record of what became of each message, and of each turn.
+type Runs struct {
+	Store   *store.Store
+	Current *access.Current
+}
 
 // RunQuery asks for a page of requests.
 type RunQuery struct {
@@ -34,30 +41,48 @@ type RunPage struct {
 	Next store.Seq `json:"next,omitempty"`
 }
 
-func (g *Service) Runs(_ context.Context, q RunQuery) (RunPage, error) {
-	return store.Read(g.Store, func(tx *store.Tx) (page RunPage, err error) {
-		page.Requests, page.Next, err = listRequests(tx, q.RequestFilter, cmp.Or(q.Limit, defaultLimit))
-		return page, err
+// List returns a page of requests.
+func (r Runs) List(_ context.Context, q RunQuery) (RunPage, error) {
+	return store.Read(r.Store, func(tx *store.Tx) (RunPage, error) {
+		return listRequests(tx, q.RequestFilter, cmp.Or(q.Limit, defaultLimit))
 	})
 }
 
-func listRequests(tx *store.Tx, filter store.RequestFilter, limit int) ([]Request, store.Seq, error) {
+func listRequests(tx *store.Tx, filter store.RequestFilter, limit int) (RunPage, error) {
 	runs, next, err := tx.Requests(filter, limit)
-	requests := make([]Request, len(runs))
-	for i, run := range runs {
-		tree, unlisted := tx.Tree(run.ID)
-		opening, unread := tx.MessagesOf(run, 1)
-		if err = errors.Join(err, unlisted, unread); len(opening) > 0 {
-			run.Input = cmp.Or(run.Input, agents.Spoken(opening[0].Text))
-		}
-		request := Request{Run: run, Headline: excerpt.Headline(run.Input), Branches: len(tree), Total: run.Usage}
-		request.Input, request.Output, request.Steps = "", "", nil
-		for _, branch := range tree {
-			request.Total.Add(branch.Usage)
-		}
-		requests[i] = request
+	if err != nil {
+		return RunPage{}, err
 	}
-	return requests, next, err
+	page := RunPage{Requests: make([]Request, len(runs)), Next: next}
+	for i, run := range runs {
+		if page.Requests[i], err = summarise(tx, run); err != nil {
+			return RunPage{}, err
+		}
+	}
+	return page, nil
+}
+
+func summarise(tx *store.Tx, run store.Run) (Request, error) {
+	tree, err := tx.Tree(run.ID)
+	if err != nil {
+		return Request{}, err
+	}
+	first, err := tx.MessagesOf(run, 1)
+	if err != nil {
+		return Request{}, err
+	}
+	input := run.Input
+	if input == "" && len(first) > 0 {
+		input = agents.Spoken(first[0].Text)
+	}
+	run.Input = ""
+	run.Output = ""
+	run.Steps = nil
+	request := Request{Run: run, Headline: excerpt.Headline(input), Branches: len(tree), Total: run.Usage}
+	for _, branch := range tree {
+		request.Total.Add(branch.Usage)
+	}
+	return request, nil
 }
 
 // Timeline is one run with its messages, among all the runs of its request.
@@ -68,32 +93,44 @@ type Timeline struct {
 	Tree []store.Run `json:"tree"`
 }
 
-func (g *Service) Timeline(_ context.Context, ref Ref) (Timeline, error) {
-	const most = 200
-	return store.Read(g.Store, func(tx *store.Tx) (t Timeline, err error) {
+// Timeline reads a run, by its own id or by its message's.
+func (r Runs) Timeline(_ context.Context, ref Ref) (Timeline, error) {
+	const maxMessages = 200
+	return store.Read(r.Store, func(tx *store.Tx) (Timeline, error) {
 		trace, err := traceOf(tx, ref.ID)
-		if trace.Run == nil {
-			return t, cmp.Or(err, fmt.Errorf("there is no record of run %d: it has yet to finish its first step, or is too old", ref.ID))
+		if err != nil {
+			return Timeline{}, err
 		}
-		t.Run = *trace.Run
-		messages, unread := tx.MessagesOf(t.Run, most)
-		t.Messages = forReading(messages)
-		t.Tree, err = treeOutline(tx, t.Run.Request())
-		return t, errors.Join(err, unread)
+		if trace.Run == nil {
+			return Timeline{}, invalid.Errorf("there is no record of run %d: it has yet to finish its first step, or is too old", ref.ID)
+		}
+		messages, err := tx.MessagesOf(*trace.Run, maxMessages)
+		if err != nil {
+			return Timeline{}, err
+		}
+		tree, err := treeOutline(tx, trace.Run.Request())
+		return Timeline{Run: *trace.Run, Messages: forReading(messages), Tree: tree}, err
 	})
 }
 
 // treeOutline is a request and all that stems from it, without their long texts.
 func treeOutline(tx *store.Tx, request store.Seq) ([]store.Run, error) {
 	root, found, err := tx.Run(request)
-	runs, unlisted := tx.Tree(request)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := tx.Tree(request)
+	if err != nil {
+		return nil, err
+	}
 	if found {
-		runs = append([]store.Run{root}, runs...)
+		runs = slices.Insert(runs, 0, root)
 	}
 	for i := range runs {
-		runs[i].Input, runs[i].Output = excerpt.Headline(runs[i].Input), ""
+		runs[i].Input = excerpt.Headline(runs[i].Input)
+		runs[i].Output = ""
 	}
-	return runs, errors.Join(err, unlisted)
+	return runs, nil
 }
 
 // runtimeSpeaker marks what the model is told midway through a turn, such as a team's news, which no person wrote.
@@ -104,7 +141,8 @@ func forReading(messages []store.Message) []store.Message {
 	const longestResult = 8 << 10
 	for i := range messages {
 		m := &messages[i]
-		switch m.Replay = (store.Replay{}); {
+		m.Replay = store.Replay{}
+		switch {
 		case m.Speaker == store.User && agents.Spoken(m.Text) == m.Text:
 			m.Speaker = runtimeSpeaker
 		case m.Speaker == store.User:
@@ -121,11 +159,14 @@ type Texts struct {
 	Texts []string `json:"texts"`
 }
 
-// Format parses Markdown as the chats' is parsed, so that a page shows the same and needs no parser.
-func (g *Service) Format(ctx context.Context, in Texts) ([][]markdown.Node, error) {
+// Format parses Markdown as it is parsed for chats, so that the console shows the same and needs no parser.
+func (Runs) Format(ctx context.Context, in Texts) ([][]markdown.Node, error) {
 	trees := make([][]markdown.Node, len(in.Texts))
-	for i := 0; i < len(trees) && ctx.Err() == nil; i++ {
-		trees[i] = markdown.Tree(in.Texts[i])
+	for i, text := range in.Texts {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		trees[i] = markdown.Tree(text)
 	}
-	return trees, ctx.Err()
+	return trees, nil
 }

@@ -3,56 +3,19 @@ package admin
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 
+	"roost/bot/access"
+	"roost/bot/admin/sessions"
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
-// defaultLimit is how many rows a listing has unless asked for more.
-const defaultLimit = 50
-
-// SessionState is what a session is doing.
-type SessionState string
-
-const (
-	Done             SessionState = "done"
-	Working          SessionState = "working"
-	AwaitingChildren SessionState = "waiting for sub-agents"
-	AwaitingTeam     SessionState = "waiting for its team"
-	AwaitingAnswer   SessionState = "waiting for an answer"
-	AwaitingApproval SessionState = "waiting for approval"
-)
-
-// SessionInfo is a session and what it is doing.
-type SessionInfo struct {
-	store.Session
-	Agent config.AgentID `json:"agent"`
-	State SessionState   `json:"state"`
-}
-
-// DescribeSession says what a session is doing.
-func DescribeSession(tx *store.Tx, key store.SessionKey) (SessionInfo, error) {
-	session, err := tx.Session(key)
-	info := SessionInfo{Session: session, Agent: key.Agent(), State: Done}
-	errands, unread := tx.Errands(key)
-	turn, unopened := tx.OpenTurn(key, nil)
-	parked := turn != nil && turn.Parked()
-	switch {
-	case !parked && tx.InboxSize(key) > 0:
-		info.State = Working
-	case parked && turn.Calls[0].ID == "" && turn.Run.Member != "":
-		info.State = AwaitingTeam
-	case parked && turn.Calls[0].ID == "":
-		info.State = AwaitingAnswer
-	case parked && slices.ContainsFunc(turn.Calls, func(c store.Call) bool { return !c.Wait.Until.IsZero() }):
-		info.State = AwaitingApproval
-	case parked || len(errands) > 0:
-		info.State = AwaitingChildren
-	}
-	return info, errors.Join(err, unread, unopened)
+// Sessions is the conversations and their histories.
+type Sessions struct {
+	Store    *store.Store
+	Current  *access.Current
+	Activity Activity
 }
 
 // SessionQuery selects sessions.
@@ -61,22 +24,28 @@ type SessionQuery struct {
 	Limit int            `json:"limit,omitempty"`
 }
 
-// Sessions lists conversations by key, and then the sessions of tasks.
-func (g *Service) Sessions(_ context.Context, q SessionQuery) ([]SessionInfo, error) {
+// List returns conversations by key, and then the sessions of tasks.
+func (s Sessions) List(_ context.Context, q SessionQuery) ([]sessions.Info, error) {
 	var prefix store.SessionKey
 	if q.Agent != "" {
 		prefix = store.SessionOf(q.Agent)
 	}
-	return store.Read(g.Store, func(tx *store.Tx) ([]SessionInfo, error) {
-		sessions, err := tx.Sessions(string(prefix), cmp.Or(q.Limit, defaultLimit))
-		infos := make([]SessionInfo, len(sessions))
-		for i := 0; i < len(sessions) && err == nil; i++ {
-			infos[i], err = DescribeSession(tx, sessions[i].Key)
+	return store.Read(s.Store, func(tx *store.Tx) ([]sessions.Info, error) {
+		found, err := tx.Sessions(string(prefix), cmp.Or(q.Limit, defaultLimit))
+		if err != nil {
+			return nil, err
 		}
-		return infos, err
+		infos := make([]sessions.Info, len(found))
+		for i, session := range found {
+			if infos[i], err = sessions.Describe(tx, session.Key); err != nil {
+				return nil, err
+			}
+		}
+		return infos, nil
 	})
 }
 
+// SessionRef names a session.
 type SessionRef struct {
 	Key store.SessionKey `json:"key"`
 	// Whole includes the messages that the model no longer sees.
@@ -85,50 +54,57 @@ type SessionRef struct {
 
 // Transcript is a session with its messages.
 type Transcript struct {
-	SessionInfo
+	sessions.Info
 	Messages []store.Message `json:"messages"`
 }
 
-func (g *Service) Transcript(_ context.Context, ref SessionRef) (Transcript, error) {
-	return store.Read(g.Store, func(tx *store.Tx) (t Transcript, err error) {
-		if t.SessionInfo, err = g.existingSession(tx, ref.Key); err != nil {
-			return t, err
+// Transcript reads a session's history.
+func (s Sessions) Transcript(_ context.Context, ref SessionRef) (Transcript, error) {
+	return store.Read(s.Store, func(tx *store.Tx) (Transcript, error) {
+		info, err := existingSession(tx, ref.Key)
+		if err != nil {
+			return Transcript{}, err
 		}
-		from := t.Floor
+		from := info.Floor
 		if ref.Whole {
 			from = 0
 		}
-		t.Messages, err = tx.History(ref.Key, from)
-		return t, err
+		messages, err := tx.History(ref.Key, from)
+		return Transcript{Info: info, Messages: messages}, err
 	})
 }
 
-// DeleteSession erases a session's history, and what its tasks were told and answered.
-func (g *Service) DeleteSession(_ context.Context, ref SessionRef) (SessionInfo, error) {
-	// The search goes through every request that had help, so it must not hold up the writes.
-	requests, err := store.Read(g.Store, func(tx *store.Tx) ([]store.Seq, error) { return tx.Delegations(ref.Key) })
+// Delete erases a session's history, and what its tasks were told and answered.
+func (s Sessions) Delete(_ context.Context, ref SessionRef) (sessions.Info, error) {
+	// The search may be long, so it must not hold up the writes.
+	requests, err := store.Read(s.Store, func(tx *store.Tx) ([]store.Seq, error) { return tx.Delegations(ref.Key) })
 	if err != nil {
-		return SessionInfo{}, err
+		return sessions.Info{}, err
 	}
-	return store.Write(g.Store, func(tx *store.Tx) (SessionInfo, error) {
-		info, err := g.existingSession(tx, ref.Key)
+	return store.Write(s.Store, func(tx *store.Tx) (sessions.Info, error) {
+		info, err := existingSession(tx, ref.Key)
 		if err != nil {
-			return info, err
+			return sessions.Info{}, err
 		}
-		if info.State != Done {
-			return info, errors.New("the session is " + string(info.State) + ": let it finish, or /stop it first")
+		if info.State != sessions.Done {
+			return sessions.Info{}, invalid.Errorf("the session is %s: let it finish, or /stop it first", info.State)
 		}
 		for _, request := range requests {
-			err = errors.Join(err, tx.EraseTasks(request))
+			if err := tx.EraseTasks(request); err != nil {
+				return sessions.Info{}, err
+			}
 		}
-		return info, errors.Join(err, tx.DeleteSession(ref.Key))
+		return info, tx.DeleteSession(ref.Key)
 	})
 }
 
-func (g *Service) existingSession(tx *store.Tx, key store.SessionKey) (SessionInfo, error) {
-	info, err := DescribeSession(tx, key)
-	if err == nil && info.State == Done && info.Length == 0 && info.Updated.IsZero() {
-		err = fmt.Errorf("there is no session %q; `roost sessions list` shows them", key)
+func existingSession(tx *store.Tx, key store.SessionKey) (sessions.Info, error) {
+	info, err := sessions.Describe(tx, key)
+	if err != nil {
+		return sessions.Info{}, err
 	}
-	return info, err
+	if info.State == sessions.Done && info.Length == 0 && info.Updated.IsZero() {
+		return sessions.Info{}, invalid.Errorf("there is no session %q; `roost sessions list` shows them", key)
+	}
+	return info, nil
 }

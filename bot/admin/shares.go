@@ -2,14 +2,21 @@ package admin
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 
 	"roost/agents/delegation"
 	"roost/agents/workspace"
+	"roost/bot/access"
+	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
+
+// Shares is the folders that agents share with other agents.
+type Shares struct {
+	Store   *store.Store
+	Current *access.Current
+}
 
 // ShareInfo is a share and where its folder is.
 type ShareInfo struct {
@@ -17,41 +24,50 @@ type ShareInfo struct {
 	Path string `json:"path"`
 }
 
-func (g *Service) describeShare(s store.Share) ShareInfo {
-	return ShareInfo{s, workspace.SharedFolder(g.Current.Config().Home, s).Path}
+func (s Shares) describe(share store.Share) ShareInfo {
+	return ShareInfo{Share: share, Path: workspace.SharedFolder(s.Current.Config().Home, share).Path}
 }
 
-// Shares lists the folders that agents share with others.
-func (g *Service) Shares(context.Context, None) ([]ShareInfo, error) {
-	shares, err := store.Read(g.Store, func(tx *store.Tx) ([]store.Share, error) { return tx.Shares("") })
+// List returns every share.
+func (s Shares) List(context.Context, None) ([]ShareInfo, error) {
+	shares, err := store.Read(s.Store, func(tx *store.Tx) ([]store.Share, error) { return tx.Shares("") })
+	if err != nil {
+		return nil, err
+	}
 	infos := []ShareInfo{}
-	for _, s := range shares {
-		if s.With != s.Owner {
-			infos = append(infos, g.describeShare(s))
+	for _, share := range shares {
+		if share.With != share.Owner {
+			infos = append(infos, s.describe(share))
 		}
 	}
-	return infos, err
+	return infos, nil
 }
 
-// Share makes a folder, if need be, and lets another agent into it.
-func (g *Service) Share(_ context.Context, s store.Share) (ShareInfo, error) {
-	_, noOwner := g.Current.Config().Agents.Find(s.Owner)
-	_, noGuest := g.Current.Config().Agents.Find(s.With)
-	if err := errors.Join(noOwner, noGuest, delegation.CheckShare(s)); err != nil {
+// Add makes a folder, if need be, and lets another agent into it.
+func (s Shares) Add(_ context.Context, share store.Share) (ShareInfo, error) {
+	for _, agent := range []config.AgentID{share.Owner, share.With} {
+		if _, err := s.Current.Config().Agents.Find(agent); err != nil {
+			return ShareInfo{}, err
+		}
+	}
+	if err := delegation.CheckShare(share); err != nil {
 		return ShareInfo{}, err
 	}
-	info := g.describeShare(s)
+	info := s.describe(share)
 	if err := os.MkdirAll(info.Path, 0o700); err != nil {
-		return info, err
+		return ShareInfo{}, err
 	}
-	return info, g.Store.Update(func(tx *store.Tx) error { return tx.Grant(s) })
+	return info, s.Store.Update(func(tx *store.Tx) error { return tx.Grant(share) })
 }
 
-// Unshare revokes a share, from the other agent's next step on. The files stay with their owner.
-func (g *Service) Unshare(_ context.Context, s store.Share) (ShareInfo, error) {
-	found, err := store.Write(g.Store, func(tx *store.Tx) (bool, error) { return tx.Revoke(s) })
-	if !found && err == nil {
-		err = fmt.Errorf("%s shares no folder %q with %s", s.Owner, s.Name, s.With)
+// Revoke ends a share, from the other agent's next step on. The files stay with their owner.
+func (s Shares) Revoke(_ context.Context, share store.Share) (ShareInfo, error) {
+	found, err := store.Write(s.Store, func(tx *store.Tx) (bool, error) { return tx.Revoke(share) })
+	if err != nil {
+		return ShareInfo{}, err
 	}
-	return g.describeShare(s), err
+	if !found {
+		return ShareInfo{}, invalid.Errorf("%s shares no folder %q with %s", share.Owner, share.Name, share.With)
+	}
+	return s.describe(share), nil
 }

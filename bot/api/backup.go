@@ -18,10 +18,10 @@ import (
 const configHeader = "Roost-Config-File"
 
 // snapshot answers with a copy of the store.
-func (s *Server) snapshot(w http.ResponseWriter, _ *http.Request) {
+func (s *Server) snapshot(w http.ResponseWriter, r *http.Request) {
 	snapshot, err := s.gateway.Snapshot()
 	if err != nil {
-		writeError(w, http.StatusInternalServerError, err.Error())
+		s.fail(w, r, err)
 		return
 	}
 	defer snapshot.Close()

@@ -91,38 +91,25 @@ func (c *Client) Close() error {
 	return c.Gateway.Close()
 }
 
-// Call carries out the operation.
-func (op Operation[In, Out]) Call(ctx context.Context, c *Client, in In) (out Out, err error) {
-	err = op.call(ctx, c, &in, &out)
-	return out, err
-}
-
-func (op *operation) call(ctx context.Context, c *Client, in, out any) error {
-	if c.Gateway != nil {
-		return op.do(ctx, c.Gateway, in, out)
-	}
-	return post(ctx, c, op.name, in, func(body *json.Decoder) error { return body.Decode(out) })
-}
-
 // Chat is bot.Gateway.Chat.
-func (c *Client) Chat(ctx context.Context, prompt local.Prompt, hear func(local.Said) error) error {
+func (c *Client) Chat(ctx context.Context, prompt local.Prompt, hear func(local.Event) error) error {
 	if c.Gateway != nil {
 		return c.Gateway.Local.Chat(ctx, prompt, hear)
 	}
-	return post(ctx, c, "chat", prompt, func(body *json.Decoder) error {
+	return c.post(ctx, "chat", prompt, func(body *json.Decoder) error {
 		for {
-			var said local.Said
-			if err := body.Decode(&said); err != nil {
+			var event local.Event
+			if err := body.Decode(&event); err != nil {
 				return err
 			}
-			if err := hear(said); err != nil || !said.Interim {
+			if err := hear(event); err != nil || !event.Interim {
 				return err
 			}
 		}
 	})
 }
 
-func post(ctx context.Context, c *Client, name string, in any, read func(*json.Decoder) error) error {
+func (c *Client) post(ctx context.Context, name string, in any, read func(*json.Decoder) error) error {
 	body, err := json.Marshal(in)
 	if err != nil {
 		return err

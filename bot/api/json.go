@@ -45,7 +45,9 @@ func writeError(w http.ResponseWriter, status int, message string) {
 	writeJSON(w, status, failure{message})
 }
 
-func writeFailure(w http.ResponseWriter, err error) { writeError(w, statusOf(err), err.Error()) }
+func (s *Server) fail(w http.ResponseWriter, _ *http.Request, err error) {
+	writeError(w, statusOf(err), err.Error())
+}
 
 func statusOf(err error) int {
 	return [...]int{

@@ -25,9 +25,9 @@ func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
 
 // metrics writes Prometheus's text format.
 func (s *Server) metrics(w http.ResponseWriter, r *http.Request) {
-	status, err := s.gateway.Admin.Status(r.Context(), admin.None{})
+	status, err := s.gateway.Admin.Monitor.Status(r.Context(), admin.None{})
 	if err != nil {
-		writeFailure(w, err)
+		s.fail(w, r, err)
 		return
 	}
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")

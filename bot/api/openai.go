@@ -98,7 +98,7 @@ func (o openAI) complete(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (o openAI) admit(w http.ResponseWriter, r *http.Request) (request chatRequest, x local.Exchange, refusal *chatError) {
+func (o openAI) admit(w http.ResponseWriter, r *http.Request) (request chatRequest, x local.CompletionRequest, refusal *chatError) {
 	limit, most := perMinute(o.gateway.Config())
 	o.limiter.SetLimit(limit)
 	o.limiter.SetBurst(most)

@@ -60,7 +60,7 @@ func invalid(param, format string, args ...any) *chatError {
 	return &chatError{status: http.StatusBadRequest, Message: fmt.Sprintf(format, args...), Param: &param}
 }
 
-func (r chatRequest) exchange() (x local.Exchange, refusal *chatError) {
+func (r chatRequest) exchange() (x local.CompletionRequest, refusal *chatError) {
 	switch {
 	case r.N > 1:
 		return x, invalid("n", "an agent gives one answer")

@@ -5,10 +5,11 @@ import (
 	"reflect"
 	"strings"
 
-	"roost/bot/admin"
-	"roost/bot/local"
-
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"roost/bot/admin"
+	"roost/bot/admin/usage"
+	"roost/bot/local"
 )
 
 // document is an OpenAPI 3.1 description.
@@ -84,12 +85,11 @@ func (d *document) add(method, path string, r route) {
 	d.Paths[path][strings.ToLower(method)] = r
 }
 
-func (op *operation) describe(d *document) {
-	id := op.id
+func (op operation) describe(d *document) {
 	responses := d.giving(op.out, reflect.TypeFor[failure](), jsonType)
-	d.add(http.MethodPost, "/api/"+op.name, route{ID: id, Request: d.taking(op.in), Responses: responses})
-	if op.safe {
-		d.add(http.MethodGet, "/api/"+op.name, route{ID: "Get" + id, Summary: id + " with no arguments", Responses: responses})
+	d.add(http.MethodPost, "/api/"+op.path, route{ID: op.id, Request: d.taking(op.in), Responses: responses})
+	if op.readOnly {
+		d.add(http.MethodGet, "/api/"+op.path, route{ID: "Get" + op.id, Summary: op.id + " with no arguments", Responses: responses})
 	}
 }
 
@@ -104,7 +104,7 @@ func describeAPI(w http.ResponseWriter, _ *http.Request) {
 	}
 	d.add(http.MethodPost, "/api/chat", route{
 		ID: "Chat", Summary: "Chat as an owner, with one line of JSON for each reply",
-		Request: taking[local.Prompt](d), Responses: giving[local.Said, failure](d, "application/x-ndjson"),
+		Request: taking[local.Prompt](d), Responses: giving[local.Event, failure](d, "application/x-ndjson"),
 	})
 	d.add(http.MethodPost, "/api/snapshot", route{
 		ID: "Snapshot", Summary: "A consistent copy of the store's file", Responses: giving[string, failure](d, "application/octet-stream"),
@@ -139,5 +139,5 @@ func describeConsole(d *document) {
 	d.add(http.MethodGet, "/api/events", route{
 		ID: "Events", Summary: "An event at once, and whenever anything has changed", Responses: giving[change, failure](d, "text/event-stream"),
 	})
-	d.add(http.MethodPost, "/api/usage.csv", route{ID: "UsageCSV", Request: taking[admin.UsageQuery](d), Responses: giving[string, failure](d, "text/csv")})
+	d.add(http.MethodPost, "/api/usage.csv", route{ID: "UsageCSV", Request: taking[usage.Query](d), Responses: giving[string, failure](d, "text/csv")})
 }

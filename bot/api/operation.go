@@ -2,73 +2,83 @@ package api
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"net/http"
 	"reflect"
 
-	"roost/agents/teams"
 	"roost/bot"
-	"roost/bot/admin"
-	"roost/bot/compare"
-	"roost/bot/doctor"
-	"roost/bot/jobs"
 )
 
-// Operation is something that an operator can ask of a gateway: a method of
-// one of its services, served at /api/NAME with JSON in and out.
-type Operation[In, Out any] struct{ *operation }
+// Method is a service's method that serves as an operation, written as a method expression: admin.Agents.List.
+type Method[Service, In, Out any] = func(Service, context.Context, In) (Out, error)
 
-// operation is an Operation without its types.
+// operation is something that an operator can ask of a gateway.
 type operation struct {
-	name string
-	// safe operations change nothing, so they also answer GET.
-	safe    bool
-	in, out reflect.Type
-	id      string // its operationId in the OpenAPI description
-	// do takes pointers to the operation's In and Out.
-	do func(ctx context.Context, g *bot.Gateway, in, out any) error
+	id   string // its operationId in the OpenAPI description
+	path string // below /api/
+	// readOnly operations also answer GET.
+	readOnly bool
+	method   reflect.Value
+	in, out  reflect.Type
+	// run takes pointers to the method's In and Out.
+	run func(ctx context.Context, g *bot.Gateway, in, out any) error
 }
 
-func query[Service, In, Out any](id, name string, service func(*bot.Gateway) Service, method func(Service, context.Context, In) (Out, error)) Operation[In, Out] {
-	op := action(id, name, service, method)
-	op.safe = true
+// query is an operation that changes nothing.
+func query[Service, In, Out any](id, path string, service func(*bot.Gateway) Service, method Method[Service, In, Out]) operation {
+	op := action(id, path, service, method)
+	op.readOnly = true
 	return op
 }
 
-func action[Service, In, Out any](id, name string, service func(*bot.Gateway) Service, method func(Service, context.Context, In) (Out, error)) Operation[In, Out] {
-	return Operation[In, Out]{&operation{
-		name: name, id: id, in: reflect.TypeFor[In](), out: reflect.TypeFor[Out](),
-		do: func(ctx context.Context, g *bot.Gateway, in, out any) (err error) {
-			*out.(*Out), err = method(service(g), ctx, *in.(*In))
+// action is an operation that may change something, or cost something.
+func action[Service, In, Out any](id, path string, service func(*bot.Gateway) Service, method Method[Service, In, Out]) operation {
+	return operation{
+		id: id, path: path, method: reflect.ValueOf(method), in: reflect.TypeFor[In](), out: reflect.TypeFor[Out](),
+		run: func(ctx context.Context, g *bot.Gateway, in, out any) error {
+			result, err := method(service(g), ctx, *in.(*In))
+			*out.(*Out) = result
 			return err
 		},
-	}}
+	}
 }
 
-func adminOf(g *bot.Gateway) *admin.Service     { return g.Admin }
-func jobsOf(g *bot.Gateway) *jobs.Service       { return g.Jobs }
-func teamsOf(g *bot.Gateway) *teams.Operations  { return g.Teams }
-func compareOf(g *bot.Gateway) *compare.Service { return g.Compare }
-func doctorOf(g *bot.Gateway) *doctor.Service   { return g.Doctor }
+// Call carries out an operation: in this process if the client has opened the home, and otherwise over HTTP.
+func Call[Service, In, Out any](ctx context.Context, c *Client, method Method[Service, In, Out], in In) (Out, error) {
+	var out Out
+	err := c.call(ctx, reflect.ValueOf(method), &in, &out)
+	return out, err
+}
 
-func (op *operation) mount(mux *http.ServeMux, g *bot.Gateway) {
+func (c *Client) call(ctx context.Context, method reflect.Value, in, out any) error {
+	for _, op := range operations() {
+		if op.method.Pointer() != method.Pointer() {
+			continue
+		}
+		if c.Gateway != nil {
+			return op.run(ctx, c.Gateway, in, out)
+		}
+		return c.post(ctx, op.path, in, func(body *json.Decoder) error { return body.Decode(out) })
+	}
+	return fmt.Errorf("the API has no operation for a %s", method.Type())
+}
+
+func (s *Server) mount(mux *http.ServeMux, op operation) {
 	handle := func(w http.ResponseWriter, r *http.Request) {
-		in, out := reflect.New(op.in).Interface(), reflect.New(op.out).Interface()
+		in := reflect.New(op.in).Interface()
 		if !readJSON(w, r, in) {
 			return
 		}
-		if err := op.do(r.Context(), g, in, out); err != nil {
-			writeFailure(w, err)
-		} else {
-			writeJSON(w, http.StatusOK, out)
+		out := reflect.New(op.out).Interface()
+		if err := op.run(r.Context(), s.gateway, in, out); err != nil {
+			s.fail(w, r, err)
+			return
 		}
+		writeJSON(w, http.StatusOK, out)
 	}
-	mux.HandleFunc("POST /api/"+op.name, handle)
-	if op.safe {
-		mux.HandleFunc("GET /api/"+op.name, handle)
+	mux.HandleFunc("POST /api/"+op.path, handle)
+	if op.readOnly {
+		mux.HandleFunc("GET /api/"+op.path, handle)
 	}
-}
-
-type servable interface {
-	mount(*http.ServeMux, *bot.Gateway)
-	describe(*document)
 }

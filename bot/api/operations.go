@@ -1,80 +1,133 @@
 package api
 
 import (
+	"roost/agents/teams"
+	"roost/bot"
 	"roost/bot/admin"
 	"roost/bot/compare"
 	"roost/bot/doctor"
 	"roost/bot/jobs"
 )
 
-var (
-	Status         = query("Status", "status", adminOf, (*admin.Service).Status)
-	Traces         = query("Traces", "traces", adminOf, (*admin.Service).Traces)
-	Doctor         = action("Doctor", "doctor", doctorOf, (*doctor.Service).Doctor)
-	SetAside       = query("SetAside", "aside", adminOf, (*admin.Service).SetAside)
-	Erase          = action("Erase", "erase", adminOf, (*admin.Service).Erase)
-	RetryAside     = action("RetryAside", "aside/retry", adminOf, (*admin.Service).RetryAside)
-	DropAside      = action("DropAside", "aside/drop", adminOf, (*admin.Service).DropAside)
-	Wait           = query("Wait", "sessions/wait", adminOf, (*admin.Service).Wait)
-	Usage          = query("Usage", "usage", adminOf, (*admin.Service).Usage)
-	Pairings       = query("Pairings", "pairings", adminOf, (*admin.Service).Pairings)
-	ApprovePairing = action("ApprovePairing", "pairings/approve", adminOf, (*admin.Service).ApprovePairing)
-	RevokePairing  = action("RevokePairing", "pairings/revoke", adminOf, (*admin.Service).RevokePairing)
-	Approvals      = query("Approvals", "approvals", adminOf, (*admin.Service).Approvals)
-	Decide         = action("Decide", "approvals/decide", adminOf, (*admin.Service).Decide)
-	Sessions       = query("Sessions", "sessions", adminOf, (*admin.Service).Sessions)
-	Transcript     = query("Transcript", "sessions/show", adminOf, (*admin.Service).Transcript)
-	DeleteSession  = action("DeleteSession", "sessions/delete", adminOf, (*admin.Service).DeleteSession)
-	Memories       = query("Memories", "memories", adminOf, (*admin.Service).Memories)
-	DeleteMemory   = action("DeleteMemory", "memories/delete", adminOf, (*admin.Service).DeleteMemory)
-	Agents         = query("Agents", "agents", adminOf, (*admin.Service).Agents)
-	Agent          = query("Agent", "agents/show", adminOf, (*admin.Service).Agent)
-	AddAgent       = action("AddAgent", "agents/add", adminOf, (*admin.Service).AddAgent)
-	RemoveAgent    = action("RemoveAgent", "agents/remove", adminOf, (*admin.Service).RemoveAgent)
-	Tools          = query("Tools", "agents/tools", adminOf, (*admin.Service).Tools)
-	MCPServers     = action("MCPServers", "agents/mcp", adminOf, (*admin.Service).MCPServers)
-	DescribeAgent  = action("DescribeAgent", "agents/describe", adminOf, (*admin.Service).DescribeAgent)
-	Shares         = query("Shares", "shares", adminOf, (*admin.Service).Shares)
-	Share          = action("Share", "shares/add", adminOf, (*admin.Service).Share)
-	Unshare        = action("Unshare", "shares/revoke", adminOf, (*admin.Service).Unshare)
-	Contestant     = query("Contestant", "compare/agent", compareOf, (*compare.Service).Contestant)
-	Try            = action("Try", "compare/try", compareOf, (*compare.Service).Try)
-	Bindings       = query("Bindings", "bindings", adminOf, (*admin.Service).Bindings)
-	Bind           = action("Bind", "bindings/add", adminOf, (*admin.Service).Bind)
-	Unbind         = action("Unbind", "bindings/remove", adminOf, (*admin.Service).Unbind)
-	Jobs           = query("Jobs", "jobs", jobsOf, (*jobs.Service).List)
-	Job            = query("Job", "jobs/show", jobsOf, (*jobs.Service).Show)
-	JobRuns        = query("JobRuns", "jobs/runs", jobsOf, (*jobs.Service).Runs)
-	AddJob         = action("AddJob", "jobs/add", jobsOf, (*jobs.Service).Add)
-	EditJob        = action("EditJob", "jobs/edit", jobsOf, (*jobs.Service).Edit)
-	PauseJob       = action("PauseJob", "jobs/pause", jobsOf, (*jobs.Service).Pause)
-	ResumeJob      = action("ResumeJob", "jobs/resume", jobsOf, (*jobs.Service).Resume)
-	RunJob         = action("RunJob", "jobs/run", jobsOf, (*jobs.Service).RunNow)
-	RemoveJob      = action("RemoveJob", "jobs/remove", jobsOf, (*jobs.Service).Remove)
-	Models         = query("Models", "models", doctorOf, (*doctor.Service).Models)
-	TestModels     = action("TestModels", "models/test", doctorOf, (*doctor.Service).TestModels)
-)
+// operations is the whole of /api that takes and gives JSON. One entry serves a method over HTTP,
+// describes it in openapi.json, and lets the CLI Call it. Ids and paths are public, and must not change.
+func operations() []operation {
+	return append(memberOperations(),
+		query("Agents", "agents", agentsOf, admin.Agents.List),
+		query("Agent", "agents/show", agentsOf, admin.Agents.Show),
+		action("AddAgent", "agents/add", agentsOf, admin.Agents.Add),
+		action("RemoveAgent", "agents/remove", agentsOf, admin.Agents.Remove),
+		action("DescribeAgent", "agents/describe", agentsOf, admin.Agents.Describe),
 
-// The operations that the console's pages are made of.
-var (
-	Overview    = query("Overview", "overview", adminOf, (*admin.Service).Overview)
-	Live        = query("Live", "sessions/live", adminOf, (*admin.Service).Live)
-	Route       = query("Route", "route", adminOf, (*admin.Service).Route)
-	PromptFiles = query("PromptFiles", "agents/prompts", adminOf, (*admin.Service).PromptFiles)
-	SavePrompt  = action("SavePrompt", "agents/prompts/save", adminOf, (*admin.Service).SavePrompt)
-	Runs        = query("Runs", "runs", adminOf, (*admin.Service).Runs)
-	Timeline    = query("Timeline", "runs/show", adminOf, (*admin.Service).Timeline)
-	Spending    = query("Spending", "usage/chart", adminOf, (*admin.Service).Spending)
-	Format      = query("Format", "markdown", adminOf, (*admin.Service).Format)
-)
+		query("Approvals", "approvals", approvalsOf, admin.Approvals.List),
+		action("Decide", "approvals/decide", approvalsOf, admin.Approvals.Decide),
 
-func operations() []servable {
-	return append(teamOperations(),
-		Overview, Live, Route, PromptFiles, SavePrompt, Runs, Timeline, Spending, Format,
-		Status, Traces, Usage, Pairings, ApprovePairing, RevokePairing, Approvals, Decide,
-		Sessions, Transcript, DeleteSession, Memories, DeleteMemory, Wait, Doctor, SetAside, RetryAside, DropAside, Erase,
-		Agents, Agent, AddAgent, RemoveAgent, Tools, MCPServers, Bindings, Bind, Unbind, Models, TestModels,
-		Jobs, Job, JobRuns, AddJob, EditJob, PauseJob, ResumeJob, RunJob, RemoveJob,
-		DescribeAgent, Shares, Share, Unshare, Contestant, Try,
+		query("Bindings", "bindings", bindingsOf, admin.Bindings.List),
+		action("Bind", "bindings/add", bindingsOf, admin.Bindings.Add),
+		action("Unbind", "bindings/remove", bindingsOf, admin.Bindings.Remove),
+		query("Route", "route", bindingsOf, admin.Bindings.Route),
+
+		query("Contestant", "compare/agent", compareOf, (*compare.Service).Target),
+		action("Try", "compare/try", compareOf, (*compare.Service).Try),
+
+		query("SetAside", "aside", deadLettersOf, admin.DeadLetters.List),
+		action("RetryAside", "aside/retry", deadLettersOf, admin.DeadLetters.Retry),
+		action("DropAside", "aside/drop", deadLettersOf, admin.DeadLetters.Drop),
+
+		action("Doctor", "doctor", doctorOf, (*doctor.Service).Doctor),
+		query("Models", "models", doctorOf, (*doctor.Service).Models),
+		action("TestModels", "models/test", doctorOf, (*doctor.Service).TestModels),
+
+		action("Erase", "erase", eraserOf, admin.Eraser.Erase),
+
+		query("Jobs", "jobs", jobsOf, (*jobs.Service).List),
+		query("Job", "jobs/show", jobsOf, (*jobs.Service).Show),
+		query("JobRuns", "jobs/runs", jobsOf, (*jobs.Service).Runs),
+		action("AddJob", "jobs/add", jobsOf, (*jobs.Service).Add),
+		action("EditJob", "jobs/edit", jobsOf, (*jobs.Service).Edit),
+		action("PauseJob", "jobs/pause", jobsOf, (*jobs.Service).Pause),
+		action("ResumeJob", "jobs/resume", jobsOf, (*jobs.Service).Resume),
+		action("RunJob", "jobs/run", jobsOf, (*jobs.Service).RunNow),
+		action("RemoveJob", "jobs/remove", jobsOf, (*jobs.Service).Remove),
+
+		query("Memories", "memories", memoriesOf, admin.Memories.List),
+		action("DeleteMemory", "memories/delete", memoriesOf, admin.Memories.Delete),
+
+		query("Status", "status", monitorOf, admin.Monitor.Status),
+		query("Overview", "overview", monitorOf, admin.Monitor.Overview),
+
+		query("Pairings", "pairings", pairingsOf, admin.Pairings.List),
+		action("ApprovePairing", "pairings/approve", pairingsOf, admin.Pairings.Approve),
+		action("RevokePairing", "pairings/revoke", pairingsOf, admin.Pairings.Revoke),
+
+		query("PromptFiles", "agents/prompts", promptsOf, admin.Prompts.Read),
+		action("SavePrompt", "agents/prompts/save", promptsOf, admin.Prompts.Save),
+
+		query("Traces", "traces", runsOf, admin.Runs.Traces),
+		query("Runs", "runs", runsOf, admin.Runs.List),
+		query("Timeline", "runs/show", runsOf, admin.Runs.Timeline),
+		query("Format", "markdown", runsOf, admin.Runs.Format),
+
+		query("Wait", "sessions/wait", sessionsOf, admin.Sessions.Wait),
+		query("Sessions", "sessions", sessionsOf, admin.Sessions.List),
+		query("Transcript", "sessions/show", sessionsOf, admin.Sessions.Transcript),
+		action("DeleteSession", "sessions/delete", sessionsOf, admin.Sessions.Delete),
+		query("Live", "sessions/live", sessionsOf, admin.Sessions.Live),
+
+		query("Shares", "shares", sharesOf, admin.Shares.List),
+		action("Share", "shares/add", sharesOf, admin.Shares.Add),
+		action("Unshare", "shares/revoke", sharesOf, admin.Shares.Revoke),
+
+		query("Teams", "teams", teamsOf, (*teams.Operations).Teams),
+		query("Team", "teams/show", teamsOf, (*teams.Operations).Team),
+		query("Templates", "teams/templates", teamsOf, (*teams.Operations).Templates),
+		query("TeamLog", "teams/log", teamsOf, (*teams.Operations).TeamLog),
+		query("TeamFiles", "teams/files", teamsOf, (*teams.Operations).TeamFiles),
+		query("TeamConflicts", "teams/conflicts", teamsOf, (*teams.Operations).TeamConflicts),
+		action("CreateTeam", "teams/create", teamsOf, (*teams.Operations).CreateTeam),
+		action("AddMember", "teams/add", teamsOf, (*teams.Operations).AddMember),
+		action("RemoveMember", "teams/remove", teamsOf, (*teams.Operations).RemoveMember),
+		action("RuleOnPlan", "teams/plan", teamsOf, (*teams.Operations).RuleOnPlan),
+		action("MergeTeam", "teams/merge", teamsOf, (*teams.Operations).MergeTeam),
+		action("StopTeam", "teams/stop", teamsOf, (*teams.Operations).StopTeam),
+		action("CleanUpTeam", "teams/cleanup", teamsOf, (*teams.Operations).CleanUpTeam),
+
+		query("Tools", "agents/tools", toolsOf, admin.Tools.List),
+		action("MCPServers", "agents/mcp", toolsOf, admin.Tools.MCPServers),
+
+		query("Usage", "usage", usageOf, admin.Usage.Sum),
+		query("Spending", "usage/chart", usageOf, admin.Usage.Chart),
 	)
 }
+
+// memberOperations are all that a team token is good for.
+func memberOperations() []operation {
+	return []operation{
+		query("Tasks", "tasks", teamsOf, (*teams.Operations).Tasks),
+		query("WaitForTasks", "tasks/wait", teamsOf, (*teams.Operations).WaitForTasks),
+		action("CreateTask", "tasks/create", teamsOf, (*teams.Operations).CreateTask),
+		action("UpdateTask", "tasks/update", teamsOf, (*teams.Operations).UpdateTask),
+		query("PeekMail", "mail", teamsOf, (*teams.Operations).PeekMail),
+		action("SendMail", "mail/send", teamsOf, (*teams.Operations).SendMail),
+		action("ReceiveMail", "mail/receive", teamsOf, (*teams.Operations).ReceiveMail),
+	}
+}
+
+func agentsOf(g *bot.Gateway) admin.Agents           { return g.Admin.Agents }
+func approvalsOf(g *bot.Gateway) admin.Approvals     { return g.Admin.Approvals }
+func bindingsOf(g *bot.Gateway) admin.Bindings       { return g.Admin.Bindings }
+func compareOf(g *bot.Gateway) *compare.Service      { return g.Compare }
+func deadLettersOf(g *bot.Gateway) admin.DeadLetters { return g.Admin.DeadLetters }
+func doctorOf(g *bot.Gateway) *doctor.Service        { return g.Doctor }
+func eraserOf(g *bot.Gateway) admin.Eraser           { return g.Admin.Eraser }
+func jobsOf(g *bot.Gateway) *jobs.Service            { return g.Jobs }
+func memoriesOf(g *bot.Gateway) admin.Memories       { return g.Admin.Memories }
+func monitorOf(g *bot.Gateway) admin.Monitor         { return g.Admin.Monitor }
+func pairingsOf(g *bot.Gateway) admin.Pairings       { return g.Admin.Pairings }
+func promptsOf(g *bot.Gateway) admin.Prompts         { return g.Admin.Prompts }
+func runsOf(g *bot.Gateway) admin.Runs               { return g.Admin.Runs }
+func sessionsOf(g *bot.Gateway) admin.Sessions       { return g.Admin.Sessions }
+func sharesOf(g *bot.Gateway) admin.Shares           { return g.Admin.Shares }
+func teamsOf(g *bot.Gateway) *teams.Operations       { return g.Teams }
+func toolsOf(g *bot.Gateway) admin.Tools             { return g.Admin.Tools }
+func usageOf(g *bot.Gateway) admin.Usage             { return g.Admin.Usage }

@@ -108,7 +108,7 @@ func loadToken(home config.Home) (string, error) {
 func (s *Server) routes() http.Handler {
 	guarded := http.NewServeMux()
 	for _, op := range operations() {
-		op.mount(guarded, s.gateway)
+		s.mount(guarded, op)
 	}
 	guarded.HandleFunc("POST /api/chat", s.chat)
 	guarded.HandleFunc("POST /api/snapshot", s.snapshot)
@@ -152,11 +152,11 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	began := false
-	err := s.gateway.Local.Chat(r.Context(), prompt, func(said local.Said) error {
+	err := s.gateway.Local.Chat(r.Context(), prompt, func(event local.Event) error {
 		began = true
-		return errors.Join(json.NewEncoder(w).Encode(said), http.NewResponseController(w).Flush())
+		return errors.Join(json.NewEncoder(w).Encode(event), http.NewResponseController(w).Flush())
 	})
 	if err != nil && !began {
-		writeFailure(w, err)
+		s.fail(w, r, err)
 	}
 }

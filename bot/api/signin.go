@@ -88,7 +88,7 @@ func (c *Client) NewLink(ctx context.Context) (link Link, err error) {
 	if c.Gateway != nil {
 		return link, errors.New("no gateway is running: start one with `roost run`, or try `roost demo`")
 	}
-	err = post(ctx, c, "console/link", admin.None{}, func(body *json.Decoder) error { return body.Decode(&link) })
+	err = c.post(ctx, "console/link", admin.None{}, func(body *json.Decoder) error { return body.Decode(&link) })
 	return link, err
 }
 

@@ -6,19 +6,19 @@ import (
 	"regexp"
 	"strconv"
 
-	"roost/bot/admin"
+	"roost/bot/admin/usage"
 )
 
 // usageCSV is the Usage operation for a spreadsheet, with every row.
 func (s *Server) usageCSV(w http.ResponseWriter, r *http.Request) {
-	var query admin.UsageQuery
+	var query usage.Query
 	if !readJSON(w, r, &query) {
 		return
 	}
 	query.Limit = -1
-	lines, err := s.gateway.Admin.Usage(r.Context(), query)
+	lines, err := s.gateway.Admin.Usage.Sum(r.Context(), query)
 	if err != nil {
-		writeFailure(w, err)
+		s.fail(w, r, err)
 		return
 	}
 	// Spreadsheets run what starts with one of these signs, and some start a cell at any semicolon or tab.
@@ -26,7 +26,7 @@ func (s *Server) usageCSV(w http.ResponseWriter, r *http.Request) {
 	rows := [][]string{{"day", "agent", "person", "model", "job", "calls", "inputTokens", "cachedTokens", "outputTokens", "dollars"}}
 	for _, line := range lines {
 		var row []string
-		for _, dimension := range admin.Dimensions() {
+		for _, dimension := range usage.Dimensions() {
 			row = append(row, formula.ReplaceAllString(dimension.Of(line.Spending), "$1'$2"))
 		}
 		rows = append(rows, append(row, strconv.Itoa(line.Calls), strconv.Itoa(line.Input), strconv.Itoa(line.Cached),

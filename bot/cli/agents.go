@@ -6,13 +6,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/bot/admin"
-	"roost/bot/api"
 	"roost/config"
 )
 
 func (a *app) agentsCommand() *cobra.Command {
 	list := command("list", "List the agents", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Agents, admin.None{}, table("", "AGENT MODEL DESCRIPTION", func(agent admin.AgentInfo) []any {
+		return perform(ctx, a, admin.Agents.List, admin.None{}, table("", "AGENT MODEL DESCRIPTION", func(agent admin.AgentInfo) []any {
 			if agent.Default {
 				agent.ID += " (default)"
 			}
@@ -25,7 +24,7 @@ func (a *app) agentsCommand() *cobra.Command {
 		if err := entry.ID.UnmarshalText([]byte(args[0])); err != nil {
 			return err
 		}
-		return perform(ctx, a, api.AddAgent, entry, func(p *page, agent admin.AgentInfo) {
+		return perform(ctx, a, admin.Agents.Add, entry, func(p *page, agent admin.AgentInfo) {
 			p.line("Added %s. Longer instructions go in %s/AGENTS.md.", agent.ID, agent.Folder)
 			p.line("`roost chat --agent %s` talks to it, and `roost bind %[1]s --channel CHANNEL` sends it a bot's messages.", agent.ID)
 		})
@@ -38,7 +37,7 @@ func (a *app) agentsCommand() *cobra.Command {
 	var query admin.ToolQuery
 	tools := command("tools AGENT", "List an agent's tools, and the rule behind each omission", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		query.Agent = config.AgentID(args[0])
-		return perform(ctx, a, api.Tools, query, table("", "TOOL ALLOWED RULE", func(tool admin.ToolInfo) []any {
+		return perform(ctx, a, admin.Tools.List, query, table("", "TOOL ALLOWED RULE", func(tool admin.ToolInfo) []any {
 			switch {
 			case tool.NeedsApproval:
 				return []any{tool.Name, "yes", "with an owner's approval"}
@@ -53,13 +52,13 @@ func (a *app) agentsCommand() *cobra.Command {
 	var draft admin.Description
 	describe := command("describe AGENT", "Draft the description that other agents choose it by", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		draft.Agent = config.AgentID(args[0])
-		return perform(ctx, a, api.DescribeAgent, draft, func(p *page, d admin.Description) { p.line("%s", d.Text) })
+		return perform(ctx, a, admin.Agents.Describe, draft, func(p *page, d admin.Description) { p.line("%s", d.Text) })
 	})
 	describe.Flags().BoolVar(&draft.Save, "save", false, "write it to the config")
 
 	return group("agents", "Manage agents", list, add, tools, describe,
-		byAgent(a, "show AGENT", "Show an agent", api.Agent, renderAgent),
-		byAgent(a, "remove AGENT", "Take an agent out of the config", api.RemoveAgent, func(p *page, agent admin.AgentInfo) {
+		byAgent(a, "show AGENT", "Show an agent", admin.Agents.Show, renderAgent),
+		byAgent(a, "remove AGENT", "Take an agent out of the config", admin.Agents.Remove, func(p *page, agent admin.AgentInfo) {
 			p.line("Removed %s. Its files, history and memory are kept, and come back with an agent of that name.", agent.ID)
 		}),
 	)

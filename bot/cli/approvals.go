@@ -6,13 +6,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/bot/admin"
-	"roost/bot/api"
+	"roost/bot/admin/approvals"
 	"roost/store"
 )
 
 func (a *app) approvalsCommand() *cobra.Command {
 	list := func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Approvals, admin.None{}, func(p *page, asks []store.Ask) {
+		return perform(ctx, a, admin.Approvals.List, admin.None{}, func(p *page, asks []store.Ask) {
 			if len(asks) == 0 {
 				p.line("Nothing is waiting for approval.")
 			}
@@ -28,7 +28,7 @@ func (a *app) approvalsCommand() *cobra.Command {
 }
 
 func (a *app) verdictCommand(approve bool) *cobra.Command {
-	verdict, use, short, done := admin.Verdict{Approve: approve}, "deny [ID]", "Refuse a waiting tool call", "Denied"
+	verdict, use, short, done := approvals.Verdict{Approve: approve}, "deny [ID]", "Refuse a waiting tool call", "Denied"
 	if approve {
 		use, short, done = "approve [ID]", "Allow a waiting tool call", "Approved"
 	}
@@ -36,7 +36,7 @@ func (a *app) verdictCommand(approve bool) *cobra.Command {
 		if verdict.ID, err = parseID(args); err != nil {
 			return err
 		}
-		return perform(ctx, a, api.Decide, verdict, func(p *page, ask store.Ask) { p.line("%s: %s for %s.", done, ask.Tool, ask.Agent) })
+		return perform(ctx, a, admin.Approvals.Decide, verdict, func(p *page, ask store.Ask) { p.line("%s: %s for %s.", done, ask.Tool, ask.Agent) })
 	})
 	if !approve {
 		textFlag(cmd, &verdict.Reason, "reason", "what to tell the agent")

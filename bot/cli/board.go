@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/agents/teams"
-	"roost/bot/api"
 	"roost/store"
 )
 
@@ -17,10 +16,10 @@ func (a *app) boardCommand() *cobra.Command {
 			if a.interactive() && !a.json {
 				fmt.Fprint(a.out, "\x1b[H\x1b[2J")
 			}
-			return perform(ctx, a, api.Team, teamRef(args), renderBoard)
+			return perform(ctx, a, (*teams.Operations).Team, teamRef(args), renderBoard)
 		})
 	})
-	return group("board", "See a team's board", byTeam(a, "show", "Show a team's board", api.Team, renderBoard), live)
+	return group("board", "See a team's board", byTeam(a, "show", "Show a team's board", (*teams.Operations).Team, renderBoard), live)
 }
 
 func renderBoard(p *page, t teams.TeamInfo) {

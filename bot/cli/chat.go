@@ -57,7 +57,7 @@ func refuseAgentAsMessage(ctx context.Context, client *api.Client, prompt local.
 	if prompt.Agent != "" || prompt.Team != "" || len(args) == 0 || len(args) > 2 || strings.Contains(args[0], " ") {
 		return nil
 	}
-	agents, err := api.Agents.Call(ctx, client, admin.None{})
+	agents, err := api.Call(ctx, client, admin.Agents.List, admin.None{})
 	if slices.ContainsFunc(agents, func(agent admin.AgentInfo) bool { return string(agent.ID) == args[0] }) {
 		return fmt.Errorf("%s is an agent: talk to it with `roost chat --agent %[1]s`, or give --agent to send the word itself", args[0])
 	}
@@ -81,9 +81,9 @@ type terminal struct {
 func (t *terminal) send(ctx context.Context, text string) error {
 	prompt, failed := t.prompt, false
 	prompt.Text = text
-	err := t.client.Chat(ctx, prompt, func(said local.Said) error {
-		failed = said.Failed
-		if err := t.print(said); err != nil || !said.Question || t.typing {
+	err := t.client.Chat(ctx, prompt, func(event local.Event) error {
+		failed = event.Failed
+		if err := t.print(event); err != nil || !event.Question || t.typing {
 			return err
 		}
 		return t.answer(ctx)
@@ -100,14 +100,14 @@ func (t *terminal) send(ctx context.Context, text string) error {
 	return err
 }
 
-func (t *terminal) print(said local.Said) error {
+func (t *terminal) print(event local.Event) error {
 	t.printing.Lock()
 	defer t.printing.Unlock()
-	if said.Interim || said.Failed {
-		_, err := fmt.Fprintln(t.errOut, printable(said.Text))
+	if event.Interim || event.Failed {
+		_, err := fmt.Fprintln(t.errOut, printable(event.Text))
 		return err
 	}
-	return show(t.app, said, func(p *page, s local.Said) { p.line("%s", s.Text) })
+	return show(t.app, event, func(p *page, s local.Event) { p.line("%s", s.Text) })
 }
 
 // answer gives a sub-agent's question the next line of input, if there is one.
@@ -119,7 +119,7 @@ func (t *terminal) answer(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	return t.client.Chat(ctx, prompt, func(local.Said) error { return nil })
+	return t.client.Chat(ctx, prompt, func(local.Event) error { return nil })
 }
 
 // converse sends each line. At a keyboard the next need not wait, so that /stop and /approve get through.
@@ -168,7 +168,7 @@ func (t *terminal) stopIfInterrupted(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	t.prompt.Text = "/stop"
-	if err := t.client.Chat(ctx, t.prompt, func(local.Said) error { return nil }); err != nil {
+	if err := t.client.Chat(ctx, t.prompt, func(local.Event) error { return nil }); err != nil {
 		fmt.Fprintln(t.errOut, "roost: could not stop the turn:", err)
 	}
 }

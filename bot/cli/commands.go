@@ -33,14 +33,14 @@ func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 }
 
 // byAgent is a command whose one argument is an agent.
-func byAgent[Out any](a *app, use, short string, op api.Operation[admin.AgentRef, Out], render func(*page, Out)) *cobra.Command {
+func byAgent[Service, Out any](a *app, use, short string, op api.Method[Service, admin.AgentRef, Out], render func(*page, Out)) *cobra.Command {
 	return command(use, short, cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		return perform(ctx, a, op, admin.AgentRef{ID: config.AgentID(args[0])}, render)
 	})
 }
 
 // byID is a command whose one argument is a number from a list.
-func byID[Out any](a *app, use, short string, op api.Operation[admin.Ref, Out], render func(*page, Out)) *cobra.Command {
+func byID[Service, Out any](a *app, use, short string, op api.Method[Service, admin.Ref, Out], render func(*page, Out)) *cobra.Command {
 	return command(use, short, cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		id, err := parseID(args)
 		if err != nil {
@@ -51,7 +51,7 @@ func byID[Out any](a *app, use, short string, op api.Operation[admin.Ref, Out], 
 }
 
 // byTeam is a command whose one argument is a team.
-func byTeam[Out any](a *app, name, short string, op api.Operation[teams.TeamRef, Out], render func(*page, Out)) *cobra.Command {
+func byTeam[Service, Out any](a *app, name, short string, op api.Method[Service, teams.TeamRef, Out], render func(*page, Out)) *cobra.Command {
 	return command(name+" TEAM", short, cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		return perform(ctx, a, op, teamRef(args), render)
 	})

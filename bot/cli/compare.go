@@ -18,7 +18,7 @@ import (
 
 // comparison is the result of `roost compare`.
 type comparison struct {
-	compare.Contestant
+	compare.Target
 	Totals map[compare.Way]compare.Score `json:"totals"`
 	Trials []compare.TrialResult         `json:"trials"`
 }
@@ -54,7 +54,7 @@ func (a *app) compareCommand() *cobra.Command {
 // compare runs one trial at a time, so that none slows another. After an error it
 // returns the cases that were done in every way, which have been paid for.
 func (a *app) compare(ctx context.Context, client *api.Client, cases config.Cases) (result comparison, err error) {
-	if result.Contestant, err = api.Contestant.Call(ctx, client, admin.AgentRef{ID: cases.Agent}); err != nil {
+	if result.Target, err = api.Call(ctx, client, (*compare.Service).Target, admin.AgentRef{ID: cases.Agent}); err != nil {
 		return result, err
 	}
 	result.Totals = map[compare.Way]compare.Score{}
@@ -63,7 +63,7 @@ func (a *app) compare(ctx context.Context, client *api.Client, cases config.Case
 		for i, way := range result.Ways {
 			step := printable(fmt.Sprintf("[%d/%d] %s, %s", len(result.Trials)+i+1, len(cases.Cases)*len(result.Ways), c.Name, way))
 			fmt.Fprintln(a.errOut, step+": running")
-			trial, err := api.Try.Call(ctx, client, compare.Trial{Agent: result.Agent, Way: way, Case: c})
+			trial, err := api.Call(ctx, client, (*compare.Service).Try, compare.Trial{Agent: result.Agent, Way: way, Case: c})
 			if err != nil {
 				return result, err
 			}

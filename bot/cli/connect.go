@@ -37,17 +37,17 @@ func (a *app) withGateway(ctx context.Context, mode bot.Mode, f func(*api.Client
 }
 
 // ask carries out one operation.
-func ask[In, Out any](ctx context.Context, a *app, op api.Operation[In, Out], in In) (out Out, err error) {
+func ask[Service, In, Out any](ctx context.Context, a *app, op api.Method[Service, In, Out], in In) (out Out, err error) {
 	client, err := a.connect(ctx, slog.LevelError)
 	if err != nil {
 		return out, err
 	}
-	out, err = op.Call(ctx, client, in)
+	out, err = api.Call(ctx, client, op, in)
 	return out, errors.Join(err, client.Close())
 }
 
 // perform carries out one operation and shows its result.
-func perform[In, Out any](ctx context.Context, a *app, op api.Operation[In, Out], in In, render func(*page, Out)) error {
+func perform[Service, In, Out any](ctx context.Context, a *app, op api.Method[Service, In, Out], in In, render func(*page, Out)) error {
 	out, err := ask(ctx, a, op, in)
 	if err != nil {
 		return err
@@ -73,9 +73,9 @@ func serving(g *bot.Gateway, mode bot.Mode, f func(*api.Server) error) error {
 	return errors.Join(err, server.Withdraw(), g.Close(), server.Close())
 }
 
-// patient is ask for an operation that waits. With no gateway to wait in, it looks again and
+// poll is ask for an operation that waits. With no gateway to wait in, it looks again and
 // again, and lets go of the store in between, so that one can start.
-func patient[In, Out any](a *app, op api.Operation[In, Out]) func(context.Context, In) (Out, error) {
+func poll[Service, In, Out any](a *app, op api.Method[Service, In, Out]) func(context.Context, In) (Out, error) {
 	const rest = 500 * time.Millisecond
 	explain := sync.OnceFunc(func() {
 		fmt.Fprintln(a.errOut, "No gateway is running, so no member works until `roost run` starts one. Waiting.")

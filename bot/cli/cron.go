@@ -18,7 +18,7 @@ import (
 func (a *app) cronCommand() *cobra.Command {
 	var query jobs.Query
 	list := command("list", "List jobs and webhooks", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Jobs, query, table("There are no jobs.", "ID AGENT SCHEDULE STATE NEXT LAST TO", jobCells))
+		return perform(ctx, a, (*jobs.Service).List, query, table("There are no jobs.", "ID AGENT SCHEDULE STATE NEXT LAST TO", jobCells))
 	})
 	textFlag(list, &query.Agent, "agent", "only this agent's")
 	limitFlag(list, &query.Limit)
@@ -26,32 +26,32 @@ func (a *app) cronCommand() *cobra.Command {
 	var past jobs.RunQuery
 	runs := command("runs [ID]", "Show what became of each due time", cobra.MaximumNArgs(1), func(ctx context.Context, args []string) error {
 		past.ID = jobID(args)
-		return perform(ctx, a, api.JobRuns, past, renderJobRuns)
+		return perform(ctx, a, (*jobs.Service).Runs, past, renderJobRuns)
 	})
 	limitFlag(runs, &past.Limit)
 
-	onJob := func(use, short string, op api.Operation[jobs.Ref, jobs.Info], render func(*page, jobs.Info)) *cobra.Command {
+	onJob := func(use, short string, op api.Method[*jobs.Service, jobs.Ref, jobs.Info], render func(*page, jobs.Info)) *cobra.Command {
 		return command(use+" ID", short, cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 			return perform(ctx, a, op, jobs.Ref{ID: jobID(args)}, render)
 		})
 	}
 	return group("cron", "Manage scheduled jobs", list, runs,
-		a.jobChangeCommand("add [NAME]", "Add a job", cobra.MaximumNArgs(1), api.AddJob),
-		a.jobChangeCommand("edit ID", "Change a job", cobra.ExactArgs(1), api.EditJob),
-		onJob("show", "Show a job", api.Job, renderJob),
-		onJob("pause", "Keep a job from running", api.PauseJob, renderJob),
-		onJob("resume", "Let a paused job run again", api.ResumeJob, renderJob),
-		onJob("run", "Run a job now", api.RunJob, func(p *page, j jobs.Info) {
+		a.jobChangeCommand("add [NAME]", "Add a job", cobra.MaximumNArgs(1), (*jobs.Service).Add),
+		a.jobChangeCommand("edit ID", "Change a job", cobra.ExactArgs(1), (*jobs.Service).Edit),
+		onJob("show", "Show a job", (*jobs.Service).Show, renderJob),
+		onJob("pause", "Keep a job from running", (*jobs.Service).Pause, renderJob),
+		onJob("resume", "Let a paused job run again", (*jobs.Service).Resume, renderJob),
+		onJob("run", "Run a job now", (*jobs.Service).RunNow, func(p *page, j jobs.Info) {
 			p.line("Queued run %d. `roost cron runs %s` shows how it goes.", j.Last.ID, j.ID)
 			renderJobWarnings(p, j)
 		}),
-		onJob("remove", "Remove a job and its runs", api.RemoveJob, func(p *page, j jobs.Info) { p.line("Removed job %s.", j.ID) }),
+		onJob("remove", "Remove a job and its runs", (*jobs.Service).Remove, func(p *page, j jobs.Info) { p.line("Removed job %s.", j.ID) }),
 	)
 }
 
 func jobID(args []string) config.JobID { return config.JobID(strings.Join(args, "")) }
 
-func (a *app) jobChangeCommand(use, short string, args cobra.PositionalArgs, op api.Operation[jobs.Change, jobs.Info]) *cobra.Command {
+func (a *app) jobChangeCommand(use, short string, args cobra.PositionalArgs, op api.Method[*jobs.Service, jobs.Change, jobs.Info]) *cobra.Command {
 	var (
 		change jobs.Change
 		to     config.Destination

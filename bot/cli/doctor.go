@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"roost/bot/api"
 	"roost/bot/doctor"
 	"roost/config"
 	"roost/store"
@@ -25,7 +24,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			checkup.Live = &chat
 			return a.checkLive(ctx, checkup)
 		}
-		findings, err := ask(ctx, a, api.Doctor, checkup)
+		findings, err := ask(ctx, a, (*doctor.Service).Doctor, checkup)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -45,7 +44,7 @@ func (a *app) doctorCommand() *cobra.Command {
 
 // checkLive heads its report with what a bug report needs, and names no chat or person.
 func (a *app) checkLive(ctx context.Context, checkup doctor.Checkup) error {
-	findings, err := ask(ctx, a, api.Doctor, checkup)
+	findings, err := ask(ctx, a, (*doctor.Service).Doctor, checkup)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/bot/admin"
-	"roost/bot/api"
 	"roost/store"
 )
 
@@ -17,7 +16,7 @@ func (a *app) eraseCommand() *cobra.Command {
 	var erasure admin.Erasure
 	cmd := command("erase PERSON", "Erase what is stored about a person: a key of people, or PLATFORM:ID", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		if erasure.Person = args[0]; !erasure.Confirm {
-			meant, err := ask(ctx, a, api.Erase, erasure)
+			meant, err := ask(ctx, a, admin.Eraser.Erase, erasure)
 			if err != nil {
 				return err
 			}
@@ -26,7 +25,7 @@ func (a *app) eraseCommand() *cobra.Command {
 				return errors.New("nothing was erased; answer yes, or pass --yes")
 			}
 		}
-		return perform(ctx, a, api.Erase, erasure, renderErasure)
+		return perform(ctx, a, admin.Eraser.Erase, erasure, renderErasure)
 	})
 	cmd.Flags().BoolVarP(&erasure.Confirm, "yes", "y", false, "do not ask")
 	return cmd

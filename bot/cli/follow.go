@@ -4,13 +4,12 @@ import (
 	"context"
 
 	"roost/agents/teams"
-	"roost/bot/api"
 	"roost/store"
 )
 
 // follow reports a team's log, and then each addition, until the team ends or ctx does.
 func (a *app) follow(ctx context.Context, team teams.TeamRef, report func([]store.Mail) error) error {
-	next := patient(a, api.TeamLog)
+	next := poll(a, (*teams.Operations).TeamLog)
 	for query := (teams.LogQuery{TeamRef: team, Wait: true}); ; {
 		entries, err := next(ctx, query)
 		if len(entries) == 0 {

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/agents/teams"
-	"roost/bot/api"
 	"roost/store"
 )
 
@@ -18,20 +17,20 @@ func (a *app) inboxCommand() *cobra.Command {
 	return group("inbox", "Send and read a team's mail",
 		command("send TEAM MEMBER TEXT", `Write to a member, to "lead" or to "all"`, cobra.MinimumNArgs(3), func(ctx context.Context, args []string) error {
 			letter := teams.Letter{TeamRef: teamRef(args), To: store.MemberName(args[1]), Text: strings.Join(args[2:], " ")}
-			return perform(ctx, a, api.SendMail, letter, func(p *page, sent []store.Mail) {
+			return perform(ctx, a, (*teams.Operations).SendMail, letter, func(p *page, sent []store.Mail) {
 				for _, mail := range sent {
 					p.line("Sent to %s.", mail.To)
 				}
 			})
 		}),
 		command("peek TEAM [MEMBER]", "Show unread mail, yours or a member's, and leave it unread", cobra.RangeArgs(1, 2), func(ctx context.Context, args []string) error {
-			return perform(ctx, a, api.PeekMail, memberRef(args), renderMail)
+			return perform(ctx, a, (*teams.Operations).PeekMail, memberRef(args), renderMail)
 		}),
 		command("receive TEAM [MEMBER]", "Take unread mail", cobra.RangeArgs(1, 2), func(ctx context.Context, args []string) error {
-			return perform(ctx, a, api.ReceiveMail, teams.MailOrder{MemberRef: memberRef(args)}, renderMail)
+			return perform(ctx, a, (*teams.Operations).ReceiveMail, teams.MailOrder{MemberRef: memberRef(args)}, renderMail)
 		}),
 		command("watch TEAM [MEMBER]", "Take mail as it comes, until the team ends", cobra.RangeArgs(1, 2), func(ctx context.Context, args []string) error {
-			for next := patient(a, api.ReceiveMail); ; {
+			for next := poll(a, (*teams.Operations).ReceiveMail); ; {
 				mail, err := next(ctx, teams.MailOrder{MemberRef: memberRef(args), Wait: true})
 				if len(mail) == 0 {
 					return unlessInterrupted(ctx, err)
@@ -48,7 +47,7 @@ func (a *app) teamLogCommand() *cobra.Command {
 	var live bool
 	cmd := command("logs TEAM", "Show a team's mail and events", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		if !live {
-			return perform(ctx, a, api.TeamLog, teams.LogQuery{TeamRef: teamRef(args)}, renderMail)
+			return perform(ctx, a, (*teams.Operations).TeamLog, teams.LogQuery{TeamRef: teamRef(args)}, renderMail)
 		}
 		return a.follow(ctx, teamRef(args), func(entries []store.Mail) error { return show(a, entries, renderMail) })
 	})

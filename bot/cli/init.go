@@ -25,7 +25,7 @@ func (a *app) initCommand() *cobra.Command {
 			return err
 		}
 		if a.json {
-			return perform(ctx, a, api.Status, admin.None{}, renderStatus)
+			return perform(ctx, a, admin.Monitor.Status, admin.None{}, renderStatus)
 		}
 		fmt.Fprintln(a.errOut, "\nDone. `roost` runs the gateway, and `roost chat` talks to an agent here.")
 		return nil
@@ -121,7 +121,7 @@ func (w *wizard) pairOwner(ctx context.Context, client *api.Client) error {
 	if err != nil {
 		return err
 	}
-	paired, err := api.ApprovePairing.Call(ctx, client, approval)
+	paired, err := api.Call(ctx, client, admin.Pairings.Approve, approval)
 	if err == nil {
 		w.say("%s is now the owner.", paired.Name)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/agents/tools/mcp"
-	"roost/bot/api"
+	"roost/bot/admin"
 	"roost/config"
 )
 
@@ -41,7 +41,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		})
 	}
 	return group("mcp", "Inspect and log in to MCP servers",
-		byAgent(a, "list AGENT", "Start an agent's servers and report on each", api.MCPServers,
+		byAgent(a, "list AGENT", "Start an agent's servers and report on each", admin.Tools.MCPServers,
 			table("The agent has no MCP servers.", "SERVER TRANSPORT TOOLS STATE", func(s mcp.ServerStatus) []any {
 				return []any{s.Name, s.Transport, len(s.Tools), cmp.Or(s.Error, "up")}
 			})),

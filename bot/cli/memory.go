@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/bot/admin"
-	"roost/bot/api"
 	"roost/store"
 )
 
@@ -15,7 +14,7 @@ func (a *app) memoryCommand() *cobra.Command {
 	var query admin.MemoryQuery
 	list := command("list [QUERY]", "List or search memories", cobra.ArbitraryArgs, func(ctx context.Context, args []string) error {
 		query.Text = strings.Join(args, " ")
-		return perform(ctx, a, api.Memories, query, table("No memories were found.", "ID AGENT SCOPE SAVED TEXT", func(m store.Memory) []any {
+		return perform(ctx, a, admin.Memories.List, query, table("No memories were found.", "ID AGENT SCOPE SAVED TEXT", func(m store.Memory) []any {
 			return []any{m.ID, m.Agent, m.Scope, m.Saved, m.Text}
 		}))
 	})
@@ -24,5 +23,5 @@ func (a *app) memoryCommand() *cobra.Command {
 	limitFlag(list, &query.Limit)
 
 	return group("memory", "Inspect what agents remember", list,
-		byID(a, "delete ID", "Delete a memory", api.DeleteMemory, func(p *page, m store.Memory) { p.line("Deleted: %s", m.Text) }))
+		byID(a, "delete ID", "Delete a memory", admin.Memories.Delete, func(p *page, m store.Memory) { p.line("Deleted: %s", m.Text) }))
 }

@@ -9,19 +9,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/bot/admin"
-	"roost/bot/api"
 	"roost/bot/doctor"
 	"roost/config"
 )
 
 func (a *app) modelsCommand() *cobra.Command {
 	list := command("list", "List the models in the config", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Models, admin.None{}, table("No model is configured.", "MODEL WINDOW PRICED AGENTS", func(m doctor.ModelInfo) []any {
+		return perform(ctx, a, (*doctor.Service).Models, admin.None{}, table("No model is configured.", "MODEL WINDOW PRICED AGENTS", func(m doctor.ModelInfo) []any {
 			return []any{m.Model, m.ContextWindow, m.Priced, joined(m.Agents)}
 		}))
 	})
 	test := command("test [MODEL|PROFILE]", "Prove that models answer and can call a tool", cobra.MaximumNArgs(1), func(ctx context.Context, args []string) error {
-		reports, err := ask(ctx, a, api.TestModels, doctor.ModelTrial{Model: config.ModelRef(cmp.Or(args...))})
+		reports, err := ask(ctx, a, (*doctor.Service).TestModels, doctor.ModelTrial{Model: config.ModelRef(cmp.Or(args...))})
 		if err != nil {
 			return err
 		}

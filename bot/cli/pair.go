@@ -6,13 +6,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/bot/admin"
-	"roost/bot/api"
 	"roost/store"
 )
 
 func (a *app) pairCommand() *cobra.Command {
 	list := command("list", "List pending codes and paired people", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Pairings, admin.None{}, table("Nobody is pending or paired.", "CODE ACCOUNT USER NAME STATE", func(p store.Pairing) []any {
+		return perform(ctx, a, admin.Pairings.List, admin.None{}, table("Nobody is pending or paired.", "CODE ACCOUNT USER NAME STATE", func(p store.Pairing) []any {
 			if p.Code == "" {
 				return []any{"-", p.Account, p.User, p.Name, "paired " + clock(p.Approved)}
 			}
@@ -23,7 +22,7 @@ func (a *app) pairCommand() *cobra.Command {
 	var approval admin.PairingApproval
 	approve := command("approve CODE", "Admit the holder of a code to the bot that gave it", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		approval.Code = args[0]
-		return perform(ctx, a, api.ApprovePairing, approval, func(p *page, paired store.Pairing) {
+		return perform(ctx, a, admin.Pairings.Approve, approval, func(p *page, paired store.Pairing) {
 			p.line("Admitted %s (%s:%s) to %s.", paired.Name, paired.Platform, paired.User, paired.Account)
 			if approval.Owner != "" {
 				p.line("They are an owner, as %s.", approval.Owner)
@@ -35,7 +34,7 @@ func (a *app) pairCommand() *cobra.Command {
 	var revocation admin.PairingRevocation
 	revoke := command("revoke USER|CODE", "Withdraw a pairing, or turn down a code", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		revocation.Who = args[0]
-		return perform(ctx, a, api.RevokePairing, revocation, func(p *page, revoked []store.Pairing) {
+		return perform(ctx, a, admin.Pairings.Revoke, revocation, func(p *page, revoked []store.Pairing) {
 			for _, r := range revoked {
 				p.line("Revoked %s (%s:%s) on %s.", r.Name, r.Platform, r.User, r.Account)
 			}

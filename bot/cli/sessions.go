@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/bot/admin"
-	"roost/bot/api"
+	"roost/bot/admin/sessions"
 	"roost/config"
 	"roost/store"
 )
@@ -16,7 +16,7 @@ import (
 func (a *app) sessionsCommand() *cobra.Command {
 	var query admin.SessionQuery
 	list := command("list", "List conversations", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Sessions, query, table("There are no conversations yet.", "SESSION MESSAGES UPDATED STATE", func(s admin.SessionInfo) []any {
+		return perform(ctx, a, admin.Sessions.List, query, table("There are no conversations yet.", "SESSION MESSAGES UPDATED STATE", func(s sessions.Info) []any {
 			return []any{s.Key, s.Length, s.Updated, s.State}
 		}))
 	})
@@ -25,14 +25,14 @@ func (a *app) sessionsCommand() *cobra.Command {
 
 	transcript := func(whole bool) func(context.Context, []string) error {
 		return func(ctx context.Context, args []string) error {
-			return perform(ctx, a, api.Transcript, admin.SessionRef{Key: store.SessionKey(args[0]), Whole: whole}, renderTranscript)
+			return perform(ctx, a, admin.Sessions.Transcript, admin.SessionRef{Key: store.SessionKey(args[0]), Whole: whole}, renderTranscript)
 		}
 	}
 	return group("sessions", "Inspect conversations", list, a.waitCommand(),
 		command("show SESSION", "Show a conversation as the model now sees it", cobra.ExactArgs(1), transcript(false)),
 		command("export SESSION", "Print all of a conversation, as Markdown or JSON", cobra.ExactArgs(1), transcript(true)),
 		command("delete SESSION", "Erase a conversation", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
-			return perform(ctx, a, api.DeleteSession, admin.SessionRef{Key: store.SessionKey(args[0])}, func(p *page, s admin.SessionInfo) {
+			return perform(ctx, a, admin.Sessions.Delete, admin.SessionRef{Key: store.SessionKey(args[0])}, func(p *page, s sessions.Info) {
 				p.line("Deleted %s and its %d messages.", s.Key, s.Length)
 			})
 		}),
@@ -40,19 +40,19 @@ func (a *app) sessionsCommand() *cobra.Command {
 }
 
 func (a *app) waitCommand() *cobra.Command {
-	vigil := admin.Vigil{Timeout: config.Duration(10 * time.Minute)}
+	request := admin.WaitRequest{Timeout: config.Duration(10 * time.Minute)}
 	cmd := command("wait SESSION", "Wait until a conversation and all its sub-agents have finished", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
-		vigil.Key = store.SessionKey(args[0])
-		state, err := ask(ctx, a, api.Wait, vigil)
+		request.Key = store.SessionKey(args[0])
+		state, err := ask(ctx, a, admin.Sessions.Wait, request)
 		if err != nil {
 			return err
 		}
-		if err := show(a, state, func(p *page, s admin.Awaited) { p.line("%s", s.Answer) }); err != nil || state.Finished {
+		if err := show(a, state, func(p *page, s admin.WaitResult) { p.line("%s", s.Answer) }); err != nil || state.Finished {
 			return err
 		}
-		return fmt.Errorf("after %s the session is still %s", vigil.Timeout, state.State)
+		return fmt.Errorf("after %s the session is still %s", request.Timeout, state.State)
 	})
-	parsedFlag(cmd, &vigil.Timeout, "timeout", "how long to wait at most (default 10m)")
+	parsedFlag(cmd, &request.Timeout, "timeout", "how long to wait at most (default 10m)")
 	return cmd
 }
 

@@ -8,12 +8,11 @@ import (
 
 	"roost/bot/accounts"
 	"roost/bot/admin"
-	"roost/bot/api"
 )
 
 func (a *app) statusCommand() *cobra.Command {
 	return command("status", "Show the accounts' health and the queues", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Status, admin.None{}, renderStatus)
+		return perform(ctx, a, admin.Monitor.Status, admin.None{}, renderStatus)
 	})
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/agents/teams"
-	"roost/bot/api"
 	"roost/config"
 	"roost/store"
 )
@@ -42,7 +41,7 @@ func (a *app) taskCommand() *cobra.Command {
 	var task teams.NewTask
 	create := command("create TEAM SUBJECT", "Put a task on a team's board", cobra.ExactArgs(2), func(ctx context.Context, args []string) error {
 		task.TeamRef, task.Subject = teamRef(args), args[1]
-		return perform(ctx, a, api.CreateTask, task, renderTask)
+		return perform(ctx, a, (*teams.Operations).CreateTask, task, renderTask)
 	})
 	textFlag(create, &task.Owner, "owner", "the member that it is for")
 	create.Flags().IntVar(&task.Priority, "priority", 0, "the highest is taken up first")
@@ -54,7 +53,7 @@ func (a *app) taskCommand() *cobra.Command {
 		if change.TeamRef, change.ID = teamRef(args), store.TaskID(id); err != nil {
 			return err
 		}
-		return perform(ctx, a, api.UpdateTask, change, renderTask)
+		return perform(ctx, a, (*teams.Operations).UpdateTask, change, renderTask)
 	})
 	textFlag(update, &change.Status, "status", "pending, in_progress, completed, failed or cancelled")
 	textFlag(update, &change.Result, "result", "what came of it")
@@ -70,7 +69,7 @@ func (a *app) taskCommand() *cobra.Command {
 	var query teams.TaskQuery
 	list := command("list TEAM", "List a team's tasks", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		query.TeamRef = teamRef(args)
-		return perform(ctx, a, api.Tasks, query, renderTasks)
+		return perform(ctx, a, (*teams.Operations).Tasks, query, renderTasks)
 	})
 	textFlag(list, &query.Status, "status", "only tasks with this status")
 	textFlag(list, &query.Owner, "owner", "only this member's")
@@ -92,7 +91,7 @@ func (a *app) taskWaitCommand() *cobra.Command {
 			ctx, cancel = context.WithTimeout(ctx, timeout.Std())
 			defer cancel()
 		}
-		tasks, err := patient(a, api.WaitForTasks)(ctx, wait)
+		tasks, err := poll(a, (*teams.Operations).WaitForTasks)(ctx, wait)
 		if errors.Is(err, context.DeadlineExceeded) {
 			return fmt.Errorf("the tasks were not over within %s", timeout)
 		}

@@ -12,7 +12,6 @@ import (
 	"roost/agents/teams"
 	"roost/agents/teams/worktrees"
 	"roost/bot/admin"
-	"roost/bot/api"
 	"roost/store"
 )
 
@@ -27,7 +26,7 @@ func (a *app) teamCommand() *cobra.Command {
 	var cleanup teams.Cleanup
 	clean := command("cleanup TEAM", "Delete a team, keeping its files", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		cleanup.TeamRef = teamRef(args)
-		return perform(ctx, a, api.CleanUpTeam, cleanup, func(p *page, t teams.TeamInfo) {
+		return perform(ctx, a, (*teams.Operations).CleanUpTeam, cleanup, func(p *page, t teams.TeamInfo) {
 			if p.line("Deleted %s.", t.Name); t.Folder != "" {
 				p.line("Its files are in %s.", t.Folder)
 			}
@@ -37,7 +36,7 @@ func (a *app) teamCommand() *cobra.Command {
 
 	var query teams.TeamQuery
 	list := command("list", "List the teams", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Teams, query, table("There are no teams.", "TEAM STATE LEAD MEMBERS TOKENS GOAL", func(t teams.TeamInfo) []any {
+		return perform(ctx, a, (*teams.Operations).Teams, query, table("There are no teams.", "TEAM STATE LEAD MEMBERS TOKENS GOAL", func(t teams.TeamInfo) []any {
 			return []any{t.Name, t.State, t.Members[0].Agent, len(t.Members), t.Usage.Tokens(), headline(t.Goal)}
 		}))
 	})
@@ -46,23 +45,23 @@ func (a *app) teamCommand() *cobra.Command {
 	return group("team", "Manage teams",
 		a.createTeamCommand(), a.launchCommand(), a.addMemberCommand(), a.planCommand(true), a.planCommand(false), a.teamLogCommand(), clean, list,
 		command("templates", "List the templates", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-			return perform(ctx, a, api.Templates, admin.None{}, table("", "TEMPLATE DESCRIPTION", func(t teams.TemplateInfo) []any { return []any{t.Name, t.Description} }))
+			return perform(ctx, a, (*teams.Operations).Templates, admin.None{}, table("", "TEMPLATE DESCRIPTION", func(t teams.TemplateInfo) []any { return []any{t.Name, t.Description} }))
 		}),
 		command("remove TEAM MEMBER", "Take a member out of a team", cobra.ExactArgs(2), func(ctx context.Context, args []string) error {
-			return perform(ctx, a, api.RemoveMember, memberRef(args), renderTeam)
+			return perform(ctx, a, (*teams.Operations).RemoveMember, memberRef(args), renderTeam)
 		}),
-		byTeam(a, "status", "Show a team", api.Team, renderTeam),
-		byTeam(a, "stop", "End a team's work", api.StopTeam, renderTeam),
-		byTeam(a, "files", "List what each member has changed", api.TeamFiles, table("Nothing has been changed.", "MEMBER FILE CHANGE COMMITTED",
+		byTeam(a, "status", "Show a team", (*teams.Operations).Team, renderTeam),
+		byTeam(a, "stop", "End a team's work", (*teams.Operations).StopTeam, renderTeam),
+		byTeam(a, "files", "List what each member has changed", (*teams.Operations).TeamFiles, table("Nothing has been changed.", "MEMBER FILE CHANGE COMMITTED",
 			func(c worktrees.Change) []any { return []any{c.Member, c.Path, c.Status, !c.Uncommitted} })),
-		byTeam(a, "conflicts", "List where members' work overlaps", api.TeamConflicts, table("No work overlaps.", "GRADE MEMBERS PATH LINES",
+		byTeam(a, "conflicts", "List where members' work overlaps", (*teams.Operations).TeamConflicts, table("No work overlaps.", "GRADE MEMBERS PATH LINES",
 			func(o worktrees.Overlap) []any { return []any{o.Grade, joined(o.Members[:]), o.Path, o.Lines} })),
 		command("merge TEAM", "Merge the members' work into the team's branch", cobra.ExactArgs(1), a.merge),
 	)
 }
 
 func (a *app) merge(ctx context.Context, args []string) error {
-	report, err := ask(ctx, a, api.MergeTeam, teamRef(args))
+	report, err := ask(ctx, a, (*teams.Operations).MergeTeam, teamRef(args))
 	if err != nil {
 		return err
 	}
@@ -79,7 +78,7 @@ func (a *app) addMemberCommand() *cobra.Command {
 	var member teams.NewMember
 	cmd := command("add TEAM NAME", "Add an agent, or a temporary member", cobra.ExactArgs(2), func(ctx context.Context, args []string) error {
 		member.TeamRef, member.Name = teamRef(args), store.MemberName(args[1])
-		return perform(ctx, a, api.AddMember, member, renderTeam)
+		return perform(ctx, a, (*teams.Operations).AddMember, member, renderTeam)
 	})
 	textFlag(cmd, &member.Task, "task", "a task for it")
 	textFlag(cmd, &member.Role, "role", "instructions for it")
@@ -95,7 +94,7 @@ func (a *app) planCommand(approve bool) *cobra.Command {
 		use, short = "approve", "Approve a member's plan"
 	}
 	return command(use+" TEAM MEMBER [REMARKS]", short, cobra.RangeArgs(2, 3), func(ctx context.Context, args []string) error {
-		return perform(ctx, a, api.RuleOnPlan, teams.PlanRuling{MemberRef: memberRef(args[:2]), Approve: approve, Remarks: cmp.Or(args[2:]...)}, renderTeam)
+		return perform(ctx, a, (*teams.Operations).RuleOnPlan, teams.PlanRuling{MemberRef: memberRef(args[:2]), Approve: approve, Remarks: cmp.Or(args[2:]...)}, renderTeam)
 	})
 }
 

@@ -28,7 +28,7 @@ func (a *app) createTeamCommand() *cobra.Command {
 	var team teams.NewTeam
 	cmd := command("create TEAM", "Make a team of resident agents", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		team.Name = store.TeamName(args[0])
-		return perform(ctx, a, api.CreateTeam, team, renderTeam)
+		return perform(ctx, a, (*teams.Operations).CreateTeam, team, renderTeam)
 	})
 	newTeamFlags(cmd, &team)
 	listFlag(cmd, &team.Members, "member", "an agent; may be repeated")
@@ -51,7 +51,7 @@ func (a *app) launchCommand() *cobra.Command {
 		if wait {
 			return a.withGateway(ctx, bot.TerminalOnly, func(client *api.Client) error { return a.launchAndWait(ctx, client, team) })
 		}
-		return perform(ctx, a, api.CreateTeam, team, func(p *page, t teams.TeamInfo) {
+		return perform(ctx, a, (*teams.Operations).CreateTeam, team, func(p *page, t teams.TeamInfo) {
 			renderTeam(p, t)
 			p.line("\nIt works while the gateway runs. Watch it with `roost board live %s`.", t.Name)
 		})
@@ -64,7 +64,7 @@ func (a *app) launchCommand() *cobra.Command {
 }
 
 func (a *app) launchAndWait(ctx context.Context, client *api.Client, launch teams.NewTeam) error {
-	team, err := api.CreateTeam.Call(ctx, client, launch)
+	team, err := api.Call(ctx, client, (*teams.Operations).CreateTeam, launch)
 	if err != nil {
 		return err
 	}
@@ -76,11 +76,11 @@ func (a *app) launchAndWait(ctx context.Context, client *api.Client, launch team
 		return nil
 	})
 	if ctx.Err() != nil { // nobody is left to read the answer
-		_, err = api.StopTeam.Call(context.WithoutCancel(ctx), client, ref)
+		_, err = api.Call(context.WithoutCancel(ctx), client, (*teams.Operations).StopTeam, ref)
 		return errors.Join(errors.New("interrupted, so the team was stopped"), err)
 	}
 	if err == nil {
-		team, err = api.Team.Call(ctx, client, ref)
+		team, err = api.Call(ctx, client, (*teams.Operations).Team, ref)
 	}
 	if err == nil {
 		err = show(a, team, func(p *page, t teams.TeamInfo) { p.line("%s", t.Result) })

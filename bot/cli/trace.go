@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/bot/admin"
-	"roost/bot/api"
 	"roost/store"
 )
 
@@ -19,12 +18,12 @@ func (a *app) traceCommand() *cobra.Command {
 			if query.ID, err = parseID(args); err != nil {
 				return fmt.Errorf("%w, or find a sender, chat or agent with --match", err)
 			}
-			traces, err := ask(ctx, a, api.Traces, query)
+			traces, err := ask(ctx, a, admin.Runs.Traces, query)
 			if err != nil {
 				return err
 			}
 			if len(traces) == 0 && !a.json {
-				return perform(ctx, a, api.Status, admin.None{}, func(p *page, s admin.Status) { renderSilence(p, query.Match, s) })
+				return perform(ctx, a, admin.Monitor.Status, admin.None{}, func(p *page, s admin.Status) { renderSilence(p, query.Match, s) })
 			}
 			return show(a, traces, func(p *page, traces []admin.Trace) {
 				if query.ID != 0 {

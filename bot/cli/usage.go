@@ -9,14 +9,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/bot/admin"
-	"roost/bot/api"
+	"roost/bot/admin/usage"
 	"roost/store"
 )
 
 func (a *app) usageCommand() *cobra.Command {
-	var query admin.UsageQuery
+	var query usage.Query
 	cmd := command("usage", "Show tokens and cost", cobra.NoArgs, func(ctx context.Context, _ []string) error {
-		return perform(ctx, a, api.Usage, query, func(p *page, rows []admin.UsageRow) { renderUsage(p, rows, query.By) })
+		return perform(ctx, a, admin.Usage.Sum, query, func(p *page, rows []usage.Row) { renderUsage(p, rows, query.By) })
 	})
 	cmd.Flags().IntVar(&query.Days, "days", 30, "how many days back, today included")
 	listFlag(cmd, &query.By, "by", "day, agent, person, model or job; may be repeated (default all)")
@@ -24,12 +24,12 @@ func (a *app) usageCommand() *cobra.Command {
 	return cmd
 }
 
-func renderUsage(p *page, rows []admin.UsageRow, by []admin.Dimension) {
+func renderUsage(p *page, rows []usage.Row, by []usage.Dimension) {
 	if len(by) == 0 {
-		by = admin.Dimensions()
+		by = usage.Dimensions()
 	}
 	var total store.Usage
-	table("Nothing has been spent.", strings.ToUpper(joined(by))+" CALLS INPUT CACHED OUTPUT DOLLARS", func(row admin.UsageRow) (cells []any) {
+	table("Nothing has been spent.", strings.ToUpper(joined(by))+" CALLS INPUT CACHED OUTPUT DOLLARS", func(row usage.Row) (cells []any) {
 		total.Add(row.Usage)
 		for _, dimension := range by {
 			cells = append(cells, cmp.Or(dimension.Of(row.Spending), "-"))

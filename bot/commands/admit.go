@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"sync"
 
-	"roost/bot/admin"
 	"roost/bot/intake"
 	"roost/channels"
 	"roost/config"
@@ -58,8 +57,7 @@ type Admission struct {
 // and outside the adapter's goroutine, for which the reload that follows may wait.
 type GroupAdmitter struct {
 	Store      *store.Store
-	Home       config.Home
-	EditConfig func(func(*config.Document) error) error
+	EditConfig func(func(d *config.Document, file *config.Config) error) error
 	Log        *slog.Logger
 
 	goroutines sync.WaitGroup
@@ -75,7 +73,7 @@ func (g *GroupAdmitter) Wait() { g.goroutines.Wait() }
 
 func (g *GroupAdmitter) admit(admission Admission) {
 	text := "Done: " + string(admission.Agent) + " answers here when mentioned."
-	if err := g.EditConfig(func(d *config.Document) error { return g.edit(d, admission) }); err != nil {
+	if err := g.EditConfig(admission.write); err != nil {
 		g.Log.Warn("could not admit a group", "group", admission.Message.Address, "error", err)
 		text = "I could not admit this group; the gateway's log says why."
 	}
@@ -84,15 +82,11 @@ func (g *GroupAdmitter) admit(admission Admission) {
 	}
 }
 
-func (g *GroupAdmitter) edit(d *config.Document, admission Admission) error {
-	// The file may be ahead of the config in force, as after a second press of the button.
-	c, err := config.Load(g.Home)
-	if err != nil {
-		return err
-	}
+// write decides by the file, which may be ahead of the config in force, as after a second press of the button.
+func (admission Admission) write(d *config.Document, c *config.Config) error {
 	at := admission.Message.Address
 	binding := config.Binding{Agent: admission.Agent, Match: config.Match{Channel: at.Platform, Account: at.ID, Peer: at.Parent()}}
-	if _, err := admin.WriteBinding(d, c, binding); err != nil {
+	if _, err := d.Bind(c, binding); err != nil {
 		return err
 	}
 	if admission.Unlisted && routing.New(c).Admit(admission.Message, false).Outcome == routing.Refused {

@@ -62,7 +62,7 @@ func (s *Service) all() []command {
 		{"team", "show the team at work here", team},
 		{"model", "show or change the model", model},
 		{"memory", "list what I remember here; /memory forget ID deletes one", memory},
-		{"usage", "show what has been spent", usage},
+		{"usage", "show what has been spent", showUsage},
 		{"approve", "allow a waiting request (owners)", approve},
 		{"deny", "refuse a waiting request (owners)", deny},
 		{"pair", "let in the holder of a pairing code (owners)", pair},

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"roost/agents/teams"
-	"roost/bot/admin"
+	"roost/bot/admin/sessions"
 	"roost/bot/intake"
 	"roost/config"
 	"roost/routing"
@@ -22,7 +22,7 @@ func (s *Service) help(a *intake.Arrival, _ string) (string, error) {
 }
 
 func status(a *intake.Arrival, _ string) (string, error) {
-	session, err := admin.DescribeSession(a.Tx, a.Item.Session)
+	session, err := sessions.Describe(a.Tx, a.Item.Session)
 	if err != nil {
 		return "", err
 	}

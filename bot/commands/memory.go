@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"roost/bot/admin"
+	"roost/bot/admin/memories"
 	"roost/bot/intake"
 	"roost/config"
 	"roost/internal/invalid"
@@ -23,15 +23,15 @@ func memory(a *intake.Arrival, argument string) (string, error) {
 	if argument == "list" {
 		argument = ""
 	}
-	memories, err := admin.FindMemories(a.Tx, a.Item.Agent, a.Item.From.Readable(), argument, maxMemoriesListed)
+	found, err := memories.Find(a.Tx, a.Item.Agent, a.Item.From.Readable(), argument, maxMemoriesListed)
 	if err != nil {
 		return "", err
 	}
-	if len(memories) == 0 {
+	if len(found) == 0 {
 		return "I found no memories here.", nil
 	}
 	var text strings.Builder
-	for _, m := range memories {
+	for _, m := range found {
 		fmt.Fprintf(&text, "- `%d` %s", m.ID, m.Line())
 		if m.Scope == store.Shared {
 			text.WriteString(" (shared)")
@@ -47,7 +47,7 @@ func forget(a *intake.Arrival, number string) (string, error) {
 		return "", invalid.Errorf("give the memory's number, as in `/memory forget 12`")
 	}
 	from := a.Item.From
-	_, err = admin.Forget(a.Tx, store.Seq(id), func(m store.Memory) bool {
+	_, err = memories.Forget(a.Tx, store.Seq(id), func(m store.Memory) bool {
 		visible := m.Agent == a.Item.Agent && slices.Contains(from.Readable(), m.Scope)
 		own := a.Item.ReplyTo.Direct() && m.Scope != store.Shared
 		return visible && (own || from.Role >= config.Member)

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"roost/bot/admin"
+	"roost/bot/admin/approvals"
+	"roost/bot/admin/pairing"
 	"roost/bot/intake"
 	"roost/config"
 	"roost/internal/invalid"
@@ -14,14 +15,14 @@ import (
 const ownersOnly = "Only an owner can answer that."
 
 func approve(a *intake.Arrival, argument string) (string, error) {
-	return decide(a, admin.Verdict{Approve: true}, "Approved", argument)
+	return decide(a, approvals.Verdict{Approve: true}, "Approved", argument)
 }
 
 func deny(a *intake.Arrival, argument string) (string, error) {
-	return decide(a, admin.Verdict{Approve: false}, "Denied", argument)
+	return decide(a, approvals.Verdict{Approve: false}, "Denied", argument)
 }
 
-func decide(a *intake.Arrival, verdict admin.Verdict, done, argument string) (string, error) {
+func decide(a *intake.Arrival, verdict approvals.Verdict, done, argument string) (string, error) {
 	if a.Item.From.Role != config.Owner {
 		return ownersOnly, nil
 	}
@@ -50,14 +51,14 @@ func pair(a *intake.Arrival, argument string) (string, error) {
 	if verb != "approve" && verb != "deny" {
 		return "Write `/pair approve CODE` or `/pair deny CODE`.", nil
 	}
-	request, err := admin.PendingPairing(a.Tx, code)
+	request, err := pairing.Pending(a.Tx, code)
 	if err != nil {
 		return "", err
 	}
 	if verb == "deny" {
 		return "Turned down.", a.Tx.RefusePairing(request)
 	}
-	if _, err := admin.Welcome(a.Tx, request); err != nil {
+	if _, err := pairing.Approve(a.Tx, request); err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("`%s:%s` can now use `%s`.", request.Platform, request.User, request.Account), nil

@@ -5,24 +5,24 @@ import (
 	"fmt"
 	"strings"
 
-	"roost/bot/admin"
+	"roost/bot/admin/usage"
 	"roost/bot/intake"
 	"roost/config"
 )
 
-// usage shows people their own spending. An owner in private sees everyone's.
-func usage(a *intake.Arrival, argument string) (string, error) {
+// showUsage shows people their own spending. An owner in private sees everyone's.
+func showUsage(a *intake.Arrival, argument string) (string, error) {
 	only, whose := a.Item.From.Sender, "Your usage"
 	if a.Item.From.Role == config.Owner && a.Item.ReplyTo.Direct() {
 		only, whose = "", "Usage"
 	}
-	by := admin.Dimension(cmp.Or(strings.TrimPrefix(strings.ToLower(argument), "by "), string(admin.ByAgent)))
+	by := usage.Dimension(cmp.Or(strings.TrimPrefix(strings.ToLower(argument), "by "), string(usage.ByAgent)))
 	var text strings.Builder
 	for _, period := range []struct {
 		name string
 		days int
 	}{{"today", 1}, {"in the last 30 days", 30}} {
-		rows, err := admin.UsageQuery{Days: period.days, By: []admin.Dimension{by}}.Sum(a.Tx, a.Policy.Config, only)
+		rows, err := usage.Query{Days: period.days, By: []usage.Dimension{by}}.Sum(a.Tx, a.Policy.Config, only)
 		if err != nil {
 			return "", err
 		}

@@ -46,21 +46,21 @@ func (w Way) help() (store.Help, error) {
 	return help, nil
 }
 
-// Contestant is an agent and the ways in which it can be tried.
-type Contestant struct {
+// Target is an agent and the ways in which it can be tried.
+type Target struct {
 	Agent config.AgentID `json:"agent"`
 	Ways  []Way          `json:"ways"`
 }
 
-// Contestant finds the agent to compare, which is the default agent if none is named.
-func (g *Service) Contestant(_ context.Context, ref admin.AgentRef) (Contestant, error) {
+// Target finds the agent to compare, which is the default agent if none is named.
+func (g *Service) Target(_ context.Context, ref admin.AgentRef) (Target, error) {
 	agents := g.Current.Config().Agents
 	id := cmp.Or(ref.ID, agents.Default)
 	if id == "" {
-		return Contestant{}, errors.New("there is no default agent, so name one with --agent: " + config.Suggest("", agents.IDs()))
+		return Target{}, errors.New("there is no default agent, so name one with --agent: " + config.Suggest("", agents.IDs()))
 	}
 	agent, err := agents.Find(id)
-	return Contestant{id, waysOf(agent)}, err
+	return Target{id, waysOf(agent)}, err
 }
 
 // Trial is one case, to be done in one way.
@@ -116,8 +116,8 @@ func (g *Service) Try(ctx context.Context, t Trial) (result TrialResult, err err
 
 	result = TrialResult{Case: t.Case.Name, Way: t.Way}
 	session, began := trialSession(t.Agent, name), time.Now()
-	err = g.Local.Chat(ctx, local.Prompt{Agent: t.Agent, Session: name, Text: t.prompt(), Help: help}, func(said local.Said) error {
-		result.Answer, result.Took = said.Text, time.Since(began)
+	err = g.Local.Chat(ctx, local.Prompt{Agent: t.Agent, Session: name, Text: t.prompt(), Help: help}, func(event local.Event) error {
+		result.Answer, result.Took = event.Text, time.Since(began)
 		declined, err := store.Write(g.Store, func(tx *store.Tx) ([]string, error) { return declineAsks(tx, session) })
 		result.Problems = append(result.Problems, declined...)
 		return err

@@ -78,7 +78,7 @@ func (s *Stage) Play(ctx context.Context, g *bot.Gateway) error {
 		"research": "Should we try a four-day week? Argue it out.",
 	} {
 		acts.Go(func() error {
-			return g.Local.Chat(ctx, local.Prompt{Agent: agent, Text: text}, func(local.Said) error { return nil })
+			return g.Local.Chat(ctx, local.Prompt{Agent: agent, Text: text}, func(local.Event) error { return nil })
 		})
 	}
 	return acts.Wait()

@@ -138,7 +138,7 @@ func TestWaitingForASessionIncludesItsBackgroundChildren(t *testing.T) {
 	w.ask(ben, "other work does not end the wait")
 	close(hold)
 	w.wantStatus(<-waited, http.StatusOK, `"finished":true`, "buried treasure")
-	w.contains(roostJSON[admin.Awaited](w, "sessions", "wait", session).Answer, "buried treasure")
+	w.contains(roostJSON[admin.WaitResult](w, "sessions", "wait", session).Answer, "buried treasure")
 }
 
 func TestTheAPINeedsItsToken(t *testing.T) {

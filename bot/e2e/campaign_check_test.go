@@ -33,7 +33,7 @@ type evidence struct {
 	errands []errand // numbered from 1
 	shown   map[channels.Platform][]channeltest.Post
 	effects []string
-	aside   []admin.Aside
+	aside   []admin.DeadLetter
 	// Telegram may repeat a post that was the last in its chat at a kill, and one more for each cut answer.
 	lastAtKill map[channels.MessageID]int
 	cuts       int
@@ -106,7 +106,7 @@ func (e *evidence) judge() (v verdict) {
 	for _, errand := range e.errands {
 		has := func(mark string) bool { return marks[fmt.Sprintf("%s-%d.", mark, errand.number)] > 0 }
 		kept := func(kind errandKind) bool {
-			return slices.ContainsFunc(e.aside, func(a admin.Aside) bool { return strings.Contains(a.Text, askFor(errand.number, kind)) })
+			return slices.ContainsFunc(e.aside, func(a admin.DeadLetter) bool { return strings.Contains(a.Text, askFor(errand.number, kind)) })
 		}
 		switch {
 		case !has("ans") && kept(errand.kind) && notices[errand.place] > 0:
@@ -160,7 +160,7 @@ func TestTheCampaignsCheckerFindsEachBreach(t *testing.T) {
 	preview.Buttons = []channeltest.Button{{Label: "Stop"}}
 	type posts = []channeltest.Post
 	killedAfterOne := func(e *evidence) { e.noteKill(posts{one}) }
-	keptOne := func(e *evidence) { e.aside = []admin.Aside{{Text: "ask-1-edit"}} }
+	keptOne := func(e *evidence) { e.aside = []admin.DeadLetter{{Text: "ask-1-edit"}} }
 	for name, c := range map[string]struct {
 		platform channels.Platform
 		posts    posts

@@ -12,6 +12,7 @@ import (
 
 	"roost/agents/model/modeltest"
 	"roost/bot/admin"
+	"roost/bot/admin/sessions"
 	"roost/bot/compare"
 	"roost/store"
 )
@@ -26,15 +27,15 @@ func (w *world) cases(task string) string {
 	return w.write("cases.yaml", "cases: [{expect: {city: Porto}, task: "+strconv.Quote(task)+"}]")
 }
 
-// noTrialIsLeft checks for sessions, work, files and memories, of which the test itself may have made some.
-func (w *world) noTrialIsLeft(sessions, memories int) {
+// noTrialIsLeft checks for histories, work, files and memories, of which the test itself may have made some.
+func (w *world) noTrialIsLeft(histories, memories int) {
 	w.Helper()
 	folders, _ := os.ReadDir(filepath.Join(w.home, "trials"))
 	got := []int{
-		len(roostJSON[[]admin.SessionInfo](w, "sessions", "list")), len(roostJSON[[]store.Memory](w, "memory", "list")),
+		len(roostJSON[[]sessions.Info](w, "sessions", "list")), len(roostJSON[[]store.Memory](w, "memory", "list")),
 		roostJSON[admin.Status](w, "status").Items, len(folders),
 	}
-	if want := []int{sessions, memories, 0, 0}; !slices.Equal(got, want) {
+	if want := []int{histories, memories, 0, 0}; !slices.Equal(got, want) {
 		w.Errorf("sessions, memories, inbox items and folders: %v, want %v", got, want)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"roost/bot/admin"
+	"roost/bot/admin/usage"
 	"roost/bot/api"
 	"roost/channels/channeltest"
 )
@@ -122,7 +123,7 @@ func TestSpendingExportHoldsNoFormula(t *testing.T) {
 		t.Errorf("the export is %q: %v", rows, err)
 	}
 	for _, by := range []string{"agent", "person"} {
-		chart := operate[admin.Chart](w, "usage/chart", `{"days": 2, "by": "`+by+`"}`)
+		chart := operate[usage.Chart](w, "usage/chart", `{"days": 2, "by": "`+by+`"}`)
 		if tokens := chart.All.Total.Tokens(); len(chart.Top) != 1 || tokens == 0 || chart.Top[0].Tokens[0]+chart.Top[0].Tokens[1] != tokens {
 			t.Errorf("the chart by %s is %+v", by, chart)
 		}
@@ -134,7 +135,7 @@ func TestAChartCountsThoseThatItDoesNotShow(t *testing.T) {
 	w.crowd(25, 50)
 	w.start()
 	for by, count := range map[string]int{"agent": 25, "person": 50} {
-		chart := operate[admin.Chart](w, "usage/chart", `{"by": "`+by+`"}`)
+		chart := operate[usage.Chart](w, "usage/chart", `{"by": "`+by+`"}`)
 		if len(chart.Top) != 20 || chart.Count != count || chart.All.Total.Calls != 50 {
 			t.Errorf("the chart by %s shows %d of %d, and %d calls", by, len(chart.Top), chart.Count, chart.All.Total.Calls)
 		}

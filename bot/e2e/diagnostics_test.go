@@ -172,7 +172,7 @@ func TestRepliesThatWereSetAsideAreRetriedInOrderOrDropped(t *testing.T) {
 	w.contains(w.roost("aside", "list"), "reply", "direct:"+string(ben), "echo: second")
 	w.refuses("aside retry", "--all")
 	w.refuses("aside retry 999", "nothing set aside has the id 999")
-	w.roost("aside", "drop", fmt.Sprint(roostJSON[[]admin.Aside](w, "aside", "list")[1].ID))
+	w.roost("aside", "drop", fmt.Sprint(roostJSON[[]admin.DeadLetter](w, "aside", "list")[1].ID))
 	w.roost("aside", "retry", "--all")
 	w.heard("echo: third")
 	if posts := w.tg.Transcript().Now().Containing("echo: "); len(posts) != 2 || !strings.Contains(posts[0].Text, "first") {

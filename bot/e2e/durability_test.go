@@ -69,7 +69,7 @@ func TestAMessageThatKeepsCrashingIsSetAside(t *testing.T) {
 
 	w.contains(w.roost("aside", "list"), "message", "it failed five times", "poison")
 	w.model.Script(obey)
-	w.roost("aside", "retry", fmt.Sprint(roostJSON[[]admin.Aside](w, "aside", "list")[0].ID))
+	w.roost("aside", "retry", fmt.Sprint(roostJSON[[]admin.DeadLetter](w, "aside", "list")[0].ID))
 	w.heard("echo: poison")
 	w.contains(w.roost("aside", "list"), "Nothing")
 	w.lacks(w.roost("trace"), "set aside")

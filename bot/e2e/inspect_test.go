@@ -6,6 +6,7 @@ import (
 
 	"roost/agents/model/modeltest"
 	"roost/bot/admin"
+	"roost/bot/admin/sessions"
 	"roost/store"
 )
 
@@ -20,7 +21,7 @@ func TestTasksDoNotCrowdConversationsOutOfTheList(t *testing.T) {
 	w := newWorld(t)
 	w.roost("chat", spawn("one")+spawn("two")+spawn("three"))
 	for limit, want := range map[string]int{"1": 1, "2": 2, "-1": 4} {
-		if listed := roostJSON[[]admin.SessionInfo](w, "sessions", "list", "--limit", limit); len(listed) != want || listed[0].Key != "main/terminal/main" {
+		if listed := roostJSON[[]sessions.Info](w, "sessions", "list", "--limit", limit); len(listed) != want || listed[0].Key != "main/terminal/main" {
 			t.Errorf("with a limit of %s: %+v", limit, listed)
 		}
 	}
@@ -33,7 +34,7 @@ func TestDeletingASessionErasesItsTasksToo(t *testing.T) {
 	w.contains(w.roost("trace", "1", "--json"), "PRIVATE-WORDS")
 	w.roost("sessions", "delete", "main/terminal/main")
 	w.lacks(w.roost("trace", "1", "--json"), "PRIVATE-WORDS")
-	if left := roostJSON[[]admin.SessionInfo](w, "sessions", "list"); len(left) != 2 {
+	if left := roostJSON[[]sessions.Info](w, "sessions", "list"); len(left) != 2 {
 		t.Errorf("sessions: %+v", left)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"roost/bot/admin"
+	"roost/bot/admin/usage"
 	"roost/bot/api"
 	"roost/config"
 	"roost/store"
@@ -39,7 +39,7 @@ func TestUsageListsTheCostliestAndSumsTheRest(t *testing.T) {
 	whole := w.roost("usage")
 	w.contains(whole, "p60", "p11", "(10 more)", "In all: 1830 tokens", "--limit -1")
 	w.lacks(whole, "p10")
-	rows := roostJSON[[]admin.UsageRow](w, "usage", "--by", "person", "--limit", "2")
+	rows := roostJSON[[]usage.Row](w, "usage", "--by", "person", "--limit", "2")
 	if len(rows) != 3 || rows[0].Sender != "p60" || rows[2].Others != 58 || rows[2].Input != 1830-60-59 {
 		t.Errorf("the top two and the rest are %+v", rows)
 	}

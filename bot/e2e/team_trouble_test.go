@@ -8,6 +8,7 @@ import (
 	"roost/agents/model/modeltest"
 	"roost/agents/teams"
 	"roost/bot/admin"
+	"roost/bot/admin/sessions"
 	"roost/bot/compare"
 	"roost/store"
 )
@@ -142,7 +143,7 @@ func TestATerminalTakesUpATeamThatWasCutOff(t *testing.T) {
 				w.check(first.Start())
 				defer func() { _ = first.Wait() }() // it loses its gateway
 			}
-			w.until("the lead waits", func() bool { return strings.Contains(w.roost("sessions", "list"), string(admin.AwaitingTeam)) })
+			w.until("the lead waits", func() bool { return strings.Contains(w.roost("sessions", "list"), string(sessions.AwaitingTeam)) })
 			w.stop(syscall.SIGKILL)
 			close(hold)
 			w.contains(w.roost(append(chat, "AGAIN")...), "ANSWER")

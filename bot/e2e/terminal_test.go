@@ -34,7 +34,7 @@ func TestChatWorksWithAndWithoutAGateway(t *testing.T) {
 	w.write("agents/main/AGENTS.md", "AGENTS-TEXT")
 	w.contains(w.roost("chat", "alone", "\x1b[2J"), "echo: alone [2J")
 	w.start()
-	w.contains(roostJSON[local.Said](w, "chat", "through the gateway").Text, "echo: through the gateway")
+	w.contains(roostJSON[local.Event](w, "chat", "through the gateway").Text, "echo: through the gateway")
 	w.contains(w.asked("through the gateway")[0].Body, "alone", `\nSOUL-TEXT\n\nAGENTS-TEXT`)
 	w.refuses("chat --agent mian hello", `did you mean "main"`)
 	w.refuses("chat main hello", "roost chat --agent main")

@@ -28,8 +28,8 @@ type Prompt struct {
 	Help store.Help `json:"help,omitempty"`
 }
 
-// Said is a reply to the terminal.
-type Said struct {
+// Event is a reply to the terminal.
+type Event struct {
 	Agent config.AgentID `json:"agent"`
 	Text  string         `json:"text"`
 	// Interim marks a notice. The last reply to a prompt is not one.
@@ -44,7 +44,7 @@ type Said struct {
 
 // Chat sends a message as an owner, by the path that every message takes, and
 // reports the replies until the last. If ctx ends first, the work goes on.
-func (g *Service) Chat(ctx context.Context, p Prompt, hear func(Said) error) error {
+func (g *Service) Chat(ctx context.Context, p Prompt, hear func(Event) error) error {
 	settings := g.Current.Policy()
 	agent := cmp.Or(p.Agent, settings.Agents.Default)
 	var seat store.SessionKey
@@ -92,13 +92,13 @@ func (g *Service) Chat(ctx context.Context, p Prompt, hear func(Said) error) err
 	for {
 		select {
 		case draft := <-drafts:
-			if err := hear(Said{Agent: agent, Text: draft, Interim: true, Partial: true}); err != nil {
+			if err := hear(Event{Agent: agent, Text: draft, Interim: true, Partial: true}); err != nil {
 				return err
 			}
 		case out := <-line.Replies:
-			said := Said{Agent: agent, Text: out.Part.Markup, Question: out.Tone == channels.Query, Failed: out.Tone == channels.Apology}
-			said.Interim = said.Question || out.Tone == channels.Interim
-			if err := hear(said); err != nil || !said.Interim {
+			event := Event{Agent: agent, Text: out.Part.Markup, Question: out.Tone == channels.Query, Failed: out.Tone == channels.Apology}
+			event.Interim = event.Question || out.Tone == channels.Interim
+			if err := hear(event); err != nil || !event.Interim {
 				return err
 			}
 		case <-ctx.Done():

@@ -25,15 +25,15 @@ const (
 	pulse = 15 * time.Second
 )
 
-// Exchange is a whole conversation that a program brings, for an agent to answer and forget.
-type Exchange struct {
+// CompletionRequest is a whole conversation that a program brings, for an agent to answer and forget.
+type CompletionRequest struct {
 	Agent        config.AgentID
 	Instructions string
 	// Messages end with the user's. Their images have Data.
 	Messages []store.Message
 }
 
-// Completion is an agent's answer to an Exchange.
+// Completion is an agent's answer to an CompletionRequest.
 type Completion struct {
 	Run  store.Run
 	Text string
@@ -43,7 +43,7 @@ type Completion struct {
 
 // Complete answers an exchange as for a member, in a session and a private folder that are gone
 // afterwards. If ctx ends, the work stops. show gets the answer so far, and "" as a sign of life.
-func (g *Service) Complete(ctx context.Context, x Exchange, show func(run store.Seq, soFar string) error) (done Completion, err error) {
+func (g *Service) Complete(ctx context.Context, x CompletionRequest, show func(run store.Seq, soFar string) error) (done Completion, err error) {
 	line := g.Terminal.Open(ctx, terminal.Programs)
 	defer line.Close()
 	item, earlier, err := g.itemFor(x, line)
@@ -77,7 +77,7 @@ func (g *Service) Complete(ctx context.Context, x Exchange, show func(run store.
 }
 
 // itemFor makes the item of an exchange's last message, and the history before it.
-func (g *Service) itemFor(x Exchange, on *terminal.Line) (item store.Item, earlier []store.Message, err error) {
+func (g *Service) itemFor(x CompletionRequest, on *terminal.Line) (item store.Item, earlier []store.Message, err error) {
 	name := strings.ToLower(rand.Text()[:16])
 	item = store.Item{
 		Kind: store.Chat, Agent: x.Agent, Session: store.SessionOf(x.Agent, exchangePlace, name), At: time.Now(),

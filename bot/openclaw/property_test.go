@@ -233,7 +233,7 @@ func toolsOf(t *testing.T, c *config.Config, agent string, role config.Role) (al
 	g, err := bot.Open(c, slog.New(slog.DiscardHandler))
 	check(t, err)
 	defer g.Close()
-	tools, err := g.Admin.Tools(t.Context(), admin.ToolQuery{Agent: config.AgentID(strings.ToLower(agent)), Role: role})
+	tools, err := g.Admin.Tools.List(t.Context(), admin.ToolQuery{Agent: config.AgentID(strings.ToLower(agent)), Role: role})
 	check(t, err)
 	for _, tool := range tools {
 		if tool.Allowed {

@@ -1,0 +1,115 @@
+package admin
+
+import (
+	"context"
+	"time"
+
+	"roost/bot/access"
+	"roost/bot/accounts"
+	"roost/bot/lanes"
+	"roost/config"
+	"roost/store"
+)
+
+// Monitor is the gateway's health and backlog.
+type Monitor struct {
+	Store    *store.Store
+	Current  *access.Current
+	Activity Activity
+	Accounts *accounts.Registry
+	Lanes    *lanes.Pool
+}
+
+// Status is the gateway at a glance.
+type Status struct {
+	Running bool      `json:"running"`
+	Since   time.Time `json:"since,omitzero"`
+	// ConfigProblem is why the config file is not the config in force.
+	ConfigProblem string            `json:"configProblem,omitempty"`
+	Accounts      []accounts.Health `json:"accounts"`
+	Turns         int               `json:"turnsRunning"`
+	TurnsWaiting  int               `json:"turnsWaiting"`
+	store.Backlog
+	// Incidents are the troubles that the owners were told of, and that have not passed.
+	Incidents  []store.Incident `json:"incidents"`
+	StoreBytes int64            `json:"storeBytes"`
+}
+
+// Status reports on the accounts and the queues.
+func (m Monitor) Status(context.Context, None) (Status, error) {
+	policy := m.Current.Policy()
+	status := Status{Running: m.Activity.Serving(), ConfigProblem: policy.Rejected, Accounts: []accounts.Health{}}
+	if status.Running {
+		status.Since = m.Activity.Since()
+	}
+	for _, configured := range policy.Accounts() {
+		health := accounts.Health{Account: configured.Account, Problem: "no gateway is running"}
+		if current, connected := m.Accounts.Health(configured.Account); connected {
+			health = current
+		} else if !configured.Enabled {
+			continue
+		}
+		status.Accounts = append(status.Accounts, health)
+	}
+	status.Turns, status.TurnsWaiting = m.Lanes.Busy()
+	err := m.Store.View(func(tx *store.Tx) (err error) {
+		status.Backlog = tx.Backlog()
+		status.StoreBytes = tx.Size()
+		status.Incidents, err = tx.Incidents()
+		return err
+	})
+	return status, err
+}
+
+// Overview is Status, with what waits for an owner and what has happened lately.
+type Overview struct {
+	Status
+	Agents    int             `json:"agents"`
+	Today     store.Usage     `json:"today"`
+	Approvals []store.Ask     `json:"approvals"`
+	Pairings  []store.Pairing `json:"pairings"`
+	// Failures are the latest requests that ended badly.
+	Failures    []Request       `json:"failures"`
+	DeadLetters []DeadLetter    `json:"aside"`
+	Messages    []store.Receipt `json:"messages"`
+}
+
+// Overview gathers the console's first page.
+func (m Monitor) Overview(ctx context.Context, _ None) (Overview, error) {
+	status, err := m.Status(ctx, None{})
+	if err != nil {
+		return Overview{}, err
+	}
+	c := m.Current.Config()
+	return store.Read(m.Store, func(tx *store.Tx) (Overview, error) {
+		overview := Overview{Status: status, Agents: len(c.Agents.Entries)}
+		err := overview.fill(tx, c)
+		return overview, err
+	})
+}
+
+func (o *Overview) fill(tx *store.Tx, c *config.Config) error {
+	const problemsShown, messagesShown = 5, 10
+	today, err := tx.SumLedger(store.LedgerQuery{Since: store.DayOf(tx.Now(), c.Gateway.Timezone)})
+	if err != nil {
+		return err
+	}
+	for _, sum := range today.Sums {
+		o.Today.Add(sum.Usage)
+	}
+	if o.Approvals, err = tx.Approvals(tx.Now()); err != nil {
+		return err
+	}
+	if o.Pairings, err = tx.PairingRequests(tx.Now()); err != nil {
+		return err
+	}
+	if o.DeadLetters, err = listDeadLetters(tx, problemsShown); err != nil {
+		return err
+	}
+	if o.Messages, err = tx.Receipts(store.ReceiptFilter{}, messagesShown); err != nil {
+		return err
+	}
+	failures, err := listRequests(tx, store.RequestFilter{Troubled: true}, problemsShown)
+	o.Failures = failures.Requests
+	return err
+}
