@@ -2,9 +2,7 @@ package agents
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -14,8 +12,6 @@ import (
 )
 
 const (
-	// maxOverflows is how often a provider may find a request too long before the turn gives up.
-	maxOverflows = 3
 	// maxContextMessages has a chat of short messages summarised long before it fills a
 	// large window, so that a turn costs about the same however old the chat is.
 	maxContextMessages = 200
@@ -24,82 +20,23 @@ const (
 		"decisions, preferences, file paths, what was done and what is still open. Write at most %d words, and nothing else."
 )
 
-func (t *turn) window() int { return t.config.Models.Describe(t.modelChoice().Primary).ContextWindow }
+// window is the size of a model's context, in tokens.
+type window int
 
 // room is how many tokens a request may have, with the rest of the window left for the answer.
-func (t *turn) room() int {
-	window := t.window()
-	return window - min(window/4, 8192)
-}
+func (w window) room() int { return int(w - min(w/4, 8192)) }
 
 // pageSize is about a fifth of the window, in bytes.
-func (t *turn) pageSize() int { return min(max(t.window()*3/5, 1<<10), 24<<10) }
+func (w window) pageSize() int { return int(min(max(w*3/5, 1<<10), 24<<10)) }
 
-// ask calls the model with a history that fits: by our estimate, and then by the provider's word.
-func (t *turn) ask(ctx context.Context) (*model.Response, error) {
-	var (
-		room, refused = t.room(), math.MaxInt
-		overflow      error
-	)
-	for overflows := 0; ; overflows++ {
-		request, err := t.requestWithin(ctx, room)
-		if err != nil {
-			return nil, err
-		}
-		if overflow != nil && request.EstimateTokens() >= refused {
-			return nil, overflow
-		}
-		var (
-			response *model.Response
-			failure  *model.Error
-		)
-		blind := t.showsImages && !t.maySee()
-		if !blind {
-			response, err = t.complete(ctx, request)
-			failure, _ = errors.AsType[*model.Error](err)
-		}
-		if blind || t.showsImages && failure != nil && failure.Kind == model.Rejected {
-			if err := t.closeEyes(); err != nil {
-				return response, err
-			}
-			continue
-		}
-		if failure == nil || failure.Kind != model.Overflow || overflows >= maxOverflows {
-			return response, err
-		}
-		overflow, refused = err, request.EstimateTokens()
-		room = refused * 2 / 3
-	}
-}
-
-func (t *turn) requestWithin(ctx context.Context, room int) (*model.Request, error) {
-	request, err := t.request()
-	if err == nil && (request.Exceeds(room) || len(t.history) > maxContextMessages) {
-		if err = t.compact(ctx, request, room); err == nil {
-			request, err = t.request()
-			request.Messages = clipResults(request, room)
-		}
-	}
-	return &request, err
-}
-
-// compact replaces the older part of the history with a summary. It cuts deep, so that
-// it is seldom needed, and never between a call and its results.
+// compact replaces the older part of the history with a summary, so that request would fit in room tokens.
 func (t *turn) compact(ctx context.Context, request model.Request, room int) error {
 	request.Messages = nil
 	free := room - request.EstimateTokens()
-	cut := len(t.history)
-	for i, kept := len(t.history)-1, 0; i >= 0; i-- {
-		kept += tokensOf(t.history[i])
-		if cut < len(t.history) && (kept > free/3 || len(t.history)-i > maxContextMessages/4) {
-			break
-		}
-		if t.history[i].Speaker != store.Tool {
-			cut = i
-		}
-	}
+	cut := cutPoint(t.history, free)
 	// Nothing is given up for a message that is too long whatever goes.
-	if last := t.history[len(t.history)-1]; cut == 0 || last.Speaker == store.User && tokensOf(last) > t.window() {
+	last := t.history[len(t.history)-1]
+	if cut == 0 || last.Speaker == store.User && tokensOf(last) > int(t.window()) {
 		return nil
 	}
 	size := min(max(free/4, 64), 2000)
@@ -108,33 +45,46 @@ func (t *turn) compact(ctx context.Context, request model.Request, room int) err
 		return err
 	}
 	floor := t.session.Floor + store.Seq(cut)
-	if floor > t.Began && t.Began >= t.session.Floor {
+	if cutsOwnRequest := t.session.Floor <= t.Began && t.Began < floor; cutsOwnRequest {
 		summary += "\n\nThe request that you are working on:\n" + shorten(t.history[t.Began-t.session.Floor].Text, size)
 	}
 	err = t.save(func(tx *store.Tx) error {
-		return tx.EditSession(t.Run.Session, func(s *store.Session) { s.Floor, s.Summary, s.Epoch = floor, summary, t.Run.ID })
+		return tx.EditSession(t.Run.Session, func(s *store.Session) {
+			s.Floor = floor
+			s.Summary = summary
+			s.Epoch = t.Run.ID
+		})
 	})
-	t.history, t.system = t.history[cut:], ""
-	return errors.Join(err, t.equip(ctx))
+	if err != nil {
+		return err
+	}
+	t.history = t.history[cut:]
+	t.system = ""
+	return t.equip(ctx)
 }
 
-// summarise folds messages into the session's summary. If the model cannot, they are just dropped.
-func (t *turn) summarise(ctx context.Context, messages []store.Message, room, size int) (string, error) {
-	var transcript strings.Builder
-	for _, message := range messages {
-		text := message.Text
-		for _, call := range message.Calls {
-			text += fmt.Sprintf("\n(calls %s %s)", call.Name, shorten(call.Arguments, 100))
+// cutPoint is the index of the first message to keep, given free tokens for the history.
+// It cuts deep, so that compaction is seldom needed, and never between a call and its results.
+func cutPoint(history []store.Message, free int) int {
+	cut := len(history)
+	tokens := 0
+	for i, message := range slices.Backward(history) {
+		tokens += tokensOf(message)
+		tooMuch := tokens > free/3 || len(history)-i > maxContextMessages/4
+		if tooMuch && cut < len(history) {
+			break
 		}
-		fmt.Fprintf(&transcript, "\n%s: %s\n", message.Speaker, shorten(text, room/4))
+		if message.Speaker != store.Tool {
+			cut = i
+		}
 	}
+	return cut
+}
+
+// summarise folds messages into the session's summary, in about size tokens. If the model cannot, they are just dropped.
+func (t *turn) summarise(ctx context.Context, messages []store.Message, room, size int) (string, error) {
 	earlier := shorten(t.session.Summary, 2*size)
-	text := "Summary of what came before:\n" + earlier + "\n\nConversation:\n"
-	text += shorten(transcript.String(), room-model.EstimateTokens(text+summaryPrompt)-32)
-	response, err := t.complete(ctx, &model.Request{
-		System:   fmt.Sprintf(summaryPrompt, size/2),
-		Messages: []store.Message{{Speaker: store.User, Text: text}},
-	})
+	response, err := t.complete(ctx, summaryRequest(earlier, messages, room, size))
 	if err == nil && strings.TrimSpace(response.Message.Text) != "" {
 		return shorten(response.Message.Text, size), nil
 	}
@@ -144,6 +94,34 @@ func (t *turn) summarise(ctx context.Context, messages []store.Message, room, si
 	t.runner.log.Warn("could not summarise, so the history is trimmed", "run", t.Run.ID, "error", err)
 	const dropped = "(Some later messages were dropped to save room.)"
 	return paragraphs(strings.TrimSuffix(earlier, dropped), dropped), nil
+}
+
+func summaryRequest(earlier string, messages []store.Message, room, size int) *model.Request {
+	var transcript strings.Builder
+	for _, message := range messages {
+		text := message.Text
+		for _, call := range message.Calls {
+			text += fmt.Sprintf("\n(calls %s %s)", call.Name, shorten(call.Arguments, 100))
+		}
+		fmt.Fprintf(&transcript, "\n%s: %s\n", message.Speaker, shorten(text, room/4))
+	}
+	text := "Summary of what came before:\n" + earlier + "\n\nConversation:\n"
+	text += shorten(transcript.String(), room-model.EstimateTokens(text+summaryPrompt)-32)
+	return &model.Request{
+		System:   fmt.Sprintf(summaryPrompt, size/2),
+		Messages: []store.Message{{Speaker: store.User, Text: text}},
+	}
+}
+
+// afterSummary puts a summary first without two user messages in a row, which some chat templates refuse.
+func afterSummary(summary string, history []store.Message) []store.Message {
+	first := store.Message{Speaker: store.User, Text: "[Summary of the conversation so far]\n" + summary + "\n[End of summary]"}
+	if len(history) > 0 && history[0].Speaker == store.User {
+		first.Text += "\n\n" + history[0].Text
+		first.Images = history[0].Images
+		history = history[1:]
+	}
+	return append([]store.Message{first}, history...)
 }
 
 // clipResults shortens tool results and arguments, for a step that is too large even alone.

@@ -19,6 +19,9 @@ const maxEventBytes = 4 << 10
 // applies them, so a waiting item cannot be changed just as a turn reads it. begun are the open turn's items.
 func applyEdits(tx *store.Tx, session store.SessionKey, edits []store.Item, begun []store.Seq) error {
 	for _, edit := range edits {
+		if !tx.Pending(edit) { // it was erased after the inbox was read
+			continue
+		}
 		inbox, err := tx.Inbox(session)
 		if err != nil {
 			return err

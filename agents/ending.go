@@ -2,7 +2,6 @@ package agents
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -25,37 +24,41 @@ type ending struct {
 	outcome store.Outcome
 	text    string
 	cause   string
-	// gist stands for cause in the log, where cause may quote the conversation.
-	gist string
+	// logCause replaces cause in the log, if cause may quote the conversation.
+	logCause string
 	// last is the model's own final message. Without one, text takes its place in the history.
 	last *store.Message
 	// forget takes the turn out of the history, where it might spoil the next one too.
 	forget bool
-	// once names a matter that a person is told of only once a day.
-	once string
+	// oncePerDay keeps text from a person who has had it in this chat today.
+	oncePerDay bool
 }
 
+// answered is the ending that a model's final response makes.
 func (t *turn) answered(response *model.Response) *ending {
 	end := &ending{outcome: store.Answered, text: response.Message.Text, last: &response.Message}
 	if strings.TrimSpace(end.text) == "" {
 		// Some models say their piece beside a tool call, and nothing after it.
-		end.text, end.last = t.lastWords(), nil
+		end.text = lastWords(t.history)
+		end.last = nil
 	}
 	switch {
 	case t.Replied && t.Run.InChat() && (end.text == "" || store.IsSilence(end.text)):
 		end.text = ""
 		end.last = &store.Message{Speaker: store.Assistant, Text: store.Silence}
 	case end.text == "":
-		end.outcome, end.text, end.cause = store.Failed, textEmpty, "the model's answer was empty"
+		end.outcome = store.Failed
+		end.text = textEmpty
+		end.cause = "the model's answer was empty"
 	case response.Truncated:
 		end.text += textCutOff
 	}
 	return end
 }
 
-// lastWords is the latest text that the model wrote in this turn.
-func (t *turn) lastWords() string {
-	for _, message := range slices.Backward(t.history) {
+// lastWords is the latest text that the model wrote since the last user message.
+func lastWords(history []store.Message) string {
+	for _, message := range slices.Backward(history) {
 		if message.Speaker == store.User {
 			break
 		}
@@ -67,7 +70,7 @@ func (t *turn) lastWords() string {
 }
 
 func modelFailed(failure *model.Error) *ending {
-	end := &ending{outcome: store.Failed, cause: failure.Error(), gist: failure.LogValue().String()}
+	end := &ending{outcome: store.Failed, cause: failure.Error(), logCause: failure.LogValue().String()}
 	switch failure.Kind {
 	case model.Outage:
 		end.text = "I can't reach the model right now; please try again in a little while."
@@ -76,28 +79,32 @@ func modelFailed(failure *model.Error) *ending {
 	case model.Auth:
 		end.text = "I can't answer because the model provider does not accept my key."
 	case model.Overflow:
-		end.text, end.forget = "That is too long for the model to read; please send a shorter version.", true
+		end.text = "That is too long for the model to read; please send a shorter version."
+		end.forget = true
 	case model.Rejected:
-		end.text, end.forget = "The model provider refused that request, and my owner can see why with `roost trace`.", true
+		end.text = "The model provider refused that request, and my owner can see why with `roost trace`."
+		end.forget = true
 	}
 	return end
 }
 
 // end finishes the turn in one transaction: history, usage, the reply and the inbox.
 func (t *turn) end(e *ending) error {
-	t.wrapUp(*e)
+	t.wrapUp(*e, time.Now())
 	if err := t.commit(func(tx *store.Tx) error { return t.conclude(tx, *e) }); err != nil {
 		return err
 	}
 	if e.outcome != store.Answered {
-		t.runner.log.Warn("turn ended without an answer", "run", t.Run.ID, "agent", t.Run.Agent, "outcome", e.outcome, "cause", cmp.Or(e.gist, e.cause))
+		t.runner.log.Warn("turn ended without an answer", "run", t.Run.ID, "agent", t.Run.Agent, "outcome", e.outcome, "cause", cmp.Or(e.logCause, e.cause))
 	}
 	return nil
 }
 
 // wrapUp leaves a history in which every call has its result and the assistant has the last word.
-func (t *turn) wrapUp(e ending) {
-	t.Run.Ended, t.Run.Outcome, t.Run.Cause = time.Now(), e.outcome, e.cause
+func (t *turn) wrapUp(e ending, now time.Time) {
+	t.Run.Ended = now
+	t.Run.Outcome = e.outcome
+	t.Run.Cause = e.cause
 	for _, call := range t.Calls {
 		switch call.State {
 		case store.Done:
@@ -106,7 +113,7 @@ func (t *turn) wrapUp(e ending) {
 		case store.Started, store.Waiting:
 			call.Result = "The turn ended before this finished."
 		}
-		t.say(resultOf(call))
+		t.say(resultMessage(call))
 	}
 	switch {
 	case e.forget:
@@ -120,40 +127,68 @@ func (t *turn) wrapUp(e ending) {
 	}
 }
 
-// forget takes the turn out of the history. If tools have run, the next turn is told, lest it repeat their work.
-func (t *turn) forget(tx *store.Tx) error {
+// forget takes a turn out of the history. If tools have run, the next turn is told, so that it does not repeat their work.
+func forget(tx *store.Tx, turn *store.Turn) error {
+	if err := tx.Rewind(turn.Run.Session, turn.Began); err != nil {
+		return err
+	}
 	var used []string
-	for _, step := range t.Run.Steps {
+	for _, step := range turn.Run.Steps {
 		if step.Tool != "" && !step.Failed && !slices.Contains(used, string(step.Tool)) {
 			used = append(used, string(step.Tool))
 		}
 	}
-	if err := tx.Rewind(t.Run.Session, t.Began); err != nil || len(used) == 0 {
-		return err
+	if len(used) == 0 {
+		return nil
 	}
-	return tx.Append(t.Items[0],
+	return tx.Append(turn.Items[0],
 		store.Message{Speaker: store.User, Text: "(A request that could not be finished has been taken out here.)"},
 		store.Message{Speaker: store.Assistant, Text: "(Before it failed I had used " + strings.Join(used, ", ") +
 			". If I am asked again, I must check what is already done.)"})
 }
 
+// conclude is the turn's last transaction.
 func (t *turn) conclude(tx *store.Tx, e ending) error {
-	err := t.flush(tx)
+	if err := t.unsaved.write(tx, t.Items[0]); err != nil {
+		return err
+	}
 	if e.forget {
-		err = errors.Join(err, t.forget(tx))
-	}
-	for _, call := range t.Calls {
-		err = errors.Join(err, tx.DropAsk(call.Wait.Ticket))
-	}
-	// A terminal waits for a reply to each message, so it is told every time.
-	if lead := t.Lead(); e.once != "" && lead.Kind == store.Chat && !lead.ReplyTo.Traits().AwaitsReply {
-		topic := strings.Join([]string{e.once, string(t.today()), string(lead.Session), string(lead.From.Sender)}, " ")
-		first, unread := tx.FirstNotice(topic, t.Run.Ended, 24*time.Hour)
-		if err = errors.Join(err, unread); !first && len(t.Run.Steps) == 0 {
-			e.text = ""
+		if err := forget(tx, t.Turn); err != nil {
+			return err
 		}
 	}
-	return errors.Join(err, t.runner.announceEnd(tx, t.Turn, e.text), tx.EndTurn(t.Turn))
+	for _, call := range t.Calls {
+		if err := tx.DropAsk(call.Wait.Ticket); err != nil {
+			return err
+		}
+	}
+	text, err := t.textToSend(tx, e)
+	if err != nil {
+		return err
+	}
+	if err := t.runner.announceEnd(tx, t.Turn, text); err != nil {
+		return err
+	}
+	return tx.EndTurn(t.Turn)
+}
+
+// textToSend is an ending's text, or nothing if that would repeat a notice which is given once a day.
+func (t *turn) textToSend(tx *store.Tx, e ending) (string, error) {
+	lead := t.Lead()
+	// A terminal waits for a reply to each message, so it is told every time.
+	if !e.oncePerDay || !lead.Kind.Traits().FromPerson || lead.ReplyTo.Traits().AwaitsReply {
+		return e.text, nil
+	}
+	today := store.DayOf(t.Run.Ended, t.config.Gateway.Timezone)
+	topic := strings.Join([]string{e.text, string(today), string(lead.Session), string(lead.From.Sender)}, " ")
+	first, err := tx.FirstNotice(topic, t.Run.Ended, 24*time.Hour)
+	if err != nil {
+		return "", err
+	}
+	if !first && len(t.Run.Steps) == 0 {
+		return "", nil
+	}
+	return e.text, nil
 }
 
 // announceEnd is all that the end of a turn means to the rest of the gateway.

@@ -4,7 +4,7 @@ import (
 	"io"
 	"slices"
 
-	"roost/channels"
+	"roost/agents/workspace"
 	"roost/store"
 )
 
@@ -17,19 +17,24 @@ const (
 )
 
 // withImages returns the history with its recent images loaded, and reports whether there are any.
-func (t *turn) withImages() (history []store.Message, found bool) {
-	history, room := t.history, imageBytes
-	for i := len(history) - 1; i >= max(0, len(history)-imageMessages) && t.session.Floor+store.Seq(i) >= t.session.ImageFloor; i-- {
+// history starts at the session's floor, and is not changed.
+func withImages(history []store.Message, session store.Session, folders workspace.Folders) ([]store.Message, bool) {
+	found := false
+	room := imageBytes
+	oldest := max(0, len(history)-imageMessages)
+	for i := len(history) - 1; i >= oldest && session.Floor+store.Seq(i) >= session.ImageFloor; i-- {
 		if len(history[i].Images) == 0 {
 			continue
 		}
 		if !found {
-			history, found = slices.Clone(history), true
+			found = true
+			history = slices.Clone(history)
 		}
 		history[i].Images = slices.Clone(history[i].Images)
 		for j, image := range history[i].Images {
-			if data := t.readImage(image, room); len(data) <= room {
-				history[i].Images[j].Data, room = data, room-len(data)
+			if data := readImage(folders, image, room); len(data) <= room {
+				history[i].Images[j].Data = data
+				room -= len(data)
 			}
 		}
 	}
@@ -38,8 +43,8 @@ func (t *turn) withImages() (history []store.Message, found bool) {
 
 // readImage goes through the caller's folders, as a command may have swapped the file
 // for a link. An image that is gone is left out; its message still names it.
-func (t *turn) readImage(image store.Image, most int) []byte {
-	located, err := t.caller.Folders.Locate(image.Path)
+func readImage(folders workspace.Folders, image store.Image, most int) []byte {
+	located, err := folders.Locate(image.Path)
 	if err != nil {
 		return nil
 	}
@@ -52,8 +57,8 @@ func (t *turn) readImage(image store.Image, most int) []byte {
 	return data
 }
 
-// closeEyes stops sending the images so far, and tells whoever has just sent one.
-func (t *turn) closeEyes() error {
+// dropImages stops sending the images so far, and tells whoever has just sent one.
+func (t *turn) dropImages() error {
 	floor := t.session.Floor + store.Seq(len(t.history))
 	return t.save(func(tx *store.Tx) error {
 		if i := slices.IndexFunc(t.Items, func(item store.Item) bool { return len(item.Images) > 0 }); i >= 0 {
@@ -64,12 +69,3 @@ func (t *turn) closeEyes() error {
 		return tx.EditSession(t.Run.Session, func(s *store.Session) { s.ImageFloor = floor })
 	})
 }
-
-// Notice is a word to an item's sender ahead of the answer.
-func Notice(item store.Item, text string) store.Reply {
-	notice := store.ReplyTo(item, text)
-	notice.Tone = channels.Interim
-	return notice
-}
-
-func (t *turn) maySee() bool { return t.config.Models.Describe(t.modelChoice().Primary).MaySee() }

@@ -2,33 +2,51 @@ package agents
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"roost/agents/tools"
+	"roost/channels"
 	"roost/store"
 )
 
-// open prepares the turn's items and puts them in the history.
+// preparation is what came of preparing some of a turn's items.
+type preparation struct {
+	changed []store.Item
+	notices []store.Reply
+	// finished has the results of the items that need no model.
+	finished []Prepared
+}
+
+// open prepares the turn's items and puts them in the history. If none of them needs a model, the turn ends here.
 func (t *turn) open(ctx context.Context) (*ending, error) {
-	// Preparing may cost money too.
-	if slices.ContainsFunc(t.Items, func(i store.Item) bool { return len(i.Attachments) > 0 }) {
-		if limit, err := store.Read(t.runner.store, t.dailyLimitReached); limit != nil || err != nil {
-			return limit, err
+	// Reading attachments may cost money too.
+	if slices.ContainsFunc(t.Items, func(item store.Item) bool { return len(item.Attachments) > 0 }) {
+		if end, err := store.Read(t.runner.store, t.limits().dailyReached); end != nil || err != nil {
+			return end, err
 		}
 	}
-	end, err := t.take(ctx, t.Items, false)
-	if t.fresh = false; t.Run.Trigger == store.Teamwork {
+	prepared, err := t.prepare(ctx, t.Items)
+	if err != nil {
+		return nil, err
+	}
+	t.opened = true
+	if !t.Run.InChat() && t.Run.Input == "" { // a team member learns its input only now
 		t.Run.Input = t.Items[0].Text
 	}
-	return end, err
+	if len(prepared.finished) == len(t.Items) {
+		return prepared.ending(), nil
+	}
+	t.say(userMessageOf(t.config, t.Items))
+	if len(prepared.changed)+len(prepared.notices) == 0 {
+		return nil, nil
+	}
+	return nil, t.save(prepared.record)
 }
 
 // steer brings in what the requester has written since the turn began, so that a correction is not left until it ends.
 func (t *turn) steer(ctx context.Context) error {
-	lead := t.Lead()
 	if !t.Run.InChat() {
 		return nil
 	}
@@ -36,26 +54,40 @@ func (t *turn) steer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	later := followUps(t.Turn, inbox)
+	if len(later) == 0 {
+		return nil
+	}
+	t.Items = slices.Concat(t.Items, later)
+	t.ItemIDs = idsOf(t.Items)
+	t.runner.inFlight.claim(t.Turn)
+
+	joined := t.Items[len(t.Items)-len(later):]
+	prepared, err := t.prepare(ctx, joined)
+	if err != nil {
+		return err
+	}
+	t.say(userMessageOf(t.config, joined))
+	return t.save(prepared.record)
+}
+
+// followUps picks the messages that a turn's requester has sent since, in the same place and before any reset.
+func followUps(turn *store.Turn, inbox []store.Item) []store.Item {
+	lead := turn.Lead()
 	var later []store.Item
 	for _, item := range inbox {
 		if item.Kind == store.Reset {
 			break
 		}
-		same := item.From.Sender == lead.From.Sender && item.From.Role == lead.From.Role && item.ReplyTo == lead.ReplyTo
-		if item.Kind == store.Chat && same && !slices.Contains(t.ItemIDs, item.ID) {
+		sameSource := item.From.Sender == lead.From.Sender && item.From.Role == lead.From.Role && item.ReplyTo == lead.ReplyTo
+		if item.Kind.Traits().FromPerson && sameSource && !slices.Contains(turn.ItemIDs, item.ID) {
 			later = append(later, item)
 		}
 	}
 	if len(later) == 0 {
 		return nil
 	}
-	later = batch(later)
-	for _, item := range later {
-		t.Items, t.ItemIDs = append(t.Items, item), append(slices.Clip(t.ItemIDs), item.ID)
-	}
-	t.runner.claim(t.Turn)
-	_, err = t.take(ctx, t.Items[len(t.Items)-len(later):], true)
-	return err
+	return batch(later)
 }
 
 // editedInbox reads the inbox, after applying the edits that have come since the last step.
@@ -65,29 +97,24 @@ func (t *turn) editedInbox() ([]store.Item, error) {
 	if err != nil {
 		return nil, err
 	}
-	edits := slices.DeleteFunc(slices.Clone(inbox), func(item store.Item) bool { return item.Kind != store.Edit })
+	edits := ofKind(inbox, store.Edit)
 	if len(edits) == 0 {
 		return inbox, nil
 	}
 	if err := t.save(func(tx *store.Tx) error { return applyEdits(tx, t.Run.Session, edits, t.ItemIDs) }); err != nil {
 		return nil, err
 	}
-	if err := t.load(); err != nil {
+	if err := t.loadHistory(); err != nil {
 		return nil, err
 	}
 	return store.Read(t.runner.store, readInbox)
 }
 
-// take has the host prepare some of the turn's items, and adds them to the history as one
-// message. A turn whose first items are all settled without a model ends there.
-func (t *turn) take(ctx context.Context, items []store.Item, midway bool) (*ending, error) {
-	var (
-		changed []store.Item
-		notices []store.Reply
-		ends    []ending
-	)
+// prepare has some of the turn's items prepared, and changes them in place.
+func (t *turn) prepare(ctx context.Context, items []store.Item) (*preparation, error) {
+	var all preparation
 	for i, item := range items {
-		caller, err := t.callerFor(&items[i])
+		caller, err := t.callerFor(item)
 		if err != nil {
 			return nil, err
 		}
@@ -95,37 +122,18 @@ func (t *turn) take(ctx context.Context, items []store.Item, midway bool) (*endi
 		if err != nil {
 			return nil, err
 		}
-		if items[i] = caller.Item; prepared.Changed {
-			changed = append(changed, caller.Item)
+		items[i] = caller.Item
+		if prepared.Changed {
+			all.changed = append(all.changed, caller.Item)
 		}
 		if prepared.Text != "" {
-			notices = append(notices, Notice(item, prepared.Text))
+			all.notices = append(all.notices, Notice(item, prepared.Text))
 		}
 		if prepared.Outcome != "" {
-			ends = append(ends, ending{outcome: prepared.Outcome, text: prepared.Text, cause: prepared.Cause, forget: true})
+			all.finished = append(all.finished, prepared)
 		}
 	}
-	if len(ends) == len(items) && !midway {
-		for _, other := range ends[1:] {
-			if !strings.Contains(ends[0].text, other.text) {
-				ends[0].text += "\n" + other.text
-			}
-		}
-		return &ends[0], nil
-	}
-	t.say(t.opening(items))
-	if len(changed)+len(notices) == 0 && !midway {
-		return nil, nil
-	}
-	return nil, t.save(func(tx *store.Tx) (err error) {
-		for _, item := range changed {
-			err = errors.Join(err, tx.UpdateItem(item))
-		}
-		for _, notice := range notices {
-			err = errors.Join(err, tx.Post(notice))
-		}
-		return err
-	})
+	return &all, nil
 }
 
 // prepare passes the caller's item to its kind's handler, unless nobody in the session can take it.
@@ -142,4 +150,36 @@ func (r *Runner) prepare(ctx context.Context, c *tools.Caller) (Prepared, error)
 		return Prepared{Outcome: store.Failed, Text: text, Cause: "the agent has a profile"}, nil
 	}
 	return r.parts.Handlers[c.Item.Kind].Prepare(ctx, c)
+}
+
+func (p *preparation) ending() *ending {
+	first := p.finished[0]
+	end := &ending{outcome: first.Outcome, text: first.Text, cause: first.Cause, forget: true}
+	for _, other := range p.finished[1:] {
+		if !strings.Contains(end.text, other.Text) {
+			end.text += "\n" + other.Text
+		}
+	}
+	return end
+}
+
+func (p *preparation) record(tx *store.Tx) error {
+	for _, item := range p.changed {
+		if err := tx.UpdateItem(item); err != nil {
+			return err
+		}
+	}
+	for _, notice := range p.notices {
+		if err := tx.Post(notice); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Notice is a word to an item's sender ahead of the answer.
+func Notice(item store.Item, text string) store.Reply {
+	notice := store.ReplyTo(item, text)
+	notice.Tone = channels.Interim
+	return notice
 }

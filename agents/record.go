@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"errors"
 	"time"
 
 	"roost/store"
@@ -13,10 +12,10 @@ type changes struct {
 	spending []store.Spending
 }
 
-// save records the turn's progress, with whatever else must be in the same transaction.
+// save records the turn's progress, with whatever else must be in the same transaction. also may be nil.
 func (t *turn) save(also func(*store.Tx) error) error {
-	return t.commit(func(tx *store.Tx) (err error) {
-		if err := t.flush(tx); err != nil {
+	return t.commit(func(tx *store.Tx) error {
+		if err := t.unsaved.write(tx, t.Items[0]); err != nil {
 			return err
 		}
 		if also != nil {
@@ -24,56 +23,69 @@ func (t *turn) save(also func(*store.Tx) error) error {
 				return err
 			}
 		}
-		t.session, err = tx.Session(t.Run.Session)
-		return errors.Join(err, tx.SaveTurn(t.Turn))
+		session, err := tx.Session(t.Run.Session)
+		if err != nil {
+			return err
+		}
+		t.session = session
+		return tx.SaveTurn(t.Turn)
 	})
 }
 
 // commit writes, unless the turn has been ended from outside.
 func (t *turn) commit(change func(*store.Tx) error) error {
 	now := time.Now()
-	t.Worked, t.clock = t.Worked+now.Sub(t.clock), now
+	t.Worked += now.Sub(t.countedUntil)
+	t.countedUntil = now
 	err := t.runner.store.Update(func(tx *store.Tx) error {
 		if err := tx.Holds(t.Turn); err != nil {
 			return err
 		}
 		return change(tx)
 	})
-	if err == nil {
-		t.unsaved = changes{}
-		t.progressed()
+	if err != nil {
+		return err
 	}
-	return err
+	t.unsaved = changes{}
+	t.onCommit()
+	return nil
 }
 
-func (t *turn) flush(tx *store.Tx) error {
-	if len(t.unsaved.messages) > 0 {
-		if err := tx.Append(t.Items[0], t.unsaved.messages...); err != nil {
+func (c changes) write(tx *store.Tx, by store.Item) error {
+	if len(c.messages) > 0 {
+		if err := tx.Append(by, c.messages...); err != nil {
 			return err
 		}
 	}
-	return t.spend(tx)
+	return c.writeSpending(tx)
 }
 
-func (t *turn) spend(tx *store.Tx) (err error) {
-	for _, spending := range t.unsaved.spending {
-		err = errors.Join(err, tx.Spend(spending))
+func (c changes) writeSpending(tx *store.Tx) error {
+	for _, spending := range c.spending {
+		if err := tx.Spend(spending); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
-// accountForLeftovers books the tokens of a turn that was interrupted. They were paid for all the same.
-func (t *turn) accountForLeftovers() {
+// saveUnrecordedSpending books the tokens of a turn that was interrupted. They were paid for all the same.
+func (t *turn) saveUnrecordedSpending() {
 	if len(t.unsaved.spending) == 0 {
 		return
 	}
 	err := t.runner.store.Update(func(tx *store.Tx) error {
-		run, recorded, err := tx.Run(t.Run.ID)
-		if recorded {
-			run.Model, run.Usage, run.Steps = t.Run.Model, t.Run.Usage, t.Run.Steps
-			err = errors.Join(err, tx.PutRun(run))
+		if err := t.unsaved.writeSpending(tx); err != nil {
+			return err
 		}
-		return errors.Join(err, t.spend(tx))
+		run, recorded, err := tx.Run(t.Run.ID)
+		if err != nil || !recorded {
+			return err
+		}
+		run.Model = t.Run.Model
+		run.Usage = t.Run.Usage
+		run.Steps = t.Run.Steps
+		return tx.PutRun(run)
 	})
 	if err != nil {
 		t.runner.log.Error("could not record what an interrupted turn spent", "run", t.Run.ID, "error", err)

@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"reflect"
 	"runtime/debug"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -21,17 +20,15 @@ import (
 
 // Runner runs the turns of all agents.
 type Runner struct {
-	store *store.Store
-	parts Wiring
-	log   *slog.Logger
-	made  time.Time
-	setup atomic.Pointer[setup]
+	store   *store.Store
+	parts   Wiring
+	log     *slog.Logger
+	started time.Time
+	setup   atomic.Pointer[setup]
 	// unwritable is set once the store could not even record a failure, as on a full disk.
 	unwritable atomic.Bool
-	dock       dock
-
-	mu      sync.Mutex
-	running map[store.SessionKey]*activity
+	quarantine quarantine
+	inFlight   inFlight
 }
 
 // setup is what a reload replaces. A turn picks up the new one at its next step.
@@ -42,11 +39,11 @@ type setup struct {
 
 // NewRunner makes a Runner, which needs Wire and Configure before it runs anything.
 func NewRunner(s *store.Store, log *slog.Logger) *Runner {
-	return &Runner{store: s, log: log, made: time.Now(), running: map[store.SessionKey]*activity{}}
+	return &Runner{store: s, log: log, started: time.Now(), inFlight: inFlight{sessions: map[store.SessionKey]*flight{}}}
 }
 
 // Wire closes the one cycle among the gateway's parts: delegation, teams and jobs stop turns,
-// so they are built on the Runner, and ending a turn calls on them in its turn.
+// so they are built on the Runner, and the Runner calls them when a turn ends.
 func (r *Runner) Wire(parts Wiring) { r.parts = parts }
 
 // Configure puts a config in force.
@@ -67,49 +64,67 @@ func (r *Runner) Tools() tools.Box { return r.parts.Tools }
 // Models is the pool of the config in force.
 func (r *Runner) Models() *model.Pool { return r.setup.Load().models }
 
-// Advance does a session's next piece of work, and must not run twice at once for one
-// session. If that parks a turn with a deadline, it returns the time to be called again.
+// Advance does a session's next piece of work, and must not run twice at once for one session.
+// It returns when to be called again, or zero if the store's next wake-up is soon enough.
 // If ctx ends, the work stays in the store. After an error, call it again later.
 func (r *Runner) Advance(ctx context.Context, session store.SessionKey) (again time.Time, err error) {
-	ctx = r.begin(ctx, session)
-	defer r.finish(session)
+	stoppable := r.inFlight.begin(ctx, session)
+	defer r.inFlight.end(session)
+
+	again, err = r.advance(stoppable, session)
+	if ctx.Err() != nil {
+		return again, nil //nolint:nilerr // a shutdown is not the item's failure
+	}
+	if stoppable.Err() != nil {
+		// A stop interrupted this call, which may have used up the wake-up for the items that remain.
+		return time.Now(), nil //nolint:nilerr // nor is a stop
+	}
+	if err == nil || errors.Is(err, store.ErrTurnOver) {
+		return again, nil
+	}
+	if countErr := r.store.Update(func(tx *store.Tx) error { return tx.CountFailure(session) }); countErr != nil {
+		r.unwritable.Store(true)
+		return time.Time{}, errors.Join(err, countErr)
+	}
+	return time.Time{}, err
+}
+
+func (r *Runner) advance(ctx context.Context, session store.SessionKey) (again time.Time, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
-		switch {
-		case errors.Is(err, store.ErrTurnOver), ctx.Err() != nil:
-			err = nil
-		case err != nil:
-			if uncounted := r.store.Update(func(tx *store.Tx) error { return tx.CountFailure(session) }); uncounted != nil {
-				r.unwritable.Store(true)
-				err = errors.Join(err, uncounted)
-			}
-		}
 	}()
-
-	// No budget would count a model call that cannot be recorded, so none is made until a write succeeds.
-	if r.unwritable.Load() {
-		if _, err := store.Write(r.store, (*store.Tx).NextSeq); err != nil {
-			return time.Time{}, err
-		}
-		r.unwritable.Store(false)
+	if err := r.checkWritable(); err != nil {
+		return time.Time{}, err
 	}
 	w, err := store.Read(r.store, func(tx *store.Tx) (*work, error) { return findWork(tx, session) })
 	if err != nil {
 		return time.Time{}, err
 	}
-	if w.turn == nil && !w.needsTidying() {
-		return w.heldUntil, nil
+	if w.turn == nil && w.hasChores() {
+		return time.Time{}, r.store.Update(w.doChores)
 	}
 	if w.turn == nil {
-		return time.Time{}, r.store.Update(w.tidy)
+		return w.heldUntil, nil
 	}
-	r.claim(w.turn)
-	t := r.newTurn(w.turn)
-	defer t.accountForLeftovers()
-	if t.Items[0].Suspect() {
-		return t.advanceAlone(ctx, w)
+	r.inFlight.claim(w.turn)
+	t := r.newTurn(w.turn, time.Now())
+	defer t.saveUnrecordedSpending()
+	if t.Items[0].Quarantined() {
+		return r.runQuarantined(ctx, t, w)
 	}
-	return t.advance(ctx, w)
+	return t.run(ctx, w)
+}
+
+// checkWritable holds work back after a write has failed, until one succeeds: no budget would count a model call that cannot be recorded.
+func (r *Runner) checkWritable() error {
+	if !r.unwritable.Load() {
+		return nil
+	}
+	if _, err := store.Write(r.store, (*store.Tx).NextSeq); err != nil {
+		return err
+	}
+	r.unwritable.Store(false)
+	return nil
 }

@@ -1,121 +1,93 @@
 package agents
 
 import (
-	"context"
 	"slices"
 
 	"roost/store"
 )
 
-// activity is a session's running Advance.
-type activity struct {
-	cancel context.CancelFunc
-	ended  chan struct{}
-	items  []store.Seq // nil until it has chosen them
-}
-
-// begin registers before the work is read, so that no stop can fall between the two.
-func (r *Runner) begin(ctx context.Context, session store.SessionKey) context.Context {
-	ctx, cancel := context.WithCancel(ctx)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.running[session] = &activity{cancel: cancel, ended: make(chan struct{})}
-	return ctx
-}
-
-func (r *Runner) claim(turn *store.Turn) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.running[turn.Run.Session].items = turn.ItemIDs
-}
-
-func (r *Runner) finish(session store.SessionKey) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.running[session].cancel()
-	close(r.running[session].ended)
-	delete(r.running, session)
-}
-
-// Running reports whether a goroutine is working on an item.
-func (r *Runner) Running(item store.Item) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	a := r.running[item.Session]
-	return a != nil && slices.Contains(a.items, item.ID)
-}
-
-// Await returns once no goroutine works on an item that was stopped, so that it writes nothing more.
-func (r *Runner) Await(session store.SessionKey, item store.Seq) {
-	r.mu.Lock()
-	a := r.running[session]
-	holds := a != nil && slices.Contains(a.items, item)
-	r.mu.Unlock()
-	if holds {
-		<-a.ended
-	}
-}
-
-func (r *Runner) interrupt(session store.SessionKey, stopped []store.Item) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	a := r.running[session]
-	if a != nil && (a.items == nil || slices.ContainsFunc(stopped, func(i store.Item) bool { return slices.Contains(a.items, i.ID) })) {
-		a.cancel()
-	}
-}
-
-// Stop ends a session's work on the items that pick accepts, and returns all that it
-// ended. pick is told whether an item's turn has begun; a recorded turn ends as a whole.
+// Stop ends a session's work on the items that pick accepts, and returns all that it ended.
+// pick is told whether an item's turn has begun, as Begun judges it. A recorded turn ends as a whole.
 //
 // The stop is part of tx, so it holds through a crash. Cancelling the goroutine only
 // saves time and tokens: the store would refuse its next step anyway.
 func (r *Runner) Stop(tx *store.Tx, session store.SessionKey, pick func(item store.Item, begun bool) bool) ([]store.Item, error) {
+	return r.stop(tx, session, pick, true)
+}
+
+// Discard is Stop for items whose words must not be kept: it puts no item in the history that was not there yet.
+func (r *Runner) Discard(tx *store.Tx, session store.SessionKey, pick func(item store.Item, begun bool) bool) ([]store.Item, error) {
+	return r.stop(tx, session, pick, false)
+}
+
+// Await returns once no goroutine works on an item that was stopped, so that it writes nothing more.
+func (r *Runner) Await(session store.SessionKey, item store.Seq) { r.inFlight.wait(session, item) }
+
+func (r *Runner) stop(tx *store.Tx, session store.SessionKey, pick func(store.Item, bool) bool, addToHistory bool) ([]store.Item, error) {
 	inbox, err := tx.Inbox(session)
 	if err != nil {
 		return nil, err
 	}
-	open, err := tx.OpenTurn(session, inbox)
+	stored, err := tx.OpenTurn(session, inbox)
 	if err != nil {
 		return nil, err
 	}
+	begun, err := Begun(tx, session)
+	if err != nil {
+		return nil, err
+	}
+	picked := func(item store.Item) bool {
+		return item.Kind.Traits().StartsTurn && pick(item, slices.Contains(begun, item.ID))
+	}
+
 	var stopped []store.Item
-	end := ending{outcome: store.Stopped}
-	if open != nil {
-		if slices.ContainsFunc(open.Items, func(i store.Item) bool { return pick(i, true) }) {
-			t := r.newTurn(open)
-			t.wrapUp(end)
-			if err := t.conclude(tx, end); err != nil {
+	queue := queueOf(inbox)
+	// A turn that goes on counts on its place in the history, so nothing may be added there meanwhile.
+	// One without a record has the head of the queue, and cannot outlive that item.
+	turnGoesOn := len(queue) > 0 && queue[0].Kind.Traits().StartsTurn && !picked(queue[0])
+	if stored != nil {
+		queue = slices.DeleteFunc(queue, func(item store.Item) bool { return slices.Contains(stored.ItemIDs, item.ID) })
+		turnGoesOn = !slices.ContainsFunc(stored.Items, picked)
+		if !turnGoesOn {
+			if err := r.stopRecorded(tx, stored); err != nil {
 				return nil, err
 			}
-			stopped = slices.Clone(open.Items)
+			stopped = slices.Clone(stored.Items)
 		}
-		inbox = slices.DeleteFunc(inbox, func(i store.Item) bool { return slices.Contains(open.ItemIDs, i.ID) })
 	}
-	// The history can be written only if no other turn goes on in it.
-	quiet := open != nil && stopped == nil ||
-		slices.ContainsFunc(inbox, func(i store.Item) bool { return r.Running(i) && !pick(i, true) })
-	for _, item := range inbox {
-		if item.Kind == store.Answer || isChore(item) || !pick(item, r.Running(item)) {
+	for _, item := range queue {
+		if !picked(item) {
 			continue
 		}
-		queued, err := startTurn(tx, []store.Item{item})
-		if err != nil {
-			return nil, err
-		}
-		t := r.newTurn(queued)
-		t.say(t.opening(t.Items))
-		t.wrapUp(end)
-		if quiet {
-			t.unsaved.messages = nil
-		}
-		if err := t.conclude(tx, end); err != nil {
+		if err := r.stopUnrecorded(tx, item, addToHistory && !turnGoesOn); err != nil {
 			return nil, err
 		}
 		stopped = append(stopped, item)
 	}
 	if len(stopped) > 0 {
-		tx.AfterCommit(func() { r.interrupt(session, stopped) })
+		tx.AfterCommit(func() { r.inFlight.interrupt(session, idsOf(stopped)) })
 	}
 	return stopped, nil
+}
+
+func (r *Runner) stopRecorded(tx *store.Tx, stored *store.Turn) error {
+	t := r.newTurn(stored, tx.Now())
+	end := ending{outcome: store.Stopped}
+	t.wrapUp(end, tx.Now())
+	return t.conclude(tx, end)
+}
+
+func (r *Runner) stopUnrecorded(tx *store.Tx, item store.Item, addToHistory bool) error {
+	started, err := startTurn(tx, []store.Item{item})
+	if err != nil {
+		return err
+	}
+	t := r.newTurn(started, tx.Now())
+	end := ending{outcome: store.Stopped}
+	t.say(userMessageOf(t.config, t.Items))
+	t.wrapUp(end, tx.Now())
+	if !addToHistory {
+		t.unsaved.messages = nil
+	}
+	return t.conclude(tx, end)
 }

@@ -2,11 +2,9 @@ package agents
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -20,13 +18,13 @@ import (
 // so that a child can ask whatever its policy, and has no tool that its parent lacks.
 const questionMark = "QUESTION:"
 
-func taskSetting(brief *store.Brief) string {
+func taskSituation(brief *store.Brief) string {
 	return fmt.Sprintf("The agent %s has handed you a task. Your answer goes back to it, so make it complete. "+
 		"If you cannot go on without asking the person, answer only with %q and your question.", brief.Callers[len(brief.Callers)-1], questionMark)
 }
 
-// review looks at a child's answer before it goes back. It returns nil if the turn goes on.
-func (t *turn) review(end *ending, brief *store.Brief) (*ending, error) {
+// reviewResult looks at a child's answer before it goes back. It returns nil if the turn goes on.
+func (t *turn) reviewResult(end *ending, brief *store.Brief) (*ending, error) {
 	if question, asks := strings.CutPrefix(strings.TrimSpace(end.text), questionMark); asks && end.last != nil {
 		t.say(*end.last)
 		return nil, t.askPerson(strings.TrimSpace(question))
@@ -35,47 +33,63 @@ func (t *turn) review(end *ending, brief *store.Brief) (*ending, error) {
 		return end, nil
 	}
 	result, err := conforming(end.text, brief.Schema)
-	switch {
-	case err == nil:
+	if err == nil {
 		end.text = result
-	case t.Repaired:
-		end.outcome, end.gist = store.Failed, "the result does not fit the schema"
-		end.cause = end.gist + ": " + err.Error()
-	default:
-		t.Repaired = true
-		t.say(store.Message{Speaker: store.Assistant, Text: end.text})
-		t.say(store.Message{Speaker: store.User, Text: fmt.Sprintf("That does not fit the schema: %v. Answer again, with the JSON only.", err)})
-		return nil, t.save(nil)
+		return end, nil
 	}
-	return end, nil
+	if t.Repaired {
+		end.outcome = store.Failed
+		end.logCause = "the result does not fit the schema"
+		end.cause = end.logCause + ": " + err.Error()
+		return end, nil
+	}
+	t.Repaired = true
+	t.say(store.Message{Speaker: store.Assistant, Text: end.text})
+	t.say(store.Message{Speaker: store.User, Text: fmt.Sprintf("That does not fit the schema: %v. Answer again, with the JSON only.", err)})
+	return nil, t.save(nil)
 }
 
-// askPerson relays a question to where the request came from, and parks the turn on it.
+// askPerson parks the turn on a question to its requester.
 func (t *turn) askPerson(question string) error {
-	lead := t.Lead()
-	if lead.Origin.Unattended {
+	if t.Lead().Origin.Unattended {
 		t.Calls = []store.Call{{State: store.Done, Failed: true, Result: "Nobody is there to answer. Do what you can without, and say what is missing."}}
 		return t.save(nil)
 	}
 	return t.save(func(tx *store.Tx) error {
-		id, err := tx.NextSeq()
-		t.Calls = []store.Call{{State: store.Waiting, Since: time.Now(), Wait: store.Wait{Ticket: id}}}
-		ask := store.Ask{
-			ID: id, Session: lead.Session, Agent: lead.Agent, For: lead.From.Sender,
-			AnswerIn: lead.Origin.Session, Text: question, Expires: lead.Deadline,
+		ticket, err := tx.NextSeq()
+		if err != nil {
+			return err
 		}
-		open, unread := tx.Asks(time.Now())
-		how := "Your next message is the answer."
-		switch {
-		case slices.ContainsFunc(open, func(other store.Ask) bool { return other.AnswerIn == ask.AnswerIn && other.For == ask.For }):
-			how = QuestionLabel(ask) + " reply to this message, or answer in the order asked."
-		case !lead.ReplyTo.Direct():
-			how = "Whoever made the request: reply to this message or mention me to answer."
-		}
-		relay := Notice(*lead, fmt.Sprintf("%s asks: %s\n\n(%s)", lead.Agent, question, how))
-		relay.Tone = channels.Query
-		return errors.Join(err, unread, tx.Post(relay), tx.AddAsk(ask))
+		t.Calls = []store.Call{{State: store.Waiting, Since: tx.Now(), Wait: store.Wait{Ticket: ticket}}}
+		return relayQuestion(tx, *t.Lead(), ticket, question)
 	})
+}
+
+// relayQuestion posts a child's question where the request came from, and says how to answer it.
+func relayQuestion(tx *store.Tx, task store.Item, ticket store.Seq, question string) error {
+	ask := store.Ask{
+		ID: ticket, Session: task.Session, Agent: task.Agent, For: task.From.Sender,
+		AnswerIn: task.Origin.Session, Text: question, Expires: task.Deadline,
+	}
+	open, err := tx.AsksIn(ask.AnswerIn, tx.Now())
+	if err != nil {
+		return err
+	}
+	var how string
+	switch {
+	case slices.ContainsFunc(open, func(other store.Ask) bool { return other.For == ask.For }):
+		how = QuestionLabel(ask) + " reply to this message, or answer in the order asked."
+	case task.ReplyTo.Direct():
+		how = "Your next message is the answer."
+	default:
+		how = "Whoever made the request: reply to this message or mention me to answer."
+	}
+	relay := store.ReplyTo(task, fmt.Sprintf("%s asks: %s\n\n(%s)", task.Agent, question, how))
+	relay.Tone = channels.Query
+	if err := tx.Post(relay); err != nil {
+		return err
+	}
+	return tx.AddAsk(ask)
 }
 
 // QuestionLabel marks a question that is not the only one open, so that a reply which quotes it can be told apart.

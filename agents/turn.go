@@ -8,7 +8,6 @@ import (
 
 	"roost/agents/model"
 	"roost/agents/tools"
-	"roost/config"
 	"roost/store"
 )
 
@@ -21,63 +20,70 @@ type turn struct {
 	*setup
 	runner *Runner
 
-	fresh       bool // nothing of it is in the history yet
-	session     store.Session
-	history     []store.Message // from the session's floor on, unsaved messages included
-	system      string
-	showsImages bool // in the latest request
-	progress    Progress
-	caller      *tools.Caller
-	tools       tools.Set
+	opened   bool // its items are in the history
+	session  store.Session
+	history  []store.Message // from the session's floor on, unsaved messages included
+	system   string          // the system prompt, or empty until it is needed
+	progress Progress
+	caller   *tools.Caller
+	tools    tools.Set
 
-	clock   time.Time // up to which Worked is counted
-	unsaved changes
-	// progressed is called whenever a step has been recorded.
-	progressed func()
+	countedUntil time.Time // the end of the time in Worked
+	unsaved      changes
+	// onCommit is called whenever a step has been recorded.
+	onCommit func()
 }
 
-func (r *Runner) newTurn(stored *store.Turn) *turn {
-	return &turn{Turn: stored, setup: r.setup.Load(), runner: r, clock: time.Now(), progressed: func() {}}
+func (r *Runner) newTurn(stored *store.Turn, now time.Time) *turn {
+	return &turn{Turn: stored, setup: r.setup.Load(), runner: r, progress: NoProgress{}, countedUntil: now, onCommit: func() {}}
 }
 
-// advance runs the turn until it ends, parks or is interrupted.
-//
-// The functions from here down to the model's request keep few locals, since a waiting turn holds all their frames.
-func (t *turn) advance(ctx context.Context, w *work) (again time.Time, err error) {
+// run works on the turn until it ends, parks or is interrupted. A parked turn returns its next deadline, if it has one.
+func (t *turn) run(ctx context.Context, w *work) (again time.Time, err error) {
+	t.opened = !w.isNew
+	defer func() { t.progress.Close() }()
+	end, err := t.work(ctx, w.answers)
+	if errors.Is(err, errParked) {
+		return nextDeadline(t.Turn), nil
+	}
+	if err != nil {
+		return time.Time{}, err
+	}
+	return time.Time{}, t.end(end)
+}
+
+// work takes steps until it knows how the turn ends. Otherwise it returns an error, which may be errParked.
+func (t *turn) work(ctx context.Context, answers []store.Item) (*ending, error) {
 	if end := t.cannotRun(); end != nil {
-		return time.Time{}, t.end(end)
+		return end, nil
 	}
-	if end, err := t.heedAccess(); err != nil {
-		return time.Time{}, err
-	} else if end != nil {
-		return time.Time{}, t.end(end)
+	if end, err := t.recheckAccess(); end != nil || err != nil {
+		return end, err
 	}
-	if err := t.takeAnswers(w.answers); err != nil || t.blocked() {
-		return t.nextDeadline(), err
+	if err := t.takeAnswers(answers); err != nil {
+		return nil, err
 	}
-	if err := t.load(); err != nil {
-		return time.Time{}, err
+	if onlyWaits(t.Turn) {
+		return nil, errParked
+	}
+	if err := t.loadHistory(); err != nil {
+		return nil, err
 	}
 	t.progress = t.runner.parts.StartProgress(t.Turn)
-	defer t.progress.Close()
 
-	timed, cancel := context.WithTimeout(ctx, t.timeLeft())
+	timed, cancel := context.WithTimeout(ctx, t.limits().timeLeft())
 	defer cancel()
-	t.fresh = w.fresh
 	for {
 		end, err := t.step(timed)
 		if end == nil && err == nil {
-			end, err = t.heedAccess()
+			end, err = t.recheckAccess()
 		}
-		switch {
-		case end != nil:
-			return time.Time{}, t.end(end)
-		case errors.Is(err, errParked):
-			return t.nextDeadline(), nil
-		case err != nil && timed.Err() != nil && ctx.Err() == nil:
-			return time.Time{}, t.end(t.outOfTime())
-		case err != nil:
-			return time.Time{}, err
+		timedOut := timed.Err() != nil && ctx.Err() == nil
+		if err != nil && timedOut && !errors.Is(err, errParked) {
+			return t.limits().outOfTime(), nil
+		}
+		if end != nil || err != nil {
+			return end, err
 		}
 	}
 }
@@ -89,31 +95,34 @@ func (t *turn) cannotRun() *ending {
 	if _, err := t.config.Agents.Find(t.Run.Agent); err != nil {
 		return &ending{outcome: store.Failed, text: textAgentGone, cause: err.Error(), forget: true}
 	}
-	if t.overdue() {
-		return t.outOfTime()
+	if t.limits().overdue() {
+		return t.limits().outOfTime()
 	}
 	return nil
 }
 
-// heedAccess lowers the turn's roles to those that its requesters have now, and ends it if none of them is still admitted.
-func (t *turn) heedAccess() (*ending, error) {
+// recheckAccess lowers the turn's roles to those that its requesters have now, and ends it if none of them is still admitted.
+func (t *turn) recheckAccess() (*ending, error) {
 	return store.Read(t.runner.store, func(tx *store.Tx) (*ending, error) {
-		end := &ending{outcome: store.Stopped, text: textNoAccess, once: textNoAccess, forget: true}
+		var reasons []string
 		for i := range t.Items {
 			role, lost := t.runner.parts.Access.Recheck(tx, t.Items[i])
-			if t.Items[i].From.Role = role; lost == "" {
-				end = nil
-			} else if end != nil {
-				end.cause = "its requester has lost access: " + lost
+			t.Items[i].From.Role = role
+			if lost != "" {
+				reasons = append(reasons, lost)
 			}
 		}
-		return end, nil
+		if len(reasons) < len(t.Items) {
+			return nil, nil
+		}
+		cause := "its requester has lost access: " + reasons[len(reasons)-1]
+		return &ending{outcome: store.Stopped, text: textNoAccess, cause: cause, oncePerDay: true, forget: true}, nil
 	})
 }
 
-// step finishes the calls that are open, or else asks the model what comes next.
+// step finishes the calls that are open, or else asks the model what comes next. It returns nil while the turn goes on.
 func (t *turn) step(ctx context.Context) (*ending, error) {
-	if t.fresh {
+	if !t.opened {
 		if end, err := t.open(ctx); end != nil || err != nil {
 			return end, err
 		}
@@ -122,7 +131,7 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 		return nil, err
 	}
 	if len(t.Calls) > 0 {
-		if err := t.runCalls(ctx); err != nil {
+		if err := t.finishCalls(ctx); err != nil {
 			return nil, err
 		}
 		return nil, t.steer(ctx)
@@ -132,8 +141,9 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 			return end, err
 		}
 	}
-	if limit, err := t.limitReached(); limit != nil || err != nil {
-		return limit, err
+	end, err := store.Read(t.runner.store, func(tx *store.Tx) (*ending, error) { return t.limits().reached(tx, t.caller.Origin()) })
+	if end != nil || err != nil {
+		return end, err
 	}
 	response, err := t.ask(ctx)
 	if failure, ok := errors.AsType[*model.Error](err); ok {
@@ -142,90 +152,96 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.act(ctx, response)
+	return t.takeResponse(ctx, response)
 }
 
-// act takes up a response: its calls become the next step, and without any it is the answer.
-func (t *turn) act(ctx context.Context, response *model.Response) (*ending, error) {
-	switch brief := t.Lead().Brief; {
-	case len(response.Message.Calls) > 0:
+// takeResponse makes a response's calls the next step. A response without calls is the answer.
+func (t *turn) takeResponse(ctx context.Context, response *model.Response) (*ending, error) {
+	if len(response.Message.Calls) > 0 {
 		t.say(response.Message)
 		for _, call := range response.Message.Calls {
 			t.Calls = append(t.Calls, store.Call{ToolCall: call})
 		}
 		return nil, nil
-	case brief != nil:
-		return t.review(t.answered(response), brief)
-	case t.caller.Team != nil:
-		return t.answerTeam(ctx, t.answered(response))
-	default:
-		return t.answered(response), nil
 	}
+	end := t.answered(response)
+	if brief := t.Lead().Brief; brief != nil {
+		return t.reviewResult(end, brief)
+	}
+	if t.caller.Team != nil {
+		return t.answerTeam(ctx, end)
+	}
+	return end, nil
 }
 
-func (t *turn) load() error {
-	return t.runner.store.View(func(tx *store.Tx) (err error) {
-		if t.session, err = tx.Session(t.Run.Session); err == nil {
-			t.history, err = tx.History(t.Run.Session, t.session.Floor)
+// finishCalls runs the open calls and moves their results to the history, or returns errParked.
+func (t *turn) finishCalls(ctx context.Context) error {
+	calls := executor{
+		turn: t.Turn, caller: t.caller, tools: t.tools, progress: t.progress, alerts: t.runner.parts.Alerts, log: t.runner.log,
+		save: t.save, unsaved: len(t.unsaved.messages) > 0,
+	}
+	if err := calls.run(ctx); err != nil {
+		return err
+	}
+	if t.Parked() {
+		return errParked
+	}
+	countFruitless(t.Turn)
+	for _, call := range t.Calls {
+		call.Result = t.tools.Page(call.Result) // an answer from a child comes at any length
+		t.say(resultMessage(call))
+	}
+	t.Calls = nil
+	return nil
+}
+
+func (t *turn) limits() limits { return limits{config: t.config, turn: t.Turn} }
+
+func (t *turn) loadHistory() error {
+	return t.runner.store.View(func(tx *store.Tx) error {
+		session, err := tx.Session(t.Run.Session)
+		if err != nil {
+			return err
 		}
+		t.session = session
+		t.history, err = tx.History(t.Run.Session, session.Floor)
 		return err
 	})
 }
 
 // equip applies the config in force, so that a tool taken away by a reload is gone at the next step.
 func (t *turn) equip(ctx context.Context) error {
-	if latest := t.runner.setup.Load(); latest != t.setup {
-		if _, stillThere := latest.config.Agents.Entries[t.Run.Agent]; stillThere {
-			t.setup = latest
-		}
+	latest := t.runner.setup.Load()
+	if _, agentRemains := latest.config.Agents.Entries[t.Run.Agent]; agentRemains {
+		t.setup = latest
 	}
-	caller, err := t.callerFor(t.Lead())
+	caller, err := t.callerFor(*t.Lead())
+	if err != nil {
+		return err
+	}
 	t.caller = caller
-	t.tools = t.runner.parts.Tools.For(ctx, t.caller)
-	return err
+	t.tools = t.runner.parts.Tools.For(ctx, caller)
+	return nil
 }
 
-func (t *turn) callerFor(item *store.Item) (*tools.Caller, error) {
-	caller := tools.NewCaller(t.config, t.runner.store, *item)
-	caller.Run, caller.Session, caller.PageSize = t.Run.ID, t.session, t.pageSize()
+func (t *turn) callerFor(item store.Item) (*tools.Caller, error) {
+	caller := tools.NewCaller(t.config, t.runner.store, item)
+	caller.Run = t.Run.ID
+	caller.PageSize = t.window().pageSize()
+	caller.Session = t.session
 	caller.Session.Epoch = cmp.Or(t.session.Epoch, t.Run.ID)
-	err := caller.Load()
+	if err := caller.Load(); err != nil {
+		return nil, err
+	}
 	if caller.Team != nil {
 		t.Run.Member = caller.Member.Name
 		t.runner.parts.Teams.AddFolders(caller)
 	}
-	return caller, err
+	return caller, nil
 }
 
-// say adds to the history. It is stored with the next step.
+// say adds to the history. The message is stored with the next step.
 func (t *turn) say(message store.Message) {
 	t.history = append(t.history, message)
 	t.unsaved.messages = append(t.unsaved.messages, message)
-}
-
-// complete makes one model call and accounts for it.
-func (t *turn) complete(ctx context.Context, request *model.Request) (*model.Response, error) {
-	choice, began := t.modelChoice(), time.Now()
-	response, err := t.models.Complete(ctx, choice, request)
-	t.Run.Model = cmp.Or(response.Model, choice.Primary)
-	t.account(response, store.Step{Model: t.Run.Model, At: began, Took: time.Since(began), Tokens: response.Usage.Tokens(), Failed: err != nil})
-	return response, err
-}
-
-func (t *turn) account(response *model.Response, step store.Step) {
-	for _, setback := range response.Setbacks {
-		if trouble, lasting := map[model.Kind]string{model.Billing: "is out of credit", model.Auth: "does not accept its key"}[setback.Kind]; lasting {
-			if t.Run.Troubles == nil {
-				t.Run.Troubles = map[config.ModelRef]string{}
-			}
-			t.Run.Troubles[setback.Model] = trouble
-		}
-	}
-	t.Run.Usage.Add(response.Usage)
-	t.Run.Steps = append(t.Run.Steps, step)
-	if response.Usage != (store.Usage{}) {
-		t.unsaved.spending = append(t.unsaved.spending, store.Spending{
-			Day: t.today(), Agent: t.Run.Agent, Sender: t.Run.Sender, Model: t.Run.Model, Job: t.Run.Job, Team: t.caller.Origin().Team, Usage: response.Usage,
-		})
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode"
 
+	"roost/config"
 	"roost/internal/excerpt"
 	"roost/store"
 )
@@ -24,15 +25,15 @@ type userMessage struct {
 	images []store.Image
 }
 
-// opening is the user message that items make. It ends with the time, which is
+// userMessageOf is the user message that items make. It ends with the time, which is
 // stored with it: the clock always comes last, and nothing before it ever changes.
-func (t *turn) opening(items []store.Item) store.Message {
+func userMessageOf(c *config.Config, items []store.Item) store.Message {
 	var m userMessage
 	for _, item := range items {
 		m.addContext(item)
 		m.addItem(item)
 	}
-	m.paragraph(t.clockOf(items[len(items)-1]))
+	m.paragraph(clockOf(c, items[len(items)-1]))
 	return store.Message{Speaker: store.User, Text: m.text.String(), Images: m.images, Spans: m.spans}
 }
 
@@ -72,14 +73,14 @@ func (m *userMessage) addContext(item store.Item) {
 func (m *userMessage) addItem(item store.Item) {
 	text := strings.TrimSpace(item.Text)
 	words := strings.TrimSpace(item.Text[len(item.Text)-item.WordBytes:])
-	if item.Kind == store.Chat && !item.ReplyTo.Direct() {
+	if item.Kind.Traits().FromPerson && !item.ReplyTo.Direct() {
 		text = attributed(item.From.Name, item.From.Sender, text)
 		words = indent(words)
 	}
 	if text != "" {
 		m.paragraph(text)
 	}
-	if item.Kind == store.Chat && words != "" {
+	if item.Kind.Traits().FromPerson && words != "" {
 		m.markWords(item.ID, words)
 	}
 	m.images = append(m.images, item.Images...)
@@ -88,7 +89,7 @@ func (m *userMessage) addItem(item store.Item) {
 	}
 }
 
-// Spoken undoes opening: it is a user message without what was overheard before it and the clock after it.
+// Spoken undoes userMessageOf: it is a user message without what was overheard before it and the clock after it.
 func Spoken(text string) string {
 	if _, own, found := strings.Cut(text, "\n"+nowToYou+"\n\n"); found {
 		text = own
@@ -99,8 +100,8 @@ func Spoken(text string) string {
 	return text
 }
 
-func (t *turn) clockOf(item store.Item) string {
-	zone := item.Origin.Zone.Or(t.config.ZoneOf(item.From.Person()))
+func clockOf(c *config.Config, item store.Item) string {
+	zone := item.Origin.Zone.Or(c.ZoneOf(item.From.Person()))
 	return clockText(item.At.In(zone.Location()))
 }
 

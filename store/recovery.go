@@ -2,8 +2,8 @@ package store
 
 // Keys of the meta table.
 const (
-	cleanStopKey      = "cleanStop"  // present if the last gateway left work unfinished on purpose
-	runningSuspectKey = "singledOut" // the id of the suspect that ran last
+	cleanStopKey   = "cleanStop"  // present if the last gateway left work unfinished on purpose
+	runningItemKey = "singledOut" // the id of the quarantined item that ran last
 )
 
 // Suspend notes that whatever is unfinished was left so on purpose.
@@ -14,20 +14,20 @@ func (tx *Tx) Suspend() error {
 	return metaTable.put(tx, key(cleanStopKey), 1)
 }
 
-// Suspect reports that an item has failed too often for chance. Suspects run one at a time.
-func (i Item) Suspect() bool { return i.Failures >= 2 }
+// Quarantined reports that an item has failed too often for chance. Quarantined items run one at a time.
+func (i Item) Quarantined() bool { return i.Failures >= 2 }
 
-// SingleOut notes which suspect is about to run.
-func (tx *Tx) SingleOut(item Item) error {
-	return metaTable.put(tx, key(runningSuspectKey), int(item.ID))
+// MarkRunning notes which quarantined item is about to run.
+func (tx *Tx) MarkRunning(item Item) error {
+	return metaTable.put(tx, key(runningItemKey), int(item.ID))
 }
 
 // Resume wakes all unfinished work. After a crash, it counts a failure against each turn
 // that may have been running, so that one that brings the process down cannot do so for ever.
-// Among suspects, only the one that was running gets a failure, so that the others are not set aside with it.
+// Among quarantined items, only the one that was running gets a failure, so that the others are not set aside with it.
 func (tx *Tx) Resume() error {
 	crashed := !metaTable.has(tx, key(cleanStopKey))
-	running, _, err := metaTable.get(tx, key(runningSuspectKey))
+	running, _, err := metaTable.get(tx, key(runningItemKey))
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (tx *Tx) Resume() error {
 		if err != nil {
 			return err
 		}
-		if !crashed || turn.Parked() || item.Suspect() && item.ID != Seq(running) {
+		if !crashed || turn.Parked() || item.Quarantined() && item.ID != Seq(running) {
 			tx.wake(item)
 		} else if err := tx.CountFailure(session); err != nil {
 			return err
@@ -52,7 +52,7 @@ func (tx *Tx) Resume() error {
 	if err := metaTable.delete(tx, key(cleanStopKey)); err != nil {
 		return err
 	}
-	return metaTable.delete(tx, key(runningSuspectKey))
+	return metaTable.delete(tx, key(runningItemKey))
 }
 
 // ResumeTerminalTasks wakes the tasks and teamwork that a terminal left unfinished. Their

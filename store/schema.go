@@ -33,7 +33,7 @@ func schema() []declaration {
 		metaTables(),
 		markTables(), receiptTables(), throttleTables(), groupTables(), pairingTables(), contactTables(),
 		runTables(), treeTables(), trialTables(), usageTables(),
-		jobTables(), jobLogTables(), teamTables(), boardTables(), mailTables(), taskTables(), shareTables(),
+		jobTables(), jobLogTables(), teamTables(), boardTables(), mailTables(), leaseTables(), taskTables(), shareTables(),
 		inboxTables(), turnTables(), askTables(), asideTables(),
 		memoryTables(), knowledgeTables(), indexTables(),
 		sessionTables(), historyTables(),

@@ -37,9 +37,25 @@ type Response struct {
 	Message store.Message
 	// Usage covers every attempt that consumed tokens, and is also set beside an error.
 	Usage store.Usage
-	Model config.ModelRef
+	// UsageByModel splits Usage among the models that were tried.
+	UsageByModel map[config.ModelRef]store.Usage
+	Model        config.ModelRef
 	// Truncated reports that the answer hit the output limit. Message then has no calls.
 	Truncated bool
 	// Setbacks has each model's last failure, also if a retry or a fallback made it good.
 	Setbacks []*Error
+}
+
+// addUsage books what an attempt consumed under the model that made the attempt.
+func (r *Response) addUsage(usage store.Usage) {
+	if usage == (store.Usage{}) {
+		return
+	}
+	r.Usage.Add(usage)
+	if r.UsageByModel == nil {
+		r.UsageByModel = map[config.ModelRef]store.Usage{}
+	}
+	sum := r.UsageByModel[r.Model]
+	sum.Add(usage)
+	r.UsageByModel[r.Model] = sum
 }

@@ -79,7 +79,7 @@ func (c *call) attempt(ctx context.Context, response *Response) *Error {
 		response.Message = a.message()
 		response.Truncated = a.truncated
 	}
-	response.Usage.Add(a.cost())
+	response.addUsage(a.cost())
 	return failure
 }
 

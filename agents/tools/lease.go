@@ -1,42 +1,29 @@
 package tools
 
 import (
-	"fmt"
-	"maps"
-
+	"roost/internal/invalid"
 	"roost/store"
 )
 
-// lease is a teammate's hold on a file that it has written. It lasts until that turn ends.
-type lease struct {
-	item   store.Item
-	member store.MemberName
-}
-
-// hold gives the caller the lease on a file, so that teammates cannot write over each other. w.mu must be held.
-func (w *writers) hold(c *Caller, path string) error {
-	// The lead takes none: its turn lasts as long as the team.
-	if err := w.free(c, path); err != nil || c.Team == nil || c.Leads() {
-		return err
-	}
-	if w.leases == nil {
-		w.leases = map[string]lease{}
-	}
-	w.leases[path] = lease{store.Item{ID: c.Item.ID, Session: c.Item.Session}, c.Member.Name}
-	return nil
-}
-
-// free drops the leases that have run out, and fails if someone else's on a file has not.
-func (w *writers) free(c *Caller, path string) error {
-	if len(w.leases) == 0 {
+// takeLease keeps teammates from writing over each other: a member that writes a file holds it until
+// its turn ends. The lease is in the store, because the turn goes on after a restart.
+func takeLease(c *Caller, path string) error {
+	if c.Team == nil {
 		return nil
 	}
-	err := c.Store.View(func(tx *store.Tx) error {
-		maps.DeleteFunc(w.leases, func(_ string, l lease) bool { return !tx.Pending(l.item) })
-		return nil
+	wanted := store.Lease{Session: c.Item.Session, Item: c.Item.ID, Member: c.Member.Name}
+	return c.Store.Update(func(tx *store.Tx) error {
+		lease, held, err := tx.Lease(path)
+		if err != nil {
+			return err
+		}
+		if held && lease.Session != wanted.Session {
+			return invalid.Errorf("%s is being written by %s until its turn ends: use another file, or tell it what to change", path, lease.Member)
+		}
+		// The lead takes no lease, since its turn lasts as long as the team.
+		if c.Leads() || lease == wanted {
+			return nil
+		}
+		return tx.PutLease(path, wanted)
 	})
-	if held, leased := w.leases[path]; leased && c.Team != nil && held.item.Session != c.Item.Session {
-		return fmt.Errorf("%s is being written by %s until its turn ends: use another file, or tell it what to change", path, held.member)
-	}
-	return err
 }

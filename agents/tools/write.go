@@ -36,10 +36,8 @@ func Writers() []Tool {
 	}
 }
 
-type writers struct {
-	mu     sync.Mutex
-	leases map[string]lease // by path
-}
+// writers makes one change to a file at a time.
+type writers struct{ mu sync.Mutex }
 
 func (w *writers) write(_ context.Context, c *Caller, args writeArgs) (Result, error) {
 	return w.change(c, args.Path, func(workspace.File) (string, error) { return args.Content, nil })
@@ -83,7 +81,7 @@ func (w *writers) change(c *Caller, path string, content func(workspace.File) (s
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if err := w.hold(c, file.Path()); err != nil {
+	if err := takeLease(c, file.Path()); err != nil {
 		return Result{}, err
 	}
 	text, err := content(file)

@@ -1,0 +1,202 @@
+package agents
+
+import (
+	"slices"
+	"time"
+
+	"roost/store"
+)
+
+// maxBatchBytes bounds the text of the messages that one turn answers together.
+const maxBatchBytes = 32 << 10
+
+// work is what a session has to do next.
+type work struct {
+	session store.SessionKey
+	// turn is the stored turn, or else a new one, or nil if no turn is due.
+	turn *store.Turn
+	// isNew reports that the store has no record of turn yet.
+	isNew   bool
+	answers []store.Item
+	edits   []store.Item
+	// chores are the items at the head of the queue that need no model.
+	chores []store.Item
+	// heldUntil is when the next turn is due, if it waits for more items.
+	heldUntil time.Time
+}
+
+func findWork(tx *store.Tx, session store.SessionKey) (*work, error) {
+	inbox, err := tx.Inbox(session)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := tx.OpenTurn(session, inbox)
+	if err != nil {
+		return nil, err
+	}
+	w := &work{session: session, turn: stored, answers: ofKind(inbox, store.Answer), edits: ofKind(inbox, store.Edit)}
+	if stored != nil {
+		return w, nil
+	}
+	queue := queueOf(inbox)
+	for _, item := range queue {
+		if item.Kind.Traits().StartsTurn {
+			break
+		}
+		w.chores = append(w.chores, item)
+	}
+	if w.hasChores() || len(queue) == 0 {
+		return w, nil
+	}
+	items := batch(queue)
+	if due := dueTime(items, queue); tx.Now().Before(due) {
+		w.heldUntil = due
+		return w, nil
+	}
+	w.isNew = true
+	w.turn, err = startTurn(tx, items)
+	return w, err
+}
+
+func ofKind(inbox []store.Item, kind store.ItemKind) []store.Item {
+	var items []store.Item
+	for _, item := range inbox {
+		if item.Kind == kind {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// queueOf lists the items of an inbox that take effect in order.
+func queueOf(inbox []store.Item) []store.Item {
+	return slices.DeleteFunc(slices.Clone(inbox), func(item store.Item) bool { return item.Kind.Traits().SkipsQueue })
+}
+
+// batch takes the items at the head of a queue that one reply can answer.
+func batch(queue []store.Item) []store.Item {
+	first := queue[0]
+	// An item that keeps failing goes alone, so that it takes no other down with it.
+	if !first.Kind.Traits().Batches || first.Failures >= maxFailures-2 {
+		return queue[:1]
+	}
+	size := len(first.Text)
+	for i := 1; i < len(queue); i++ {
+		item := queue[i]
+		size += len(item.Text)
+		onePayer := item.From.Sender == first.From.Sender || !item.From.Metered && !first.From.Metered
+		if item.Kind != first.Kind || item.ReplyTo != first.ReplyTo || !onePayer || size > maxBatchBytes {
+			return queue[:i]
+		}
+	}
+	return queue
+}
+
+// dueTime is when the batch at the head of a queue may start. Once something else is behind a batch, no more can join it.
+func dueTime(items, queue []store.Item) time.Time {
+	if len(items) < len(queue) && !items[0].Kind.Traits().AlwaysHeld {
+		return time.Time{}
+	}
+	return items[len(items)-1].HoldUntil
+}
+
+func startTurn(tx *store.Tx, items []store.Item) (*store.Turn, error) {
+	session, err := tx.Session(items[0].Session)
+	if err != nil {
+		return nil, err
+	}
+	turn := &store.Turn{Items: items, ItemIDs: idsOf(items), Run: tx.NewRun(items[0]), Began: session.Length}
+	turn.Run.Sender = turn.Lead().From.Sender
+	return turn, nil
+}
+
+func idsOf(items []store.Item) []store.Seq {
+	ids := make([]store.Seq, len(items))
+	for i, item := range items {
+		ids[i] = item.ID
+	}
+	return ids
+}
+
+// Begun lists the items of a session's current turn, as far as the store can tell.
+//
+// A turn that has used no tool has no record. It is taken to have begun as soon as it could: with the head
+// of the queue, and the items that could not have missed that turn. So a turn that only waits
+// for a free slot has begun, and a message that came while it waited has not, even if it was in time.
+func Begun(tx *store.Tx, session store.SessionKey) ([]store.Seq, error) {
+	inbox, err := tx.Inbox(session)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := tx.OpenTurn(session, inbox)
+	if err != nil {
+		return nil, err
+	}
+	if stored != nil {
+		return stored.ItemIDs, nil
+	}
+	queue := queueOf(inbox)
+	if len(queue) == 0 || !queue[0].Kind.Traits().StartsTurn {
+		return nil, nil
+	}
+	idleSince, err := lastTurnEnd(tx, session)
+	if err != nil {
+		return nil, err
+	}
+	items := batch(queue)
+	for i := 1; i < len(items); i++ {
+		if arrived := items[i].At; !arrived.Before(idleSince) && !arrived.Before(items[i-1].HoldUntil) {
+			items = items[:i]
+		}
+	}
+	if tx.Now().Before(dueTime(items, queue)) {
+		return nil, nil
+	}
+	return idsOf(items), nil
+}
+
+// lastTurnEnd is when the last turn in a session's history ended, or zero if that is not known.
+func lastTurnEnd(tx *store.Tx, key store.SessionKey) (time.Time, error) {
+	session, err := tx.Session(key)
+	if err != nil || session.Length == 0 {
+		return time.Time{}, err
+	}
+	last, err := tx.History(key, session.Length-1)
+	if err != nil || len(last) == 0 {
+		return time.Time{}, err
+	}
+	run, _, err := tx.Run(last[0].Run)
+	return run.Ended, err
+}
+
+func (w *work) hasChores() bool { return len(w.chores)+len(w.answers)+len(w.edits) > 0 }
+
+// doChores applies the edits, does the chores, and drops the answers that no turn waits for any more.
+func (w *work) doChores(tx *store.Tx) error {
+	if err := applyEdits(tx, w.session, w.edits, nil); err != nil {
+		return err
+	}
+	for _, chore := range w.chores {
+		if !tx.Pending(chore) { // it was erased after the inbox was read
+			continue
+		}
+		if err := doChore(tx, chore); err != nil {
+			return err
+		}
+	}
+	return tx.Retire(w.session, slices.Concat(w.chores, w.answers)...)
+}
+
+func doChore(tx *store.Tx, chore store.Item) error {
+	if chore.Kind == store.Note {
+		return tx.Append(chore, chore.Messages...)
+	}
+	if err := tx.Restart(chore.Session); err != nil {
+		return err
+	}
+	// A reset that came with a message has no address: the answer to that message is confirmation enough.
+	if chore.ReplyTo.Platform == "" {
+		return nil
+	}
+	return tx.Post(store.ReplyTo(chore, "Started a new conversation."))
+}

@@ -1,0 +1,160 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"roost/agents/model"
+	"roost/config"
+	"roost/store"
+)
+
+// maxOverflows is how often a provider may find a request too long before the turn gives up.
+const maxOverflows = 3
+
+// request is a model call that is ready to be made.
+type request struct {
+	model.Request
+	hasImages bool
+}
+
+// ask calls the model with a history that fits: by our estimate, and then by the provider's word.
+func (t *turn) ask(ctx context.Context) (*model.Response, error) {
+	var (
+		room        = t.window().room()
+		overflow    error // the provider's latest
+		refusedSize int
+	)
+	for attempt := 0; ; attempt++ {
+		next, err := t.requestWithin(ctx, room)
+		if err != nil {
+			return nil, err
+		}
+		if overflow != nil && next.EstimateTokens() >= refusedSize {
+			return nil, overflow
+		}
+		if next.hasImages && !t.config.Models.Describe(t.modelChoice().Primary).MaySee() {
+			if err := t.dropImages(); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		response, err := t.complete(ctx, &next.Request)
+		if next.hasImages && failedWith(err, model.Rejected) {
+			if err := t.dropImages(); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		if !failedWith(err, model.Overflow) || attempt >= maxOverflows {
+			return response, err
+		}
+		overflow = err
+		refusedSize = next.EstimateTokens()
+		room = refusedSize * 2 / 3
+	}
+}
+
+func failedWith(err error, kind model.Kind) bool {
+	failure, ok := errors.AsType[*model.Error](err)
+	return ok && failure.Kind == kind
+}
+
+// requestWithin is the next model call, cut down to about room tokens if need be.
+func (t *turn) requestWithin(ctx context.Context, room int) (*request, error) {
+	next, err := t.nextRequest()
+	if err != nil {
+		return nil, err
+	}
+	if !next.Exceeds(room) && len(t.history) <= maxContextMessages {
+		return next, nil
+	}
+	if err := t.compact(ctx, next.Request, room); err != nil {
+		return nil, err
+	}
+	next, err = t.nextRequest()
+	if err != nil {
+		return nil, err
+	}
+	next.Messages = clipResults(next.Request, room)
+	return next, nil
+}
+
+// nextRequest is the next model call as things stand.
+func (t *turn) nextRequest() (*request, error) {
+	if t.system == "" {
+		system, err := systemPrompt(t.caller, t.tools.Offered, t.runner.parts.Teams)
+		if err != nil {
+			return nil, err
+		}
+		t.system = system
+	}
+	messages, hasImages := withImages(t.history, t.session, t.caller.Folders)
+	if t.session.Summary != "" {
+		messages = afterSummary(t.session.Summary, messages)
+	}
+	offered := make([]model.Tool, len(t.tools.Offered))
+	for i, tool := range t.tools.Offered {
+		offered[i] = model.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema()}
+	}
+	return &request{
+		Request:   model.Request{System: t.system, Messages: messages, Tools: offered, CacheKey: string(t.Run.Session), OnText: t.progress.Text},
+		hasImages: hasImages,
+	}, nil
+}
+
+// modelChoice is the item's model, or what /model chose while the config still allows it, or the agent's own.
+func (t *turn) modelChoice() config.ModelChoice {
+	agent := t.config.Agents.Entries[t.Run.Agent]
+	if own := t.Items[0].Model; own != "" && own != agent.Model.Primary {
+		return config.ModelChoice{Primary: own}
+	}
+	return agent.Choose(t.session.Model)
+}
+
+func (t *turn) window() window {
+	return window(t.config.Models.Describe(t.modelChoice().Primary).ContextWindow)
+}
+
+// complete makes one model call, and notes what it cost even if it failed.
+func (t *turn) complete(ctx context.Context, request *model.Request) (*model.Response, error) {
+	choice := t.modelChoice()
+	began := time.Now()
+	response, err := t.models.Complete(ctx, choice, request)
+
+	run := &t.Run
+	run.Model = cmp.Or(response.Model, choice.Primary)
+	run.Usage.Add(response.Usage)
+	run.Steps = append(run.Steps, store.Step{Model: run.Model, At: began, Took: time.Since(began), Tokens: response.Usage.Tokens(), Failed: err != nil})
+	noteTroubles(run, response.Setbacks)
+	for _, ref := range slices.Sorted(maps.Keys(response.UsageByModel)) {
+		t.unsaved.spending = append(t.unsaved.spending, store.Spending{
+			Day: store.DayOf(time.Now(), t.config.Gateway.Timezone), Agent: run.Agent, Sender: run.Sender,
+			Model: ref, Job: run.Job, Team: t.caller.Origin().Team, Usage: response.UsageByModel[ref],
+		})
+	}
+	return response, err
+}
+
+// noteTroubles records the failures that only a provider's operator can mend.
+func noteTroubles(run *store.Run, failures []*model.Error) {
+	for _, failure := range failures {
+		var trouble string
+		switch failure.Kind {
+		case model.Billing:
+			trouble = "is out of credit"
+		case model.Auth:
+			trouble = "does not accept its key"
+		default:
+			continue
+		}
+		if run.Troubles == nil {
+			run.Troubles = map[config.ModelRef]string{}
+		}
+		run.Troubles[failure.Model] = trouble
+	}
+}
