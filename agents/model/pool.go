@@ -3,17 +3,21 @@ package model
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
+	"roost/channels"
 	"roost/config"
+	"roost/internal/wait"
 )
 
 const (
-	firstBackoff = 250 * time.Millisecond
-	maxBackoff   = 5 * time.Second
+	firstBackoff = 200 * time.Millisecond
+	// maxBackoff leaves room for jitter under the 5 s that the manual promises.
+	maxBackoff = 4 * time.Second
 )
 
 // Pool calls the configured providers. It is safe for concurrent use.
@@ -44,13 +48,13 @@ func NewPool(models config.Models) *Pool {
 	return pool
 }
 
-// candidate is one model's standing within a call of Complete.
+// candidate is one model's retry state within a call of Complete.
 type candidate struct {
-	ref     config.ModelRef
-	failure *Error
-	backoff time.Duration
-	due     time.Time // of its next attempt
-	out     bool      // it gets no further attempt
+	ref       config.ModelRef
+	failure   *Error
+	backoff   backoff.BackOff
+	due       time.Time // of its next attempt
+	exhausted bool      // it gets no further attempt
 }
 
 // Complete returns the first whole answer from the chosen model or its fallbacks.
@@ -68,19 +72,22 @@ func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req *Req
 		}
 	}()
 	for _, ref := range choice.All() {
-		candidates = append(candidates, candidate{ref: ref})
+		candidates = append(candidates, candidate{ref: ref, backoff: wait.Backoff(firstBackoff, maxBackoff)})
 	}
 	var deadline time.Time
 	for next := &candidates[0]; next != nil; next = earliest(candidates) {
-		if err := sleepUntil(ctx, next.due); err != nil {
+		if pause := time.Until(next.due); pause > 0 {
+			channels.Pause(ctx, pause)
+		}
+		if err := ctx.Err(); err != nil {
 			return response, err
 		}
 		response.Model = next.ref
 		failure := p.attempt(ctx, req, response)
-		switch {
-		case failure == nil:
+		if failure == nil {
 			return response, nil
-		case ctx.Err() != nil:
+		}
+		if ctx.Err() != nil {
 			return response, ctx.Err()
 		}
 		failure.Model = next.ref
@@ -118,28 +125,18 @@ func (p *Pool) attempt(ctx context.Context, req *Request, response *Response) *E
 func (c *candidate) failed(failure *Error, deadline time.Time) {
 	left := time.Until(deadline)
 	c.failure = failure
-	c.out = failure.Kind != Outage || left <= 0 || failure.RetryAfter > left
-	c.backoff = min(max(2*c.backoff, firstBackoff), maxBackoff)
-	c.due = time.Now().Add(min(max(c.backoff/2+rand.N(c.backoff/2), failure.RetryAfter), left))
+	c.exhausted = failure.Kind != Outage || left <= 0 || failure.RetryAfter > left
+	pause := max(c.backoff.NextBackOff(), failure.RetryAfter)
+	c.due = time.Now().Add(min(pause, left))
 }
 
 // earliest picks the candidate due first, which puts untried ones first and in order.
 func earliest(candidates []candidate) *candidate {
 	var first *candidate
 	for i := range candidates {
-		if c := &candidates[i]; !c.out && (first == nil || c.due.Before(first.due)) {
+		if c := &candidates[i]; !c.exhausted && (first == nil || c.due.Before(first.due)) {
 			first = c
 		}
 	}
 	return first
-}
-
-func sleepUntil(ctx context.Context, due time.Time) error {
-	if wait := time.Until(due); wait > 0 {
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err()
 }

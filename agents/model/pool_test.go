@@ -39,7 +39,7 @@ func TestOutageIsRetriedUntilTheDeadline(t *testing.T) {
 		equal(t, "tokens", response.Usage.Tokens(), 0)
 		close(times)
 		for at := range times {
-			if at.Sub(start) > maxBackoff {
+			if at.Sub(start) > 5*time.Second {
 				t.Errorf("waited %v between attempts", at.Sub(start))
 			}
 			start = at
