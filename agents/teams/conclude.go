@@ -65,10 +65,7 @@ func (t *Tx) concludeWorker(m *store.Member, end turnEnd) error {
 		apply(m, questionOpened)
 	}
 	apply(m, turnEnded)
-
-	// The request to leave may be among the member's unread mail, and the member gets to decline it.
-	leaves := end.unfit || m.Dismissed && !t.hasWakingMail(m)
-	if leaves && t.State == store.Active {
+	if end.unfit && t.State == store.Active {
 		return t.Remove(t.Lead, m.Name)
 	}
 	return nil

@@ -76,7 +76,7 @@ func waitsFor(m *store.Member) store.MemberName {
 }
 
 // isFree reports that a member could take up a task.
-func isFree(m *store.Member) bool { return m.Task == 0 && !m.State.AwaitsReply() && !m.Dismissed }
+func isFree(m *store.Member) bool { return m.Task == 0 && !m.State.AwaitsReply() }
 
 // atWork reports that a team has begun, and that one of its members has a turn.
 func atWork(team *store.Team) bool {

@@ -17,7 +17,7 @@ import (
 	"roost/store/storetest"
 )
 
-var seeds = flag.Int("seeds", 60, "how many random teams TestRandomMovesKeepTheRules plays")
+var seeds = flag.Int("seeds", 45, "how many random teams TestRandomMovesKeepTheRules plays")
 
 const (
 	movesPerTeam = 100

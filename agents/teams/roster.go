@@ -146,6 +146,20 @@ func (t *Tx) Dismiss(by, name store.MemberName) error {
 	return t.post(store.ShutdownRequest, by, m.Name, "Please wrap up: you leave the team when your turn ends. To stay, use the action stay and say why.")
 }
 
+// removeDismissed takes out the dismissed members whose turns have ended, in whatever way.
+func (t *Tx) removeDismissed() error {
+	for _, m := range t.workers() {
+		// The request to leave may be among the member's unread mail, and the member gets to decline it.
+		if !m.Dismissed || m.State.Awake() || t.hasWakingMail(m) {
+			continue
+		}
+		if err := t.Remove(t.Lead, m.Name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Remove takes a member out at once. Its tasks go back on the board, for anyone.
 func (t *Tx) Remove(by, name store.MemberName) error {
 	m, err := t.findSubordinate(by, name)

@@ -231,3 +231,44 @@ func TestAFailedReadIsOurFaultAndChangesNothing(t *testing.T) {
 	}
 	w.expectState("bo", store.MemberWorking)
 }
+
+func TestADismissedMemberLeavesWhenItsTaskIsCancelled(t *testing.T) {
+	w := newStandingTeam(t)
+	w.addTask("al")
+	al := w.begin("al")
+	w.chat(w.member("boss").Session)
+	boss := w.begin("boss")
+	w.do(boss, args{"action": "dismiss", "to": "al"})
+	w.beforeModelCall(al)
+	w.do(boss, args{"action": "update", "id": 1, "status": "cancelled"})
+	w.expectState("al", store.MemberLeft)
+}
+
+func TestAReopenedTaskOfAMemberWhoLeftIsForAnyone(t *testing.T) {
+	w := newStandingTeam(t)
+	w.addTask("al")
+	setStatus := func(status store.TaskStatus) store.BoardTask {
+		task, err := w.ops.UpdateTask(t.Context(), teams.TaskUpdate{TeamRef: w.ref, ID: 1, Change: teams.Change{Status: status}})
+		w.must(err)
+		return task
+	}
+	setStatus(store.Cancelled)
+	_, err := w.ops.RemoveMember(t.Context(), teams.MemberRef{TeamRef: w.ref, Member: "al"})
+	w.must(err)
+	if task := setStatus(store.Pending); task.Owner != "" {
+		t.Errorf("the task is meant for %s", task.Owner)
+	}
+}
+
+func TestAWakeUpQueuedBehindTheLastTurnKeepsTheResult(t *testing.T) {
+	w := newStandingTeam(t)
+	w.chat(w.member("boss").Session)
+	_, err := w.ops.SendMail(t.Context(), teams.Letter{TeamRef: w.ref, To: teams.TheLead, Text: "Hello."})
+	w.must(err)
+	w.end(w.begin("boss"), store.Limited, "Half an answer.")
+	w.begin("boss")
+	w.expectState("boss", store.MemberIdle)
+	if result := w.team().Result; !strings.Contains(result, "Half an answer.") {
+		t.Errorf("the result is %q", result)
+	}
+}

@@ -22,6 +22,9 @@ func (t *Tx) dispatch() error {
 		return nil
 	}
 	if t.State == store.Active {
+		if err := t.removeDismissed(); err != nil {
+			return err
+		}
 		if err := t.wakeWorkers(); err != nil {
 			return err
 		}
