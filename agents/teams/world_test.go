@@ -204,8 +204,8 @@ func (w *world) next(session store.SessionKey) (t *turn, fresh bool) {
 	return t, false
 }
 
-// prepare begins a turn, and reports whether it goes on to the model.
-func (w *world) prepare(t *turn) bool {
+// prepare begins a turn, and ends one that needs no model.
+func (w *world) prepare(t *turn) {
 	w.turns[t.item.Session] = t
 	c := w.caller(t)
 	var (
@@ -222,7 +222,6 @@ func (w *world) prepare(t *turn) bool {
 	if prepared.Outcome != "" {
 		w.end(t, prepared.Outcome, prepared.Text)
 	}
-	return prepared.Outcome == ""
 }
 
 // begin begins the turn that a member has been given.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
@@ -151,7 +152,9 @@ func TestALostFolderIsNoDeletion(t *testing.T) {
 	sh(t, team.Dir, `rm -r trees/ann`)
 	equal(t, team.merge(), "[ann bob] []")
 	_, err := team.Bring(t.Context(), "ann", "bob")
-	refused(t, err, "trees/ann")
+	if err == nil || !strings.Contains(err.Error(), "trees/ann") {
+		t.Fatalf("got %v, want an error that names the folder", err)
+	}
 	must(t, team.Add(t.Context(), "ann"))
 	equal(t, team.as("ann", `ls; git status --short`), "ann\napp\ndocs")
 }
