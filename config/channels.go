@@ -16,6 +16,9 @@ func Platforms() []channels.Platform {
 	return names
 }
 
+// PlatformChoices words the platforms for help texts, as in "telegram, slack or discord".
+func PlatformChoices() string { return either(Platforms()) }
+
 // specOf returns the zero value for a platform that is not among Platforms.
 func specOf(platform channels.Platform) platformSpec {
 	for _, spec := range platformSpecs() {

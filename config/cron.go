@@ -105,8 +105,8 @@ func (c *Config) faultIn(at path, err error) {
 	}
 }
 
-// SettleJob fills in a job's agent and zone, and refuses one that cannot run.
-func (c *Config) SettleJob(job *JobSpec) error {
+// ResolveJob fills in a job's agent and zone, and refuses one that cannot run.
+func (c *Config) ResolveJob(job *JobSpec) error {
 	job.Zone = cmp.Or(job.Zone, c.Gateway.Timezone.Name())
 	if err := job.Schedule.Check(); err != nil {
 		return err
@@ -156,7 +156,7 @@ func (c *Config) resolveCron() {
 	for id, job := range c.Cron.Jobs {
 		at := child("cron.jobs", id)
 		c.faultIn(at, id.CheckName())
-		c.faultIn(at, c.SettleJob(&job.JobSpec))
+		c.faultIn(at, c.ResolveJob(&job.JobSpec))
 		c.resolveDestinationAt(child(at, "to"), &job.To)
 		c.Cron.Jobs[id] = job
 	}

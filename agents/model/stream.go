@@ -38,8 +38,8 @@ type events interface {
 	Close() error
 }
 
-// patience is the longest silence before an answer's first output, and after it.
-func (p *provider) patience() (before, within time.Duration) {
+// idleTimeouts are the longest silence allowed before an answer's first output, and after it.
+func (p *provider) idleTimeouts() (before, within time.Duration) {
 	switch {
 	case p.Timeout > 0:
 		return p.Timeout.Std(), p.Timeout.Std()
@@ -64,8 +64,8 @@ func (p *provider) stream(ctx context.Context, api protocol, a *answer) *Error {
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	before, within := p.patience()
-	x := &exchange{provider: p, request: outgoing{request.Bytes()}, encode: encode, patience: before, watchdog: time.AfterFunc(before, cancel)}
+	before, within := p.idleTimeouts()
+	x := &exchange{provider: p, request: outgoing{request.Bytes()}, encode: encode, idleTimeout: before, watchdog: time.AfterFunc(before, cancel)}
 	defer x.watchdog.Stop()
 	settings := openai.DefaultConfig(p.APIKey.Reveal())
 	settings.BaseURL = p.BaseURL
@@ -90,11 +90,11 @@ func (p *provider) stream(ctx context.Context, api protocol, a *answer) *Error {
 			return failure
 		}
 		if a.finished {
-			x.patience = usageWait
+			x.idleTimeout = usageWait
 		} else if a.begun {
-			x.patience = within
+			x.idleTimeout = within
 		}
-		x.watchdog.Reset(x.patience)
+		x.watchdog.Reset(x.idleTimeout)
 	}
 }
 
@@ -102,11 +102,11 @@ func (p *provider) stream(ctx context.Context, api protocol, a *answer) *Error {
 // which the library's types cannot express. On the way in it passes on only the data lines,
 // because the library loses an error that follows any other line.
 type exchange struct {
-	provider *provider
-	request  outgoing
-	encode   func() *body // again, if the connection turns out to be dead
-	watchdog *time.Timer  // cancels the request
-	patience time.Duration
+	provider    *provider
+	request     outgoing
+	encode      func() *body // again, if the connection turns out to be dead
+	watchdog    *time.Timer  // cancels the request
+	idleTimeout time.Duration
 
 	response io.ReadCloser
 	lines    *bufio.Scanner
@@ -167,7 +167,7 @@ func (x *exchange) Read(p []byte) (int, error) {
 		case isData && len(data) > 0:
 			x.pass(data)
 		case bytes.HasPrefix(line, []byte(":")): // a keep-alive
-			x.watchdog.Reset(x.patience)
+			x.watchdog.Reset(x.idleTimeout)
 		case !x.sawData && len(x.stray) < maxErrorBytes && !bytes.HasPrefix(line, []byte("event:")):
 			x.stray = append(x.stray, data...)
 		}
@@ -200,7 +200,7 @@ func (x *exchange) explain(ctx context.Context, err error) *Error {
 	failure, classified := errors.AsType[*Error](err)
 	switch {
 	case ctx.Err() != nil && (!classified || errors.Is(err, context.Canceled)):
-		return failf(Outage, "the server was silent for %v", x.patience)
+		return failf(Outage, "the server was silent for %v", x.idleTimeout)
 	case classified:
 		return failure
 	case x.response == nil:

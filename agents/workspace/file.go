@@ -72,7 +72,7 @@ func (f File) Fill(content func(io.Writer) error) error {
 	if err != nil {
 		return markBadPath(err)
 	}
-	defer root.Remove(draft)
+	defer func() { _ = root.Remove(draft) }() // after the rename there is nothing to remove
 	defer file.Close()
 	if err := content(file); err != nil {
 		return err

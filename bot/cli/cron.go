@@ -77,7 +77,7 @@ func (a *app) jobChangeCommand(use, short string, args cobra.PositionalArgs, op 
 	optionalFlag(cmd, &change.CatchUp, unmarshalled, "catch-up", "how late it may still run (default 1h)")
 	cmd.Flags().BoolFunc("overlap", "start even while an earlier run goes on", setOptional(&change.Overlap, strconv.ParseBool))
 	cmd.Flags().BoolFunc("allow-jobs", "let its runs make jobs", setOptional(&change.AllowJobs, strconv.ParseBool))
-	textFlag(cmd, &to.Channel, "channel", "where the output goes: telegram, slack or discord")
+	textFlag(cmd, &to.Channel, "channel", "where the output goes: "+config.PlatformChoices())
 	textFlag(cmd, &to.Account, "account", "the bot's account, if the channel has several")
 	peerFlag(cmd, &to.Peer, "peer", "direct:USER or group:CHAT")
 	cmd.Flags().BoolVar(&change.NoChat, "no-chat", false, "keep the output in the run's record only")

@@ -67,7 +67,7 @@ func parseID(args []string) (store.Seq, error) {
 
 // matchFlags are how route describes a message, and bind the messages that it is for.
 func matchFlags(cmd *cobra.Command, m *config.Match) {
-	textFlag(cmd, &m.Channel, "channel", "telegram, slack or discord")
+	textFlag(cmd, &m.Channel, "channel", config.PlatformChoices())
 	textFlag(cmd, &m.Account, "account", "the bot's account, if the channel has several")
 	peerFlag(cmd, &m.Peer, "peer", "direct:USER or group:CHAT")
 	textFlag(cmd, &m.Guild, "guild", "the Discord server")

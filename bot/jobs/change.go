@@ -106,7 +106,7 @@ func draftEdit(job *store.ScheduledJob) (*draft, error) {
 // apply makes a change to the draft, and refuses one after which the job could not run.
 func (d *draft) apply(c *config.Config, change Change, now time.Time) error {
 	d.terms.JobSpec = change.applyTo(d.terms.JobSpec, now)
-	if err := c.SettleJob(&d.terms.JobSpec); err != nil {
+	if err := c.ResolveJob(&d.terms.JobSpec); err != nil {
 		return invalid.Wrap(err)
 	}
 	if change.To != nil {

@@ -16,8 +16,8 @@ import (
 	"time"
 )
 
-// patience is how long Await waits before it fails the test.
-const patience = 20 * time.Second
+// awaitTimeout is how long Await waits before it fails the test.
+const awaitTimeout = 20 * time.Second
 
 // Call is a tool call that the model makes.
 type Call struct {
@@ -107,7 +107,7 @@ func (s *Server) Requests() []Request {
 // Await returns the requests once they satisfy done, or fails the test saying what it waited for.
 func (s *Server) Await(tb testing.TB, what string, done func([]Request) bool) []Request {
 	tb.Helper()
-	deadline := time.After(patience)
+	deadline := time.After(awaitTimeout)
 	for {
 		s.mu.Lock()
 		if s.arrived == nil {
@@ -122,7 +122,7 @@ func (s *Server) Await(tb testing.TB, what string, done func([]Request) bool) []
 		select {
 		case <-arrived:
 		case <-deadline:
-			tb.Fatalf("waited %v for %s; the model got %d requests", patience, what, len(requests))
+			tb.Fatalf("waited %v for %s; the model got %d requests", awaitTimeout, what, len(requests))
 		}
 	}
 }
