@@ -2,13 +2,13 @@ package delegation
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"roost/agents/tools"
 	"roost/config"
+	"roost/internal/invalid"
 )
 
 // Callable lists the other agents that a caller may hand work to.
@@ -50,10 +50,10 @@ func Resolve(c *tools.Caller, name string) (config.AgentID, error) {
 	case id == "" || id == c.Item.Agent:
 		return c.Item.Agent, nil
 	case !exists || owner != "" && owner != agent.Owner:
-		return "", fmt.Errorf("there is no agent %q for you to call; %s", name, config.Suggest(id, Callable(c)))
+		return "", invalid.Errorf("there is no agent %q for you to call; %s", name, config.Suggest(id, Callable(c)))
 	}
 	if barrier := c.Config.Agents.Barrier(c.Item.Agent, id); barrier != "" {
-		return "", errors.New("that call is not allowed: " + barrier)
+		return "", invalid.Errorf("that call is not allowed: %s", barrier)
 	}
 	return id, nil
 }
@@ -74,7 +74,7 @@ func callee(c *tools.Caller, name string, callers []config.AgentID) (config.Agen
 		for _, agent := range slices.Compact(slices.Clone(callers[start:])) {
 			cycle.WriteString(string(agent) + " → ")
 		}
-		return "", fmt.Errorf("refused, because it would be a cycle: %s%s", &cycle, id)
+		return "", invalid.Errorf("refused, because it would be a cycle: %s%s", &cycle, id)
 	}
 	return Resolve(c, name)
 }

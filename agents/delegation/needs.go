@@ -3,11 +3,11 @@ package delegation
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 
 	"roost/agents/tools"
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
@@ -18,24 +18,34 @@ func (s *Service) checkNeeds(ctx context.Context, c *tools.Caller, task store.It
 	}
 	child := tools.NewCaller(c.Config, c.Store, task)
 	child.PageSize = c.PageSize
-	problems := child.Load()
+	if err := child.Load(); err != nil {
+		return err
+	}
 	set := s.Runner.Tools().For(ctx, child)
+	var problems []error
 	for _, name := range args.Tools {
 		_, err := set.Find(config.ToolName(name))
-		problems = errors.Join(problems, err)
+		problems = append(problems, err)
 	}
-	if _, unreadable := set.Find("read"); unreadable != nil && len(args.Files) > 0 {
-		if _, unrunnable := set.Find("exec"); unrunnable != nil {
-			problems = errors.Join(problems, unreadable)
-		}
+	if len(args.Files) > 0 {
+		problems = append(problems, canReadFiles(set))
 	}
 	for _, path := range args.Files {
-		problems = errors.Join(problems, reachable(child, c, path))
+		problems = append(problems, reachable(child, c, path))
 	}
-	if problems != nil {
-		return fmt.Errorf("the task was not started, because %s would lack what it needs:\n%w", task.Agent, problems)
+	if err := errors.Join(problems...); err != nil {
+		return invalid.Errorf("the task was not started, because %s would lack what it needs:\n%w", task.Agent, err)
 	}
 	return nil
+}
+
+// canReadFiles says why a set has no read tool, unless it can read files with exec.
+func canReadFiles(set tools.Set) error {
+	if _, err := set.Find("exec"); err == nil {
+		return nil
+	}
+	_, err := set.Find("read")
+	return err
 }
 
 // reachable checks that a child can open the file that its parent means by a path.
@@ -49,7 +59,7 @@ func reachable(child, parent *tools.Caller, path string) error {
 	}
 	located, err := child.Folders.Locate(path)
 	if err != nil {
-		return fmt.Errorf("%s is outside its folders: pass it on with the share tool", path)
+		return invalid.Errorf("%s is outside its folders: pass it on with the share tool", path)
 	}
 	file, _, err := located.Open()
 	if err != nil {

@@ -7,10 +7,7 @@ package delegation
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"roost/agents"
@@ -36,6 +33,9 @@ func (s *Service) Tools() []tools.Tool { return []tools.Tool{s.spawnTool(), shar
 // dispatch starts a session's waiting tasks, as far as its agent's maxConcurrent allows.
 func dispatch(tx *store.Tx, c *config.Config, parent store.SessionKey) error {
 	errands, err := tx.Errands(parent)
+	if err != nil {
+		return err
+	}
 	settings := c.Agents.Entries[parent.Agent()].Subagents
 	free := max(settings.MaxConcurrent, 1)
 	for _, errand := range errands {
@@ -48,15 +48,20 @@ func dispatch(tx *store.Tx, c *config.Config, parent store.SessionKey) error {
 			continue
 		}
 		free--
-		// Its time starts now, and ends no later than its parent's.
-		own := time.Now().Add(time.Duration(settings.RunTimeoutSeconds) * time.Second)
-		if errand.Item.Deadline.IsZero() || own.Before(errand.Item.Deadline) {
-			errand.Item.Deadline = own
+		// The task's time starts now, and ends no later than its parent's.
+		deadline := tx.Now().Add(time.Duration(settings.RunTimeoutSeconds) * time.Second)
+		if errand.Item.Deadline.IsZero() || deadline.Before(errand.Item.Deadline) {
+			errand.Item.Deadline = deadline
 		}
 		errand.Running = true
-		err = errors.Join(err, tx.SaveErrand(errand), tx.Enqueue(errand.Item))
+		if err := tx.SaveErrand(errand); err != nil {
+			return err
+		}
+		if err := tx.Enqueue(errand.Item); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // Prepare implements agents.Handler. A task is ready as it was handed out.
@@ -69,7 +74,7 @@ func (s *Service) Prepare(context.Context, *tools.Caller) (agents.Prepared, erro
 func (s *Service) Conclude(tx *store.Tx, turn *store.Turn, text string) (string, error) {
 	run := &turn.Run
 	if run.Outcome == store.Limited || run.Outcome == store.Failed {
-		partial, err := salvage(tx, turn)
+		partial, err := salvage(tx, *run)
 		if err != nil {
 			return "", err
 		}
@@ -86,21 +91,43 @@ func (s *Service) Finish(tx *store.Tx, turn *store.Turn, text string) error {
 	if awaited, err := tx.CloseErrand(task); !awaited || err != nil {
 		return err
 	}
-	brief := task.Brief
+	parent := task.Brief.Parent
 	result := store.Item{
-		Kind: store.Answer, Session: brief.Parent, Agent: brief.Parent.Agent(), At: time.Now(),
-		From: task.From, Ticket: task.ID, Text: report(turn.Run, text), Failed: turn.Run.Outcome != store.Answered,
+		Session: parent, Agent: parent.Agent(), At: tx.Now(), From: task.From,
+		Text: report(turn.Run, text), Failed: turn.Run.Outcome != store.Answered,
 	}
-	siblings, err := tx.Errands(brief.Parent)
-	if brief.Background {
-		result.Kind, result.Ticket, result.Origin = store.Report, 0, task.Origin
-		result.ReplyTo, result.Message = task.ReplyTo, task.Message
-		result.Text = fmt.Sprintf("[Background task: %s]\n%s", excerpt.Headline(task.Text), result.Text)
-		if len(siblings) > 0 {
-			result.HoldUntil = result.At.Add(gatherTime)
-		}
+	deliver := answerParent
+	if task.Brief.Background {
+		deliver = wakeParent
 	}
-	return errors.Join(err, tx.Enqueue(result), dispatch(tx, s.Config(), brief.Parent))
+	if err := deliver(tx, task, result); err != nil {
+		return err
+	}
+	return dispatch(tx, s.Config(), parent)
+}
+
+// answerParent gives a task's result to the call that waits for it.
+func answerParent(tx *store.Tx, task, result store.Item) error {
+	result.Kind = store.Answer
+	result.Ticket = task.ID
+	return tx.Enqueue(result)
+}
+
+// wakeParent gives a background task's result a turn of its own.
+func wakeParent(tx *store.Tx, task, result store.Item) error {
+	result.Kind = store.Report
+	result.Origin = task.Origin
+	result.ReplyTo = task.ReplyTo
+	result.Message = task.Message
+	result.Text = fmt.Sprintf("[Background task: %s]\n%s", excerpt.Headline(task.Text), result.Text)
+	siblings, err := tx.Errands(result.Session)
+	if err != nil {
+		return err
+	}
+	if len(siblings) > 0 {
+		result.HoldUntil = result.At.Add(gatherTime)
+	}
+	return tx.Enqueue(result)
 }
 
 func report(run store.Run, text string) string {
@@ -129,17 +156,26 @@ func (s *Service) Cancel(tx *store.Tx, errand store.Errand) error {
 // Abandon stops those of a session's tasks that pick accepts, with no word to the session, and returns them.
 func (s *Service) Abandon(tx *store.Tx, c *config.Config, parent store.SessionKey, pick func(store.Item) bool) ([]store.Item, error) {
 	errands, err := tx.Errands(parent)
-	var abandoned []store.Item
-	for _, errand := range errands {
-		if pick(errand.Item) {
-			_, unclosed := tx.CloseErrand(errand.Item)
-			err, abandoned = errors.Join(err, unclosed, s.Cancel(tx, errand)), append(abandoned, errand.Item)
-		}
-	}
-	if len(abandoned) == 0 {
+	if err != nil {
 		return nil, err
 	}
-	return abandoned, errors.Join(err, dispatch(tx, c, parent))
+	var abandoned []store.Item
+	for _, errand := range errands {
+		if !pick(errand.Item) {
+			continue
+		}
+		if _, err := tx.CloseErrand(errand.Item); err != nil {
+			return nil, err
+		}
+		if err := s.Cancel(tx, errand); err != nil {
+			return nil, err
+		}
+		abandoned = append(abandoned, errand.Item)
+	}
+	if len(abandoned) == 0 {
+		return nil, nil
+	}
+	return abandoned, dispatch(tx, c, parent)
 }
 
 // Halt stops all of a session's work, and all that it has handed out.
@@ -154,44 +190,17 @@ func (s *Service) Halt(tx *store.Tx, c *config.Config, session store.SessionKey)
 // Open lists the tasks that stem from a session and are not back yet, each followed by its own.
 func Open(tx *store.Tx, session store.SessionKey) ([]store.Errand, error) {
 	errands, err := tx.Errands(session)
+	if err != nil {
+		return nil, err
+	}
 	var open []store.Errand
 	for _, errand := range errands {
-		below, unread := Open(tx, errand.Item.Session)
-		open, err = slices.Concat(open, []store.Errand{errand}, below), errors.Join(err, unread)
-	}
-	return open, err
-}
-
-// salvage says what a turn that was cut short got from its children, and what it did not.
-// It calls no model: the budget may be what ran out.
-func salvage(tx *store.Tx, turn *store.Turn) (string, error) {
-	runs, err := tx.Tree(turn.Run.Request())
-	var have, missing strings.Builder
-	for _, run := range runs {
-		switch {
-		case run.Trigger != store.Task || run.Parent != turn.Run.ID && (turn.Run.Trigger != store.Report || !run.Background):
-		case run.Outcome == store.Answered:
-			fmt.Fprintf(&have, "\n\n**%s** (%s)\n%s", excerpt.Headline(run.Input), run.Agent, run.Output)
-		case run.Outcome == "":
-			fmt.Fprintf(&missing, "\n- %s (%s): not finished", excerpt.Headline(run.Input), run.Agent)
-		default:
-			fmt.Fprintf(&missing, "\n- %s (%s): %s", excerpt.Headline(run.Input), run.Agent, run.Outcome)
-			if _, below, found := strings.Cut(run.Output, haveHeading); found {
-				have.WriteString(strings.Split(below, missingHeading)[0])
-			}
+		below, err := Open(tx, errand.Item.Session)
+		if err != nil {
+			return nil, err
 		}
+		open = append(open, errand)
+		open = append(open, below...)
 	}
-	if have.Len()+missing.Len() == 0 {
-		return "", err
-	}
-	text := missingHeading + missing.String() + "\n- the combined answer"
-	if have.Len() > 0 {
-		text = haveHeading + have.String() + text
-	}
-	return text, err
+	return open, nil
 }
-
-const (
-	haveHeading    = "\n\nWhat I have so far:"
-	missingHeading = "\n\nStill missing:"
-)

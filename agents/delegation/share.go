@@ -2,13 +2,13 @@ package delegation
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 
 	"roost/agents/tools"
 	"roost/agents/workspace"
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
@@ -56,15 +56,11 @@ func share(_ context.Context, c *tools.Caller, args shareArgs) (tools.Result, er
 			return tools.Textf("%s no longer has %s.", with, args.Name), err
 		}}, nil
 	default:
-		return tools.Result{}, errors.New("access must be read, write or none")
+		return tools.Result{}, invalid.Errorf("access must be read, write or none")
 	}
 	folder := workspace.SharedFolder(c.Config.Home, grant)
 	for _, path := range args.Copy {
-		from, err := c.Folders.Locate(path)
-		if err == nil {
-			err = from.CopyTo(workspace.File{Folder: folder, Name: filepath.Base(from.Path())})
-		}
-		if err != nil {
+		if err := copyInto(folder, c, path); err != nil {
 			return tools.Result{}, fmt.Errorf("nothing was shared: %w", err)
 		}
 	}
@@ -73,25 +69,36 @@ func share(_ context.Context, c *tools.Caller, args shareArgs) (tools.Result, er
 	}}, nil
 }
 
+func copyInto(folder workspace.Folder, c *tools.Caller, path string) error {
+	from, err := c.Folders.Locate(path)
+	if err != nil {
+		return err
+	}
+	return from.CopyTo(workspace.File{Folder: folder, Name: filepath.Base(from.Path())})
+}
+
 // keepStanding lets an agent add files to a folder that the operator has shared, but not change its terms.
 func keepStanding(tx *store.Tx, grant *store.Share, access string) error {
 	held, err := tx.Shares(grant.With)
+	if err != nil {
+		return err
+	}
 	for _, s := range held {
 		if !s.Standing || s.Owner != grant.Owner || s.Name != grant.Name {
 			continue
 		}
 		if access == "none" || access != "" && grant.Writable != s.Writable {
-			return fmt.Errorf("%s was shared with `roost share`, and only that can change its access; leave access out, or use another name", s.Name)
+			return invalid.Errorf("%s was shared with `roost share`, and only that can change its access; leave access out, or use another name", s.Name)
 		}
 		*grant = s
 	}
-	return err
+	return nil
 }
 
 // CheckShare refuses a share that makes no sense.
 func CheckShare(s store.Share) error {
 	if s.With == s.Owner {
-		return errors.New("name another agent: an agent's own copies see its folders already")
+		return invalid.Errorf("name another agent: an agent's own copies see its folders already")
 	}
-	return config.CheckName(s.Name)
+	return invalid.Wrap(config.CheckName(s.Name))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"roost/agents"
 	"roost/agents/tools"
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
@@ -59,7 +59,7 @@ func tooDeep(c *tools.Caller) string {
 }
 
 func (s *Service) spawn(ctx context.Context, c *tools.Caller, args spawnArgs) (tools.Result, error) {
-	task, err := brief(c, args)
+	task, err := newTask(c, args)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -69,8 +69,8 @@ func (s *Service) spawn(ctx context.Context, c *tools.Caller, args spawnArgs) (t
 	return tools.Result{Commit: func(tx *store.Tx) (tools.Result, error) { return assign(tx, c, task) }}, nil
 }
 
-// brief makes the child's item. It carries the task and the requester's authority, and nothing else of the caller's.
-func brief(c *tools.Caller, args spawnArgs) (store.Item, error) {
+// newTask makes the child's item. It carries the task and the requester's authority, and nothing else of the caller's.
+func newTask(c *tools.Caller, args spawnArgs) (store.Item, error) {
 	parent := c.Item
 	task := store.Item{
 		Kind: store.Task, At: time.Now(), Text: args.Task, Deadline: parent.Deadline,
@@ -84,27 +84,29 @@ func brief(c *tools.Caller, args spawnArgs) (store.Item, error) {
 		task.Brief.Callers = slices.Concat(parent.Brief.Callers, task.Brief.Callers)
 	}
 	if strings.TrimSpace(args.Task) == "" {
-		return task, errors.New("the task is empty")
+		return store.Item{}, invalid.Errorf("the task is empty")
 	}
 	name := args.Agent
 	if args.Continue != 0 {
 		earlier, err := store.Read(c.Store, func(tx *store.Tx) (store.Run, error) { return ownTask(tx, c, store.Seq(args.Continue)) })
 		if err != nil {
-			return task, err
+			return store.Item{}, err
 		}
-		name, task.Session = string(earlier.Agent), earlier.Session
+		name = string(earlier.Agent)
+		task.Session = earlier.Session
 	}
-	var err error
-	if task.Agent, err = callee(c, name, task.Brief.Callers); err != nil {
-		return task, err
+	agent, err := callee(c, name, task.Brief.Callers)
+	if err != nil {
+		return store.Item{}, err
 	}
+	task.Agent = agent
 	if task.Agent == parent.Agent {
 		task.Model = cmp.Or(c.Agent().Subagents.Model, parent.Model, c.Agent().Choose(c.Session.Model).Primary)
 	}
 	if len(args.Schema) > 0 { // some models fill in every argument
 		task.Brief.Schema, _ = json.Marshal(args.Schema) // it has just been parsed from JSON
 		if _, err := agents.CompileSchema(task.Brief.Schema); err != nil {
-			return task, fmt.Errorf("resultSchema is not a usable JSON Schema: %w", err)
+			return store.Item{}, invalid.Errorf("resultSchema is not a usable JSON Schema: %w", err)
 		}
 	}
 	return task, nil
@@ -113,33 +115,54 @@ func brief(c *tools.Caller, args spawnArgs) (store.Item, error) {
 // mayDetach reports whether the caller's turn may end before its child does. Where it may not, it waits.
 func mayDetach(c *tools.Caller) bool {
 	item := c.Item
-	conversing := (item.Kind == store.Chat || item.Kind == store.Report) && !item.Origin.Unattended
+	conversing := item.Kind.Traits().InChat && !item.Origin.Unattended
 	return conversing && (item.ReplyTo.Traits().Local || c.Agent().Subagents.Background)
 }
 
+// ownTask finds a task that the caller's conversation has handed out.
 func ownTask(tx *store.Tx, c *tools.Caller, id store.Seq) (store.Run, error) {
 	run, _, err := tx.Run(id)
-	parent, _, unread := tx.Run(run.Parent)
-	if err = errors.Join(err, unread); err == nil && (run.Trigger != store.Task || parent.Session != c.Item.Session) {
-		err = fmt.Errorf("you have handed out no task %d in this conversation", id)
+	if err != nil {
+		return store.Run{}, err
 	}
-	return run, err
+	parent, _, err := tx.Run(run.Parent)
+	if err != nil {
+		return store.Run{}, err
+	}
+	if run.Trigger != store.Task || parent.Session != c.Item.Session {
+		return store.Run{}, invalid.Errorf("you have handed out no task %d in this conversation", id)
+	}
+	return run, nil
 }
 
-func assign(tx *store.Tx, c *tools.Caller, task store.Item) (result tools.Result, err error) {
-	first := c.Config.Agents.Entries[task.Brief.Callers[0]].Subagents
-	if tasks, err := tx.TreeTasks(task.Origin.Run); tasks >= first.MaxChildren || err != nil {
-		return tools.Result{Refusal: fmt.Sprintf("this request has had its %d tasks (subagents.maxChildren); finish with what you have", first.MaxChildren)}, err
+// assign records a task and starts it if there is room, unless the request has had all its tasks.
+func assign(tx *store.Tx, c *tools.Caller, task store.Item) (tools.Result, error) {
+	most := c.Config.Agents.Entries[task.Brief.Callers[0]].Subagents.MaxChildren
+	tasks, err := tx.TreeTasks(task.Origin.Run)
+	if err != nil {
+		return tools.Result{}, err
 	}
-	if task.ID, err = tx.NextSeq(); err != nil {
-		return result, err
+	if tasks >= most {
+		return tools.Result{Refusal: fmt.Sprintf("this request has had its %d tasks (subagents.maxChildren); finish with what you have", most)}, nil
+	}
+	task.ID, err = tx.NextSeq()
+	if err != nil {
+		return tools.Result{}, err
 	}
 	if task.Session == "" {
 		task.Session = store.TaskSession(task.Agent, task.ID)
 	}
-	result.Wait.Ticket = task.ID
-	if task.Brief.Background {
-		result = tools.Textf("Task %d runs in the background. Its result will come as a message, so do not wait or ask for it.", task.ID)
+	if err := tx.PutRun(tx.NewRun(task)); err != nil {
+		return tools.Result{}, err
 	}
-	return result, errors.Join(tx.PutRun(store.RunOf(task)), tx.SaveErrand(store.Errand{Item: task}), dispatch(tx, c.Config, task.Brief.Parent))
+	if err := tx.SaveErrand(store.Errand{Item: task}); err != nil {
+		return tools.Result{}, err
+	}
+	if err := dispatch(tx, c.Config, task.Brief.Parent); err != nil {
+		return tools.Result{}, err
+	}
+	if task.Brief.Background {
+		return tools.Textf("Task %d runs in the background. Its result will come as a message, so do not wait or ask for it.", task.ID), nil
+	}
+	return tools.Result{Wait: store.Wait{Ticket: task.ID}}, nil
 }

@@ -2,10 +2,10 @@ package tools
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"roost/config"
+	"roost/internal/invalid"
 )
 
 // maxRemoteOffered is how many remote tools a model is shown at once. With more, it picks badly.
@@ -61,7 +61,8 @@ func (s Set) allRemote() (tools []Tool, fits bool) {
 		if Denial(s.caller, tool) != "" {
 			continue
 		}
-		if room -= tool.size(); room < 0 || len(tools) == maxRemoteOffered {
+		room -= tool.size()
+		if room < 0 || len(tools) == maxRemoteOffered {
 			return nil, false
 		}
 		tools = append(tools, tool)
@@ -85,16 +86,16 @@ func (s Set) Find(name config.ToolName) (Tool, error) {
 		return Tool{}, s.unknown(name)
 	}
 	if rule := Denial(s.caller, tool); rule != "" {
-		return Tool{}, fmt.Errorf("%s is not allowed: %s. Do without it, or tell the person", name, rule)
+		return Tool{}, invalid.Errorf("%s is not allowed: %s. Do without it, or tell the person", name, rule)
 	}
 	return tool, nil
 }
 
 func (s Set) unknown(name config.ToolName) error {
 	if _, searching := named(ToolSearch, s.Offered); searching {
-		return fmt.Errorf("unknown tool %q; find the right one with %s", name, ToolSearch)
+		return invalid.Errorf("unknown tool %q; find the right one with %s", name, ToolSearch)
 	}
-	return fmt.Errorf("unknown tool %q; %s", name, config.Suggest(name, Names(s.Offered)))
+	return invalid.Errorf("unknown tool %q; %s", name, config.Suggest(name, Names(s.Offered)))
 }
 
 func named(name config.ToolName, lists ...[]Tool) (Tool, bool) {

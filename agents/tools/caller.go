@@ -2,7 +2,6 @@ package tools
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"roost/agents/workspace"
@@ -36,22 +35,43 @@ func NewCaller(c *config.Config, s *store.Store, item store.Item) *Caller {
 // Load adds what the store has to say as things stand: shared folders, and a seat in a team.
 func (c *Caller) Load() error {
 	return c.Store.View(func(tx *store.Tx) error {
-		shares, err := tx.Shares(c.Item.Agent)
-		for _, share := range shares {
-			if share.Standing || c.Item.Brief != nil && slices.Contains(c.Item.Brief.Callers, share.Owner) {
-				c.Folders.Shared = append(c.Folders.Shared, workspace.SharedFolder(c.Config.Home, share))
-			}
+		if err := c.loadShares(tx); err != nil {
+			return err
 		}
-		seat, seated, unread := tx.Seat(c.Item.Session)
-		if seated {
-			team, _, unfound := tx.Team(seat.Team)
-			if member := team.Member(seat.Member); member != nil {
-				c.Team, c.Member = &team, *member
-			}
-			err = errors.Join(err, unfound)
-		}
-		return errors.Join(err, unread)
+		return c.loadTeam(tx)
 	})
+}
+
+func (c *Caller) loadShares(tx *store.Tx) error {
+	shares, err := tx.Shares(c.Item.Agent)
+	if err != nil {
+		return err
+	}
+	var folders []workspace.Folder
+	for _, share := range shares {
+		worksForOwner := c.Item.Brief != nil && slices.Contains(c.Item.Brief.Callers, share.Owner)
+		if share.Standing || worksForOwner {
+			folders = append(folders, workspace.SharedFolder(c.Config.Home, share))
+		}
+	}
+	c.Folders.Shared = folders
+	return nil
+}
+
+func (c *Caller) loadTeam(tx *store.Tx) error {
+	seat, seated, err := tx.Seat(c.Item.Session)
+	if err != nil || !seated {
+		return err
+	}
+	team, _, err := tx.Team(seat.Team)
+	if err != nil {
+		return err
+	}
+	if member := team.Member(seat.Member); member != nil {
+		c.Team = &team
+		c.Member = *member
+	}
+	return nil
 }
 
 // Leads reports that the caller is the lead of a team.
@@ -63,7 +83,8 @@ func (c *Caller) Agent() config.Agent { return c.Config.Agents.Entries[c.Item.Ag
 // Origin is the request that the caller's work stems from, with nothing left unset.
 func (c *Caller) Origin() store.Origin {
 	origin := c.Item.Origin
-	origin.Run, origin.Session = cmp.Or(origin.Run, c.Run), cmp.Or(origin.Session, c.Item.Session)
+	origin.Run = cmp.Or(origin.Run, c.Run)
+	origin.Session = cmp.Or(origin.Session, c.Item.Session)
 	origin.Tokens = cmp.Or(origin.Tokens, c.Agent().Budget.TokensPerTurn)
 	if c.Team != nil {
 		origin.Team = c.Team.Name

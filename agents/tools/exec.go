@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,17 +72,20 @@ func commandFor(c *Caller, script string) (sandbox.Command, error) {
 	for name, value := range settings.Env {
 		command.Env = append(command.Env, name+"="+value.Reveal())
 	}
-	var err error
 	for _, path := range slices.Concat(command.Read, command.Write) {
-		err = cmp.Or(err, home.CheckGrant(path))
+		if err := home.CheckGrant(path); err != nil {
+			return sandbox.Command{}, err
+		}
 	}
 	for _, folder := range c.Folders.All() {
 		if folder.Access == workspace.Writable {
 			command.Write = append(command.Write, folder.Path)
-			err = cmp.Or(err, os.MkdirAll(folder.Path, 0o700))
+			if err := os.MkdirAll(folder.Path, 0o700); err != nil {
+				return sandbox.Command{}, err
+			}
 		} else {
 			command.Read = append(command.Read, folder.Path)
 		}
 	}
-	return command, err
+	return command, nil
 }

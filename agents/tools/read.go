@@ -15,6 +15,7 @@ import (
 	"roost/agents/workspace/pdf"
 	"roost/config"
 	"roost/internal/excerpt"
+	"roost/internal/invalid"
 )
 
 type readArgs struct {
@@ -46,7 +47,8 @@ func read(ctx context.Context, c *Caller, args readArgs) (Result, error) {
 	}
 	content := io.NewSectionReader(file, 0, info.Size())
 	start := make([]byte, 8)
-	if _, _ = content.ReadAt(start, 0); pdf.Is(start) {
+	_, _ = content.ReadAt(start, 0) // a short file is no PDF, and the next read reports any other failure
+	if pdf.Is(start) {
 		text, err := pdf.Text(ctx, file)
 		if err != nil {
 			return Result{}, err
@@ -60,7 +62,7 @@ func read(ctx context.Context, c *Caller, args readArgs) (Result, error) {
 	case err != nil && !errors.Is(err, io.EOF):
 		return Result{}, err
 	case bytes.IndexByte(page[:n], 0) >= 0:
-		return Result{}, fmt.Errorf("%s is not UTF-8 text", args.Path)
+		return Result{}, invalid.Errorf("%s is not UTF-8 text", args.Path)
 	case n == 0:
 		return Textf("(nothing here: the file has %d bytes)", content.Size()), nil
 	case n < len(page):

@@ -13,6 +13,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
@@ -79,42 +80,47 @@ func Textf(format string, args ...any) Result { return Result{Text: fmt.Sprintf(
 func Define[Args any](tool Tool, run func(context.Context, *Caller, Args) (Result, error)) Tool {
 	schema := sync.OnceValue(func() *jsonschema.Schema { return must(jsonschema.For[Args](nil)) })
 	resolved := sync.OnceValue(func() *jsonschema.Resolved { return must(schema().Resolve(nil)) })
-	tool.Schema = sync.OnceValue(func() json.RawMessage { return must(json.Marshal(brief(schema()))) })
+	tool.Schema = sync.OnceValue(func() json.RawMessage { return must(json.Marshal(simplified(schema()))) })
 	tool.Run = func(ctx context.Context, caller *Caller, arguments string) (Result, error) {
-		var (
-			fields map[string]any
-			args   Args
-		)
-		err := json.Unmarshal([]byte(arguments), &fields)
-		if err == nil {
-			maps.DeleteFunc(fields, func(_ string, v any) bool { return v == nil }) // models write null for "not given"
-			err = resolved().Validate(fields)
-		}
-		if err == nil {
-			err = json.Unmarshal([]byte(arguments), &args)
-		}
+		args, err := decode[Args](arguments, resolved())
 		if err != nil {
 			cause := strings.TrimPrefix(err.Error(), "validating root: ")
-			return Result{}, fmt.Errorf("bad arguments: %s. Call %s again with JSON that fits %s", cause, tool.Name, tool.Schema())
+			return Result{}, invalid.Errorf("bad arguments: %s. Call %s again with JSON that fits %s", cause, tool.Name, tool.Schema())
 		}
 		return run(ctx, caller, args)
 	}
 	return tool
 }
 
-// brief drops what costs tokens in every request, and what some providers refuse.
-func brief(full *jsonschema.Schema) *jsonschema.Schema {
+// decode reads a model's arguments, if they fit the schema.
+func decode[Args any](arguments string, schema *jsonschema.Resolved) (Args, error) {
+	var args Args
+	var fields map[string]any
+	if err := json.Unmarshal([]byte(arguments), &fields); err != nil {
+		return args, err
+	}
+	maps.DeleteFunc(fields, func(_ string, v any) bool { return v == nil }) // models write null for "not given"
+	if err := schema.Validate(fields); err != nil {
+		return args, err
+	}
+	err := json.Unmarshal([]byte(arguments), &args)
+	return args, err
+}
+
+// simplified is a schema without what costs tokens in every request, and what some providers refuse.
+func simplified(full *jsonschema.Schema) *jsonschema.Schema {
 	schema := *full
 	schema.AdditionalProperties, schema.Minimum, schema.Maximum = nil, nil, nil
 	if n := len(schema.Types); n > 0 {
-		schema.Type, schema.Types = schema.Types[n-1], nil // the other one is "null"
+		schema.Type = schema.Types[n-1] // the other one is "null"
+		schema.Types = nil
 	}
 	if schema.Items != nil {
-		schema.Items = brief(schema.Items)
+		schema.Items = simplified(schema.Items)
 	}
 	schema.Properties = maps.Clone(schema.Properties)
 	for name, property := range schema.Properties {
-		schema.Properties[name] = brief(property)
+		schema.Properties[name] = simplified(property)
 	}
 	return &schema
 }

@@ -2,14 +2,13 @@ package tools
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"sync"
 
 	"roost/agents/workspace"
 	"roost/config"
+	"roost/internal/invalid"
 )
 
 // maxEditSize keeps one edit from filling the gateway's memory.
@@ -51,7 +50,7 @@ func (w *writers) edit(_ context.Context, c *Caller, args editArgs) (Result, err
 		}
 		defer file.Close()
 		if info.Size() > maxEditSize {
-			return "", errors.New("the file is larger than 16 MiB, the most that edit takes")
+			return "", invalid.Errorf("the file is larger than 16 MiB, the most that edit takes")
 		}
 		data, err := io.ReadAll(file)
 		if err != nil {
@@ -60,10 +59,11 @@ func (w *writers) edit(_ context.Context, c *Caller, args editArgs) (Result, err
 		text := string(data)
 		if strings.Contains(text, "\r\n") && !strings.Contains(text, args.Old) {
 			// Models do not see carriage returns, and so do not write them.
-			args.Old, args.New = strings.ReplaceAll(args.Old, "\n", "\r\n"), strings.ReplaceAll(args.New, "\n", "\r\n")
+			args.Old = strings.ReplaceAll(args.Old, "\n", "\r\n")
+			args.New = strings.ReplaceAll(args.New, "\n", "\r\n")
 		}
 		if n := strings.Count(text, args.Old); n != 1 {
-			return "", fmt.Errorf("oldText occurs %d times, not once: read the file, and quote enough of it exactly", n)
+			return "", invalid.Errorf("oldText occurs %d times, not once: read the file, and quote enough of it exactly", n)
 		}
 		return strings.Replace(text, args.Old, args.New, 1), nil
 	})
@@ -75,7 +75,7 @@ func (w *writers) change(c *Caller, path string, content func(workspace.File) (s
 	case err != nil:
 		return Result{}, err
 	case file.Folder.Access == workspace.ReadOnly:
-		return Result{}, fmt.Errorf("%s is read-only", file.Folder.Path)
+		return Result{}, invalid.Errorf("%s is read-only", file.Folder.Path)
 	case file.Folder.Access == workspace.Guarded && !c.Approved:
 		return Result{NeedsApproval: "it would change the agent's own prompt, skills or knowledge"}, nil
 	}
@@ -85,8 +85,11 @@ func (w *writers) change(c *Caller, path string, content func(workspace.File) (s
 		return Result{}, err
 	}
 	text, err := content(file)
-	if err == nil {
-		err = file.Write([]byte(text))
+	if err != nil {
+		return Result{}, err
 	}
-	return Textf("Saved %s (%d bytes).", path, len(text)), err
+	if err := file.Write([]byte(text)); err != nil {
+		return Result{}, err
+	}
+	return Textf("Saved %s (%d bytes).", path, len(text)), nil
 }
