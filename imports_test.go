@@ -24,7 +24,7 @@ func layers() [][]string {
 		{"bot/doctor", "bot/admin", "bot/commands"},
 		{"bot/compare"},
 		{"bot"},
-		{"bot/api", "bot/demo"},
+		{"bot/api", "bot/demo", "bot/bottest"},
 		{"bot/cli"},
 		{"bot/e2e", "bot/bench", "."},
 	}

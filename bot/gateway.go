@@ -87,6 +87,9 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 // Config is the config in force.
 func (g *Gateway) Config() *config.Config { return g.current.Config() }
 
+// Log is the gateway's logger.
+func (g *Gateway) Log() *slog.Logger { return g.log }
+
 // ServedAt tells the gateway where the outside commands that it starts can reach it.
 func (g *Gateway) ServedAt(url string) { g.url.Store(&url) }
 
@@ -108,7 +111,7 @@ func (g *Gateway) Start(mode Mode) error {
 	g.activity.mode = mode
 	g.Teams.Start()
 	g.Compare.ClearTrials()
-	g.Local.ForgetExchanges()
+	g.Local.ClearCompletions()
 	g.store.Watch(watcher{g.lanes, g.dispatcher})
 	if mode == TerminalOnly {
 		return g.store.Update((*store.Tx).ResumeTerminalTasks)

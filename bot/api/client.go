@@ -18,8 +18,8 @@ import (
 	"roost/store"
 )
 
-// lockPatience outlasts a gateway's shutdown, and a queue of short commands.
-const lockPatience = 15 * time.Second
+// lockTimeout outlasts a gateway's shutdown, and a queue of short commands.
+const lockTimeout = 15 * time.Second
 
 // Client reaches a home: through the gateway that is running there, or else by opening it.
 type Client struct {
@@ -28,7 +28,7 @@ type Client struct {
 	endpoint endpoint
 }
 
-// Connect finds out which it is to be. A process that holds the store without
+// Connect reaches a home. A process that holds the store without
 // serving is about to serve or about to let go, so Connect waits for either.
 func Connect(ctx context.Context, home config.Home, log *slog.Logger) (*Client, error) {
 	return connect(ctx, home, func() (*config.Config, error) { return config.Load(home) }, log)
@@ -42,18 +42,11 @@ func Open(ctx context.Context, c *config.Config, log *slog.Logger) (*Client, err
 // connect loads the config only if it must, so that a running gateway can be reached while its file is broken.
 func connect(ctx context.Context, home config.Home, load func() (*config.Config, error), log *slog.Logger) (*Client, error) {
 	load = sync.OnceValues(load)
-	for deadline := time.Now().Add(lockPatience); ; {
-		if _, err := os.Stat(endpointFile(home)); err != nil || !store.Locked(home.StoreFile()) {
-			c, err := load()
-			if err != nil {
-				return nil, err
-			}
-			if g, err := bot.Open(c, log); !errors.Is(err, store.ErrLocked) {
-				_ = os.Remove(endpointFile(home)) // left by a crash, if there at all
-				return &Client{Gateway: g}, err
-			}
-		} else if client := published(ctx, home); client != nil {
-			return client, nil
+	deadline := time.Now().Add(lockTimeout)
+	for {
+		client, err := tryConnect(ctx, home, load, log)
+		if !errors.Is(err, store.ErrLocked) {
+			return client, err
 		}
 		if time.Now().After(deadline) {
 			return nil, fmt.Errorf("%w, which does not answer", store.ErrLocked)
@@ -66,6 +59,27 @@ func connect(ctx context.Context, home config.Home, load func() (*config.Config,
 	}
 }
 
+// tryConnect returns store.ErrLocked if another process holds the store and does not answer.
+func tryConnect(ctx context.Context, home config.Home, load func() (*config.Config, error), log *slog.Logger) (*Client, error) {
+	if _, err := os.Stat(endpointFile(home)); err == nil && store.Locked(home.StoreFile()) {
+		client := published(ctx, home)
+		if client == nil {
+			return nil, store.ErrLocked
+		}
+		return client, nil
+	}
+	c, err := load()
+	if err != nil {
+		return nil, err
+	}
+	g, err := bot.Open(c, log)
+	if err != nil {
+		return nil, err
+	}
+	_ = os.Remove(endpointFile(home)) // left by a crash, if there at all
+	return &Client{Gateway: g}, nil
+}
+
 // published returns a client of the process that the endpoint file names, if that answers.
 func published(ctx context.Context, home config.Home) *Client {
 	var client Client
@@ -73,7 +87,7 @@ func published(ctx context.Context, home config.Home) *Client {
 	if err != nil || json.Unmarshal(data, &client.endpoint) != nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
 	response, err := client.request(ctx, http.MethodGet, "/healthz", nil)
 	if err != nil {
@@ -91,10 +105,10 @@ func (c *Client) Close() error {
 	return c.Gateway.Close()
 }
 
-// Chat is bot.Gateway.Chat.
-func (c *Client) Chat(ctx context.Context, prompt local.Prompt, hear func(local.Event) error) error {
+// Chat is local.Service.Chat.
+func (c *Client) Chat(ctx context.Context, prompt local.Prompt, report func(local.Event) error) error {
 	if c.Gateway != nil {
-		return c.Gateway.Local.Chat(ctx, prompt, hear)
+		return c.Gateway.Local.Chat(ctx, prompt, report)
 	}
 	return c.post(ctx, "chat", prompt, func(body *json.Decoder) error {
 		for {
@@ -102,7 +116,7 @@ func (c *Client) Chat(ctx context.Context, prompt local.Prompt, hear func(local.
 			if err := body.Decode(&event); err != nil {
 				return err
 			}
-			if err := hear(event); err != nil || !event.Interim {
+			if err := report(event); err != nil || !event.Interim {
 				return err
 			}
 		}
@@ -122,7 +136,7 @@ func (c *Client) post(ctx context.Context, name string, in any, read func(*json.
 	return read(json.NewDecoder(response.Body))
 }
 
-// send returns the response to an operation, unless that is a refusal.
+// send returns the response to an operation, unless the operation failed.
 func (c *Client) send(ctx context.Context, name string, body []byte) (*http.Response, error) {
 	response, err := c.request(ctx, http.MethodPost, "/api/"+name, body)
 	if err != nil {
@@ -132,9 +146,9 @@ func (c *Client) send(ctx context.Context, name string, body []byte) (*http.Resp
 		return response, nil
 	}
 	defer response.Body.Close()
-	refusal := failure{"the gateway answered " + response.Status}
-	_ = json.NewDecoder(response.Body).Decode(&refusal) // the status will do if there is no more
-	return nil, errors.New(refusal.Error)
+	answer := failure{Error: "the gateway answered " + response.Status}
+	_ = json.NewDecoder(response.Body).Decode(&answer) // the status will do if there is no more
+	return nil, errors.New(answer.Error)
 }
 
 func (c *Client) request(ctx context.Context, method, path string, body []byte) (*http.Response, error) {

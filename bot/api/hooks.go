@@ -13,13 +13,13 @@ import (
 
 // Anyone can reach a hook's URL, so a request gets little room and little time.
 const (
-	maxHookBody  = 1 << 20
-	hookPatience = 30 * time.Second
+	maxHookBody = 1 << 20
+	hookTimeout = 30 * time.Second
 )
 
 // hook serves /hooks/NAME. Each hook has its own secret, and gateway.token opens none.
 func (s *Server) hook(w http.ResponseWriter, r *http.Request) {
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(hookPatience)) // every real connection has one
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(hookTimeout)) // every real connection has one
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxHookBody))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		writeError(w, http.StatusRequestEntityTooLarge, "the request is larger than 1 MiB")
@@ -39,6 +39,7 @@ func (s *Server) hook(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Retry-After", "60")
 		writeError(w, http.StatusTooManyRequests, err.Error())
 	case err != nil:
+		s.logFault(r, err)
 		writeError(w, http.StatusServiceUnavailable, err.Error())
 	case receipt.Status == jobs.HookQueued:
 		writeJSON(w, http.StatusAccepted, receipt)

@@ -42,16 +42,5 @@ func writeError(w http.ResponseWriter, status int, message string) {
 		chatError{status: status, Message: message}.write(w)
 		return
 	}
-	writeJSON(w, status, failure{message})
-}
-
-func (s *Server) fail(w http.ResponseWriter, _ *http.Request, err error) {
-	writeError(w, statusOf(err), err.Error())
-}
-
-func statusOf(err error) int {
-	return [...]int{
-		Asker: http.StatusUnprocessableEntity, Machine: http.StatusInternalServerError,
-		Provider: http.StatusBadGateway, Nobody: http.StatusServiceUnavailable,
-	}[BlameFor(err)]
+	writeJSON(w, status, failure{Error: message})
 }

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/time/rate"
 
 	"roost/bot"
-	"roost/bot/local"
 	"roost/config"
 )
 
@@ -21,12 +20,13 @@ const maxChatBody = 32 << 20
 
 // openAI serves /v1 as OpenAI does, with an agent for each model.
 type openAI struct {
-	gateway *bot.Gateway
-	limiter *rate.Limiter
+	gateway  *bot.Gateway
+	logFault func(*http.Request, error)
+	limiter  *rate.Limiter
 }
 
-func mountOpenAI(mux *http.ServeMux, g *bot.Gateway) {
-	o := openAI{g, rate.NewLimiter(perMinute(g.Config()))}
+func (s *Server) mountOpenAI(mux *http.ServeMux) {
+	o := openAI{gateway: s.gateway, logFault: s.logFault, limiter: rate.NewLimiter(perMinute(s.gateway.Config()))}
 	mux.HandleFunc("GET /v1/models", o.models)
 	mux.HandleFunc("GET /v1/models/{agent}", o.model)
 	mux.HandleFunc("POST /v1/chat/completions", o.complete)
@@ -80,42 +80,61 @@ func (o openAI) find(agent config.AgentID) *chatError {
 }
 
 func (o openAI) complete(w http.ResponseWriter, r *http.Request) {
-	request, x, refusal := o.admit(w, r)
+	if refusal := o.throttle(w); refusal != nil {
+		refusal.write(w)
+		return
+	}
+	request, refusal := readChatRequest(w, r)
 	if refusal != nil {
 		refusal.write(w)
 		return
 	}
-	// OpenAI's clients repeat what fails, and a turn may have acted by then.
+	conversation, refusal := request.conversation()
+	if refusal == nil {
+		refusal = o.find(request.Model)
+	}
+	if refusal != nil {
+		refusal.write(w)
+		return
+	}
+	// OpenAI's clients retry what fails, and a turn may have acted by then.
 	w.Header().Set("X-Should-Retry", "false")
 	out := &chatWriter{w: w, request: request, created: time.Now().Unix()}
-	done, err := o.gateway.Local.Complete(r.Context(), x, out.show)
+	completion, err := o.gateway.Local.Complete(r.Context(), conversation, out.show)
 	if err != nil {
+		o.logFault(r, err)
 		out.fail(&chatError{status: statusOf(err), Message: err.Error()})
-	} else if failure := failureOf(done); failure != nil {
-		out.fail(failure)
-	} else {
-		out.finish(done)
+		return
 	}
+	if failure := failureOf(completion); failure != nil {
+		out.fail(failure)
+		return
+	}
+	out.finish(completion)
 }
 
-func (o openAI) admit(w http.ResponseWriter, r *http.Request) (request chatRequest, x local.CompletionRequest, refusal *chatError) {
-	limit, most := perMinute(o.gateway.Config())
+// throttle applies gateway.completionsPerMinute, which a reload may have changed.
+func (o openAI) throttle(w http.ResponseWriter) *chatError {
+	limit, burst := perMinute(o.gateway.Config())
 	o.limiter.SetLimit(limit)
-	o.limiter.SetBurst(most)
-	if !o.limiter.Allow() {
-		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil((1-o.limiter.Tokens())/float64(limit)))))
-		message := fmt.Sprintf("gateway.completionsPerMinute allows %d requests a minute", most)
-		return request, x, &chatError{status: http.StatusTooManyRequests, Message: message, Code: new("rate_limit_exceeded")}
+	o.limiter.SetBurst(burst)
+	if o.limiter.Allow() {
+		return nil
 	}
-	body := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxChatBody))
-	if err := body.Decode(&request); err != nil {
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			return request, x, &chatError{status: http.StatusRequestEntityTooLarge, Message: "the request is larger than 32 MiB"}
-		}
-		return request, x, &chatError{status: http.StatusBadRequest, Message: "the body is not a chat completion request: " + err.Error()}
+	seconds := math.Ceil((1 - o.limiter.Tokens()) / float64(limit))
+	w.Header().Set("Retry-After", strconv.Itoa(int(seconds)))
+	message := fmt.Sprintf("gateway.completionsPerMinute allows %d requests a minute", burst)
+	return &chatError{status: http.StatusTooManyRequests, Message: message, Code: new("rate_limit_exceeded")}
+}
+
+func readChatRequest(w http.ResponseWriter, r *http.Request) (chatRequest, *chatError) {
+	var request chatRequest
+	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxChatBody)).Decode(&request)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return request, &chatError{status: http.StatusRequestEntityTooLarge, Message: "the request is larger than 32 MiB"}
 	}
-	if x, refusal = request.exchange(); refusal == nil {
-		refusal = o.find(x.Agent)
+	if err != nil {
+		return request, &chatError{status: http.StatusBadRequest, Message: "the body is not a chat completion request: " + err.Error()}
 	}
-	return request, x, refusal
+	return request, nil
 }

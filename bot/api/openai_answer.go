@@ -22,13 +22,13 @@ type chatAnswer struct {
 }
 
 type chatChoice struct {
-	Index   int        `json:"index"`
-	Message *chatWords `json:"message,omitempty"`
-	Delta   *chatWords `json:"delta,omitempty"`
-	Finish  *string    `json:"finish_reason"`
+	Index   int       `json:"index"`
+	Message *chatText `json:"message,omitempty"`
+	Delta   *chatText `json:"delta,omitempty"`
+	Finish  *string   `json:"finish_reason"`
 }
 
-type chatWords struct {
+type chatText struct {
 	Role    store.Speaker `json:"role,omitempty"`
 	Content string        `json:"content,omitempty"`
 }
@@ -72,7 +72,8 @@ func sendEvent[T chatAnswer | chatFailure](w http.ResponseWriter, event T) error
 }
 
 func (c *chatWriter) show(run store.Seq, soFar string) error {
-	if c.run = run; !c.request.Stream {
+	c.run = run
+	if !c.request.Stream {
 		return nil
 	}
 	if strings.HasPrefix(c.shown, soFar) { // a sign of life, or a retry that has not caught up
@@ -85,32 +86,35 @@ func (c *chatWriter) show(run store.Seq, soFar string) error {
 // so text that does not go on from it, as after a tool call, is a new paragraph.
 func (c *chatWriter) advance(text string) string {
 	more, continues := strings.CutPrefix(text, c.shown)
-	if c.shown = text; !continues {
+	c.shown = text
+	if !continues {
 		return "\n\n" + text
 	}
 	return more
 }
 
 func (c *chatWriter) say(text string) error {
-	words := &chatWords{Content: text}
+	delta := &chatText{Content: text}
 	if !c.started {
-		c.started, words.Role = true, store.Assistant
+		c.started = true
+		delta.Role = store.Assistant
 		c.w.Header().Set("Content-Type", "text/event-stream")
 		c.w.Header().Set("X-Accel-Buffering", "no") // for nginx
 	}
-	return sendEvent(c.w, c.chunk(chatChoice{Delta: words}))
+	return sendEvent(c.w, c.chunk(chatChoice{Delta: delta}))
 }
 
 // finish ignores errors, which only say that the client has left.
 func (c *chatWriter) finish(done local.Completion) {
 	usage := &chatUsage{Prompt: done.Usage.Input, Completion: done.Usage.Output, Total: done.Usage.Tokens()}
-	c.run, usage.Details.Cached = done.Run.ID, done.Usage.Cached
+	usage.Details.Cached = done.Usage.Cached
+	c.run = done.Run.ID
 	reason := "stop"
 	if done.Run.Outcome == store.Limited {
 		reason = "length"
 	}
 	if !c.request.Stream {
-		answer := c.answer("chat.completion", chatChoice{Message: &chatWords{store.Assistant, done.Text}, Finish: &reason})
+		answer := c.answer("chat.completion", chatChoice{Message: &chatText{store.Assistant, done.Text}, Finish: &reason})
 		answer.Usage = usage
 		writeJSON(c.w, http.StatusOK, answer)
 		return
@@ -119,8 +123,9 @@ func (c *chatWriter) finish(done local.Completion) {
 		c.shown = strings.TrimSpace(c.shown) // as the answer may have been
 	}
 	_ = c.say(c.advance(done.Text))
-	_ = sendEvent(c.w, c.chunk(chatChoice{Delta: &chatWords{}, Finish: &reason}))
-	if last := c.chunk(); c.request.StreamOptions.IncludeUsage {
+	_ = sendEvent(c.w, c.chunk(chatChoice{Delta: &chatText{}, Finish: &reason}))
+	if c.request.StreamOptions.IncludeUsage {
+		last := c.chunk()
 		last.Usage = usage
 		_ = sendEvent(c.w, last)
 	}

@@ -25,21 +25,23 @@ func asOpenAI(next http.Handler) http.Handler {
 	})
 }
 
-// failureOf is the error for a turn that has no answer. One that was cut short has what it got.
+// failureOf is the error for a turn that has no answer. A turn that a limit cut short answers with what it has.
 func failureOf(done local.Completion) *chatError {
 	run := done.Run
-	failure := &chatError{status: http.StatusBadGateway, Message: fmt.Sprintf("%s (run %d: %s)", done.Text, run.ID, run.Cause)}
+	outOfBudget := run.Outcome == store.Limited && strings.HasSuffix(run.Cause, "PerDay")
+	message := fmt.Sprintf("%s (run %d: %s)", done.Text, run.ID, run.Cause)
 	switch {
-	case run.Outcome == store.Limited && strings.HasSuffix(run.Cause, "PerDay"):
-		failure.status, failure.Code = http.StatusTooManyRequests, new("insufficient_quota")
+	case outOfBudget:
+		return &chatError{status: http.StatusTooManyRequests, Message: message, Code: new("insufficient_quota")}
 	case run.Outcome == store.Answered, run.Outcome == store.Limited:
 		return nil
 	case run.Outcome != store.Failed:
-		failure.status = http.StatusInternalServerError
+		return &chatError{status: http.StatusInternalServerError, Message: message}
 	case strings.Contains(run.Cause, model.Overflow.String()):
-		failure.status, failure.Code = http.StatusBadRequest, new("context_length_exceeded")
+		return &chatError{status: http.StatusBadRequest, Message: message, Code: new("context_length_exceeded")}
+	default:
+		return &chatError{status: http.StatusBadGateway, Message: message}
 	}
-	return failure
 }
 
 // chatError is an error as OpenAI's clients expect it.

@@ -14,7 +14,7 @@ import (
 )
 
 // chatRequest is what is read of a request to /v1/chat/completions. Settings
-// for sampling and length are let pass, since the agent's config decides those.
+// for sampling and length are ignored, since the agent's config decides those.
 type chatRequest struct {
 	Model         config.AgentID `json:"model"`
 	Messages      []chatMessage  `json:"messages"`
@@ -56,43 +56,62 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]contentPart)(c))
 }
 
-func invalid(param, format string, args ...any) *chatError {
+func badParameter(param, format string, args ...any) *chatError {
 	return &chatError{status: http.StatusBadRequest, Message: fmt.Sprintf(format, args...), Param: &param}
 }
 
-func (r chatRequest) exchange() (x local.CompletionRequest, refusal *chatError) {
+// checkSupported refuses the settings that an agent cannot honour.
+func (r chatRequest) checkSupported() *chatError {
 	switch {
 	case r.N > 1:
-		return x, invalid("n", "an agent gives one answer")
+		return badParameter("n", "an agent gives one answer")
 	case len(r.Tools)+len(r.Functions) > 0:
-		return x, invalid("tools", "an agent calls its own tools and cannot call the client's: leave them out")
+		return badParameter("tools", "an agent calls its own tools and cannot call the client's: leave them out")
 	case r.ResponseFormat.Type != "" && r.ResponseFormat.Type != "text":
-		return x, invalid("response_format", "an agent answers in text: ask for the format in a message")
+		return badParameter("response_format", "an agent answers in text: ask for the format in a message")
+	default:
+		return nil
 	}
-	x.Agent = r.Model
-	for i, m := range r.Messages {
-		message, err := m.read()
-		last := len(x.Messages) - 1
-		switch {
-		case err != nil:
-			return x, invalid(fmt.Sprintf("messages[%d]", i), "%v", err)
-		case m.Role == "system" || m.Role == "developer":
-			x.Instructions = paragraphs(x.Instructions, message.Text)
-		case strings.TrimSpace(message.Text) == "" && len(message.Images) == 0:
-		case last >= 0 && x.Messages[last].Speaker == message.Speaker: // which some models' templates refuse
-			x.Messages[last].Text = paragraphs(x.Messages[last].Text, message.Text)
-			x.Messages[last].Images = append(x.Messages[last].Images, message.Images...)
-		default:
-			x.Messages = append(x.Messages, message)
-		}
-	}
-	if len(x.Messages) == 0 || x.Messages[len(x.Messages)-1].Speaker != store.User {
-		return x, invalid("messages", "the messages must end with one from the user that is not empty")
-	}
-	return x, nil
 }
 
-func (m chatMessage) read() (message store.Message, err error) {
+func (r chatRequest) conversation() (local.CompletionRequest, *chatError) {
+	request := local.CompletionRequest{Agent: r.Model}
+	if refusal := r.checkSupported(); refusal != nil {
+		return request, refusal
+	}
+	for i, m := range r.Messages {
+		message, err := m.read()
+		if err != nil {
+			return request, badParameter(fmt.Sprintf("messages[%d]", i), "%v", err)
+		}
+		if m.Role == "system" || m.Role == "developer" {
+			request.Instructions = paragraphs(request.Instructions, message.Text)
+		} else {
+			request.Messages = appendMessage(request.Messages, message)
+		}
+	}
+	if n := len(request.Messages); n == 0 || request.Messages[n-1].Speaker != store.User {
+		return request, badParameter("messages", "the messages must end with one from the user that is not empty")
+	}
+	return request, nil
+}
+
+// appendMessage skips an empty message, and merges two in a row from one speaker, which some models' templates refuse.
+func appendMessage(messages []store.Message, message store.Message) []store.Message {
+	if strings.TrimSpace(message.Text) == "" && len(message.Images) == 0 {
+		return messages
+	}
+	if len(messages) == 0 || messages[len(messages)-1].Speaker != message.Speaker {
+		return append(messages, message)
+	}
+	last := &messages[len(messages)-1]
+	last.Text = paragraphs(last.Text, message.Text)
+	last.Images = append(last.Images, message.Images...)
+	return messages
+}
+
+func (m chatMessage) read() (store.Message, error) {
+	var message store.Message
 	switch m.Role {
 	case "system", "developer", "user", "assistant":
 		message.Speaker = store.Speaker(m.Role)

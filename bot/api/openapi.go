@@ -96,7 +96,8 @@ func (op operation) describe(d *document) {
 // describeAPI derives the description from the operations and their Go types. It is built for each request, and not kept.
 func describeAPI(w http.ResponseWriter, _ *http.Request) {
 	d := &document{OpenAPI: "3.1.0", Security: []requirement{{"token": {}}}, Paths: map[string]map[string]route{}}
-	d.Info.Title, d.Info.Version = "Roost", "1"
+	d.Info.Title = "Roost"
+	d.Info.Version = "1"
 	d.Components.Schemas = schemas{}
 	d.Components.SecuritySchemes = map[string]map[string]string{"token": {"type": "http", "scheme": "bearer"}}
 	for _, op := range operations() {

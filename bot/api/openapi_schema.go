@@ -84,11 +84,13 @@ func (s schemas) object(t reflect.Type, d direction) *jsonschema.Schema {
 			if name == "-" || !field.IsExported() || object.Properties[name] != nil {
 				continue
 			}
-			schema, omitted := s.of(field.Type, d), strings.Contains(options, "omit")
+			schema := s.of(field.Type, d)
+			omitted := strings.Contains(options, "omit")
 			if !omitted && d == outbound && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map}, kind) {
 				schema = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{schema, {Type: "null"}}}
 			}
-			object.Properties[name], object.PropertyOrder = schema, append(object.PropertyOrder, name)
+			object.Properties[name] = schema
+			object.PropertyOrder = append(object.PropertyOrder, name)
 			if !omitted && !layers[0].optional {
 				object.Required = append(object.Required, name)
 			}

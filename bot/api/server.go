@@ -56,11 +56,11 @@ func Listen(g *bot.Gateway, address string) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with gateway.listen", err)
 	}
-	local := *listener.Addr().(*net.TCPAddr)
-	if local.IP.IsUnspecified() {
-		local.IP = net.IPv4(127, 0, 0, 1)
+	reachable := *listener.Addr().(*net.TCPAddr)
+	if reachable.IP.IsUnspecified() {
+		reachable.IP = net.IPv4(127, 0, 0, 1)
 	}
-	s := &Server{gateway: g, listener: listener, generated: generated, endpoint: endpoint{URL: "http://" + local.String(), Key: rand.Text()}}
+	s := &Server{gateway: g, listener: listener, generated: generated, endpoint: endpoint{URL: "http://" + reachable.String(), Key: rand.Text()}}
 	g.ServedAt(s.endpoint.URL)
 	published, _ := json.Marshal(s.endpoint)
 	if err := os.WriteFile(endpointFile(home), published, 0o600); err != nil {
@@ -98,8 +98,11 @@ func (s *Server) Close() error {
 
 func loadToken(home config.Home) (string, error) {
 	stored, err := os.ReadFile(TokenFile(home))
-	if token := strings.TrimSpace(string(stored)); token != "" || err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return token, err
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	if token := strings.TrimSpace(string(stored)); token != "" {
+		return token, nil
 	}
 	token := rand.Text()
 	return token, os.WriteFile(TokenFile(home), []byte(token+"\n"), 0o600)
@@ -115,7 +118,7 @@ func (s *Server) routes() http.Handler {
 	guarded.HandleFunc("GET /api/openapi.json", describeAPI)
 	guarded.HandleFunc("GET /metrics", s.metrics)
 	guarded.Handle("/", unrouted(guarded))
-	mountOpenAI(guarded, s.gateway)
+	s.mountOpenAI(guarded)
 
 	open := http.NewServeMux()
 	open.HandleFunc("GET /healthz", s.health)
@@ -154,7 +157,10 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 	began := false
 	err := s.gateway.Local.Chat(r.Context(), prompt, func(event local.Event) error {
 		began = true
-		return errors.Join(json.NewEncoder(w).Encode(event), http.NewResponseController(w).Flush())
+		if err := json.NewEncoder(w).Encode(event); err != nil {
+			return err
+		}
+		return http.NewResponseController(w).Flush()
 	})
 	if err != nil && !began {
 		s.fail(w, r, err)

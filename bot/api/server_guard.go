@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"roost/config"
 )
 
 func bearer(r *http.Request) string {
@@ -29,12 +31,13 @@ func (s *Server) token() string {
 
 // issued reports that a key is the CLI's, or that of a console's session.
 func (s *Server) issued(key string) bool {
-	return sameSecret(key, s.endpoint.Key) || s.passes.holds(sessionPass, key, s.token())
+	return sameSecret(key, s.endpoint.Key) || s.passes.valid(sessionPass, key, s.token())
 }
 
 func (s *Server) requireToken(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if given := bearer(r); s.issued(given) || s.checkToken(w, r, given, "send gateway.token as a bearer token") {
+		given := bearer(r)
+		if s.issued(given) || s.checkToken(w, r, given, "send gateway.token as a bearer token") {
 			next.ServeHTTP(w, r)
 		}
 	})
@@ -44,17 +47,16 @@ func (s *Server) requireToken(next http.Handler) http.Handler {
 // one secret that a person may have chosen, so it is the one at which guesses are limited.
 func (s *Server) checkToken(w http.ResponseWriter, r *http.Request, given, refusal string) bool {
 	right := sameSecret(given, s.token())
-	switch {
-	case given != "" && !s.guesses.allow(r.RemoteAddr, right):
+	if given != "" && !s.guesses.allow(r.RemoteAddr, right) {
 		w.Header().Set("Retry-After", fmt.Sprint(guessEvery.Seconds()))
 		writeError(w, http.StatusTooManyRequests, "too many wrong tokens have come from your address: wait a moment")
-	case !right:
+		return false
+	}
+	if !right {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		writeError(w, http.StatusUnauthorized, refusal)
-	default:
-		return true
 	}
-	return false
+	return right
 }
 
 // An address has guessBurst wrong guesses, and then one every guessEvery.
@@ -95,29 +97,44 @@ func (g *guesses) allow(remote string, right bool) bool {
 
 func hostName(hostPort string) string { return (&url.URL{Host: hostPort}).Hostname() }
 
-// requireOwnSite turns away other sites' pages: those that name their Origin, and those that have pointed their own name at this machine.
+// requireOwnSite turns away other sites' pages: those that name their Origin (cross-site requests),
+// and those that have pointed their own name at this machine (DNS rebinding).
 func (s *Server) requireOwnSite(next http.Handler) http.Handler {
-	local := s.listener.Addr().(*net.TCPAddr).IP.IsLoopback()
+	onLoopback := s.listener.Addr().(*net.TCPAddr).IP.IsLoopback()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
-		settings := s.gateway.Config().Gateway
-		listed := func(name string) bool {
-			return slices.ContainsFunc(settings.Hosts, func(host string) bool { return strings.EqualFold(host, name) })
-		}
+		c := s.gateway.Config()
 		name := hostName(r.Host)
-		_, notAddress := netip.ParseAddr(name)
-		known := notAddress == nil || listed(name) || strings.EqualFold(name, "localhost") || strings.EqualFold(name, hostName(settings.Listen))
-		// On a network, programs know the gateway by names such as a container's. Unlike browsers, they send no Origin.
-		program := !local && r.Header.Get("Origin") == "" && bearer(r) != ""
-		origin, err := url.Parse(cmp.Or(r.Header.Get("Origin"), "//"+r.Host))
-		switch {
-		case !known && !program:
+		// On a network, programs know the gateway by names such as a container's. Unlike browsers, programs send no Origin.
+		isProgram := !onLoopback && r.Header.Get("Origin") == "" && bearer(r) != ""
+		if !isProgram && !knownAs(c, name) {
 			writeError(w, http.StatusForbidden, fmt.Sprintf("the gateway is not known as %q: add that name to gateway.hosts", name))
-		case err != nil || !strings.EqualFold(origin.Host, r.Host) && !listed(origin.Hostname()):
-			writeError(w, http.StatusForbidden, "pages of other sites may not call the gateway")
-		default:
-			next.ServeHTTP(w, r)
+			return
 		}
+		if !fromOwnOrigin(c, r) {
+			writeError(w, http.StatusForbidden, "pages of other sites may not call the gateway")
+			return
+		}
+		next.ServeHTTP(w, r)
 	})
+}
+
+func knownAs(c *config.Config, name string) bool {
+	if _, err := netip.ParseAddr(name); err == nil {
+		return true
+	}
+	return hostListed(c, name) || strings.EqualFold(name, "localhost") || strings.EqualFold(name, hostName(c.Gateway.Listen))
+}
+
+func fromOwnOrigin(c *config.Config, r *http.Request) bool {
+	origin, err := url.Parse(cmp.Or(r.Header.Get("Origin"), "//"+r.Host))
+	if err != nil {
+		return false
+	}
+	return strings.EqualFold(origin.Host, r.Host) || hostListed(c, origin.Hostname())
+}
+
+func hostListed(c *config.Config, name string) bool {
+	return slices.ContainsFunc(c.Gateway.Hosts, func(host string) bool { return strings.EqualFold(host, name) })
 }

@@ -5,13 +5,13 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"maps"
 	"net/http"
 	"sync"
 	"time"
 
 	"roost/bot/admin"
+	"roost/internal/invalid"
 )
 
 // A browser trades a link's code, or the token, for a session's key, which it sends as a bearer
@@ -51,18 +51,19 @@ func (p *passes) issue(kind passKind, token string, life time.Duration) (secret 
 	}
 	now := time.Now().Round(0) // by the wall clock, which runs on while the machine sleeps
 	maps.DeleteFunc(p.expires, func(_ passDigest, at time.Time) bool { return at.Before(now) })
-	secret, expires = rand.Text(), now.Add(life)
+	secret = rand.Text()
+	expires = now.Add(life)
 	p.expires[digest(kind, secret, token)] = expires
 	return secret, expires
 }
 
-func (p *passes) holds(kind passKind, secret, token string) bool {
+func (p *passes) valid(kind passKind, secret, token string) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return time.Now().Before(p.expires[digest(kind, secret, token)])
 }
 
-// spend is holds, for the last time.
+// spend reports whether a pass is valid, and voids it.
 func (p *passes) spend(kind passKind, secret, token string) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -86,7 +87,7 @@ func (s *Server) NewLink() Link {
 // NewLink is Server.NewLink.
 func (c *Client) NewLink(ctx context.Context) (link Link, err error) {
 	if c.Gateway != nil {
-		return link, errors.New("no gateway is running: start one with `roost run`, or try `roost demo`")
+		return link, invalid.Errorf("no gateway is running: start one with `roost run`, or try `roost demo`")
 	}
 	err = c.post(ctx, "console/link", admin.None{}, func(body *json.Decoder) error { return body.Decode(&link) })
 	return link, err
@@ -104,17 +105,20 @@ type session struct {
 
 func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 	// Anyone can come here, so a request gets little room and little time.
-	const room, patience = 4 << 10, 10 * time.Second
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(patience)) // every real connection has one
+	const maxSignInBody = 4 << 10
+	const timeout = 10 * time.Second
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(timeout)) // every real connection has one
 	var in signIn
-	if json.NewDecoder(http.MaxBytesReader(w, r.Body, room)).Decode(&in) != nil {
+	if json.NewDecoder(http.MaxBytesReader(w, r.Body, maxSignInBody)).Decode(&in) != nil {
 		writeError(w, http.StatusBadRequest, `send {"secret": "..."}, in at most 4 KiB`)
 		return
 	}
-	if s.passes.spend(linkPass, in.Secret, s.token()) || s.checkToken(w, r, in.Secret, "that is neither gateway.token nor an unused link") {
-		key, expires := s.passes.issue(sessionPass, s.token(), sessionLife)
-		writeJSON(w, http.StatusOK, session{key, expires})
+	isLink := s.passes.spend(linkPass, in.Secret, s.token())
+	if !isLink && !s.checkToken(w, r, in.Secret, "that is neither gateway.token nor an unused link") {
+		return
 	}
+	key, expires := s.passes.issue(sessionPass, s.token(), sessionLife)
+	writeJSON(w, http.StatusOK, session{Key: key, Expires: expires})
 }
 
 func (s *Server) signOut(w http.ResponseWriter, r *http.Request) {

@@ -20,45 +20,71 @@ func trialSession(agent config.AgentID, name string) store.SessionKey {
 // trialRuns lists a trial's request and then all that stems from it, or nothing if it has left no record.
 func trialRuns(tx *store.Tx, name string) ([]store.Run, error) {
 	runs, err := tx.Runs(1, func(run store.Run) bool { return run.Root == 0 && run.Session == trialSession(run.Agent, name) })
-	if len(runs) == 0 {
+	if err != nil || len(runs) == 0 {
 		return nil, err
 	}
 	return tx.WholeTree(runs[0].ID)
 }
 
 // clearTrial stops what is left of a trial's work, and erases its histories, memories and files.
-func (g *Service) clearTrial(name string) error {
-	c := g.Current.Config()
-	err := g.Store.Update(func(tx *store.Tx) (err error) {
-		for id := range c.Agents.Entries {
-			err = errors.Join(err, g.Tasks.Halt(tx, c, trialSession(id, name)))
-			memories, unread := tx.Memories(id, []store.Scope{store.TrialScope(name)}, -1)
-			err = errors.Join(err, unread)
-			for _, memory := range memories {
-				err = errors.Join(err, tx.ForgetMemory(memory))
-			}
-		}
-		runs, unread := trialRuns(tx, name)
-		for _, run := range runs {
-			err = errors.Join(err, teams.Forget(tx, c.Home, run.ID), tx.DeleteSession(run.Session))
-		}
-		return errors.Join(err, unread)
-	})
-	if err != nil {
+func (s *Service) clearTrial(name string) error {
+	c := s.Current.Config()
+	if err := s.Store.Update(func(tx *store.Tx) error { return s.eraseRecords(tx, c, name) }); err != nil {
 		return err
 	}
 	return os.RemoveAll(c.Home.TrialDir(name))
 }
 
-// ClearTrials clears the trials that the last process left unfinished. Nobody waits for their results.
-func (g *Service) ClearTrials() {
-	left, err := os.ReadDir(g.Current.Config().Home.TrialDir(""))
-	for _, trial := range left {
-		if strings.HasPrefix(trial.Name(), access.TrialPrefix) {
-			err = errors.Join(err, g.clearTrial(trial.Name()))
+func (s *Service) eraseRecords(tx *store.Tx, c *config.Config, name string) error {
+	for _, agent := range c.Agents.IDs() {
+		if err := s.Tasks.Halt(tx, c, trialSession(agent, name)); err != nil {
+			return err
+		}
+		if err := forgetMemories(tx, agent, store.TrialScope(name)); err != nil {
+			return err
 		}
 	}
+	runs, err := trialRuns(tx, name)
+	if err != nil {
+		return err
+	}
+	for _, run := range runs {
+		if err := teams.Forget(tx, c.Home, run.ID); err != nil {
+			return err
+		}
+		if err := tx.DeleteSession(run.Session); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func forgetMemories(tx *store.Tx, agent config.AgentID, scope store.Scope) error {
+	memories, err := tx.Memories(agent, []store.Scope{scope}, -1)
+	if err != nil {
+		return err
+	}
+	for _, memory := range memories {
+		if err := tx.ForgetMemory(memory); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ClearTrials clears the trials that the last process left unfinished. Nobody waits for their results.
+func (s *Service) ClearTrials() {
+	const warning = "could not clear what roost compare left behind"
+	left, err := os.ReadDir(s.Current.Config().Home.TrialDir(""))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		g.Log.Warn("could not clear what roost compare left behind", "error", err)
+		s.Log.Warn(warning, "error", err)
+	}
+	for _, trial := range left {
+		if !strings.HasPrefix(trial.Name(), access.TrialPrefix) {
+			continue
+		}
+		if err := s.clearTrial(trial.Name()); err != nil {
+			s.Log.Warn(warning, "error", err)
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"roost/bot/local"
 	"roost/config"
 	"roost/internal/excerpt"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
@@ -41,7 +43,7 @@ func waysOf(agent config.Agent) []Way {
 func (w Way) help() (store.Help, error) {
 	help, known := map[Way]store.Help{Alone: store.NoHelp, Delegating: store.NoTeam, InATeam: store.AnyHelp}[w]
 	if !known {
-		return help, fmt.Errorf("%q is not a way of working", w)
+		return help, invalid.Errorf("%q is not a way of working", w)
 	}
 	return help, nil
 }
@@ -53,14 +55,14 @@ type Target struct {
 }
 
 // Target finds the agent to compare, which is the default agent if none is named.
-func (g *Service) Target(_ context.Context, ref admin.AgentRef) (Target, error) {
-	agents := g.Current.Config().Agents
+func (s *Service) Target(_ context.Context, ref admin.AgentRef) (Target, error) {
+	agents := s.Current.Config().Agents
 	id := cmp.Or(ref.ID, agents.Default)
 	if id == "" {
-		return Target{}, errors.New("there is no default agent, so name one with --agent: " + config.Suggest("", agents.IDs()))
+		return Target{}, invalid.Errorf("there is no default agent, so name one with --agent: %s", config.Suggest("", agents.IDs()))
 	}
 	agent, err := agents.Find(id)
-	return Target{id, waysOf(agent)}, err
+	return Target{Agent: id, Ways: waysOf(agent)}, err
 }
 
 // Trial is one case, to be done in one way.
@@ -103,48 +105,64 @@ func (s *Score) Add(more Score) {
 
 // Try runs a trial in a session, memory and workspace of its own, which are gone
 // afterwards. Its run records and spending stay. If ctx ends, the work is stopped.
-func (g *Service) Try(ctx context.Context, t Trial) (result TrialResult, err error) {
+func (s *Service) Try(ctx context.Context, t Trial) (TrialResult, error) {
 	help, err := t.Way.help()
-	if _, unknown := g.Current.Config().Agents.Find(t.Agent); err != nil || unknown != nil {
-		return result, errors.Join(err, unknown)
+	if err != nil {
+		return TrialResult{}, err
+	}
+	if _, err := s.Current.Config().Agents.Find(t.Agent); err != nil {
+		return TrialResult{}, err
 	}
 	name := access.TrialPrefix + strings.ToLower(rand.Text()[:8])
-	defer func() { err = errors.Join(err, g.clearTrial(name)) }()
-	if err := t.furnish(workspace.For(g.Current.Config().Home, t.Agent, store.TrialScope(name)).Workspace); err != nil {
-		return result, err
-	}
+	result, err := s.run(ctx, name, t, help)
+	return result, errors.Join(err, s.clearTrial(name))
+}
 
-	result = TrialResult{Case: t.Case.Name, Way: t.Way}
-	session, began := trialSession(t.Agent, name), time.Now()
-	err = g.Local.Chat(ctx, local.Prompt{Agent: t.Agent, Session: name, Text: t.prompt(), Help: help}, func(event local.Event) error {
-		result.Answer, result.Took = event.Text, time.Since(began)
-		declined, err := store.Write(g.Store, func(tx *store.Tx) ([]string, error) { return declineAsks(tx, session) })
+func (s *Service) run(ctx context.Context, name string, t Trial, help store.Help) (TrialResult, error) {
+	if err := t.writeFiles(workspace.For(s.Current.Config().Home, t.Agent, store.TrialScope(name)).Workspace); err != nil {
+		return TrialResult{}, err
+	}
+	result := TrialResult{Case: t.Case.Name, Way: t.Way}
+	session := trialSession(t.Agent, name)
+	began := time.Now()
+	err := s.Local.Chat(ctx, local.Prompt{Agent: t.Agent, Session: name, Text: t.prompt(), Help: help}, func(event local.Event) error {
+		result.Answer = event.Text
+		result.Took = time.Since(began)
+		declined, err := store.Write(s.Store, func(tx *store.Tx) ([]string, error) { return declineAsks(tx, session) })
 		result.Problems = append(result.Problems, declined...)
 		return err
 	})
 	if err != nil {
-		return result, err
+		return TrialResult{}, err
 	}
-	runs, err := store.Read(g.Store, func(tx *store.Tx) ([]store.Run, error) { return trialRuns(tx, name) })
+	runs, err := store.Read(s.Store, func(tx *store.Tx) ([]store.Run, error) { return trialRuns(tx, name) })
+	if err != nil {
+		return TrialResult{}, err
+	}
 	if len(runs) == 0 {
-		return result, cmp.Or(err, errors.New("the task was not taken up: "+result.Answer))
+		return TrialResult{}, invalid.Errorf("the task was not taken up: %s", result.Answer)
 	}
 	result.tally(runs)
 	result.grade(t.Case.Expect)
-	return result, err
+	return result, nil
 }
 
-// furnish makes the workspace even if there are no files, since it is by that that a trial is found after a crash.
-func (t Trial) furnish(folder workspace.Folder) error {
+// writeFiles makes the workspace even if there are no files, since a trial is found by its workspace after a crash.
+func (t Trial) writeFiles(folder workspace.Folder) error {
 	root, err := folder.Open()
 	if err != nil {
 		return err
 	}
 	defer root.Close()
 	for name, content := range t.Case.Files {
-		err = errors.Join(err, root.WriteFile(name, content, 0o600))
+		if !filepath.IsLocal(name) || name == "." || name != filepath.Base(name) {
+			return invalid.Errorf("%q will not do as the name of a case's file: give a name with no folder", name)
+		}
+		if err := root.WriteFile(name, content, 0o600); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // prompt is the same for every way. Its first word keeps a task from passing for a command.
@@ -158,10 +176,16 @@ func (t Trial) prompt() string {
 }
 
 // declineAsks answers what a session's tree wants from a person, since nobody attends a trial.
-func declineAsks(tx *store.Tx, session store.SessionKey) (declined []string, err error) {
-	now := time.Now()
-	asks, err := tx.Asks(now)
-	open, unread := delegation.Open(tx, session)
+func declineAsks(tx *store.Tx, session store.SessionKey) ([]string, error) {
+	asks, err := tx.Asks(tx.Now())
+	if err != nil {
+		return nil, err
+	}
+	open, err := delegation.Open(tx, session)
+	if err != nil {
+		return nil, err
+	}
+	var declined []string
 	for _, ask := range asks {
 		if ask.Session != session && !slices.ContainsFunc(open, func(e store.Errand) bool { return e.Item.Session == ask.Session }) {
 			continue
@@ -171,9 +195,11 @@ func declineAsks(tx *store.Tx, session store.SessionKey) (declined []string, err
 			want = "approval of " + string(ask.Tool)
 		}
 		declined = append(declined, fmt.Sprintf("%s went without %s", ask.Agent, want))
-		err = errors.Join(err, tx.AnswerAsk(ask, false, "Nobody is there to answer or approve. Do what you can without.", now))
+		if err := tx.AnswerAsk(ask, false, "Nobody is there to answer or approve. Do what you can without.", tx.Now()); err != nil {
+			return nil, err
+		}
 	}
-	return declined, errors.Join(err, unread)
+	return declined, nil
 }
 
 func (r *TrialResult) tally(runs []store.Run) {

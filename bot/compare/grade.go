@@ -34,14 +34,17 @@ func (r *TrialResult) grade(expect map[string][]string) {
 		mark.Correct = slices.ContainsFunc(mark.Expected, func(want string) bool {
 			return plain(want) == plain(mark.Got) || sameNumber(want, string(value))
 		})
-		if r.Marks, r.Of = append(r.Marks, mark), r.Of+1; mark.Correct {
+		r.Marks = append(r.Marks, mark)
+		r.Of++
+		if mark.Correct {
 			r.Correct++
 		}
 	}
 }
 
 // lastFields finds the last JSON object that has any expected field, and returns its values by plain name.
-func lastFields(answer string, expect map[string][]string) (last map[string]json.RawMessage) {
+func lastFields(answer string, expect map[string][]string) map[string]json.RawMessage {
+	var last map[string]json.RawMessage
 	for at := 0; at < len(answer); at++ {
 		if answer[at] != '{' {
 			continue
@@ -57,7 +60,8 @@ func lastFields(answer string, expect map[string][]string) (last map[string]json
 		}
 		for field := range expect {
 			if fields[plain(field)] != nil {
-				last, at = fields, at+int(decoder.InputOffset())-1 // the objects within it are only its values
+				last = fields
+				at += int(decoder.InputOffset()) - 1 // the objects within it are only its values
 				break
 			}
 		}

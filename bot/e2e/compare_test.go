@@ -27,7 +27,7 @@ func (w *world) cases(task string) string {
 	return w.write("cases.yaml", "cases: [{expect: {city: Porto}, task: "+strconv.Quote(task)+"}]")
 }
 
-// noTrialIsLeft checks for histories, work, files and memories, of which the test itself may have made some.
+// noTrialIsLeft checks for sessions, work, files and memories, of which the test itself may have made some.
 func (w *world) noTrialIsLeft(histories, memories int) {
 	w.Helper()
 	folders, _ := os.ReadDir(filepath.Join(w.home, "trials"))

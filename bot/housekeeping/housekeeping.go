@@ -24,8 +24,8 @@ import (
 	"roost/store"
 )
 
-// copyTime is far longer than the copy of a file waits for its reply to be queued.
-const copyTime = 24 * time.Hour
+// outgoingFileLife is far longer than the copy of a file waits for its reply to be queued.
+const outgoingFileLife = 24 * time.Hour
 
 // Service applies the retention of the config in force.
 type Service struct {
@@ -36,94 +36,125 @@ type Service struct {
 }
 
 // Run prunes every hour, until ctx ends.
-func (g *Service) Run(ctx context.Context) {
+func (s *Service) Run(ctx context.Context) {
 	for wait := time.Minute; channels.Pause(ctx, wait); wait = time.Hour {
-		if err := g.Prune(ctx, time.Now()); err != nil && ctx.Err() == nil {
-			g.Log.Error("could not prune the store", "error", err)
+		if err := s.Prune(ctx, time.Now()); err != nil && ctx.Err() == nil {
+			s.Log.Error("could not prune the store", "error", err)
 		}
 	}
 }
 
-// Prune applies the retention. Files come last, since records keep them.
-func (g *Service) Prune(ctx context.Context, now time.Time) error {
-	c := g.Current.Config()
+// Prune applies the retention. A step that fails does not keep the others from running.
+// Files come last, since a file stays for as long as a record refers to it.
+func (s *Service) Prune(ctx context.Context, now time.Time) error {
+	c := s.Current.Config()
 	return errors.Join(
-		g.pruneTeams(ctx, now.Add(-c.Retention.Runs.Std())), g.Store.Prune(ctx, c.Retention, now),
-		g.prunePrivate(ctx, c, now), g.pruneEnclosures(now.Add(-copyTime)),
+		s.pruneTeams(ctx, now.Add(-c.Retention.Runs.Std())), s.Store.Prune(ctx, c.Retention, now),
+		s.prunePrivate(ctx, c, now), s.pruneOutgoingFiles(now.Add(-outgoingFileLife)),
 	)
 }
 
-// pruneTeams cleans up the teams that ended long ago. One with code that was never merged refuses, and stays.
-func (g *Service) pruneTeams(ctx context.Context, before time.Time) error {
-	all, err := store.Read(g.Store, (*store.Tx).Teams)
+// pruneTeams cleans up the teams that ended long ago. A team with unmerged code refuses, and stays.
+func (s *Service) pruneTeams(ctx context.Context, before time.Time) error {
+	all, err := store.Read(s.Store, (*store.Tx).Teams)
+	if err != nil {
+		return err
+	}
+	var errs []error
 	for _, team := range all {
-		if team.State == store.Ended && team.Ended.Before(before) && ctx.Err() == nil {
-			if _, failed := g.Teams.CleanUpTeam(ctx, teams.Cleanup{TeamRef: teams.TeamRef{Team: team.Name}}); !invalid.Is(failed) {
-				err = errors.Join(err, failed)
-			}
+		if team.State != store.Ended || !team.Ended.Before(before) || ctx.Err() != nil {
+			continue
+		}
+		_, err := s.Teams.CleanUpTeam(ctx, teams.Cleanup{TeamRef: teams.TeamRef{Team: team.Name}})
+		if !invalid.Is(err) {
+			errs = append(errs, err)
 		}
 	}
-	return err
+	return errors.Join(errs...)
 }
 
 // prunePrivate deletes the old attachments and stored results that nothing live refers to.
-func (g *Service) prunePrivate(ctx context.Context, c *config.Config, now time.Time) error {
-	var (
-		folders, old []string
-		agents, err  = PathsIn(c.Home.PrivateDir(""))
-	)
-	for _, agent := range agents {
-		found, unread := PathsIn(agent)
-		folders, err = append(folders, found...), errors.Join(err, unread)
-	}
-	for _, folder := range folders {
-		for dir, life := range map[string]config.Duration{attachments.Dir: c.Retention.Attachments, tools.ResultsDir: c.Retention.Results} {
-			found, unread := olderThan(filepath.Join(folder, dir), now.Add(-life.Std()))
-			old, err = append(old, found...), errors.Join(err, unread)
-		}
-	}
+func (s *Service) prunePrivate(ctx context.Context, c *config.Config, now time.Time) error {
+	old, err := oldPrivateFiles(c, now)
 	if len(old) == 0 {
 		return err
 	}
+	errs := []error{err} // a folder that cannot be read does not keep the others from being pruned
 	// These are the characters of the names that Roost gives. A last dot may be a sentence's.
-	mentioned, unread := g.Store.Mentions(ctx, regexp.MustCompile(`/(`+attachments.Dir+`|`+tools.ResultsDir+`)/[\pL\pN._-]*[\pL\pN_-]`))
-	if unread != nil {
-		return errors.Join(err, unread)
+	mentioned, err := s.Store.Mentions(ctx, regexp.MustCompile(`/(`+attachments.Dir+`|`+tools.ResultsDir+`)/[\pL\pN._-]*[\pL\pN_-]`))
+	if err != nil {
+		return errors.Join(append(errs, err)...)
 	}
 	for _, file := range old {
 		folder := filepath.Dir(filepath.Dir(file))
-		if name := strings.TrimPrefix(file, folder); !mentioned[strings.TrimRight(name, ".")] {
-			err = errors.Join(err, removeWithin(folder, "."+name))
+		name := strings.TrimPrefix(file, folder)
+		if !mentioned[strings.TrimRight(name, ".")] {
+			errs = append(errs, removeWithin(folder, "."+name))
 		}
 	}
-	return err
+	return errors.Join(errs...)
 }
 
-// pruneEnclosures deletes the copies in state/outbox that no reply has.
-func (g *Service) pruneEnclosures(before time.Time) error {
-	old, err := olderThan(delivery.Folder(g.Current.Config().Home), before)
-	if len(old) == 0 {
+// oldPrivateFiles lists the attachments and results that are past their retention, in every folder that it can read.
+func oldPrivateFiles(c *config.Config, now time.Time) ([]string, error) {
+	agentDirs, err := PathsIn(c.Home.PrivateDir(""))
+	if err != nil {
+		return nil, err
+	}
+	retention := map[string]config.Duration{attachments.Dir: c.Retention.Attachments, tools.ResultsDir: c.Retention.Results}
+	var old []string
+	var errs []error
+	for _, agentDir := range agentDirs {
+		folders, err := PathsIn(agentDir)
+		errs = append(errs, err)
+		for _, folder := range folders {
+			for dir, life := range retention {
+				files, err := olderThan(filepath.Join(folder, dir), now.Add(-life.Std()))
+				errs = append(errs, err)
+				old = append(old, files...)
+			}
+		}
+	}
+	return old, errors.Join(errs...)
+}
+
+// pruneOutgoingFiles deletes the copies in state/outbox that no reply has.
+func (s *Service) pruneOutgoingFiles(before time.Time) error {
+	old, err := olderThan(delivery.Folder(s.Current.Config().Home), before)
+	if err != nil || len(old) == 0 {
 		return err
 	}
-	needed, unread := store.Read(g.Store, (*store.Tx).Enclosures)
+	needed, err := store.Read(s.Store, (*store.Tx).Enclosures)
+	if err != nil {
+		return err
+	}
+	var errs []error
 	for _, file := range old {
-		if unread == nil && !needed[filepath.Base(file)] {
-			err = errors.Join(err, removeWithin(filepath.Split(file)))
+		if !needed[filepath.Base(file)] {
+			errs = append(errs, removeWithin(filepath.Split(file)))
 		}
 	}
-	return errors.Join(err, unread)
+	return errors.Join(errs...)
 }
 
-// PathsIn lists the paths in a folder. A link in the folder's place, which a command may have put there, has none.
-func PathsIn(dir string) (paths []string, err error) {
-	if info, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+// PathsIn lists the paths in a folder. It does not follow a link in the folder's place, which a command may have put there.
+func PathsIn(dir string) ([]string, error) {
+	info, err := os.Lstat(dir)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	found, err := os.ReadDir(dir)
-	for _, entry := range found {
-		paths = append(paths, filepath.Join(dir, entry.Name()))
+	if err != nil || !info.IsDir() {
+		return nil, err
 	}
-	return paths, err
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	paths := make([]string, len(entries))
+	for i, entry := range entries {
+		paths[i] = filepath.Join(dir, entry.Name())
+	}
+	return paths, nil
 }
 
 func olderThan(dir string, before time.Time) ([]string, error) {

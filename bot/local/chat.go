@@ -3,14 +3,14 @@ package local
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"strings"
 
 	"roost/agents/teams"
 	"roost/bot/intake"
 	"roost/channels"
+	"roost/channels/terminal"
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
@@ -28,7 +28,7 @@ type Prompt struct {
 	Help store.Help `json:"help,omitempty"`
 }
 
-// Event is a reply to the terminal.
+// Event is a reply to the terminal, or a notice on the way to one.
 type Event struct {
 	Agent config.AgentID `json:"agent"`
 	Text  string         `json:"text"`
@@ -44,39 +44,24 @@ type Event struct {
 
 // Chat sends a message as an owner, by the path that every message takes, and
 // reports the replies until the last. If ctx ends first, the work goes on.
-func (g *Service) Chat(ctx context.Context, p Prompt, hear func(Event) error) error {
-	settings := g.Current.Policy()
-	agent := cmp.Or(p.Agent, settings.Agents.Default)
-	var seat store.SessionKey
-	if p.Team != "" {
-		team, err := store.Read(g.Store, func(tx *store.Tx) (store.Team, error) { return teams.Find(tx, p.Team) })
-		if err != nil {
-			return err
-		}
-		if team.Reason != "" {
-			return fmt.Errorf("%s was formed in another chat; `roost inbox send %[1]s lead TEXT` writes to its lead", p.Team)
-		}
-		agent, seat = team.Members[0].Agent, team.Members[0].Session
-	}
-	if agent == "" {
-		return errors.New("there is no default agent, so name one: " + config.Suggest("", settings.Agents.IDs()))
-	}
-	if _, err := settings.Agents.Find(agent); err != nil {
+func (s *Service) Chat(ctx context.Context, p Prompt, report func(Event) error) error {
+	agent, teamSession, err := s.recipient(p)
+	if err != nil {
 		return err
 	}
 	if strings.TrimSpace(p.Text) == "" {
-		return errors.New("the message is empty")
+		return invalid.Errorf("the message is empty")
 	}
-	session := cmp.Or(p.Session, "main")
-	if err := config.CheckName(session); err != nil {
+	name := cmp.Or(p.Session, "main")
+	if err := config.CheckName(name); err != nil {
 		return err
 	}
 
-	line := g.Terminal.Open(ctx, channels.AccountID(session))
+	line := s.Terminal.Open(ctx, channels.AccountID(name))
 	defer line.Close()
 	message := channels.Message{Address: line.Address, ID: "1", Sender: channels.Sender{ID: "owner"}, Text: p.Text}
-	err := g.Store.Update(func(tx *store.Tx) error {
-		err := g.Intake.AcceptLocal(tx, intake.Local{Message: message, Agent: agent, Session: seat, Help: p.Help})
+	err = s.Store.Update(func(tx *store.Tx) error {
+		err := s.Intake.AcceptLocal(tx, intake.Local{Message: message, Agent: agent, Session: teamSession, Help: p.Help})
 		if err != nil || p.Team == "" {
 			return err
 		}
@@ -85,24 +70,55 @@ func (g *Service) Chat(ctx context.Context, p Prompt, hear func(Event) error) er
 	if err != nil {
 		return err
 	}
+	return relay(ctx, line, agent, p.Stream, report)
+}
+
+// recipient finds the agent that a prompt is for, and its session if the agent leads a team.
+func (s *Service) recipient(p Prompt) (config.AgentID, store.SessionKey, error) {
+	configured := s.Current.Config().Agents
+	agent := cmp.Or(p.Agent, configured.Default)
+	var session store.SessionKey
+	if p.Team != "" {
+		team, err := store.Read(s.Store, func(tx *store.Tx) (store.Team, error) { return teams.Find(tx, p.Team) })
+		if err != nil {
+			return "", "", err
+		}
+		if team.Reason != "" {
+			return "", "", invalid.Errorf("%s was formed in another chat; `roost inbox send %[1]s lead TEXT` writes to its lead", p.Team)
+		}
+		agent = team.Members[0].Agent
+		session = team.Members[0].Session
+	}
+	if agent == "" {
+		return "", "", invalid.Errorf("there is no default agent, so name one: %s", config.Suggest("", configured.IDs()))
+	}
+	_, err := configured.Find(agent)
+	return agent, session, err
+}
+
+// relay reports what arrives on a line, up to the last reply.
+func relay(ctx context.Context, line *terminal.Line, agent config.AgentID, stream bool, report func(Event) error) error {
 	var drafts <-chan string
-	if p.Stream {
+	if stream {
 		drafts = line.Drafts
 	}
 	for {
+		event := Event{Agent: agent}
 		select {
 		case draft := <-drafts:
-			if err := hear(Event{Agent: agent, Text: draft, Interim: true, Partial: true}); err != nil {
-				return err
-			}
-		case out := <-line.Replies:
-			event := Event{Agent: agent, Text: out.Part.Markup, Question: out.Tone == channels.Query, Failed: out.Tone == channels.Apology}
-			event.Interim = event.Question || out.Tone == channels.Interim
-			if err := hear(event); err != nil || !event.Interim {
-				return err
-			}
+			event.Text = draft
+			event.Partial = true
+			event.Interim = true
+		case reply := <-line.Replies:
+			event.Text = reply.Part.Markup
+			event.Failed = reply.Tone == channels.Apology
+			event.Question = reply.Tone == channels.Query
+			event.Interim = event.Question || reply.Tone == channels.Interim
 		case <-ctx.Done():
 			return ctx.Err()
+		}
+		if err := report(event); err != nil || !event.Interim {
+			return err
 		}
 	}
 }

@@ -21,8 +21,8 @@ import (
 const (
 	// All programs are one sender, with one budget and one place in the line for slots.
 	programSender store.Sender = "api:client"
-	// pulse is how often a program that waits is shown a sign of life.
-	pulse = 15 * time.Second
+	// keepAlive is how often a program that waits is shown a sign of life.
+	keepAlive = 15 * time.Second
 )
 
 // CompletionRequest is a whole conversation that a program brings, for an agent to answer and forget.
@@ -33,7 +33,7 @@ type CompletionRequest struct {
 	Messages []store.Message
 }
 
-// Completion is an agent's answer to an CompletionRequest.
+// Completion is an agent's answer to a CompletionRequest.
 type Completion struct {
 	Run  store.Run
 	Text string
@@ -41,82 +41,113 @@ type Completion struct {
 	Usage store.Usage
 }
 
-// Complete answers an exchange as for a member, in a session and a private folder that are gone
+// Complete answers a request as for a member, in a session and a private folder that are gone
 // afterwards. If ctx ends, the work stops. show gets the answer so far, and "" as a sign of life.
-func (g *Service) Complete(ctx context.Context, x CompletionRequest, show func(run store.Seq, soFar string) error) (done Completion, err error) {
-	line := g.Terminal.Open(ctx, terminal.Programs)
-	defer line.Close()
-	item, earlier, err := g.itemFor(x, line)
-	if err == nil {
-		item, err = store.Write(g.Store, func(tx *store.Tx) (store.Item, error) { return g.takeExchange(tx, item, earlier) })
-	}
-	defer func() {
-		line.Close()
-		err = errors.Join(err, g.forgetExchange(item.Session))
-	}()
+func (s *Service) Complete(ctx context.Context, request CompletionRequest, show func(run store.Seq, soFar string) error) (Completion, error) {
+	name := strings.ToLower(rand.Text()[:16])
+	completion, err := s.complete(ctx, name, request, show)
+	return completion, errors.Join(err, s.clearCompletion(store.SessionOf(request.Agent, completionPlace, name)))
+}
 
-	var asides []string // what tools send to the chat on the way
-	pulses := time.NewTicker(pulse)
-	defer pulses.Stop()
-	for err == nil {
+func (s *Service) complete(ctx context.Context, name string, request CompletionRequest, show func(store.Seq, string) error) (Completion, error) {
+	line := s.Terminal.Open(ctx, terminal.Programs)
+	defer line.Close()
+	scope := store.ExchangeScope(name)
+	if err := saveImages(workspace.For(s.Current.Config().Home, request.Agent, scope).Private, request.Messages); err != nil {
+		return Completion{}, err
+	}
+	last := len(request.Messages) - 1
+	item := store.Item{
+		Kind: store.Chat, Agent: request.Agent, Session: store.SessionOf(request.Agent, completionPlace, name),
+		From:    store.Requester{Sender: programSender, Role: config.Member, Scopes: []store.Scope{scope}},
+		ReplyTo: line.Address,
+		Text:    request.Messages[last].Text, Images: request.Messages[last].Images, Instructions: request.Instructions,
+		// No team, since a team's members would remember the request.
+		Origin: store.Origin{Unattended: true, Help: store.NoTeam},
+	}
+	run, err := store.Write(s.Store, func(tx *store.Tx) (store.Seq, error) { return s.enqueue(tx, item, request.Messages[:last]) })
+	if err != nil {
+		return Completion{}, err
+	}
+	text, err := awaitAnswer(ctx, line, func(soFar string) error { return show(run, soFar) })
+	if err != nil {
+		return Completion{}, err
+	}
+	return s.completion(run, text)
+}
+
+// awaitAnswer returns the answer, followed by whatever tools sent to the chat on the way.
+func awaitAnswer(ctx context.Context, line *terminal.Line, show func(soFar string) error) (string, error) {
+	var notices []string
+	ticker := time.NewTicker(keepAlive)
+	defer ticker.Stop()
+	for {
+		var err error
 		select {
 		case draft := <-line.Drafts:
-			err = show(item.ID, draft)
-		case <-pulses.C:
-			err = show(item.ID, "")
-		case out := <-line.Replies:
-			if out.Tone != channels.Interim {
-				return g.completion(item.ID, strings.Join(slices.Insert(asides, 0, out.Part.Markup), "\n\n"))
+			err = show(draft)
+		case <-ticker.C:
+			err = show("")
+		case reply := <-line.Replies:
+			if reply.Tone != channels.Interim {
+				return strings.Join(slices.Insert(notices, 0, reply.Part.Markup), "\n\n"), nil
 			}
-			asides = append(asides, out.Part.Markup)
+			notices = append(notices, reply.Part.Markup)
 		case <-ctx.Done():
 			err = ctx.Err()
 		}
+		if err != nil {
+			return "", err
+		}
 	}
-	return done, err
 }
 
-// itemFor makes the item of an exchange's last message, and the history before it.
-func (g *Service) itemFor(x CompletionRequest, on *terminal.Line) (item store.Item, earlier []store.Message, err error) {
-	name := strings.ToLower(rand.Text()[:16])
-	item = store.Item{
-		Kind: store.Chat, Agent: x.Agent, Session: store.SessionOf(x.Agent, exchangePlace, name), At: time.Now(),
-		From:    store.Requester{Sender: programSender, Role: config.Member, Scopes: []store.Scope{store.ExchangeScope(name)}},
-		ReplyTo: on.Address,
-		// A team's members would remember.
-		Origin: store.Origin{Unattended: true, Help: store.NoTeam}, Instructions: x.Instructions,
-	}
-	private := workspace.For(g.Current.Config().Home, x.Agent, item.From.Scopes[0]).Private
-	for i, message := range x.Messages {
+// saveImages writes the messages' images to files, and leaves their paths in the messages.
+func saveImages(private workspace.Folder, messages []store.Message) error {
+	for i, message := range messages {
 		for j, image := range message.Images {
 			file := workspace.File{Folder: private, Name: filepath.Join(attachments.Dir, fmt.Sprintf("%d-%d-image", i+1, j+1))}
-			message.Images[j], err = store.Image{Path: file.Path(), MIME: image.MIME}, errors.Join(err, file.Write(image.Data))
+			if err := file.Write(image.Data); err != nil {
+				return err
+			}
+			message.Images[j] = store.Image{Path: file.Path(), MIME: image.MIME}
 		}
 	}
-	last := len(x.Messages) - 1
-	item.Text, item.Images = x.Messages[last].Text, x.Messages[last].Images
-	return item, x.Messages[:last], err
+	return nil
 }
 
-func (g *Service) takeExchange(tx *store.Tx, item store.Item, earlier []store.Message) (_ store.Item, err error) {
-	if item.ID, err = tx.NextSeq(); err != nil {
-		return item, err
+// enqueue stores the earlier messages as the item's history, queues the item, and returns its id.
+func (s *Service) enqueue(tx *store.Tx, item store.Item, earlier []store.Message) (store.Seq, error) {
+	id, err := tx.NextSeq()
+	if err != nil {
+		return 0, err
 	}
-	receipt := store.Receipt{
-		ID: item.ID, At: item.At, Address: item.ReplyTo, Message: "1", Sender: item.From.Sender,
-		Fate: store.Queued, Reason: "it is the model that was asked for", Agent: item.Agent, Run: item.ID,
+	item.ID = id
+	item.At = tx.Now()
+	// Even with no earlier message this stores the session, by which the request is found after a crash.
+	if err := tx.Append(item, earlier...); err != nil {
+		return 0, err
 	}
-	// Even with no earlier message this stores the session, by which the exchange is found after a crash.
-	return item, errors.Join(tx.Append(item, earlier...), tx.Enqueue(item), g.Intake.AddReceipt(tx, receipt))
+	if err := tx.Enqueue(item); err != nil {
+		return 0, err
+	}
+	return id, s.Intake.AddReceipt(tx, store.Receipt{
+		ID: id, At: item.At, Address: item.ReplyTo, Message: "1", Sender: item.From.Sender,
+		Fate: store.Queued, Reason: "it is the model that was asked for", Agent: item.Agent, Run: id,
+	})
 }
 
-func (g *Service) completion(id store.Seq, text string) (Completion, error) {
-	runs, err := store.Read(g.Store, func(tx *store.Tx) ([]store.Run, error) { return tx.WholeTree(id) })
-	done := Completion{Text: text}
+func (s *Service) completion(id store.Seq, text string) (Completion, error) {
+	runs, err := store.Read(s.Store, func(tx *store.Tx) ([]store.Run, error) { return tx.WholeTree(id) })
+	if err != nil {
+		return Completion{}, err
+	}
+	completion := Completion{Text: text}
 	for _, run := range runs {
-		if done.Usage.Add(run.Usage); run.ID == id {
-			done.Run = run
+		completion.Usage.Add(run.Usage)
+		if run.ID == id {
+			completion.Run = run
 		}
 	}
-	return done, err
+	return completion, nil
 }

@@ -6,44 +6,74 @@ import (
 	"path"
 
 	"roost/agents/workspace"
+	"roost/config"
 	"roost/store"
 )
 
-// exchangePlace is where an agent's sessions for exchanges are: AGENT/api/NAME.
-const exchangePlace = "api"
+// completionPlace is where an agent's sessions for completions are: AGENT/api/NAME.
+const completionPlace = "api"
 
-// forgetExchange stops what is left of an exchange's work, and erases its words and files. What it cost stays on record.
-func (g *Service) forgetExchange(session store.SessionKey) error {
-	runs, err := store.Write(g.Store, func(tx *store.Tx) ([]store.Run, error) {
-		state, err := tx.Session(session)
-		err = errors.Join(err, g.Tasks.Halt(tx, g.Current.Config(), session))
-		runs, unread := tx.WholeTree(state.Epoch) // the id of its only turn
-		for _, run := range runs {
-			err = errors.Join(err, tx.DropAside(run.ID))
-		}
-		return runs, errors.Join(err, unread, tx.EraseTasks(state.Epoch), tx.DeleteSession(session))
-	})
+// clearCompletion stops what is left of a completion's work, and erases its words and files. What it cost stays on record.
+func (s *Service) clearCompletion(session store.SessionKey) error {
+	c := s.Current.Config()
+	runs, err := store.Write(s.Store, func(tx *store.Tx) ([]store.Run, error) { return s.eraseRecords(tx, c, session) })
+	errs := []error{err} // the files go even if the records could not
+	agents := []config.AgentID{session.Agent()}
 	for _, run := range runs {
-		g.Runner.Await(run.Session, run.ID) // a tool may still be writing
+		s.Runner.Await(run.Session, run.ID) // a tool may still be writing
+		agents = append(agents, run.Agent)
 	}
 	scope := store.ExchangeScope(path.Base(string(session)))
-	for _, run := range append(runs, store.Run{Agent: session.Agent()}) {
-		err = errors.Join(err, os.RemoveAll(workspace.PrivateDir(g.Current.Config().Home, run.Agent, scope)))
+	for _, agent := range agents {
+		errs = append(errs, os.RemoveAll(workspace.PrivateDir(c.Home, agent, scope)))
 	}
-	return err
+	return errors.Join(errs...)
 }
 
-// ForgetExchanges clears the exchanges that the last process left unfinished. Their programs have gone.
-func (g *Service) ForgetExchanges() {
-	for id := range g.Current.Config().Agents.Entries {
-		left, err := store.Read(g.Store, func(tx *store.Tx) ([]store.Session, error) {
-			return tx.Sessions(string(store.SessionOf(id, exchangePlace, "")), -1)
-		})
-		for _, session := range left {
-			err = errors.Join(err, g.forgetExchange(session.Key))
-		}
-		if err != nil {
-			g.Log.Warn("could not clear what /v1 left behind", "error", err)
+// eraseRecords returns the runs that worked on the completion.
+func (s *Service) eraseRecords(tx *store.Tx, c *config.Config, key store.SessionKey) ([]store.Run, error) {
+	session, err := tx.Session(key)
+	if err != nil {
+		return nil, err
+	}
+	request := session.Epoch // the id of its only turn
+	if err := s.Tasks.Halt(tx, c, key); err != nil {
+		return nil, err
+	}
+	runs, err := tx.WholeTree(request)
+	if err != nil {
+		return nil, err
+	}
+	for _, run := range runs {
+		if err := tx.DropAside(run.ID); err != nil {
+			return nil, err
 		}
 	}
+	if err := tx.EraseTasks(request); err != nil {
+		return nil, err
+	}
+	return runs, tx.DeleteSession(key)
+}
+
+// ClearCompletions clears the completions that the last process left unfinished. Their programs have gone.
+func (s *Service) ClearCompletions() {
+	for agent := range s.Current.Config().Agents.Entries {
+		if err := s.clearCompletionsOf(agent); err != nil {
+			s.Log.Warn("could not clear what /v1 left behind", "error", err)
+		}
+	}
+}
+
+func (s *Service) clearCompletionsOf(agent config.AgentID) error {
+	left, err := store.Read(s.Store, func(tx *store.Tx) ([]store.Session, error) {
+		return tx.Sessions(string(store.SessionOf(agent, completionPlace, "")), -1)
+	})
+	if err != nil {
+		return err
+	}
+	var errs []error
+	for _, session := range left {
+		errs = append(errs, s.clearCompletion(session.Key))
+	}
+	return errors.Join(errs...)
 }

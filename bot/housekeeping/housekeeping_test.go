@@ -1,10 +1,9 @@
-package bot
+package housekeeping_test
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,7 +15,9 @@ import (
 	"roost/bot/access"
 	"roost/bot/admin"
 	"roost/bot/admin/usage"
+	"roost/bot/bottest"
 	"roost/bot/delivery"
+	"roost/bot/housekeeping"
 	"roost/bot/jobs"
 	"roost/bot/local"
 	"roost/config"
@@ -26,15 +27,19 @@ import (
 // house is a gateway with the default retention. Its model hands "delegate: TASK" to a child, and holds "slow" back.
 type house struct {
 	*testing.T
-	g       *Gateway
-	model   *modeltest.Server
+	g       *bottest.Gateway
+	pruner  *housekeeping.Service
 	release chan struct{}
 }
 
 func newHouse(t *testing.T) *house {
 	t.Parallel()
-	h := &house{T: t, model: modeltest.New(t), release: make(chan struct{})}
-	h.model.Script(func(r modeltest.Request) modeltest.Reply {
+	g := bottest.Start(t, `
+agents: {defaults: {model: local/echo, team: {enabled: true}}}
+limits: {perPerson: {messagesPerMinute: 10000}}`)
+	pruner := &housekeeping.Service{Store: g.Store, Current: g.Local.Current, Teams: g.Teams, Log: g.Log()}
+	h := &house{T: t, g: g, pruner: pruner, release: make(chan struct{})}
+	h.g.Model.Script(func(r modeltest.Request) modeltest.Reply {
 		text, _, _ := strings.Cut(r.Last().Content, "\n")
 		if task, delegates := strings.CutPrefix(text, "delegate: "); delegates {
 			return modeltest.Reply{Calls: []modeltest.Call{{Name: "sessions_spawn", Arguments: fmt.Sprintf(`{"task": %q}`, task)}}}
@@ -47,70 +52,28 @@ func newHouse(t *testing.T) *house {
 		}
 		return modeltest.Reply{Text: "got " + r.Last().Content}
 	})
-	c, err := config.Parse(config.HomeAt(t.TempDir()), fmt.Appendf(nil, `
-models: {providers: {local: {baseUrl: %q}}}
-agents: {defaults: {model: local/echo, team: {enabled: true}}}
-limits: {perPerson: {messagesPerMinute: 10000}}`, h.model.URL()))
-	h.check(err)
-	h.g, err = Open(c, slog.New(slog.DiscardHandler))
-	h.check(err)
-	h.check(h.g.Start(TerminalOnly))
-	t.Cleanup(func() { h.check(h.g.Close()) })
 	return h
 }
 
-func (h *house) check(err error) {
-	h.Helper()
-	if err != nil {
-		h.Fatal(err)
-	}
-}
-
-func (h *house) chat(text string) (answer string, err error) {
-	err = h.g.Local.Chat(h.Context(), local.Prompt{Text: text}, func(said local.Event) error { answer = said.Text; return nil })
-	return answer, err
-}
-
-func (h *house) say(texts ...string) {
-	h.Helper()
-	for _, text := range texts {
-		_, err := h.chat(text)
-		h.check(err)
-	}
-	h.settle()
-}
-
-// settle waits until the inbox and the outbox are empty.
-func (h *house) settle() {
-	for {
-		changed := h.g.store.Changed.Next()
-		status, err := h.g.Admin.Monitor.Status(h.Context(), admin.None{})
-		if h.check(err); status.Items+status.Replies == 0 {
-			return
-		}
-		<-changed
-	}
-}
-
 func (h *house) pruneAfter(days int) {
-	h.check(h.g.housekeeping.Prune(h.Context(), time.Now().AddDate(0, 0, days)))
+	h.g.Check(h.pruner.Prune(h.Context(), time.Now().AddDate(0, 0, days)))
 }
 
 func (h *house) records() int {
-	records, err := store.Read(h.g.store, (*store.Tx).Examine)
-	h.check(err)
+	records, err := store.Read(h.g.Store, (*store.Tx).Examine)
+	h.g.Check(err)
 	return records
 }
 
 func (h *house) transcript() string {
 	transcript, err := h.g.Admin.Sessions.Transcript(h.Context(), admin.SessionRef{Key: "main/terminal/main", Whole: true})
-	h.check(err)
+	h.g.Check(err)
 	return fmt.Sprint(transcript.Messages)
 }
 
 func (h *house) file(path ...string) string {
 	file := filepath.Join(path...)
-	h.check(errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, nil, 0o600)))
+	h.g.Check(errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, nil, 0o600)))
 	return file
 }
 
@@ -126,20 +89,20 @@ func (h *house) wantFiles(exist map[string]bool) {
 func TestTheStoreLevelsOffUnderSteadyLoad(t *testing.T) {
 	h := newHouse(t)
 	_, err := h.g.Jobs.Add(h.Context(), jobs.Change{ID: "tick", Every: new(config.Duration(time.Hour)), Prompt: new("delegate: chore")})
-	h.check(err)
+	h.g.Check(err)
 	var left []int
 	for range 3 {
 		for i := range 10 {
 			_, err := h.g.Jobs.RunNow(h.Context(), jobs.Ref{ID: "tick"})
-			h.check(err)
+			h.g.Check(err)
 			_, err = h.g.Local.Complete(h.Context(), local.CompletionRequest{Agent: "main", Messages: []store.Message{{Text: "delegate: ask"}}}, func(store.Seq, string) error { return nil })
-			h.check(err)
-			h.say(fmt.Sprint("delegate: task ", i), "team up", "/new")
+			h.g.Check(err)
+			h.g.Say(fmt.Sprint("delegate: task ", i), "team up", "/new")
 		}
-		if teams, _ := store.Read(h.g.store, (*store.Tx).Teams); len(teams) != 10 {
+		if teams, _ := store.Read(h.g.Store, (*store.Tx).Teams); len(teams) != 10 {
 			t.Fatalf("there are %d teams", len(teams))
 		}
-		h.check(h.g.store.Update(func(tx *store.Tx) error {
+		h.g.Check(h.g.Store.Update(func(tx *store.Tx) error {
 			return tx.Settle(store.Reply{ID: store.Seq(len(left)), Problem: "gone"}, time.Now())
 		}))
 		full := h.records()
@@ -155,10 +118,10 @@ func TestTheStoreLevelsOffUnderSteadyLoad(t *testing.T) {
 
 func TestEachThingIsKeptForItsOwnTime(t *testing.T) {
 	h := newHouse(t)
-	h.say("forgotten words", "/new", "delegate: errand")
+	h.g.Say("forgotten words", "/new", "delegate: errand")
 	kept := func() (names []string) {
 		traces, _ := h.g.Admin.Runs.Traces(h.Context(), admin.TraceQuery{})
-		runs, _ := store.Read(h.g.store, func(tx *store.Tx) ([]store.Run, error) { return tx.Runs(-1, nil) })
+		runs, _ := store.Read(h.g.Store, func(tx *store.Tx) ([]store.Run, error) { return tx.Runs(-1, nil) })
 		sessions, _ := h.g.Admin.Sessions.List(h.Context(), admin.SessionQuery{})
 		usage, _ := h.g.Admin.Usage.Sum(h.Context(), usage.Query{})
 		for i, present := range []bool{
@@ -186,15 +149,15 @@ func TestEachThingIsKeptForItsOwnTime(t *testing.T) {
 func TestPruningSparesOpenWork(t *testing.T) {
 	h := newHouse(t)
 	answers := make(chan string)
-	go func() { answer, _ := h.chat("delegate: slow"); answers <- answer }()
-	h.model.Await(t, "the child", func(all []modeltest.Request) bool { return len(all) == 2 })
+	go func() { answer, _ := h.g.Ask("delegate: slow"); answers <- answer }()
+	h.g.Model.Await(t, "the child", func(all []modeltest.Request) bool { return len(all) == 2 })
 	h.pruneAfter(500)
 	close(h.release)
 	if answer := <-answers; !strings.Contains(answer, "at last") {
 		t.Errorf("the answer is %q", answer)
 	}
 	traces, err := h.g.Admin.Runs.Traces(h.Context(), admin.TraceQuery{})
-	if h.check(err); len(traces) != 1 || traces[0].Run.Outcome != store.Answered || traces[0].Run.Usage.Calls != 2 {
+	if h.g.Check(err); len(traces) != 1 || traces[0].Run.Outcome != store.Answered || traces[0].Run.Usage.Calls != 2 {
 		t.Errorf("the traces are %+v", traces)
 	}
 }
@@ -207,11 +170,11 @@ func TestOldFilesGoUnlessSomethingLiveNamesThem(t *testing.T) {
 	result, note := h.file(private, "results", "ab12.txt"), h.file(private, "notes", "mine.txt")
 	orphan, enclosed := h.file(delivery.Folder(home), "orphan"), h.file(delivery.Folder(home), "enclosed")
 	outside, linked := h.file(t.TempDir(), "precious"), workspace.PrivateDir(home, "main", "user:telegram:1")
-	h.check(errors.Join(os.Mkdir(linked, 0o700), os.Symlink(filepath.Dir(outside), filepath.Join(linked, "attachments"))))
-	h.check(h.g.store.Update(func(tx *store.Tx) error {
+	h.g.Check(errors.Join(os.Mkdir(linked, 0o700), os.Symlink(filepath.Dir(outside), filepath.Join(linked, "attachments"))))
+	h.g.Check(h.g.Store.Update(func(tx *store.Tx) error {
 		return tx.Settle(store.Reply{Queued: time.Now(), Problem: "gone", File: &store.Enclosure{Copy: "enclosed"}}, time.Now())
 	}))
-	h.say("see "+past, "/new", "see "+named+".")
+	h.g.Say("see "+past, "/new", "see "+named+".")
 
 	h.pruneAfter(0)
 	h.wantFiles(map[string]bool{result: true, orphan: true})
@@ -223,10 +186,10 @@ func TestOldFilesGoUnlessSomethingLiveNamesThem(t *testing.T) {
 
 func TestPruningEndsWithItsContext(t *testing.T) {
 	h := newHouse(t)
-	h.say("hello")
+	h.g.Say("hello")
 	ctx, cancel := context.WithCancel(h.Context())
 	cancel()
-	if before, err := h.records(), h.g.housekeeping.Prune(ctx, time.Now().AddDate(2, 0, 0)); !errors.Is(err, context.Canceled) || h.records() != before {
+	if before, err := h.records(), h.pruner.Prune(ctx, time.Now().AddDate(2, 0, 0)); !errors.Is(err, context.Canceled) || h.records() != before {
 		t.Errorf("%v; %d records of %d are left", err, h.records(), before)
 	}
 }

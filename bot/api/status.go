@@ -1,0 +1,38 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"roost/agents/model"
+	"roost/internal/invalid"
+)
+
+// statusOf says whose fault an error is. An error of no known kind is the gateway's.
+func statusOf(err error) int {
+	_, fromModel := errors.AsType[*model.Error](err)
+	switch {
+	case fromModel:
+		return http.StatusBadGateway
+	case invalid.Is(err):
+		return http.StatusUnprocessableEntity
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return http.StatusServiceUnavailable
+	default:
+		return http.StatusInternalServerError
+	}
+}
+
+// fail answers with an error.
+func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
+	s.logFault(r, err)
+	writeError(w, statusOf(err), err.Error())
+}
+
+// logFault logs an error if it is the gateway's own, since the caller may not be someone who can mend it.
+func (s *Server) logFault(r *http.Request, err error) {
+	if statusOf(err) == http.StatusInternalServerError {
+		s.gateway.Log().Error("an API request failed", "path", r.URL.Path, "error", err)
+	}
+}
