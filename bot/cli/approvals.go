@@ -28,7 +28,8 @@ func (a *app) approvalsCommand() *cobra.Command {
 }
 
 func (a *app) verdictCommand(approve bool) *cobra.Command {
-	verdict, use, short, done := approvals.Verdict{Approve: approve}, "deny [ID]", "Refuse a waiting tool call", "Denied"
+	verdict := approvals.Verdict{Approve: approve}
+	use, short, done := "deny [ID]", "Refuse a waiting tool call", "Denied"
 	if approve {
 		use, short, done = "approve [ID]", "Allow a waiting tool call", "Approved"
 	}

@@ -55,7 +55,8 @@ func (a *app) backUp(ctx context.Context, file string, force bool) error {
 	var summary backup.Summary
 	if file == standardStream {
 		summary, err = backup.Pack(ctx, a.out, home, snapshot, os.Stdout.Name())
-		summary.Archive, a.out = "standard output", a.errOut
+		summary.Archive = "standard output"
+		a.out = a.errOut // the archive has taken standard output
 	} else {
 		summary, err = backup.Save(ctx, file, home, snapshot)
 	}

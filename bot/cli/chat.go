@@ -26,11 +26,13 @@ func (a *app) chatCommand() *cobra.Command {
 	var prompt local.Prompt
 	cmd := command("chat [MESSAGE]", "Talk to an agent in the terminal, or send one message (- reads it from standard input)",
 		cobra.ArbitraryArgs, func(ctx context.Context, args []string) error {
-			if prompt.Text = strings.Join(args, " "); prompt.Text == "-" {
+			prompt.Text = strings.Join(args, " ")
+			if prompt.Text == "-" {
 				text, err := io.ReadAll(a.in)
-				if prompt.Text = string(text); err != nil {
+				if err != nil {
 					return err
 				}
+				prompt.Text = string(text)
 			}
 			return a.withGateway(ctx, bot.TerminalOnly, func(client *api.Client) error {
 				if err := refuseAgentAsMessage(ctx, client, prompt, args); err != nil {
@@ -58,10 +60,13 @@ func refuseAgentAsMessage(ctx context.Context, client *api.Client, prompt local.
 		return nil
 	}
 	agents, err := api.Call(ctx, client, admin.Agents.List, admin.None{})
+	if err != nil {
+		return err
+	}
 	if slices.ContainsFunc(agents, func(agent admin.AgentInfo) bool { return string(agent.ID) == args[0] }) {
 		return fmt.Errorf("%s is an agent: talk to it with `roost chat --agent %[1]s`, or give --agent to send the word itself", args[0])
 	}
-	return err
+	return nil
 }
 
 type terminal struct {
@@ -73,13 +78,14 @@ type terminal struct {
 	// typing reports that converse reads on while a message is open.
 	typing   bool
 	printing sync.Mutex
-	// cutShort reports that an interrupt left a message unanswered.
-	cutShort bool
+	// interrupted reports that an interrupt left a message unanswered.
+	interrupted bool
 }
 
 // send prints the replies to one message. Notices go to standard error, so that a script gets only the answer.
 func (t *terminal) send(ctx context.Context, text string) error {
-	prompt, failed := t.prompt, false
+	failed := false
+	prompt := t.prompt
 	prompt.Text = text
 	err := t.client.Chat(ctx, prompt, func(event local.Event) error {
 		failed = event.Failed
@@ -92,7 +98,7 @@ func (t *terminal) send(ctx context.Context, text string) error {
 	case ctx.Err() != nil:
 		t.printing.Lock()
 		defer t.printing.Unlock()
-		t.cutShort = true
+		t.interrupted = true
 		return errors.New("interrupted")
 	case err == nil && failed:
 		return errUnanswered
@@ -126,31 +132,34 @@ func (t *terminal) answer(ctx context.Context) error {
 func (t *terminal) converse(ctx context.Context) error {
 	var open sync.WaitGroup
 	defer open.Wait()
-	invite := func() {}
-	if t.typing = t.interactive(); t.typing {
+	showPrompt := func() {}
+	t.typing = t.interactive()
+	if t.typing {
 		fmt.Fprintln(t.errOut, "Type a message, or /help. Ctrl-D ends the chat.")
-		invite = func() { fmt.Fprint(t.errOut, "\n> ") }
+		showPrompt = func() { fmt.Fprint(t.errOut, "\n> ") }
 	}
-	invite()
-	for lines := t.lines(); ; {
+	showPrompt()
+	lines := t.lines()
+	for {
 		var line string
 		select {
 		case <-ctx.Done():
 			return nil
 		case next, more := <-lines:
-			if line = next; !more || line == "/quit" || line == "/exit" {
+			if !more || next == "/quit" || next == "/exit" {
 				return nil
 			}
+			line = next
 		}
 		switch {
 		case line == "":
-			invite()
+			showPrompt()
 		case t.typing:
 			open.Go(func() {
 				if err := t.send(ctx, line); err != nil && ctx.Err() == nil {
 					fmt.Fprintln(t.errOut, "roost:", printable(err.Error()))
 				}
-				invite()
+				showPrompt()
 			})
 		default:
 			if err := t.send(ctx, line); err != nil {
@@ -162,7 +171,7 @@ func (t *terminal) converse(ctx context.Context) error {
 
 // stopIfInterrupted makes Ctrl-C mean /stop, since nobody is left to read the answer.
 func (t *terminal) stopIfInterrupted(ctx context.Context) {
-	if !t.cutShort {
+	if !t.interrupted {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
@@ -178,7 +187,8 @@ func readLines(in io.Reader) <-chan string {
 	lines := make(chan string)
 	go func() {
 		defer close(lines)
-		for reader := bufio.NewReader(in); ; {
+		reader := bufio.NewReader(in)
+		for {
 			line, err := reader.ReadString('\n')
 			if line != "" {
 				lines <- strings.TrimSpace(line)

@@ -67,13 +67,14 @@ func (a *app) compare(ctx context.Context, client *api.Client, cases config.Case
 			if err != nil {
 				return result, err
 			}
-			fmt.Fprintf(a.errOut, "%s: %d of %d correct in %s\n", step, trial.Correct, trial.Of, brief(trial.Took))
+			fmt.Fprintf(a.errOut, "%s: %d of %d correct in %s\n", step, trial.Correct, trial.Of, roundDuration(trial.Took))
 			trials = append(trials, trial)
 		}
 		for _, trial := range trials {
 			total := result.Totals[trial.Way]
 			total.Add(trial.Score)
-			result.Totals[trial.Way], result.Trials = total, append(result.Trials, trial)
+			result.Totals[trial.Way] = total
+			result.Trials = append(result.Trials, trial)
 		}
 	}
 	return result, nil
@@ -97,14 +98,15 @@ func renderComparison(p *page, c comparison) {
 }
 
 func scoreRow(p *page, name string, way compare.Way, s compare.Score, trace string) {
-	tokens, cost := fmt.Sprint(s.Usage.Tokens()), "-"
+	tokens := fmt.Sprint(s.Usage.Tokens())
+	cost := "-"
 	if s.Usage.Estimated {
 		tokens = "about " + tokens
 	}
 	if s.Usage.Dollars > 0 {
 		cost = fmt.Sprintf("$%.4f", s.Usage.Dollars)
 	}
-	p.row(name, way, fmt.Sprintf("%d/%d", s.Correct, s.Of), brief(s.Took), tokens, cost, s.Tasks, trace)
+	p.row(name, way, fmt.Sprintf("%d/%d", s.Correct, s.Of), roundDuration(s.Took), tokens, cost, s.Tasks, trace)
 }
 
 func notesOn(trial compare.TrialResult) (notes []string) {

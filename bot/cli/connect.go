@@ -24,7 +24,7 @@ func (a *app) connect(ctx context.Context, level slog.Level) (*api.Client, error
 	return api.Connect(ctx, home, a.logger(level))
 }
 
-// withGateway runs f with a client of a gateway that runs turns: the one that is running, or one for the while.
+// withGateway runs f with a client of a gateway that runs turns: the one that is running, or one that is started for as long as f runs.
 func (a *app) withGateway(ctx context.Context, mode bot.Mode, f func(*api.Client) error) error {
 	client, err := a.connect(ctx, slog.LevelWarn)
 	if err != nil {
@@ -37,12 +37,13 @@ func (a *app) withGateway(ctx context.Context, mode bot.Mode, f func(*api.Client
 }
 
 // ask carries out one operation.
-func ask[Service, In, Out any](ctx context.Context, a *app, op api.Method[Service, In, Out], in In) (out Out, err error) {
+func ask[Service, In, Out any](ctx context.Context, a *app, op api.Method[Service, In, Out], in In) (Out, error) {
 	client, err := a.connect(ctx, slog.LevelError)
 	if err != nil {
-		return out, err
+		var none Out
+		return none, err
 	}
-	out, err = api.Call(ctx, client, op, in)
+	out, err := api.Call(ctx, client, op, in)
 	return out, errors.Join(err, client.Close())
 }
 
@@ -66,17 +67,18 @@ func serving(g *bot.Gateway, mode bot.Mode, f func(*api.Server) error) error {
 	if err != nil {
 		return errors.Join(err, g.Close())
 	}
-	if err = g.Start(mode); err == nil {
+	err = g.Start(mode)
+	if err == nil {
 		server.Serve()
 		err = f(server)
 	}
 	return errors.Join(err, server.Withdraw(), g.Close(), server.Close())
 }
 
-// poll is ask for an operation that waits. With no gateway to wait in, it looks again and
-// again, and lets go of the store in between, so that one can start.
+// poll is ask for an operation that waits. With no gateway to wait in, it asks again and
+// again, and lets go of the store in between, so that a gateway can start.
 func poll[Service, In, Out any](a *app, op api.Method[Service, In, Out]) func(context.Context, In) (Out, error) {
-	const rest = 500 * time.Millisecond
+	const interval = 500 * time.Millisecond
 	explain := sync.OnceFunc(func() {
 		fmt.Fprintln(a.errOut, "No gateway is running, so no member works until `roost run` starts one. Waiting.")
 	})
@@ -88,7 +90,7 @@ func poll[Service, In, Out any](a *app, op api.Method[Service, In, Out]) func(co
 			}
 			explain()
 			select {
-			case <-time.After(rest):
+			case <-time.After(interval):
 			case <-ctx.Done():
 				return out, ctx.Err()
 			}

@@ -57,7 +57,8 @@ func (a *app) jobChangeCommand(use, short string, args cobra.PositionalArgs, op 
 		to     config.Destination
 	)
 	cmd := command(use, short, args, func(ctx context.Context, args []string) error {
-		if change.ID = jobID(args); to != (config.Destination{}) {
+		change.ID = jobID(args)
+		if to != (config.Destination{}) {
 			change.To = &to
 		}
 		return perform(ctx, a, op, change, renderJob)
@@ -94,7 +95,8 @@ func jobDestination(j jobs.Info) string {
 }
 
 func jobCells(j jobs.Info) []any {
-	next, last := "-", store.Outcome("-")
+	next := "-"
+	last := store.Outcome("-")
 	if len(j.Next) > 0 {
 		next = j.Next[0].Format(jobs.TimeLayout)
 	}

@@ -36,12 +36,12 @@ func (a *app) demo(ctx context.Context) (err error) {
 			_ = os.Unsetenv(name) // it cannot fail on Unix
 		}
 	}
-	stage, err := demo.Set(dir)
+	sample, err := demo.Start(dir)
 	if err != nil {
 		return err
 	}
-	defer stage.Close()
-	g, err := bot.Open(stage.Config, a.logger(slog.LevelError))
+	defer sample.Close()
+	g, err := bot.Open(sample.Config, a.logger(slog.LevelError))
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (a *app) demo(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		if err := stage.Play(ctx, g); err != nil && !errors.Is(err, context.Canceled) {
+		if err := sample.Play(ctx, g); err != nil && !errors.Is(err, context.Canceled) {
 			return err
 		}
 		<-ctx.Done()

@@ -15,13 +15,15 @@ import (
 func (a *app) eraseCommand() *cobra.Command {
 	var erasure admin.Erasure
 	cmd := command("erase PERSON", "Erase what is stored about a person: a key of people, or PLATFORM:ID", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
-		if erasure.Person = args[0]; !erasure.Confirm {
+		erasure.Person = args[0]
+		if !erasure.Confirm {
 			meant, err := ask(ctx, a, admin.Eraser.Erase, erasure)
 			if err != nil {
 				return err
 			}
 			question := fmt.Sprintf("Erase the conversations, memories, files, jobs and teams of %s for good? Type yes", names(meant.Person))
-			if erasure.Confirm = newInterview(a).ask(ctx, question, "") == "yes"; !erasure.Confirm {
+			erasure.Confirm = newInterview(a).ask(ctx, question, "") == "yes"
+			if !erasure.Confirm {
 				return errors.New("nothing was erased; answer yes, or pass --yes")
 			}
 		}

@@ -10,7 +10,8 @@ import (
 // follow reports a team's log, and then each addition, until the team ends or ctx does.
 func (a *app) follow(ctx context.Context, team teams.TeamRef, report func([]store.Mail) error) error {
 	next := poll(a, (*teams.Operations).TeamLog)
-	for query := (teams.LogQuery{TeamRef: team, Wait: true}); ; {
+	query := teams.LogQuery{TeamRef: team, Wait: true}
+	for {
 		entries, err := next(ctx, query)
 		if len(entries) == 0 {
 			return unlessInterrupted(ctx, err)
@@ -22,7 +23,7 @@ func (a *app) follow(ctx context.Context, team teams.TeamRef, report func([]stor
 	}
 }
 
-// unlessInterrupted is for commands that Ctrl-C is the usual end of.
+// unlessInterrupted drops the error of a command that is usually ended with Ctrl-C.
 func unlessInterrupted(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // the interruption is what failed it

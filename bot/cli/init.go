@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -90,10 +89,11 @@ func (w *wizard) save(secrets map[string]string, change func(*config.Document) e
 
 func (w *wizard) addBot(ctx context.Context, platform channels.Platform) error {
 	w.say("\n%s (Enter to skip)", config.SetUpHint(platform))
-	keys, secrets := config.TokenKeys(platform), map[string]string{}
+	secrets := map[string]string{}
 	var tokens [2]config.Secret
-	for i, key := range keys {
-		if tokens[i] = w.askSecret(ctx, key.Key); tokens[i] == "" {
+	for i, key := range config.TokenKeys(platform) {
+		tokens[i] = w.askSecret(ctx, key.Key)
+		if tokens[i] == "" {
 			return w.err
 		}
 		secrets[key.Variable] = tokens[i].Reveal()
@@ -106,7 +106,12 @@ func (w *wizard) addBot(ctx context.Context, platform channels.Platform) error {
 		return err
 	}
 	w.say("Connected as %s.", identity.Name)
-	return w.save(secrets, func(d *config.Document) error { return errors.Join(d.ListAccounts(w.config), d.AddAccount(platform)) })
+	return w.save(secrets, func(d *config.Document) error {
+		if err := d.ListAccounts(w.config); err != nil {
+			return err
+		}
+		return d.AddAccount(platform)
+	})
 }
 
 func (w *wizard) pairOwner(ctx context.Context, client *api.Client) error {
@@ -116,7 +121,11 @@ func (w *wizard) pairOwner(ctx context.Context, client *api.Client) error {
 		return w.err
 	}
 	err := w.untilRight(ctx, func(ctx context.Context) error {
-		return errors.Join(approval.Owner.UnmarshalText([]byte(idOf(w.ask(ctx, "Your name in the config", "owner")))), w.err)
+		name := w.ask(ctx, "Your name in the config", "owner")
+		if w.err != nil {
+			return w.err
+		}
+		return approval.Owner.UnmarshalText([]byte(idOf(name)))
 	})
 	if err != nil {
 		return err

@@ -25,10 +25,15 @@ type modelAnswers struct {
 func (m *modelAnswers) ref() config.ModelRef { return config.ModelRef(m.name + "/" + m.id) }
 
 func (w *wizard) chooseModel(ctx context.Context, m *modelAnswers) error {
-	if err := errors.Join(w.askModel(ctx, m), w.err); err != nil {
+	err := w.askModel(ctx, m)
+	if w.err != nil {
+		return w.err
+	}
+	if err != nil {
 		return err
 	}
-	switch report := w.tryModel(ctx, m); {
+	report := w.tryModel(ctx, m)
+	switch {
 	case !report.Answers:
 		if u, err := url.Parse(m.provider.BaseURL); err == nil && u.Path == "" && m.provider.Preset.Facts().KeyVariable == "" {
 			m.provider.BaseURL += "/v1"
@@ -56,7 +61,8 @@ func (w *wizard) askModel(ctx context.Context, m *modelAnswers) error {
 			_, m.id = config.DefaultModel.Split()
 		}
 	}
-	question, hosted := "API key", m.provider.Preset.Facts().KeyVariable != ""
+	question := "API key"
+	hosted := m.provider.Preset.Facts().KeyVariable != ""
 	if !hosted {
 		m.provider.BaseURL = baseURLOf(w.ask(ctx, "Server URL, ending in /v1", m.provider.BaseURL))
 		question = "API key (Enter if it needs none)"
@@ -64,10 +70,12 @@ func (w *wizard) askModel(ctx context.Context, m *modelAnswers) error {
 	if m.provider.APIKey != "" {
 		question = "API key (Enter for the same again)"
 	}
-	if m.provider.APIKey = cmp.Or(w.askSecret(ctx, question), m.provider.APIKey); hosted && m.provider.APIKey == "" {
+	m.provider.APIKey = cmp.Or(w.askSecret(ctx, question), m.provider.APIKey)
+	if hosted && m.provider.APIKey == "" {
 		return fmt.Errorf("%s needs a key", m.name)
 	}
-	if m.id = w.ask(ctx, "Model", m.id); m.id == "" {
+	m.id = w.ask(ctx, "Model", m.id)
+	if m.id == "" {
 		return errors.New("give the model's id, as the provider lists it")
 	}
 	return nil
@@ -97,7 +105,8 @@ func (w *wizard) tryModel(ctx context.Context, m *modelAnswers) doctor.ModelRepo
 	if id, prefixed := strings.CutPrefix(m.id, m.name+"/"); prefixed && !report.Answers {
 		shorter := modelAnswers{m.name, m.provider, id}
 		if second := w.tryModel(ctx, &shorter); second.Answers {
-			*m, report = shorter, second
+			*m = shorter
+			return second
 		}
 	}
 	return report
@@ -105,17 +114,22 @@ func (w *wizard) tryModel(ctx context.Context, m *modelAnswers) doctor.ModelRepo
 
 func (w *wizard) saveModel(m *modelAnswers) error {
 	presetVariable := m.provider.Preset.Facts().KeyVariable
-	keyVariable, secrets := cmp.Or(presetVariable, "MODEL_API_KEY"), map[string]string{}
+	keyVariable := cmp.Or(presetVariable, "MODEL_API_KEY")
+	secrets := map[string]string{}
 	if m.provider.APIKey != "" {
 		secrets[keyVariable] = m.provider.APIKey.Reveal()
 	}
-	return w.save(secrets, func(d *config.Document) (err error) {
+	return w.save(secrets, func(d *config.Document) error {
 		if presetVariable == "" {
-			err = d.Set(m.provider.BaseURL, "models", "providers", m.name, "baseUrl")
+			if err := d.Set(m.provider.BaseURL, "models", "providers", m.name, "baseUrl"); err != nil {
+				return err
+			}
 		}
 		if m.provider.APIKey != "" {
-			err = errors.Join(err, d.Set(config.Reference(keyVariable), "models", "providers", m.name, "apiKey"))
+			if err := d.Set(config.Reference(keyVariable), "models", "providers", m.name, "apiKey"); err != nil {
+				return err
+			}
 		}
-		return errors.Join(err, d.Set(m.ref(), "agents", "defaults", "model"))
+		return d.Set(m.ref(), "agents", "defaults", "model")
 	})
 }

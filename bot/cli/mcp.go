@@ -25,7 +25,8 @@ func (a *app) mcpCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			state, done := login{config.AgentID(args[0]), args[1], in}, "logged out of"
+			state := login{config.AgentID(args[0]), args[1], in}
+			done := "logged out of"
 			if in {
 				done = "logged in to"
 				err = mcp.Login(ctx, c, state.Agent, state.Server, func(address string) {

@@ -25,7 +25,11 @@ func (a *app) modelsCommand() *cobra.Command {
 			return err
 		}
 		err = show(a, reports, table("", "MODEL TOOK RESULT", func(r doctor.ModelReport) []any {
-			return []any{r.Model, brief(r.Took), cmp.Or(r.Problem, map[bool]string{true: "answers and calls tools", false: "runs"}[r.CallsTools])}
+			result := "runs"
+			if r.CallsTools {
+				result = "answers and calls tools"
+			}
+			return []any{r.Model, roundDuration(r.Took), cmp.Or(r.Problem, result)}
 		}))
 		if slices.ContainsFunc(reports, func(r doctor.ModelReport) bool { return r.Problem != "" }) {
 			return errors.Join(err, errors.New("not every model passed"))

@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -21,7 +20,10 @@ func show[T any](a *app, result T, render func(*page, T)) error {
 	out := bufio.NewWriter(a.out) // a tabwriter writes each cell by itself
 	p := &page{tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.StripEscape)}
 	render(p, result)
-	return errors.Join(p.columns.Flush(), out.Flush())
+	if err := p.columns.Flush(); err != nil {
+		return err
+	}
+	return out.Flush()
 }
 
 func printJSON(a *app, result any) error {
@@ -74,7 +76,7 @@ func clock(t time.Time) string {
 	return t.Local().Format(time.DateTime)
 }
 
-func brief(d time.Duration) time.Duration { return d.Round(time.Millisecond) }
+func roundDuration(d time.Duration) time.Duration { return d.Round(time.Millisecond) }
 
 func joined[S ~string](items []S) string { return strings.Trim(fmt.Sprint(items), "[]") }
 

@@ -123,7 +123,8 @@ func (a *app) planService(o serviceOptions) (plan servicePlan, err error) {
 		if plan.runAs, err = user.Lookup(name); err != nil {
 			return plan, err
 		}
-		if s.User = name; os.Getenv("ROOST_HOME") == "" { // under sudo, the usual home would be root's
+		s.User = name
+		if os.Getenv("ROOST_HOME") == "" { // under sudo, the usual home would be root's
 			theirs := config.HomeAt(filepath.Join(plan.runAs.HomeDir, filepath.Base(s.Home.Dir)))
 			if s.Home.NamedConfig() {
 				theirs.ConfigFile = s.Home.ConfigFile

@@ -15,7 +15,9 @@ func (a *app) shareCommand() *cobra.Command {
 	share := store.Share{Standing: true}
 	change := func(use, short, done string, op api.Method[admin.Shares, store.Share, admin.ShareInfo]) *cobra.Command {
 		return command(use+" OWNER NAME OTHER", short, cobra.ExactArgs(3), func(ctx context.Context, args []string) error {
-			share.Owner, share.Name, share.With = config.AgentID(args[0]), args[1], config.AgentID(args[2])
+			share.Owner = config.AgentID(args[0])
+			share.Name = args[1]
+			share.With = config.AgentID(args[2])
 			return perform(ctx, a, op, share, func(p *page, s admin.ShareInfo) { p.line("%s %s %s.", s.With, done, s.Path) })
 		})
 	}

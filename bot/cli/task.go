@@ -20,9 +20,10 @@ func parseTaskIDs(texts ...string) ([]store.TaskID, error) {
 	ids := []store.TaskID{}
 	for _, text := range slices.DeleteFunc(texts, func(s string) bool { return s == "" }) {
 		id, err := parseID([]string{text})
-		if ids = append(ids, store.TaskID(id)); err != nil {
+		if err != nil {
 			return nil, err
 		}
+		ids = append(ids, store.TaskID(id))
 	}
 	return ids, nil
 }
@@ -40,7 +41,8 @@ func (a *app) taskCommand() *cobra.Command {
 
 	var task teams.NewTask
 	create := command("create TEAM SUBJECT", "Put a task on a team's board", cobra.ExactArgs(2), func(ctx context.Context, args []string) error {
-		task.TeamRef, task.Subject = teamRef(args), args[1]
+		task.TeamRef = teamRef(args)
+		task.Subject = args[1]
 		return perform(ctx, a, (*teams.Operations).CreateTask, task, renderTask)
 	})
 	textFlag(create, &task.Owner, "owner", "the member that it is for")
@@ -50,9 +52,11 @@ func (a *app) taskCommand() *cobra.Command {
 	var change teams.TaskUpdate
 	update := command("update TEAM ID", "Change a task", cobra.ExactArgs(2), func(ctx context.Context, args []string) error {
 		id, err := parseID(args[1:])
-		if change.TeamRef, change.ID = teamRef(args), store.TaskID(id); err != nil {
+		if err != nil {
 			return err
 		}
+		change.TeamRef = teamRef(args)
+		change.ID = store.TaskID(id)
 		return perform(ctx, a, (*teams.Operations).UpdateTask, change, renderTask)
 	})
 	textFlag(update, &change.Status, "status", "pending, in_progress, completed, failed or cancelled")
@@ -86,7 +90,8 @@ func (a *app) taskWaitCommand() *cobra.Command {
 		if wait.IDs, err = parseTaskIDs(args[1:]...); err != nil {
 			return err
 		}
-		if wait.TeamRef = teamRef(args); timeout > 0 {
+		wait.TeamRef = teamRef(args)
+		if timeout > 0 {
 			var cancel context.CancelFunc
 			ctx, cancel = context.WithTimeout(ctx, timeout.Std())
 			defer cancel()
@@ -110,6 +115,6 @@ func (a *app) taskWaitCommand() *cobra.Command {
 func renderTasks(p *page, tasks []store.BoardTask) {
 	table("There are no tasks.", "ID STATUS WHO AFTER TOOK SUBJECT", func(t store.BoardTask) []any {
 		after := cmp.Or(strings.Trim(fmt.Sprint(t.BlockedBy), "[]"), "-")
-		return []any{t.ID, t.Status, cmp.Or(t.Holder, t.Owner, "-"), after, brief(t.Took), headline(t.Subject)}
+		return []any{t.ID, t.Status, cmp.Or(t.Holder, t.Owner, "-"), after, roundDuration(t.Took), headline(t.Subject)}
 	})(p, tasks)
 }

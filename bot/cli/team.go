@@ -77,7 +77,8 @@ func (a *app) merge(ctx context.Context, args []string) error {
 func (a *app) addMemberCommand() *cobra.Command {
 	var member teams.NewMember
 	cmd := command("add TEAM NAME", "Add an agent, or a temporary member", cobra.ExactArgs(2), func(ctx context.Context, args []string) error {
-		member.TeamRef, member.Name = teamRef(args), store.MemberName(args[1])
+		member.TeamRef = teamRef(args)
+		member.Name = store.MemberName(args[1])
 		return perform(ctx, a, (*teams.Operations).AddMember, member, renderTeam)
 	})
 	textFlag(cmd, &member.Task, "task", "a task for it")

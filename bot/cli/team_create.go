@@ -43,7 +43,8 @@ func (a *app) launchCommand() *cobra.Command {
 		wait bool
 	)
 	cmd := command("launch TEMPLATE", "Set a template's team to work on a goal", cobra.ExactArgs(1), func(ctx context.Context, args []string) (err error) {
-		if team.Template = args[0]; strings.ContainsAny(args[0], "/.") {
+		team.Template = args[0]
+		if strings.ContainsAny(args[0], "/.") {
 			if team.Template, err = filepath.Abs(args[0]); err != nil {
 				return err
 			}

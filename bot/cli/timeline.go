@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -21,9 +20,14 @@ func renderTimeline(p *page, root store.Run, tree []store.Run) {
 	)
 	visit = func(run store.Run, depth int) {
 		if run.Ended.IsZero() {
-			run.Ended, run.Outcome = time.Now(), "open"
+			run.Ended = time.Now()
+			run.Outcome = "open"
 		}
-		ordered, depths[run.ID], end = append(ordered, run), depth, slices.MaxFunc([]time.Time{end, run.Ended}, time.Time.Compare)
+		if run.Ended.After(end) {
+			end = run.Ended
+		}
+		ordered = append(ordered, run)
+		depths[run.ID] = depth
 		total.Add(run.Usage)
 		for _, child := range tree {
 			if cmp.Or(child.Parent, root.ID) == run.ID {
@@ -40,13 +44,9 @@ func renderTimeline(p *page, root store.Run, tree []store.Run) {
 	table("", "RUN AGENT TIMELINE TOOK TOKENS MODEL MODE OUTCOME", func(run store.Run) []any {
 		from, to := column(run.Started), column(run.Ended)
 		bar := strings.Repeat("·", from) + strings.Repeat("█", max(to-from, 0)+1) + strings.Repeat("·", width-1-max(to, from))
-		mode := string(run.Trigger)
-		if run.Trigger == store.Task {
-			mode = map[bool]string{false: "foreground", true: "background"}[run.Background]
-		}
 		return []any{
 			run.ID, strings.Repeat("└", depths[run.ID]) + cmp.Or(string(run.Member), string(run.Agent)), bar,
-			brief(run.Ended.Sub(run.Started)), run.Usage.Tokens(), cmp.Or(run.Model, "-"), mode, run.Outcome,
+			roundDuration(run.Ended.Sub(run.Started)), run.Usage.Tokens(), cmp.Or(run.Model, "-"), runMode(run), run.Outcome,
 		}
 	})(p, ordered)
 	p.line("\nIn all: %s.", total)
@@ -54,5 +54,16 @@ func renderTimeline(p *page, root store.Run, tree []store.Run) {
 		if run.Input != "" {
 			p.line("\n%s\n  in:  %s\n  out: %s", fmt.Sprint(run.ID, " ", cmp.Or(string(run.Member), string(run.Agent))), headline(run.Input), headline(cmp.Or(run.Output, run.Cause)))
 		}
+	}
+}
+
+func runMode(run store.Run) string {
+	switch {
+	case run.Trigger != store.Task:
+		return string(run.Trigger)
+	case run.Background:
+		return "background"
+	default:
+		return "foreground"
 	}
 }

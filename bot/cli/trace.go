@@ -64,7 +64,8 @@ If the bot is receiving, check that:
 }
 
 func fate(t admin.Trace) string {
-	switch run := t.Run; {
+	run := t.Run
+	switch {
 	case run == nil && t.Receipt.Fate == store.Queued:
 		return "not answered yet"
 	case run == nil:
@@ -101,7 +102,7 @@ func renderTrace(p *page, t admin.Trace) {
 		if step.Failed {
 			name += " (failed)"
 		}
-		return []any{"+" + brief(step.At.Sub(t.Run.Started)).String(), brief(step.Took), name, step.Tokens}
+		return []any{"+" + roundDuration(step.At.Sub(t.Run.Started)).String(), roundDuration(step.Took), name, step.Tokens}
 	})(p, t.Run.Steps)
 	if t.Run.Root != 0 {
 		p.line("\nPart of request %d.", t.Run.Root)

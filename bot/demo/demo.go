@@ -24,14 +24,14 @@ import (
 //go:embed home script.yaml
 var files embed.FS
 
-// Stage is a sample home, and the services that its config names.
-type Stage struct {
+// Demo is a sample home, and the services that its config names.
+type Demo struct {
 	Config *config.Config
 	server *http.Server
 }
 
-// Set fills an empty folder with the sample home, and starts its services.
-func Set(dir string) (*Stage, error) {
+// Start fills an empty folder with the sample home, and starts its services.
+func Start(dir string) (*Demo, error) {
 	script, err := loadScript()
 	if err != nil {
 		return nil, err
@@ -43,30 +43,41 @@ func Set(dir string) (*Stage, error) {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/chat/completions", script)
 	mux.HandleFunc("POST /", telegram)
-	s := &Stage{server: &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}}
-	go func() { _ = s.server.Serve(listener) }() // its error only says that it was closed
+	d := &Demo{server: &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}}
+	go func() { _ = d.server.Serve(listener) }() // its error only says that it was closed
 
-	home := config.HomeAt(dir)
-	sample, err := fs.Sub(files, "home")
-	err = errors.Join(err, os.CopyFS(dir, sample), config.SetVariables(home, map[string]string{"DEMO_URL": "http://" + listener.Addr().String()}))
-	if err == nil {
-		s.Config, err = config.Load(home)
-	}
-	if err == nil {
-		err = inventPast(s.Config)
-	}
+	d.Config, err = writeHome(dir, "http://"+listener.Addr().String())
 	if err != nil {
-		s.Close()
+		d.Close()
 		return nil, err
 	}
-	return s, nil
+	return d, nil
+}
+
+func writeHome(dir, servicesURL string) (*config.Config, error) {
+	sample, err := fs.Sub(files, "home")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.CopyFS(dir, sample); err != nil {
+		return nil, err
+	}
+	home := config.HomeAt(dir)
+	if err := config.SetVariables(home, map[string]string{"DEMO_URL": servicesURL}); err != nil {
+		return nil, err
+	}
+	c, err := config.Load(home)
+	if err != nil {
+		return nil, err
+	}
+	return c, inventPast(c)
 }
 
 // Close stops the services.
-func (s *Stage) Close() { _ = s.server.Close() } // nothing is left to do about a listener that will not close
+func (d *Demo) Close() { _ = d.server.Close() } // nothing is left to do about a listener that will not close
 
 // Play does what an owner might. The pretend Telegram brings everyone else's messages.
-func (s *Stage) Play(ctx context.Context, g *bot.Gateway) error {
+func (d *Demo) Play(ctx context.Context, g *bot.Gateway) error {
 	var acts errgroup.Group
 	acts.Go(func() error {
 		_, err := g.Jobs.RunNow(ctx, jobs.Ref{ID: "morning-briefing"})
@@ -92,10 +103,10 @@ func inventPast(c *config.Config) error {
 	}
 	model := c.Agents.Defaults.Model.Primary
 	price := c.Models.Describe(model).Cost
-	err = s.Update(func(tx *store.Tx) (err error) {
+	err = s.Update(func(tx *store.Tx) error {
 		random := rand.New(rand.NewPCG(1, 1))
 		for ago := 1; ago < 30; ago++ {
-			day := time.Now().AddDate(0, 0, -ago)
+			day := tx.Now().AddDate(0, 0, -ago)
 			busiest := map[config.AgentID]int{"family": 8, "work": 20, "research": 12, "reviewer": 4}
 			if day.Weekday() == time.Saturday || day.Weekday() == time.Sunday {
 				busiest = map[config.AgentID]int{"family": 12, "work": 2, "research": 2, "reviewer": 1}
@@ -104,12 +115,15 @@ func inventPast(c *config.Config) error {
 				calls := 1 + busiest[agent]/2 + random.IntN(busiest[agent])
 				usage := store.Usage{Calls: calls, Input: 1400 * calls, Output: 120 * calls}
 				usage.Dollars = (float64(usage.Input)*price.Input + float64(usage.Output)*price.Output) / 1e6
-				err = errors.Join(err, tx.Spend(store.Spending{
+				err := tx.Spend(store.Spending{
 					Day: store.DayOf(day, c.Gateway.Timezone), Agent: agent, Sender: []store.Sender{"ana", "ben"}[random.IntN(2)], Model: model, Usage: usage,
-				}))
+				})
+				if err != nil {
+					return err
+				}
 			}
 		}
-		return err
+		return nil
 	})
 	return errors.Join(err, s.Close())
 }

@@ -49,11 +49,13 @@ func loadScript() (s script, err error) {
 
 // answer finds the scene by the latest message, and the step by the number of answers since.
 func (s script) answer(messages []openai.ChatCompletionMessage) (answer openai.ChatCompletionStreamChoiceDelta) {
-	message, played := "", 0
+	var message string
+	var played int
 	for _, m := range messages {
 		switch m.Role {
 		case openai.ChatMessageRoleUser:
-			message, played = agents.Spoken(m.Content), 0
+			message = agents.Spoken(m.Content)
+			played = 0
 		case openai.ChatMessageRoleAssistant:
 			played++
 		}
@@ -108,7 +110,8 @@ func (s script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	const bytesPerToken, tokensPerCall = 4, 30
 	last := openai.ChatCompletionStreamChoice{FinishReason: openai.FinishReasonStop}
-	if last.Delta.ToolCalls = answer.ToolCalls; len(answer.ToolCalls) > 0 {
+	last.Delta.ToolCalls = answer.ToolCalls
+	if len(answer.ToolCalls) > 0 {
 		last.FinishReason = openai.FinishReasonToolCalls
 	}
 	send(last, &openai.Usage{

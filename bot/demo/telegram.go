@@ -19,7 +19,8 @@ func backlog(token string) (updates []tgbotapi.Update) {
 		stranger = &tgbotapi.User{ID: 700000009, FirstName: "Grandpa Joe"}
 	)
 	say := func(from *tgbotapi.User, group int64, text string) {
-		chat, id := &tgbotapi.Chat{ID: from.ID, Type: "private"}, len(updates)+1
+		chat := &tgbotapi.Chat{ID: from.ID, Type: "private"}
+		id := len(updates) + 1
 		if group != 0 {
 			chat = &tgbotapi.Chat{ID: group, Type: "supergroup"}
 		}

@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestATableKeepsItsColumnsWhateverAChatSent(t *testing.T) {
+	var out strings.Builder
+	render := table("none", "TEXT ID", func(text string) []any { return []any{text, ""} })
+	if err := show(&app{out: &out}, []string{"a\tb\nc", "\x1b[2Jclear"}, render); err != nil {
+		t.Fatal(err)
+	}
+	if want := "TEXT      ID\na b c     -\n[2Jclear  -\n"; out.String() != want {
+		t.Errorf("got %q, want %q", out.String(), want)
+	}
+}
+
+func TestAServersAddressIsTakenAsServersPrintIt(t *testing.T) {
+	for typed, want := range map[string]string{
+		"localhost:11434/v1/":                  "http://localhost:11434/v1",
+		"192.168.1.5:8080/v1/chat/completions": "http://192.168.1.5:8080/v1",
+		"models.example.com/v1":                "https://models.example.com/v1",
+		"http://models.example.com":            "http://models.example.com",
+	} {
+		if got := baseURLOf(typed); got != want {
+			t.Errorf("%q became %q, want %q", typed, got, want)
+		}
+	}
+}
+
+func TestAMistypedCommandOrFlagGetsASuggestion(t *testing.T) {
+	for line, want := range map[string]string{"bind list --jsno": "--json", "sessions lsit": `"list"`, "bind remove": "usage: roost bind remove NUMBER"} {
+		root := (&app{}).root()
+		root.SetArgs(strings.Fields(line))
+		if err := root.ExecuteContext(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("roost %s: got %v, want %s in it", line, err, want)
+		}
+	}
+}
