@@ -99,11 +99,8 @@ func takeOpenRun(job *store.ScheduledJob, id store.Seq) (store.OpenRun, bool) {
 
 // replaceOutdatedRuns gives the present terms to the runs that were queued before an edit and have not begun.
 func (s *Scheduler) replaceOutdatedRuns(tx *store.Tx, job *store.ScheduledJob) error {
-	if job.Source == store.FromHook { // the text of such a run came from a request, and cannot be made again
-		return nil
-	}
 	for _, run := range slices.Clone(job.Open) {
-		if run.Revision == job.Revision {
+		if !Outdated(job, run.Run) {
 			continue
 		}
 		if err := s.replaceIfWaiting(tx, job, run); err != nil {
@@ -111,6 +108,26 @@ func (s *Scheduler) replaceOutdatedRuns(tx *store.Tx, job *store.ScheduledJob) e
 		}
 	}
 	return nil
+}
+
+// Outdated reports whether an open run was queued before its job was edited, and can be made again.
+func Outdated(job *store.ScheduledJob, id store.Seq) bool {
+	if job.Source == store.FromHook { // the text of such a run came from a request
+		return false
+	}
+	return slices.ContainsFunc(job.Open, func(run store.OpenRun) bool { return run.Run == id && run.Revision != job.Revision })
+}
+
+// ReplaceRun gives the present terms to an outdated run that is about to start. The run's item leaves the inbox.
+func (s *Scheduler) ReplaceRun(tx *store.Tx, item store.Item) error {
+	job, err := tx.Job(item.Origin.Job)
+	if err != nil || job == nil || !tx.Pending(item) {
+		return err
+	}
+	if err := s.replace(tx, job, item); err != nil {
+		return err
+	}
+	return tx.PutJob(job)
 }
 
 func (s *Scheduler) replaceIfWaiting(tx *store.Tx, job *store.ScheduledJob, run store.OpenRun) error {
@@ -127,8 +144,11 @@ func (s *Scheduler) replaceIfWaiting(tx *store.Tx, job *store.ScheduledJob, run 
 	if err != nil || begun {
 		return err
 	}
+	return s.replace(tx, job, item)
+}
 
-	takeOpenRun(job, item.ID)
+func (s *Scheduler) replace(tx *store.Tx, job *store.ScheduledJob, item store.Item) error {
+	run, _ := takeOpenRun(job, item.ID)
 	if err := tx.Retire(item.Session, item); err != nil {
 		return err
 	}

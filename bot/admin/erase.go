@@ -156,7 +156,7 @@ func (e Eraser) stopWorkOf(tx *store.Tx, c *config.Config, p store.Person) ([]st
 
 // stopTurnOf stops a session's turn if it is for the person. Others whom it was answering too are asked to write again.
 func (e Eraser) stopTurnOf(tx *store.Tx, session store.SessionKey, p store.Person) error {
-	stopped, err := e.Runner.Stop(tx, session, func(item store.Item, begun bool) bool { return begun && p.Owns(item) })
+	stopped, err := e.Runner.Discard(tx, session, func(item store.Item, begun bool) bool { return begun && p.Owns(item) })
 	if err != nil {
 		return err
 	}

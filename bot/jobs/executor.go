@@ -64,12 +64,10 @@ func (e executor) Item(tx *store.Tx, job store.JobTerms, request scheduler.Reque
 	return item, nil
 }
 
+// Begun is also true of a run that only waits for a free slot. Prepare replaces that one if it is outdated.
 func (e executor) Begun(tx *store.Tx, item store.Item) (bool, error) {
-	turn, err := tx.OpenTurn(item.Session, nil)
-	if err != nil {
-		return false, err
-	}
-	return e.runner.Running(item) || turn != nil && turn.Run.ID == item.ID, nil
+	begun, err := agents.Begun(tx, item.Session)
+	return slices.Contains(begun, item.ID), err
 }
 
 func (e executor) Stop(tx *store.Tx, run store.OpenRun) error {

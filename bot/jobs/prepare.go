@@ -7,6 +7,7 @@ import (
 	"roost/agents"
 	"roost/agents/tools"
 	"roost/config"
+	"roost/scheduler"
 	"roost/store"
 )
 
@@ -29,6 +30,12 @@ func (s *Service) Prepare(ctx context.Context, c *tools.Caller) (agents.Prepared
 	job := state.job
 	if job == nil {
 		return stopped(causeRemoved), nil
+	}
+	if scheduler.Outdated(job, item.ID) {
+		if err := s.store.Update(func(tx *store.Tx) error { return s.scheduler.ReplaceRun(tx, *item) }); err != nil {
+			return agents.Prepared{}, err
+		}
+		return agents.Prepared{}, store.ErrTurnOver
 	}
 	if job.Paused != "" && !item.Firing.Manual {
 		return stopped(causePaused), nil
