@@ -16,8 +16,8 @@ func group(platform channels.Platform, chat channels.ChatID, thread channels.Thr
 	return channels.Address{Account: channels.Account{Platform: platform, ID: "default"}, Chat: chat, Thread: thread}
 }
 
-func member(sender store.Sender) store.Creator {
-	return store.Creator{Requester: store.Requester{Sender: sender, Role: config.Member}}
+func ben() store.Creator {
+	return store.Creator{Requester: store.Requester{Sender: "ben", Role: config.Member}}
 }
 
 func TestWhoSeesAndMayChangeWhichJob(t *testing.T) {
@@ -26,7 +26,7 @@ func TestWhoSeesAndMayChangeWhichJob(t *testing.T) {
 		family := group(channels.Telegram, "-5", "")
 		ids := []config.JobID{"private", "family", "topic", "loft", "nest", "nowhere"}
 		for i, to := range []channels.Address{directChat("2"), family, group(channels.Telegram, "-5", "9"), group(unknown, "c", ""), group(unknown, "c", "t1"), {}} {
-			r.put(ids[i], member("ben"), to)
+			r.put(ids[i], ben(), to)
 		}
 		const all = "private family topic loft nest nowhere"
 		terminal := channels.Address{Account: channels.Account{Platform: channels.Terminal, ID: "main"}}
@@ -75,7 +75,7 @@ func TestWhoSeesAndMayChangeWhichJob(t *testing.T) {
 
 func TestAModelSeesOnlyItsOwnAgentsJobs(t *testing.T) {
 	withRig(t, "", func(r rig) {
-		r.put("news", member("ben"), directChat("2"))
+		r.put("news", ben(), directChat("2"))
 		from := message("ben", config.Member, directChat("2"))
 		from.Agent = "other"
 		if result := r.callCron(from, cronArgs{Action: "pause", ID: "news"}); !strings.Contains(result.Refusal, "there is no job") {
@@ -87,7 +87,7 @@ func TestAModelSeesOnlyItsOwnAgentsJobs(t *testing.T) {
 func TestAManualRunHasTheCreatorsRoleAndTheStartersBudget(t *testing.T) {
 	withRig(t, "", func(r rig) {
 		family := group(channels.Telegram, "-5", "")
-		r.put("news", member("ben"), family)
+		r.put("news", ben(), family)
 		if _, err := r.command(message("ben", config.Guest, family), "run", "news"); !invalid.Is(err) {
 			r.Errorf("a guest's run: %v", err)
 		}
@@ -111,7 +111,7 @@ func TestWhoeverRewordsAJobOrMustPayForItTakesItOver(t *testing.T) {
 			"retimed":        {cronArgs{Every: "10m"}, false, "ben"},
 			"retimed-budget": {cronArgs{Every: "10m"}, true, "cy"},
 		} {
-			r.put(id, member("ben"), family)
+			r.put(id, ben(), family)
 			from := message("cy", config.Member, family)
 			from.From.Metered = test.metered
 			test.args.Action, test.args.ID = "edit", string(id)
@@ -125,7 +125,7 @@ func TestWhoeverRewordsAJobOrMustPayForItTakesItOver(t *testing.T) {
 
 func TestARefusedCallOfTheToolChangesNothing(t *testing.T) {
 	withRig(t, "cron: {maxPerPerson: 1}", func(r rig) {
-		r.put("news", member("ben"), directChat("2"))
+		r.put("news", ben(), directChat("2"))
 		_, err := r.RunNow(r.T.Context(), Ref{ID: "news"})
 		insist(r.T, err)
 		before, err := r.List(r.T.Context(), Query{})
