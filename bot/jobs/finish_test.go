@@ -146,3 +146,22 @@ func TestAJobIsPausedWhenItsCreatorLosesAccess(t *testing.T) {
 		}
 	})
 }
+
+func TestAnEditReachesAWaitingRetryButNotARunThatHasBegun(t *testing.T) {
+	withRig(t, "", func(r rig) {
+		reword := func(prompt string) store.Item {
+			_, err := r.Edit(r.T.Context(), Change{ID: "news", Prompt: &prompt})
+			insist(r.T, err)
+			return r.onlyRun()
+		}
+		r.put("news", benInPrivate(), directChat("2"))
+		r.wait(time.Hour)
+		r.finish(failure())
+		if retry := reword("second"); retry.Text != "second" || retry.HoldUntil.After(time.Now()) {
+			r.Errorf("the retry is %+v", retry)
+		}
+		if begun := reword("third"); begun.Text != "second" {
+			r.Errorf("the run that had begun is %+v", begun)
+		}
+	})
+}
