@@ -73,11 +73,11 @@ func (r *Runner) Advance(ctx context.Context, session store.SessionKey) (again t
 
 	again, err = r.advance(stoppable, session)
 	if ctx.Err() != nil {
-		return again, nil //nolint:nilerr // a shutdown is not the item's failure
+		return again, nil // a shutdown is not the item's failure
 	}
 	if stoppable.Err() != nil {
 		// A stop interrupted this call, which may have used up the wake-up for the items that remain.
-		return time.Now(), nil //nolint:nilerr // nor is a stop
+		return time.Now(), nil
 	}
 	if err == nil || errors.Is(err, store.ErrTurnOver) {
 		return again, nil
