@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -60,7 +61,7 @@ func (s *Store) commitWaiting() {
 	// Even a change that failed waits until now: its error may rest on what those before it wrote.
 	for _, w := range batch {
 		if err != nil {
-			w.err = faultf("write to the store: %w", err)
+			w.err = fmt.Errorf("write to the store: %w", err)
 		}
 		close(w.done)
 	}

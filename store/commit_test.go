@@ -8,6 +8,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"roost/internal/invalid"
 	"roost/store/kv"
 	"roost/store/kv/bolt"
 )
@@ -92,7 +93,7 @@ func TestAFailingChangeSpoilsNoOther(t *testing.T) {
 		if !errors.Is(errs[1], refusal) || !errors.Is(errs[3], refusal) || !strings.Contains(fmt.Sprint(errs[4]), "boom") {
 			t.Errorf("got %v", errs)
 		}
-		same(t, Faulted(errs[6]), true)
+		same(t, ourFault(errs[6]), true)
 		same(t, len(announced), 3)
 		same(t, db.commits, before+1)
 		same(t, inbox(t, reopen(t, s, file), "a/1"), "first second third")
@@ -151,3 +152,6 @@ func TestWhatChangesNothingCostsNoCommit(t *testing.T) {
 	must(t, s.Update((*Tx).Suspend))
 	same(t, db.commits, 0)
 }
+
+// ourFault reports an error that is not marked as the caller's.
+func ourFault(err error) bool { return err != nil && !invalid.Is(err) }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 	"roost/store/storetest"
 )
@@ -127,7 +128,7 @@ func failEachRead(t *testing.T, faults *storetest.Faults, operation func() error
 			check(t, err)
 			return
 		}
-		if !errors.Is(err, storetest.ErrInjected) || !store.Faulted(err) || faults.LateWrites() > 0 {
+		if !errors.Is(err, storetest.ErrInjected) || invalid.Is(err) || faults.LateWrites() > 0 {
 			t.Fatalf("after read %d failed there were %d writes, and the error %v", n, faults.LateWrites(), err)
 		}
 	}
@@ -174,7 +175,7 @@ func TestAReadWithNoErrorResultStillFailsItsView(t *testing.T) {
 
 func TestAViewThatPanicsReturnsAFault(t *testing.T) {
 	err := storetest.Open(t).View(func(*store.Tx) error { panic("boom") })
-	if !store.Faulted(err) || !strings.Contains(err.Error(), "boom") {
+	if err == nil || invalid.Is(err) || !strings.Contains(err.Error(), "boom") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -52,7 +52,7 @@ func TestFormat1OpensWholeAfterAnInterruptedAttempt(t *testing.T) {
 	backend, err := bolt.Open(file, bolt.Options{})
 	must(t, err)
 	_, err = New(crashingDB{backend}, Options{})
-	same(t, Faulted(err), true)
+	same(t, ourFault(err), true)
 	must(t, backend.Close())
 
 	s, db := counting(t, file, bolt.Options{})
@@ -93,5 +93,5 @@ func TestMigrationBuildsWhatWritingWouldHave(t *testing.T) {
 	})
 	s = reopen(t, s, file)
 	same(t, dump(t, s), want)
-	same(t, Faulted(s.View(func(tx *Tx) error { _, err := busy.getRaw(tx, key("busy")); return err })), true)
+	same(t, ourFault(s.View(func(tx *Tx) error { _, err := busy.getRaw(tx, key("busy")); return err })), true)
 }

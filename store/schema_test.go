@@ -141,7 +141,7 @@ func TestAnErasureThatFailsKeepsTheAliases(t *testing.T) {
 		}
 	})
 	erased, err := s.Erase(t.Context(), Person{Listed: []config.PersonID{"zoe"}})
-	same(t, Faulted(err), true)
+	same(t, ourFault(err), true)
 	same(t, erased.Contacts, 1)
 	same(t, len(do(t, s, (*Tx).Aliases)), 1)
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"runtime/debug"
 	"time"
 
@@ -49,7 +50,7 @@ func (tx *Tx) NextSeq() (Seq, error) {
 // fail poisons the transaction, and returns its first failure.
 func (tx *Tx) fail(format string, args ...any) error {
 	if tx.err == nil {
-		tx.err = faultf(format, args...)
+		tx.err = fmt.Errorf(format, args...)
 	}
 	return tx.err
 }
@@ -73,7 +74,7 @@ func (tx *Tx) run(f func(*Tx) error) (err error) {
 func (s *Store) runUncommitted(begin func() (kv.Tx, error), f func(*Tx) error) error {
 	backend, err := begin()
 	if err != nil {
-		return faultf("read the store: %w", err)
+		return fmt.Errorf("read the store: %w", err)
 	}
 	defer backend.Rollback()
 	tx := &Tx{store: s, kv: backend, now: time.Now()}
