@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"reflect"
 	"runtime"
@@ -137,7 +138,7 @@ func TestAnUnknownErrorIsOursAndIsLogged(t *testing.T) {
 		context.Canceled: 503,
 	} {
 		w := httptest.NewRecorder()
-		s.server.fail(w, httptest.NewRequest("POST", "/api/status", nil), err)
+		s.server.fail(w, httptest.NewRequest(http.MethodPost, "/api/status", nil), err)
 		logged := strings.Contains(s.Logged(), err.Error())
 		if w.Code != want || logged != (want == 500) {
 			t.Errorf("%v: got %d, want %d; logged: %v", err, w.Code, want, logged)

@@ -49,12 +49,12 @@ func loadScript() (s script, err error) {
 
 // answer finds the scene by the latest message, and the step by the number of answers since.
 func (s script) answer(messages []openai.ChatCompletionMessage) (answer openai.ChatCompletionStreamChoiceDelta) {
-	var message string
+	var latest string
 	var played int
 	for _, m := range messages {
 		switch m.Role {
 		case openai.ChatMessageRoleUser:
-			message = agents.Spoken(m.Content)
+			latest = agents.Spoken(m.Content)
 			played = 0
 		case openai.ChatMessageRoleAssistant:
 			played++
@@ -62,11 +62,11 @@ func (s script) answer(messages []openai.ChatCompletionMessage) (answer openai.C
 	}
 	steps := s[slices.IndexFunc(s, func(scene scene) bool {
 		cast := scene.Agent == "" || strings.HasPrefix(messages[0].Content, "You are "+scene.Agent+",")
-		return cast && strings.Contains(strings.ToLower(message), scene.Cue)
+		return cast && strings.Contains(strings.ToLower(latest), scene.Cue)
 	})].Steps
 	step := steps[min(played, len(steps)-1)]
 
-	fill := strings.NewReplacer("{message}", message, "{result}", messages[len(messages)-1].Content).Replace
+	fill := strings.NewReplacer("{message}", latest, "{result}", messages[len(messages)-1].Content).Replace
 	answer.Content = fill(step.Say)
 	for i, call := range step.Calls {
 		with := map[string]any{}

@@ -11,8 +11,23 @@ import (
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 )
 
+// update is a text message. The library's own type would add fields
+// with null, which Telegram leaves out, and which the gateway takes for notices.
+type update struct {
+	ID      int     `json:"update_id"`
+	Message message `json:"message"`
+}
+
+type message struct {
+	ID   int            `json:"message_id"`
+	From *tgbotapi.User `json:"from"`
+	Chat *tgbotapi.Chat `json:"chat"`
+	Date int64          `json:"date"`
+	Text string         `json:"text"`
+}
+
 // backlog is what people have written to the bot with a token.
-func backlog(token string) (updates []tgbotapi.Update) {
+func backlog(token string) (updates []update) {
 	var (
 		ana      = &tgbotapi.User{ID: 700000001, FirstName: "Ana"}
 		ben      = &tgbotapi.User{ID: 700000002, FirstName: "Ben"}
@@ -24,8 +39,8 @@ func backlog(token string) (updates []tgbotapi.Update) {
 		if group != 0 {
 			chat = &tgbotapi.Chat{ID: group, Type: "supergroup"}
 		}
-		updates = append(updates, tgbotapi.Update{
-			UpdateID: id, Message: &tgbotapi.Message{MessageID: id, From: from, Chat: chat, Date: int(time.Now().Unix()), Text: text},
+		updates = append(updates, update{
+			ID: id, Message: message{ID: id, From: from, Chat: chat, Date: time.Now().Unix(), Text: text},
 		})
 	}
 	if strings.Contains(token, "home") {
@@ -53,7 +68,7 @@ func telegram(w http.ResponseWriter, r *http.Request) {
 	case "sendMessage":
 		result = tgbotapi.Message{MessageID: int(time.Now().UnixMicro())}
 	case "getUpdates":
-		result = []tgbotapi.Update{}
+		result = []update{}
 		// Only a connection's first poll does not wait. The gateway drops what it has had before.
 		hold, _ := strconv.Atoi(r.FormValue("timeout"))
 		if hold == 0 {
