@@ -174,13 +174,13 @@ func (t *turn) conclude(tx *store.Tx, e ending) error {
 
 // textToSend is an ending's text, or nothing if that would repeat a notice which is given once a day.
 func (t *turn) textToSend(tx *store.Tx, e ending) (string, error) {
-	lead := t.Lead()
+	principal := t.Principal()
 	// A terminal waits for a reply to each message, so it is told every time.
-	if !e.oncePerDay || !lead.Kind.Traits().FromPerson || lead.ReplyTo.Traits().AwaitsReply {
+	if !e.oncePerDay || !principal.Kind.Traits().FromPerson || principal.ReplyTo.Traits().AwaitsReply {
 		return e.text, nil
 	}
 	today := store.DayOf(t.Run.Ended, t.config.Gateway.Timezone)
-	topic := strings.Join([]string{e.text, string(today), string(lead.Session), string(lead.From.Sender)}, " ")
+	topic := strings.Join([]string{e.text, string(today), string(principal.Session), string(principal.From.Sender)}, " ")
 	first, err := tx.FirstNotice(topic, t.Run.Ended, 24*time.Hour)
 	if err != nil {
 		return "", err

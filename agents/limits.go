@@ -85,7 +85,7 @@ func (l limits) dailyReached(tx *store.Tx) (*ending, error) {
 	if end := l.overAllowance("I have reached my", spent, l.budget().Allowance); end != nil {
 		return end, nil
 	}
-	allowance := l.config.BudgetOf(l.turn.Lead().From.Person()).Allowance
+	allowance := l.config.BudgetOf(l.turn.Principal().From.Person()).Allowance
 	if allowance == (config.Allowance{}) {
 		return nil, nil
 	}

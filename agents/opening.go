@@ -73,13 +73,13 @@ func (t *turn) steer(ctx context.Context) error {
 
 // followUps picks the messages that a turn's requester has sent since, in the same place and before any reset.
 func followUps(turn *store.Turn, inbox []store.Item) []store.Item {
-	lead := turn.Lead()
+	principal := turn.Principal()
 	var later []store.Item
 	for _, item := range inbox {
 		if item.Kind == store.Reset {
 			break
 		}
-		sameSource := item.From.Sender == lead.From.Sender && item.From.Role == lead.From.Role && item.ReplyTo == lead.ReplyTo
+		sameSource := item.From.Sender == principal.From.Sender && item.From.Role == principal.From.Role && item.ReplyTo == principal.ReplyTo
 		if item.Kind.Traits().FromPerson && sameSource && !slices.Contains(turn.ItemIDs, item.ID) {
 			later = append(later, item)
 		}

@@ -61,8 +61,8 @@ func situation(c *tools.Caller, teams Coordinator) string {
 	switch {
 	case c.Team != nil && !formedTeam:
 		return teams.Prompt(c)
-	case item.Brief != nil:
-		return taskSituation(item.Brief)
+	case item.Spec != nil:
+		return taskSituation(item.Spec)
 	case item.Firing != nil:
 		return "This is a scheduled job, and nobody is there to answer questions. Your answer is delivered as it stands. " +
 			"If there is nothing worth sending, answer only NO_REPLY."

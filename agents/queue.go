@@ -106,7 +106,7 @@ func startTurn(tx *store.Tx, items []store.Item) (*store.Turn, error) {
 		return nil, err
 	}
 	turn := &store.Turn{Items: items, ItemIDs: idsOf(items), Run: tx.NewRun(items[0]), Began: session.Length}
-	turn.Run.Sender = turn.Lead().From.Sender
+	turn.Run.Sender = turn.Principal().From.Sender
 	return turn, nil
 }
 

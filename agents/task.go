@@ -18,21 +18,21 @@ import (
 // so that a child can ask whatever its policy, and has no tool that its parent lacks.
 const questionMark = "QUESTION:"
 
-func taskSituation(brief *store.Brief) string {
+func taskSituation(spec *store.SubtaskSpec) string {
 	return fmt.Sprintf("The agent %s has handed you a task. Your answer goes back to it, so make it complete. "+
-		"If you cannot go on without asking the person, answer only with %q and your question.", brief.Callers[len(brief.Callers)-1], questionMark)
+		"If you cannot go on without asking the person, answer only with %q and your question.", spec.Callers[len(spec.Callers)-1], questionMark)
 }
 
 // reviewResult looks at a child's answer before it goes back. It returns nil if the turn goes on.
-func (t *turn) reviewResult(end *ending, brief *store.Brief) (*ending, error) {
+func (t *turn) reviewResult(end *ending, spec *store.SubtaskSpec) (*ending, error) {
 	if question, asks := strings.CutPrefix(strings.TrimSpace(end.text), questionMark); asks && end.last != nil {
 		t.say(*end.last)
 		return nil, t.askPerson(strings.TrimSpace(question))
 	}
-	if brief.Schema == nil || end.outcome != store.Answered {
+	if spec.Schema == nil || end.outcome != store.Answered {
 		return end, nil
 	}
-	result, err := conforming(end.text, brief.Schema)
+	result, err := conforming(end.text, spec.Schema)
 	if err == nil {
 		end.text = result
 		return end, nil
@@ -51,7 +51,7 @@ func (t *turn) reviewResult(end *ending, brief *store.Brief) (*ending, error) {
 
 // askPerson parks the turn on a question to its requester.
 func (t *turn) askPerson(question string) error {
-	if t.Lead().Origin.Unattended {
+	if t.Principal().Origin.Unattended {
 		t.Calls = []store.Call{{State: store.Done, Failed: true, Result: "Nobody is there to answer. Do what you can without, and say what is missing."}}
 		return t.save(nil)
 	}
@@ -61,7 +61,7 @@ func (t *turn) askPerson(question string) error {
 			return err
 		}
 		t.Calls = []store.Call{{State: store.Waiting, Since: tx.Now(), Wait: store.Wait{Ticket: ticket}}}
-		return relayQuestion(tx, *t.Lead(), ticket, question)
+		return relayQuestion(tx, *t.Principal(), ticket, question)
 	})
 }
 

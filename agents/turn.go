@@ -165,8 +165,8 @@ func (t *turn) takeResponse(ctx context.Context, response *model.Response) (*end
 		return nil, nil
 	}
 	end := t.answered(response)
-	if brief := t.Lead().Brief; brief != nil {
-		return t.reviewResult(end, brief)
+	if spec := t.Principal().Spec; spec != nil {
+		return t.reviewResult(end, spec)
 	}
 	if t.caller.Team != nil {
 		return t.answerTeam(ctx, end)
@@ -215,7 +215,7 @@ func (t *turn) equip(ctx context.Context) error {
 	if _, agentRemains := latest.config.Agents.Entries[t.Run.Agent]; agentRemains {
 		t.setup = latest
 	}
-	caller, err := t.callerFor(*t.Lead())
+	caller, err := t.callerFor(*t.Principal())
 	if err != nil {
 		return err
 	}

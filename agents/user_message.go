@@ -84,8 +84,8 @@ func (m *userMessage) addItem(item store.Item) {
 		m.markWords(item.ID, words)
 	}
 	m.images = append(m.images, item.Images...)
-	if item.Brief != nil && item.Brief.Schema != nil {
-		m.paragraph("Answer only with JSON that fits this schema: " + string(item.Brief.Schema))
+	if item.Spec != nil && item.Spec.Schema != nil {
+		m.paragraph("Answer only with JSON that fits this schema: " + string(item.Spec.Schema))
 	}
 }
 

@@ -32,19 +32,19 @@ type Identity struct {
 
 // Sink is where a listening Channel reports.
 type Sink interface {
-	// Accept stores messages and marks in one transaction and drops messages that it
+	// Accept stores messages and cursors in one transaction and drops messages that it
 	// has seen. The adapter acknowledges to the platform only after it returns nil.
-	Accept(messages []Message, marks Marks) error
-	// Marks returns all the marks stored for this account.
-	Marks() (Marks, error)
+	Accept(messages []Message, cursors Cursors) error
+	// Cursors returns all the cursors stored for this account.
+	Cursors() (Cursors, error)
 	// Alive reports proof that the connection is receiving: a handshake, a finished
 	// poll, a heartbeat's answer. It does no I/O.
 	Alive()
 }
 
-// Marks are an adapter's durable notes, such as how far it has read in each chat.
+// Cursors are an adapter's durable notes, such as how far it has read in each chat.
 // Storing an empty value deletes its key.
-type Marks map[string]string
+type Cursors map[string]string
 
 // Pace is a platform's limits on sending. A zero Rate means no limit.
 type Pace struct {

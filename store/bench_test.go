@@ -106,7 +106,7 @@ func BenchmarkPlainTurn(b *testing.B) {
 			if err != nil {
 				return err
 			}
-			return tx.Settle(reply, time.Now())
+			return tx.FinishReply(reply, time.Now())
 		}))
 	}
 }

@@ -29,7 +29,7 @@ func lifeOfAHome() []func(*store.Tx) error {
 	at := direct("1")
 	item := store.Item{ID: 100, Kind: store.Chat, Agent: "main", Session: "main/chat", From: store.Requester{Sender: "ana"}, Failures: 1}
 	turn := &store.Turn{Items: []store.Item{item}, ItemIDs: []store.Seq{100}, Run: store.Run{ID: 100, Agent: "main", Session: item.Session, Outcome: store.SetAside}}
-	task := store.Item{ID: 101, Session: "main/task/101", Brief: &store.Brief{Parent: item.Session}}
+	task := store.Item{ID: 101, Session: "main/task/101", Spec: &store.SubtaskSpec{Parent: item.Session}}
 	ask := store.Ask{ID: 102, Agent: "main", Session: task.Session, AnswerIn: item.Session, Expires: now.Add(time.Hour)}
 	withJob := func(change func(tx, *store.ScheduledJob) error) func(tx) error {
 		return func(tx tx) error {
@@ -62,10 +62,10 @@ func lifeOfAHome() []func(*store.Tx) error {
 		func(tx tx) error {
 			return tx.PutRun(store.Run{ID: 101, Agent: "main", Root: 100, Trigger: store.Task, Session: task.Session})
 		},
-		func(tx tx) error { return tx.SaveErrand(store.Errand{Item: task}) },
+		func(tx tx) error { return tx.SaveSubtask(store.Subtask{Item: task}) },
 		func(tx tx) error { return tx.AddAsk(ask) },
 		func(tx tx) error { return tx.AnswerAsk(ask, false, "no", now) },
-		ignore(func(tx tx) (bool, error) { return tx.CloseErrand(task) }),
+		ignore(func(tx tx) (bool, error) { return tx.CloseSubtask(task) }),
 		func(tx tx) error { return tx.EraseTasks(100) },
 		func(tx tx) error { return tx.SaveTeam(store.Team{Name: "crew", State: store.Active}) },
 		func(tx tx) error { return tx.Spend(store.Spending{Day: "2027-01-01", Sender: "ana", Team: "crew"}) },
@@ -90,7 +90,7 @@ func lifeOfAHome() []func(*store.Tx) error {
 			reply.Problem = "blocked"
 			return steps(
 				func(tx *store.Tx) error { return tx.SaveProgress(reply) },
-				func(tx *store.Tx) error { return tx.Settle(reply, now) },
+				func(tx *store.Tx) error { return tx.FinishReply(reply, now) },
 				func(tx *store.Tx) error { return tx.RetryReply(reply) },
 			)(tx)
 		},

@@ -54,7 +54,7 @@ type Item struct {
 	// Model and Deadline, if set, override the agent's model and bound the turn, waiting included.
 	Model    config.ModelRef `json:"model,omitempty"`
 	Deadline time.Time       `json:"deadline,omitzero"`
-	Brief    *Brief          `json:"brief,omitempty"`
+	Spec     *SubtaskSpec    `json:"brief,omitempty"`
 	Firing   *Firing         `json:"firing,omitempty"`
 	Messages []Message       `json:"messages,omitempty"`
 
@@ -150,9 +150,9 @@ func (tx *Tx) OpenItems() ([]Item, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, errand := range errandsTable.records(tx, under(nil)) {
-		if !errand.Running {
-			items = append(items, errand.Item)
+	for _, subtask := range subtasksTable.records(tx, under(nil)) {
+		if !subtask.Running {
+			items = append(items, subtask.Item)
 		}
 	}
 	return items, tx.err

@@ -38,7 +38,7 @@ func populate(t *testing.T, s *Store) {
 			tx.SaveTeam(team("done", Ended, 2)), tx.SaveTeam(team("ancient", Ended, 1)), tx.SaveTeam(team("gone", Active, 3)), tx.DeleteTeam("gone"),
 			tx.MoveChat(chat("a", "", "").Account, "-1", "-1001"),
 			tx.Enqueue(Item{ID: 40, Session: "a/1"}), tx.UpdateItem(Item{ID: 40, Session: "a/1", Text: "edited"}), tx.Retire("a/1", Item{ID: 41}),
-			tx.Post(Reply{To: chat("a", "-1", "")}), tx.SetItemAside(AsideItem{Item: Item{ID: 42}}), asideRepliesTable.put(tx, idKey(43), Reply{}),
+			tx.Post(Reply{To: chat("a", "-1", "")}), tx.AddDeadItem(DeadItem{Item: Item{ID: 42}}), deadRepliesTable.put(tx, idKey(43), Reply{}),
 			tx.Append(Item{ID: 15, Session: "a/1"}, Message{}), tx.Append(Item{ID: 12, Session: "a/1"}, Message{}, Message{}),
 			tx.Append(Item{ID: 2, Session: "a/2"}, Message{}),
 			tx.PutJob(&ScheduledJob{JobTerms: JobTerms{ID: "busy"}, Open: []OpenRun{{Session: "a/1"}}}),

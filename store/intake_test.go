@@ -67,11 +67,11 @@ func TestReceiptsArePrunedOldestFirst(t *testing.T) {
 	}))
 }
 
-func TestMarksBelongToOneAccount(t *testing.T) {
+func TestCursorsBelongToOneAccount(t *testing.T) {
 	s, a, ab := fresh(t), chat("a", "", "").Account, chat("ab", "", "").Account
-	must(t, s.Update(func(tx *Tx) error { return tx.SetMarks(ab, channels.Marks{"offset": "9"}) }))
-	for _, marks := range []channels.Marks{{"offset": "1", "gap": "2"}, {"gap": ""}} {
-		must(t, s.Update(func(tx *Tx) error { return tx.SetMarks(a, marks) }))
+	must(t, s.Update(func(tx *Tx) error { return tx.SetCursors(ab, channels.Cursors{"offset": "9"}) }))
+	for _, cursors := range []channels.Cursors{{"offset": "1", "gap": "2"}, {"gap": ""}} {
+		must(t, s.Update(func(tx *Tx) error { return tx.SetCursors(a, cursors) }))
 	}
-	same(t, do(t, s, func(tx *Tx) (channels.Marks, error) { return tx.Marks(a) }), channels.Marks{"offset": "1"})
+	same(t, do(t, s, func(tx *Tx) (channels.Cursors, error) { return tx.Cursors(a) }), channels.Cursors{"offset": "1"})
 }

@@ -58,7 +58,7 @@ func mergeBusyJobs(tx *Tx) error {
 }
 
 func countQueues(tx *Tx) error {
-	for _, queue := range []rows{inboxTable.rows, outboxTable.rows, asideItemsTable.rows, asideRepliesTable.rows} {
+	for _, queue := range []rows{inboxTable.rows, outboxTable.rows, deadItemsTable.rows, deadRepliesTable.rows} {
 		if err := metaTable.put(tx, queue.sizeKey(), queue.count(tx, nil)); err != nil {
 			return err
 		}

@@ -42,7 +42,7 @@ type Reply struct {
 	Tone     channels.Tone      `json:"tone,omitempty"`
 	Buttons  []channels.Button  `json:"buttons,omitempty"`
 	// File is sent in place of Markdown. A reply with neither only takes its run's preview away.
-	File *Enclosure `json:"file,omitempty"`
+	File *OutgoingFile `json:"file,omitempty"`
 	// Reaction is an emoji for the message Quoting, sent in place of Markdown.
 	Reaction string `json:"reaction,omitempty"`
 	// NewThread is the title of the thread To, which is started in place of sending Markdown.
@@ -56,8 +56,8 @@ type Reply struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-// Enclosure is a file that waits for delivery.
-type Enclosure struct {
+// OutgoingFile is a file that waits for delivery.
+type OutgoingFile struct {
 	Name string `json:"name"`
 	Copy string `json:"copy"` // its name in the gateway's own folder
 	Size int64  `json:"size"`
@@ -117,10 +117,10 @@ func (tx *Tx) SaveProgress(reply Reply) error {
 	return progressTable.put(tx, idKey(reply.ID), reply.Sent)
 }
 
-// Settle takes a reply out of the outbox. One that has a Problem is kept aside.
-func (tx *Tx) Settle(reply Reply, now time.Time) error {
+// FinishReply takes a reply out of the outbox. One that has a Problem is kept aside.
+func (tx *Tx) FinishReply(reply Reply, now time.Time) error {
 	if reply.Problem != "" {
-		if err := asideRepliesTable.put(tx, idKey(reply.ID), reply); err != nil {
+		if err := deadRepliesTable.put(tx, idKey(reply.ID), reply); err != nil {
 			return err
 		}
 	}
@@ -136,10 +136,10 @@ func (tx *Tx) Settle(reply Reply, now time.Time) error {
 	return runsTable.edit(tx, idKey(reply.Run), func(r *Run) { r.Delivery = Delivery{At: now, Problem: reply.Problem} })
 }
 
-// Enclosures lists the copies of files that replies still need, set aside or not.
-func (tx *Tx) Enclosures() (map[string]bool, error) {
+// OutgoingFiles lists the copies of files that replies still need, set aside or not.
+func (tx *Tx) OutgoingFiles() (map[string]bool, error) {
 	copies := map[string]bool{}
-	for _, replies := range []table[Reply]{outboxTable, asideRepliesTable} {
+	for _, replies := range []table[Reply]{outboxTable, deadRepliesTable} {
 		for _, reply := range replies.records(tx, under(nil)) {
 			if reply.File != nil {
 				copies[reply.File.Copy] = true

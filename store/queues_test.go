@@ -77,10 +77,10 @@ func TestOutboxKeepsOrderPerChatAcrossThreads(t *testing.T) {
 		reply := do(t, s, next)
 		same(t, reply.Markdown, want.Markdown)
 		reply.Problem = want.Problem
-		must(t, s.Update(func(tx *Tx) error { return tx.Settle(reply, noon()) }))
+		must(t, s.Update(func(tx *Tx) error { return tx.FinishReply(reply, noon()) }))
 	}
 	same(t, do(t, s, func(tx *Tx) (Backlog, error) { return tx.Backlog(), nil }), Backlog{Replies: 2, SetAside: 1})
-	same(t, do(t, s, func(tx *Tx) ([]Reply, error) { return tx.RepliesSetAside(10) })[0].Markdown, "3")
+	same(t, do(t, s, func(tx *Tx) ([]Reply, error) { return tx.DeadReplies(10) })[0].Markdown, "3")
 }
 
 func TestResumeBlamesOnlyCrashes(t *testing.T) {

@@ -30,17 +30,17 @@ func receiptTables() []declaration {
 	}}
 }
 
-// Fate is what intake did with a message.
-type Fate string
+// Disposition is what intake did with a message.
+type Disposition string
 
 const (
-	Queued    Fate = "queued"
-	Commanded Fate = "command"
+	Queued    Disposition = "queued"
+	Commanded Disposition = "command"
 	// Noted is for an edit or a reaction, which the agent learns of without a turn.
-	Noted   Fate = "noted"
-	Ignored Fate = "ignored"
+	Noted   Disposition = "noted"
+	Ignored Disposition = "ignored"
 	// Abandoned is for a message that failed each time intake tried it.
-	Abandoned Fate = "set aside"
+	Abandoned Disposition = "set aside"
 )
 
 // Receipt says that a message arrived and what was decided. It holds none of its text.
@@ -50,11 +50,11 @@ type Receipt struct {
 	Address channels.Address   `json:"address"`
 	Message channels.MessageID `json:"message"`
 	// Bot is the bot whose numbering Message follows, where each bot has its own.
-	Bot    channels.UserID `json:"bot,omitempty"`
-	Sender Sender          `json:"sender"`
-	Fate   Fate            `json:"fate"`
-	Reason string          `json:"reason"`
-	Agent  config.AgentID  `json:"agent,omitempty"`
+	Bot         channels.UserID `json:"bot,omitempty"`
+	Sender      Sender          `json:"sender"`
+	Disposition Disposition     `json:"fate"`
+	Reason      string          `json:"reason"`
+	Agent       config.AgentID  `json:"agent,omitempty"`
 	// Session is the conversation that the message was queued in.
 	Session SessionKey `json:"session,omitempty"`
 	Run     Seq        `json:"run,omitempty"`

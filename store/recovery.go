@@ -93,6 +93,6 @@ func (tx *Tx) Backlog() Backlog {
 	return Backlog{
 		Items:    inboxTable.size(tx),
 		Replies:  outboxTable.size(tx),
-		SetAside: asideRepliesTable.size(tx) + asideItemsTable.size(tx),
+		SetAside: deadRepliesTable.size(tx) + deadItemsTable.size(tx),
 	}
 }

@@ -44,12 +44,12 @@ type Requester struct {
 	// Metered reports a daily allowance of their own, so their messages share no turn with anyone else's.
 	Metered bool `json:"metered,omitempty"`
 	// Scopes may all be read. What is saved goes to the first.
-	Scopes []Scope `json:"scopes,omitempty"`
-	Badge  Badge   `json:"badge,omitzero"`
+	Scopes   []Scope          `json:"scopes,omitempty"`
+	Identity PlatformIdentity `json:"badge,omitzero"`
 }
 
-// Badge is what a platform said of a person: enough to ask later whether they are still admitted.
-type Badge struct {
+// PlatformIdentity is what a platform said of a person: enough to ask later whether they are still admitted.
+type PlatformIdentity struct {
 	User  channels.UserID   `json:"user,omitempty"`
 	Guild channels.GuildID  `json:"guild,omitempty"`
 	Roles []channels.RoleID `json:"roles,omitempty"`

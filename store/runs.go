@@ -47,7 +47,7 @@ type Run struct {
 	Parent     Seq          `json:"parent,omitempty"`
 	Background bool         `json:"background,omitempty"`
 	Job        config.JobID `json:"job,omitempty"`
-	// Member is the seat in a team that it worked in.
+	// Member is the team member whose turn it was.
 	Member  MemberName      `json:"member,omitempty"`
 	Session SessionKey      `json:"session"`
 	Agent   config.AgentID  `json:"agent"`
@@ -82,9 +82,9 @@ func RunOf(item Item) Run {
 		ID: item.ID, Root: item.Origin.Run, Job: item.Origin.Job, Session: item.Session, Agent: item.Agent,
 		Trigger: item.Kind, Sender: item.From.Sender, Started: time.Now(),
 	}
-	if item.Brief != nil {
-		run.Parent = item.Brief.ParentRun
-		run.Background = item.Brief.Background
+	if item.Spec != nil {
+		run.Parent = item.Spec.ParentRun
+		run.Background = item.Spec.Background
 	}
 	if !run.InChat() {
 		run.Input = item.Text

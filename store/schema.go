@@ -31,10 +31,10 @@ func metaTables() []declaration {
 func schema() []declaration {
 	return slices.Concat(
 		metaTables(),
-		markTables(), receiptTables(), throttleTables(), groupTables(), pairingTables(), contactTables(),
+		cursorTables(), receiptTables(), throttleTables(), groupTables(), pairingTables(), contactTables(),
 		runTables(), treeTables(), trialTables(), usageTables(),
 		jobTables(), jobLogTables(), teamTables(), boardTables(), mailTables(), leaseTables(), taskTables(), shareTables(),
-		inboxTables(), turnTables(), askTables(), asideTables(),
+		inboxTables(), turnTables(), askTables(), deadLetterTables(),
 		memoryTables(), knowledgeTables(), indexTables(),
 		sessionTables(), historyTables(),
 		outboxTables(), previewTables(), postTables(), incidentTables(),

@@ -114,7 +114,7 @@ func TestErasureLeavesNoTraceInOthersRecords(t *testing.T) {
 	change(t, s, func(tx *Tx) []error {
 		return []error{
 			tx.Post(reply), tx.SaveProgress(reply), tx.MarkThreadless(home, noon()),
-			tx.Enqueue(others), tx.SetItemAside(AsideItem{Item: others}),
+			tx.Enqueue(others), tx.AddDeadItem(DeadItem{Item: others}),
 			tx.EditSession("main/group", func(s *Session) { s.Events = remarks() }),
 			tx.PutRun(Run{ID: 60, Agent: "main", Session: own, Sender: "zoe", Outcome: Failed}),
 			tx.PutRun(Run{ID: 61, Root: 60, Agent: "main", Session: "main/task/61", Sender: "zoe"}),

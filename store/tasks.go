@@ -6,14 +6,14 @@ import (
 	"roost/config"
 )
 
-var errandsTable = table[Errand]{rows{name: "errands"}} // key: parent session, id
+var subtasksTable = table[Subtask]{rows{name: "errands"}} // key: parent session, id
 
 func taskTables() []declaration {
 	return []declaration{{
-		table:     errandsTable,
+		table:     subtasksTable,
 		retention: kept("a row is deleted when its task comes back"),
 		erasure:   notErased("the person's work is stopped before Erase, which closes their tasks"),
-		shown:     everyRow(errandsTable.rows),
+		shown:     everyRow(subtasksTable.rows),
 	}}
 }
 
@@ -47,8 +47,8 @@ const (
 	NoHelp  Help = "alone"
 )
 
-// Brief is what a Task item carries beside its text.
-type Brief struct {
+// SubtaskSpec is what a Task item carries beside its text.
+type SubtaskSpec struct {
 	Parent    SessionKey `json:"parent"`
 	ParentRun Seq        `json:"parentRun"`
 	// Callers are the agents above, from the first one down.
@@ -59,24 +59,24 @@ type Brief struct {
 	Schema     json.RawMessage `json:"schema,omitempty"`
 }
 
-// Errand is a task that has not come back yet. Its item's id is also its run's, and its ticket.
-type Errand struct {
+// Subtask is a task that has not come back yet. Its item's id is also its run's, and its ticket.
+type Subtask struct {
 	Item Item `json:"item"`
 	// Running is false while it waits for a sibling to finish.
 	Running bool `json:"running,omitempty"`
 }
 
-func (e Errand) key() key { return keyOf(e.Item.Brief.Parent).at(e.Item.ID) }
+func (e Subtask) key() key { return keyOf(e.Item.Spec.Parent).at(e.Item.ID) }
 
-func (tx *Tx) SaveErrand(e Errand) error { return errandsTable.put(tx, e.key(), e) }
+func (tx *Tx) SaveSubtask(e Subtask) error { return subtasksTable.put(tx, e.key(), e) }
 
-// CloseErrand deletes a task's errand, and reports whether anyone was still waiting for it.
-func (tx *Tx) CloseErrand(task Item) (bool, error) {
-	k := Errand{Item: task}.key()
-	return errandsTable.has(tx, k), errandsTable.delete(tx, k)
+// CloseSubtask deletes the record of an open task, and reports whether anyone was still waiting for it.
+func (tx *Tx) CloseSubtask(task Item) (bool, error) {
+	k := Subtask{Item: task}.key()
+	return subtasksTable.has(tx, k), subtasksTable.delete(tx, k)
 }
 
-// Errands lists a session's open tasks, oldest first.
-func (tx *Tx) Errands(parent SessionKey) ([]Errand, error) {
-	return errandsTable.list(tx, under(keyOf(parent)), all, nil)
+// Subtasks lists a session's open tasks, oldest first.
+func (tx *Tx) Subtasks(parent SessionKey) ([]Subtask, error) {
+	return subtasksTable.list(tx, under(keyOf(parent)), all, nil)
 }

@@ -9,10 +9,10 @@ import (
 )
 
 var (
-	teamsTable      = table[Team]{rows{name: "teams"}}      // key: name
-	teamsByAgeTable = index{rows{name: "teamsByAge"}}       // key: openTeams or endedTeams, time created, name
-	seatsTable      = table[Seat]{rows{name: "seats"}}      // key: session
-	teamUsageTable  = table[Usage]{rows{name: "teamUsage"}} // key: team
+	teamsTable       = table[Team]{rows{name: "teams"}}       // key: name
+	teamsByAgeTable  = index{rows{name: "teamsByAge"}}        // key: openTeams or endedTeams, time created, name
+	membershipsTable = table[Membership]{rows{name: "seats"}} // key: session
+	teamUsageTable   = table[Usage]{rows{name: "teamUsage"}}  // key: team
 )
 
 const goesWithTeam = "a row goes with its team"
@@ -25,7 +25,7 @@ func teamTables() []declaration {
 			erasure:   notErased("a team has folders too, so the caller of Erase cleans up the person's teams"),
 		},
 		{table: teamsByAgeTable, retention: kept(goesWithTeam), erasure: notErased(goesWithTeam)},
-		{table: seatsTable, retention: kept(goesWithTeam), erasure: notErased(goesWithTeam)},
+		{table: membershipsTable, retention: kept(goesWithTeam), erasure: notErased(goesWithTeam)},
 		{table: teamUsageTable, retention: kept(goesWithTeam), erasure: notErased(goesWithTeam)},
 	}
 }
@@ -112,8 +112,8 @@ func (t *Team) Member(name MemberName) *Member {
 	return nil
 }
 
-// Seat is a session's place in a team.
-type Seat struct {
+// Membership is a session's place in a team.
+type Membership struct {
 	Team   TeamName   `json:"team"`
 	Member MemberName `json:"member"`
 }
@@ -173,16 +173,20 @@ func (tx *Tx) unindexTeam(name TeamName) error {
 	return teamsByAgeTable.delete(tx, stored.ageKey())
 }
 
-// Seat finds a session's place in a team.
-func (tx *Tx) Seat(session SessionKey) (Seat, bool, error) { return seatsTable.get(tx, keyOf(session)) }
-
-// TakeSeat puts a session in a team.
-func (tx *Tx) TakeSeat(session SessionKey, seat Seat) error {
-	return seatsTable.put(tx, keyOf(session), seat)
+// Membership finds a session's place in a team.
+func (tx *Tx) Membership(session SessionKey) (Membership, bool, error) {
+	return membershipsTable.get(tx, keyOf(session))
 }
 
-// LeaveSeat takes a session out of its team.
-func (tx *Tx) LeaveSeat(session SessionKey) error { return seatsTable.delete(tx, keyOf(session)) }
+// AddMembership puts a session in a team.
+func (tx *Tx) AddMembership(session SessionKey, membership Membership) error {
+	return membershipsTable.put(tx, keyOf(session), membership)
+}
+
+// RemoveMembership takes a session out of its team.
+func (tx *Tx) RemoveMembership(session SessionKey) error {
+	return membershipsTable.delete(tx, keyOf(session))
+}
 
 // TeamUsage is all that a team has spent.
 func (tx *Tx) TeamUsage(name TeamName) (Usage, error) {

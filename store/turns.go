@@ -46,15 +46,15 @@ type Turn struct {
 	Worked time.Duration `json:"worked,omitempty"`
 }
 
-// Lead is the item whose authority the turn has: the first with the lowest role.
-func (t *Turn) Lead() *Item {
-	lead := &t.Items[0]
+// Principal is the item whose authority the turn has: the first with the lowest role.
+func (t *Turn) Principal() *Item {
+	principal := &t.Items[0]
 	for i := range t.Items {
-		if t.Items[i].From.Role < lead.From.Role {
-			lead = &t.Items[i]
+		if t.Items[i].From.Role < principal.From.Role {
+			principal = &t.Items[i]
 		}
 	}
-	return lead
+	return principal
 }
 
 // Parked reports that the turn waits for something outside it.

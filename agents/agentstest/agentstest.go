@@ -213,7 +213,7 @@ func (r *Rig) Replies() []string {
 				return err
 			}
 			texts = append(texts, reply.Markdown)
-			if err := tx.Settle(reply, tx.Now()); err != nil {
+			if err := tx.FinishReply(reply, tx.Now()); err != nil {
 				return err
 			}
 		}

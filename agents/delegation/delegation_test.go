@@ -58,8 +58,8 @@ func advance(t *testing.T, r *agentstest.Rig, session store.SessionKey) {
 	}
 }
 
-func openTasks(r *agentstest.Rig) []store.Errand {
-	return agentstest.Read(r, func(tx *store.Tx) ([]store.Errand, error) { return delegation.Open(tx, agentstest.Session) })
+func openTasks(r *agentstest.Rig) []store.Subtask {
+	return agentstest.Read(r, func(tx *store.Tx) ([]store.Subtask, error) { return delegation.Open(tx, agentstest.Session) })
 }
 
 func TestLimitsAreNamedToTheModel(t *testing.T) {

@@ -32,32 +32,32 @@ func (s *Service) Tools() []tools.Tool { return []tools.Tool{s.spawnTool(), shar
 
 // dispatch starts a session's waiting tasks, as far as its agent's maxConcurrent allows.
 func dispatch(tx *store.Tx, c *config.Config, parent store.SessionKey) error {
-	errands, err := tx.Errands(parent)
+	subtasks, err := tx.Subtasks(parent)
 	if err != nil {
 		return err
 	}
 	settings := c.Agents.Entries[parent.Agent()].Subagents
 	free := max(settings.MaxConcurrent, 1)
-	for _, errand := range errands {
-		if errand.Running {
+	for _, subtask := range subtasks {
+		if subtask.Running {
 			free--
 		}
 	}
-	for _, errand := range errands {
-		if errand.Running || free <= 0 {
+	for _, subtask := range subtasks {
+		if subtask.Running || free <= 0 {
 			continue
 		}
 		free--
 		// The task's time starts now, and ends no later than its parent's.
 		deadline := tx.Now().Add(time.Duration(settings.RunTimeoutSeconds) * time.Second)
-		if errand.Item.Deadline.IsZero() || deadline.Before(errand.Item.Deadline) {
-			errand.Item.Deadline = deadline
+		if subtask.Item.Deadline.IsZero() || deadline.Before(subtask.Item.Deadline) {
+			subtask.Item.Deadline = deadline
 		}
-		errand.Running = true
-		if err := tx.SaveErrand(errand); err != nil {
+		subtask.Running = true
+		if err := tx.SaveSubtask(subtask); err != nil {
 			return err
 		}
-		if err := tx.Enqueue(errand.Item); err != nil {
+		if err := tx.Enqueue(subtask.Item); err != nil {
 			return err
 		}
 	}
@@ -80,7 +80,7 @@ func (s *Service) Conclude(tx *store.Tx, turn *store.Turn, text string) (string,
 		}
 		text += partial
 	}
-	awaited := func(task store.Item) bool { return task.Brief.ParentRun == run.ID && !task.Brief.Background }
+	awaited := func(task store.Item) bool { return task.Spec.ParentRun == run.ID && !task.Spec.Background }
 	_, err := s.Abandon(tx, s.Config(), run.Session, awaited)
 	return text, err
 }
@@ -88,16 +88,16 @@ func (s *Service) Conclude(tx *store.Tx, turn *store.Turn, text string) (string,
 // Finish gives a finished task's text to its parent, if that still waits for it.
 func (s *Service) Finish(tx *store.Tx, turn *store.Turn, text string) error {
 	task := turn.Items[0]
-	if awaited, err := tx.CloseErrand(task); !awaited || err != nil {
+	if awaited, err := tx.CloseSubtask(task); !awaited || err != nil {
 		return err
 	}
-	parent := task.Brief.Parent
+	parent := task.Spec.Parent
 	result := store.Item{
 		Session: parent, Agent: parent.Agent(), At: tx.Now(), From: task.From,
 		Text: report(turn.Run, text), Failed: turn.Run.Outcome != store.Answered,
 	}
 	deliver := answerParent
-	if task.Brief.Background {
+	if task.Spec.Background {
 		deliver = wakeParent
 	}
 	if err := deliver(tx, task, result); err != nil {
@@ -120,7 +120,7 @@ func wakeParent(tx *store.Tx, task, result store.Item) error {
 	result.ReplyTo = task.ReplyTo
 	result.Message = task.Message
 	result.Text = fmt.Sprintf("[Background task: %s]\n%s", excerpt.Headline(task.Text), result.Text)
-	siblings, err := tx.Errands(result.Session)
+	siblings, err := tx.Subtasks(result.Session)
 	if err != nil {
 		return err
 	}
@@ -142,35 +142,35 @@ func report(run store.Run, text string) string {
 }
 
 // Cancel stops a task and all below it. Its parent hears that it was cancelled.
-func (s *Service) Cancel(tx *store.Tx, errand store.Errand) error {
-	if !errand.Running {
+func (s *Service) Cancel(tx *store.Tx, subtask store.Subtask) error {
+	if !subtask.Running {
 		// Through the inbox like any other, so that it gets its record and its report.
-		if err := tx.Enqueue(errand.Item); err != nil {
+		if err := tx.Enqueue(subtask.Item); err != nil {
 			return err
 		}
 	}
-	_, err := s.Runner.Stop(tx, errand.Item.Session, func(item store.Item, _ bool) bool { return item.ID == errand.Item.ID })
+	_, err := s.Runner.Stop(tx, subtask.Item.Session, func(item store.Item, _ bool) bool { return item.ID == subtask.Item.ID })
 	return err
 }
 
 // Abandon stops those of a session's tasks that pick accepts, with no word to the session, and returns them.
 func (s *Service) Abandon(tx *store.Tx, c *config.Config, parent store.SessionKey, pick func(store.Item) bool) ([]store.Item, error) {
-	errands, err := tx.Errands(parent)
+	subtasks, err := tx.Subtasks(parent)
 	if err != nil {
 		return nil, err
 	}
 	var abandoned []store.Item
-	for _, errand := range errands {
-		if !pick(errand.Item) {
+	for _, subtask := range subtasks {
+		if !pick(subtask.Item) {
 			continue
 		}
-		if _, err := tx.CloseErrand(errand.Item); err != nil {
+		if _, err := tx.CloseSubtask(subtask.Item); err != nil {
 			return nil, err
 		}
-		if err := s.Cancel(tx, errand); err != nil {
+		if err := s.Cancel(tx, subtask); err != nil {
 			return nil, err
 		}
-		abandoned = append(abandoned, errand.Item)
+		abandoned = append(abandoned, subtask.Item)
 	}
 	if len(abandoned) == 0 {
 		return nil, nil
@@ -188,18 +188,18 @@ func (s *Service) Halt(tx *store.Tx, c *config.Config, session store.SessionKey)
 }
 
 // Open lists the tasks that stem from a session and are not back yet, each followed by its own.
-func Open(tx *store.Tx, session store.SessionKey) ([]store.Errand, error) {
-	errands, err := tx.Errands(session)
+func Open(tx *store.Tx, session store.SessionKey) ([]store.Subtask, error) {
+	subtasks, err := tx.Subtasks(session)
 	if err != nil {
 		return nil, err
 	}
-	var open []store.Errand
-	for _, errand := range errands {
-		below, err := Open(tx, errand.Item.Session)
+	var open []store.Subtask
+	for _, subtask := range subtasks {
+		below, err := Open(tx, subtask.Item.Session)
 		if err != nil {
 			return nil, err
 		}
-		open = append(open, errand)
+		open = append(open, subtask)
 		open = append(open, below...)
 	}
 	return open, nil

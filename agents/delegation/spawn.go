@@ -42,8 +42,8 @@ func (s *Service) spawnTool() tools.Tool {
 // depthLeft is how many levels a caller may still add: the least that any agent on the way allows.
 func depthLeft(c *tools.Caller) int {
 	depth := c.Agent().Subagents.MaxSpawnDepth
-	if brief := c.Item.Brief; brief != nil {
-		depth = min(brief.Depth, max(depth, 0))
+	if spec := c.Item.Spec; spec != nil {
+		depth = min(spec.Depth, max(depth, 0))
 	}
 	return depth
 }
@@ -75,13 +75,13 @@ func newTask(c *tools.Caller, args spawnArgs) (store.Item, error) {
 	task := store.Item{
 		Kind: store.Task, At: time.Now(), Text: args.Task, Deadline: parent.Deadline,
 		From: parent.From, ReplyTo: parent.ReplyTo, Message: parent.Message, Origin: c.Origin(),
-		Brief: &store.Brief{
+		Spec: &store.SubtaskSpec{
 			Parent: parent.Session, ParentRun: c.Run, Callers: []config.AgentID{parent.Agent}, Depth: depthLeft(c) - 1,
 			Background: args.Background && mayDetach(c),
 		},
 	}
-	if parent.Brief != nil {
-		task.Brief.Callers = slices.Concat(parent.Brief.Callers, task.Brief.Callers)
+	if parent.Spec != nil {
+		task.Spec.Callers = slices.Concat(parent.Spec.Callers, task.Spec.Callers)
 	}
 	if strings.TrimSpace(args.Task) == "" {
 		return store.Item{}, invalid.Errorf("the task is empty")
@@ -95,7 +95,7 @@ func newTask(c *tools.Caller, args spawnArgs) (store.Item, error) {
 		name = string(earlier.Agent)
 		task.Session = earlier.Session
 	}
-	agent, err := callee(c, name, task.Brief.Callers)
+	agent, err := callee(c, name, task.Spec.Callers)
 	if err != nil {
 		return store.Item{}, err
 	}
@@ -104,8 +104,8 @@ func newTask(c *tools.Caller, args spawnArgs) (store.Item, error) {
 		task.Model = cmp.Or(c.Agent().Subagents.Model, parent.Model, c.Agent().Choose(c.Session.Model).Primary)
 	}
 	if len(args.Schema) > 0 { // some models fill in every argument
-		task.Brief.Schema, _ = json.Marshal(args.Schema) // it has just been parsed from JSON
-		if _, err := agents.CompileSchema(task.Brief.Schema); err != nil {
+		task.Spec.Schema, _ = json.Marshal(args.Schema) // it has just been parsed from JSON
+		if _, err := agents.CompileSchema(task.Spec.Schema); err != nil {
 			return store.Item{}, invalid.Errorf("resultSchema is not a usable JSON Schema: %w", err)
 		}
 	}
@@ -137,7 +137,7 @@ func ownTask(tx *store.Tx, c *tools.Caller, id store.Seq) (store.Run, error) {
 
 // assign records a task and starts it if there is room, unless the request has had all its tasks.
 func assign(tx *store.Tx, c *tools.Caller, task store.Item) (tools.Result, error) {
-	most := c.Config.Agents.Entries[task.Brief.Callers[0]].Subagents.MaxChildren
+	most := c.Config.Agents.Entries[task.Spec.Callers[0]].Subagents.MaxChildren
 	tasks, err := tx.TreeTasks(task.Origin.Run)
 	if err != nil {
 		return tools.Result{}, err
@@ -155,13 +155,13 @@ func assign(tx *store.Tx, c *tools.Caller, task store.Item) (tools.Result, error
 	if err := tx.PutRun(tx.NewRun(task)); err != nil {
 		return tools.Result{}, err
 	}
-	if err := tx.SaveErrand(store.Errand{Item: task}); err != nil {
+	if err := tx.SaveSubtask(store.Subtask{Item: task}); err != nil {
 		return tools.Result{}, err
 	}
-	if err := dispatch(tx, c.Config, task.Brief.Parent); err != nil {
+	if err := dispatch(tx, c.Config, task.Spec.Parent); err != nil {
 		return tools.Result{}, err
 	}
-	if task.Brief.Background {
+	if task.Spec.Background {
 		return tools.Textf("Task %d runs in the background. Its result will come as a message, so do not wait or ask for it.", task.ID), nil
 	}
 	return tools.Result{Wait: store.Wait{Ticket: task.ID}}, nil

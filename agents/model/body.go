@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	fastjson "github.com/segmentio/encoding/json"
-
 	"roost/store"
 )
 
@@ -47,7 +45,7 @@ func newBody(c *call) *body {
 // put writes literal JSON and then a value.
 func put[T string | int | json.RawMessage](b *body, literal string, value T) {
 	b.WriteString(literal)
-	encoded, err := fastjson.Append(b.AvailableBuffer(), value, 0)
+	encoded, err := json.Marshal(value)
 	b.Write(encoded)
 	b.err = cmp.Or(b.err, err)
 }

@@ -24,7 +24,7 @@ type turnEnd struct {
 // asked, with what the team left undone if the turn was its lead's.
 func (s *Service) Conclude(tx *store.Tx, turn *store.Turn, text string) (string, error) {
 	run := turn.Run
-	membership, isMember, err := tx.Seat(run.Session)
+	membership, isMember, err := tx.Membership(run.Session)
 	if err != nil || !isMember {
 		return text, err
 	}

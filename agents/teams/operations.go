@@ -46,7 +46,7 @@ type membershipKey struct{}
 
 // AsMember returns ctx for operations by the holder of a team token, and whether the token is good.
 func (o *Operations) AsMember(ctx context.Context, token string) (context.Context, bool) {
-	holder, err := store.Read(o.service.Store, func(tx *store.Tx) (*store.Seat, error) { return holderOf(tx, token) })
+	holder, err := store.Read(o.service.Store, func(tx *store.Tx) (*store.Membership, error) { return holderOf(tx, token) })
 	if err != nil {
 		o.service.Log.Warn("could not check a team token", "error", err)
 		return ctx, false
@@ -59,7 +59,7 @@ func (o *Operations) AsMember(ctx context.Context, token string) (context.Contex
 
 // actor is who carries out an operation on a team. That never comes from the request itself.
 func actor(ctx context.Context, team store.TeamName) (store.MemberName, error) {
-	membership, isMember := ctx.Value(membershipKey{}).(store.Seat)
+	membership, isMember := ctx.Value(membershipKey{}).(store.Membership)
 	if !isMember {
 		return store.Operator, nil
 	}

@@ -139,7 +139,7 @@ func digest(token string) []byte {
 }
 
 // holderOf finds whose token it is, or returns nil. A token is good for one member of one team, while its command runs.
-func holderOf(tx *store.Tx, token string) (*store.Seat, error) {
+func holderOf(tx *store.Tx, token string) (*store.Membership, error) {
 	teamName, rest, _ := strings.Cut(token, ".")
 	memberName, _, _ := strings.Cut(rest, ".")
 	team, found, err := tx.Team(store.TeamName(teamName))
@@ -150,5 +150,5 @@ func holderOf(tx *store.Tx, token string) (*store.Seat, error) {
 	if m == nil || subtle.ConstantTimeCompare(m.TokenDigest, digest(token)) != 1 {
 		return nil, nil
 	}
-	return &store.Seat{Team: team.Name, Member: m.Name}, nil
+	return &store.Membership{Team: team.Name, Member: m.Name}, nil
 }

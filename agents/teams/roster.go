@@ -112,7 +112,7 @@ func gateFor(planApproval bool) store.Gate {
 }
 
 func (t *Tx) saveMembership(m store.Member) error {
-	return t.tx.TakeSeat(m.Session, store.Seat{Team: t.Name, Member: m.Name})
+	return t.tx.AddMembership(m.Session, store.Membership{Team: t.Name, Member: m.Name})
 }
 
 // AddMember brings a member into an active team.

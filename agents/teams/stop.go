@@ -50,7 +50,7 @@ func (t *Tx) end() error {
 		return err
 	}
 	if formedByAgent(&t.Team) {
-		if err := t.tx.LeaveSeat(t.lead().Session); err != nil {
+		if err := t.tx.RemoveMembership(t.lead().Session); err != nil {
 			return err
 		}
 	}
@@ -113,7 +113,7 @@ func erase(tx *store.Tx, name store.TeamName) error {
 		if m.Name == team.Lead && formedByAgent(&team) {
 			continue
 		}
-		if err := tx.LeaveSeat(m.Session); err != nil {
+		if err := tx.RemoveMembership(m.Session); err != nil {
 			return err
 		}
 		if err := tx.DeleteSession(m.Session); err != nil {

@@ -60,7 +60,7 @@ func toolUnavailable(c *tools.Caller) string {
 		return ""
 	case !c.Agent().Team.Enabled:
 		return "team.enabled is off"
-	case c.Item.Brief != nil:
+	case c.Item.Spec != nil:
 		return "a sub-agent cannot form a team"
 	case c.Item.Origin.Help != store.AnyHelp:
 		return "this request is to be done without a team"
@@ -94,7 +94,7 @@ func (s *Service) runTool(ctx context.Context, c *tools.Caller, args teamArgs) (
 	}
 	return inTurnTransaction(func(tx *store.Tx) (string, error) {
 		// c.Team may be out of date, since an earlier call of this very step may have formed the team.
-		membership, isMember, err := tx.Seat(c.Item.Session)
+		membership, isMember, err := tx.Membership(c.Item.Session)
 		if err != nil {
 			return "", err
 		}

@@ -18,7 +18,7 @@ type Caller struct {
 	Run     store.Seq
 	Session store.Session
 	Folders workspace.Folders
-	// Team and Member are set while the session has a seat in a team.
+	// Team and Member are set while the session is a member of a team.
 	Team   *store.Team
 	Member store.Member
 	// PageSize is how many bytes of a result the model is shown at once.
@@ -32,7 +32,7 @@ func NewCaller(c *config.Config, s *store.Store, item store.Item) *Caller {
 	return &Caller{Config: c, Store: s, Item: item, Folders: workspace.For(c.Home, item.Agent, item.From.Scopes[0])}
 }
 
-// Load adds what the store has to say as things stand: shared folders, and a seat in a team.
+// Load adds what the store has to say as things stand: shared folders, and membership of a team.
 func (c *Caller) Load() error {
 	return c.Store.View(func(tx *store.Tx) error {
 		if err := c.loadShares(tx); err != nil {
@@ -49,7 +49,7 @@ func (c *Caller) loadShares(tx *store.Tx) error {
 	}
 	var folders []workspace.Folder
 	for _, share := range shares {
-		worksForOwner := c.Item.Brief != nil && slices.Contains(c.Item.Brief.Callers, share.Owner)
+		worksForOwner := c.Item.Spec != nil && slices.Contains(c.Item.Spec.Callers, share.Owner)
 		if share.Standing || worksForOwner {
 			folders = append(folders, workspace.SharedFolder(c.Config.Home, share))
 		}
@@ -59,15 +59,15 @@ func (c *Caller) loadShares(tx *store.Tx) error {
 }
 
 func (c *Caller) loadTeam(tx *store.Tx) error {
-	seat, seated, err := tx.Seat(c.Item.Session)
-	if err != nil || !seated {
+	membership, isMember, err := tx.Membership(c.Item.Session)
+	if err != nil || !isMember {
 		return err
 	}
-	team, _, err := tx.Team(seat.Team)
+	team, _, err := tx.Team(membership.Team)
 	if err != nil {
 		return err
 	}
-	if member := team.Member(seat.Member); member != nil {
+	if member := team.Member(membership.Member); member != nil {
 		c.Team = &team
 		c.Member = *member
 	}

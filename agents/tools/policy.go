@@ -31,7 +31,7 @@ func Denial(c *Caller, tool Tool) string {
 	}
 	var delegated config.ToolFilter
 	// A teammate keeps the means to take part, whatever the filter on sub-agents.
-	if c.Item.Brief != nil || c.Team != nil && !c.Leads() && tool.Name != TeamTool {
+	if c.Item.Spec != nil || c.Team != nil && !c.Leads() && tool.Name != TeamTool {
 		delegated = c.Config.Tools.Subagents.Tools
 	}
 	for _, layer := range []struct {

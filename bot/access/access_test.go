@@ -39,7 +39,7 @@ func TestWaitingWorkLosesAccessWithItsSenderAndNeverGainsAny(t *testing.T) {
 	s := storetest.Open(t)
 	item := store.Item{
 		Kind: store.Chat, Session: "main/telegram/default/direct:1",
-		From:    store.Requester{Sender: "ana", Role: config.Member, Badge: store.Badge{User: "1"}},
+		From:    store.Requester{Sender: "ana", Role: config.Member, Identity: store.PlatformIdentity{User: "1"}},
 		ReplyTo: channels.Address{Account: channels.Account{Platform: channels.Telegram, ID: "default"}, User: "1"},
 	}
 	for people, want := range map[string]config.Role{

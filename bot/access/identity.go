@@ -45,12 +45,12 @@ func PersonAt(c *config.Config, at channels.Address) config.PersonID {
 func Requester(c *config.Config, m channels.Message, d routing.Decision) store.Requester {
 	identity := config.Identity{Platform: m.Address.Platform, User: m.Sender.ID}
 	return store.Requester{
-		Sender:  store.Sender(cmp.Or(string(d.Person), identity.String())),
-		Name:    m.Sender.Name,
-		Role:    d.Role,
-		Scopes:  ScopesAt(c, m.Address, d.Person),
-		Metered: c.BudgetOf(d.Person).Allowance != config.Allowance{},
-		Badge:   store.Badge{User: m.Sender.ID, Guild: m.Guild, Roles: m.Sender.Roles, Team: m.Team, Staff: m.Sender.Staff},
+		Sender:   store.Sender(cmp.Or(string(d.Person), identity.String())),
+		Name:     m.Sender.Name,
+		Role:     d.Role,
+		Scopes:   ScopesAt(c, m.Address, d.Person),
+		Metered:  c.BudgetOf(d.Person).Allowance != config.Allowance{},
+		Identity: store.PlatformIdentity{User: m.Sender.ID, Guild: m.Guild, Roles: m.Sender.Roles, Team: m.Team, Staff: m.Sender.Staff},
 	}
 }
 

@@ -11,12 +11,12 @@ import (
 
 // Readmit asks what would become of someone's request if they made it again. Their role can only go down.
 func (p *Policy) Readmit(tx *store.Tx, from store.Requester, in channels.Address) (store.Requester, routing.Decision) {
-	badge := from.Badge
+	identity := from.Identity
 	m := channels.Message{
-		Address: in, Guild: badge.Guild, Team: badge.Team, Addressed: true,
-		Sender: channels.Sender{ID: badge.User, Name: from.Name, Roles: badge.Roles, Staff: badge.Staff},
+		Address: in, Guild: identity.Guild, Team: identity.Team, Addressed: true,
+		Sender: channels.Sender{ID: identity.User, Name: from.Name, Roles: identity.Roles, Staff: identity.Staff},
 	}
-	paired := tx.Paired(in.Account, badge.User)
+	paired := tx.Paired(in.Account, identity.User)
 	decision := p.Router.Admit(m, paired)
 	if !in.Direct() {
 		moved := m
@@ -32,7 +32,7 @@ func (p *Policy) Readmit(tx *store.Tx, from store.Requester, in channels.Address
 // It judges work that stems from a message to a bot that is switched on. Jobs and teams have checks of their own.
 func (c *Current) Recheck(tx *store.Tx, item store.Item) (role config.Role, lost string) {
 	policy := c.Policy()
-	fromMessage := item.From.Badge.User != "" && item.Origin.Job == "" && item.Origin.Team == "" && item.Kind != store.Teamwork
+	fromMessage := item.From.Identity.User != "" && item.Origin.Job == "" && item.Origin.Team == "" && item.Kind != store.Teamwork
 	if !fromMessage || !policy.Router.Serves(item.ReplyTo.Account) {
 		return item.From.Role, ""
 	}

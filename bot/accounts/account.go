@@ -159,7 +159,7 @@ func (a *account) Alive() {
 }
 
 // Accept implements channels.Sink.
-func (a *account) Accept(messages []channels.Message, marks channels.Marks) error {
+func (a *account) Accept(messages []channels.Message, cursors channels.Cursors) error {
 	if len(messages) > 0 {
 		a.update(func() {
 			a.lastLife = time.Now()
@@ -167,12 +167,12 @@ func (a *account) Accept(messages []channels.Message, marks channels.Marks) erro
 			a.markReceiving()
 		})
 	}
-	return a.listener.Intake.Accept(a.connection.Account, messages, marks)
+	return a.listener.Intake.Accept(a.connection.Account, messages, cursors)
 }
 
-// Marks implements channels.Sink.
-func (a *account) Marks() (channels.Marks, error) {
-	return store.Read(a.registry.store, func(tx *store.Tx) (channels.Marks, error) { return tx.Marks(a.connection.Account) })
+// Cursors implements channels.Sink.
+func (a *account) Cursors() (channels.Cursors, error) {
+	return store.Read(a.registry.store, func(tx *store.Tx) (channels.Cursors, error) { return tx.Cursors(a.connection.Account) })
 }
 
 // markReceiving runs under the lock, so it leaves the I/O to other goroutines.

@@ -14,8 +14,8 @@ import (
 
 // Intake is where the accounts report.
 type Intake interface {
-	// Accept stores messages and marks. The platform is acknowledged only after it returns nil.
-	Accept(channels.Account, []channels.Message, channels.Marks) error
+	// Accept stores messages and cursors. The platform is acknowledged only after it returns nil.
+	Accept(channels.Account, []channels.Message, channels.Cursors) error
 }
 
 // Alerts tell the owners when trouble with a subject starts and ends.

@@ -29,7 +29,7 @@ type DeadLetter struct {
 	retry func(*store.Tx) error
 }
 
-func deadItem(item store.AsideItem) DeadLetter {
+func deadItem(item store.DeadItem) DeadLetter {
 	letter := DeadLetter{
 		ID: item.ID, Kind: string(item.Kind), At: item.At, Chat: item.ReplyTo, Text: item.Text, Problem: item.Cause,
 		retry: func(tx *store.Tx) error { return tx.RetryItem(item.Item) },
@@ -60,11 +60,11 @@ func deadReply(reply store.Reply) DeadLetter {
 
 // listDeadLetters returns the newest first. A negative limit means all.
 func listDeadLetters(tx *store.Tx, limit int) ([]DeadLetter, error) {
-	items, err := tx.ItemsSetAside(limit)
+	items, err := tx.DeadItems(limit)
 	if err != nil {
 		return nil, err
 	}
-	replies, err := tx.RepliesSetAside(limit)
+	replies, err := tx.DeadReplies(limit)
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +146,7 @@ func (d DeadLetters) Drop(_ context.Context, ref DeadLetterRef) ([]DeadLetter, e
 			return nil, err
 		}
 		for _, letter := range letters {
-			if err := tx.DropAside(letter.ID); err != nil {
+			if err := tx.DropDeadLetter(letter.ID); err != nil {
 				return nil, err
 			}
 		}

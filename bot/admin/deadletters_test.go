@@ -17,7 +17,7 @@ func withDeadReplies(t *testing.T, s *store.Store) admin.DeadLetters {
 	err := s.Update(func(tx *store.Tx) error {
 		for i, platform := range []channels.Platform{channels.Telegram, channels.Terminal, channels.Telegram} {
 			to := channels.AddressOf(channels.Account{Platform: platform, ID: "default"}, channels.Peer{Kind: channels.Direct, ID: "1"})
-			if err := tx.Settle(store.Reply{ID: store.Seq(101 + i), To: to, Markdown: fmt.Sprint(i), Problem: "refused"}, tx.Now()); err != nil {
+			if err := tx.FinishReply(store.Reply{ID: store.Seq(101 + i), To: to, Markdown: fmt.Sprint(i), Problem: "refused"}, tx.Now()); err != nil {
 				return err
 			}
 		}

@@ -129,10 +129,10 @@ func (e Eraser) stopWorkOf(tx *store.Tx, c *config.Config, p store.Person) ([]st
 		}
 	}
 	for _, item := range items {
-		if item.Brief == nil {
+		if item.Spec == nil {
 			continue
 		}
-		if _, err := e.Tasks.Abandon(tx, c, item.Brief.Parent, p.Owns); err != nil {
+		if _, err := e.Tasks.Abandon(tx, c, item.Spec.Parent, p.Owns); err != nil {
 			return nil, err
 		}
 	}

@@ -39,7 +39,7 @@ func storeTurn(tx *store.Tx, who int, at time.Time) error {
 	return errors.Join(err,
 		tx.AddReceipt(store.Receipt{
 			ID: id, At: at, Address: channels.Address{Account: account(), Chat: channels.ChatID(person(who)), User: person(who)},
-			Message: channels.MessageID(fmt.Sprint("old", id)), Sender: run.Sender, Fate: store.Queued, Agent: run.Agent, Run: id,
+			Message: channels.MessageID(fmt.Sprint("old", id)), Sender: run.Sender, Disposition: store.Queued, Agent: run.Agent, Run: id,
 			Reason: "no binding matches, so the default agent answers",
 		}),
 		tx.Append(item, store.Message{Speaker: store.User, Text: question}, store.Message{Speaker: store.Assistant, Text: answer}),

@@ -66,10 +66,10 @@ If the bot is receiving, check that:
 func fate(t admin.Trace) string {
 	run := t.Run
 	switch {
-	case run == nil && t.Receipt.Fate == store.Queued:
+	case run == nil && t.Receipt.Disposition == store.Queued:
 		return "not answered yet"
 	case run == nil:
-		return fmt.Sprintf("%s: %s", t.Receipt.Fate, t.Receipt.Reason)
+		return fmt.Sprintf("%s: %s", t.Receipt.Disposition, t.Receipt.Reason)
 	case run.Outcome == "":
 		return "in progress"
 	case run.Cause != "":
@@ -86,7 +86,7 @@ func fate(t admin.Trace) string {
 func renderTrace(p *page, t admin.Trace) {
 	if r := t.Receipt; r != nil {
 		p.row("Received:", fmt.Sprintf("%s, from %s in %s", clock(r.At), r.Sender, r.Address))
-		if r.Fate == store.Queued {
+		if r.Disposition == store.Queued {
 			p.row("Routed:", fmt.Sprintf("to %s: %s", r.Agent, r.Reason))
 		}
 	}

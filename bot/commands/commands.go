@@ -23,7 +23,7 @@ type Turns interface {
 
 // Tasks are what has been handed to sub-agents.
 type Tasks interface {
-	Cancel(*store.Tx, store.Errand) error
+	Cancel(*store.Tx, store.Subtask) error
 	Abandon(tx *store.Tx, c *config.Config, parent store.SessionKey, pick func(store.Item) bool) ([]store.Item, error)
 }
 

@@ -31,14 +31,14 @@ func status(a *intake.Arrival, _ string) (string, error) {
 }
 
 func team(a *intake.Arrival, _ string) (string, error) {
-	seat, seated, err := a.Tx.Seat(a.Item.Session)
+	membership, isMember, err := a.Tx.Membership(a.Item.Session)
 	if err != nil {
 		return "", err
 	}
-	if !seated {
+	if !isMember {
 		return "No team is at work here.", nil
 	}
-	team, err := teams.Find(a.Tx, seat.Team)
+	team, err := teams.Find(a.Tx, membership.Team)
 	if err != nil {
 		return "", err
 	}

@@ -31,23 +31,23 @@ func (s *Service) tasks(a *intake.Arrival, argument string) (string, error) {
 		return "No tasks are open here.", nil
 	}
 	var text strings.Builder
-	for _, errand := range open {
-		task := errand.Item
+	for _, subtask := range open {
+		task := subtask.Item
 		state := "queued"
-		if errand.Running {
+		if subtask.Running {
 			state = "running"
 		}
-		if task.Brief.Background {
+		if task.Spec.Background {
 			state += " in the background"
 		}
-		indent := strings.Repeat("  ", len(task.Brief.Callers)-1)
+		indent := strings.Repeat("  ", len(task.Spec.Callers)-1)
 		fmt.Fprintf(&text, "%s- `%d` %s, %s: %s\n", indent, task.ID, task.Agent, state, excerpt.Headline(task.Text))
 	}
 	return text.String() + "\nCancel one with `/tasks cancel ID`, or all with /stop.", nil
 }
 
-func (s *Service) cancelTask(a *intake.Arrival, open []store.Errand, number string) (string, error) {
-	i := slices.IndexFunc(open, func(e store.Errand) bool { return fmt.Sprint(e.Item.ID) == number })
+func (s *Service) cancelTask(a *intake.Arrival, open []store.Subtask, number string) (string, error) {
+	i := slices.IndexFunc(open, func(e store.Subtask) bool { return fmt.Sprint(e.Item.ID) == number })
 	if i < 0 {
 		return "No such task is open here; /tasks lists them.", nil
 	}

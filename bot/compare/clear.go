@@ -17,15 +17,6 @@ func trialSession(agent config.AgentID, name string) store.SessionKey {
 	return store.SessionOf(agent, channels.Account{Platform: channels.Terminal, ID: channels.AccountID(name)}.String())
 }
 
-// trialRuns lists a trial's request and then all that stems from it, or nothing if it has left no record.
-func trialRuns(tx *store.Tx, name string) ([]store.Run, error) {
-	runs, err := tx.Runs(1, func(run store.Run) bool { return run.Root == 0 && run.Session == trialSession(run.Agent, name) })
-	if err != nil || len(runs) == 0 {
-		return nil, err
-	}
-	return tx.WholeTree(runs[0].ID)
-}
-
 // clearTrial stops what is left of a trial's work, and erases its histories, memories and files.
 func (s *Service) clearTrial(name string) error {
 	c := s.Current.Config()
@@ -44,7 +35,7 @@ func (s *Service) eraseRecords(tx *store.Tx, c *config.Config, name string) erro
 			return err
 		}
 	}
-	runs, err := trialRuns(tx, name)
+	runs, err := tx.TrialRuns(name)
 	if err != nil {
 		return err
 	}

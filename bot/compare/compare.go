@@ -135,7 +135,7 @@ func (s *Service) run(ctx context.Context, name string, t Trial, help store.Help
 	if err != nil {
 		return TrialResult{}, err
 	}
-	runs, err := store.Read(s.Store, func(tx *store.Tx) ([]store.Run, error) { return trialRuns(tx, name) })
+	runs, err := store.Read(s.Store, func(tx *store.Tx) ([]store.Run, error) { return tx.TrialRuns(name) })
 	if err != nil {
 		return TrialResult{}, err
 	}
@@ -187,7 +187,7 @@ func declineAsks(tx *store.Tx, session store.SessionKey) ([]string, error) {
 	}
 	var declined []string
 	for _, ask := range asks {
-		if ask.Session != session && !slices.ContainsFunc(open, func(e store.Errand) bool { return e.Item.Session == ask.Session }) {
+		if ask.Session != session && !slices.ContainsFunc(open, func(e store.Subtask) bool { return e.Item.Session == ask.Session }) {
 			continue
 		}
 		want := "an answer to: " + excerpt.Headline(ask.Text)

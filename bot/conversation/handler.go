@@ -69,12 +69,12 @@ func (h *Handler) Finish(tx *store.Tx, turn *store.Turn, text string) error {
 
 // moreToCome reports that background tasks will have more to say at a turn's reply address.
 func moreToCome(tx *store.Tx, turn *store.Turn) (bool, error) {
-	to := turn.Lead().ReplyTo
-	errands, err := tx.Errands(turn.Run.Session)
+	to := turn.Principal().ReplyTo
+	subtasks, err := tx.Subtasks(turn.Run.Session)
 	if err != nil {
 		return false, err
 	}
-	if slices.ContainsFunc(errands, func(e store.Errand) bool { return e.Item.ReplyTo == to }) {
+	if slices.ContainsFunc(subtasks, func(e store.Subtask) bool { return e.Item.ReplyTo == to }) {
 		return true, nil
 	}
 	inbox, err := tx.Inbox(turn.Run.Session)

@@ -177,5 +177,5 @@ func enclose(c *tools.Caller, path string, to channels.Address) (store.Reply, er
 	if err != nil {
 		return store.Reply{}, err
 	}
-	return store.Reply{To: to, File: &store.Enclosure{Name: filepath.Base(located.Name), Copy: copied.Name, Size: info.Size()}}, nil
+	return store.Reply{To: to, File: &store.OutgoingFile{Name: filepath.Base(located.Name), Copy: copied.Name, Size: info.Size()}}, nil
 }

@@ -15,7 +15,7 @@ func (w *worker) finish(tx *store.Tx, t *transmission) error {
 	if !tx.Queued(reply) {
 		return nil
 	}
-	if err := tx.Settle(reply, now); err != nil {
+	if err := tx.FinishReply(reply, now); err != nil {
 		return err
 	}
 	reported, err := w.OnFinish(tx, reply)
@@ -23,7 +23,7 @@ func (w *worker) finish(tx *store.Tx, t *transmission) error {
 		return err
 	}
 	if reply.To.Traits().Fleeting {
-		return tx.DropAside(reply.ID) // nobody is left to send it to again
+		return tx.DropDeadLetter(reply.ID) // nobody is left to send it to again
 	}
 	if err := w.recordPosts(tx, t, now); err != nil {
 		return err
@@ -63,7 +63,7 @@ func (w *worker) recordPosts(tx *store.Tx, t *transmission, now time.Time) error
 	return nil
 }
 
-func (w *worker) removeCopy(tx *store.Tx, file *store.Enclosure) {
+func (w *worker) removeCopy(tx *store.Tx, file *store.OutgoingFile) {
 	if file != nil {
 		tx.AfterCommit(func() { _ = os.Remove(filepath.Join(Folder(w.Home), file.Copy)) }) // housekeeping gets what is left
 	}

@@ -195,7 +195,7 @@ func (c *campaign) restart(number int) {
 		s, err := store.Open(config.Home{Dir: c.home}.StoreFile())
 		c.check(err)
 		discord := channels.Account{Platform: channels.Discord, ID: "default"}
-		c.check(errors.Join(s.Update(func(tx *store.Tx) error { return tx.SetMarks(discord, channels.Marks{"identifies": ""}) }), s.Close()))
+		c.check(errors.Join(s.Update(func(tx *store.Tx) error { return tx.SetCursors(discord, channels.Cursors{"identifies": ""}) }), s.Close()))
 	}
 	if c.IntN(10) == 0 {
 		c.faults["kill-at-start"]++

@@ -124,7 +124,7 @@ func (s *Service) pruneOutgoingFiles(before time.Time) error {
 	if err != nil || len(old) == 0 {
 		return err
 	}
-	needed, err := store.Read(s.Store, (*store.Tx).Enclosures)
+	needed, err := store.Read(s.Store, (*store.Tx).OutgoingFiles)
 	if err != nil {
 		return err
 	}

@@ -103,7 +103,7 @@ func TestTheStoreLevelsOffUnderSteadyLoad(t *testing.T) {
 			t.Fatalf("there are %d teams", len(teams))
 		}
 		h.g.Check(h.g.Store.Update(func(tx *store.Tx) error {
-			return tx.Settle(store.Reply{ID: store.Seq(len(left)), Problem: "gone"}, time.Now())
+			return tx.FinishReply(store.Reply{ID: store.Seq(len(left)), Problem: "gone"}, time.Now())
 		}))
 		full := h.records()
 		h.pruneAfter(500)
@@ -172,7 +172,7 @@ func TestOldFilesGoUnlessSomethingLiveNamesThem(t *testing.T) {
 	outside, linked := h.file(t.TempDir(), "precious"), workspace.PrivateDir(home, "main", "user:telegram:1")
 	h.g.Check(errors.Join(os.Mkdir(linked, 0o700), os.Symlink(filepath.Dir(outside), filepath.Join(linked, "attachments"))))
 	h.g.Check(h.g.Store.Update(func(tx *store.Tx) error {
-		return tx.Settle(store.Reply{Queued: time.Now(), Problem: "gone", File: &store.Enclosure{Copy: "enclosed"}}, time.Now())
+		return tx.FinishReply(store.Reply{Queued: time.Now(), Problem: "gone", File: &store.OutgoingFile{Copy: "enclosed"}}, time.Now())
 	}))
 	h.g.Say("see "+past, "/new", "see "+named+".")
 

@@ -28,13 +28,13 @@ type Arrival struct {
 	receipt store.Receipt
 }
 
-// disposition is what was done with a message, and why.
-type disposition struct {
-	fate   store.Fate
-	reason string
+// result is what was done with a message, and why.
+type result struct {
+	disposition store.Disposition
+	reason      string
 }
 
-func ignored(reason string) disposition { return disposition{store.Ignored, reason} }
+func ignored(reason string) result { return result{store.Ignored, reason} }
 
 // newArrival takes ref apart from m, since m has the group's first id and ref the one that the platform gave.
 func (s *Service) newArrival(tx *store.Tx, policy *access.Policy, m channels.Message, ref store.MessageRef, d routing.Decision) (*Arrival, error) {
@@ -69,12 +69,12 @@ func (a *Arrival) moveToThread(thread channels.ThreadID) {
 }
 
 // settle has decide dispose of the message, and leaves a receipt that says how.
-func (a *Arrival) settle(decide func() (disposition, error)) error {
+func (a *Arrival) settle(decide func() (result, error)) error {
 	d, err := decide()
 	if err != nil {
 		return err
 	}
-	if d.fate == store.Ignored && a.Decision.Outcome != routing.Unaddressed {
+	if d.disposition == store.Ignored && a.Decision.Outcome != routing.Unaddressed {
 		a.Tx.AfterCommit(func() {
 			a.service.options.Log.Info("ignored a message", "from", a.receipt.Sender, "in", a.Message.Address, "because", d.reason)
 		})
@@ -85,8 +85,8 @@ func (a *Arrival) settle(decide func() (disposition, error)) error {
 	return a.record(d)
 }
 
-func (a *Arrival) record(d disposition) error {
-	a.receipt.Fate = d.fate
+func (a *Arrival) record(d result) error {
+	a.receipt.Disposition = d.disposition
 	a.receipt.Reason = d.reason
 	return a.service.AddReceipt(a.Tx, a.receipt)
 }

@@ -17,14 +17,14 @@ const (
 )
 
 // dispatch disposes of a new message: as a command, as the answer to a question, as work for the agent, or not at all.
-func (a *Arrival) dispatch() (disposition, error) {
+func (a *Arrival) dispatch() (result, error) {
 	if command, found := a.service.options.Commands.Find(a); found {
 		return a.runCommand(command)
 	}
 	if a.Decision.Outcome == routing.Unaddressed {
 		meant, err := a.meantForAgent()
 		if err != nil {
-			return disposition{}, err
+			return result{}, err
 		}
 		if !meant {
 			return ignored(a.Decision.Reason), a.overhear()
@@ -41,21 +41,21 @@ func (a *Arrival) dispatch() (disposition, error) {
 	}
 }
 
-func (a *Arrival) runCommand(command Command) (disposition, error) {
+func (a *Arrival) runCommand(command Command) (result, error) {
 	if !command.Urgent {
 		allowed, err := a.countMessage()
 		if err != nil || !allowed {
 			return ignored(overRate), err
 		}
 	}
-	return disposition{store.Commanded, "/" + command.Name}, command.Run(a)
+	return result{store.Commanded, "/" + command.Name}, command.Run(a)
 }
 
 // forward hands an admitted message to the sub-agent whose question it answers, or else to the agent.
-func (a *Arrival) forward() (disposition, error) {
+func (a *Arrival) forward() (result, error) {
 	answered, err := a.answerQuestion()
 	if err != nil || answered {
-		return disposition{store.Commanded, "it answers a sub-agent's question"}, err
+		return result{store.Commanded, "it answers a sub-agent's question"}, err
 	}
 	allowed, err := a.countMessage()
 	if err != nil || !allowed {
@@ -65,7 +65,7 @@ func (a *Arrival) forward() (disposition, error) {
 	if err != nil || !room {
 		return ignored(queueFull), err
 	}
-	return disposition{store.Queued, a.Decision.Route.Reason()}, a.Enqueue()
+	return result{store.Queued, a.Decision.Route.Reason()}, a.Enqueue()
 }
 
 // countMessage reports whether the sender is within their rate limit, and tells them if not.

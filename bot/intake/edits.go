@@ -16,21 +16,21 @@ import (
 const lateMention = 15 * time.Minute
 
 // edit corrects a message wherever the agent has it. It starts no turn, unless it is what calls the agent.
-func (a *Arrival) edit() (disposition, error) {
+func (a *Arrival) edit() (result, error) {
 	ref := store.MessageRef{Address: a.receipt.Address, ID: a.Message.ID, Bot: a.Message.Bot}
 	original, found, err := a.Tx.ReceiptOf(ref)
 	switch {
 	case err != nil:
-		return disposition{}, err
+		return result{}, err
 	case !a.heard():
 		return ignored(a.Decision.Reason), nil
 	case !found || original.Sender != a.Item.From.Sender:
 		return ignored("it edits a message of which there is no record"), nil
-	case original.Fate == store.Queued:
+	case original.Disposition == store.Queued:
 		// A receipt of format 1 names no session.
 		session := cmp.Or(original.Session, access.SessionAt(a.Policy.Config, original.Agent, a.Message.Address, a.Decision.Person))
 		return a.queueEdit(session, original.ID)
-	case original.Fate != store.Ignored || a.Message.Address.Direct():
+	case original.Disposition != store.Ignored || a.Message.Address.Direct():
 		return ignored("it edits a command, or a message that the agent never got"), nil
 	case a.Decision.Outcome == routing.Admitted && a.Item.At.Sub(original.At) < lateMention:
 		return a.callLate(original)
@@ -39,7 +39,7 @@ func (a *Arrival) edit() (disposition, error) {
 	}
 }
 
-func (a *Arrival) queueEdit(session store.SessionKey, original store.Seq) (disposition, error) {
+func (a *Arrival) queueEdit(session store.SessionKey, original store.Seq) (result, error) {
 	if a.Tx.InboxSize(session) >= maxWaiting {
 		return ignored(queueFull), nil
 	}
@@ -47,13 +47,13 @@ func (a *Arrival) queueEdit(session store.SessionKey, original store.Seq) (dispo
 		ID: a.Item.ID, Kind: store.Edit, Session: session, Agent: session.Agent(), At: a.Item.At,
 		From: a.Item.From, ReplyTo: a.Item.ReplyTo, Edits: original, Text: a.Message.Text,
 	}
-	return disposition{store.Noted, fmt.Sprintf("it edits message %d", original)}, a.Tx.Enqueue(edit)
+	return result{store.Noted, fmt.Sprintf("it edits message %d", original)}, a.Tx.Enqueue(edit)
 }
 
 // callLate takes a message that was only overheard as a new one, now that it mentions the agent.
-func (a *Arrival) callLate(original store.Receipt) (disposition, error) {
+func (a *Arrival) callLate(original store.Receipt) (result, error) {
 	if _, err := a.Tx.EditRemark(a.room(), original.ID, ""); err != nil {
-		return disposition{}, err
+		return result{}, err
 	}
 	// Under the message's own id, so that later edits find this receipt.
 	a.receipt.Message = a.Message.ID
@@ -62,11 +62,11 @@ func (a *Arrival) callLate(original store.Receipt) (disposition, error) {
 }
 
 // editRemark corrects an overheard message: among the chatter, or else in the history if the agent has been shown it.
-func (a *Arrival) editRemark(original store.Receipt) (disposition, error) {
+func (a *Arrival) editRemark(original store.Receipt) (result, error) {
 	a.Message.Text = conversation.RemarkText(a.Message)
 	kept, err := a.Tx.EditRemark(a.room(), original.ID, a.Message.Text)
 	if err != nil || kept {
-		return disposition{store.Noted, fmt.Sprintf("it edits message %d", original.ID)}, err
+		return result{store.Noted, fmt.Sprintf("it edits message %d", original.ID)}, err
 	}
 	_, _, shown, err := a.Tx.FindSpoken(a.Item.Session, original.ID)
 	if err != nil || !shown {

@@ -52,9 +52,9 @@ type Service struct{ options Options }
 // New makes a Service.
 func New(options Options) *Service { return &Service{options} }
 
-// Accept stores an account's messages and marks. It fails only if the store does:
+// Accept stores an account's messages and cursors. It fails only if the store does:
 // a message that fails by itself is set aside, so that the platform does not offer its batch for ever.
-func (s *Service) Accept(account channels.Account, messages []channels.Message, marks channels.Marks) error {
+func (s *Service) Accept(account channels.Account, messages []channels.Message, cursors channels.Cursors) error {
 	policy := s.options.Current.Policy()
 	messages = slices.Clone(messages)
 	for i := range messages {
@@ -66,7 +66,7 @@ func (s *Service) Accept(account channels.Account, messages []channels.Message, 
 				return err
 			}
 		}
-		return tx.SetMarks(account, marks)
+		return tx.SetCursors(account, cursors)
 	})
 	if err == nil {
 		return nil
@@ -76,7 +76,7 @@ func (s *Service) Accept(account channels.Account, messages []channels.Message, 
 			return err
 		}
 	}
-	return s.options.Store.Update(func(tx *store.Tx) error { return tx.SetMarks(account, marks) })
+	return s.options.Store.Update(func(tx *store.Tx) error { return tx.SetCursors(account, cursors) })
 }
 
 // admit decides on a message from a platform, and takes it in.

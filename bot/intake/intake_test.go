@@ -34,10 +34,10 @@ func texts(items []store.Item) []string {
 	return all
 }
 
-func fates(receipts []store.Receipt) []store.Fate {
-	var all []store.Fate
+func fates(receipts []store.Receipt) []store.Disposition {
+	var all []store.Disposition
 	for _, receipt := range receipts {
-		all = append(all, receipt.Fate)
+		all = append(all, receipt.Disposition)
 	}
 	return all
 }
@@ -54,16 +54,16 @@ func TestAMessageThatAlwaysFailsIsSetAsideAndItsBatchGoesOn(t *testing.T) {
 	huge := r.Direct(ana, "its id is too long for a key")
 	huge.ID = channels.MessageID(strings.Repeat("9", 40_000))
 	batch := []channels.Message{r.Direct(ana, "before"), r.Direct(ana, "/fail"), r.Direct(ana, "panic"), huge, r.Direct(ana, "after")}
-	r.Check(r.Service.Accept(batch[0].Address.Account, batch, channels.Marks{"offset": "5"}))
+	r.Check(r.Service.Accept(batch[0].Address.Account, batch, channels.Cursors{"offset": "5"}))
 
 	equal(t, texts(r.Items()), "before", "after")
 	equal(t, fates(r.Receipts()), store.Queued, store.Abandoned, store.Abandoned, store.Abandoned, store.Queued)
 	if replies := r.TakeReplies(batch[0].Address); len(replies) != 1 || !strings.Contains(replies[0].Markdown, "set it aside") {
 		t.Errorf("the sender was told %+v", replies)
 	}
-	marks, err := store.Read(r.Store, func(tx *store.Tx) (channels.Marks, error) { return tx.Marks(batch[0].Address.Account) })
-	if r.Check(err); marks["offset"] != "5" {
-		t.Errorf("the marks are %v", marks)
+	cursors, err := store.Read(r.Store, func(tx *store.Tx) (channels.Cursors, error) { return tx.Cursors(batch[0].Address.Account) })
+	if r.Check(err); cursors["offset"] != "5" {
+		t.Errorf("the marks are %v", cursors)
 	}
 }
 

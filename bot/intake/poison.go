@@ -26,7 +26,7 @@ func (s *Service) admitAlone(policy *access.Policy, m channels.Message) error {
 		return nil
 	}
 	reason, _, _ := strings.Cut(cause.Error(), "\n") // a panic's stack is for the log
-	d := disposition{store.Abandoned, "it could not be taken in: " + excerpt.Marked(reason, 200)}
+	d := result{store.Abandoned, "it could not be taken in: " + excerpt.Marked(reason, 200)}
 
 	err := s.options.Store.Update(func(tx *store.Tx) error { return s.setAside(tx, policy, m, d) })
 	if err != nil {
@@ -40,7 +40,7 @@ func (s *Service) admitAlone(policy *access.Policy, m channels.Message) error {
 }
 
 // setAside keeps a message that was meant for the agent, for `roost aside retry`, and tells its sender.
-func (s *Service) setAside(tx *store.Tx, policy *access.Policy, m channels.Message, d disposition) error {
+func (s *Service) setAside(tx *store.Tx, policy *access.Policy, m channels.Message, d result) error {
 	a, err := s.arrive(tx, policy, m)
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func (s *Service) setAside(tx *store.Tx, policy *access.Policy, m channels.Messa
 		return a.record(d)
 	}
 	if _, isCommand := s.options.Commands.Find(a); !isCommand {
-		if err := tx.SetItemAside(store.AsideItem{Item: a.Item, Since: a.Item.At, Cause: d.reason}); err != nil {
+		if err := tx.AddDeadItem(store.DeadItem{Item: a.Item, Since: a.Item.At, Cause: d.reason}); err != nil {
 			return err
 		}
 	}
@@ -61,14 +61,14 @@ func (s *Service) setAside(tx *store.Tx, policy *access.Policy, m channels.Messa
 }
 
 // addBareReceipt relies on nothing in the message, not even on the length of its ids.
-func (s *Service) addBareReceipt(tx *store.Tx, m channels.Message, d disposition) error {
+func (s *Service) addBareReceipt(tx *store.Tx, m channels.Message, d result) error {
 	const longestID = 100
 	id, err := tx.NextSeq()
 	if err != nil {
 		return err
 	}
 	return s.AddReceipt(tx, store.Receipt{
-		ID: id, At: tx.Now(), Fate: d.fate, Reason: d.reason,
+		ID: id, At: tx.Now(), Disposition: d.disposition, Reason: d.reason,
 		Address: channels.Address{Account: m.Address.Account},
 		Message: channels.MessageID(excerpt.Clip(string(m.ID), longestID)),
 		Sender:  store.Sender(string(m.Address.Platform) + ":" + excerpt.Clip(string(m.Sender.ID), longestID)),

@@ -10,24 +10,24 @@ import (
 )
 
 // react keeps a reaction to one of the agent's answers for its next turn there. It calls no model.
-func (a *Arrival) react() (disposition, error) {
+func (a *Arrival) react() (result, error) {
 	if !a.heard() {
 		return ignored(a.Decision.Reason), nil
 	}
 	post, found, err := a.findPost()
 	if err != nil {
-		return disposition{}, err
+		return result{}, err
 	}
 	run, _, err := a.Tx.Run(post.Run)
 	if err != nil {
-		return disposition{}, err
+		return result{}, err
 	}
 	if !found || run.Agent != a.Item.Agent {
 		return ignored("it is a reaction to something other than an answer of this agent"), nil
 	}
 	answer, err := answerOf(a.Tx, run)
 	if err != nil {
-		return disposition{}, err
+		return result{}, err
 	}
 	a.moveToThread(a.threadOf(post))
 
@@ -51,7 +51,7 @@ func (a *Arrival) react() (disposition, error) {
 			s.AddEvent(event)
 		}
 	})
-	return disposition{store.Noted, fmt.Sprintf("it is a reaction to the answer of run %d", run.ID)}, err
+	return result{store.Noted, fmt.Sprintf("it is a reaction to the answer of run %d", run.ID)}, err
 }
 
 func (a *Arrival) findPost() (store.Post, bool, error) {

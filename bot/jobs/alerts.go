@@ -80,7 +80,7 @@ func (a alerter) send(tx *store.Tx, job *store.ScheduledJob, news string) error 
 func (a alerter) recipients(tx *store.Tx, job *store.ScheduledJob) ([]channels.Address, error) {
 	creator := job.Creator.In
 	if !creator.Direct() {
-		creator = channels.Address{Account: creator.Account, User: job.Creator.Badge.User}
+		creator = channels.Address{Account: creator.Account, User: job.Creator.Identity.User}
 	}
 	owners, err := a.owners.OwnerChats(tx)
 	if err != nil {

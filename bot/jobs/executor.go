@@ -78,7 +78,7 @@ func (e executor) Stop(tx *store.Tx, run store.OpenRun) error {
 // recheckCreator returns who a job's creator is today, or else why they have lost access.
 func recheckCreator(tx *store.Tx, policy *access.Policy, job store.JobTerms) (today store.Requester, lost string) {
 	creator := job.Creator
-	if creator.Badge.User == "" || creator.In.Platform == "" { // the operator, or the config file
+	if creator.Identity.User == "" || creator.In.Platform == "" { // the operator, or the config file
 		return creator.Requester, ""
 	}
 	today, decision := policy.Readmit(tx, creator.Requester, creator.In)

@@ -19,7 +19,7 @@ func answer(text string) agents.Prepared { return agents.Prepared{Outcome: store
 // benInPrivate is a creator whose access is checked before each run.
 func benInPrivate() store.Creator {
 	creator := ben()
-	creator.Badge.User = "2"
+	creator.Identity.User = "2"
 	creator.In = directChat("2")
 	return creator
 }

@@ -13,7 +13,7 @@ import (
 func TestARunThatWasEditedWhileItWaitedForASlotGetsTheNewPrompt(t *testing.T) {
 	withRig(t, "", func(r rig) {
 		family := group(channels.Telegram, "-5", "")
-		r.put("hourly", member("ben"), family)
+		r.put("hourly", ben(), family)
 		r.wait(time.Hour)
 		r.callCron(message("ben", config.Member, family), cronArgs{Action: "edit", ID: "hourly", Prompt: "other work"})
 

@@ -144,7 +144,7 @@ func (r rig) expectSent(chat channels.Address, want ...string) []store.Reply {
 				return replies, err
 			}
 			replies = append(replies, reply)
-			if err := tx.Settle(reply, tx.Now()); err != nil {
+			if err := tx.FinishReply(reply, tx.Now()); err != nil {
 				return nil, err
 			}
 		}

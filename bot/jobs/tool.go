@@ -35,13 +35,13 @@ func (s *Service) Tool() tools.Tool {
 
 func cronUnavailable(c *tools.Caller) string {
 	item := c.Item
-	delegated := item.Brief != nil
+	delegated := item.Spec != nil
 	switch {
 	case item.From.OnTrial():
 		return "a trial leaves nothing behind"
 	case item.Origin.Job != "" && !item.Origin.AllowJobs:
 		return "a job cannot make or change jobs unless it has allowJobs"
-	case delegated && item.Brief.Callers[0] != item.Agent:
+	case delegated && item.Spec.Callers[0] != item.Agent:
 		return "only the agent that the person talks to can schedule jobs"
 	case c.Team != nil && !c.Leads(), delegated && item.Origin.Team != "":
 		return "in a team, only its lead can schedule jobs"

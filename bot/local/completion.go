@@ -133,7 +133,7 @@ func (s *Service) enqueue(tx *store.Tx, item store.Item, earlier []store.Message
 	}
 	return id, s.Intake.AddReceipt(tx, store.Receipt{
 		ID: id, At: item.At, Address: item.ReplyTo, Message: "1", Sender: item.From.Sender,
-		Fate: store.Queued, Reason: "it is the model that was asked for", Agent: item.Agent, Run: id,
+		Disposition: store.Queued, Reason: "it is the model that was asked for", Agent: item.Agent, Run: id,
 	})
 }
 

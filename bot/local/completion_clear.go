@@ -45,7 +45,7 @@ func (s *Service) eraseRecords(tx *store.Tx, c *config.Config, key store.Session
 		return nil, err
 	}
 	for _, run := range runs {
-		if err := tx.DropAside(run.ID); err != nil {
+		if err := tx.DropDeadLetter(run.ID); err != nil {
 			return nil, err
 		}
 	}

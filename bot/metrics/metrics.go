@@ -32,7 +32,7 @@ func New() *Meters {
 
 // Message counts a message that was taken in.
 func (m *Meters) Message(r store.Receipt) {
-	m.messages.count(1, string(r.Address.Platform), string(r.Fate))
+	m.messages.count(1, string(r.Address.Platform), string(r.Disposition))
 }
 
 // Reply counts a reply that has left the outbox.

@@ -27,7 +27,7 @@ type Intake struct {
 type Sink struct {
 	watched
 	intake   Intake
-	marks    channels.Marks
+	cursors  channels.Cursors
 	failNext bool
 }
 
@@ -35,12 +35,12 @@ type Sink struct {
 func (s *Sink) FailNext() { s.change(func() { s.failNext = true }) }
 
 // Accept implements channels.Sink. It knows a message by its chat and id.
-func (s *Sink) Accept(messages []channels.Message, marks channels.Marks) (err error) {
-	s.change(func() { err = s.store(messages, marks) })
+func (s *Sink) Accept(messages []channels.Message, cursors channels.Cursors) (err error) {
+	s.change(func() { err = s.store(messages, cursors) })
 	return err
 }
 
-func (s *Sink) store(messages []channels.Message, marks channels.Marks) error {
+func (s *Sink) store(messages []channels.Message, cursors channels.Cursors) error {
 	if s.failNext && len(messages) > 0 {
 		s.failNext = false
 		s.intake.Failures++
@@ -61,21 +61,21 @@ func (s *Sink) store(messages []channels.Message, marks channels.Marks) error {
 			s.intake.Messages = append(s.intake.Messages, m)
 		}
 	}
-	if s.marks == nil {
-		s.marks = channels.Marks{}
+	if s.cursors == nil {
+		s.cursors = channels.Cursors{}
 	}
-	maps.Copy(s.marks, marks)
-	maps.DeleteFunc(s.marks, func(_, value string) bool { return value == "" })
+	maps.Copy(s.cursors, cursors)
+	maps.DeleteFunc(s.cursors, func(_, value string) bool { return value == "" })
 	return nil
 }
 
-// Marks implements channels.Sink.
-func (s *Sink) Marks() (channels.Marks, error) {
+// Cursors implements channels.Sink.
+func (s *Sink) Cursors() (channels.Cursors, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	marks := channels.Marks{}
-	maps.Copy(marks, s.marks)
-	return marks, nil
+	cursors := channels.Cursors{}
+	maps.Copy(cursors, s.cursors)
+	return cursors, nil
 }
 
 // Alive implements channels.Sink.

@@ -31,12 +31,12 @@ type stalledSink struct {
 	stalled, release chan struct{}
 }
 
-func (s stalledSink) Accept(messages []channels.Message, marks channels.Marks) error {
+func (s stalledSink) Accept(messages []channels.Message, cursors channels.Cursors) error {
 	if len(messages) > 0 && messages[0].Kind != channels.Invoked {
 		close(s.stalled)
 		<-s.release
 	}
-	return s.Sink.Accept(messages, marks)
+	return s.Sink.Accept(messages, cursors)
 }
 
 func TestAPressCarriesRolesAndDoesNotWaitForTheIntake(t *testing.T) {

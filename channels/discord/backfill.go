@@ -76,7 +76,7 @@ func (in *intake) backfill(ctx context.Context, sink channels.Sink, id channels.
 	if g.markedDirect && place.LastMessage != 0 && place.LastMessage <= g.after {
 		return in.closeGap(sink, id)
 	}
-	if readUpTo(in.marks, id) == 0 {
+	if readUpTo(in.cursors, id) == 0 {
 		g.after = max(g.after, in.floor())
 	}
 
@@ -85,7 +85,7 @@ func (in *intake) backfill(ctx context.Context, sink channels.Sink, id channels.
 	if err := in.store(sink, page); err != nil {
 		return err
 	}
-	g.after = max(g.after, readUpTo(page.marks, id))
+	g.after = max(g.after, readUpTo(page.cursors, id))
 	emptyChannel := size == 0 && !place.isDirect()
 	switch {
 	case readErr != nil:
@@ -113,7 +113,7 @@ func (in *intake) readPage(ctx context.Context, place channel, after snowflake, 
 	}
 	defer in.directory.forgetMembers()
 	slices.SortFunc(page, byID)
-	ahead := parseSnowflake(in.marks[aheadMark(place.ID)])
+	ahead := parseSnowflake(in.cursors[aheadMark(place.ID)])
 	for i, m := range page {
 		if m.ID == 0 {
 			unnamed := arrival{id: channels.MessageID(fmt.Sprintf("after-%s-%d", after, i)), at: time.Now()}
@@ -146,15 +146,15 @@ func (in *intake) failed(ctx context.Context, sink channels.Sink, id channels.Ch
 
 func (in *intake) closeGap(sink channels.Sink, id channels.ChatID) error {
 	delete(in.gaps, id)
-	if in.marks[aheadMark(id)] == "" {
+	if in.cursors[aheadMark(id)] == "" {
 		return nil
 	}
-	return in.storeMarks(sink, channels.Marks{aheadMark(id): ""})
+	return in.storeCursors(sink, channels.Cursors{aheadMark(id): ""})
 }
 
 func (in *intake) forget(sink channels.Sink, id channels.ChatID) error {
 	delete(in.gaps, id)
-	return in.storeMarks(sink, channels.Marks{directMark(id): "", channelMark(id): "", aheadMark(id): ""})
+	return in.storeCursors(sink, channels.Cursors{directMark(id): "", channelMark(id): "", aheadMark(id): ""})
 }
 
 func (in *intake) putOff(g *gap, failure *channels.Failure) {

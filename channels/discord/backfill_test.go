@@ -115,7 +115,7 @@ func TestGapThatOpensWeeksLateRepeatsNothing(t *testing.T) {
 	s.Backdate(30 * 24 * time.Hour)
 	_, mark := s.Say(in(general, "before"))
 	s.Say(in(general, "missed"))
-	if err := s.sink.Accept(nil, channels.Marks{"channel:" + string(general): string(mark)}); err != nil {
+	if err := s.sink.Accept(nil, channels.Cursors{"channel:" + string(general): string(mark)}); err != nil {
 		t.Fatal(err)
 	}
 	s.SetAccess(general, discordtest.HistoryHidden)
@@ -171,19 +171,19 @@ func TestAMessageInAChannelThatCannotBeLookedUpGetsAReceipt(t *testing.T) {
 	}
 }
 
-func TestMarksOfDeadChatsAreDropped(t *testing.T) {
+func TestCursorsOfDeadChatsAreDropped(t *testing.T) {
 	s := newStage(t)
 	s.Backdate(30 * 24 * time.Hour)
 	_, old := s.Say(inTopic("last month"))
 	s.Backdate(0)
 	s.Archive(topic)
-	dead := channels.Marks{"channel:" + string(topic): string(old), "dm:404": string(old)}
+	dead := channels.Cursors{"channel:" + string(topic): string(old), "dm:404": string(old)}
 	if err := s.sink.Accept(nil, dead); err != nil {
 		t.Fatal(err)
 	}
 	s.start()
 	s.sink.Await(t, "the marks to go", func(channeltest.Intake) bool {
-		marks, _ := s.sink.Marks()
-		return marks["channel:"+string(topic)] == "" && marks["dm:404"] == ""
+		cursors, _ := s.sink.Cursors()
+		return cursors["channel:"+string(topic)] == "" && cursors["dm:404"] == ""
 	})
 }

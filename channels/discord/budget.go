@@ -14,14 +14,14 @@ const (
 	identifyEvery = 2 * time.Minute
 )
 
-// budget is the account's identifies, kept in its marks so that a crash does not refill it.
+// budget is the account's identifies, kept in its cursors so that a crash does not refill it.
 type budget struct {
 	sink channels.Sink
 	full time.Time
 }
 
-func loadBudget(sink channels.Sink, marks channels.Marks) *budget {
-	full, _ := time.Parse(time.RFC3339, marks[budgetMark]) // absent means full
+func loadBudget(sink channels.Sink, cursors channels.Cursors) *budget {
+	full, _ := time.Parse(time.RFC3339, cursors[budgetMark]) // absent means full
 	return &budget{sink: sink, full: full}
 }
 
@@ -50,5 +50,5 @@ func (b *budget) spend() error {
 
 func (b *budget) store(full time.Time) error {
 	b.full = full
-	return b.sink.Accept(nil, channels.Marks{budgetMark: full.UTC().Format(time.RFC3339Nano)})
+	return b.sink.Accept(nil, channels.Cursors{budgetMark: full.UTC().Format(time.RFC3339Nano)})
 }

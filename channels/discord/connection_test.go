@@ -80,8 +80,8 @@ func TestBadSettingsCostNoIdentify(t *testing.T) {
 			t.Errorf("the token is in %q", err)
 		}
 	}
-	if marks, _ := s.sink.Marks(); len(marks) > 0 {
-		t.Errorf("marks %v, want none", marks)
+	if cursors, _ := s.sink.Cursors(); len(cursors) > 0 {
+		t.Errorf("marks %v, want none", cursors)
 	}
 }
 
@@ -125,12 +125,12 @@ func TestCrashLoopStopsAtTheIdentifyBudget(t *testing.T) {
 func TestClockSetBackDoesNotLockTheBotOut(t *testing.T) {
 	s := newStage(t)
 	nextYear := time.Now().AddDate(1, 0, 0).Format(time.RFC3339)
-	if err := s.sink.Accept(nil, channels.Marks{"identifies": nextYear}); err != nil {
+	if err := s.sink.Accept(nil, channels.Cursors{"identifies": nextYear}); err != nil {
 		t.Fatal(err)
 	}
 	wait := channels.Classify(newBot(s.Server, 0).Listen(t.Context(), &s.sink)).RetryAfter
-	if marks, _ := s.sink.Marks(); wait <= 0 || wait > 2*time.Minute || marks["identifies"] == nextYear {
-		t.Errorf("waits %s with marks %v, want at most two minutes and a corrected mark", wait, marks)
+	if cursors, _ := s.sink.Cursors(); wait <= 0 || wait > 2*time.Minute || cursors["identifies"] == nextYear {
+		t.Errorf("waits %s with marks %v, want at most two minutes and a corrected mark", wait, cursors)
 	}
 }
 

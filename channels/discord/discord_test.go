@@ -68,7 +68,7 @@ func newStage(t *testing.T) *stage {
 	return &stage{T: t, Server: discordtest.New(t)}
 }
 
-// start is a new process: a bot that knows only the stored marks, kept listening.
+// start is a new process: a bot that knows only the stored cursors, kept listening.
 func (s *stage) start() (stop func()) { return s.supervise(newBot(s.Server, 0)) }
 
 func (s *stage) supervise(bot *discord.Bot) (stop func()) {

@@ -25,8 +25,8 @@ type intake struct {
 	directChats *directChats
 	directory   directory
 
-	marks     channels.Marks // as stored
-	connected snowflake      // this session's start
+	cursors   channels.Cursors // as stored
+	connected snowflake        // this session's start
 	gaps      map[channels.ChatID]*gap
 	paused    time.Time // no history is read before this
 	waiting   []liveEvent
@@ -51,22 +51,22 @@ func newIntake(r *rest, events *queue[event], direct *directChats) *intake {
 
 // apply suspects a gap in every known chat, since a fresh session replays nothing.
 func (r *ready) apply(in *intake, sink channels.Sink) error {
-	marks, err := sink.Marks()
+	cursors, err := sink.Cursors()
 	if err != nil {
 		return err
 	}
 	now := time.Now()
 	in.directory = directory{rest: in.directory.rest, bot: r.User}
 	in.connected = snowflakeAt(now)
-	in.marks = channels.Marks{}
-	maps.Copy(in.marks, marks)
-	for key := range marks {
+	in.cursors = channels.Cursors{}
+	maps.Copy(in.cursors, cursors)
+	for key := range cursors {
 		id, ok := chatOfMark(key)
 		if !ok {
 			continue
 		}
-		g := &gap{after: readUpTo(marks, id), due: now.Add(guildsArrive)}
-		if marks[channelMark(id)] == "" {
+		g := &gap{after: readUpTo(cursors, id), due: now.Add(guildsArrive)}
+		if cursors[channelMark(id)] == "" {
 			g.due = now
 			g.markedDirect = true
 		}
@@ -82,7 +82,7 @@ func (g *guild) apply(in *intake, sink channels.Sink) error {
 		if err := in.correctMark(sink, listed); err != nil {
 			return err
 		}
-		after := readUpTo(in.marks, listed.ID)
+		after := readUpTo(in.cursors, listed.ID)
 		if after == 0 {
 			after = max(in.floor(), snowflakeAt(g.Joined))
 		}
@@ -115,7 +115,7 @@ func (c *creation) apply(in *intake, sink channels.Sink) error {
 		b.add(skip(c.envelope(m.Channel), "it is a message whose id or channel could not be read"))
 		return in.store(sink, b)
 	}
-	unseen := readUpTo(in.marks, m.Channel) == 0 && in.gaps[m.Channel] == nil
+	unseen := readUpTo(in.cursors, m.Channel) == 0 && in.gaps[m.Channel] == nil
 	if unseen && m.Guild == "" && parseSnowflake(string(m.Channel)) < in.connected {
 		// No guild lists this chat, and bots cannot list their DMs, so this is the first chance to find its gap.
 		in.gaps[m.Channel] = &gap{after: in.floor()}
@@ -153,11 +153,11 @@ func (c *creation) addTo(ctx context.Context, in *intake, b *batch) (done bool) 
 		return false
 	case g != nil:
 		key := aheadMark(m.Channel)
-		if in.marks[key] == "" && b.marks[key] == "" {
-			b.marks[key] = m.ID.String()
+		if in.cursors[key] == "" && b.cursors[key] == "" {
+			b.cursors[key] = m.ID.String()
 		}
 	default:
-		b.advance(place, max(m.ID, readUpTo(in.marks, m.Channel)))
+		b.advance(place, max(m.ID, readUpTo(in.cursors, m.Channel)))
 	}
 	return true
 }
@@ -182,7 +182,7 @@ func (in *intake) translate(ctx context.Context, place channel, m *message, b *b
 
 // floor is where the reading of a chat with no mark begins.
 func (in *intake) floor() snowflake {
-	return max(parseSnowflake(in.marks[sinceMark]), snowflakeAt(time.Now().Add(-horizon)))
+	return max(parseSnowflake(in.cursors[sinceMark]), snowflakeAt(time.Now().Add(-horizon)))
 }
 
 // deliver stores the live events. Those behind a gap wait their turn, unless the gap cannot be read.
@@ -214,31 +214,31 @@ func (in *intake) deliver(ctx context.Context, sink channels.Sink) error {
 // batch is what one transaction stores.
 type batch struct {
 	messages []channels.Message
-	marks    channels.Marks
+	cursors  channels.Cursors
 	stalled  map[channels.ChatID]bool // chats in which a change waits, which later changes must not overtake
 }
 
 func newBatch() *batch {
-	return &batch{marks: channels.Marks{}, stalled: map[channels.ChatID]bool{}}
+	return &batch{cursors: channels.Cursors{}, stalled: map[channels.ChatID]bool{}}
 }
 
 func (b *batch) add(m channels.Message) { b.messages = append(b.messages, m) }
 
 func (b *batch) advance(place channel, to snowflake) {
-	b.marks[markOf(place)] = max(readUpTo(b.marks, place.ID), to).String()
+	b.cursors[markOf(place)] = max(readUpTo(b.cursors, place.ID), to).String()
 }
 
 func (in *intake) store(sink channels.Sink, b *batch) error {
-	if len(b.messages)+len(b.marks) == 0 {
+	if len(b.messages)+len(b.cursors) == 0 {
 		return nil
 	}
-	if err := sink.Accept(b.messages, b.marks); err != nil {
+	if err := sink.Accept(b.messages, b.cursors); err != nil {
 		return err
 	}
-	maps.Copy(in.marks, b.marks)
+	maps.Copy(in.cursors, b.cursors)
 	return nil
 }
 
-func (in *intake) storeMarks(sink channels.Sink, marks channels.Marks) error {
-	return in.store(sink, &batch{marks: marks})
+func (in *intake) storeCursors(sink channels.Sink, cursors channels.Cursors) error {
+	return in.store(sink, &batch{cursors: cursors})
 }

@@ -54,12 +54,12 @@ func (b *Bot) listen(ctx context.Context, sink channels.Sink) error {
 
 // connect resumes the session, or pays for a fresh one.
 func (b *Bot) connect(ctx context.Context, sink channels.Sink) (*link, error) {
-	marks, err := sink.Marks()
+	cursors, err := sink.Cursors()
 	if err != nil {
 		return nil, err
 	}
 	// A resume needs budget too, since the library answers its refusal with an identify.
-	identifies := loadBudget(sink, marks)
+	identifies := loadBudget(sink, cursors)
 	if err := identifies.check(); err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (b *Bot) connect(ctx context.Context, sink channels.Sink) (*link, error) {
 		if _, err := b.Identify(ctx); err != nil {
 			return nil, err
 		}
-		if err := markFirstConnection(sink, marks); err != nil {
+		if err := markFirstConnection(sink, cursors); err != nil {
 			return nil, err
 		}
 		if err := identifies.spend(); err != nil {

@@ -20,17 +20,17 @@ func (s *stage) inject(event string, data object) {
 	s.Inject(event, payload)
 }
 
-func (s *stage) awaitMarks(what string, done func(channels.Marks) bool) {
+func (s *stage) awaitCursors(what string, done func(channels.Cursors) bool) {
 	s.Helper()
 	s.sink.Await(s, what, func(channeltest.Intake) bool {
-		marks, _ := s.sink.Marks()
-		return done(marks)
+		cursors, _ := s.sink.Cursors()
+		return done(cursors)
 	})
 }
 
-func (s *stage) setMarks(marks channels.Marks) {
+func (s *stage) setCursors(cursors channels.Cursors) {
 	s.Helper()
-	if err := s.sink.Accept(nil, marks); err != nil {
+	if err := s.sink.Accept(nil, cursors); err != nil {
 		s.Fatal(err)
 	}
 }
@@ -43,8 +43,8 @@ func (s *stage) nothingWasDirect() {
 			s.Errorf("taken for direct: %+v", m)
 		}
 	}
-	marks, _ := s.sink.Marks()
-	for key := range marks {
+	cursors, _ := s.sink.Cursors()
+	for key := range cursors {
 		if strings.HasPrefix(key, "dm:") {
 			s.Errorf("marked as direct: %s", key)
 		}
@@ -91,14 +91,14 @@ func TestAMissingGuildMakesNoChatDirect(t *testing.T) {
 }
 
 // Store format 1 could hold "dm:CHANNEL" for a public channel, alone or beside the channel's true mark.
-func TestWrongDirectMarksAreCleared(t *testing.T) {
+func TestWrongDirectCursorsAreCleared(t *testing.T) {
 	s := newStage(t)
 	_, inGeneral := s.Say(in(general, "read before"))
 	_, inRandom := s.Say(in(random, "read before"))
 	_, inThread := s.Say(inTopic("read before"))
 	private, inPrivate := s.Say(dm(ana, "read before"))
 	replaced, inReplaced := s.Say(dm(ben, "read before"))
-	s.setMarks(channels.Marks{
+	s.setCursors(channels.Cursors{
 		"since":                       "1",
 		"channel:" + string(general):  string(inGeneral),
 		"dm:" + string(general):       string(inGeneral),
@@ -120,9 +120,9 @@ func TestWrongDirectMarksAreCleared(t *testing.T) {
 			t.Errorf("%q came at %#v, want %#v", text, m.Address, at)
 		}
 	}
-	s.awaitMarks("only the true DM to be marked as one", func(marks channels.Marks) bool {
-		wrong := marks["dm:"+string(general)] + marks["dm:"+string(random)] + marks["dm:"+string(topic)] + marks["dm:"+string(replaced.Chat)]
-		return wrong == "" && marks["dm:"+string(private.Chat)] != "" && marks["channel:"+string(random)] == string(inRandom)
+	s.awaitCursors("only the true DM to be marked as one", func(cursors channels.Cursors) bool {
+		wrong := cursors["dm:"+string(general)] + cursors["dm:"+string(random)] + cursors["dm:"+string(topic)] + cursors["dm:"+string(replaced.Chat)]
+		return wrong == "" && cursors["dm:"+string(private.Chat)] != "" && cursors["channel:"+string(random)] == string(inRandom)
 	})
 	if heard := s.sink.Now().Messages; len(heard) != len(want) {
 		t.Errorf("heard %+v, want only what was missed", heard)

@@ -99,7 +99,7 @@ func TestExamineWantsExactlyTheManifestsScopes(t *testing.T) {
 
 func TestOnlyNeededScopesAreFaults(t *testing.T) {
 	t.Parallel()
-	for needStaff, want := range map[bool][]string{false: {"im:history"}, true: {"im:history", "users:read"}} {
+	for needStaff, want := range map[bool][]string{false: {"files:read", "im:history"}, true: {"files:read", "im:history", "users:read"}} {
 		s := newScene(t, slack.Options{NeedStaff: needStaff})
 		s.server.Grant("app_mentions:read", "channels:history", "chat:write", "groups:history", "mpim:history")
 		findings, err := s.bot.Examine(t.Context())

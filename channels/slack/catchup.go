@@ -85,9 +85,9 @@ func (l *listener) recoverGap(ctx context.Context, g *gap) error {
 		return err // lookups were cut short, so the messages may lack names
 	}
 	byPeople := slices.DeleteFunc(posts, func(p post) bool { return !p.byPerson(l.self) })
-	marks := l.progress.filled(g, missed.upTo, byPeople)
-	if len(messages)+len(marks) > 0 {
-		if err := l.sink.Accept(messages, marks); err != nil {
+	cursors := l.progress.filled(g, missed.upTo, byPeople)
+	if len(messages)+len(cursors) > 0 {
+		if err := l.sink.Accept(messages, cursors); err != nil {
 			l.stop(err)
 			return err
 		}

@@ -71,7 +71,7 @@ func TestCatchUpGivesWhatLiveWouldHave(t *testing.T) {
 	if m.Address != at || m.ID != id || !m.Addressed || m.Sender.Name != "Ana" || !strings.HasPrefix(fmt.Sprint(m.Attachments), "[{image owl.png 7 F") {
 		t.Errorf("recovered %+v", m)
 	}
-	if mark := s.marks()[string(at.Chat)]; mark != string(id) {
+	if mark := s.cursors()[string(at.Chat)]; mark != string(id) {
 		t.Errorf("the mark is %s, want %s", mark, id)
 	}
 }
@@ -101,7 +101,7 @@ func TestAnUnreadGapHoldsItsMarkAndStopsNothing(t *testing.T) {
 			mend := s.server.Break(c.method, c.how)
 			stop = s.listen()
 			s.hear(inChannel("", "live"))
-			if mark := s.marks()["C1"]; mark != string(before.ID) {
+			if mark := s.cursors()["C1"]; mark != string(before.ID) {
 				t.Errorf("the mark moved from %s to %s", before.ID, mark)
 			}
 			if c.how == slacktest.Unknown {
@@ -126,29 +126,29 @@ func TestAVanishedChatIsForgotten(t *testing.T) {
 	stop()
 	s.server.RemoveChat("C1")
 	s.listen()
-	s.sink.Await(t, "the mark to go", func(channeltest.Intake) bool { return len(s.marks()) == 0 })
+	s.sink.Await(t, "the mark to go", func(channeltest.Intake) bool { return len(s.cursors()) == 0 })
 }
 
-func TestMarksAreBounded(t *testing.T) {
+func TestCursorsAreBounded(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, slack.Options{})
 	stale := fmt.Sprintf("%d.000000", time.Now().AddDate(0, 0, -8).Unix())
-	if err := s.sink.Accept(nil, channels.Marks{"C1/1.000000": stale}); err != nil {
+	if err := s.sink.Accept(nil, channels.Cursors{"C1/1.000000": stale}); err != nil {
 		t.Fatal(err)
 	}
 	s.listen()
 	s.hear(dm("hello"))
-	if marks := s.marks(); len(marks) != 1 {
-		t.Errorf("a stale thread is still among %v", marks)
+	if cursors := s.cursors(); len(cursors) != 1 {
+		t.Errorf("a stale thread is still among %v", cursors)
 	}
 	for i := range 220 {
 		s.hear(channeltest.Utterance{From: "U1", Group: channels.ChatID(fmt.Sprint("C", i)), Thread: "7.000000", Text: fmt.Sprintf("[%d]", i)})
 	}
-	marks, threads := s.marks(), 0
-	for key := range marks {
+	cursors, threads := s.cursors(), 0
+	for key := range cursors {
 		threads += strings.Count(key, "/")
 	}
-	if len(marks) != 250 || threads != 50 || marks["C0"] != "" || marks["C219"] == "" || marks["C219/7.000000"] == "" {
-		t.Errorf("%d marks, %d of threads; want the latest 200 chats and 50 threads", len(marks), threads)
+	if len(cursors) != 250 || threads != 50 || cursors["C0"] != "" || cursors["C219"] == "" || cursors["C219/7.000000"] == "" {
+		t.Errorf("%d marks, %d of threads; want the latest 200 chats and 50 threads", len(cursors), threads)
 	}
 }

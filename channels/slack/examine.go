@@ -50,7 +50,7 @@ func (b *Bot) Examine(ctx context.Context) (findings []channels.Finding, err err
 // worksWithout reports a scope that the manual lets an operator leave out.
 func (b *Bot) worksWithout(scope string) bool {
 	switch scope {
-	case "assistant:write", "commands", "files:read", "files:write", "im:write", "reactions:read", "reactions:write":
+	case "assistant:write", "commands", "files:write", "im:write", "reactions:read", "reactions:write":
 		return true
 	case "users:read":
 		return !b.needStaff

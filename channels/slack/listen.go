@@ -46,7 +46,7 @@ type listener struct {
 }
 
 func (b *Bot) listenOnce(ctx context.Context, self installation, sink channels.Sink) error {
-	marks, err := sink.Marks()
+	cursors, err := sink.Cursors()
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (b *Bot) listenOnce(ctx context.Context, self installation, sink channels.S
 		return err
 	}
 	ctx, stop := context.WithCancelCause(ctx)
-	l := &listener{Bot: b, self: self, sink: sink, socket: socket, progress: newProgress(marks), stop: stop}
+	l := &listener{Bot: b, self: self, sink: sink, socket: socket, progress: newProgress(cursors), stop: stop}
 	l.background.Go(func() { socket.keepUntil(ctx) })
 	stop(l.receive(ctx))
 	l.background.Wait()
@@ -129,8 +129,8 @@ func (l *listener) storePost(p post, build builder) handler {
 			return ctx.Err()
 		case retryable(err):
 			slog.Warn("Slack message put off until its sender can be looked up", "chat", p.Chat, "error", err)
-			gap, marks := l.progress.missed(p)
-			if err := l.sink.Accept(nil, marks); err != nil {
+			gap, cursors := l.progress.missed(p)
+			if err := l.sink.Accept(nil, cursors); err != nil {
 				return err
 			}
 			l.fill(ctx, gap)
@@ -160,8 +160,8 @@ func (l *listener) storeEvent(chat channels.ChatID, build builder) handler {
 	}
 }
 
-func (l *listener) accept(d delivery, message channels.Message, marks channels.Marks) error {
-	if err := l.sink.Accept([]channels.Message{message}, marks); err != nil {
+func (l *listener) accept(d delivery, message channels.Message, cursors channels.Cursors) error {
+	if err := l.sink.Accept([]channels.Message{message}, cursors); err != nil {
 		return err
 	}
 	return l.socket.ack(d.envelopeID)

@@ -102,8 +102,8 @@ func TestNothingIsAckedThatWasNotStored(t *testing.T) {
 	if err := s.bot.Listen(t.Context(), &s.sink); !errors.Is(err, channeltest.ErrStoreDown) {
 		t.Fatalf("Listen returned %v", err)
 	}
-	if n, marks := s.server.Unacked(), s.marks(); n != 2 || len(marks) > 0 {
-		t.Errorf("%d unacknowledged and marks %v, want 2 and none", n, marks)
+	if n, cursors := s.server.Unacked(), s.cursors(); n != 2 || len(cursors) > 0 {
+		t.Errorf("%d unacknowledged and marks %v, want 2 and none", n, cursors)
 	}
 	s.listen()
 	s.heardExactly("first", "second")

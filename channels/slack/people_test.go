@@ -67,7 +67,7 @@ func TestAdmissionWaitsForALookup(t *testing.T) {
 			after := s.hear(inChannel("", "after"))
 			s.await("only the newcomer to lack an ack", func() bool { return s.server.Unacked() == 1 })
 			s.heardExactly("before", "after")
-			if s.marks()["C1"] == string(after.ID) {
+			if s.cursors()["C1"] == string(after.ID) {
 				t.Error("the mark passed a message that is not stored")
 			}
 

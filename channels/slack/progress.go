@@ -18,7 +18,7 @@ const (
 	threadMemory = 7 * 24 * time.Hour
 )
 
-// progress decides the marks, which are of two kinds:
+// progress decides the cursors, which are of two kinds:
 //
 //	CHAT        all that was written in the chat up to this ts is stored, threads included
 //	CHAT/PARENT the thread was last active at this ts
@@ -42,9 +42,9 @@ type gap struct {
 }
 
 // newProgress starts with a gap in every known chat, as nobody was listening.
-func newProgress(marks channels.Marks) *progress {
+func newProgress(cursors channels.Cursors) *progress {
 	pr := &progress{chats: recency{}, threads: recency{}, gaps: map[channels.ChatID]*gap{}}
-	for key, ts := range marks {
+	for key, ts := range cursors {
 		if strings.Contains(key, "/") {
 			pr.threads[key] = timestamp(ts)
 		} else {
@@ -87,7 +87,7 @@ func (pr *progress) threadsIn(chat channels.ChatID) (parents []timestamp) {
 }
 
 // heard records a post that arrived live.
-func (pr *progress) heard(p post) channels.Marks {
+func (pr *progress) heard(p post) channels.Cursors {
 	pr.mu.Lock()
 	defer pr.mu.Unlock()
 	changes := pr.noteThreads(p)
@@ -98,7 +98,7 @@ func (pr *progress) heard(p post) channels.Marks {
 }
 
 // missed records a post that arrived live and was not stored, and returns the gap that holds it.
-func (pr *progress) missed(p post) (*gap, channels.Marks) {
+func (pr *progress) missed(p post) (*gap, channels.Cursors) {
 	pr.mu.Lock()
 	defer pr.mu.Unlock()
 	changes := pr.noteThreads(p)
@@ -111,7 +111,7 @@ func (pr *progress) missed(p post) (*gap, channels.Marks) {
 }
 
 // filled records that the gap has been read as far as upTo, and held these posts.
-func (pr *progress) filled(g *gap, upTo timestamp, posts []post) channels.Marks {
+func (pr *progress) filled(g *gap, upTo timestamp, posts []post) channels.Cursors {
 	pr.mu.Lock()
 	defer pr.mu.Unlock()
 	changes := pr.noteThreads(posts...)
@@ -131,15 +131,15 @@ func (pr *progress) closeGap(g *gap) {
 }
 
 // forget drops a chat that the bot can no longer see.
-func (pr *progress) forget(chat channels.ChatID) channels.Marks {
+func (pr *progress) forget(chat channels.ChatID) channels.Cursors {
 	pr.mu.Lock()
 	defer pr.mu.Unlock()
 	delete(pr.chats, string(chat))
-	return channels.Marks{string(chat): ""}
+	return channels.Cursors{string(chat): ""}
 }
 
-func (pr *progress) noteThreads(posts ...post) channels.Marks {
-	changes := channels.Marks{}
+func (pr *progress) noteThreads(posts ...post) channels.Cursors {
+	changes := channels.Cursors{}
 	for _, p := range posts {
 		if p.isReply() {
 			pr.threads.advance(string(p.Chat)+"/"+string(p.Thread), p.TS, changes)
@@ -148,16 +148,16 @@ func (pr *progress) noteThreads(posts ...post) channels.Marks {
 	return changes
 }
 
-func (pr *progress) prune(changes channels.Marks) channels.Marks {
+func (pr *progress) prune(changes channels.Cursors) channels.Cursors {
 	pr.chats.prune(maxChats, ago(chatMemory), changes)
 	pr.threads.prune(maxThreads, ago(threadMemory), changes)
 	return changes
 }
 
-// recency is the marks of one kind.
+// recency is the cursors of one kind.
 type recency map[string]timestamp
 
-func (r recency) advance(key string, to timestamp, changes channels.Marks) {
+func (r recency) advance(key string, to timestamp, changes channels.Cursors) {
 	if to.after(r[key]) {
 		r[key] = to
 		changes[key] = string(to)
@@ -165,7 +165,7 @@ func (r recency) advance(key string, to timestamp, changes channels.Marks) {
 }
 
 // prune keeps at most limit marks, all newer than cutoff.
-func (r recency) prune(limit int, cutoff timestamp, changes channels.Marks) {
+func (r recency) prune(limit int, cutoff timestamp, changes channels.Cursors) {
 	for len(r) > 0 {
 		var oldest string
 		for key, ts := range r {

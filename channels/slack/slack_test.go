@@ -93,9 +93,9 @@ func (s *scene) heardExactly(texts ...string) {
 	}
 }
 
-func (s *scene) marks() channels.Marks {
-	marks, _ := s.sink.Marks()
-	return marks
+func (s *scene) cursors() channels.Cursors {
+	cursors, _ := s.sink.Cursors()
+	return cursors
 }
 
 func wantFailure(t *testing.T, err error, kind channels.FailureKind, words string) {

@@ -25,7 +25,7 @@ const (
 
 // Listen implements channels.Channel.
 //
-// It keeps no marks. Telegram offers an update until a poll's offset confirms it, and
+// It keeps no cursors. Telegram offers an update until a poll's offset confirms it, and
 // the sink drops what it has seen. An offset is used once and forgotten, because ids
 // start afresh after an idle week and an old offset could confirm new updates unread.
 func (b *Bot) Listen(ctx context.Context, sink channels.Sink) error {

@@ -45,7 +45,7 @@ type signalSink struct {
 	accepted chan []channels.Message
 }
 
-func (s *signalSink) Accept(messages []channels.Message, _ channels.Marks) error {
+func (s *signalSink) Accept(messages []channels.Message, _ channels.Cursors) error {
 	s.accepted <- messages
 	return nil
 }

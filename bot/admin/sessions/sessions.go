@@ -51,7 +51,7 @@ func stateOf(tx *store.Tx, key store.SessionKey) (State, error) {
 	if tx.InboxSize(key) > 0 {
 		return Working, nil
 	}
-	subtasks, err := tx.Errands(key)
+	subtasks, err := tx.Subtasks(key)
 	if err != nil {
 		return "", err
 	}

@@ -130,7 +130,7 @@ func (r *Rig) TakeReplies(at channels.Address) []store.Reply {
 				return replies, err
 			}
 			replies = append(replies, reply)
-			if err := tx.Settle(reply, tx.Now()); err != nil {
+			if err := tx.FinishReply(reply, tx.Now()); err != nil {
 				return nil, err
 			}
 		}

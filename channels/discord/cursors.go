@@ -8,7 +8,7 @@ import (
 	"roost/channels"
 )
 
-// The marks of an account:
+// The cursors of an account:
 //
 //	dm:ID, channel:ID  the message up to which that chat has been read with no gap
 //	ahead:ID           the first live message stored while that chat's gap could not be read
@@ -45,25 +45,25 @@ func chatOfMark(key string) (channels.ChatID, bool) {
 }
 
 // readUpTo is the message up to which a chat has no gap, or zero if the chat has no mark.
-func readUpTo(marks channels.Marks, id channels.ChatID) snowflake {
-	return parseSnowflake(cmp.Or(marks[channelMark(id)], marks[directMark(id)]))
+func readUpTo(cursors channels.Cursors, id channels.ChatID) snowflake {
+	return parseSnowflake(cmp.Or(cursors[channelMark(id)], cursors[directMark(id)]))
 }
 
 // correctMark replaces the dm: mark, if there is one, of a channel that is not direct.
 func (in *intake) correctMark(sink channels.Sink, place channel) error {
-	if place.isDirect() || in.marks[directMark(place.ID)] == "" {
+	if place.isDirect() || in.cursors[directMark(place.ID)] == "" {
 		return nil
 	}
-	return in.storeMarks(sink, channels.Marks{
+	return in.storeCursors(sink, channels.Cursors{
 		directMark(place.ID):  "",
-		channelMark(place.ID): readUpTo(in.marks, place.ID).String(),
+		channelMark(place.ID): readUpTo(in.cursors, place.ID).String(),
 	})
 }
 
 // markFirstConnection sets the line that keeps a new bot from answering old conversations.
-func markFirstConnection(sink channels.Sink, marks channels.Marks) error {
-	if marks[sinceMark] != "" {
+func markFirstConnection(sink channels.Sink, cursors channels.Cursors) error {
+	if cursors[sinceMark] != "" {
 		return nil
 	}
-	return sink.Accept(nil, channels.Marks{sinceMark: snowflakeAt(time.Now().Add(-clockSkew)).String()})
+	return sink.Accept(nil, channels.Cursors{sinceMark: snowflakeAt(time.Now().Add(-clockSkew)).String()})
 }
