@@ -15,6 +15,8 @@ type answer struct {
 	replay replay
 	usage  store.Usage
 
+	reasoned weight // of the reasoning that came apart from the text
+
 	begun     bool // some output has come, so the model is loaded and the prompt is paid for
 	thinking  bool // the prompt is paid for, but a long silence may follow
 	finished  bool
@@ -44,10 +46,35 @@ func newAnswer(c *call) *answer {
 
 // mayBeReasoning reports that a closing tag could yet show all the text so far to be reasoning.
 func (a *answer) mayBeReasoning() bool {
-	if a.text.sawReasoning || a.extras.written > 0 {
+	if a.text.sawReasoning || a.reasoned > 0 {
 		return false
 	}
 	return a.opening == opensInReasoning || a.opening == unknownOpening && (a.provider.quirks.rawText || mayOpenInReasoning(a.model.ID))
+}
+
+// outputKind is a part of what a model writes.
+type outputKind int
+
+const (
+	textOutput outputKind = iota
+	reasoningOutput
+	argumentsOutput // of a tool call
+)
+
+// receive takes every fragment that a model streams, whatever the protocol.
+func (a *answer) receive(kind outputKind, fragment string) {
+	if fragment == "" {
+		return
+	}
+	switch kind {
+	case textOutput:
+		a.write(fragment)
+	case reasoningOutput:
+		a.thinking = true
+		a.reasoned += weigh(fragment)
+	case argumentsOutput:
+		a.begun = true
+	}
 }
 
 func (a *answer) write(fragment string) {
@@ -134,8 +161,8 @@ func (a *answer) cost() store.Usage {
 		usage.Input = a.EstimateTokens()
 		usage.Estimated = true
 	}
-	if usage.Output == 0 && a.begun {
-		output := a.text.written + a.extras.written
+	if usage.Output == 0 && (a.begun || a.reasoned > 0) {
+		output := a.text.written + a.reasoned
 		for _, call := range a.calls {
 			output += weigh(call.name) + weigh(call.arguments)
 		}

@@ -36,7 +36,7 @@ func TestToolRoundTripKeepsThePrefix(t *testing.T) {
 		equal(t, "question", b.last().Last().Content, req.Messages[0].Text)
 
 		for range 3 {
-			prefix := strings.TrimSuffix(b.last().Body, "]}")
+			prefix := b.last().Body[:strings.LastIndex(b.last().Body, "]")]
 			req = followUp(req, first)
 			first = b.answer(req).Message
 			equal(t, "the prefix is unchanged", strings.HasPrefix(b.last().Body, prefix), true)
@@ -92,7 +92,7 @@ func TestEndpointLimitAndCacheKey(t *testing.T) {
 		b := newBench(t, config.Provider{Preset: test.preset, Models: []config.Model{{ID: "listed", API: config.Responses}}})
 		b.choice.Primary = config.ModelRef("p/" + test.id)
 		req := ask("hi")
-		req.MaxTokens, req.CacheKey = 10, "telegram:700000001"
+		req.MaxOutput, req.CacheKey = 10, "telegram:700000001"
 		b.answer(req)
 		equal(t, "model", b.last().Model, test.id)
 		equal(t, test.id+" path", b.last().Path, test.path)

@@ -23,23 +23,25 @@ type partialCall struct {
 
 type partialCalls []*partialCall
 
-// add takes the tool_calls of one chunk.
-func (calls *partialCalls) add(raw json.RawMessage) error {
+// add takes the tool_calls of one chunk, and returns the text that the chunk adds to their arguments.
+func (calls *partialCalls) add(raw json.RawMessage) (string, error) {
+	var added []byte
 	var fragments []fields
 	if err := json.Unmarshal(raw, &fragments); err != nil {
-		return err
+		return "", err
 	}
 	for _, wire := range fragments {
 		var function struct{ Name, Arguments json.RawMessage }
 		if raw := wire["function"]; present(raw) {
 			if err := json.Unmarshal(raw, &function); err != nil {
-				return err
+				return "", err
 			}
 		}
 		fragment := &partialCall{
 			index: textOf(wire["index"]), id: store.CallID(textOf(wire["id"])), name: textOf(function.Name),
 			arguments: []byte(textOf(function.Arguments)), // some servers send an object
 		}
+		added = append(added, fragment.arguments...)
 		call := calls.continuedBy(fragment)
 		if call == nil {
 			call = fragment
@@ -55,7 +57,7 @@ func (calls *partialCalls) add(raw json.RawMessage) error {
 			}
 		}
 	}
-	return nil
+	return string(added), nil
 }
 
 // continuedBy finds the call that a fragment belongs to. Indexes and ids may each be missing or repeated.

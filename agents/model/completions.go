@@ -48,7 +48,7 @@ func (c *completions) encode(b *body) {
 	if c.provider.quirks.completionTokens || isOpenAIReasoner(c.model.ID) {
 		limitField = "max_completion_tokens"
 	}
-	b.finish(c.call, limitField, c.MaxTokens)
+	b.finish(c.call, limitField, c.limit)
 }
 
 func (c *completions) encodeAssistant(b *body, message store.Message) {
@@ -126,15 +126,17 @@ func (c *completions) consume(event []byte) *Error {
 		switch name {
 		case "role":
 		case "content", "refusal":
-			c.write(contentOf(value))
+			c.receive(textOutput, contentOf(value))
 		case "tool_calls":
 			c.begun = true
-			if err := c.calls.add(value); err != nil {
+			arguments, err := c.calls.add(value)
+			if err != nil {
 				return c.garbled(err)
 			}
+			c.receive(argumentsOutput, arguments)
 		default:
 			c.begun = c.begun || len(value) > len(`""`)
-			c.extras.add(name, value)
+			c.receive(reasoningOutput, c.extras.add(name, value))
 		}
 	}
 	return c.end(choice.FinishReason)

@@ -40,7 +40,7 @@ func FuzzInterleavedCallsArriveWhole(f *testing.F) {
 		var calls partialCalls
 		send := func(index int, key, value string) {
 			chunk, _ := json.Marshal([]map[string]any{{"index": index, "function": map[string]string{key: value}}})
-			if err := calls.add(chunk); err != nil {
+			if _, err := calls.add(chunk); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -69,7 +69,7 @@ func FuzzAnyCallsGetArgumentsAndIDsOfTheirOwn(f *testing.F) {
 		if !strings.HasPrefix(text, prose) || len(calls) == 0 && prose != text {
 			t.Errorf("%q became %q and %d calls", text, prose, len(calls))
 		}
-		_ = calls.add([]byte(text)) // what it took before an error counts too
+		_, _ = calls.add([]byte(text)) // what it took before an error counts too
 		seen := map[store.CallID]bool{"": true}
 		for _, call := range calls.finish(req) {
 			if seen[call.ID] || call.Arguments == "" {

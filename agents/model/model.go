@@ -23,8 +23,9 @@ type Request struct {
 	System   string
 	Messages []store.Message
 	Tools    []Tool
-	// MaxTokens limits the answer. Zero means the model's configured limit, or else the provider's.
-	MaxTokens int
+	// MaxOutput limits the answer's tokens, reasoning included. The model's own limit and
+	// the room left in its window apply too, and are the only limits if MaxOutput is zero.
+	MaxOutput int
 	// CacheKey is stable for one conversation. A digest of it goes to providers that route caches by it.
 	CacheKey string
 	// OnText, if set, gets the whole visible text whenever it changes, starting over on a retry.

@@ -46,12 +46,11 @@ type call struct {
 	Request
 	provider *provider
 	model    config.Model
+	limit    int // of output tokens, as sent to the provider
 }
 
 func (p *provider) call(model config.Model, req *Request) *call {
-	c := &call{Request: *req, provider: p, model: model}
-	c.MaxTokens = cmp.Or(req.MaxTokens, model.MaxTokens)
-	return c
+	return &call{Request: *req, provider: p, model: model, limit: outputLimit(model, req)}
 }
 
 // attempt adds to the response's usage even if it fails.

@@ -70,10 +70,10 @@ type extras struct {
 	reasoning map[string][]byte
 	lists     map[string][]json.RawMessage
 	others    fields // the last value wins
-	written   weight
 }
 
-func (e *extras) add(name string, value json.RawMessage) {
+// add takes one field of a chunk, and returns its text if the field is reasoning.
+func (e *extras) add(name string, value json.RawMessage) (reasoning string) {
 	if e.reasoning == nil {
 		e.reasoning = map[string][]byte{}
 		e.lists = map[string][]json.RawMessage{}
@@ -81,9 +81,8 @@ func (e *extras) add(name string, value json.RawMessage) {
 	var items []json.RawMessage
 	switch {
 	case value[0] == '"' && (strings.Contains(name, "reasoning") || strings.Contains(name, "thinking")):
-		text := textOf(value)
-		e.written += weigh(text)
-		e.reasoning[name] = append(e.reasoning[name], text...)
+		reasoning = textOf(value)
+		e.reasoning[name] = append(e.reasoning[name], reasoning...)
 	case value[0] == '[' && json.Unmarshal(value, &items) == nil:
 		if len(items) > 0 {
 			e.lists[name] = append(e.lists[name], items...)
@@ -91,6 +90,7 @@ func (e *extras) add(name string, value json.RawMessage) {
 	default:
 		e.others.set(name, value)
 	}
+	return reasoning
 }
 
 func (e *extras) merged(withReasoning bool) fields {

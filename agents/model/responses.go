@@ -31,11 +31,7 @@ func (r *responses) encode(b *body) {
 		r.encodeItems(b, message)
 	}
 	b.WriteByte(']')
-	limit := r.MaxTokens
-	if limit > 0 {
-		limit = max(limit, minOutputTokens)
-	}
-	b.finish(r.call, "max_output_tokens", limit)
+	b.finish(r.call, "max_output_tokens", max(r.limit, minOutputTokens))
 }
 
 func (r *responses) encodeItems(b *body, message store.Message) {
@@ -112,9 +108,11 @@ func (r *responses) consume(raw []byte) *Error {
 	}
 	switch event.Type {
 	case openai.ResponseStreamEventOutputTextDelta, openai.ResponseStreamEventRefusalDelta:
-		r.write(textOf(event.Delta))
+		r.receive(textOutput, textOf(event.Delta))
 	case openai.ResponseStreamEventFunctionArgumentsDelta:
-		r.begun = true
+		r.receive(argumentsOutput, textOf(event.Delta))
+	case "response.reasoning_summary_text.delta", "response.reasoning_text.delta":
+		r.receive(reasoningOutput, textOf(event.Delta))
 	case openai.ResponseStreamEventOutputItemAdded:
 		r.thinking = true
 	case openai.ResponseStreamEventOutputItemDone:
