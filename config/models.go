@@ -56,9 +56,10 @@ type API string
 const (
 	Completions API = "openai-completions"
 	Responses   API = "openai-responses"
+	Messages    API = "anthropic-messages"
 )
 
-// Provider is one OpenAI-compatible server. Loading fills in what its preset knows.
+// Provider is one model server. Loading fills in what its preset knows.
 type Provider struct {
 	// Preset names the well-known service whose quirks apply. It defaults to the provider's own id.
 	Preset  Preset            `yaml:"preset"`
@@ -98,9 +99,10 @@ func (m Model) MaySee() bool { return m.Input == nil || slices.Contains(m.Input,
 
 // Cost is in dollars per million tokens.
 type Cost struct {
-	Input     float64  `yaml:"input"`
-	Output    float64  `yaml:"output"`
-	CacheRead *float64 `yaml:"cacheRead"` // nil means the price of input
+	Input      float64  `yaml:"input"`
+	Output     float64  `yaml:"output"`
+	CacheRead  *float64 `yaml:"cacheRead"`  // nil means the price of input
+	CacheWrite *float64 `yaml:"cacheWrite"` // nil means the price of input
 }
 
 // Describe returns what is known about a model, listed or not.

@@ -17,7 +17,9 @@ const DefaultModel ModelRef = "openai/gpt-5.4-mini"
 func (p *Preset) UnmarshalText(text []byte) error { return oneOf(p, text, Presets()...) }
 
 // UnmarshalText refuses unknown protocols.
-func (a *API) UnmarshalText(text []byte) error { return oneOf(a, text, Completions, Responses) }
+func (a *API) UnmarshalText(text []byte) error {
+	return oneOf(a, text, Completions, Responses, Messages)
+}
 
 func modelFrom(env environment) ModelRef {
 	name := env.get("ROOST_MODEL")
@@ -96,6 +98,9 @@ func (c *Config) resolveProvider(id ProviderID, p Provider) Provider {
 		}
 	}
 	p.BaseURL = c.resolveURL(child(at, "baseUrl"), cmp.Or(p.BaseURL, facts.BaseURL), "http://127.0.0.1:11434/v1")
+	if p.API == "" && isOpenAIService(p.BaseURL) {
+		p.API = Responses
+	}
 	p.Proxy = c.ownProxy(child(at, "proxy"), p.ProxyURL)
 	for i, model := range p.Models {
 		if model.ID == "" {
@@ -103,6 +108,12 @@ func (c *Config) resolveProvider(id ProviderID, p Provider) Provider {
 		}
 	}
 	return p
+}
+
+// isOpenAIService tells OpenAI's own hosts, regional ones included, from the servers that imitate them.
+func isOpenAIService(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && strings.HasSuffix("."+u.Hostname(), ".api.openai.com")
 }
 
 func (c *Config) resolveURL(at path, address, example string) string {

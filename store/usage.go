@@ -29,11 +29,15 @@ func usageTables() []declaration {
 
 // Usage is what model calls consumed.
 type Usage struct {
-	Calls   int     `json:"calls"`
-	Input   int     `json:"inputTokens"` // cached ones included
-	Cached  int     `json:"cachedTokens,omitempty"`
-	Output  int     `json:"outputTokens"`
-	Dollars float64 `json:"dollars"`
+	Calls  int `json:"calls"`
+	Input  int `json:"inputTokens"` // those read from and written to the cache included
+	Cached int `json:"cachedTokens,omitempty"`
+	// CacheWritten is the part of Input that the provider stored in its cache.
+	CacheWritten int `json:"cacheWriteTokens,omitempty"`
+	Output       int `json:"outputTokens"`
+	// Dollars is the cost of the priced calls: those whose cost the provider reported, or whose model has a price.
+	Dollars     float64 `json:"dollars"`
+	PricedCalls int     `json:"pricedCalls,omitempty"`
 	// Estimated reports that a provider gave no count for some of it.
 	Estimated bool `json:"estimated,omitempty"`
 }
@@ -41,10 +45,18 @@ type Usage struct {
 // Tokens is input and output together.
 func (u Usage) Tokens() int { return u.Input + u.Output }
 
+// SetCost records what the one call of u cost. Without it, the cost is unknown.
+func (u *Usage) SetCost(dollars float64) {
+	u.Dollars = dollars
+	u.PricedCalls = 1
+}
+
 func (u *Usage) Add(more Usage) {
 	u.Calls += more.Calls
 	u.Input += more.Input
 	u.Cached += more.Cached
+	u.CacheWritten += more.CacheWritten
+	u.PricedCalls += more.PricedCalls
 	u.Output += more.Output
 	u.Dollars += more.Dollars
 	u.Estimated = u.Estimated || more.Estimated

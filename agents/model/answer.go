@@ -170,6 +170,8 @@ func (a *answer) cost() store.Usage {
 		usage.Estimated = true
 	}
 	usage.Calls = 1
-	usage.Dollars = price(usage, a.model.Cost)
+	if usage.PricedCalls == 0 { // a cost that the provider reported wins
+		usage.Dollars = price(usage, a.model.Cost)
+	}
 	return usage
 }

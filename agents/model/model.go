@@ -26,6 +26,10 @@ type Request struct {
 	// MaxOutput limits the answer's tokens, reasoning included. The model's own limit and
 	// the room left in its window apply too, and are the only limits if MaxOutput is zero.
 	MaxOutput int
+	// MaxTokens limits the answer. Zero means the model's configured limit, or else the provider's.
+	MaxTokens int
+	// Params are the reasoning effort, temperature and extra fields to send.
+	Params config.Params
 	// CacheKey is stable for one conversation. A digest of it goes to providers that route caches by it.
 	CacheKey string
 	// OnText, if set, gets the whole visible text whenever it changes, starting over on a retry.
