@@ -46,9 +46,6 @@ func fill(tx *Tx, t index, keys []key) error {
 // mergeBusyJobs moves the jobs with open runs, whose records overrode those in the table of jobs.
 func mergeBusyJobs(tx *Tx) error {
 	busy := rows{name: "busyjobs"}
-	if err := busy.create(tx); err != nil {
-		return err
-	}
 	for k, data := range busy.scan(tx, under(nil)) {
 		if err := jobsTable.putRaw(tx, bytes.Clone(k), bytes.Clone(data)); err != nil {
 			return err

@@ -85,7 +85,7 @@ func TestMigrationBuildsWhatWritingWouldHave(t *testing.T) {
 	change(t, s, func(tx *Tx) []error {
 		job, err := jobsTable.getRaw(tx, key("busy"))
 		return []error{
-			err, busy.create(tx), busy.putRaw(tx, key("busy"), slices.Clone(job)), jobsTable.putRaw(tx, key("busy"), []byte(`{"id":"busy"}`)),
+			err, busy.putRaw(tx, key("busy"), slices.Clone(job)), jobsTable.putRaw(tx, key("busy"), []byte(`{"id":"busy"}`)),
 			questionsTable.drop(tx), movedToTable.drop(tx), teamsByAgeTable.drop(tx), troubledTable.drop(tx),
 			delegationsTable.drop(tx), trialsTable.drop(tx), historyBreaksTable.drop(tx),
 			metaTable.deleteRange(tx, under(nil)), metaTable.put(tx, key("format"), 1),
@@ -93,5 +93,5 @@ func TestMigrationBuildsWhatWritingWouldHave(t *testing.T) {
 	})
 	s = reopen(t, s, file)
 	same(t, dump(t, s), want)
-	same(t, ourFault(s.View(func(tx *Tx) error { _, err := busy.getRaw(tx, key("busy")); return err })), true)
+	same(t, do(t, s, func(tx *Tx) (bool, error) { return busy.has(tx, key("busy")), nil }), false)
 }

@@ -20,17 +20,6 @@ type rows struct {
 
 func (r rows) kv() kv.Table { return kv.Table{Name: r.name, Ascending: r.ascending} }
 
-func (r rows) create(tx *Tx) error {
-	created, err := tx.kv.CreateTable(r.kv())
-	if err != nil {
-		return tx.fail("create the table %s: %w", r.name, err)
-	}
-	if created {
-		tx.writes++
-	}
-	return nil
-}
-
 func (r rows) drop(tx *Tx) error {
 	if tx.err != nil {
 		return tx.err

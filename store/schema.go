@@ -56,7 +56,6 @@ type declaration struct {
 // anyTable is a table, whatever its records' type.
 type anyTable interface {
 	kv() kv.Table
-	create(*Tx) error
 	examine(*Tx) (int, error)
 }
 
@@ -97,14 +96,9 @@ func deleteIf[P, T any](t table[T], picks func(P, key, T) bool) rule[P] {
 	})
 }
 
-// prepare creates missing tables and brings the store to the present format. On most starts it writes nothing.
+// prepare brings the store to the present format. On most starts it writes nothing.
 // It is one transaction, so a crash leaves the store as it was.
 func (tx *Tx) prepare() error {
-	for _, d := range schema() {
-		if err := d.table.create(tx); err != nil {
-			return err
-		}
-	}
 	found, _, err := metaTable.get(tx, key("format"))
 	if err != nil {
 		return err

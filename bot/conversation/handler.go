@@ -77,6 +77,9 @@ func moreToCome(tx *store.Tx, turn *store.Turn) (bool, error) {
 	if slices.ContainsFunc(subtasks, func(e store.Subtask) bool { return e.Item.ReplyTo == to }) {
 		return true, nil
 	}
+	if tx.InboxSize(turn.Run.Session) <= len(turn.Items) { // nothing else waits, so nothing need be decoded
+		return false, nil
+	}
 	inbox, err := tx.Inbox(turn.Run.Session)
 	if err != nil {
 		return false, err

@@ -36,9 +36,6 @@ type Tx interface {
 	Scan(table Table, r Range) iter.Seq2[Row, error]
 	// NextSeq returns a number above all that committed transactions were given. The first is 1.
 	NextSeq() (uint64, error)
-
-	// CreateTable reports whether the table is new. To use a table that does not exist is an error.
-	CreateTable(table Table) (bool, error)
 	// DropTable deletes a table with its rows, if it exists.
 	DropTable(table Table) error
 
@@ -48,7 +45,7 @@ type Tx interface {
 	Rollback()
 }
 
-// Table names a set of rows.
+// Table names a set of rows. One that was never written to is empty.
 type Table struct {
 	Name string
 	// Ascending is a hint that new keys nearly always sort last, so rows may be packed tightly.

@@ -81,6 +81,9 @@ func (db *DB) begin(writable bool) (kv.Tx, error) {
 		return nil, err
 	}
 	db.size.Store(bolt.Size())
+	if writable {
+		bolt.Cursor().Bucket().FillPercent = 1 // the list of buckets hardly grows, so it is packed into the fewest pages
+	}
 	return tx{bolt}, nil
 }
 

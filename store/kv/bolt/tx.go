@@ -3,7 +3,6 @@ package bolt
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"iter"
 
 	"go.etcd.io/bbolt"
@@ -15,26 +14,20 @@ import (
 // sequenceBucket is the bucket whose counter NextSeq uses. The name is part of the file's format.
 const sequenceBucket = "meta"
 
+// tx keeps each table in a bucket, which it creates at the first Put. Every commit rewrites
+// the pages that list the buckets, so the tables that a home never uses should not be among them.
 type tx struct{ bolt *bbolt.Tx }
 
-func (t tx) bucket(table kv.Table) (*bbolt.Bucket, error) {
+func (t tx) Get(table kv.Table, key []byte) ([]byte, error) {
 	bucket := t.bolt.Bucket([]byte(table.Name))
 	if bucket == nil {
-		return nil, fmt.Errorf("there is no table %q", table.Name)
-	}
-	return bucket, nil
-}
-
-func (t tx) Get(table kv.Table, key []byte) ([]byte, error) {
-	bucket, err := t.bucket(table)
-	if err != nil {
-		return nil, err
+		return nil, nil
 	}
 	return bucket.Get(key), nil
 }
 
 func (t tx) Put(table kv.Table, key, value []byte) error {
-	bucket, err := t.bucket(table)
+	bucket, err := t.bolt.CreateBucketIfNotExists([]byte(table.Name))
 	if err != nil {
 		return err
 	}
@@ -45,19 +38,21 @@ func (t tx) Put(table kv.Table, key, value []byte) error {
 }
 
 func (t tx) Delete(table kv.Table, key []byte) error {
-	bucket, err := t.bucket(table)
-	if err != nil {
-		return err
+	if !t.bolt.Writable() {
+		return bolterrors.ErrTxNotWritable
+	}
+	bucket := t.bolt.Bucket([]byte(table.Name))
+	if bucket == nil {
+		return nil
 	}
 	return bucket.Delete(key)
 }
 
 func (t tx) Scan(table kv.Table, r kv.Range) iter.Seq2[kv.Row, error] {
 	return func(yield func(kv.Row, error) bool) {
-		bucket, err := t.bucket(table)
+		bucket := t.bolt.Bucket([]byte(table.Name))
 		switch {
-		case err != nil:
-			yield(kv.Row{}, err)
+		case bucket == nil:
 		case r.Reverse:
 			scanDown(bucket.Cursor(), r, yield)
 		default:
@@ -111,14 +106,6 @@ func (t tx) NextSeq() (uint64, error) {
 		return 0, err
 	}
 	return bucket.NextSequence()
-}
-
-func (t tx) CreateTable(table kv.Table) (bool, error) {
-	_, err := t.bolt.CreateBucket([]byte(table.Name))
-	if errors.Is(err, bolterrors.ErrBucketExists) {
-		return false, nil
-	}
-	return err == nil, err
 }
 
 func (t tx) DropTable(table kv.Table) error {

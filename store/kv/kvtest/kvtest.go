@@ -20,19 +20,19 @@ type Opener func() (kv.DB, error)
 // Run tests a backend. create makes an empty database that lasts as long as the test given to it.
 func Run(t *testing.T, create func(*testing.T) Opener) {
 	for name, test := range map[string]func(*subject){
-		"agrees with a map":       agreesWithAMap,
-		"keeps only commits":      keepsOnlyCommits,
-		"reads see a snapshot":    readsSeeASnapshot,
-		"writers take turns":      writersTakeTurns,
-		"tables are apart":        tablesAreApart,
-		"refuses misuse":          refusesMisuse,
-		"scans over deleted rows": scansOverDeletedRows,
+		"agrees with a map":        agreesWithAMap,
+		"keeps only commits":       keepsOnlyCommits,
+		"reads see a snapshot":     readsSeeASnapshot,
+		"writers take turns":       writersTakeTurns,
+		"tables are apart":         tablesAreApart,
+		"an unused table is empty": unusedTableIsEmpty,
+		"refuses misuse":           refusesMisuse,
+		"scans over deleted rows":  scansOverDeletedRows,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := &subject{T: t, open: create(t), table: kv.Table{Name: "rows"}}
 			s.connect()
 			defer func() { s.check(s.db.Close()) }()
-			s.write(func(tx kv.Tx) { s.create(tx, s.table, true) })
 			test(s)
 		})
 	}
@@ -72,14 +72,6 @@ func (s *subject) write(change func(kv.Tx)) {
 		change(tx)
 		s.check(tx.Commit())
 	})
-}
-
-func (s *subject) create(tx kv.Tx, table kv.Table, wantNew bool) {
-	s.Helper()
-	created, err := tx.CreateTable(table)
-	if err != nil || created != wantNew {
-		s.Fatalf("CreateTable(%s) = %v, %v", table.Name, created, err)
-	}
 }
 
 func (s *subject) put(tx kv.Tx, key, value string) {
@@ -274,15 +266,12 @@ func tablesAreApart(s *subject) {
 	other := kv.Table{Name: "Rows", Ascending: true}
 	s.write(func(tx kv.Tx) {
 		s.put(tx, "key", "1")
-		s.create(tx, s.table, false)
-		s.create(tx, other, true)
 		s.check(tx.Put(other, []byte("key"), []byte("2")))
 		s.expect(tx, "key", "1")
 	})
 	s.write(func(tx kv.Tx) {
 		s.check(tx.DropTable(s.table))
 		s.check(tx.DropTable(s.table))
-		s.create(tx, s.table, true)
 		s.expect(tx, "key", "")
 		s.table = other
 		s.expect(tx, "key", "2")
@@ -290,25 +279,19 @@ func tablesAreApart(s *subject) {
 }
 
 func refusesMisuse(s *subject) {
-	missing := kv.Table{Name: "missing"}
-	key := []byte("key")
-	refuses := func(what string, begin func() (kv.Tx, error), misuse func(kv.Tx) error) {
-		s.within(begin, func(tx kv.Tx) {
-			if misuse(tx) == nil {
-				s.Errorf("%s gave no error", what)
-			}
-		})
-	}
-	refuses("a write in a read transaction", s.db.BeginRead, func(tx kv.Tx) error { return tx.Put(s.table, key, key) })
-	refuses("a write to a missing table", s.db.BeginWrite, func(tx kv.Tx) error { return tx.Put(missing, key, key) })
-	refuses("a read of a missing table", s.db.BeginRead, func(tx kv.Tx) error {
-		_, err := tx.Get(missing, key)
-		return err
-	})
-	refuses("a scan of a missing table", s.db.BeginRead, func(tx kv.Tx) (err error) {
-		for _, scanErr := range tx.Scan(missing, kv.Range{}) {
-			err = scanErr
+	s.within(s.db.BeginRead, func(tx kv.Tx) {
+		if tx.Put(s.table, []byte("key"), []byte("value")) == nil {
+			s.Error("a write in a read transaction gave no error")
 		}
-		return err
 	})
+}
+
+func unusedTableIsEmpty(s *subject) {
+	s.within(s.db.BeginRead, func(tx kv.Tx) {
+		s.expect(tx, "key", "")
+		for row, err := range tx.Scan(s.table, kv.Range{Reverse: true}) {
+			s.Errorf("a scan gave %q, %v", row.Key, err)
+		}
+	})
+	s.write(func(tx kv.Tx) { s.check(tx.Delete(s.table, []byte("key"))) })
 }
