@@ -38,6 +38,13 @@ type ToolPolicy struct {
 	Roles      map[Role]ToolFilter `yaml:"roles"`
 	// RequireApproval lists the tools that run only once an owner agrees.
 	RequireApproval []ToolPattern `yaml:"requireApproval"`
+	Grants          Grants        `yaml:"grants"`
+}
+
+// Grants are the sites and tools to which a conversation with outside content may send without asking anyone.
+type Grants struct {
+	Sites []Host        `yaml:"sites"`
+	Tools []ToolPattern `yaml:"tools"`
 }
 
 // Tools is the "tools" section.

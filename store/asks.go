@@ -32,6 +32,8 @@ type Ask struct {
 	Agent   config.AgentID  `json:"agent"`
 	For     Sender          `json:"for"`
 	Tool    config.ToolName `json:"tool,omitempty"`
+	// Permit is set if the call would carry data out of an exposed conversation. Its For may answer, as may an owner.
+	Permit *Permit `json:"permit,omitempty"`
 	// AnswerIn is the session in which the next message from For answers a question.
 	AnswerIn SessionKey `json:"answerIn,omitempty"`
 	Text     string     `json:"text"`
@@ -63,7 +65,7 @@ func (tx *Tx) Asks(now time.Time) ([]Ask, error) {
 	return asksTable.list(tx, under(nil), all, func(a Ask) bool { return now.Before(a.Expires) })
 }
 
-// Approvals lists the asks that are for owners.
+// Approvals lists the asks that are about a tool call.
 func (tx *Tx) Approvals(now time.Time) ([]Ask, error) {
 	asks, err := tx.Asks(now)
 	return slices.DeleteFunc(asks, func(a Ask) bool { return a.Tool == "" }), err

@@ -43,6 +43,9 @@ type Remark struct {
 	Sender  Sender    `json:"sender,omitempty"`
 	Text    string    `json:"text"`
 	At      time.Time `json:"at"`
+	// Trusted reports that Text holds no outside text, and Links are the addresses that Text vouches for.
+	Trusted bool   `json:"trusted,omitempty"`
+	Links   []Link `json:"links,omitempty"`
 }
 
 func chatterKey(at channels.Address) key { return keyOf(string(ChatOf(at)), string(at.Thread)) }

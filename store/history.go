@@ -95,9 +95,13 @@ func (tx *Tx) Rewind(k SessionKey, to Seq) error {
 
 // Restart puts all of a session's history behind it. The messages stay on record.
 func (tx *Tx) Restart(k SessionKey) error {
+	if err := deleteUnder(tx, keyOf(k), linksTable.rows); err != nil {
+		return err
+	}
 	return tx.EditSession(k, func(s *Session) {
 		s.Floor = s.Length
 		s.Summary = ""
+		s.Exposed = false
 		s.Epoch = 0
 		s.Found = nil
 	})

@@ -30,6 +30,8 @@ type Item struct {
 	WordBytes int       `json:"wordBytes,omitempty"`
 	Edits     Seq       `json:"edits,omitempty"`
 	From      Requester `json:"from,omitzero"`
+	// Provenance is that of Text and Messages, apart from a person's own words.
+	Provenance Provenance `json:"provenance,omitzero"`
 	// Instructions are what a program has for the system prompt.
 	Instructions string `json:"instructions,omitempty"`
 	// ReplyTo comes from intake. No model can change it.

@@ -57,6 +57,8 @@ type JobTerms struct {
 	Created time.Time        `json:"created"`
 	// Approved reports that an owner wrote the check, or agreed to it.
 	Approved bool `json:"checkApproved,omitempty"`
+	// Provenance is that of the words which a model wrote for the job.
+	Provenance Provenance `json:"provenance,omitzero"`
 }
 
 // ScheduledJob is a job or a webhook, and how far it has got.

@@ -39,6 +39,8 @@ type Memory struct {
 	Text  string         `json:"text"`
 	Saved time.Time      `json:"saved"`
 	By    Sender         `json:"by,omitempty"`
+	// Exposed reports that it was saved in an exposed conversation.
+	Exposed bool `json:"exposed,omitempty"`
 }
 
 // Check says why a memory cannot be saved, if it cannot.

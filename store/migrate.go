@@ -11,7 +11,7 @@ import (
 
 // migrateFrom1 fills the indexes that format 1 lacks, and merges its two tables of jobs.
 func (tx *Tx) migrateFrom1() error {
-	for _, step := range []func(*Tx) error{mergeBusyJobs, countQueues, indexAsks, indexMoves, indexTeams, indexRuns, indexHistory} {
+	for _, step := range []func(*Tx) error{mergeBusyJobs, countQueues, indexAsks, indexMoves, indexTeams, indexRuns, indexHistory, markExposedSessions} {
 		if err := step(tx); err != nil {
 			return err
 		}

@@ -33,7 +33,7 @@ func schema() []declaration {
 		metaTables(),
 		cursorTables(), receiptTables(), throttleTables(), groupTables(), pairingTables(), contactTables(),
 		runTables(), treeTables(), trialTables(), usageTables(),
-		jobTables(), jobLogTables(), teamTables(), boardTables(), mailTables(), leaseTables(), taskTables(), shareTables(),
+		jobTables(), jobLogTables(), teamTables(), boardTables(), mailTables(), leaseTables(), taskTables(), grantTables(), provenanceTables(), shareTables(),
 		inboxTables(), turnTables(), askTables(), deadLetterTables(),
 		memoryTables(), knowledgeTables(), indexTables(),
 		sessionTables(), historyTables(),

@@ -58,6 +58,8 @@ type Session struct {
 	Floor   Seq    `json:"floor"`
 	Length  Seq    `json:"length"`
 	Summary string `json:"summary,omitempty"`
+	// Exposed reports that the model has outside text, or a summary of it, in its sight.
+	Exposed bool `json:"exposed,omitempty"`
 	// Epoch is the id of the turn that began the present context. Only memories
 	// older than that are in the prompt, so saving one does not spoil the provider's cache.
 	Epoch Seq `json:"epoch,omitempty"`
@@ -132,7 +134,7 @@ func (tx *Tx) EditSession(k SessionKey, change func(*Session)) error {
 
 // DeleteSession erases a session and its history.
 func (tx *Tx) DeleteSession(k SessionKey) error {
-	return deleteUnder(tx, keyOf(k), sessionsTable.rows, historyTable.rows, historyBreaksTable.rows, floorsTable.rows)
+	return deleteUnder(tx, keyOf(k), sessionsTable.rows, historyTable.rows, historyBreaksTable.rows, floorsTable.rows, linksTable.rows)
 }
 
 func pruneSession(p *pruning, tx *Tx, _ key, s Session) error {

@@ -73,6 +73,8 @@ type Team struct {
 	// Overlaps are those that members have been told of.
 	Overlaps []string `json:"overlaps,omitempty"`
 	LastTask TaskID   `json:"lastTask,omitempty"`
+	// Exposed reports that a member has been exposed. All share a board, mail and files, so all are from then on.
+	Exposed bool `json:"exposed,omitempty"`
 	// HasFiles reports that the team's folder held something when a member's turn last looked.
 	HasFiles bool `json:"hasFiles,omitempty"`
 

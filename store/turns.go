@@ -82,11 +82,17 @@ type Call struct {
 	Wait     Wait      `json:"wait,omitzero"`
 	Result   string    `json:"result,omitempty"`
 	Failed   bool      `json:"failed,omitempty"`
+	// Confirmed reports that the requester has let the call carry data out. Only Approved has an owner's authority.
+	Confirmed bool `json:"confirmed,omitempty"`
+	// Provenance is that of Result.
+	Provenance Provenance `json:"provenance,omitzero"`
 }
 
 // Wait is what a parked call waits for: an Answer that bears its Ticket.
 type Wait struct {
 	Ticket Seq `json:"ticket"`
+	// Confirms reports that a yes makes the call Confirmed, and not Approved.
+	Confirms bool `json:"confirms,omitempty"`
 	// Until, if set, is when the call stops waiting and has Otherwise for its result.
 	Until     time.Time `json:"until,omitzero"`
 	Otherwise string    `json:"otherwise,omitempty"`

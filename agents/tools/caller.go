@@ -25,6 +25,10 @@ type Caller struct {
 	PageSize int
 	// Approved reports that an owner has agreed to this very call.
 	Approved bool
+	// Exposed reports that the model has outside text in its sight. What it writes for others to read inherits that.
+	Exposed bool
+	// OnGrant reports that this very call goes ahead unseen, because its site has been granted.
+	OnGrant bool
 }
 
 // NewCaller is a caller that works on an item, with its agent's own folders.

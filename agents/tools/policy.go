@@ -74,6 +74,12 @@ func NeedsApproval(c *Caller, tool Tool) bool {
 	return global || own
 }
 
+// Granted reports whether the config lets a tool carry data out of an exposed conversation.
+func Granted(c *Caller, tool Tool) bool {
+	_, granted := tool.match(slices.Concat(c.Config.Tools.Grants.Tools, c.Agent().Tools.Grants.Tools))
+	return granted
+}
+
 func inProfile(profile config.Profile, tool Tool) bool {
 	switch profile {
 	case config.Minimal:
@@ -103,7 +109,7 @@ func (t Tool) match(patterns []config.ToolPattern) (config.ToolPattern, bool) {
 // Misspelt yields the patterns of a policy that match no tool but are close to one that would.
 // Other unknown names are harmless: they may be an MCP server's, or another product's.
 func Misspelt(policy config.ToolPolicy, tools []Tool) iter.Seq2[config.ToolPattern, config.ToolPattern] {
-	patterns := slices.Concat(policy.Allow, policy.Deny, policy.RequireApproval)
+	patterns := slices.Concat(policy.Allow, policy.Deny, policy.RequireApproval, policy.Grants.Tools)
 	for _, filter := range policy.Roles {
 		patterns = slices.Concat(patterns, filter.Allow, filter.Deny)
 	}

@@ -51,6 +51,10 @@ type Tool struct {
 	Unavailable func(*Caller) string
 	// Guide, if set, adds to the system prompt while the tool is offered. It must not vary from turn to turn.
 	Guide func(*Caller) (string, error)
+	// Recall is Guide for text that may be exposed, which its result then says.
+	Recall func(*Caller) (Result, error)
+	// Flow, if set, says what a call with these arguments would carry out and bring in. See FlowOf.
+	Flow func(caller *Caller, arguments string) Flow
 
 	Schema func() json.RawMessage
 	// Run gets the model's arguments as written. Its error is shown to the model, so it says what to do.
@@ -62,6 +66,8 @@ type Result struct {
 	Text string
 	// Replied goes with Text, and reports that the call has put a file or a reaction in the turn's own chat.
 	Replied bool
+	// Provenance goes with Text, for what the tool's Flow cannot know before the call.
+	Provenance store.Provenance
 	// Refusal is for Commit, whose errors are the store's, to tell the model what was wrong.
 	Refusal string
 	// NeedsApproval, the reason why, has the call made again once an owner agrees.

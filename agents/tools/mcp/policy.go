@@ -35,7 +35,7 @@ func (h *Hub) ruledOut(c *tools.Caller, server config.MCPServerName) bool {
 // namePatterns lists all that an agent's policies say about tools by name.
 func namePatterns(c *config.Config, agent config.AgentID) (patterns []config.ToolPattern) {
 	for _, policy := range policies(c, agent) {
-		patterns = append(patterns, policy.RequireApproval...)
+		patterns = slices.Concat(patterns, policy.RequireApproval, policy.Grants.Tools)
 		for _, filter := range append(slices.Collect(maps.Values(policy.Roles)), policy.ToolFilter) {
 			patterns = slices.Concat(patterns, filter.Allow, filter.Deny)
 		}
