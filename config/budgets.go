@@ -60,6 +60,18 @@ func (c *Config) BudgetOf(id PersonID) PersonBudget {
 	}
 }
 
+// guestRate is a guest's messagesPerMinute if the config gives none. It leaves room for an album and a question about it.
+const guestRate = 15
+
+// RateOf is how many messages a minute a person may send in a role. Zero means any number.
+func (c *Config) RateOf(id PersonID, role Role) int {
+	rate := c.BudgetOf(id).MessagesPerMinute
+	if rate == 0 && role <= Guest {
+		return guestRate
+	}
+	return rate
+}
+
 // checkPrices refuses a cap in dollars that could never be reached for want of a price.
 func (c *Config) checkPrices() {
 	check := func(at path, dollars float64, agents ...AgentID) {

@@ -9,7 +9,7 @@ import (
 	"roost/config"
 )
 
-func TestPairingCodesExpireAndAreCapped(t *testing.T) {
+func TestPairingCodesExpire(t *testing.T) {
 	s := fresh(t)
 	request := func(account channels.AccountID, user int, after time.Duration, want error) Pairing {
 		t.Helper()
@@ -23,14 +23,14 @@ func TestPairingCodesExpireAndAreCapped(t *testing.T) {
 		return len(do(t, s, func(tx *Tx) ([]Pairing, error) { return tx.Pairings(noon().Add(after)) }))
 	}
 	codes := map[string]bool{}
-	for user := range MaxPairingRequests {
+	const strangers = 11
+	for user := range strangers {
 		codes[request("a", user, 0, nil).Code] = true
 	}
-	same(t, len(codes), MaxPairingRequests)
+	same(t, len(codes), strangers)
 	request("a", 0, PairingCodeLife-1, ErrPairingPending)
-	request("a", 99, PairingCodeLife-1, ErrPairingsFull)
 	request("ab", 99, 0, nil)
-	same(t, listed(PairingCodeLife-1), MaxPairingRequests+1)
+	same(t, listed(PairingCodeLife-1), strangers+1)
 	same(t, listed(PairingCodeLife), 0)
 
 	p := request("a", 0, PairingCodeLife, nil)
@@ -74,4 +74,30 @@ func TestCursorsBelongToOneAccount(t *testing.T) {
 		must(t, s.Update(func(tx *Tx) error { return tx.SetCursors(a, cursors) }))
 	}
 	same(t, do(t, s, func(tx *Tx) (channels.Cursors, error) { return tx.Cursors(a) }), channels.Cursors{"offset": "1"})
+}
+
+func TestOnePairingCodeTooManyTakesThePlaceOfTheOldest(t *testing.T) {
+	s := fresh(t)
+	request := func(user int) Pairing {
+		at := chat("a", "", "")
+		at.User = channels.UserID(fmt.Sprint(user))
+		return Pairing{Address: at, Code: "CODE", Expires: noon().Add(time.Minute - time.Duration(user)*time.Millisecond)}
+	}
+	pending := do(t, s, func(tx *Tx) ([]Pairing, error) {
+		for user := range MaxPairingRequests {
+			if err := pairingRequestsTable.put(tx, request(user).key(), request(user)); err != nil {
+				return nil, err
+			}
+		}
+		if _, err := tx.RequestPairing(request(-1).Address, "", noon()); err != nil {
+			return nil, err
+		}
+		return tx.PairingRequests(noon())
+	})
+	same(t, len(pending), MaxPairingRequests)
+	for _, p := range pending {
+		if p.User == request(MaxPairingRequests-1).User {
+			t.Errorf("the oldest request is still there: %+v", p)
+		}
+	}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	outboxTable = table[Reply]{rows{name: "outbox", counted: true}} // key: chat, id
+	outboxTable = table[Reply]{rows{name: "outbox", counted: true}} // key: chat, a zero if the reply is urgent, id
 	// progressTable counts the parts of a reply that have arrived. In the reply's
 	// own record, the count would have a long text written again for each part.
 	progressTable = table[int]{rows{name: "progress"}} // key: reply
@@ -50,7 +50,13 @@ type Reply struct {
 	// Invocation is the native command or press that the reply answers, if only its sender needs to see it.
 	Invocation channels.MessageID `json:"invocation,omitempty"`
 	Run        Seq                `json:"run,omitempty"`
-	Queued     time.Time          `json:"queued"`
+	// For is the one person whose /stop withdraws the reply. Alerts, jobs' output and answers to several people have none.
+	For Sender `json:"for,omitempty"`
+	// Request is the item whose turn sent the reply while it ran. Stopping that turn withdraws the reply.
+	Request Seq `json:"request,omitempty"`
+	// Urgent replies go ahead of the chat's others, even of one that is partly sent.
+	Urgent bool      `json:"urgent,omitempty"`
+	Queued time.Time `json:"queued"`
 	// Sent counts the rendered parts that have arrived.
 	Sent    int    `json:"sent,omitempty"`
 	Problem string `json:"problem,omitempty"`
@@ -63,7 +69,13 @@ type OutgoingFile struct {
 	Size int64  `json:"size"`
 }
 
-func (r Reply) key() key { return keyOf(ChatOf(r.To)).at(r.ID) }
+func (r Reply) key() key {
+	chat := keyOf(ChatOf(r.To))
+	if r.Urgent {
+		return chat.at(0).at(r.ID)
+	}
+	return chat.at(r.ID)
+}
 
 // ReplyTo addresses text to where an item came from. In a group it quotes the item's message.
 func ReplyTo(item Item, markdown string) Reply {
@@ -92,7 +104,7 @@ func (tx *Tx) announce(chat ChatKey) {
 	}
 }
 
-// NextReply returns the oldest reply that a chat has not received.
+// NextReply returns the reply that a chat is to receive next: the oldest urgent one, or else the oldest.
 func (tx *Tx) NextReply(chat ChatKey) (Reply, bool, error) {
 	reply, found, err := outboxTable.first(tx, keyOf(chat))
 	if err != nil || !found {
@@ -109,6 +121,49 @@ func (tx *Tx) NextReply(chat ChatKey) (Reply, bool, error) {
 // Queued reports whether a reply is still in the outbox. One to a person who was erased is not.
 func (tx *Tx) Queued(reply Reply) bool { return outboxTable.has(tx, reply.key()) }
 
+// IsNext reports whether a reply is still the one that its chat is to receive next.
+func (tx *Tx) IsNext(reply Reply) bool {
+	first := outboxTable.keys(tx, under(keyOf(ChatOf(reply.To))), 1)
+	return len(first) == 1 && first[0].equal(reply.key())
+}
+
+// Withdraw takes out of the outbox the texts and files for an address that pick accepts, and counts them.
+func (tx *Tx) Withdraw(to channels.Address, pick func(Reply) bool) (int, error) {
+	replies, err := outboxTable.list(tx, under(keyOf(ChatOf(to))), all, func(r Reply) bool {
+		return r.To == to && (r.Markdown != "" || r.File != nil) && pick(r)
+	})
+	if err != nil {
+		return 0, err
+	}
+	for _, reply := range replies {
+		if err := tx.withdraw(reply); err != nil {
+			return 0, err
+		}
+	}
+	return len(replies), nil
+}
+
+func (tx *Tx) withdraw(reply Reply) error {
+	if err := tx.dequeue(reply); err != nil {
+		return err
+	}
+	_, previewed, err := tx.Preview(reply.Run)
+	if err != nil {
+		return err
+	}
+	if previewed {
+		return tx.Post(Reply{To: reply.To, Run: reply.Run, Urgent: true})
+	}
+	return runsTable.edit(tx, idKey(reply.Run), func(r *Run) { r.Delivery = Delivery{At: tx.Now(), Problem: "it was withdrawn by /stop"} })
+}
+
+func (tx *Tx) dequeue(reply Reply) error {
+	if err := outboxTable.delete(tx, reply.key()); err != nil {
+		return err
+	}
+	return progressTable.delete(tx, idKey(reply.ID))
+}
+
 // SaveProgress records how many of a reply's parts have arrived.
 func (tx *Tx) SaveProgress(reply Reply) error {
 	if !tx.Queued(reply) {
@@ -120,14 +175,12 @@ func (tx *Tx) SaveProgress(reply Reply) error {
 // FinishReply takes a reply out of the outbox. One that has a Problem is kept aside.
 func (tx *Tx) FinishReply(reply Reply, now time.Time) error {
 	if reply.Problem != "" {
+		reply.For = "" // erasing a person does not look for their name here
 		if err := deadRepliesTable.put(tx, idKey(reply.ID), reply); err != nil {
 			return err
 		}
 	}
-	if err := outboxTable.delete(tx, reply.key()); err != nil {
-		return err
-	}
-	if err := progressTable.delete(tx, idKey(reply.ID)); err != nil {
+	if err := tx.dequeue(reply); err != nil {
 		return err
 	}
 	if err := tx.DropPreview(reply.Run); err != nil {

@@ -3,6 +3,7 @@ package store
 import (
 	"crypto/rand"
 	"errors"
+	"slices"
 	"time"
 
 	"roost/channels"
@@ -28,8 +29,8 @@ func pairingTables() []declaration {
 const (
 	// PairingCodeLife is how long a code can be approved.
 	PairingCodeLife = time.Hour
-	// MaxPairingRequests caps the pending codes of one account.
-	MaxPairingRequests = 10
+	// MaxPairingRequests caps the pending codes of one account. One more takes the place of the oldest.
+	MaxPairingRequests = 500
 )
 
 // Pairing is a stranger's request to use an account, or, once approved, their admission.
@@ -52,37 +53,47 @@ func (tx *Tx) Paired(account channels.Account, user channels.UserID) bool {
 	return pairedTable.has(tx, pairingKey(account, user))
 }
 
-// Why RequestPairing gave no code.
-var (
-	ErrPairingPending = errors.New("their pairing code is still pending")
-	ErrPairingsFull   = errors.New("too many pairing codes are pending")
-)
+// ErrPairingPending is why RequestPairing gives no second code.
+var ErrPairingPending = errors.New("their pairing code is still pending")
 
 // RequestPairing gives the person in a direct chat a code.
 func (tx *Tx) RequestPairing(at channels.Address, name string, now time.Time) (Pairing, error) {
-	requests, err := pairingRequestsTable.list(tx, under(keyOf(at.Account.String())), all, nil)
+	earlier, _, err := pairingRequestsTable.get(tx, pairingKey(at.Account, at.User))
 	if err != nil {
 		return Pairing{}, err
 	}
-	pending := 0
-	for _, request := range requests {
-		switch {
-		case !now.Before(request.Expires):
-			if err := pairingRequestsTable.delete(tx, request.key()); err != nil {
-				return Pairing{}, err
-			}
-		case request.User == at.User:
-			return Pairing{}, ErrPairingPending
-		default:
-			pending++
-		}
+	if now.Before(earlier.Expires) {
+		return Pairing{}, ErrPairingPending
 	}
-	if pending >= MaxPairingRequests {
-		return Pairing{}, ErrPairingsFull
+	if err := tx.makeRoomForPairing(at.Account, now); err != nil {
+		return Pairing{}, err
 	}
 	// Base32 has no 0 or 1 to mistake for O or I.
 	request := Pairing{Address: at, Name: name, Code: rand.Text()[:8], Expires: now.Add(PairingCodeLife)}
 	return request, pairingRequestsTable.put(tx, request.key(), request)
+}
+
+// makeRoomForPairing deletes an account's expired requests, and the oldest one if the account is still full.
+func (tx *Tx) makeRoomForPairing(account channels.Account, now time.Time) error {
+	requests, err := pairingRequestsTable.list(tx, under(keyOf(account.String())), all, nil)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(requests, func(a, b Pairing) int { return a.Expires.Compare(b.Expires) })
+	for i, request := range requests {
+		if now.Before(request.Expires) && len(requests)-i < MaxPairingRequests {
+			break
+		}
+		if err := pairingRequestsTable.delete(tx, request.key()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CountPairingRequests counts an account's requests, refused ones included.
+func (tx *Tx) CountPairingRequests(account channels.Account) int {
+	return pairingRequestsTable.count(tx, keyOf(account.String()))
 }
 
 // Pairings lists the pending requests, then the approved ones.

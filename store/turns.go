@@ -57,6 +57,15 @@ func (t *Turn) Principal() *Item {
 	return principal
 }
 
+// SoleSender is who sent all of the turn's items, or empty if several people did.
+func (t *Turn) SoleSender() Sender {
+	sender := t.Items[0].From.Sender
+	if slices.ContainsFunc(t.Items, func(i Item) bool { return i.From.Sender != sender }) {
+		return ""
+	}
+	return sender
+}
+
 // Parked reports that the turn waits for something outside it.
 func (t *Turn) Parked() bool {
 	return slices.ContainsFunc(t.Calls, func(c Call) bool { return c.State == Waiting })

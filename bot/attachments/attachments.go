@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"roost/agents"
@@ -50,6 +51,9 @@ type Unpacker struct {
 	// Models is the pool of the config in force, for transcription.
 	Models func() *model.Pool
 	Log    *slog.Logger
+
+	// keeping stops two copies that arrive together from each giving way to the other.
+	keeping sync.Mutex
 }
 
 func isImage(mediaType string) bool {

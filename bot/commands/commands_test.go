@@ -109,6 +109,84 @@ func TestCommandsCountAgainstTheRateLimitButStopPasses(t *testing.T) {
 	}
 }
 
+func TestAFloodFromAGuestDoesNotFloodTheChat(t *testing.T) {
+	for _, text := range []string{"/help", "/stop", "/stop message:1", "/new"} {
+		r := newRig(t, "")
+		var flood []channels.Message
+		for range 40 {
+			flood = append(flood, r.InGroup(kid, text))
+		}
+		r.Accept(flood...)
+		if replies := r.TakeReplies(flood[0].Address); len(replies) != 16 {
+			t.Errorf("40 times %s got %d replies, want the rate's 15 and one more", text, len(replies))
+		}
+	}
+}
+
+func TestAGuestResetsOnlyAConversationOfTheirOwn(t *testing.T) {
+	r := newRig(t, "")
+	if got := r.Ask(r.InGroup(kid, "/new hello")); !strings.Contains(got, "a guest cannot") || len(r.Items()) != 0 {
+		t.Errorf("in a group: %q, with the items %+v", got, r.Items())
+	}
+	r.Accept(r.Direct(kid, "/new"), r.InGroup(ben, "/new"))
+	if items := r.Items(); len(items) != 2 {
+		t.Errorf("the resets are %+v", items)
+	}
+}
+
+func TestAGuestCannotFillAGroupsInbox(t *testing.T) {
+	r := newRig(t, "limits: {perPerson: {messagesPerMinute: 5000}}")
+	var flood []channels.Message
+	for range 25 {
+		flood = append(flood, r.InGroup(kid, "@ more"))
+	}
+	edit := flood[0]
+	edit.Kind = channels.Edited
+	r.Accept(append(flood, edit, r.InGroup(ana, "@ mine"))...)
+	replies := r.TakeReplies(edit.Address)
+	if items := r.Items(); len(items) != 21 || items[20].Text != "mine" || len(replies) != 1 {
+		t.Errorf("%d items, and the replies %+v", len(items), replies)
+	}
+}
+
+func TestAGuestCannotStopATurnThatAnswersOthersToo(t *testing.T) {
+	r := newRig(t, "")
+	r.Accept(r.InGroup(kid, "@ one"), r.InGroup("9", "@ two"))
+	items := r.Items()
+	r.Check(r.Store.Update(func(tx *store.Tx) error {
+		return tx.SaveTurn(&store.Turn{Items: items, ItemIDs: []store.Seq{items[0].ID, items[1].ID}, Run: tx.NewRun(items[0])})
+	}))
+	if got := r.Ask(r.InGroup(kid, "/stop")); !strings.Contains(got, "only a member") || len(r.Items()) != 2 {
+		t.Errorf("/stop was answered with %q, and left %+v", got, r.Items())
+	}
+}
+
+func TestStopWithdrawsOnlyWhatItsSenderMayStopAndIsAnsweredFirst(t *testing.T) {
+	r := newRig(t, "")
+	r.Accept(r.InGroup(kid, "@ running"))
+	running := r.Items()[0]
+	here, topic := running.ReplyTo, running.ReplyTo
+	topic.Thread = "5"
+	r.Check(r.Store.Update(func(tx *store.Tx) error {
+		for _, reply := range []store.Reply{
+			{To: here, Markdown: "ben's answer", For: "ben"},
+			{To: here, Markdown: "ana's answer", For: "ana"},
+			{To: here, Markdown: "a reminder"},
+			{To: here, Markdown: "from the running turn", For: "kid", Request: running.ID},
+			{To: topic, Markdown: "ben's in a topic", For: "ben"},
+		} {
+			if err := tx.Post(reply); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+	const want = "Stopped. What I had not sent yet is dropped.\nana's answer\na reminder\nben's in a topic"
+	if got := r.Ask(r.InGroup(ben, "/stop")); got != want {
+		t.Errorf("the chat gets %q, want %q", got, want)
+	}
+}
+
 func TestNewCannotOverfillAnInbox(t *testing.T) {
 	r := newRig(t, "limits: {perPerson: {messagesPerMinute: 5000}}")
 	var flood []channels.Message

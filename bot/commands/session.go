@@ -13,6 +13,9 @@ import (
 
 // newConversation is /new. It takes its place in the queue, so the messages before it are still answered.
 func newConversation(a *intake.Arrival, firstMessage string) (string, error) {
+	if a.Item.From.Role < config.Member && !a.Item.ReplyTo.Direct() {
+		return "Others share this conversation, so a guest cannot start it afresh.", nil
+	}
 	room, err := a.HasRoom()
 	if err != nil || !room {
 		return "", err

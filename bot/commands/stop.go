@@ -12,22 +12,32 @@ import (
 	"roost/store"
 )
 
-// stop ends the sender's own work here. Members and owners also end whatever turn is running.
+// stop ends the sender's own work here, and withdraws what that work has queued for the chat.
+// Members and owners also end whatever turn is running.
 func (s *Service) stop(a *intake.Arrival, argument string) (string, error) {
 	sessions := sessionsHere(a)
 	var target store.Seq
 	if _, err := fmt.Sscanf(argument, delivery.StopArgument, &target); err == nil {
 		sessions = slices.DeleteFunc(sessions, func(s store.SessionKey) bool { return !a.Tx.Pending(store.Item{Session: s, ID: target}) })
 		if len(sessions) == 0 {
-			return "That has already ended.", nil
+			return "", a.Decline("That has already ended.")
 		}
 	}
 	var messages, tasks []store.Item
+	var spared []store.Seq
 	for _, session := range sessions {
+		shared, err := sharedWithOthers(a, session)
+		if err != nil {
+			return "", err
+		}
+		spared = append(spared, shared...)
 		mayStop := func(item store.Item, begun bool) bool {
 			// Another agent's session may be one that the person holds with it through another bot.
 			here := session == a.Item.Session || item.ReplyTo == a.Item.ReplyTo
 			own := item.From.Sender == a.Item.From.Sender
+			if slices.Contains(shared, item.ID) || slices.Contains(shared, item.Origin.Run) {
+				return false
+			}
 			return here && (own || begun && a.Item.From.Role >= config.Member)
 		}
 		stopped, err := s.Turns.Stop(a.Tx, session, mayStop)
@@ -41,18 +51,62 @@ func (s *Service) stop(a *intake.Arrival, argument string) (string, error) {
 		}
 		tasks = append(tasks, abandoned...)
 	}
-	if len(messages)+len(tasks) == 0 {
-		return "There is nothing of yours to stop.", nil
-	}
-	if err := tellOtherChats(a, slices.Concat(messages, tasks)); err != nil {
+	stopped := slices.Concat(messages, tasks)
+	withdrawn, err := withdraw(a, func(reply store.Reply) bool {
+		own := target == 0 && reply.For == a.Item.From.Sender && !slices.Contains(spared, reply.Request)
+		return own || slices.ContainsFunc(stopped, func(item store.Item) bool { return item.ID == reply.Request })
+	})
+	if err != nil {
 		return "", err
 	}
-	text := "Stopped."
-	if len(messages) > 1 {
-		text = fmt.Sprintf("Stopped. %d messages will not be answered.", len(messages))
+	if len(stopped)+withdrawn == 0 {
+		if len(spared) > 0 {
+			return "", a.Decline("I am also answering other people, so only a member can stop this.")
+		}
+		return "", a.Decline("There is nothing of yours to stop.")
 	}
-	// Not a reply for the sender alone: whoever waited for the answer must see it too.
-	return "", a.Tx.Post(store.ReplyTo(a.Item, text))
+	if err := tellOtherChats(a, stopped); err != nil {
+		return "", err
+	}
+	return "", confirmStop(a, len(messages), withdrawn)
+}
+
+// sharedWithOthers lists the items of a turn that a guest may not end, since other people's messages would end with it.
+// A turn without a record needs no such care: it starts again with the messages that were not stopped.
+func sharedWithOthers(a *intake.Arrival, session store.SessionKey) ([]store.Seq, error) {
+	if a.Item.From.Role >= config.Member {
+		return nil, nil
+	}
+	inbox, err := a.Tx.Inbox(session)
+	if err != nil {
+		return nil, err
+	}
+	turn, err := a.Tx.OpenTurn(session, inbox)
+	if err != nil || turn == nil || turn.SoleSender() != "" {
+		return nil, err
+	}
+	return turn.ItemIDs, nil
+}
+
+func withdraw(a *intake.Arrival, pick func(store.Reply) bool) (int, error) {
+	if a.Item.ReplyTo.Traits().AwaitsReply {
+		return 0, nil
+	}
+	return a.Tx.Withdraw(a.Item.ReplyTo, pick)
+}
+
+// confirmStop is not a reply for the sender alone: whoever waited for the answer must see it too.
+func confirmStop(a *intake.Arrival, messages, withdrawn int) error {
+	text := "Stopped."
+	if messages > 1 {
+		text += fmt.Sprintf(" %d messages will not be answered.", messages)
+	}
+	if withdrawn > 0 {
+		text += " What I had not sent yet is dropped."
+	}
+	reply := store.ReplyTo(a.Item, text)
+	reply.Urgent = !a.Item.ReplyTo.Traits().AwaitsReply
+	return a.Tx.Post(reply)
 }
 
 // sessionsHere is this chat's session, and those it would have with the other agents, to any of which it may have been bound.

@@ -58,6 +58,8 @@ func (h *Handler) Finish(tx *store.Tx, turn *store.Turn, text string) error {
 	}
 	reply := store.ReplyTo(turn.Items[len(turn.Items)-1], text)
 	reply.Run = turn.Run.ID
+	reply.For = turn.SoleSender()
+	reply.Urgent = text == "" // so that a preview is gone before /stop is answered
 	switch {
 	case more:
 		reply.Tone = channels.Interim

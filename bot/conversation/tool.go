@@ -67,6 +67,10 @@ func sendMessage(_ context.Context, c *tools.Caller, args messageArgs) (tools.Re
 	return tools.Result{Commit: func(tx *store.Tx) (tools.Result, error) {
 		for _, reply := range replies {
 			reply.Tone = channels.Interim
+			if origin := c.Origin(); origin.Job == "" {
+				reply.For = c.Item.From.Sender
+				reply.Request = origin.Run
+			}
 			if err := tx.Post(reply); err != nil {
 				return tools.Result{}, err
 			}

@@ -35,6 +35,8 @@ type transmission struct {
 	parts     []channels.Part
 	firstKey  string // if set, overrides the key of the first part
 	maybeSent bool
+	// asFile reports that the text has too many parts, so that a file is to follow the first.
+	asFile bool
 	// preview is the message that the first part takes the place of, until it has.
 	preview *store.Preview
 	// deletePreview is set once editing the preview has failed.
@@ -68,7 +70,10 @@ func (t *transmission) step(ctx context.Context, via *accounts.Endpoint) error {
 
 func (t *transmission) sendPart(ctx context.Context, via *accounts.Endpoint) error {
 	if t.parts == nil {
-		t.parts = via.Channel.Render(t.reply.Markdown)
+		t.render(via.Channel)
+	}
+	if t.fileIsDue() {
+		return t.sendAsFile(ctx, via)
 	}
 	editor, edits := via.Channel.(channels.Editor)
 	if t.reply.Sent > 0 || !edits {
@@ -170,27 +175,32 @@ func (t *transmission) findPreview(ctx context.Context, channel channels.Channel
 }
 
 func (t *transmission) upload(ctx context.Context, via *accounts.Endpoint) error {
-	uploader, uploads := via.Channel.(channels.Uploader)
-	if !uploads {
-		return channels.Refuse(fmt.Errorf("%s takes no files", t.to.Platform))
-	}
 	file, err := os.Open(filepath.Join(t.folder, t.reply.File.Copy))
 	if err != nil {
 		return channels.Refuse(errors.New("its copy is gone"))
 	}
 	defer file.Close()
-	if err := via.Pacer.Wait(ctx, t.to); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, uploadTimeout)
-	defer cancel()
 	content := io.NewSectionReader(file, 0, t.reply.File.Size)
-	uploaded, err := uploader.Upload(ctx, t.outgoing(), channels.Upload{Name: t.reply.File.Name, Content: content})
+	id, err := sendFile(ctx, via, t.outgoing(), channels.Upload{Name: t.reply.File.Name, Content: content})
 	if err != nil {
 		return err
 	}
-	t.arrived(uploaded.Message)
+	t.arrived(id)
 	return nil
+}
+
+func sendFile(ctx context.Context, via *accounts.Endpoint, out channels.Outgoing, file channels.Upload) (channels.MessageID, error) {
+	uploader, uploads := via.Channel.(channels.Uploader)
+	if !uploads {
+		return "", channels.Refuse(fmt.Errorf("%s takes no files", out.To.Platform))
+	}
+	if err := via.Pacer.Wait(ctx, out.To); err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeout(ctx, uploadTimeout)
+	defer cancel()
+	uploaded, err := uploader.Upload(ctx, out, file)
+	return uploaded.Message, err
 }
 
 // react falls back to sending the emoji as a message, since the reaction may be the whole answer.

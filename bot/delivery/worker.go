@@ -84,12 +84,18 @@ func (w *worker) nextTransmission(tx *store.Tx) (*transmission, error) {
 	return t, err
 }
 
-// deliver sends what is left of a reply, or sets it aside. Its only error is errShutdown.
+// deliver sends what is left of a reply, or sets it aside. It leaves off between two parts
+// if the reply has been withdrawn, or an urgent one has come. Its only error is errShutdown.
 func (w *worker) deliver(t *transmission) error {
 	for !t.done {
 		err := w.stepWithRetries(t)
 		if errors.Is(err, errShutdown) {
 			return err
+		}
+		if err != nil && t.fileIsDue() {
+			w.Log.Warn("a long reply could not be sent as a file, so it is posted in full", "reply", t.reply.ID, "to", t.reply.To, "error", err)
+			t.asFile = false
+			continue
 		}
 		if err != nil {
 			t.reply.Problem = err.Error()
@@ -99,11 +105,26 @@ func (w *worker) deliver(t *transmission) error {
 		if t.done {
 			break
 		}
-		if err := w.retryForever(w.Store.Update, func(tx *store.Tx) error { return tx.SaveProgress(t.reply) }); err != nil {
+		isNext, err := w.saveProgress(t)
+		if err != nil || !isNext {
 			return err
 		}
 	}
 	return w.retryForever(w.Store.Update, func(tx *store.Tx) error { return w.finish(tx, t) })
+}
+
+// saveProgress records the parts that have arrived, and reports whether the reply is still its chat's next.
+func (w *worker) saveProgress(t *transmission) (isNext bool, err error) {
+	err = w.retryForever(w.Store.Update, func(tx *store.Tx) error {
+		isNext = tx.IsNext(t.reply)
+		if !isNext && tx.Queued(t.reply) { // it will go on as a new transmission, which knows nothing of these posts
+			if err := w.recordPosts(tx, t, tx.Now()); err != nil {
+				return err
+			}
+		}
+		return tx.SaveProgress(t.reply)
+	})
+	return isNext, err
 }
 
 // stepWithRetries makes a transmission's next request until it succeeds, or returns why it never will.
@@ -178,7 +199,7 @@ func (w *worker) probe(stuck *transmission) (gotThrough bool) {
 	return w.step(notice) == nil
 }
 
-// withdrawn reports that a reply has left the outbox meanwhile, as one to a person who was erased does.
+// withdrawn reports that a reply has left the outbox meanwhile, through /stop or because its person was erased.
 func (w *worker) withdrawn(reply store.Reply) bool {
 	queued, err := store.Read(w.Store, func(tx *store.Tx) (bool, error) { return tx.Queued(reply), nil })
 	return err == nil && !queued

@@ -111,10 +111,24 @@ func TestThirtyThousandCharactersArriveWholeAndInOrder(t *testing.T) {
 	onEveryPlatform(t, keys, nil, func(t *testing.T, p platform) {
 		p.model.Script(func(modeltest.Request) modeltest.Reply { return modeltest.Reply{Text: answer.String() + "THE-END"} })
 		p.Say(channeltest.Utterance{From: ana, Text: "go"})
-		p.heard("THE-END")
+		p.until("the answer has ended", func() bool {
+			posts := p.Transcript().Now()
+			return len(posts.Containing("THE-END"))+len(posts.Containing("too long for a chat")) > 0
+		})
+		posts := p.Transcript().Now().Posts
+		if len(posts) > 10 {
+			t.Errorf("%d posts", len(posts))
+		}
 		var whole strings.Builder
-		for _, post := range p.Transcript().Now().Posts {
-			whole.WriteString(post.Text + "\n")
+		for _, post := range posts {
+			if post.File == nil {
+				whole.WriteString(post.Text + "\n")
+				continue
+			}
+			if string(post.File.Content) != answer.String()+"THE-END" || !strings.Contains(whole.String(), "Part000") {
+				t.Fatalf("%v is not the whole answer, or has no opening before it", post.File)
+			}
+			return
 		}
 		rest := whole.String()
 		for i := range strings.Count(answer.String(), "## Part") {

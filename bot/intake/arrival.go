@@ -120,8 +120,12 @@ func (a *Arrival) Answer(text string) store.Reply {
 	return reply
 }
 
-// Reply queues an Answer.
-func (a *Arrival) Reply(text string) error { return a.Tx.Post(a.Answer(text)) }
+// Reply queues an Answer, which its sender's /stop withdraws.
+func (a *Arrival) Reply(text string) error {
+	reply := a.Answer(text)
+	reply.For = a.Item.From.Sender
+	return a.Tx.Post(reply)
+}
 
 // replyOnce answers a flood once a minute, and not with a flood of its own.
 func (a *Arrival) replyOnce(topic, text string) error {
@@ -132,5 +136,5 @@ func (a *Arrival) replyOnce(topic, text string) error {
 	if err != nil || !first {
 		return err
 	}
-	return a.Reply(text)
+	return a.Tx.Post(a.Answer(text))
 }

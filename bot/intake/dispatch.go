@@ -1,19 +1,8 @@
 package intake
 
 import (
-	"cmp"
-	"fmt"
-
 	"roost/routing"
 	"roost/store"
-)
-
-// maxWaiting is how many items one session's inbox holds.
-const maxWaiting = 1000
-
-const (
-	overRate  = "the sender is over messagesPerMinute"
-	queueFull = "the session's queue is full"
 )
 
 // dispatch disposes of a new message: as a command, as the answer to a question, as work for the agent, or not at all.
@@ -66,31 +55,6 @@ func (a *Arrival) forward() (result, error) {
 		return ignored(queueFull), err
 	}
 	return result{store.Queued, a.Decision.Route.Reason()}, a.Enqueue()
-}
-
-// countMessage reports whether the sender is within their rate limit, and tells them if not.
-func (a *Arrival) countMessage() (allowed bool, err error) {
-	limit := a.Policy.BudgetOf(a.Decision.Person).MessagesPerMinute
-	if limit <= 0 {
-		return true, nil
-	}
-	// By the time of writing, so that a backlog does not look like a flood.
-	sent, err := a.Tx.CountMessage(a.Item.From.Sender, cmp.Or(a.Message.Sent, a.Item.At))
-	if err != nil {
-		return false, err
-	}
-	if sent <= limit {
-		return true, nil
-	}
-	return false, a.replyOnce("rate", fmt.Sprintf("You have reached your limit of %d messages a minute; please send that again shortly.", limit))
-}
-
-// HasRoom reports whether the session's inbox takes another item, and tells the sender if not.
-func (a *Arrival) HasRoom() (bool, error) {
-	if a.Tx.InboxSize(a.Item.Session) < maxWaiting {
-		return true, nil
-	}
-	return false, a.replyOnce("queue", fmt.Sprintf("%d messages are already waiting here, so I can take no more until I have caught up.", maxWaiting))
 }
 
 // Enqueue puts Item in its session's inbox, with what was said around it.

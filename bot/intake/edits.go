@@ -40,8 +40,9 @@ func (a *Arrival) edit() (result, error) {
 }
 
 func (a *Arrival) queueEdit(session store.SessionKey, original store.Seq) (result, error) {
-	if a.Tx.InboxSize(session) >= maxWaiting {
-		return ignored(queueFull), nil
+	full, err := a.fullOf(session)
+	if err != nil || full != "" {
+		return ignored(queueFull), err
 	}
 	edit := store.Item{
 		ID: a.Item.ID, Kind: store.Edit, Session: session, Agent: session.Agent(), At: a.Item.At,

@@ -10,25 +10,41 @@ import (
 	"roost/store"
 )
 
+// maxAnnounced is how many of an account's pending requests the owners are asked about one by one.
+const maxAnnounced = 5
+
 // offerPairing gives a stranger a code, and asks the owners about them.
 func (a *Arrival) offerPairing() (result, error) {
 	request, err := a.Tx.RequestPairing(a.Message.Address, a.Message.Sender.Name, a.Item.At)
-	if errors.Is(err, store.ErrPairingPending) || errors.Is(err, store.ErrPairingsFull) {
+	if errors.Is(err, store.ErrPairingPending) {
 		return ignored(a.Decision.Reason + "; " + err.Error()), nil
 	}
 	if err != nil {
 		return result{}, err
 	}
-	// The stranger chose the name, so it is kept short, on one line, and inside its code span.
-	name := strings.Join(strings.Fields(strings.ReplaceAll(excerpt.Clip(request.Name, 64), "`", "")), " ")
-	err = a.service.options.Owners.TellOwners(a.Tx,
-		fmt.Sprintf("`%s %s` asks to use `%s`. Let them in with `/pair approve %s`.", name, a.Item.From.Sender, request.Account, request.Code),
-		channels.Button{Label: "Let them in", Command: "/pair approve " + request.Code},
-		channels.Button{Label: "Turn down", Command: "/pair deny " + request.Code})
-	if err != nil {
+	if err := a.announcePairing(request); err != nil {
 		return result{}, err
 	}
 	text := fmt.Sprintf("I don't know you yet. Your pairing code is `%s`, good for an hour. "+
 		"My owner can let you in with:\n\n`roost pair approve %[1]s`", request.Code)
 	return ignored(a.Decision.Reason + "; they were given a pairing code"), a.Tx.Post(store.ReplyTo(a.Item, text))
+}
+
+// announcePairing asks the owners about a stranger. Of a crowd they are told only once an hour.
+func (a *Arrival) announcePairing(request store.Pairing) error {
+	owners := a.service.options.Owners
+	if a.Tx.CountPairingRequests(request.Account) > maxAnnounced {
+		first, err := a.Tx.FirstNotice("pairing "+request.Account.String(), a.Item.At, store.PairingCodeLife)
+		if err != nil || !first {
+			return err
+		}
+		return owners.TellOwners(a.Tx, fmt.Sprintf("More strangers are asking to use `%s`. Each gets a code, but I will not "+
+			"tell you of each: `roost pair list` shows them, and `/pair approve CODE` lets one in.", request.Account))
+	}
+	// The stranger chose the name, so it is kept short, on one line, and inside its code span.
+	name := strings.Join(strings.Fields(strings.ReplaceAll(excerpt.Clip(request.Name, 64), "`", "")), " ")
+	return owners.TellOwners(a.Tx,
+		fmt.Sprintf("`%s %s` asks to use `%s`. Let them in with `/pair approve %s`.", name, a.Item.From.Sender, request.Account, request.Code),
+		channels.Button{Label: "Let them in", Command: "/pair approve " + request.Code},
+		channels.Button{Label: "Turn down", Command: "/pair deny " + request.Code})
 }
