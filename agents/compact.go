@@ -51,6 +51,7 @@ func (t *turn) compact(ctx context.Context, request model.Request, room int) err
 	err = t.save(func(tx *store.Tx) error {
 		return tx.EditSession(t.Run.Session, func(s *store.Session) {
 			s.Floor = floor
+			s.SummaryForMembers = s.Summary != "" && s.SummaryForMembers || slices.ContainsFunc(t.history[:cut], forMembers)
 			s.Summary = summary
 			s.Epoch = t.Run.ID
 		})

@@ -93,9 +93,10 @@ func (t *turn) nextRequest() (*request, error) {
 		}
 		t.system = system
 	}
-	messages, hasImages := withImages(t.history, t.session, t.caller.Folders)
-	if t.session.Summary != "" {
-		messages = afterSummary(t.session.Summary, messages)
+	summary, history := t.visibleContext()
+	messages, hasImages := withImages(history, t.session, t.caller.Folders)
+	if summary != "" {
+		messages = afterSummary(summary, messages)
 	}
 	offered := make([]model.Tool, len(t.tools.Offered))
 	for i, tool := range t.tools.Offered {

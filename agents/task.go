@@ -19,7 +19,7 @@ import (
 const questionMark = "QUESTION:"
 
 func taskSituation(spec *store.SubtaskSpec) string {
-	return fmt.Sprintf("The agent %s has handed you a task. Your answer goes back to it, so make it complete. "+
+	return fmt.Sprintf("The agent %s has handed you a task. Your answer goes back to it, so make it complete, and name any files that you made for it. "+
 		"If you cannot go on without asking the person, answer only with %q and your question.", spec.Callers[len(spec.Callers)-1], questionMark)
 }
 
@@ -30,11 +30,12 @@ func (t *turn) reviewResult(end *ending, spec *store.SubtaskSpec) (*ending, erro
 		return nil, t.askPerson(strings.TrimSpace(question))
 	}
 	if spec.Schema == nil || end.outcome != store.Answered {
+		end.text += returnFiles(t.caller, end.text)
 		return end, nil
 	}
 	result, err := conforming(end.text, spec.Schema)
 	if err == nil {
-		end.text = result
+		end.text = result + returnFiles(t.caller, result)
 		return end, nil
 	}
 	if t.Repaired {

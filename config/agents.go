@@ -58,6 +58,7 @@ type Agent struct {
 	Model       ModelChoice `yaml:"model"`
 	// Models are the others that /model may choose.
 	Models    []ModelRef `yaml:"models"`
+	WorkIn    WorkIn     `yaml:"workIn"`
 	Tools     AgentTools `yaml:"tools"`
 	MCP       MCP        `yaml:"mcp"`
 	GroupChat GroupChat  `yaml:"groupChat"`
@@ -72,6 +73,18 @@ type Agent struct {
 	Visibility Visibility `yaml:"visibility"`
 	Budget     Budget     `yaml:"budget"`
 }
+
+// WorkIn is where an agent's commands start, and where its new files go, when it works for a chat.
+type WorkIn string
+
+// The zero WorkIn means InPrivate.
+const (
+	InPrivate   WorkIn = "private"
+	InWorkspace WorkIn = "workspace"
+)
+
+// UnmarshalText refuses unknown places.
+func (w *WorkIn) UnmarshalText(text []byte) error { return oneOf(w, text, InPrivate, InWorkspace) }
 
 func defaultAgent() Agent {
 	return Agent{Budget: defaultBudget(), Subagents: defaultSubagents(), Visibility: Private, Team: defaultTeam()}

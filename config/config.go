@@ -130,6 +130,7 @@ func parse(home Home, env environment, text []byte) (*Config, error) {
 	c.resolveAgentDestinations()
 	c.checkPrices()
 	c.resolveExec()
+	c.checkRoleGrants()
 	c.shareProxyWithCommands()
 	c.resolveWeb()
 	c.checkMCP()

@@ -35,7 +35,7 @@ type ToolFilter struct {
 type ToolPolicy struct {
 	Profile    Profile `yaml:"profile"`
 	ToolFilter `yaml:",inline"`
-	Roles      map[Role]ToolFilter `yaml:"roles"`
+	Roles      map[Role]RolePolicy `yaml:"roles"`
 	// RequireApproval lists the tools that run only once an owner agrees.
 	RequireApproval []ToolPattern `yaml:"requireApproval"`
 	Grants          Grants        `yaml:"grants"`

@@ -29,6 +29,8 @@ type Message struct {
 	Replay  Replay     `json:"replay,omitzero"`
 	Images  []Image    `json:"images,omitempty"`
 	Run     Seq        `json:"run,omitempty"` // that added it; set by Append
+	// ForGuest reports that a guest's turn in a group added the message.
+	ForGuest bool `json:"forGuest,omitempty"`
 	// Spans say where in Text the words of people's messages are, in order.
 	Spans []Span `json:"spans,omitempty"`
 }

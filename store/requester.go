@@ -17,6 +17,15 @@ type Scope string
 // Shared is the scope that all of an agent's users can read.
 const Shared Scope = "shared"
 
+// TerminalScope is the operator's, in `roost chat`.
+const TerminalScope Scope = "terminal"
+
+// JobScope is for a job that reports to no chat, and for every webhook.
+func JobScope(id config.JobID) Scope { return Scope("job:" + id) }
+
+// IsGroup reports whether the scope is a group's or a thread's.
+func (s Scope) IsGroup() bool { return strings.HasPrefix(string(s), "group:") }
+
 // PersonScope is a listed person's scope.
 func PersonScope(id config.PersonID) Scope { return Scope("person:" + id) }
 
@@ -43,6 +52,8 @@ type Requester struct {
 	Role   config.Role `json:"role,omitzero"`
 	// Metered reports a daily allowance of their own, so their messages share no turn with anyone else's.
 	Metered bool `json:"metered,omitempty"`
+	// OperatorJob reports a run of a job that the config or the command line made.
+	OperatorJob bool `json:"operatorJob,omitempty"`
 	// Scopes may all be read. What is saved goes to the first.
 	Scopes   []Scope          `json:"scopes,omitempty"`
 	Identity PlatformIdentity `json:"badge,omitzero"`
@@ -65,9 +76,14 @@ func (r Requester) Stateless() bool {
 	return len(r.Scopes) > 0 && strings.HasPrefix(string(r.Scopes[0]), exchangeScopes)
 }
 
-// Readable lists the scopes whose memories a requester may read and forget.
-func (r Requester) Readable() []Scope {
-	if r.OnTrial() {
+// WorksInWorkspace reports that the work is the operator's, which starts in the workspace and not in a private folder.
+func (r Requester) WorksInWorkspace() bool {
+	return r.OperatorJob || r.OnTrial() || slices.Contains(r.Scopes, TerminalScope)
+}
+
+// Readable lists the scopes in which a requester may read an agent's memories.
+func (r Requester) Readable(c *config.Config, agent config.AgentID) []Scope {
+	if r.OnTrial() || !c.MayRead(agent, r.Role, config.SharedMemory) {
 		return r.Scopes
 	}
 	return append(slices.Clip(r.Scopes), Shared)

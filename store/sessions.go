@@ -60,6 +60,8 @@ type Session struct {
 	Summary string `json:"summary,omitempty"`
 	// Exposed reports that the model has outside text, or a summary of it, in its sight.
 	Exposed bool `json:"exposed,omitempty"`
+	// SummaryForMembers reports that Summary covers tool calls that a group's guests must not see.
+	SummaryForMembers bool `json:"summaryForMembers,omitempty"`
 	// Epoch is the id of the turn that began the present context. Only memories
 	// older than that are in the prompt, so saving one does not spoil the provider's cache.
 	Epoch Seq `json:"epoch,omitempty"`

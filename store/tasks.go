@@ -57,6 +57,17 @@ type SubtaskSpec struct {
 	Depth      int             `json:"depth"`
 	Background bool            `json:"background,omitempty"`
 	Schema     json.RawMessage `json:"schema,omitempty"`
+	// Files go with the task. FilesCopied reports that the child has its copies.
+	Files       []TaskFile `json:"files,omitempty"`
+	FilesCopied bool       `json:"filesCopied,omitempty"`
+}
+
+// TaskFile is a file or folder of the parent's: a name within one of the parent's folders.
+type TaskFile struct {
+	Folder string `json:"folder"`
+	Name   string `json:"name"`
+	// Given is the path by which the parent named it.
+	Given string `json:"given"`
 }
 
 // Subtask is a task that has not come back yet. Its item's id is also its run's, and its ticket.

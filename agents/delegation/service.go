@@ -6,7 +6,6 @@
 package delegation
 
 import (
-	"context"
 	"fmt"
 	"time"
 
@@ -64,11 +63,6 @@ func dispatch(tx *store.Tx, c *config.Config, parent store.SessionKey) error {
 	return nil
 }
 
-// Prepare implements agents.Handler. A task is ready as it was handed out.
-func (s *Service) Prepare(context.Context, *tools.Caller) (agents.Prepared, error) {
-	return agents.Prepared{}, nil
-}
-
 // Conclude stops the children that a turn still waited for, since nobody is left to read
 // their results. If the turn was cut short, Conclude adds what the children did finish to its text.
 func (s *Service) Conclude(tx *store.Tx, turn *store.Turn, text string) (string, error) {
@@ -88,6 +82,7 @@ func (s *Service) Conclude(tx *store.Tx, turn *store.Turn, text string) (string,
 // Finish gives a finished task's text to its parent, if that still waits for it.
 func (s *Service) Finish(tx *store.Tx, turn *store.Turn, text string) error {
 	task := turn.Items[0]
+	s.removeCopies(tx, task)
 	if awaited, err := tx.CloseSubtask(task); !awaited || err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ type shareArgs struct {
 func shareTool() tools.Tool {
 	return tools.Define(tools.Tool{
 		Name:        "share",
-		Description: "Share a named folder with an agent while it works for you, to pass large material by path. Everyone who talks to you can read it.",
+		Description: "Share a lasting folder with an agent while it works for you. All your users can read it. For one task's files, use needsFiles of sessions_spawn.",
 		Groups:      []config.ToolPattern{tools.GroupSessions}, Effect: tools.External,
 		Unavailable: func(c *tools.Caller) string {
 			switch {
@@ -73,6 +73,9 @@ func copyInto(folder workspace.Folder, c *tools.Caller, path string) error {
 	from, err := c.Folders.Locate(path)
 	if err != nil {
 		return err
+	}
+	if from.Folder == c.Folders.Private || from.Folder == c.Folders.Results || c.Team != nil && from.Folder != c.Folders.Workspace {
+		return invalid.Errorf("%s is private, and all your users could read the copy: give it to the task in needsFiles of %s", path, SpawnTool)
 	}
 	return from.CopyTo(workspace.File{Folder: folder, Name: filepath.Base(from.Path())})
 }

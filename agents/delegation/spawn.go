@@ -25,7 +25,7 @@ type spawnArgs struct {
 	Continue   int            `json:"continue,omitempty" jsonschema:"a finished task's number, to follow it up"`
 	Background bool           `json:"background,omitempty"`
 	Tools      []string       `json:"needsTools,omitempty"`
-	Files      []string       `json:"needsFiles,omitempty"`
+	Files      []string       `json:"needsFiles,omitempty" jsonschema:"go with the task"`
 	Schema     map[string]any `json:"resultSchema,omitempty"`
 }
 
@@ -63,8 +63,17 @@ func (s *Service) spawn(ctx context.Context, c *tools.Caller, args spawnArgs) (t
 	if err != nil {
 		return tools.Result{}, err
 	}
-	if err := s.checkNeeds(ctx, c, task, args); err != nil {
+	child := tools.NewCaller(c.Config, c.Store, task)
+	child.PageSize = c.PageSize
+	if err := child.Load(); err != nil {
 		return tools.Result{}, err
+	}
+	if err := s.checkNeeds(ctx, child, args); err != nil {
+		return tools.Result{}, err
+	}
+	task.Spec.Files, err = filesToSend(c, child, args)
+	if err != nil {
+		return tools.Result{}, fmt.Errorf("the task was not started: %w", err)
 	}
 	return tools.Result{Commit: func(tx *store.Tx) (tools.Result, error) { return assign(tx, c, task) }}, nil
 }
@@ -131,6 +140,9 @@ func ownTask(tx *store.Tx, c *tools.Caller, id store.Seq) (store.Run, error) {
 	}
 	if run.Trigger != store.Task || parent.Session != c.Item.Session {
 		return store.Run{}, invalid.Errorf("you have handed out no task %d in this conversation", id)
+	}
+	if c.Item.From.Role < config.Member && run.Sender != c.Item.From.Sender {
+		return store.Run{}, invalid.Errorf("task %d was someone else's, and a guest cannot follow it up", id)
 	}
 	return run, nil
 }

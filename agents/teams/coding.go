@@ -54,7 +54,10 @@ func (s *Service) AddFolders(c *tools.Caller) {
 	}
 	repo, members := repoOf(c.Config.Home, *c.Team)
 	if !c.Leads() {
-		c.Folders.Shared = append(c.Folders.Shared, c.Folders.Workspace)
+		if c.Folders.Workspace.Path != "" {
+			c.Folders.Shared = append(c.Folders.Shared, c.Folders.Workspace)
+		}
+		c.Folders.InWorkspace = true
 		c.Folders.Workspace = workspace.Folder{Path: repo.Tree(string(c.Member.Name)), Access: workspace.Writable}
 	}
 	for _, name := range members {

@@ -59,7 +59,7 @@ func (s *Service) runProgram(ctx context.Context, c *tools.Caller) (agents.Prepa
 		"ROOST_MEMBER=" + string(c.Member.Name),
 		fmt.Sprint("ROOST_TASK=", task),
 	}
-	output, err := Run(ctx, c.Config, c.Member.Profile, c.Folders.Workspace.Path, prompt, time.Until(c.Item.Deadline), env...)
+	output, err := Run(ctx, c.Config, c.Member.Profile, c.Folders.Start().Path, prompt, time.Until(c.Item.Deadline), env...)
 	if ctx.Err() != nil {
 		return agents.Prepared{}, ctx.Err()
 	}

@@ -33,7 +33,7 @@ type Caller struct {
 
 // NewCaller is a caller that works on an item, with its agent's own folders.
 func NewCaller(c *config.Config, s *store.Store, item store.Item) *Caller {
-	return &Caller{Config: c, Store: s, Item: item, Folders: workspace.For(c.Home, item.Agent, item.From.Scopes[0])}
+	return &Caller{Config: c, Store: s, Item: item, Folders: FoldersOf(c, item)}
 }
 
 // Load adds what the store has to say as things stand: shared folders, and membership of a team.
@@ -47,6 +47,9 @@ func (c *Caller) Load() error {
 }
 
 func (c *Caller) loadShares(tx *store.Tx) error {
+	if !c.MayRead(config.SharedFolders) {
+		return nil
+	}
 	shares, err := tx.Shares(c.Item.Agent)
 	if err != nil {
 		return err
@@ -76,6 +79,11 @@ func (c *Caller) loadTeam(tx *store.Tx) error {
 		c.Member = *member
 	}
 	return nil
+}
+
+// MayRead reports whether the caller's role may read some of the agent's material.
+func (c *Caller) MayRead(material config.Material) bool {
+	return c.Config.MayRead(c.Item.Agent, c.Item.From.Role, material)
 }
 
 // Leads reports that the caller is the lead of a team.

@@ -21,7 +21,7 @@ type execArgs struct {
 func Exec() Tool {
 	return Define(Tool{
 		Name:        "exec",
-		Description: "Run a /bin/sh command in the workspace. It sees only your folders, $TMPDIR and system programs. Background processes end with it.",
+		Description: "Run a /bin/sh command where relative paths start. It sees only your folders, $WORKSPACE, $TMPDIR and system programs. Background processes end with it.",
 		Groups:      []config.ToolPattern{GroupRuntime},
 		Effect:      External,
 	}, execute)
@@ -49,19 +49,26 @@ func RunCommand(ctx context.Context, c *Caller, script string) (sandbox.Output, 
 	if err != nil {
 		return sandbox.Output{}, err
 	}
+	links, err := c.Folders.Link(script)
+	if err != nil {
+		return sandbox.Output{}, err
+	}
 	output, err := sandbox.Run(ctx, command)
 	if errors.Is(err, sandbox.ErrUnavailable) && c.Approved {
 		command.Unconfined = true
-		return sandbox.Run(ctx, command)
+		output, err = sandbox.Run(ctx, command)
 	}
-	return output, err
+	notes, removeErr := links.Remove(output.Status != 0)
+	output.Text = notes + output.Text
+	return output, errors.Join(err, removeErr)
 }
 
 func commandFor(c *Caller, script string) (sandbox.Command, error) {
 	settings, home := c.Agent().Tools.Exec, c.Config.Home
 	command := sandbox.Command{
 		Script:   script,
-		Dir:      c.Folders.Workspace.Path,
+		Dir:      c.Folders.Start().Path,
+		Env:      []string{workspace.Variable + "=" + c.Folders.Workspace.Path},
 		Read:     slices.Clone(settings.ReadPaths),
 		Write:    slices.Clone(settings.WritePaths),
 		Hidden:   home.Closed(),

@@ -11,8 +11,15 @@ import (
 // ResultsDir, in a private folder, holds the results that were too large to show at once.
 const ResultsDir = "results"
 
-// Page returns text if it fits on a page. Otherwise it stores it in the caller's
-// private folder, and returns the first page and the way to the rest.
+// ResultName is the name under which a result is stored. It follows from the
+// content, so a stored result can be told from any file that an agent wrote.
+func ResultName(content []byte) string {
+	digest := sha256.Sum256(content)
+	return fmt.Sprintf("%x.txt", digest[:6])
+}
+
+// Page returns text if it fits on a page. Otherwise it stores it in one of the
+// caller's folders, and returns the first page and the way to the rest.
 func (s Set) Page(text string) string {
 	c := s.caller
 	if len(text) <= c.PageSize {
@@ -20,8 +27,7 @@ func (s Set) Page(text string) string {
 	}
 	const roomForNote = 300
 	first := excerpt.Clip(text, c.PageSize-roomForNote)
-	digest := sha256.Sum256([]byte(text))
-	file := workspace.File{Folder: c.Folders.Private, Name: fmt.Sprintf("%s/%x.txt", ResultsDir, digest[:6])}
+	file := workspace.File{Folder: c.Folders.Results, Name: ResultsDir + "/" + ResultName([]byte(text))}
 	_, err := s.Find("read")
 	if err == nil {
 		err = file.Write([]byte(text))

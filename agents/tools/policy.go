@@ -40,8 +40,8 @@ func Denial(c *Caller, tool Tool) string {
 	}{
 		{globalKey, "", global.ToolFilter},
 		{ownKey, "", own.ToolFilter},
-		{globalKey, ".roles." + role.String(), global.Roles[role]},
-		{ownKey, ".roles." + role.String(), own.Roles[role]},
+		{globalKey, ".roles." + role.String(), global.Roles[role].ToolFilter},
+		{ownKey, ".roles." + role.String(), own.Roles[role].ToolFilter},
 		{globalKey, ".subagents.tools", delegated},
 	} {
 		if pattern, denied := tool.match(layer.filter.Deny); denied {
@@ -53,6 +53,11 @@ func Denial(c *Caller, tool Tool) string {
 	}
 	if role < config.Member && tool.Effect != None {
 		return "guests get no tool with side effects"
+	}
+	if role < config.Member && tool.in(GroupMCP) {
+		if _, granted := tool.match(slices.Concat(global.Roles[role].AlsoAllow, own.Roles[role].AlsoAllow)); !granted {
+			return "guests get only the MCP tools that tools.roles.guest.alsoAllow lists"
+		}
 	}
 	if c.Team != nil && c.Team.State != store.Active {
 		return "the team has stopped"
@@ -111,7 +116,7 @@ func (t Tool) match(patterns []config.ToolPattern) (config.ToolPattern, bool) {
 func Misspelt(policy config.ToolPolicy, tools []Tool) iter.Seq2[config.ToolPattern, config.ToolPattern] {
 	patterns := slices.Concat(policy.Allow, policy.Deny, policy.RequireApproval, policy.Grants.Tools)
 	for _, filter := range policy.Roles {
-		patterns = slices.Concat(patterns, filter.Allow, filter.Deny)
+		patterns = slices.Concat(patterns, filter.Allow, filter.AlsoAllow, filter.Deny)
 	}
 	known := []config.ToolPattern{GroupMCP}
 	for _, tool := range tools {

@@ -2,13 +2,11 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"slices"
 	"strings"
 
 	"roost/agents/workspace"
@@ -43,7 +41,7 @@ func read(ctx context.Context, c *Caller, args readArgs) (Result, error) {
 	}
 	defer file.Close()
 	if info.IsDir() {
-		return listFolder(file)
+		return listFolder(c, args.Path, located)
 	}
 	content := io.NewSectionReader(file, 0, info.Size())
 	start := make([]byte, 8)
@@ -56,7 +54,8 @@ func read(ctx context.Context, c *Caller, args readArgs) (Result, error) {
 		content = io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))
 	}
 	const roomForNote = 100
-	page := make([]byte, c.PageSize-roomForNote+1)
+	namesake := namesakeNote(c, args.Path)
+	page := make([]byte, max(c.PageSize-len(namesake), c.PageSize/2)-roomForNote+1)
 	n, err := content.ReadAt(page, int64(args.Offset))
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
@@ -64,46 +63,45 @@ func read(ctx context.Context, c *Caller, args readArgs) (Result, error) {
 	case bytes.IndexByte(page[:n], 0) >= 0:
 		return Result{}, invalid.Errorf("%s is not UTF-8 text", args.Path)
 	case n == 0:
-		return Textf("(nothing here: the file has %d bytes)", content.Size()), nil
+		return Textf("(nothing here: the file has %d bytes)%s", content.Size(), namesake), nil
 	case n < len(page):
-		return Result{Text: string(page[:n])}, nil
+		return Result{Text: string(page[:n]) + namesake}, nil
 	}
 	text := excerpt.Clip(string(page), n-1)
-	return Textf("%s\n[%d bytes in all; read on with offset %d]", text, content.Size(), args.Offset+uint(len(text))), nil
+	return Textf("%s\n[%d bytes in all; read on with offset %d]%s", text, content.Size(), args.Offset+uint(len(text)), namesake), nil
 }
 
-func listFolder(dir *os.File) (Result, error) {
-	entries, err := dir.ReadDir(-1)
-	if len(entries) == 0 {
-		return Result{Text: "(an empty folder)"}, err
+// listFolder lists the folder at a path. Under a plain name, the workspace's folder of that name follows the private one.
+func listFolder(c *Caller, path string, dir workspace.File) (Result, error) {
+	dirs := []workspace.File{dir}
+	if found := c.Folders.Matches(path); len(found) > 1 && !found[1].IsRegular() {
+		dirs = found
 	}
-	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	var out strings.Builder
-	for _, entry := range entries {
-		out.WriteString(entry.Name())
-		if entry.IsDir() {
-			out.WriteByte('/')
+	for _, dir := range dirs {
+		entries, err := entriesOf(dir)
+		if err != nil {
+			return Result{}, err
 		}
-		out.WriteByte('\n')
+		if len(entries) > 0 && dir.Folder == c.Folders.Workspace && dir.Folder != c.Folders.Start() {
+			out.WriteString("[In the shared workspace:]\n")
+		}
+		for _, entry := range entries {
+			out.WriteString(entry.Name())
+			if entry.IsDir() {
+				out.WriteByte('/')
+			}
+			out.WriteByte('\n')
+		}
 	}
-	return Result{Text: out.String()}, err
+	return Result{Text: cmp.Or(out.String(), "(an empty folder)")}, nil
 }
 
-func foldersGuide(c *Caller, cache *workspace.SkillCache) string {
-	var guide strings.Builder
-	fmt.Fprintf(&guide, "Relative paths are in your workspace, which is shared: everyone who talks to you can read it. "+
-		"Put anything personal in this conversation's private folder, %s. Your prompts, skills and knowledge are in %s.",
-		c.Folders.Private.Path, c.Folders.Definition.Path)
-	for _, folder := range c.Folders.Shared {
-		fmt.Fprintf(&guide, " You share %s with other agents.", folder.Path)
+func entriesOf(dir workspace.File) ([]fs.DirEntry, error) {
+	root, err := dir.Folder.Open()
+	if err != nil {
+		return nil, err
 	}
-	// A broken skill must not silence the agent; `roost check` reports it.
-	skills, _ := cache.Skills(c.Config.Home, c.Item.Agent)
-	if len(skills) > 0 {
-		guide.WriteString("\n\nSkills. When one fits the task, read its file first and follow it:")
-	}
-	for _, skill := range skills {
-		fmt.Fprintf(&guide, "\n- %s: %s (%s)", skill.Name, skill.Description, skill.File)
-	}
-	return guide.String()
+	defer root.Close()
+	return fs.ReadDir(root.FS(), dir.Name)
 }

@@ -6,9 +6,9 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"strings"
 
+	"roost/agents/workspace"
 	"roost/config"
 	"roost/internal/excerpt"
 )
@@ -33,17 +33,38 @@ func Search() Tool {
 }
 
 func search(ctx context.Context, c *Caller, args searchArgs) (Result, error) {
-	start, err := c.Folders.Locate(args.Path)
-	if err != nil {
-		return Result{}, err
+	starts := c.Folders.Matches(args.Path)
+	if len(starts) == 0 {
+		start, err := c.Folders.Locate(args.Path)
+		if err != nil {
+			return Result{}, err
+		}
+		starts = []workspace.File{start}
 	}
+	var matches []string
+	for _, start := range starts {
+		found, err := searchUnder(ctx, c, start, strings.ToLower(args.Query))
+		if err != nil {
+			return Result{}, err
+		}
+		matches = append(matches, found...)
+	}
+	switch {
+	case len(matches) == 0:
+		matches = []string{"No matches."}
+	case len(matches) > maxMatches:
+		matches = append(matches[:maxMatches], "[there are more: narrow the query or the path]")
+	}
+	return Result{Text: strings.Join(matches, "\n")}, nil
+}
+
+func searchUnder(ctx context.Context, c *Caller, start workspace.File, query string) ([]string, error) {
 	root, err := start.Folder.Open()
 	if err != nil {
-		return Result{}, err
+		return nil, err
 	}
 	defer root.Close()
 	var matches []string
-	query := strings.ToLower(args.Query)
 	err = fs.WalkDir(root.FS(), start.Name, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil && name == start.Name:
@@ -55,10 +76,7 @@ func search(ctx context.Context, c *Caller, args searchArgs) (Result, error) {
 		case !entry.Type().IsRegular():
 			return ctx.Err()
 		}
-		shown := name
-		if start.Folder != c.Folders.Workspace {
-			shown = filepath.Join(start.Folder.Path, name)
-		}
+		shown := shortestPath(c, workspace.File{Folder: start.Folder, Name: name})
 		if strings.Contains(strings.ToLower(name), query) {
 			matches = append(matches, shown)
 		}
@@ -67,13 +85,18 @@ func search(ctx context.Context, c *Caller, args searchArgs) (Result, error) {
 		}
 		return ctx.Err()
 	})
-	switch {
-	case len(matches) == 0:
-		matches = []string{"No matches."}
-	case len(matches) > maxMatches:
-		matches = append(matches[:maxMatches], "[there are more: narrow the query or the path]")
+	return matches, err
+}
+
+// shortestPath is a file's plain name if that leads to the file, and otherwise its full path.
+func shortestPath(c *Caller, file workspace.File) string {
+	if file.Folder == c.Folders.Start() {
+		return file.Name
 	}
-	return Result{Text: strings.Join(matches, "\n")}, err
+	if found := c.Folders.Matches(file.Name); len(found) > 0 && found[0] == file {
+		return file.Name
+	}
+	return file.Path()
 }
 
 func matchingLines(files fs.FS, name, shown string, query []byte) (matches []string) {

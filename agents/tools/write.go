@@ -17,6 +17,7 @@ const maxEditSize = 16 << 20
 type writeArgs struct {
 	Path    string `json:"path"`
 	Content string `json:"content"`
+	Shared  bool   `json:"shared,omitempty" jsonschema:"for all your users; only if asked to share"`
 }
 
 type editArgs struct {
@@ -39,11 +40,30 @@ func Writers() []Tool {
 type writers struct{ mu sync.Mutex }
 
 func (w *writers) write(_ context.Context, c *Caller, args writeArgs) (Result, error) {
-	return w.change(c, args.Path, func(workspace.File) (string, error) { return args.Content, nil })
+	file, err := destination(c, args)
+	if err != nil {
+		return Result{}, err
+	}
+	return w.change(c, args.Path, file, func() (string, error) { return args.Content, nil })
+}
+
+func destination(c *Caller, args writeArgs) (workspace.File, error) {
+	if !args.Shared {
+		return c.Folders.Locate(args.Path)
+	}
+	file, err := c.Folders.LocateFrom(c.Folders.Workspace, args.Path)
+	if err == nil && file.Folder == c.Folders.Private {
+		return workspace.File{}, invalid.Errorf("%s is in the private folder: to share a file, give it a relative path", args.Path)
+	}
+	return file, err
 }
 
 func (w *writers) edit(_ context.Context, c *Caller, args editArgs) (Result, error) {
-	return w.change(c, args.Path, func(located workspace.File) (string, error) {
+	located, err := c.Folders.Locate(args.Path)
+	if err != nil {
+		return Result{}, err
+	}
+	return w.change(c, args.Path, located, func() (string, error) {
 		file, info, err := located.Open()
 		if err != nil {
 			return "", err
@@ -69,11 +89,8 @@ func (w *writers) edit(_ context.Context, c *Caller, args editArgs) (Result, err
 	})
 }
 
-func (w *writers) change(c *Caller, path string, content func(workspace.File) (string, error)) (Result, error) {
-	file, err := c.Folders.Locate(path)
+func (w *writers) change(c *Caller, path string, file workspace.File, content func() (string, error)) (Result, error) {
 	switch {
-	case err != nil:
-		return Result{}, err
 	case file.Folder.Access == workspace.ReadOnly:
 		return Result{}, invalid.Errorf("%s is read-only", file.Folder.Path)
 	case file.Folder.Access == workspace.Guarded && !c.Approved:
@@ -84,12 +101,24 @@ func (w *writers) change(c *Caller, path string, content func(workspace.File) (s
 	if err := takeLease(c, file.Path()); err != nil {
 		return Result{}, err
 	}
-	text, err := content(file)
+	text, err := content()
 	if err != nil {
 		return Result{}, err
 	}
 	if err := file.Write([]byte(text)); err != nil {
 		return Result{}, err
 	}
-	return Textf("Saved %s (%d bytes).", path, len(text)), nil
+	return Textf("Saved %s (%d bytes).%s", path, len(text), audienceNote(c, path, file)), nil
+}
+
+// audienceNote says who can read a file that was saved, where the path does not show it.
+func audienceNote(c *Caller, path string, file workspace.File) string {
+	if file.Folder != c.Folders.Workspace || file.Folder == c.Folders.Start() {
+		return namesakeNote(c, path)
+	}
+	note := " It is in the workspace, which all your users share."
+	if len(c.Folders.Matches(path)) > 1 {
+		note += " Here that name still means the private file; the shared one is " + file.Path()
+	}
+	return note
 }

@@ -21,6 +21,22 @@ type File struct {
 // Path is the file's real path.
 func (f File) Path() string { return filepath.Join(f.Folder.Path, f.Name) }
 
+// Stat describes the file. Unlike Open, it does not create the folder.
+func (f File) Stat() (fs.FileInfo, error) {
+	root, err := os.OpenRoot(f.Folder.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return root.Stat(f.Name)
+}
+
+// IsRegular reports whether the file exists, and is no folder or special file.
+func (f File) IsRegular() bool {
+	info, err := f.Stat()
+	return err == nil && info.Mode().IsRegular()
+}
+
 // Open opens a regular file or a directory for reading.
 func (f File) Open() (*os.File, fs.FileInfo, error) {
 	root, err := f.Folder.Open()
@@ -118,17 +134,62 @@ func (f File) CopyTo(to File) error {
 		if !entry.Type().IsRegular() {
 			return nil
 		}
-		source, _, err := File{f.Folder, name}.Open()
-		if err != nil {
-			return err
-		}
-		defer source.Close()
 		below, _ := filepath.Rel(f.Name, name) // the walk keeps name under f.Name
-		return File{to.Folder, filepath.Join(to.Name, below)}.Fill(func(w io.Writer) error {
-			_, err := io.Copy(w, source)
-			return err
-		})
+		return File{f.Folder, name}.copyOne(File{to.Folder, filepath.Join(to.Name, below)})
 	})
+}
+
+// copyOne keeps the file's time, so that a copy does not pass for new work.
+func (f File) copyOne(to File) error {
+	source, info, err := f.Open()
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	err = to.Fill(func(w io.Writer) error {
+		_, err := io.Copy(w, source)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	root, err := to.Folder.Open()
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return root.Chtimes(to.Name, info.ModTime(), info.ModTime())
+}
+
+// Size is how many bytes CopyTo would copy.
+func (f File) Size() (int64, error) {
+	root, err := f.Folder.Open()
+	if err != nil {
+		return 0, err
+	}
+	defer root.Close()
+	var size int64
+	err = fs.WalkDir(root.FS(), f.Name, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return markBadPath(err)
+		}
+		info, err := entry.Info()
+		if err == nil && info.Mode().IsRegular() {
+			size += info.Size()
+		}
+		return err
+	})
+	return size, err
+}
+
+// Remove deletes a file, or a directory with all that is in it.
+func (f File) Remove() error {
+	root, err := f.Folder.Open()
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return root.RemoveAll(f.Name)
 }
 
 // markBadPath marks an error from os.Root as the caller's fault if the path caused it, and not the disk.

@@ -9,9 +9,11 @@ import (
 	"strings"
 
 	"roost/config"
-	"roost/internal/invalid"
 	"roost/store"
 )
+
+// KnowledgeDir is the part of an agent's definition that guests can read too.
+const KnowledgeDir = "knowledge"
 
 // Access is what an agent may do in a folder.
 type Access int
@@ -38,12 +40,17 @@ func (f Folder) Open() (*os.Root, error) {
 }
 
 // Folders is all of the file system that one turn can see, by real paths, so that
-// a path means the same to the file tools and to a command.
+// a path means the same to the file tools and to a command. A folder that the turn may not see is zero.
 type Folders struct {
-	// Workspace is shared by everyone who uses the agent. Relative paths start here.
+	// Workspace is shared by everyone who uses the agent.
 	Workspace Folder
 	// Private belongs to the person or group that the turn is for.
 	Private Folder
+	// InWorkspace reports that the turn works in Workspace, and not in Private.
+	InWorkspace bool
+	// Results takes the tool results that are too large to show at once. It is
+	// Private, except for a group's members, whose results the group's guests must not read.
+	Results Folder
 	// Definition holds the agent's prompts, skills and knowledge.
 	Definition Folder
 	Skills     Folder
@@ -62,7 +69,12 @@ func For(home config.Home, agent config.AgentID, scope store.Scope) Folders {
 		workspace = filepath.Join(home.TrialDir(trial), "workspace")
 		private = filepath.Join(home.TrialDir(trial), "private", string(agent))
 	}
+	results := Folder{private, Writable}
+	if scope.IsGroup() {
+		results = Folder{private + ".members", ReadOnly}
+	}
 	return Folders{
+		Results:    results,
 		Workspace:  Folder{workspace, Writable},
 		Private:    Folder{private, Writable},
 		Definition: Folder{home.AgentDir(agent), Guarded},
@@ -100,21 +112,8 @@ func TeamCodeDir(home config.Home, team store.TeamName) string {
 	return filepath.Join(TeamDir(home, team), "code")
 }
 
-// All lists the folders.
+// All lists the folders, each once.
 func (f Folders) All() []Folder {
-	return slices.Concat([]Folder{f.Workspace, f.Private, f.Definition, f.Skills}, f.Shared, f.Reference)
-}
-
-// Locate finds the folder that holds a path, and the path's name within it.
-func (f Folders) Locate(path string) (File, error) {
-	absolute := path
-	if !filepath.IsAbs(path) {
-		absolute = filepath.Join(f.Workspace.Path, path)
-	}
-	for _, folder := range f.All() {
-		if name, err := filepath.Rel(folder.Path, absolute); err == nil && filepath.IsLocal(name) {
-			return File{folder, name}, nil
-		}
-	}
-	return File{}, invalid.Errorf("%s is outside your folders", path)
+	all := slices.Concat([]Folder{f.Workspace, f.Private, f.Results, f.Definition, f.Skills}, f.Shared, f.Reference)
+	return slices.DeleteFunc(slices.Compact(all), func(folder Folder) bool { return folder.Path == "" })
 }

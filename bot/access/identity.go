@@ -11,17 +11,14 @@ import (
 )
 
 // The terminal is one owner, whoever sits at it.
-const (
-	TerminalSender store.Sender = "terminal:owner"
-	terminalScope  store.Scope  = "terminal"
-)
+const TerminalSender store.Sender = "terminal:owner"
 
 // TrialPrefix starts the name of a terminal session that is one trial of `roost compare`.
 const TrialPrefix = "compare-trial-"
 
 // TerminalOwner is the operator at the terminal.
 func TerminalOwner() store.Requester {
-	return store.Requester{Sender: TerminalSender, Role: config.Owner, Scopes: []store.Scope{terminalScope}}
+	return store.Requester{Sender: TerminalSender, Role: config.Owner, Scopes: []store.Scope{store.TerminalScope}}
 }
 
 // SessionAt is an agent's session at an address. person is who is there, if it is a listed person's direct chat.
@@ -60,7 +57,7 @@ func ScopesAt(c *config.Config, at channels.Address, person config.PersonID) []s
 	case at.Traits().Local && strings.HasPrefix(string(at.ID), TrialPrefix):
 		return []store.Scope{store.TrialScope(string(at.ID))}
 	case at.Traits().Local:
-		return []store.Scope{terminalScope}
+		return []store.Scope{store.TerminalScope}
 	case !at.Direct():
 		return groupScopes(at)
 	case person == "":

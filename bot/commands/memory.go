@@ -23,7 +23,7 @@ func memory(a *intake.Arrival, argument string) (string, error) {
 	if argument == "list" {
 		argument = ""
 	}
-	found, err := memories.Find(a.Tx, a.Item.Agent, a.Item.From.Readable(), argument, maxMemoriesListed)
+	found, err := memories.Find(a.Tx, a.Item.Agent, a.Item.From.Readable(a.Policy.Config, a.Item.Agent), argument, maxMemoriesListed)
 	if err != nil {
 		return "", err
 	}
@@ -48,7 +48,7 @@ func forget(a *intake.Arrival, number string) (string, error) {
 	}
 	from := a.Item.From
 	_, err = memories.Forget(a.Tx, store.Seq(id), func(m store.Memory) bool {
-		visible := m.Agent == a.Item.Agent && slices.Contains(from.Readable(), m.Scope)
+		visible := m.Agent == a.Item.Agent && slices.Contains(from.Readable(a.Policy.Config, a.Item.Agent), m.Scope)
 		own := a.Item.ReplyTo.Direct() && m.Scope != store.Shared
 		return visible && (own || from.Role >= config.Member)
 	})

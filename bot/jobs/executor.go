@@ -28,6 +28,7 @@ func (e executor) Creator(tx *store.Tx, job store.JobTerms) store.Creator {
 }
 
 // Item gives a run the payer's budget, the creator's role and the destination's memory.
+// Strangers write what a webhook's run reads, so that run has only the webhook's own memory.
 func (e executor) Item(tx *store.Tx, job store.JobTerms, request scheduler.Request) (store.Item, error) {
 	firing := request.Firing
 	item := store.Item{
@@ -45,8 +46,12 @@ func (e executor) Item(tx *store.Tx, job store.JobTerms, request scheduler.Reque
 		item.Text += "\n\n[This run is late: it was due " + formatTime(firing.Due, job.Zone) + ".]"
 	}
 	item.From.Role = job.Creator.Role
-	item.From.Scopes = []store.Scope{store.Scope("job:" + job.ID)}
+	item.From.OperatorJob = job.Source != store.FromHook && job.Creator.In.Platform == ""
+	item.From.Scopes = []store.Scope{store.JobScope(job.ID)}
 	sessionName := []string{"jobs", job.Session}
+	if job.Source == store.FromHook {
+		sessionName = append(sessionName, "webhooks")
+	}
 	if job.To.Platform != "" {
 		chat, err := tx.FirstChatID(job.To)
 		if err != nil {
@@ -54,9 +59,12 @@ func (e executor) Item(tx *store.Tx, job store.JobTerms, request scheduler.Reque
 		}
 		c := e.current.Config()
 		item.ReplyTo.Chat = chat
-		item.From.Scopes = access.ScopesAt(c, item.ReplyTo, access.PersonAt(c, job.To))
+		scopes := access.ScopesAt(c, item.ReplyTo, access.PersonAt(c, job.To))
+		if job.Source != store.FromHook {
+			item.From.Scopes = scopes
+		}
 		// A session name that two jobs share must not carry one chat's matters into another.
-		sessionName = append(sessionName, string(item.From.Scopes[0]))
+		sessionName = append(sessionName, string(scopes[0]))
 	}
 	if job.Session != "" {
 		item.Session = store.SessionOf(job.Agent, sessionName...)

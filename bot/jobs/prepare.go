@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"roost/agents"
@@ -47,6 +48,11 @@ func (s *Service) Prepare(ctx context.Context, c *tools.Caller) (agents.Prepared
 
 	changed := state.role < item.From.Role
 	item.From.Role = min(item.From.Role, state.role)
+	if job.Source == store.FromHook { // a run that store format 1 queued has its destination's scopes
+		own := []store.Scope{store.JobScope(job.ID)}
+		changed = changed || !slices.Equal(item.From.Scopes, own)
+		item.From.Scopes = own
+	}
 	if job.Check != "" && item.Firing.Checked == "" {
 		checked, err := applyCheck(ctx, c, job)
 		if err != nil || checked.Outcome != "" {

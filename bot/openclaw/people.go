@@ -87,7 +87,7 @@ func (c *converter) listOwners(owners []config.Identity, links map[config.Identi
 
 // scopeWithoutOwner gives the notes to the one person who could write in private, or else to the terminal.
 func (c *converter) scopeWithoutOwner() store.Scope {
-	const terminal store.Scope = "terminal"
+	const terminal = store.TerminalScope
 	var only config.Identity
 	for _, a := range c.accounts {
 		for _, user := range slices.Concat(a.entry.AllowFrom, a.paired) {

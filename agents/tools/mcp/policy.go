@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -22,7 +21,7 @@ func (h *Hub) ruledOut(c *tools.Caller, server config.MCPServerName) bool {
 	var allow, deny []config.ToolPattern
 	for _, policy := range policies(c.Config, c.Item.Agent) {
 		role := policy.Roles[c.Item.From.Role]
-		allow = slices.Concat(allow, policy.Allow, role.Allow)
+		allow = slices.Concat(allow, policy.Allow, role.Allow, role.AlsoAllow)
 		deny = slices.Concat(deny, policy.Deny, role.Deny)
 	}
 	deny = byName(deny)
@@ -35,9 +34,9 @@ func (h *Hub) ruledOut(c *tools.Caller, server config.MCPServerName) bool {
 // namePatterns lists all that an agent's policies say about tools by name.
 func namePatterns(c *config.Config, agent config.AgentID) (patterns []config.ToolPattern) {
 	for _, policy := range policies(c, agent) {
-		patterns = slices.Concat(patterns, policy.RequireApproval, policy.Grants.Tools)
-		for _, filter := range append(slices.Collect(maps.Values(policy.Roles)), policy.ToolFilter) {
-			patterns = slices.Concat(patterns, filter.Allow, filter.Deny)
+		patterns = slices.Concat(patterns, policy.RequireApproval, policy.Grants.Tools, policy.Allow, policy.Deny)
+		for _, role := range policy.Roles {
+			patterns = slices.Concat(patterns, role.Allow, role.AlsoAllow, role.Deny)
 		}
 	}
 	return byName(patterns)

@@ -19,7 +19,7 @@ const (
 // out so that the prompt stays the same, and the provider's cache with it.
 func guide(c *tools.Caller) (string, error) {
 	memories, err := store.Read(c.Store, func(tx *store.Tx) ([]store.Memory, error) {
-		return tx.MemoriesBefore(c.Item.Agent, c.Item.From.Readable(), c.Session.Epoch, guideMemories)
+		return tx.MemoriesBefore(c.Item.Agent, c.Item.From.Readable(c.Config, c.Item.Agent), c.Session.Epoch, guideMemories)
 	})
 	if len(memories) == 0 {
 		return guideAdvice, err

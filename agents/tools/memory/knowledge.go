@@ -12,11 +12,11 @@ import (
 	"unicode/utf8"
 
 	"roost/agents/tools"
+	"roost/agents/workspace"
 	"roost/store"
 )
 
 const (
-	knowledgeDir = "knowledge"
 	maxFileBytes = 4 << 20
 	// batchBytes lets small files share a commit, and keeps each commit short.
 	batchBytes = 128 << 10
@@ -57,13 +57,13 @@ func refreshKnowledge(ctx context.Context, c *tools.Caller) ([]string, error) {
 
 func (r *refresh) walk(ctx context.Context) error {
 	// Starting one level up keeps the folder itself from being a link that leads away.
-	definition, err := os.OpenRoot(r.Folders.Definition.Path)
+	definition, err := os.OpenRoot(r.Config.Home.AgentDir(r.Item.Agent))
 	if err != nil {
 		r.skip(".", err)
 		return nil
 	}
 	defer definition.Close()
-	root, err := definition.OpenRoot(knowledgeDir)
+	root, err := definition.OpenRoot(workspace.KnowledgeDir)
 	if err != nil {
 		r.skip(".", err)
 		return nil
@@ -134,7 +134,7 @@ func (r *refresh) skip(name string, err error) {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	r.skipped = append(r.skipped, fmt.Sprintf("%s (%v)", path.Join(knowledgeDir, name), err))
+	r.skipped = append(r.skipped, fmt.Sprintf("%s (%v)", path.Join(workspace.KnowledgeDir, name), err))
 }
 
 func (r *refresh) flush() error {

@@ -66,7 +66,7 @@ func forget(_ context.Context, c *tools.Caller, args forgetArgs) (tools.Result, 
 			return tools.Result{}, err
 		}
 		// Someone else's memory gets the same answer as one that never was.
-		if !found || memory.Agent != c.Item.Agent || !slices.Contains(c.Item.From.Readable(), memory.Scope) {
+		if !found || memory.Agent != c.Item.Agent || !slices.Contains(c.Item.From.Readable(c.Config, c.Item.Agent), memory.Scope) {
 			return tools.Result{Refusal: fmt.Sprintf("there is no memory #%d; find its id with memory_search", args.ID)}, nil
 		}
 		return tools.Textf("Forgot %s.", label(memory)), tx.ForgetMemory(memory)

@@ -37,7 +37,7 @@ func newUser(t testing.TB) user {
 }
 
 func (u user) as(agent config.AgentID, scopes ...store.Scope) user {
-	u.Caller = tools.NewCaller(u.Config, u.Store, store.Item{Agent: agent, From: store.Requester{Sender: "ana", Scopes: scopes}})
+	u.Caller = tools.NewCaller(u.Config, u.Store, store.Item{Agent: agent, From: store.Requester{Sender: "ana", Role: config.Member, Scopes: scopes}})
 	u.Session.Epoch = store.Latest
 	return u
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"roost/agents/tools"
+	"roost/agents/workspace"
 	"roost/store"
 )
 
@@ -39,7 +40,7 @@ func search(ctx context.Context, c *tools.Caller, args searchArgs) (tools.Result
 		fmt.Fprintf(&out, "%s %s: %s\n", label(m), m.Saved.In(zone).Format(time.DateOnly), strings.ReplaceAll(m.Text, "\n", "\n  "))
 	}
 	for _, p := range found.passages {
-		fmt.Fprintf(&out, "\n[%s, offset %d]\n%s\n", filepath.Join(c.Folders.Definition.Path, knowledgeDir, p.Document), p.Offset, p.Text)
+		fmt.Fprintf(&out, "\n[%s, offset %d]\n%s\n", filepath.Join(c.Config.Home.AgentDir(c.Item.Agent), workspace.KnowledgeDir, p.Document), p.Offset, p.Text)
 	}
 	if out.Len() == 0 {
 		out.WriteString("No matches. Try other words.\n")
@@ -60,7 +61,7 @@ type matches struct {
 
 func findMatches(tx *store.Tx, c *tools.Caller, query string) (matches, error) {
 	agent := c.Item.Agent
-	scopes := c.Item.From.Readable()
+	scopes := c.Item.From.Readable(c.Config, c.Item.Agent)
 	if strings.Trim(query, " *") == "" { // how models ask for everything
 		memories, err := tx.Memories(agent, scopes, mostMemories)
 		return matches{memories: memories}, err

@@ -1,0 +1,85 @@
+package tools
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"roost/agents/workspace"
+	"roost/config"
+	"roost/store"
+)
+
+// FoldersOf gives the folders of its agent that an item's requester may use.
+func FoldersOf(c *config.Config, item store.Item) workspace.Folders {
+	from := item.From
+	folders := workspace.For(c.Home, item.Agent, from.Scopes[0])
+	folders.InWorkspace = from.WorksInWorkspace() || c.Agents.Entries[item.Agent].WorkIn == config.InWorkspace
+	if from.Role >= config.Member {
+		return folders
+	}
+
+	mayRead := func(material config.Material) bool { return c.MayRead(item.Agent, from.Role, material) }
+	folders.Results = folders.Private
+	folders.Workspace.Access = workspace.ReadOnly
+	if !mayRead(config.WorkspaceFiles) {
+		folders.Workspace = workspace.Folder{}
+	}
+	definition := folders.Definition.Path
+	if mayRead(config.SkillFiles) {
+		folders.Reference = append(folders.Reference, workspace.Folder{Path: filepath.Join(definition, "skills")})
+	} else {
+		folders.Skills = workspace.Folder{}
+	}
+	if !mayRead(config.AgentFolder) {
+		folders.Definition = workspace.Folder{Path: filepath.Join(definition, workspace.KnowledgeDir)}
+	}
+	return folders
+}
+
+func foldersGuide(c *Caller, cache *workspace.SkillCache) string {
+	var guide strings.Builder
+	folders := c.Folders
+	switch {
+	case folders.Start() == folders.Workspace:
+		fmt.Fprintf(&guide, "Relative paths are in your workspace, which is shared: everyone who talks to you can read it. "+
+			"Put anything personal in this conversation's private folder, %s.", folders.Private.Path)
+	case folders.Workspace.Path != "":
+		fmt.Fprintf(&guide, "Relative paths are in this conversation's private folder, %s. "+
+			"A file that is not there is looked up in the workspace, which all your users share.", folders.Private.Path)
+	default:
+		fmt.Fprintf(&guide, "Relative paths are in this conversation's private folder, %s.", folders.Private.Path)
+	}
+	if c.Item.From.Stateless() {
+		guide.WriteString(" The private folder is deleted when you answer.")
+	}
+	if c.MayRead(config.AgentFolder) {
+		fmt.Fprintf(&guide, " Your prompts, skills and knowledge are in %s.", folders.Definition.Path)
+	} else {
+		fmt.Fprintf(&guide, " Your knowledge is in %s.", folders.Definition.Path)
+	}
+	for _, folder := range folders.Shared {
+		fmt.Fprintf(&guide, " You share %s with other agents and their users.", folder.Path)
+	}
+	if !c.MayRead(config.SkillFiles) {
+		return guide.String()
+	}
+	// A broken skill must not silence the agent; `roost check` reports it.
+	skills, _ := cache.Skills(c.Config.Home, c.Item.Agent)
+	if len(skills) > 0 {
+		guide.WriteString("\n\nSkills. When one fits the task, read its file first and follow it:")
+	}
+	for _, skill := range skills {
+		fmt.Fprintf(&guide, "\n- %s: %s (%s)", skill.Name, skill.Description, skill.File)
+	}
+	return guide.String()
+}
+
+// namesakeNote tells the model of the shared file that a private one hides, or is "" if the path has no such namesake.
+func namesakeNote(c *Caller, path string) string {
+	found := c.Folders.Matches(path)
+	if len(found) < 2 {
+		return ""
+	}
+	return fmt.Sprintf("\n[This is the private %s. The workspace has another: %s]", path, found[1].Path())
+}

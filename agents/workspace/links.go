@@ -1,0 +1,78 @@
+package workspace
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+)
+
+// Variable gives a command the workspace's path.
+const Variable = "WORKSPACE"
+
+// Links let one command, which starts in the private folder, use the workspace's files by their
+// plain names, as the file tools do. Folders get no link, because a new file in one would be shared unasked.
+type Links struct {
+	private Folder
+	linked  []File
+	// folders are those that the command names, and that only the workspace has.
+	folders []string
+}
+
+// Link makes a link in the private folder for each of the workspace's files that a command names.
+func (f Folders) Link(command string) (*Links, error) {
+	links := &Links{private: f.Private}
+	if len(f.Plain()) == 1 {
+		return links, nil
+	}
+	root, err := f.Private.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	for _, name := range NamesIn(command) {
+		found := f.Matches(name)
+		if len(found) == 0 || found[0].Folder != f.Workspace || found[0].Name == "." {
+			continue
+		}
+		file := found[0]
+		if !file.IsRegular() {
+			links.folders = append(links.folders, file.Name)
+			continue
+		}
+		// These fail if something of the conversation's own is in the way, which then keeps its name.
+		_ = root.MkdirAll(filepath.Dir(file.Name), 0o700)
+		_ = root.Symlink(file.Path(), file.Name)
+		if target, _ := root.Readlink(file.Name); target == file.Path() {
+			links.linked = append(links.linked, file)
+		}
+	}
+	return links, nil
+}
+
+// Remove takes the links away. It returns what the model must know about the command's use of them, if anything.
+func (l *Links) Remove(failed bool) (string, error) {
+	var notes strings.Builder
+	if failed {
+		for _, name := range l.folders {
+			fmt.Fprintf(&notes, "[%s is a folder of the shared workspace: a command reaches it as $%s/%[1]s]\n", name, Variable)
+		}
+	}
+	if len(l.linked) == 0 {
+		return notes.String(), nil
+	}
+	root, err := l.private.Open()
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	for _, file := range l.linked {
+		if target, _ := root.Readlink(file.Name); target != file.Path() {
+			fmt.Fprintf(&notes, "[%s was replaced or removed only in the private folder. The shared file is $%s/%[1]s]\n", file.Name, Variable)
+			continue
+		}
+		if err := root.Remove(file.Name); err != nil {
+			return "", err
+		}
+	}
+	return notes.String(), nil
+}
