@@ -3,6 +3,8 @@ package tools
 import (
 	"crypto/sha256"
 	"fmt"
+	"io"
+	"strings"
 
 	"roost/agents/workspace"
 	"roost/internal/excerpt"
@@ -13,9 +15,12 @@ const ResultsDir = "results"
 
 // ResultName is the name under which a result is stored. It follows from the
 // content, so a stored result can be told from any file that an agent wrote.
-func ResultName(content []byte) string {
-	digest := sha256.Sum256(content)
-	return fmt.Sprintf("%x.txt", digest[:6])
+func ResultName(content io.Reader) (string, error) {
+	hash := sha256.New()
+	if _, err := io.Copy(hash, content); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%x.txt", hash.Sum(nil)[:6]), nil
 }
 
 // Page returns text if it fits on a page. Otherwise it stores it in one of the
@@ -27,7 +32,8 @@ func (s Set) Page(text string) string {
 	}
 	const roomForNote = 300
 	first := excerpt.Clip(text, c.PageSize-roomForNote)
-	file := workspace.File{Folder: c.Folders.Results, Name: ResultsDir + "/" + ResultName([]byte(text))}
+	name, _ := ResultName(strings.NewReader(text)) // reading a string cannot fail
+	file := workspace.File{Folder: c.Folders.Results, Name: ResultsDir + "/" + name}
 	_, err := s.Find("read")
 	if err == nil {
 		err = file.Write([]byte(text))

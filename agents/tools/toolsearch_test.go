@@ -49,7 +49,7 @@ func newShelf(t testing.TB, count, pageSize int, policy string) shelf {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { db.Close() })
-	caller := tools.NewCaller(c, db, store.Item{Agent: "main", Session: "main/chat", From: store.Requester{Role: config.Guest, Scopes: []store.Scope{"pat"}}})
+	caller := tools.NewCaller(c, db, store.Item{Agent: "main", Session: "main/chat", From: store.Requester{Role: config.Member, Scopes: []store.Scope{"pat"}}})
 	caller.PageSize = pageSize
 	return shelf{t, tools.Box{Builtin: []tools.Tool{tools.Search()}, Remote: func(context.Context, *tools.Caller) []tools.Tool { return remote }}, caller}
 }

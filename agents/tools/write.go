@@ -93,6 +93,8 @@ func (w *writers) change(c *Caller, path string, file workspace.File, content fu
 	switch {
 	case file.Folder.Access == workspace.ReadOnly:
 		return Result{}, invalid.Errorf("%s is read-only", file.Folder.Path)
+	case file.Folder == c.Folders.Private && workspace.IsAttachment(file.Name):
+		return Result{}, invalid.Errorf("%s is named as a file that someone sent, and those expire: save your version under another name", path)
 	case file.Folder.Access == workspace.Guarded && !c.Approved:
 		return Result{NeedsApproval: "it would change the agent's own prompt, skills or knowledge"}, nil
 	}

@@ -28,7 +28,7 @@ import (
 
 const (
 	// Dir, in a private folder, holds what people have sent.
-	Dir = "attachments"
+	Dir = workspace.AttachmentsDir
 	// maxAttachment is also the most that Telegram hands to a bot.
 	maxAttachment = 20 << 20
 	maxImage      = 10 << 20

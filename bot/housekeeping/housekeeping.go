@@ -15,6 +15,7 @@ import (
 
 	"roost/agents/teams"
 	"roost/agents/tools"
+	"roost/agents/workspace"
 	"roost/bot/access"
 	"roost/bot/attachments"
 	"roost/bot/delivery"
@@ -88,11 +89,25 @@ func (s *Service) prunePrivate(ctx context.Context, c *config.Config, now time.T
 	for _, file := range old {
 		folder := filepath.Dir(filepath.Dir(file))
 		name := strings.TrimPrefix(file, folder)
-		if !mentioned[strings.TrimRight(name, ".")] {
+		if !mentioned[strings.TrimRight(name, ".")] && storedByRoost(folder, name[1:]) {
 			errs = append(errs, removeWithin(folder, "."+name))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// storedByRoost tells an attachment or a stored result from a file that an agent has put beside it.
+func storedByRoost(folder, name string) bool {
+	if filepath.Dir(name) != tools.ResultsDir {
+		return workspace.IsAttachment(name)
+	}
+	file, _, err := workspace.File{Folder: workspace.Folder{Path: folder}, Name: name}.Open()
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	stored, err := tools.ResultName(file)
+	return err == nil && stored == filepath.Base(name)
 }
 
 // oldPrivateFiles lists the attachments and results that are past their retention, in every folder that it can read.

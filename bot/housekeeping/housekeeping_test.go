@@ -167,13 +167,17 @@ func TestOldFilesGoUnlessSomethingLiveNamesThem(t *testing.T) {
 	home := h.g.Config().Home
 	private := workspace.PrivateDir(home, "main", access.TerminalOwner().Scopes[0])
 	named, past := h.file(private, "attachments", "7-1-税单.pdf"), h.file(private, "attachments", "5-1-old.pdf")
-	result, note := h.file(private, "results", "ab12.txt"), h.file(private, "notes", "mine.txt")
+	result, note := h.file(private, "results", "e3b0c44298fc.txt"), h.file(private, "notes", "mine.txt")
 	orphan, enclosed := h.file(delivery.Folder(home), "orphan"), h.file(delivery.Folder(home), "enclosed")
 	outside, linked := h.file(t.TempDir(), "precious"), workspace.PrivateDir(home, "main", "user:telegram:1")
 	h.g.Check(errors.Join(os.Mkdir(linked, 0o700), os.Symlink(filepath.Dir(outside), filepath.Join(linked, "attachments"))))
 	h.g.Check(h.g.Store.Update(func(tx *store.Tx) error {
 		return tx.FinishReply(store.Reply{Queued: time.Now(), Problem: "gone", File: &store.OutgoingFile{Copy: "enclosed"}}, time.Now())
 	}))
+	own := map[string]bool{}
+	for _, name := range []string{"results/blood-test.md", "results/0123456789ab.txt", "attachments/scan.pdf", "attachments/2026-01-bill.pdf", "attachments/2026-11-30.md"} {
+		own[h.file(private, name)] = true
+	}
 	h.g.Say("see "+past, "/new", "see "+named+".")
 
 	h.pruneAfter(0)
@@ -182,6 +186,7 @@ func TestOldFilesGoUnlessSomethingLiveNamesThem(t *testing.T) {
 	h.wantFiles(map[string]bool{past: true, result: false, orphan: false, enclosed: true})
 	h.pruneAfter(31)
 	h.wantFiles(map[string]bool{named: true, past: false, enclosed: false, note: true, outside: true})
+	h.wantFiles(own)
 }
 
 func TestPruningEndsWithItsContext(t *testing.T) {
