@@ -35,7 +35,7 @@ func (f Folders) Link(command string) (*Links, error) {
 			continue
 		}
 		file := found[0]
-		if !file.IsRegular() {
+		if info, err := file.Stat(); err != nil || info.IsDir() {
 			links.folders = append(links.folders, file.Name)
 			continue
 		}

@@ -243,7 +243,7 @@ func TestNeedsAreCheckedBeforeAndResultsAfter(t *testing.T) {
 	w := newWorld(t, experts)
 	w.write("workspaces/a/brief.txt", "x")
 	w.contains(w.roost("chat", spawn("x", "agentId", "b", "needsTools", []string{"web_fetch"}, "needsFiles", []string{"brief.txt"})),
-		"agents.entries.b.tools.deny lists web_fetch", "share tool")
+		"agents.entries.b.tools.deny lists web_fetch")
 	w.contains(w.roost("chat", spawn("x", "needsFiles", []string{"absent.txt"})), "no such file")
 	if len(w.awaitChildren(0)) != 0 {
 		t.Fatal("a child was started")

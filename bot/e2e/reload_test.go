@@ -25,7 +25,7 @@ func TestWorkUnderWayLosesTheAccessThatItsRequesterLoses(t *testing.T) {
 	release()
 	w.heard("You no longer have access")
 	w.heard("guests get no tool with side effects")
-	w.lacks(w.read("workspaces/main/ben")+w.read("workspaces/main/kid"), "written")
+	w.lacks(w.read("private/main/for.person.ben/ben")+w.read("private/main/for.person.kid/kid"), "written")
 }
 
 func TestARemovedAgentsSubagentsEndWithIt(t *testing.T) {

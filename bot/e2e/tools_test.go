@@ -104,7 +104,7 @@ func TestACommandCutShortByACrashIsNotRunAgain(t *testing.T) {
 	<-started
 	w.crashAndRestart()
 	w.heard("outcome is unknown")
-	if count := w.read("workspaces/main/count"); count != "ran\n" {
+	if count := w.read(anasFolder + "count"); count != "ran\n" {
 		t.Errorf("the command left %q", count)
 	}
 }
@@ -129,7 +129,7 @@ func TestOnlyAnOwnerApprovesAndTheRequestSurvivesARestart(t *testing.T) {
 	w.contains(w.ask(ben, "/approve"), "Only an owner")
 	w.contains(w.ask(ben, "/status"), "waiting for approval")
 	w.crashAndRestart()
-	if w.read("workspaces/main/a") != "" {
+	if w.read("private/main/for.person.ben/a") != "" {
 		t.Fatal("the call ran without approval")
 	}
 	w.say(ana, fmt.Sprint("/approve ", roostJSON[[]store.Ask](w, "approvals")[0].ID))

@@ -192,3 +192,21 @@ func BenchmarkTools(b *testing.B) {
 		})
 	}
 }
+
+func TestAGuestGetsOnlyTheServersThatAreGranted(t *testing.T) {
+	for policy, starts := range map[string]bool{
+		"":                                       false,
+		"roles: {guest: {alsoAllow: ['mcp:b']}}": false,
+		"roles: {guest: {alsoAllow: ['mcp:a']}}": true,
+		"roles: {guest: {alsoAllow: ['p*']}}":    true,
+	} {
+		h, r := host(t, mcptest.NewServer("ping")), newRig(t, "")
+		r.configure(fmt.Sprintf("a: {url: %q}", h.URL), policy)
+		guest := r.caller("ann")
+		guest.Item.From.Role = config.Guest
+		r.hub.Tools(t.Context(), guest)
+		if started := h.Requests.Load() > 0; started != starts {
+			t.Errorf("with %q, the server was started: %v", policy, started)
+		}
+	}
+}
