@@ -169,6 +169,9 @@ func (t *turn) conclude(tx *store.Tx, e ending) error {
 	if err := t.runner.announceEnd(tx, t.Turn, text); err != nil {
 		return err
 	}
+	if err := t.warnOwners(tx); err != nil {
+		return err
+	}
 	return tx.EndTurn(t.Turn)
 }
 

@@ -1,11 +1,14 @@
 package agents
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
+	"math"
 	"slices"
 	"time"
 
+	"roost/agents/model"
 	"roost/config"
 	"roost/store"
 )
@@ -17,6 +20,8 @@ const maxFruitless = 5
 type limits struct {
 	config *config.Config
 	turn   *store.Turn
+	// unsaved is what the turn has spent that the store's totals do not have yet.
+	unsaved []store.Spending
 }
 
 func (l limits) budget() config.Budget { return l.config.Agents.Entries[l.turn.Run.Agent].Budget }
@@ -45,24 +50,40 @@ func (l limits) outOfTime() *ending {
 }
 
 // reached is asked before every model call. origin is the request whose token budget the turn shares.
-func (l limits) reached(tx *store.Tx, origin store.Origin) (*ending, error) {
-	budget := l.budget()
-	run := &l.turn.Run
+// While the turn may go on, reached returns what the turn may still spend.
+func (l limits) reached(tx *store.Tx, origin store.Origin) (model.Budget, *ending, error) {
 	if l.turn.Fruitless >= maxFruitless {
-		return limited("no progress", "I stopped because I was in a loop: my last %d steps brought only errors or repeats.", maxFruitless), nil
+		return model.Budget{}, limited("no progress", "I stopped because I was in a loop: my last %d steps brought only errors or repeats.", maxFruitless), nil
 	}
-	if modelCalls(run) >= budget.StepsPerTurn {
-		return limited("budget.stepsPerTurn", "I stopped because this reached my limit of %d steps for one turn.", budget.StepsPerTurn), nil
+	if steps := l.budget().StepsPerTurn; modelCalls(&l.turn.Run) >= steps {
+		return model.Budget{}, limited("budget.stepsPerTurn", "I stopped because this reached my limit of %d steps for one turn.", steps), nil
 	}
-	others, err := tx.TreeTokens(origin.Run, run.ID)
+	return l.left(tx, origin)
+}
+
+// left is the least that any budget has left for the turn, or else the ending that an exhausted budget makes.
+func (l limits) left(tx *store.Tx, origin store.Origin) (model.Budget, *ending, error) {
+	others, err := tx.TreeTokens(origin.Run, l.turn.Run.ID)
 	if err != nil {
-		return nil, err
+		return model.Budget{}, nil, err
 	}
-	if own := run.Usage.Tokens(); own+others >= origin.Tokens || own >= budget.TokensPerTurn {
-		most := min(origin.Tokens, budget.TokensPerTurn)
-		return limited("the token budget ran out", "I stopped because this reached my budget limit of %d tokens for one request.", most), nil
+	perTurn := l.budget().TokensPerTurn
+	left := model.Budget{Tokens: min(origin.Tokens-others, perTurn), Dollars: math.Inf(1)}.Less(l.turn.Run.Usage)
+	if left.Exhausted() {
+		most := min(origin.Tokens, perTurn)
+		return left, limited("the token budget ran out", "I stopped because this reached my budget limit of %d tokens for one request.", most), nil
 	}
-	return l.dailyReached(tx)
+	allowances, err := l.allowances(tx)
+	if err != nil {
+		return left, nil, err
+	}
+	for _, allowance := range allowances {
+		if end := l.overAllowance(allowance); end != nil {
+			return left, end, nil
+		}
+		left = left.Within(allowance.left())
+	}
+	return left, nil, nil
 }
 
 func modelCalls(run *store.Run) int {
@@ -75,36 +96,54 @@ func modelCalls(run *store.Run) int {
 	return calls
 }
 
-// dailyReached checks the agent's allowance for the day, and then the requester's.
+// dailyReached is the ending that a spent allowance for the day makes.
 func (l limits) dailyReached(tx *store.Tx) (*ending, error) {
-	today := store.DayOf(tx.Now(), l.config.Gateway.Timezone)
-	spent, err := tx.SpentByAgent(today, l.turn.Run.Agent)
+	allowances, err := l.allowances(tx)
 	if err != nil {
 		return nil, err
 	}
-	if end := l.overAllowance("I have reached my", spent, l.budget().Allowance); end != nil {
-		return end, nil
+	for _, allowance := range allowances {
+		if end := l.overAllowance(allowance); end != nil {
+			return end, nil
+		}
 	}
-	allowance := l.config.BudgetOf(l.turn.Principal().From.Person()).Allowance
-	if allowance == (config.Allowance{}) {
-		return nil, nil
-	}
-	spent, err = tx.SpentBySender(today, l.turn.Run.Sender)
-	if err != nil {
-		return nil, err
-	}
-	return l.overAllowance("You have reached your", spent, allowance), nil
+	return nil, nil
 }
 
-func (l limits) overAllowance(whose string, spent store.Usage, allowance config.Allowance) *ending {
-	key, amount := allowance.Reached(spent.Tokens(), spent.Dollars)
+func (l limits) overAllowance(a allowance) *ending {
+	key, amount := a.Reached(a.spent.Tokens(), a.spent.Dollars)
 	if key == "" {
 		return nil
 	}
-	end := limited(key, "%s daily budget limit of %s, so I can't answer until tomorrow.", whose, amount)
+	end := limited(cmp.Or(a.key, key), "%s daily budget limit of %s, so I can't answer until tomorrow.", a.reached, amount)
 	end.oncePerDay = true
 	end.forget = len(l.turn.Run.Steps) == 0
 	return end
+}
+
+// checkLimits returns the ending that a limit makes, or else notes what the next model calls may spend.
+func (t *turn) checkLimits() (*ending, error) {
+	return store.Read(t.runner.store, func(tx *store.Tx) (*ending, error) {
+		left, end, err := t.limits().reached(tx, t.caller.Origin())
+		t.left = left
+		return end, err
+	})
+}
+
+// cutShort is the ending of a turn whose answer was cut. What the model had written goes before the reason.
+func (t *turn) cutShort(response *model.Response) (*ending, error) {
+	end := limited("the model only repeated itself", "I stopped because I was only repeating myself.")
+	if response.Cut == model.OverBudget {
+		exhausted, err := store.Read(t.runner.store, func(tx *store.Tx) (*ending, error) {
+			_, end, err := t.limits().left(tx, t.caller.Origin())
+			return end, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		end = cmp.Or(exhausted, limited("the token budget ran out", "I stopped because this reached my budget limit."))
+	}
+	return limited(end.cause, "%s", paragraphs(response.Message.Text, end.text)), nil
 }
 
 func limited(cause, format string, args ...any) *ending {

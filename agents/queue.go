@@ -84,12 +84,16 @@ func batch(queue []store.Item) []store.Item {
 	for i := 1; i < len(queue); i++ {
 		item := queue[i]
 		size += len(item.Text)
-		onePayer := item.From.Sender == first.From.Sender || !item.From.Metered && !first.From.Metered
-		if item.Kind != first.Kind || item.ReplyTo != first.ReplyTo || !onePayer || size > maxBatchBytes {
+		if item.Kind != first.Kind || item.ReplyTo != first.ReplyTo || !onePayer(item, first) || size > maxBatchBytes {
 			return queue[:i]
 		}
 	}
 	return queue
+}
+
+// onePayer reports that the same allowances apply to two items, so that neither can be refused for the other's spending.
+func onePayer(a, b store.Item) bool {
+	return a.From.Sender == b.From.Sender || !a.From.Metered && !b.From.Metered && store.CrowdOf(a) == store.CrowdOf(b)
 }
 
 // dueTime is when the batch at the head of a queue may start. Once something else is behind a batch, no more can join it.

@@ -125,7 +125,9 @@ func (t *turn) window() window {
 func (t *turn) complete(ctx context.Context, request *model.Request) (*model.Response, error) {
 	choice := t.modelChoice()
 	began := time.Now()
+	request.Budget = &t.left
 	response, err := t.models.Complete(ctx, choice, request)
+	t.left = t.left.Less(response.Usage)
 
 	run := &t.Run
 	run.Model = cmp.Or(response.Model, choice.Primary)
@@ -135,7 +137,7 @@ func (t *turn) complete(ctx context.Context, request *model.Request) (*model.Res
 	for _, ref := range slices.Sorted(maps.Keys(response.UsageByModel)) {
 		t.unsaved.spending = append(t.unsaved.spending, store.Spending{
 			Day: store.DayOf(time.Now(), t.config.Gateway.Timezone), Agent: run.Agent, Sender: run.Sender,
-			Model: ref, Job: run.Job, Team: t.caller.Origin().Team, Usage: response.UsageByModel[ref],
+			Model: ref, Job: run.Job, Team: t.caller.Origin().Team, Crowd: store.CrowdOf(*t.Principal()), Usage: response.UsageByModel[ref],
 		})
 	}
 	return response, err

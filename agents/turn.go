@@ -28,6 +28,8 @@ type turn struct {
 	caller   *tools.Caller
 	tools    tools.Set
 
+	left model.Budget // what this step's model calls may still spend
+
 	countedUntil time.Time // the end of the time in Worked
 	unsaved      changes
 	// onCommit is called whenever a step has been recorded.
@@ -141,7 +143,7 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 			return end, err
 		}
 	}
-	end, err := store.Read(t.runner.store, func(tx *store.Tx) (*ending, error) { return t.limits().reached(tx, t.caller.Origin()) })
+	end, err := t.checkLimits()
 	if end != nil || err != nil {
 		return end, err
 	}
@@ -157,6 +159,9 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 
 // takeResponse makes a response's calls the next step. A response without calls is the answer.
 func (t *turn) takeResponse(ctx context.Context, response *model.Response) (*ending, error) {
+	if response.Cut != "" {
+		return t.cutShort(response)
+	}
 	if len(response.Message.Calls) > 0 {
 		t.say(response.Message)
 		for _, call := range response.Message.Calls {
@@ -195,7 +200,9 @@ func (t *turn) finishCalls(ctx context.Context) error {
 	return nil
 }
 
-func (t *turn) limits() limits { return limits{config: t.config, turn: t.Turn} }
+func (t *turn) limits() limits {
+	return limits{config: t.config, turn: t.Turn, unsaved: t.unsaved.spending}
+}
 
 func (t *turn) loadHistory() error {
 	return t.runner.store.View(func(tx *store.Tx) error {

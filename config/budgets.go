@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"time"
 )
 
@@ -23,12 +24,20 @@ func (a Allowance) Reached(tokens int, dollars float64) (key, amount string) {
 	return "", ""
 }
 
+// Part is so many percent of the allowance. A cap stays a cap, however small.
+func (a Allowance) Part(percent int) Allowance {
+	tokens := math.Ceil(float64(a.TokensPerDay) * float64(percent) / 100)
+	return Allowance{TokensPerDay: int(tokens), DollarsPerDay: a.DollarsPerDay * float64(percent) / 100}
+}
+
 // Budget bounds what an agent spends.
 type Budget struct {
 	Allowance     `yaml:",inline"`
 	StepsPerTurn  int      `yaml:"stepsPerTurn" json:"stepsPerTurn" positive:""`
 	TokensPerTurn int      `yaml:"tokensPerTurn" json:"tokensPerTurn" positive:""`
 	TimePerTurn   Duration `yaml:"timePerTurn" json:"timePerTurn" positive:""`
+	// GuestPercent is the part of the allowance that guests may spend together. Webhooks have as much again.
+	GuestPercent int `yaml:"guestPercent" json:"guestPercent" positive:""`
 }
 
 // PersonBudget bounds what one person has all agents spend.
@@ -46,7 +55,7 @@ type Limits struct {
 func defaultBudget() Budget {
 	return Budget{
 		Allowance:    Allowance{TokensPerDay: 20_000_000},
-		StepsPerTurn: 40, TokensPerTurn: 2_000_000, TimePerTurn: Duration(20 * time.Minute),
+		StepsPerTurn: 40, TokensPerTurn: 2_000_000, TimePerTurn: Duration(20 * time.Minute), GuestPercent: 25,
 	}
 }
 
@@ -70,6 +79,14 @@ func (c *Config) RateOf(id PersonID, role Role) int {
 		return guestRate
 	}
 	return rate
+}
+
+func (c *Config) checkGuestPercents() {
+	for _, id := range c.Agents.IDs() {
+		if c.Agents.Entries[id].Budget.GuestPercent > 100 {
+			c.source.fault(c.agentKey(id, "budget.guestPercent"), "must be at most 100")
+		}
+	}
 }
 
 // checkPrices refuses a cap in dollars that could never be reached for want of a price.

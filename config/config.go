@@ -129,6 +129,7 @@ func parse(home Home, env environment, text []byte) (*Config, error) {
 	c.checkTeams()
 	c.resolveAgentDestinations()
 	c.checkPrices()
+	c.checkGuestPercents()
 	c.resolveExec()
 	c.checkRoleGrants()
 	c.shareProxyWithCommands()

@@ -14,7 +14,12 @@ type HookName string
 func (n *HookName) UnmarshalText(text []byte) error { return setName(n, text) }
 
 // Job is the id under which the hook's runs are kept. No job's name has a colon.
-func (n HookName) Job() JobID { return "hook:" + JobID(n) }
+func (n HookName) Job() JobID { return hookPrefix + JobID(n) }
+
+const hookPrefix = "hook:"
+
+// IsHook reports that the job is a webhook's.
+func (id JobID) IsHook() bool { return strings.HasPrefix(string(id), hookPrefix) }
 
 // Hook is a job that an HTTP request starts. Its prompt or text is a Template.
 type Hook struct {

@@ -9,7 +9,7 @@ import (
 
 var (
 	ledgerTable = table[Usage]{rows{name: "ledger"}} // key: day, agent, sender, model, job
-	totalsTable = table[Usage]{rows{name: "totals"}} // key: day, ofAgent or ofSender, its id
+	totalsTable = table[Usage]{rows{name: "totals"}} // key: day, ofAgent, ofSender or a Crowd, the agent's or the sender's id
 )
 
 func usageTables() []declaration {
@@ -90,10 +90,37 @@ type Spending struct {
 	Job    config.JobID    `json:"job,omitempty"`
 	// Team also counts it against that team's limits.
 	Team TeamName `json:"-"`
+	// Crowd also counts it against that crowd's part of the agent's day.
+	Crowd Crowd `json:"-"`
 	Usage
 }
 
-// The two kinds of total, as their keys name them.
+// Crowd is requesters who together have only a part of an agent's day. It is empty for all others.
+type Crowd string
+
+// Webhooks are a crowd apart from guests, so that neither can silence the other.
+const (
+	Guests   Crowd = "guests"
+	Webhooks Crowd = "webhooks"
+)
+
+// CrowdOf is the crowd that an item's work is done for.
+func CrowdOf(item Item) Crowd {
+	switch {
+	case item.Origin.Job.IsHook():
+		return Webhooks
+	case item.From.Role == config.Guest:
+		return Guests
+	default:
+		return ""
+	}
+}
+
+func crowdTotal(day Day, crowd Crowd, agent config.AgentID) key {
+	return keyOf(string(day), string(crowd), string(agent))
+}
+
+// The other kinds of total, as their keys name them.
 const ofAgent, ofSender = "agent", "sender"
 
 func agentTotal(day Day, agent config.AgentID) key { return keyOf(string(day), ofAgent, string(agent)) }
@@ -104,6 +131,11 @@ func senderTotal(day Day, sender Sender) key { return keyOf(string(day), ofSende
 func (tx *Tx) Spend(s Spending) error {
 	if err := addUsage(tx, totalsTable, agentTotal(s.Day, s.Agent), s.Usage); err != nil {
 		return err
+	}
+	if s.Crowd != "" {
+		if err := addUsage(tx, totalsTable, crowdTotal(s.Day, s.Crowd, s.Agent), s.Usage); err != nil {
+			return err
+		}
 	}
 	if s.Team != "" && teamsTable.has(tx, keyOf(s.Team)) {
 		if err := addUsage(tx, teamUsageTable, keyOf(s.Team), s.Usage); err != nil {
@@ -143,6 +175,12 @@ func lineOf(k key, spent Usage) Spending {
 // SpentByAgent is what an agent has used on a day.
 func (tx *Tx) SpentByAgent(day Day, agent config.AgentID) (Usage, error) {
 	total, _, err := totalsTable.get(tx, agentTotal(day, agent))
+	return total, err
+}
+
+// SpentByCrowd is what an agent has used for a crowd on a day.
+func (tx *Tx) SpentByCrowd(day Day, crowd Crowd, agent config.AgentID) (Usage, error) {
+	total, _, err := totalsTable.get(tx, crowdTotal(day, crowd, agent))
 	return total, err
 }
 

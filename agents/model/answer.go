@@ -14,6 +14,7 @@ type answer struct {
 	extras extras
 	replay replay
 	usage  store.Usage
+	watch  watch
 
 	reasoned weight // of the reasoning that came apart from the text
 
@@ -66,6 +67,7 @@ func (a *answer) receive(kind outputKind, fragment string) {
 	if fragment == "" {
 		return
 	}
+	a.watch.add(kind, fragment, a.affordable)
 	switch kind {
 	case textOutput:
 		a.write(fragment)
@@ -142,6 +144,9 @@ func (a *answer) message() store.Message {
 	}
 	if len(a.calls) == 0 && a.mayCallInText() {
 		message.Text, a.calls = cutTextCalls(message.Text, a.Tools)
+	}
+	if a.watch.cut == Looping {
+		message.Text = withoutLoop(message.Text)
 	}
 	a.show(message.Text)
 	if !a.truncated {

@@ -26,6 +26,8 @@ type Request struct {
 	// MaxOutput limits the answer's tokens, reasoning included. The model's own limit and
 	// the room left in its window apply too, and are the only limits if MaxOutput is zero.
 	MaxOutput int
+	// Budget, if set, is for all attempts together. It lowers MaxOutput, cuts a stream and ends the retries.
+	Budget *Budget
 	// MaxTokens limits the answer. Zero means the model's configured limit, or else the provider's.
 	MaxTokens int
 	// Params are the reasoning effort, temperature and extra fields to send.
@@ -35,6 +37,8 @@ type Request struct {
 	// OnText, if set, gets the whole visible text whenever it changes, starting over on a retry.
 	// It runs on the caller's goroutine and holds up the stream.
 	OnText func(visibleSoFar string)
+
+	affordable int // output tokens that Budget leaves for one attempt, or zero without a Budget
 }
 
 // Response is a model's answer.
@@ -47,6 +51,8 @@ type Response struct {
 	Model        config.ModelRef
 	// Truncated reports that the answer hit the output limit. Message then has no calls.
 	Truncated bool
+	// Cut says why, if the answer was Truncated for more than its length.
+	Cut Cut
 	// Setbacks has each model's last failure, also if a retry or a fallback made it good.
 	Setbacks []*Error
 }

@@ -98,6 +98,11 @@ func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req *Req
 			deadline = time.Now().Add(p.models.RetryFor.Std())
 		}
 		next.failed(failure, deadline)
+		if req.spentBy(response.Usage) {
+			response.Truncated = true
+			response.Cut = OverBudget
+			return response, nil
+		}
 	}
 	failure := candidates[0].failure
 	for _, fallback := range candidates[1:] {
@@ -114,7 +119,8 @@ func (p *Pool) attempt(ctx context.Context, req *Request, response *Response) *E
 	if !known || name == "" {
 		return failf(Rejected, "not a model of any configured provider: write it as provider/id")
 	}
-	failure := provider.call(p.models.Describe(response.Model), req).attempt(ctx, response)
+	model := p.models.Describe(response.Model)
+	failure := provider.call(model, req.forAttempt(model, response.Usage)).attempt(ctx, response)
 	if failure != nil {
 		failure.Err = printable(failure.Err, provider.Provider)
 	}

@@ -74,7 +74,9 @@ func (c *call) attempt(ctx context.Context, response *Response) *Error {
 		api = &responses{answer: a}
 	}
 	failure := p.stream(ctx, api, a)
+	a.judge()
 	if failure == nil {
+		response.Cut = a.watch.cut
 		response.Message = a.message()
 		response.Truncated = a.truncated
 	}

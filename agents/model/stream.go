@@ -89,6 +89,9 @@ func (p *provider) stream(ctx context.Context, api protocol, a *answer) *Error {
 		if failure := api.consume(event); failure != nil {
 			return failure
 		}
+		if a.watch.cut != "" {
+			return nil
+		}
 		if a.finished {
 			x.idleTimeout = usageWait
 		} else if a.begun {

@@ -163,7 +163,7 @@ func (u *Unpacker) transcribe(ctx context.Context, c *tools.Caller, audio *os.Fi
 	usage := store.Usage{Calls: 1, Output: model.EstimateTokens(text), Estimated: true}
 	err = u.Store.Update(func(tx *store.Tx) error {
 		today := store.DayOf(time.Now(), c.Config.Gateway.Timezone)
-		return tx.Spend(store.Spending{Day: today, Agent: c.Item.Agent, Sender: c.Item.From.Sender, Model: ref, Usage: usage})
+		return tx.Spend(store.Spending{Day: today, Agent: c.Item.Agent, Sender: c.Item.From.Sender, Crowd: store.CrowdOf(c.Item), Model: ref, Usage: usage})
 	})
 	if err != nil {
 		return "", err

@@ -1,0 +1,120 @@
+package agents
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"roost/agents/model"
+	"roost/channels"
+	"roost/config"
+	"roost/store"
+)
+
+// warnAtPercent is how much of a day's allowance is spent when the owners are warned.
+const warnAtPercent = 80
+
+// allowance is a daily cap that applies to a turn, with what has been spent of it.
+type allowance struct {
+	config.Allowance
+	spent store.Usage
+	// reached begins the sentence that tells the requester when the allowance is spent.
+	reached string
+	// key names the setting, if that is not the cap itself.
+	key string
+	// name is for the owners' warning. A person's own allowance has none.
+	name string
+}
+
+func (a allowance) left() model.Budget {
+	whole := model.Budget{Tokens: math.MaxInt, Dollars: math.Inf(1)}
+	if a.TokensPerDay > 0 {
+		whole.Tokens = a.TokensPerDay
+	}
+	if a.DollarsPerDay > 0 {
+		whole.Dollars = a.DollarsPerDay
+	}
+	return whole.Less(a.spent)
+}
+
+// allowances lists the agent's allowance for the day, then those of the requester and of their crowd, if they have any.
+func (l limits) allowances(tx *store.Tx) ([]allowance, error) {
+	today := store.DayOf(tx.Now(), l.config.Gateway.Timezone)
+	agent := l.turn.Run.Agent
+	budget := l.budget()
+	spent, err := tx.SpentByAgent(today, agent)
+	if err != nil {
+		return nil, err
+	}
+	all := []allowance{{Allowance: budget.Allowance, spent: spent, reached: "I have reached my", name: "its budget for the day"}}
+
+	principal := l.turn.Principal()
+	if own := l.config.BudgetOf(principal.From.Person()).Allowance; own != (config.Allowance{}) {
+		spent, err := tx.SpentBySender(today, l.turn.Run.Sender)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, allowance{Allowance: own, spent: spent, reached: "You have reached your"})
+	}
+	if crowd := store.CrowdOf(*principal); crowd != "" && budget.GuestPercent < 100 {
+		spent, err := tx.SpentByCrowd(today, crowd, agent)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, allowance{
+			Allowance: budget.Part(budget.GuestPercent), spent: spent, key: "budget.guestPercent",
+			reached: fmt.Sprintf("My %s have together reached their", crowd),
+			name:    fmt.Sprintf("the day's share for %s (`budget.guestPercent`)", crowd),
+		})
+	}
+	for i := range all {
+		for _, spending := range l.unsaved {
+			all[i].spent.Add(spending.Usage)
+		}
+	}
+	return all, nil
+}
+
+// warnOwners tells the owners of each shared allowance that is nearly spent, once a day. The turn's spending must be in tx.
+func (t *turn) warnOwners(tx *store.Tx) error {
+	if t.Run.Usage.Tokens() == 0 {
+		return nil
+	}
+	allowances, err := limits{config: t.config, turn: t.Turn}.allowances(tx)
+	if err != nil {
+		return err
+	}
+	for _, a := range allowances {
+		if key, _ := a.Part(warnAtPercent).Reached(a.spent.Tokens(), a.spent.Dollars); key == "" || a.name == "" {
+			continue
+		}
+		today := store.DayOf(tx.Now(), t.config.Gateway.Timezone)
+		// With the caps in the topic, a cap that is raised gets a warning of its own.
+		topic := fmt.Sprint("budget ", today, " ", t.Run.Agent, " ", a.name, a.Allowance)
+		first, err := tx.FirstNotice(topic, tx.Now(), 48*time.Hour)
+		if err != nil {
+			return err
+		}
+		if !first {
+			continue
+		}
+		text := fmt.Sprintf("⚠️ `%s` has passed %d%% of %s, with %s so far. `/usage person` shows for whom.", t.Run.Agent, warnAtPercent, a.name, a.spent)
+		if err := t.tellOwners(tx, text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *turn) tellOwners(tx *store.Tx, text string) error {
+	chats, err := t.runner.parts.Alerts.OwnerChats(tx)
+	if err != nil {
+		return err
+	}
+	for _, to := range chats {
+		if err := tx.Post(store.Reply{To: to, Markdown: text, Tone: channels.Interim}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,51 @@
+package agents_test
+
+import (
+	"strings"
+	"testing"
+
+	"roost/agents/agentstest"
+	"roost/config"
+	"roost/store"
+	"roost/store/storetest"
+)
+
+func spendToday(r *agentstest.Rig, crowd store.Crowd, usage store.Usage) {
+	r.Update(func(tx *store.Tx) error {
+		today := store.DayOf(tx.Now(), r.Config.Gateway.Timezone)
+		return tx.Spend(store.Spending{Day: today, Agent: "main", Sender: "earlier", Crowd: crowd, Usage: usage})
+	})
+}
+
+func TestACrowdThatHasSpentItsShareShutsOutNobodyElse(t *testing.T) {
+	guest := agentstest.Message("kid", "guest")
+	guest.From.Role = config.Guest
+	hook := agentstest.Message("hook:ci", "hook")
+	hook.From.Role = config.Guest
+	hook.Origin.Job = "hook:ci"
+	for name, test := range map[string]struct {
+		crowd   store.Crowd
+		spent   store.Usage
+		refused string
+	}{
+		"guests' tokens":   {store.Guests, store.Usage{Input: 25_000}, "guests have together reached their daily budget limit of 25000 tokens"},
+		"guests' dollars":  {store.Guests, store.Usage{Dollars: 2}, "guests have together reached their daily budget limit of $2"},
+		"webhooks' tokens": {store.Webhooks, store.Usage{Input: 25_000}, "webhooks have together"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := agentstest.New(t, storetest.Open(t), "budget: {tokensPerDay: 100000}")
+			agent := r.Config.Agents.Entries["main"]
+			agent.Budget.DollarsPerDay = 8
+			r.Config.Agents.Entries["main"] = agent
+			spendToday(r, test.crowd, test.spent)
+			r.Enqueue(guest)
+			r.Say("ana", "member")
+			r.Enqueue(hook)
+			r.Run()
+			replies := strings.Join(r.Replies(), "\n")
+			if !strings.Contains(replies, test.refused) || !strings.Contains(replies, "member") || len(r.Model.Requests()) != 2 {
+				t.Errorf("after %d model calls: %s", len(r.Model.Requests()), replies)
+			}
+		})
+	}
+}
