@@ -58,7 +58,7 @@ func TestAGuestSpendsOnlyTheGuestsShare(t *testing.T) {
 }
 
 func TestStopDropsTheQueuedPostsOfATurnAndIsAnsweredFirst(t *testing.T) {
-	w := newWorld(t, `channels: {telegram: {botToken: "${TG_TOKEN}", apiRoot: "${TG}"}}`).start()
+	w := newWorld(t, `channels: {telegram: {botToken: "${TG}", apiRoot: "${TG_ROOT}"}}`).start()
 	var calls []modeltest.Call
 	for i := range 40 {
 		calls = append(calls, modeltest.Call{Name: "message", Arguments: fmt.Sprintf(`{"text":"flood %d"}`, i)})
