@@ -103,7 +103,7 @@ func (t *turn) nextRequest() (*request, error) {
 		offered[i] = model.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema()}
 	}
 	return &request{
-		Request:   model.Request{System: t.system, Messages: messages, Tools: offered, CacheKey: string(t.Run.Session), OnText: t.progress.Text},
+		Request:   model.Request{System: t.system, Messages: messages, Tools: offered, Params: t.params(), CacheKey: string(t.Run.Session), OnText: t.progress.Text},
 		hasImages: hasImages,
 	}, nil
 }
@@ -114,7 +114,13 @@ func (t *turn) modelChoice() config.ModelChoice {
 	if own := t.Items[0].Model; own != "" && own != agent.Model.Primary {
 		return config.ModelChoice{Primary: own}
 	}
-	return agent.Choose(t.session.Model)
+	return t.session.ModelChoice(t.config, t.Run.Agent)
+}
+
+// params are the job's request settings, over what /think chose, over the agent's.
+func (t *turn) params() config.Params {
+	chosen := config.Params{Thinking: t.session.Thinking}
+	return t.Items[0].Params.Over(chosen).Over(t.config.Agents.Entries[t.Run.Agent].Params)
 }
 
 func (t *turn) window() window {

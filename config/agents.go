@@ -56,6 +56,8 @@ type Agent struct {
 	Description string      `yaml:"description"`
 	Prompt      string      `yaml:"prompt"`
 	Model       ModelChoice `yaml:"model"`
+	// Params of an entry are only those that the entry states.
+	Params Params `yaml:"params"`
 	// Models are the others that /model may choose.
 	Models    []ModelRef `yaml:"models"`
 	WorkIn    WorkIn     `yaml:"workIn"`
@@ -103,8 +105,10 @@ func (c *Config) resolveAgents() {
 	}
 	for id, agent := range agents.Entries {
 		agent.Model.Primary = cmp.Or(agent.Model.Primary, agents.Defaults.Model.Primary)
+		agent.Params = c.ownParams(id)
 		agents.Entries[id] = agent
 	}
+	c.Models.defaultParams = agents.Defaults.Params
 }
 
 // agentKey is the place that an agent's setting came from: its entry, or the defaults.

@@ -97,7 +97,7 @@ func (c *Config) checkPrices() {
 		}
 		for _, id := range agents {
 			for _, ref := range c.modelsOf(id) {
-				if ref != "" && c.Models.Describe(ref).Cost == nil {
+				if ref != "" && !c.Models.Priced(ref) {
 					c.source.fault(at, "needs a price for %s: list it under its provider's models, with a cost", ref)
 				}
 			}
@@ -105,12 +105,19 @@ func (c *Config) checkPrices() {
 	}
 	ids := c.Agents.IDs()
 	for _, id := range ids {
-		check(c.agentKey(id, "budget.dollarsPerDay"), c.Agents.Entries[id].Budget.DollarsPerDay, id)
+		if c.statesDollarCap(id) {
+			check(c.agentKey(id, "budget.dollarsPerDay"), c.Agents.Entries[id].Budget.DollarsPerDay, id)
+		}
 	}
 	for id, person := range c.People {
 		check(child(child("people", id), "budget.dollarsPerDay"), person.Budget.DollarsPerDay, ids...)
 	}
 	check("limits.perPerson.dollarsPerDay", c.Limits.PerPerson.DollarsPerDay, ids...)
+}
+
+// statesDollarCap tells a cap that the operator wrote from the default one, which must not keep an unpriced model from running.
+func (c *Config) statesDollarCap(id AgentID) bool {
+	return c.source.has(c.agentKey(id, "budget.dollarsPerDay"))
 }
 
 // modelsOf lists the models that may do an agent's work.

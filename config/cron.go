@@ -69,6 +69,7 @@ type Work struct {
 	// Session names a lasting conversation. Without one, each run starts afresh.
 	Session string    `yaml:"session" json:"session,omitempty"`
 	Model   ModelRef  `yaml:"model" json:"model,omitempty"`
+	Params  Params    `yaml:"params" json:"params,omitzero"`
 	Budget  RunBudget `yaml:"budget" json:"budget,omitzero"`
 }
 
@@ -121,8 +122,7 @@ func (c *Config) resolveWork(w *Work) error {
 	if w.Agent == "" {
 		return keyError{"agentId", invalid.Errorf("there is no default agent, so name one: %s", Suggest("", c.Agents.IDs()))}
 	}
-	agent, err := c.Agents.Find(w.Agent)
-	if err != nil {
+	if _, err := c.Agents.Find(w.Agent); err != nil {
 		return keyError{"agentId", err}
 	}
 	if countTrue(w.Prompt != "", w.Text != "") != 1 || strings.TrimSpace(w.Prompt+w.Text) == "" {
@@ -146,7 +146,7 @@ func (c *Config) resolveWork(w *Work) error {
 	if _, known := c.Models.Providers[provider]; !known || id == "" {
 		return keyError{"model", invalid.Errorf("%q is not PROVIDER/MODEL with a provider from models.providers", w.Model)}
 	}
-	if agent.Budget.DollarsPerDay > 0 && c.Models.Describe(w.Model).Cost == nil {
+	if c.statesDollarCap(w.Agent) && !c.Models.Priced(w.Model) {
 		return keyError{"model", invalid.Errorf("the agent's dollarsPerDay needs a price for %s", w.Model)}
 	}
 	return nil

@@ -2,6 +2,7 @@ package config
 
 import (
 	"encoding"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -42,6 +43,10 @@ func (d decoder) document(root *yaml.Node, into any) {
 func (d decoder) value(n *yaml.Node, at path, v reflect.Value) {
 	if n.Kind == yaml.AliasNode {
 		n = n.Alias
+	}
+	if v.Type() == reflect.TypeFor[json.RawMessage]() {
+		v.SetBytes(d.json(n, at))
+		return
 	}
 	if yamledit.IsNull(n) {
 		return
@@ -90,6 +95,9 @@ func (d decoder) section(n *yaml.Node, at path, v reflect.Value) {
 	for _, e := range heirs {
 		field := fields[e.key.Value]
 		d.dictionary(e.value, child(at, e.key.Value), v.FieldByIndex(field.Index), v.FieldByName(field.Tag.Get("inherit")))
+	}
+	if params, isParams := v.Addr().Interface().(*Params); isParams {
+		d.checkParams(at, *params)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"roost/config/catalogue"
 )
 
 // ProviderID is a key of models.providers.
@@ -47,6 +49,8 @@ type Models struct {
 	RetryFor Duration `yaml:"retryFor"`
 	// Transcription turns voice notes into text. See Config.Transcriber for the default.
 	Transcription ModelRef `yaml:"transcription"`
+
+	defaultParams Params // those of agents.defaults
 }
 
 // API is a wire protocol for calling models.
@@ -85,7 +89,10 @@ type Model struct {
 	API           API    `yaml:"api"`
 	Cost          *Cost  `yaml:"cost"` // nil if the price is unknown
 	// Input is what it can read. If that is not stated, images are tried.
-	Input []Modality `yaml:"input"`
+	Input  []Modality `yaml:"input"`
+	Params Params     `yaml:"params"`
+	// Catalogued is the model's entry in the catalogue, if it has one. Describe sets it.
+	Catalogued *catalogue.Model `yaml:"-"`
 }
 
 // Modality is a kind of input.
@@ -98,27 +105,6 @@ func (m *Modality) UnmarshalText(text []byte) error { return oneOf(m, text, "tex
 func (m Model) MaySee() bool { return m.Input == nil || slices.Contains(m.Input, "image") }
 
 // Cost is in dollars per million tokens.
-type Cost struct {
-	Input      float64  `yaml:"input"`
-	Output     float64  `yaml:"output"`
-	CacheRead  *float64 `yaml:"cacheRead"`  // nil means the price of input
-	CacheWrite *float64 `yaml:"cacheWrite"` // nil means the price of input
-}
-
-// Describe returns what is known about a model, listed or not.
-func (m Models) Describe(ref ModelRef) Model {
-	providerID, id := ref.Split()
-	provider := m.Providers[providerID]
-	model := Model{ID: id}
-	for _, listed := range provider.Models {
-		if listed.ID == id {
-			model = listed
-		}
-	}
-	if model.ContextWindow == 0 {
-		model.ContextWindow = provider.Preset.Facts().ContextWindow
-	}
-	return model
-}
+type Cost = catalogue.Cost
 
 const defaultRetryFor = Duration(2 * time.Minute)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+
+	"roost/internal/invalid"
 )
 
 // Params are the settings of a model request. A zero field leaves the matter to the provider.
@@ -50,3 +52,46 @@ func Efforts() []Effort {
 
 // UnmarshalText refuses unknown efforts.
 func (e *Effort) UnmarshalText(text []byte) error { return oneOf(e, text, Efforts()...) }
+
+// checkParams refuses settings that no provider takes.
+func (s *source) checkParams(at path, p Params) {
+	const hottest = 2
+	if p.Temperature != nil && *p.Temperature > hottest {
+		s.fault(child(at, "temperature"), "must be from 0 to %d", hottest)
+	}
+	for field := range p.ExtraBody {
+		if err := CheckExtraField(field); err != nil {
+			s.fault(child(child(at, "extraBody"), field), "%v", err)
+		}
+	}
+}
+
+// CheckExtraField refuses the extra fields that would break a request or lift its limit.
+func CheckExtraField(name string) error {
+	switch name {
+	case "model", "messages", "input", "system", "instructions", "tools", "stream":
+		return invalid.Errorf("this field is written by Roost itself")
+	case "max_tokens", "max_completion_tokens", "max_output_tokens":
+		return invalid.Errorf("set maxTokens on the model instead")
+	default:
+		return nil
+	}
+}
+
+// ownParams are the settings that an agent's entry states. Those of agents.defaults rank below
+// a model's, so they reach a request through Models.Describe.
+func (c *Config) ownParams(id AgentID) Params {
+	at := child(child("agents.entries", id), "params")
+	merged := c.Agents.Entries[id].Params
+	var own Params
+	if c.source.has(child(at, "thinking")) {
+		own.Thinking = merged.Thinking
+	}
+	if c.source.has(child(at, "temperature")) {
+		own.Temperature = merged.Temperature
+	}
+	if c.source.has(child(at, "extraBody")) {
+		own.ExtraBody = merged.ExtraBody
+	}
+	return own
+}

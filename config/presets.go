@@ -1,5 +1,7 @@
 package config
 
+import "roost/config/catalogue"
+
 // Preset is a well-known model service.
 type Preset string
 
@@ -12,6 +14,13 @@ const (
 	Moonshot   Preset = "moonshot"
 	OpenRouter Preset = "openrouter"
 	Groq       Preset = "groq"
+	Azure      Preset = "azure"
+	Bedrock    Preset = "bedrock"
+	XAI        Preset = "xai"
+	Mistral    Preset = "mistral"
+	ZAI        Preset = "zai"
+	DashScope  Preset = "dashscope"
+	MiniMax    Preset = "minimax"
 	Ollama     Preset = "ollama"
 	LMStudio   Preset = "lmstudio"
 	VLLM       Preset = "vllm"
@@ -20,46 +29,80 @@ const (
 
 // Presets lists them all.
 func Presets() []Preset {
-	return []Preset{OpenAI, Anthropic, Gemini, DeepSeek, Moonshot, OpenRouter, Groq, Ollama, LMStudio, VLLM, LlamaCpp}
+	return []Preset{
+		OpenAI, Anthropic, Gemini, DeepSeek, Moonshot, OpenRouter, Groq, Azure, Bedrock, XAI, Mistral, ZAI, DashScope, MiniMax,
+		Ollama, LMStudio, VLLM, LlamaCpp,
+	}
 }
 
 // PresetFacts is what a preset's name brings.
 type PresetFacts struct {
+	// BaseURL is empty for a service that gives each customer an address.
 	BaseURL string
 	// KeyVariable holds the API key when the file gives none. Local servers have none.
 	KeyVariable string
-	// ContextWindow is assumed for models that state none.
+	// Service is the preset's name in the catalogue.
+	Service catalogue.Service
+	// ContextWindow is assumed for a model that neither the config nor the catalogue knows.
 	ContextWindow int
+	// Local marks a server that runs models on the operator's own hardware, at no charge.
+	Local bool
 }
+
+// modestWindow is a cautious guess at what a server gives.
+const modestWindow = 32_768
 
 // Facts describes the preset. An unknown one has only a cautious window.
 func (p Preset) Facts() PresetFacts {
-	const hosted, modest = 128_000, 32_768
 	switch p {
 	case OpenAI:
-		return PresetFacts{"https://api.openai.com/v1", "OPENAI_API_KEY", hosted}
+		return hosted("openai", "https://api.openai.com/v1", "OPENAI_API_KEY")
 	case Anthropic:
-		return PresetFacts{"https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", hosted}
+		return hosted("anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY")
 	case Gemini:
-		return PresetFacts{"https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY", hosted}
+		return hosted("google", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY")
 	case DeepSeek:
-		return PresetFacts{"https://api.deepseek.com/v1", "DEEPSEEK_API_KEY", hosted}
+		return hosted("deepseek", "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY")
 	case Moonshot:
-		return PresetFacts{"https://api.moonshot.ai/v1", "MOONSHOT_API_KEY", hosted}
+		return hosted("moonshotai", "https://api.moonshot.ai/v1", "MOONSHOT_API_KEY")
 	case OpenRouter:
-		return PresetFacts{"https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", hosted}
+		return hosted("openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY")
 	case Groq:
-		return PresetFacts{"https://api.groq.com/openai/v1", "GROQ_API_KEY", hosted}
+		return hosted("groq", "https://api.groq.com/openai/v1", "GROQ_API_KEY")
+	case Azure:
+		return hosted("azure", "", "AZURE_OPENAI_API_KEY")
+	case Bedrock:
+		return hosted("amazon-bedrock", bedrockURL("us-east-1"), "AWS_BEARER_TOKEN_BEDROCK")
+	case XAI:
+		return hosted("xai", "https://api.x.ai/v1", "XAI_API_KEY")
+	case Mistral:
+		return hosted("mistral", "https://api.mistral.ai/v1", "MISTRAL_API_KEY")
+	case ZAI:
+		return hosted("zai", "https://api.z.ai/api/paas/v4", "ZAI_API_KEY")
+	case DashScope:
+		return hosted("alibaba", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY")
+	case MiniMax:
+		return hosted("minimax", "https://api.minimax.io/anthropic/v1", "MINIMAX_API_KEY")
 	case Ollama:
 		// Its smallest default. Ollama drops old messages silently, so guessing high would go unnoticed.
-		return PresetFacts{"http://127.0.0.1:11434/v1", "", 4096}
+		return local("http://127.0.0.1:11434/v1", 4096)
 	case LMStudio:
-		return PresetFacts{"http://127.0.0.1:1234/v1", "", modest}
+		return local("http://127.0.0.1:1234/v1", modestWindow)
 	case VLLM:
-		return PresetFacts{"http://127.0.0.1:8000/v1", "", modest}
+		return local("http://127.0.0.1:8000/v1", modestWindow)
 	case LlamaCpp:
-		return PresetFacts{"http://127.0.0.1:8080/v1", "", modest}
+		return local("http://127.0.0.1:8080/v1", modestWindow)
 	default:
-		return PresetFacts{ContextWindow: modest}
+		return PresetFacts{ContextWindow: modestWindow}
 	}
 }
+
+func hosted(service catalogue.Service, baseURL, keyVariable string) PresetFacts {
+	return PresetFacts{Service: service, BaseURL: baseURL, KeyVariable: keyVariable, ContextWindow: 128_000}
+}
+
+func local(baseURL string, window int) PresetFacts {
+	return PresetFacts{BaseURL: baseURL, ContextWindow: window, Local: true}
+}
+
+func bedrockURL(region string) string { return "https://bedrock-mantle." + region + ".api.aws/v1" }

@@ -97,10 +97,13 @@ func (c *Config) resolveProvider(id ProviderID, p Provider) Provider {
 			p.BaseURL = c.env.get("OPENAI_BASE_URL")
 		}
 	}
-	p.BaseURL = c.resolveURL(child(at, "baseUrl"), cmp.Or(p.BaseURL, facts.BaseURL), "http://127.0.0.1:11434/v1")
-	if p.API == "" && isOpenAIService(p.BaseURL) {
-		p.API = Responses
+	p.BaseURL = cmp.Or(p.BaseURL, c.ownAddress(p.Preset), facts.BaseURL)
+	example := "http://127.0.0.1:11434/v1"
+	if p.Preset == Azure {
+		example = "https://NAME.openai.azure.com, here or in AZURE_OPENAI_ENDPOINT"
 	}
+	p.BaseURL = c.resolveURL(child(at, "baseUrl"), p.BaseURL, example)
+	p = p.WithServiceDefaults()
 	p.Proxy = c.ownProxy(child(at, "proxy"), p.ProxyURL)
 	for i, model := range p.Models {
 		if model.ID == "" {
@@ -110,10 +113,48 @@ func (c *Config) resolveProvider(id ProviderID, p Provider) Provider {
 	return p
 }
 
+// ownAddress is the address that the environment gives to a service that has one for each customer or region.
+func (c *Config) ownAddress(preset Preset) string {
+	region := cmp.Or(c.env.get("AWS_REGION"), c.env.get("AWS_DEFAULT_REGION"))
+	switch {
+	case preset == Azure:
+		return c.env.get("AZURE_OPENAI_ENDPOINT")
+	case preset == Bedrock && region != "":
+		return bedrockURL(region)
+	default:
+		return ""
+	}
+}
+
+// WithServiceDefaults fills in what follows from the preset and the address: the protocol, and
+// the path that Azure's portal leaves off.
+func (p Provider) WithServiceDefaults() Provider {
+	if u, err := url.Parse(p.BaseURL); err == nil && p.Preset == Azure && u.Path == "" {
+		p.BaseURL += "/openai/v1"
+	}
+	p.API = cmp.Or(p.API, p.defaultAPI())
+	return p
+}
+
+// defaultAPI goes by the address where a service has one for each protocol. Empty leaves the choice to the model client.
+func (p Provider) defaultAPI() API {
+	switch {
+	case p.isOpenAIService(), p.Preset == Azure && strings.HasSuffix(p.BaseURL, "/openai/v1"):
+		return Responses
+	case strings.HasSuffix(p.BaseURL, "/anthropic/v1") && (p.Preset == MiniMax || p.Preset == Bedrock):
+		return Messages
+	default:
+		return ""
+	}
+}
+
 // isOpenAIService tells OpenAI's own hosts, regional ones included, from the servers that imitate them.
-func isOpenAIService(address string) bool {
+func (p Provider) isOpenAIService() bool { return isUnder(p.BaseURL, "api.openai.com") }
+
+// isUnder reports whether an address is at a domain or one of its subdomains.
+func isUnder(address, domain string) bool {
 	u, err := url.Parse(address)
-	return err == nil && strings.HasSuffix("."+u.Hostname(), ".api.openai.com")
+	return err == nil && strings.HasSuffix("."+u.Hostname(), "."+domain)
 }
 
 func (c *Config) resolveURL(at path, address, example string) string {
@@ -132,11 +173,21 @@ func isWebURL(address string) bool {
 // agent's own provider, so that speech goes to no service that the text would not.
 func (c *Config) Transcriber(id AgentID) ModelRef {
 	provider, _ := c.Agents.Entries[id].Model.Primary.Split()
-	model := "whisper-1"
-	if c.Models.Providers[provider].Preset == Groq {
-		model = "whisper-large-v3-turbo"
-	}
+	model := c.Models.Providers[provider].transcriptionModel()
 	return cmp.Or(c.Models.Transcription, ModelRef(string(provider)+"/"+model))
+}
+
+func (p Provider) transcriptionModel() string {
+	switch {
+	case p.isOpenAIService():
+		return "gpt-transcribe"
+	case p.Preset == Groq:
+		return "whisper-large-v3-turbo"
+	case p.Preset == Mistral:
+		return "voxtral-mini-latest"
+	default:
+		return "whisper-1" // the name that compatible servers answer to
+	}
 }
 
 // CheckModel refuses a model, named outside the config, that no configured provider has.

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"roost/config"
@@ -88,7 +89,7 @@ func (s *Scheduler) removeUnwanted(tx *store.Tx, wanted []ConfigJob) error {
 
 func (s *Scheduler) syncJob(tx *store.Tx, job *store.ScheduledJob, want ConfigJob) error {
 	wasDisabled := job.Paused == disabledInConfig
-	if job.JobSpec == want.JobSpec && job.To == want.To && wasDisabled == want.Disabled {
+	if reflect.DeepEqual(job.JobSpec, want.JobSpec) && job.To == want.To && wasDisabled == want.Disabled {
 		return nil
 	}
 	want.Created = job.Created

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"reflect"
 	"strconv"
 	"time"
 
@@ -100,7 +101,7 @@ func setTerms(job *store.ScheduledJob, terms store.JobTerms, now time.Time) erro
 	if before.Check != terms.Check {
 		job.Checked = ""
 	}
-	if before.Work != terms.Work || before.To != terms.To || before.Check != terms.Check || before.At != terms.At {
+	if !reflect.DeepEqual(before.Work, terms.Work) || before.To != terms.To || before.Check != terms.Check || before.At != terms.At {
 		job.Revision++
 	}
 	if before.Schedule == terms.Schedule {

@@ -56,9 +56,11 @@ type Item struct {
 	// Model and Deadline, if set, override the agent's model and bound the turn, waiting included.
 	Model    config.ModelRef `json:"model,omitempty"`
 	Deadline time.Time       `json:"deadline,omitzero"`
-	Spec     *SubtaskSpec    `json:"brief,omitempty"`
-	Firing   *Firing         `json:"firing,omitempty"`
-	Messages []Message       `json:"messages,omitempty"`
+	// Params are a job's own request settings.
+	Params   config.Params `json:"params,omitzero"`
+	Spec     *SubtaskSpec  `json:"brief,omitempty"`
+	Firing   *Firing       `json:"firing,omitempty"`
+	Messages []Message     `json:"messages,omitempty"`
 
 	// Ticket names the call that an Answer is for. With Approved, that call goes
 	// ahead; otherwise Text is its result.

@@ -71,6 +71,10 @@ type Session struct {
 	Called time.Time `json:"called,omitzero"`
 	// Model is what /model chose.
 	Model config.ModelRef `json:"model,omitempty"`
+	// OwnersModel marks a Model that an owner picked from outside the agent's list.
+	OwnersModel bool `json:"ownersModel,omitempty"`
+	// Thinking is what /think chose.
+	Thinking config.Effort `json:"thinking,omitempty"`
 	// Found are the tools that tool_search has brought in.
 	Found []config.ToolName `json:"found,omitempty"`
 	// Events are reactions and late edits, which the model is told of with the next message.
@@ -178,4 +182,13 @@ func searchContexts(ctx context.Context, s *Store, m mentions) error {
 		}
 		return tx.err
 	})
+}
+
+// ModelChoice is what /model chose while the config still allows it, and otherwise the agent's own model.
+func (s Session) ModelChoice(c *config.Config, id config.AgentID) config.ModelChoice {
+	agent := c.Agents.Entries[id]
+	if s.OwnersModel && s.Model != agent.Model.Primary && c.CheckModel(s.Model) == nil {
+		return config.ModelChoice{Primary: s.Model}
+	}
+	return agent.Choose(s.Model)
 }

@@ -45,18 +45,12 @@ type Usage struct {
 // Tokens is input and output together.
 func (u Usage) Tokens() int { return u.Input + u.Output }
 
-// SetCost records what the one call of u cost. Without it, the cost is unknown.
-func (u *Usage) SetCost(dollars float64) {
-	u.Dollars = dollars
-	u.PricedCalls = 1
-}
-
 func (u *Usage) Add(more Usage) {
+	u.PricedCalls = u.pricedCalls() + more.pricedCalls()
 	u.Calls += more.Calls
 	u.Input += more.Input
 	u.Cached += more.Cached
 	u.CacheWritten += more.CacheWritten
-	u.PricedCalls += more.PricedCalls
 	u.Output += more.Output
 	u.Dollars += more.Dollars
 	u.Estimated = u.Estimated || more.Estimated
@@ -67,10 +61,16 @@ func (u Usage) String() string {
 	if u.Estimated {
 		text = "about " + text
 	}
-	if u.Dollars > 0 {
-		text += fmt.Sprintf(", $%.4f", u.Dollars)
+	switch {
+	case u.Dollars > 0:
+		return text + ", " + u.Cost()
+	case u.UnpricedCalls() > 0:
+		return text + ", cost unknown"
+	case u.Calls > 0:
+		return text + ", free"
+	default:
+		return text
 	}
-	return text
 }
 
 // Day is a date in the gateway's time zone, as YYYY-MM-DD.

@@ -110,7 +110,7 @@ func newTask(c *tools.Caller, args spawnArgs) (store.Item, error) {
 	}
 	task.Agent = agent
 	if task.Agent == parent.Agent {
-		task.Model = cmp.Or(c.Agent().Subagents.Model, parent.Model, c.Agent().Choose(c.Session.Model).Primary)
+		task.Model = cmp.Or(c.Agent().Subagents.Model, parent.Model, c.Session.ModelChoice(c.Config, c.Item.Agent).Primary)
 	}
 	if len(args.Schema) > 0 { // some models fill in every argument
 		task.Spec.Schema, _ = json.Marshal(args.Schema) // it has just been parsed from JSON

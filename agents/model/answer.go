@@ -3,6 +3,7 @@ package model
 import (
 	"strings"
 
+	"roost/config/catalogue"
 	"roost/store"
 )
 
@@ -175,8 +176,9 @@ func (a *answer) cost() store.Usage {
 		usage.Estimated = true
 	}
 	usage.Calls = 1
-	if usage.PricedCalls == 0 { // a cost that the provider reported wins
-		usage.Dollars = price(usage, a.model.Cost)
+	if usage.PricedCalls == 0 && a.model.Cost != nil { // a cost that the provider reported wins
+		tokens := catalogue.Tokens{Input: usage.Input, CacheRead: usage.Cached, CacheWrite: usage.CacheWritten, Output: usage.Output}
+		usage.SetCost(a.model.Cost.Of(tokens))
 	}
 	return usage
 }

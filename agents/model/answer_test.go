@@ -103,7 +103,7 @@ func TestUsage(t *testing.T) {
 		b.replies(modeltest.Reply{Raw: sse(delta(`"content":"ok"`), finish("stop"), event, "[DONE]")})
 		usage := b.answer(ask("hi")).Usage
 		usage.Dollars = math.Round(usage.Dollars * 1e6)
-		equal(t, name, usage, store.Usage{Calls: 1, Input: 1000, Cached: 400, Output: 50, Dollars: 600*2 + 400*0.5 + 50*10})
+		equal(t, name, usage, store.Usage{Calls: 1, PricedCalls: 1, Input: 1000, Cached: 400, Output: 50, Dollars: 600*2 + 400*0.5 + 50*10})
 	}
 
 	b.replies(modeltest.Reply{Text: "Fine, thanks. ", Reasoning: "Be polite.", NoUsage: true})

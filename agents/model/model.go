@@ -28,8 +28,6 @@ type Request struct {
 	MaxOutput int
 	// Budget, if set, is for all attempts together. It lowers MaxOutput, cuts a stream and ends the retries.
 	Budget *Budget
-	// MaxTokens limits the answer. Zero means the model's configured limit, or else the provider's.
-	MaxTokens int
 	// Params are the reasoning effort, temperature and extra fields to send.
 	Params config.Params
 	// CacheKey is stable for one conversation. A digest of it goes to providers that route caches by it.

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"roost/config"
-	"roost/store"
 )
 
 // provider makes single attempts on one server.
@@ -50,7 +49,9 @@ type call struct {
 }
 
 func (p *provider) call(model config.Model, req *Request) *call {
-	return &call{Request: *req, provider: p, model: model, limit: outputLimit(model, req)}
+	c := &call{Request: *req, provider: p, model: model, limit: outputLimit(model, req)}
+	c.Params = model.Fit(req.Params)
+	return c
 }
 
 // attempt adds to the response's usage even if it fails.
@@ -96,12 +97,4 @@ func (c *call) check() *Error {
 		}
 	}
 	return nil
-}
-
-func price(usage store.Usage, cost *config.Cost) float64 {
-	if cost == nil {
-		return 0
-	}
-	cached := *cmp.Or(cost.CacheRead, &cost.Input)
-	return (float64(usage.Input-usage.Cached)*cost.Input + float64(usage.Cached)*cached + float64(usage.Output)*cost.Output) / 1e6
 }

@@ -42,6 +42,14 @@ func quirksOf(preset config.Preset) quirks {
 		return quirks{plainIDs: true}
 	case config.Groq:
 		return quirks{completionTokens: true, refusesReplay: true}
+	case config.Azure:
+		return quirks{completionTokens: true, plainIDs: true, maxTools: 128}
+	case config.Bedrock, config.XAI:
+		return quirks{completionTokens: true, plainIDs: true}
+	case config.Mistral:
+		return quirks{plainIDs: true, refusesReplay: true}
+	case config.ZAI, config.DashScope, config.MiniMax:
+		return quirks{plainIDs: true}
 	case config.Ollama:
 		return quirks{local: true, dropsOverflow: true}
 	case config.LlamaCpp, config.LMStudio, config.VLLM:

@@ -132,7 +132,7 @@ func resolveRecruits(c *tools.Caller, recruits []recruit) ([]store.Member, error
 		}
 		m := store.Member{Name: store.MemberName(strings.ToLower(string(r.Name))), Agent: agent, Role: r.Role, Gate: gateFor(r.PlanApproval)}
 		if agent == c.Item.Agent {
-			m.Model = cmp.Or(c.Agent().Subagents.Model, c.Item.Model, c.Agent().Choose(c.Session.Model).Primary)
+			m.Model = cmp.Or(c.Agent().Subagents.Model, c.Item.Model, c.Session.ModelChoice(c.Config, c.Item.Agent).Primary)
 		}
 		members = append(members, m)
 	}

@@ -161,6 +161,9 @@ func (u *Unpacker) transcribe(ctx context.Context, c *tools.Caller, audio *os.Fi
 		return "", errors.New("it could not be transcribed, so please write instead")
 	}
 	usage := store.Usage{Calls: 1, Output: model.EstimateTokens(text), Estimated: true}
+	if cost := c.Config.Models.Describe(ref).Cost; cost != nil && cost.Input == 0 && cost.Output == 0 {
+		usage.SetCost(0) // speech is billed by the minute, so only a free model's cost is known
+	}
 	err = u.Store.Update(func(tx *store.Tx) error {
 		today := store.DayOf(time.Now(), c.Config.Gateway.Timezone)
 		return tx.Spend(store.Spending{Day: today, Agent: c.Item.Agent, Sender: c.Item.From.Sender, Crowd: store.CrowdOf(c.Item), Model: ref, Usage: usage})

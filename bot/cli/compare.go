@@ -99,14 +99,10 @@ func renderComparison(p *page, c comparison) {
 
 func scoreRow(p *page, name string, way compare.Way, s compare.Score, trace string) {
 	tokens := fmt.Sprint(s.Usage.Tokens())
-	cost := "-"
 	if s.Usage.Estimated {
 		tokens = "about " + tokens
 	}
-	if s.Usage.Dollars > 0 {
-		cost = fmt.Sprintf("$%.4f", s.Usage.Dollars)
-	}
-	p.row(name, way, fmt.Sprintf("%d/%d", s.Correct, s.Of), roundDuration(s.Took), tokens, cost, s.Tasks, trace)
+	p.row(name, way, fmt.Sprintf("%d/%d", s.Correct, s.Of), roundDuration(s.Took), tokens, s.Usage.Cost(), s.Tasks, trace)
 }
 
 func notesOn(trial compare.TrialResult) (notes []string) {

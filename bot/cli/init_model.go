@@ -24,6 +24,12 @@ type modelAnswers struct {
 
 func (m *modelAnswers) ref() config.ModelRef { return config.ModelRef(m.name + "/" + m.id) }
 
+// needsAddress reports that the preset alone does not say where the server is.
+func (m *modelAnswers) needsAddress() bool {
+	facts := m.provider.Preset.Facts()
+	return facts.Local || facts.BaseURL == ""
+}
+
 func (w *wizard) chooseModel(ctx context.Context, m *modelAnswers) error {
 	err := w.askModel(ctx, m)
 	if w.err != nil {
@@ -63,8 +69,10 @@ func (w *wizard) askModel(ctx context.Context, m *modelAnswers) error {
 	}
 	question := "API key"
 	hosted := m.provider.Preset.Facts().KeyVariable != ""
-	if !hosted {
+	if m.needsAddress() {
 		m.provider.BaseURL = baseURLOf(w.ask(ctx, "Server URL, ending in /v1", m.provider.BaseURL))
+	}
+	if !hosted {
 		question = "API key (Enter if it needs none)"
 	}
 	if m.provider.APIKey != "" {
@@ -101,7 +109,7 @@ func (w *wizard) tryModel(ctx context.Context, m *modelAnswers) doctor.ModelRepo
 	if listed, ok := w.config.Models.Providers[config.ProviderID(m.name)]; ok {
 		m.provider.Proxy = listed.Proxy
 	}
-	report := doctor.TryModel(ctx, config.Models{Providers: map[config.ProviderID]config.Provider{config.ProviderID(m.name): m.provider}}, m.ref())
+	report := doctor.TryModel(ctx, config.Models{Providers: map[config.ProviderID]config.Provider{config.ProviderID(m.name): m.provider.WithServiceDefaults()}}, m.ref())
 	if id, prefixed := strings.CutPrefix(m.id, m.name+"/"); prefixed && !report.Answers {
 		shorter := modelAnswers{m.name, m.provider, id}
 		if second := w.tryModel(ctx, &shorter); second.Answers {
@@ -120,7 +128,7 @@ func (w *wizard) saveModel(m *modelAnswers) error {
 		secrets[keyVariable] = m.provider.APIKey.Reveal()
 	}
 	return w.save(secrets, func(d *config.Document) error {
-		if presetVariable == "" {
+		if m.needsAddress() {
 			if err := d.Set(m.provider.BaseURL, "models", "providers", m.name, "baseUrl"); err != nil {
 				return err
 			}

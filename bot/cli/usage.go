@@ -29,7 +29,7 @@ func renderUsage(p *page, rows []usage.Row, by []usage.Dimension) {
 		by = usage.Dimensions()
 	}
 	var total store.Usage
-	table("Nothing has been spent.", strings.ToUpper(joined(by))+" CALLS INPUT CACHED OUTPUT DOLLARS", func(row usage.Row) (cells []any) {
+	table("Nothing has been spent.", strings.ToUpper(joined(by))+" CALLS INPUT CACHED OUTPUT COST", func(row usage.Row) (cells []any) {
 		total.Add(row.Usage)
 		for _, dimension := range by {
 			cells = append(cells, cmp.Or(dimension.Of(row.Spending), "-"))
@@ -37,7 +37,7 @@ func renderUsage(p *page, rows []usage.Row, by []usage.Dimension) {
 		if row.Others > 0 {
 			cells[0] = fmt.Sprintf("(%d more)", row.Others)
 		}
-		return append(cells, row.Calls, row.Input, row.Cached, row.Output, fmt.Sprintf("%.4f", row.Dollars))
+		return append(cells, row.Calls, row.Input, row.Cached, row.Output, row.Cost())
 	})(p, rows)
 	if len(rows) == 0 {
 		return

@@ -61,6 +61,7 @@ func (s *Service) all() []command {
 		{"jobs", "list scheduled jobs; /jobs pause, resume, run or remove ID", s.jobs},
 		{"team", "show the team at work here", team},
 		{"model", "show or change the model", model},
+		{"think", "show or change the reasoning effort", think},
 		{"memory", "list what I remember here; /memory forget ID deletes one", memory},
 		{"usage", "show what has been spent", showUsage},
 		{"approve", "allow a waiting request (owners)", approve},

@@ -26,8 +26,12 @@ func status(a *intake.Arrival, _ string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	stored, err := a.Tx.Session(a.Item.Session)
+	if err != nil {
+		return "", err
+	}
 	return fmt.Sprintf("Agent: %s\nModel: `%s`\nYour role: %s\nState: %s\nMessages in context: %d",
-		a.Item.Agent, agentOf(a).Choose(session.Model).Primary, a.Item.From.Role, session.State, session.Length-session.Floor), nil
+		a.Item.Agent, modelOf(a, stored), a.Item.From.Role, session.State, session.Length-session.Floor), nil
 }
 
 func team(a *intake.Arrival, _ string) (string, error) {

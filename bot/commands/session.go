@@ -1,9 +1,6 @@
 package commands
 
 import (
-	"fmt"
-	"slices"
-
 	"roost/agents"
 	"roost/bot/intake"
 	"roost/channels"
@@ -64,45 +61,4 @@ func moveOn(a *intake.Arrival) error {
 		return err
 	}
 	return a.Tx.Post(agents.Notice(a.Item, "I will start a new conversation once the work under way is done; /stop ends it now."))
-}
-
-// model is /model.
-func model(a *intake.Arrival, name string) (string, error) {
-	if name == "" {
-		return showModel(a)
-	}
-	if a.Item.From.Role < config.Member {
-		return "Guests cannot change the model.", nil
-	}
-	choices := agentOf(a).Choices()
-	i := slices.IndexFunc(choices, func(ref config.ModelRef) bool {
-		_, id := ref.Split()
-		return string(ref) == name || id == name || name == "default"
-	})
-	if i < 0 {
-		return "That is not one of my models: " + config.Suggest(config.ModelRef(name), choices), nil
-	}
-	err := a.Tx.EditSession(a.Item.Session, func(s *store.Session) {
-		s.Model = choices[i]
-		if i == 0 {
-			s.Model = "" // follow the config, should it change
-		}
-		s.ImageFloor = 0
-	})
-	return fmt.Sprintf("The model here is now `%s`.", choices[i]), err
-}
-
-func showModel(a *intake.Arrival) (string, error) {
-	session, err := a.Tx.Session(a.Item.Session)
-	if err != nil {
-		return "", err
-	}
-	text := fmt.Sprintf("The model here is `%s`.", agentOf(a).Choose(session.Model).Primary)
-	if choices := agentOf(a).Choices(); len(choices) > 1 {
-		text += " Change it with /model and one of:\n"
-		for _, ref := range choices {
-			text += fmt.Sprintf("\n- `%s`", ref)
-		}
-	}
-	return text, nil
 }

@@ -18,6 +18,7 @@ import (
 	"roost/bot/jobs"
 	"roost/bot/local"
 	"roost/config"
+	"roost/config/catalogue"
 	"roost/store"
 )
 
@@ -113,8 +114,8 @@ func inventPast(c *config.Config) error {
 			}
 			for _, agent := range c.Agents.IDs() {
 				calls := 1 + busiest[agent]/2 + random.IntN(busiest[agent])
-				usage := store.Usage{Calls: calls, Input: 1400 * calls, Output: 120 * calls}
-				usage.Dollars = (float64(usage.Input)*price.Input + float64(usage.Output)*price.Output) / 1e6
+				usage := store.Usage{Calls: calls, PricedCalls: calls, Input: 1400 * calls, Output: 120 * calls}
+				usage.Dollars = price.Of(catalogue.Tokens{Input: usage.Input, Output: usage.Output})
 				err := tx.Spend(store.Spending{
 					Day: store.DayOf(day, c.Gateway.Timezone), Agent: agent, Sender: []store.Sender{"ana", "ben"}[random.IntN(2)], Model: model, Usage: usage,
 				})

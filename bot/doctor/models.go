@@ -20,6 +20,7 @@ type ModelInfo struct {
 	Model         config.ModelRef  `json:"model"`
 	ContextWindow int              `json:"contextWindow"`
 	Priced        bool             `json:"priced"`
+	Cost          *config.Cost     `json:"cost,omitempty"` // nil if unknown, or known only from the provider's reports
 	Agents        []config.AgentID `json:"agents"`
 }
 
@@ -41,7 +42,7 @@ func (s *Service) Models(context.Context, struct{}) ([]ModelInfo, error) {
 	infos := []ModelInfo{}
 	for _, ref := range slices.Sorted(maps.Keys(users)) {
 		known := c.Models.Describe(ref)
-		infos = append(infos, ModelInfo{ref, known.ContextWindow, known.Cost != nil, users[ref]})
+		infos = append(infos, ModelInfo{ref, known.ContextWindow, c.Models.Priced(ref), known.Cost, users[ref]})
 	}
 	return infos, nil
 }

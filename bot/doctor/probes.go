@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"roost/agents/model"
@@ -67,13 +66,7 @@ func accountFault(account config.Account, err error) Finding {
 const proxyFix = "check that the proxy runs, and its address and password under proxy or in HTTPS_PROXY"
 
 func (s *Service) modelProbes(c *config.Config) (probes []probe) {
-	var refs []config.ModelRef
-	for _, agent := range c.Agents.Entries {
-		refs = append(refs, agent.Choices()...)
-		refs = append(refs, agent.Subagents.Model)
-	}
-	slices.Sort(refs)
-	for _, ref := range slices.Compact(refs) {
+	for _, ref := range modelsInUse(c) {
 		id, _ := ref.Split()
 		provider, known := c.Models.Providers[id]
 		facts := provider.Preset.Facts()
@@ -92,6 +85,7 @@ func (s *Service) examineModel(ctx context.Context, models config.Models, ref co
 	if report.Problem != "" {
 		findings[0] = fault(report.Problem, report.Fix)
 	}
+	findings = append(findings, catalogueFindings(models, ref)...)
 	if !report.Answers {
 		return findings
 	}

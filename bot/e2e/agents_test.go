@@ -53,7 +53,7 @@ func TestFallbacksAndModelChoiceStayWithinTheConfig(t *testing.T) {
 	if answer := w.ask(ana, "hi"); answer != "from spare" {
 		t.Errorf("answer: %q", answer)
 	}
-	w.contains(w.ask(ana, "/model openai/gpt-5"), "not one of my models")
+	w.contains(w.ask(ana, "/model gpt-5"), "not one of my models")
 	w.contains(w.ask(kid, "/model big"), "Guests cannot")
 	w.ask(ana, "/model big")
 	w.contains(w.ask(ana, "hi"), "from big")

@@ -35,6 +35,7 @@ func (e executor) Item(tx *store.Tx, job store.JobTerms, request scheduler.Reque
 		Kind:    store.Job,
 		Agent:   job.Agent,
 		Model:   job.Model,
+		Params:  job.Params,
 		At:      tx.Now(),
 		Text:    request.Text,
 		From:    request.Payer,

@@ -11,8 +11,8 @@ import (
 
 // Meters is one gateway's counters. Their labels are few and come from the config, never from a chat.
 type Meters struct {
-	messages, replies, turns, tokens, dollars, turnSeconds family
-	turnLengths                                            *metrics.PrometheusHistogram
+	messages, replies, turns, tokens, dollars, unpriced, turnSeconds family
+	turnLengths                                                      *metrics.PrometheusHistogram
 }
 
 // New returns counters at zero.
@@ -23,6 +23,7 @@ func New() *Meters {
 		turns:       newFamily("counter", "turns_total", "Turns that ended.", "agent", "outcome"),
 		tokens:      newFamily("counter", "tokens_total", "Tokens of turns that ended.", "agent", "kind"),
 		dollars:     newFamily("counter", "dollars_total", "Cost of turns that ended, where the price is known.", "agent"),
+		unpriced:    newFamily("counter", "unpriced_calls_total", "Model calls whose cost is unknown.", "agent"),
 		turnSeconds: newFamily("histogram", "turn_seconds", "Time from a turn's start to its end, waiting included."),
 	}
 	buckets := []float64{0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1200}
@@ -51,14 +52,20 @@ func (m *Meters) Turn(run *store.Run) {
 	m.tokens.count(max(run.Usage.Input-run.Usage.Cached, 0), agent, "input")
 	m.tokens.count(run.Usage.Cached, agent, "cached")
 	m.tokens.count(run.Usage.Output, agent, "output")
-	m.dollars.set.GetOrCreateFloatCounter(m.dollars.series([]string{agent})).Add(run.Usage.Dollars)
+	unpriced := run.Usage.UnpricedCalls()
+	if unpriced > 0 {
+		m.unpriced.count(unpriced, agent)
+	}
+	if unpriced < run.Usage.Calls { // an agent whose cost is unknown has no series, rather than a zero
+		m.dollars.set.GetOrCreateFloatCounter(m.dollars.series([]string{agent})).Add(run.Usage.Dollars)
+	}
 	// The library drops a negative length, which a step of the clock can cause.
 	m.turnLengths.Update(max(run.Ended.Sub(run.Started).Seconds(), 0))
 }
 
 // Write writes the counters in Prometheus's text format.
 func (m *Meters) Write(w io.Writer) {
-	for _, f := range []family{m.messages, m.replies, m.turns, m.tokens, m.dollars, m.turnSeconds} {
+	for _, f := range []family{m.messages, m.replies, m.turns, m.tokens, m.dollars, m.unpriced, m.turnSeconds} {
 		f.write(w)
 	}
 }

@@ -15,7 +15,7 @@ func TestTurnsAreCountedByEachGatewayAlone(t *testing.T) {
 	for _, took := range []time.Duration{time.Second, time.Hour, -time.Second} {
 		meters.Turn(&store.Run{
 			Agent: "main", Outcome: store.Answered, Started: start, Ended: start.Add(took),
-			Usage: store.Usage{Input: 10, Cached: 4, Output: 1, Dollars: 0.25},
+			Usage: store.Usage{Calls: 1, Input: 10, Cached: 4, Output: 1, Dollars: 0.25},
 		})
 	}
 	var page, other strings.Builder

@@ -14,6 +14,7 @@ type agentEntry struct {
 	Prompt      string            `yaml:"prompt,omitempty"`
 	Model       modelChoice       `yaml:"model,omitempty"`
 	Models      []config.ModelRef `yaml:"models,omitempty"`
+	Params      params            `yaml:"params,omitempty"`
 	Tools       agentTools        `yaml:"tools,omitempty"`
 	GroupChat   struct {
 		MentionPatterns []string `yaml:"mentionPatterns"`

@@ -18,6 +18,7 @@ type job struct {
 	Zone    config.ZoneName       `yaml:"timezone,omitempty"`
 	Agent   config.AgentID        `yaml:"agentId"`
 	Model   config.ModelRef       `yaml:"model,omitempty"`
+	Params  params                `yaml:"params,omitempty"`
 	Prompt  string                `yaml:"prompt"`
 	To      config.Destination    `yaml:"to,omitempty,flow"`
 	Enabled *bool                 `yaml:"enabled,omitempty"`
@@ -95,6 +96,7 @@ func (c *converter) jobIn(s *setting) (job, error) {
 	default:
 		return j, fmt.Errorf("there are no schedules of the kind %q", kind)
 	}
+	j.Params.Thinking = effortIn(payload.get("thinking"))
 	if model := payload.get("model"); model != nil {
 		j.Model = c.modelNamed(model.raw(), model)
 	}

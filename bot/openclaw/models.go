@@ -34,6 +34,8 @@ type model struct {
 	ContextWindow int                `yaml:"contextWindow,omitempty"`
 	MaxTokens     int                `yaml:"maxTokens,omitempty"`
 	Cost          map[string]float64 `yaml:"cost,omitempty,flow"`
+	API           config.API         `yaml:"api,omitempty"`
+	Params        params             `yaml:"params,omitempty"`
 }
 
 func (c *converter) convertModels() {
@@ -51,9 +53,14 @@ func (c *converter) convertModels() {
 func (c *converter) chooseModels(entry *agentEntry, owner *setting) {
 	entry.Model = c.choice(owner.get("model"))
 	entry.Subagents.Model = c.choice(owner.get("subagents.model")).Primary
+	entry.Params = agentParams(owner)
 	for name, listed := range owner.get("models").each() {
-		if ref := c.modelNamed(name, listed); ref != "" && ref != entry.Model.Primary {
+		ref := c.modelNamed(name, listed)
+		if ref != "" && ref != entry.Model.Primary {
 			entry.Models = append(entry.Models, ref)
+		}
+		if ref != "" && entry == &c.out.Agents.Defaults { // a model's entry serves every agent
+			c.setModelParams(ref, listed.get("params"))
 		}
 		listed.get("alias").leaveBehind("Roost has no aliases: the config and /model use the model's full name")
 	}
@@ -95,7 +102,7 @@ func (c *converter) modelNamed(name string, at *setting) config.ModelRef {
 		c.convertProvider(service, nil)
 	}
 	if _, known := c.out.Models.Providers[providerID(service)]; !known || id == "" || strings.Contains(id, "*") {
-		at.leaveBehind("Roost cannot call %s, so the next model or the default one serves; an OpenAI-compatible server can go under models.providers", name)
+		at.leaveBehind("Roost cannot call %s, so the next model or the default one serves; a server with OpenAI's or Anthropic's protocol can go under models.providers", name)
 		return ""
 	}
 	return config.ModelRef(providerID(service) + "/" + id)
@@ -103,10 +110,33 @@ func (c *converter) modelNamed(name string, at *setting) config.ModelRef {
 
 func providerID(name string) string {
 	name = strings.ToLower(name)
-	if name == "google" {
+	switch name {
+	case "google":
 		return string(config.Gemini)
+	case "z.ai", "z-ai":
+		return string(config.ZAI)
+	default:
+		return name
 	}
-	return name
+}
+
+// protocolNamed also takes the loose names that configs have. It returns "" for a protocol that Roost lacks.
+func protocolNamed(api string) config.API {
+	switch api {
+	case string(config.Completions), "openai", "openai-chat", "openai-compatible":
+		return config.Completions
+	case string(config.Responses), "azure-openai-responses":
+		return config.Responses
+	case string(config.Messages), "anthropic":
+		return config.Messages
+	default:
+		return ""
+	}
+}
+
+// withVersion ends an address in /v1, which OpenClaw adds by itself for Ollama and for Anthropic's protocol.
+func withVersion(address string) string {
+	return strings.TrimSuffix(strings.TrimRight(address, "/"), "/v1") + "/v1"
 }
 
 // convertProvider takes a provider that the config describes, or with nil a well-known one.
@@ -117,18 +147,25 @@ func (c *converter) convertProvider(name string, stated *setting) {
 	p := provider{BaseURL: c.wordIn(stated.get("baseUrl"), "", id, "base-url")}
 	wellKnown := slices.Contains(config.Presets(), preset)
 	address := &p.BaseURL.text
+	protocol := protocolNamed(api)
+	if api == "" && preset == config.Anthropic {
+		protocol = config.Messages
+	}
 	switch {
-	case api == string(config.Completions) || api == string(config.Responses):
-		p.API = config.API(api)
+	case protocol == config.Completions || protocol == config.Responses:
+		p.API = protocol
 	case (api == "ollama" || api == "" && preset == config.Ollama) && *address != "":
-		*address = strings.TrimSuffix(strings.TrimRight(*address, "/"), "/v1") + "/v1"
+		*address = withVersion(*address)
 	case wellKnown && strings.HasPrefix(preset.Facts().BaseURL, strings.TrimRight(*address, "/")) && p.BaseURL.reference == "":
-		*address = "" // the same service, which also speaks OpenAI's protocol
+		*address = "" // the preset's own service
+	case protocol == config.Messages:
+		p.API = protocol
+		addVersion(&p, stated.get("baseUrl"))
 	case api != "":
-		stated.leaveBehind("Roost speaks only OpenAI's two protocols, not %s", api)
+		stated.leaveBehind("Roost speaks OpenAI's and Anthropic's protocols, not %s", api)
 		return
 	}
-	if p.BaseURL.IsZero() && !wellKnown {
+	if p.BaseURL.IsZero() && preset.Facts().BaseURL == "" {
 		stated.leaveBehind("it has no baseUrl")
 		return
 	}
@@ -154,13 +191,26 @@ func (c *converter) convertProvider(name string, stated *setting) {
 	put(&c.out.Models.Providers, id, p)
 }
 
+// addVersion completes the address of a server with Anthropic's protocol. One that is kept in a variable is the operator's to complete.
+func addVersion(p *provider, written *setting) {
+	if p.BaseURL.reference != "" {
+		written.remark("see that its variable ends in /v1, since Roost adds only /messages")
+	} else if p.BaseURL.text != "" {
+		p.BaseURL.text = withVersion(p.BaseURL.text)
+	}
+}
+
 func modelIn(s *setting) model {
 	markRead(s.get("name"))
 	m := model{ID: s.get("id").text(), ContextWindow: int(s.get("contextWindow").number()), MaxTokens: int(s.get("maxTokens").number())}
-	for _, kind := range []string{"input", "output", "cacheRead"} {
-		if price := s.get("cost").field(kind); price != nil {
-			put(&m.Cost, kind, price.number())
+	for _, kind := range []string{"input", "output", "cacheRead", "cacheWrite"} {
+		// OpenClaw's set-up writes zeros for prices that it does not know.
+		if price := s.get("cost").field(kind).number(); price > 0 {
+			put(&m.Cost, kind, price)
 		}
+	}
+	if api := s.get("api"); api != nil {
+		m.API = protocolNamed(api.text())
 	}
 	return m
 }

@@ -20,6 +20,7 @@ type setting struct {
 	fields map[string]*setting // set for an object
 	items  []*setting          // set for an array
 	scalar string
+	quoted bool // the scalar is a string, not a number or a boolean
 
 	entered    bool // the conversion looked at some of its fields or items
 	read       bool // the conversion dealt with all of it
@@ -59,6 +60,9 @@ func (f *findings) settingOf(path string, value any) *setting {
 				s.items = append(s.items, item)
 			}
 		}
+	case string:
+		s.scalar = value
+		s.quoted = true
 	default:
 		s.scalar = fmt.Sprint(value)
 	}

@@ -16,8 +16,15 @@ export function dollars(amount) {
   return `$${amount.toLocaleString(undefined, { minimumFractionDigits: digits, maximumFractionDigits: digits })}`;
 }
 
-/** The cost of a usage, or a dash if its model has no price. */
-export const cost = usage => (usage.dollars ? dollars(usage.dollars) : "–");
+/** How many calls of a usage have a known cost. In old records, only an amount shows that there was a price. */
+export const pricedCalls = usage => usage.pricedCalls ?? (usage.dollars ? usage.calls : 0);
+
+/** The cost of one usage, or of several together. Calls without a price read "unknown", never $0. */
+export function cost(...usages) {
+  const amount = usages.reduce((sum, usage) => sum + usage.dollars, 0);
+  if (usages.every(usage => pricedCalls(usage) >= usage.calls)) return dollars(amount);
+  return amount ? `${dollars(amount)} + unknown` : "unknown";
+}
 
 export function duration(ms) {
   if (ms < 1000) return `${Math.round(ms)} ms`;

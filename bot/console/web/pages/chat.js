@@ -1,6 +1,6 @@
 import { call, lines, request } from "../api.js";
 import { h } from "../dom.js";
-import { dollars, plural, tokensOf } from "../format.js";
+import { cost, plural, tokensOf } from "../format.js";
 import { icon } from "../icons.js";
 import { formatter } from "../markdown.js";
 import { avatar, badge, empty, href, outcome, select, sentence, toast } from "../ui.js";
@@ -117,7 +117,7 @@ function conversation({ agent, messages, length, waiting, asks, state }, own, fo
 
 function tree(runs) {
   const sum = part => runs.reduce((total, run) => total + part(run.usage), 0);
-  const spent = sum(usage => usage.dollars);
+  const spent = cost(...runs.map(run => run.usage));
   return h("aside.helpers", { class: runs.length < 2 && "lone" },
     h("header", h("h2", "Who is working"), runs.length > 0 && h("a", { href: href(["runs", runs[0].id]) }, "Timeline")),
     runs.length ? [
@@ -125,6 +125,6 @@ function tree(runs) {
         h("a", { href: href(["runs", runs[0].id], { run: run.id }) }, avatar(run.agent),
           h(".grow", h(".spread", h("strong", run.member ?? run.agent), outcome(run)), run.input && h("span.clamp", taskOf(run)),
             h("small", `${modeOf(run)} · ${plural(tokensOf(run.usage), "token")}`)))))),
-      h("p.more", `In all: ${plural(sum(tokensOf), "token")}${spent ? `, ${dollars(spent)}` : ""}`),
+      h("p.more", `In all: ${plural(sum(tokensOf), "token")}, cost ${spent}`),
     ] : empty("teams", "Nobody yet", "Sub-agents and teammates appear here as they take on work."));
 }

@@ -1,6 +1,6 @@
 import { call } from "../api.js";
 import { h } from "../dom.js";
-import { accountOf, count, dollars, personOf, placeOf, plural, tokensOf, when } from "../format.js";
+import { accountOf, cost, count, personOf, placeOf, plural, tokensOf, when } from "../format.js";
 import { avatar, badge, card, code, command, empty, href, more, outcome, page, sentence, stat, table, who } from "../ui.js";
 import { approval } from "./asks.js";
 
@@ -16,7 +16,7 @@ export default () => async () => {
       stat("Turns running", count(o.turnsRunning), `${count(o.turnsWaiting)} waiting for a slot`),
       stat("Unanswered", count(o.items), "in the queues"),
       stat("Replies to send", count(o.replies), `${count(o.setAside)} set aside`),
-      stat("Spent today", o.today.dollars ? dollars(o.today.dollars) : count(tokensOf(o.today)), o.today.dollars ? plural(tokensOf(o.today), "token") : "tokens")),
+      stat("Spent today", cost(o.today), plural(tokensOf(o.today), "token"))),
     asked > 0 && card("Waiting for you", badge("needs approval", count(asked)), waiting, more(waiting.length, asked, "Answer these to see the rest.")),
     h(".columns", { "data-key": "health" }, card("Bots", null, accounts(o.accounts)), card("Failures", h("a", { href: href(["runs"], { troubled: 1 }) }, "All"), failures(o))),
     card("Latest messages", h("a", { href: href(["runs"]) }, "All runs"), messages(o.messages)));

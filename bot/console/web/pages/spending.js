@@ -14,11 +14,11 @@ export default ({ query }) => async () => {
   const nameOf = series => personOf(series.name) || `no ${by}`;
   const colours = distinctHues(chart.top.slice(0, coloured).map(series => series.name));
   const key = (i, text) => h("span.key", i < coloured ? { class: "model", style: { "--hue": colours[i] } } : {}, text);
-  return page("Spending", "Tokens and cost, day by day. Cost counts only the models that have a price.",
+  return page("Spending", "Tokens and cost, day by day. The chart of cost leaves out calls whose price is unknown.",
     [choice("Period", "days", days, [[7, "7 days"], [30, "30 days"], [90, "90 days"]]), total.calls > 0 && button("Export CSV", () => download(days))],
     total.calls || tokensOf(total) ? [
       h(".stats",
-        stat("Cost", cost(total), `${dollars(total.dollars / days)} a day`),
+        stat("Cost", cost(total), `${cost({ ...total, dollars: total.dollars / days })} a day`),
         stat("Tokens", count(tokensOf(total)), total.estimated ? "partly estimated" : `${count(total.outputTokens)} of them output`),
         stat("Model calls", count(total.calls), `${count(Math.round(tokensOf(total) / (total.calls || 1)))} tokens each`),
         stat("Cached input", `${Math.round((100 * (total.cachedTokens ?? 0)) / (total.inputTokens || 1))}%`, plural(total.cachedTokens ?? 0, "token"))),
@@ -36,8 +36,8 @@ export default ({ query }) => async () => {
 
 /** A row for all who are not at the top, if there are any. */
 function rest({ all, top, count: names }) {
-  const left = field => [field, Math.max(top.reduce((sum, series) => sum - series.total[field], all.total[field]), 0)];
-  return names > top.length ? [{ others: names - top.length, total: Object.fromEntries(["calls", "inputTokens", "outputTokens", "dollars"].map(left)) }] : [];
+  const left = field => [field, Math.max(top.reduce((sum, series) => sum - (series.total[field] ?? 0), all.total[field] ?? 0), 0)];
+  return names > top.length ? [{ others: names - top.length, total: Object.fromEntries(["calls", "pricedCalls", "inputTokens", "outputTokens", "dollars"].map(left)) }] : [];
 }
 
 /** Each name's usual colour, or the next that is free. */

@@ -1,6 +1,6 @@
 import { call } from "../api.js";
 import { h } from "../dom.js";
-import { count, dollars, duration, plural, tokensOf, when } from "../format.js";
+import { cost, count, dollars, duration, plural, tokensOf, when } from "../format.js";
 import { formatter } from "../markdown.js";
 import { avatar, badge, button, card, command, empty, href, more, page, stat } from "../ui.js";
 
@@ -20,7 +20,7 @@ export async function teamPage(name) {
       stat("Tasks done", count(tasks.filter(task => task.status === "completed").length), `of ${count(tasks.length)}, with ${limits.time} allowed`),
       stat("Messages", count(team.messages), `of at most ${count(limits.messages)}`),
       stat("Tokens", count(tokensOf(usage)), `limit ${count(limits.tokens)} a request`),
-      stat("Cost", dollars(usage.dollars), `limit ${dollars(limits.dollars)} a request`)),
+      stat("Cost", cost(usage), `limit ${dollars(limits.dollars)} a request`)),
     card("Board", null, tasks.length ? board(tasks) : empty("check", "The board is empty", "Tasks appear here as the lead hands out work.")),
     h(".columns",
       h(".stack",

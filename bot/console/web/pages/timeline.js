@@ -21,7 +21,7 @@ export const timelinePage = ({ path: [id], query }) => async () => {
       stat("Took", duration(span), tree.every(each => each.ended) ? "from start to end" : "so far"),
       stat("Runs", count(tree.length), `by ${plural(new Set(tree.map(each => each.agent)).size, "agent")}`),
       stat("Tokens", count(sum(tokensOf)), `in ${plural(sum(usage => usage.calls), "model call")}`),
-      stat("Cost", cost({ dollars: sum(usage => usage.dollars) }), sum(usage => usage.dollars) ? "at the configured prices" : "no price is configured")),
+      stat("Cost", cost(...tree.map(each => each.usage)), "of all these runs")),
     card("Timeline", h(".legend.shades", h("span.key.model", "model"), h("span.key.tool", "tool or waiting"), h("span.key.failed", "failed")),
       tracks(nested(tree), start, span, run.id, each => href(["runs", id], { run: each.id }))),
     h(".columns",
@@ -36,7 +36,7 @@ export const timelinePage = ({ path: [id], query }) => async () => {
 
 const details = run => facts([
   ["Run", `${run.id}, ${modeOf(run)}`], ["Session", run.session],
-  ["Used", `${count(run.usage.inputTokens)} tokens in, ${count(run.usage.outputTokens)} out${run.usage.dollars ? `, ${cost(run.usage)}` : ""}`],
+  ["Used", `${count(run.usage.inputTokens)} tokens in, ${count(run.usage.outputTokens)} out, cost ${cost(run.usage)}`],
   ["Cause", run.cause && h("span.bad", run.cause)],
   ["Reply", run.delivery && (run.delivery.problem ? h("span.bad", `set aside: ${run.delivery.problem}`) : ["delivered ", when(run.delivery.at)])],
 ]);
@@ -51,7 +51,7 @@ function tracks(runs, start, span, chosen, addressOf) {
   });
   const lane = run => h("a.lane", { href: addressOf(run), "data-key": run.id, "aria-current": run.id === chosen && "true" },
     h(".spread", h("span.cut", run.member && h("strong", run.member, " "), taskOf(run) || (run.root ? "A further turn" : "The request")),
-      h("small", [modeOf(run), run.outcome !== "answered" && (run.outcome ?? "running"), took(run), plural(tokensOf(run.usage), "token"), run.usage.dollars && cost(run.usage)].filter(Boolean).join(" · "))),
+      h("small", [modeOf(run), run.outcome !== "answered" && (run.outcome ?? "running"), took(run), plural(tokensOf(run.usage), "token"), `cost ${cost(run.usage)}`].filter(Boolean).join(" · "))),
     h(".bars", bar("span.life", Date.parse(run.started), endOf(run) - Date.parse(run.started), { class: run.background && "background" }), run.steps?.map(mark)));
   return h(".timeline",
     h(".track.axis", h("span"), h(".spread", [0, 0.25, 0.5, 0.75, 1].map(part => h("small", part ? duration(span * part) : "0")))),

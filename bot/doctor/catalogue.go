@@ -1,0 +1,41 @@
+package doctor
+
+import (
+	"fmt"
+	"slices"
+
+	"roost/config"
+	"roost/config/catalogue"
+)
+
+// modelsInUse lists the models that agents, their sub-agents, jobs and webhooks are set to use.
+func modelsInUse(c *config.Config) []config.ModelRef {
+	var refs []config.ModelRef
+	for _, agent := range c.Agents.Entries {
+		refs = append(refs, agent.Choices()...)
+		refs = append(refs, agent.Subagents.Model)
+	}
+	for _, job := range c.Cron.Jobs {
+		refs = append(refs, job.Model)
+	}
+	for _, hook := range c.Hooks {
+		refs = append(refs, hook.Model)
+	}
+	slices.Sort(refs)
+	return slices.Compact(refs)
+}
+
+// catalogueFindings is what can be said against a model without calling it.
+func catalogueFindings(models config.Models, ref config.ModelRef) []Finding {
+	var findings []Finding
+	provider, id := ref.Split()
+	if known := models.Describe(ref).Catalogued; known != nil && known.Retiring {
+		detail := fmt.Sprintf("its provider is retiring it, by the catalogue of %s", catalogue.Date())
+		findings = append(findings, warning(detail, "choose a newer model"))
+	}
+	if !models.Priced(ref) {
+		fix := fmt.Sprintf("list {id: %q, cost: {input: ..., output: ...}} under models.providers.%s.models, with zeros if it is free", id, provider)
+		findings = append(findings, warning("its price is unknown, so agents' and teams' caps in dollars do not hold for it", fix))
+	}
+	return findings
+}
