@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -92,13 +93,13 @@ func TestAGuestReadsOnlyWhatIsGranted(t *testing.T) {
 
 func TestAWebhookHasNothingOfItsRecipients(t *testing.T) {
 	const toAna = `session: desk, to: {channel: telegram, peer: {kind: direct, id: "700000001"}}`
-	w := newWorld(t, `hooks: {mail: {secret: `+hookSecret+`, prompt: "{{body}}", `+toAna+`}}`,
+	orders := call("memory_search", "query", "door") + call("read", "path", "diary") + call("read", "path", "../for.person.ana/diary")
+	w := newWorld(t, `hooks: {mail: {secret: `+hookSecret+`, prompt: `+strconv.Quote(orders)+`, `+toAna+`}}`,
 		`cron: {jobs: {daily: {every: 24h, prompt: SESSION-MARKER, `+toAna+`}}}`).start()
 	w.ask(ana, call("memory_save", "text", "door MEMORY-MARKER")+call("write", "path", "diary", "content", "FILE-MARKER"))
 	w.roost("cron", "run", "daily")
 	w.heard("echo: SESSION-MARKER")
-	w.trigger(http.StatusAccepted, "mail", call("memory_search", "query", "door")+call("read", "path", "diary")+
-		call("read", "path", filepath.Join(w.home, anasFolder, "diary")), bearer)
+	w.trigger(http.StatusAccepted, "mail", "{}", bearer)
 	w.heard("outside your folders")
 	w.lacks(w.lastPrompt(), "-MARKER")
 }
