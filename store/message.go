@@ -69,10 +69,14 @@ type Span struct {
 
 // Image is a picture in a conversation's private folder.
 type Image struct {
-	Path string `json:"path"`
-	MIME string `json:"mime"`
-	Data []byte `json:"-"` // loaded for a request
+	Path  string `json:"path"`
+	MIME  string `json:"mime"`
+	Data  []byte `json:"-"`               // loaded for a request
+	Pages int    `json:"pages,omitempty"` // of a PDF
 }
+
+// IsPDF reports that the image is a document, whose pages only some models can look at.
+func (i Image) IsPDF() bool { return i.MIME == "application/pdf" }
 
 // Loaded reports that the image has its data.
 func (i Image) Loaded() bool { return len(i.Data) > 0 }

@@ -105,10 +105,6 @@ func (a *answer) show(visible string) {
 
 func (a *answer) mayCallInText() bool { return a.provider.quirks.rawText && len(a.Tools) > 0 }
 
-func (a *answer) count(input, cached, output int) {
-	a.usage = store.Usage{Input: max(input, 0), Cached: max(min(cached, input), 0), Output: max(output, 0)}
-}
-
 func (a *answer) garbled(err error) *Error {
 	if a.finished {
 		return nil // only the usage was cut short

@@ -78,6 +78,7 @@ func TestStreamDialects(t *testing.T) {
 	for name, raw := range map[string]string{
 		"keep-alives":   strings.Repeat(": OPENROUTER PROCESSING\n\n", 500) + whole(delta(`"content":"ok"`)).Raw,
 		"CRLF, no DONE": "data:" + delta(`"content":"ok"`) + "\r\n\r\ndata:" + finish("stop"),
+		"only DONE":     sse(delta(`"content":"ok"`), "[DONE]"),
 		"null error":    whole(`{"error":null,"choices":[{"delta":{"content":"ok"}}]}`).Raw,
 		"parts":         whole(delta(`"content":[{"type":"thinking","text":"no"},{"type":"text","text":"ok"}]`)).Raw,
 		"refusal":       whole(delta(`"content":null,"refusal":"ok"`)).Raw,

@@ -42,7 +42,7 @@ func TestFailuresAreClassifiedAndExplained(t *testing.T) {
 
 		"LM Studio wrong path":  {200, `{"error":"Unexpected endpoint"}`, Rejected, "Unexpected endpoint"},
 		"web page":              {200, "<html>Sign in</html>", Rejected, "baseUrl"},
-		"no finish reason":      {200, sse(half, "[DONE]"), Outage, "ended before"},
+		"nothing but the end":   {200, sse("[DONE]"), Outage, "ended before"},
 		"cut within an event":   {200, sse(half) + `data: {"choi`, Outage, "broke off"},
 		"error after a comment": {200, ": OPENROUTER PROCESSING\n\n" + sse(message("upstream died")), Outage, "upstream died"},
 		"error as a string":     {200, sse(half, `{"error":"out of memory"}`), Outage, "out of memory"},

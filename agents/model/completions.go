@@ -17,63 +17,97 @@ type completions struct {
 	chunk chunk // reused, to spare its maps
 }
 
-func (c *completions) encode(b *body) {
-	put(b, `{"model":`, c.model.ID)
-	b.WriteString(`,"stream":true,"stream_options":{"include_usage":true}`)
-	b.tools(c.Tools, `{"type":"function","function":{`, `}}`)
-	b.WriteString(`,"messages":[`)
-	if c.System != "" {
-		put(b, `{"role":"system","content":`, c.System)
-		b.WriteByte('}')
+func (c *completions) open(ctx context.Context, x *exchange) (events, error) {
+	request := openai.ChatCompletionRequest{
+		Model:         c.model.ID,
+		StreamOptions: &openai.StreamOptions{IncludeUsage: true},
+		Tools:         c.tools(),
 	}
-	for _, message := range sendable(c.Messages) {
-		b.next()
-		put(b, `{"role":`, string(message.Speaker))
-		if message.Text == "" {
-			b.WriteString(`,"content":null`)
-		} else {
-			b.content(message, parts{"text", `{"type":"image_url","image_url":{"url":`, `}}`})
-		}
-		switch message.Speaker {
-		case store.Tool:
-			put(b, `,"tool_call_id":`, c.sendableID(message.Answers))
-		case store.Assistant:
-			c.encodeAssistant(b, message)
-		case store.User:
-		}
-		b.WriteByte('}')
-	}
-	b.WriteByte(']')
-	limitField := "max_tokens"
 	if c.provider.quirks.completionTokens || isOpenAIReasoner(c.model.ID) {
-		limitField = "max_completion_tokens"
+		request.MaxCompletionTokens = c.limit
+	} else {
+		request.MaxTokens = c.limit
 	}
-	b.finish(c.call, limitField, c.limit)
+	if key := c.cacheKey(); key != "" {
+		x.patch.add.set("prompt_cache_key", marshal(key))
+	}
+	c.applyParams(&request, &x.patch)
+
+	history := sendable(c.Messages)
+	request.Messages = make([]openai.ChatCompletionMessage, 0, len(history)+1)
+	if c.System != "" {
+		request.Messages = append(request.Messages, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleSystem, Content: c.System})
+	}
+	for _, message := range history {
+		if message.Speaker == store.Assistant {
+			x.patch.setMessage(len(request.Messages), c.replayPatch(message))
+		}
+		request.Messages = append(request.Messages, c.chatMessage(message))
+	}
+	if c.provider.quirks.cachesClaude && isClaude(c.model.ID) && c.wantsBreakpoints() {
+		cacheThroughRouter(request.Messages, &x.patch)
+	}
+	return x.client().CreateChatCompletionStream(ctx, request)
 }
 
-func (c *completions) encodeAssistant(b *body, message store.Message) {
-	replay := c.replayOf(message)
-	b.extend(replay.Fields, c.provider.quirks.messageNeeds)
-	if len(message.Calls) == 0 {
-		return
+func (c *completions) tools() []openai.Tool {
+	tools := make([]openai.Tool, len(c.Tools))
+	for i, tool := range c.Tools {
+		tools[i] = openai.Tool{Type: openai.ToolTypeFunction, Function: new(functionOf(tool))}
 	}
-	b.WriteString(`,"tool_calls":[`)
-	needed := c.provider.quirks.callNeeds
+	return tools
+}
+
+func functionOf(tool Tool) openai.FunctionDefinition {
+	return openai.FunctionDefinition{Name: plain(tool.Name, maxNameLength), Description: tool.Description, Parameters: sendableSchema(tool)}
+}
+
+func (c *completions) chatMessage(message store.Message) openai.ChatCompletionMessage {
+	chat := openai.ChatCompletionMessage{Role: string(message.Speaker)}
+	if message.Speaker == store.Tool {
+		chat.ToolCallID = c.callID(message.Answers)
+	}
 	for _, call := range message.Calls {
-		b.next()
-		put(b, `{"id":`, c.sendableID(call.ID))
-		put(b, `,"type":"function","function":{"name":`, plain(call.Name, maxNameLength))
-		put(b, `,"arguments":`, sendableArguments(call.Arguments))
-		b.WriteByte('}')
-		b.extend(replay.Calls[call.ID], needed)
-		b.WriteByte('}')
-		needed = nil
+		chat.ToolCalls = append(chat.ToolCalls, openai.ToolCall{
+			ID:       c.callID(call.ID),
+			Type:     openai.ToolTypeFunction,
+			Function: openai.FunctionCall{Name: plain(call.Name, maxNameLength), Arguments: sendableArguments(call.Arguments)},
+		})
 	}
-	b.WriteByte(']')
+	images := c.visibleImages(message)
+	if len(images) == 0 {
+		chat.Content = message.Text
+		return chat
+	}
+	chat.MultiContent = []openai.ChatMessagePart{{Type: openai.ChatMessagePartTypeText, Text: message.Text}}
+	for _, image := range images {
+		chat.MultiContent = append(chat.MultiContent, openai.ChatMessagePart{
+			Type:     openai.ChatMessagePartTypeImageURL,
+			ImageURL: &openai.ChatMessageImageURL{URL: dataURL(image)},
+		})
+	}
+	return chat
 }
 
-func (c *completions) open(ctx context.Context, client *openai.Client) (events, error) {
-	return client.CreateChatCompletionStream(ctx, openai.ChatCompletionRequest{})
+func (c *completions) callID(id store.CallID) string {
+	if c.provider.quirks.plainIDs {
+		return plain(id, maxIDLength)
+	}
+	return string(id)
+}
+
+// replayPatch gives an assistant message the fields that its provider wrote, or requires.
+func (c *completions) replayPatch(message store.Message) messagePatch {
+	replay := c.replayOf(message)
+	patch := messagePatch{fields: replay.Fields.over(c.provider.quirks.messageNeeds)}
+	for i, call := range message.Calls {
+		extra := replay.Calls[call.ID]
+		if i == 0 {
+			extra = extra.over(c.provider.quirks.callNeeds)
+		}
+		patch.setCall(i, extra)
+	}
+	return patch
 }
 
 type chunk struct {
@@ -97,10 +131,7 @@ type completionUsage struct {
 	Details        inputDetails `json:"prompt_tokens_details"`
 	DeepSeekCached int          `json:"prompt_cache_hit_tokens"`
 	MoonshotCached int          `json:"cached_tokens"`
-}
-
-type inputDetails struct {
-	Cached int `json:"cached_tokens"`
+	reportedCost
 }
 
 func (c *completions) consume(event []byte) *Error {
@@ -113,8 +144,13 @@ func (c *completions) consume(event []byte) *Error {
 		return c.garbled(err)
 	}
 	if u := cmp.Or(c.chunk.Usage, choice.Usage, c.chunk.Groq.Usage); u != nil {
-		// Gemini counts thinking only in the total.
-		c.count(u.Prompt, max(u.Details.Cached, u.DeepSeekCached, u.MoonshotCached), max(u.Completion, u.Total-u.Prompt))
+		c.count(tokenCounts{
+			input:   u.Prompt,
+			cached:  max(u.Details.Cached, u.DeepSeekCached, u.MoonshotCached),
+			written: u.Details.Written,
+			output:  max(u.Completion, u.Total-u.Prompt), // Gemini counts thinking only in the total
+		})
+		c.charge(u.reportedCost)
 	}
 	if present(c.chunk.Error) || c.chunk.Object == "error" {
 		return classifyEvent(event)

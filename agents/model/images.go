@@ -4,30 +4,51 @@ import (
 	"encoding/base64"
 	"slices"
 
+	"roost/config"
 	"roost/store"
 )
 
-// imageWeight is about what providers charge for a photo.
-const imageWeight = 1100 * token
+// About what providers charge for a photo, and for the picture and text of a PDF's page.
+const (
+	imageWeight = 1100 * token
+	pageWeight  = 2500 * token
+)
 
-// parts is how a protocol spells the content of a message that has images.
-type parts struct{ text, imageOpening, imageClosing string }
-
-// content writes a message's text, together with those of its images that have been loaded.
-func (b *body) content(message store.Message, spelling parts) {
-	if !slices.ContainsFunc(message.Images, store.Image.Loaded) {
-		put(b, `,"content":`, message.Text)
-		return
+func weighImage(image store.Image) weight {
+	if image.IsPDF() {
+		return weight(image.Pages) * pageWeight
 	}
-	put(b, `,"content":[{"type":"`+spelling.text+`","text":`, message.Text)
-	b.WriteByte('}')
+	return imageWeight
+}
+
+// ReadsPDFs reports whether a model is sent PDFs themselves. Every model gets their text.
+func (p *Pool) ReadsPDFs(ref config.ModelRef) bool {
+	id, _ := ref.Split()
+	provider, known := p.providers[id]
+	return known && provider.call(p.models.Describe(ref), &Request{}).readsPDFs()
+}
+
+func (c *call) readsPDFs() bool {
+	if c.api() == config.Completions {
+		return false
+	}
+	if c.model.Input != nil {
+		return slices.Contains(c.model.Input, "pdf")
+	}
+	return isClaude(c.model.ID) || gptVersion(c.model.ID) >= 500
+}
+
+// visibleImages lists those of a message's images that have been loaded, less the PDFs that the model cannot read.
+func (c *call) visibleImages(message store.Message) []store.Image {
+	var images []store.Image
 	for _, image := range message.Images {
-		if image.Loaded() {
-			b.WriteString("," + spelling.imageOpening + `"data:` + image.MIME + ";base64,")
-			b.Grow(base64.StdEncoding.EncodedLen(len(image.Data)))
-			b.Write(base64.StdEncoding.AppendEncode(b.AvailableBuffer(), image.Data))
-			b.WriteString(`"` + spelling.imageClosing)
+		if image.Loaded() && (!image.IsPDF() || c.readsPDFs()) {
+			images = append(images, image)
 		}
 	}
-	b.WriteByte(']')
+	return images
+}
+
+func dataURL(image store.Image) string {
+	return "data:" + image.MIME + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
 }

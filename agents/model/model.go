@@ -1,7 +1,7 @@
-// Package model calls language models on OpenAI-compatible servers.
+// Package model calls language models on OpenAI-compatible and Anthropic-compatible servers.
 //
 // A [Pool] retries and falls back; each attempt encodes the request for one provider's quirks,
-// streams it through chat completions or the Responses API, and assembles a history message.
+// streams it through chat completions, the Responses API or the Messages API, and assembles a history message.
 package model
 
 import (

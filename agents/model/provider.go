@@ -70,11 +70,7 @@ func (c *call) attempt(ctx context.Context, response *Response) *Error {
 	}
 
 	a := newAnswer(c)
-	var api protocol = &completions{answer: a}
-	if cmp.Or(c.model.API, p.API, apiOf(c.model.ID)) == config.Responses {
-		api = &responses{answer: a}
-	}
-	failure := p.stream(ctx, api, a)
+	failure := a.fetch(ctx)
 	a.judge()
 	if failure == nil {
 		response.Cut = a.watch.cut
@@ -83,6 +79,23 @@ func (c *call) attempt(ctx context.Context, response *Response) *Error {
 	}
 	response.addUsage(a.cost())
 	return failure
+}
+
+// api is the protocol in which the model is called.
+func (c *call) api() config.API {
+	return cmp.Or(c.model.API, c.provider.API, apiOf(c.provider.Preset, c.model.ID))
+}
+
+// fetch fills in the answer.
+func (a *answer) fetch(ctx context.Context) *Error {
+	switch a.api() {
+	case config.Messages:
+		return (&messages{answer: a}).converse(ctx)
+	case config.Responses:
+		return a.provider.stream(ctx, &responses{answer: a}, a)
+	default:
+		return a.provider.stream(ctx, &completions{answer: a}, a)
+	}
 }
 
 // check refuses what the provider would refuse obscurely or get wrong in silence.

@@ -17,7 +17,9 @@ type quirks struct {
 	refusesReplay    bool // it refuses the extra fields of its own answers
 	dropsOverflow    bool // it drops old messages without a word
 	rawText          bool // without the right parsers, it leaves reasoning and tool calls in the text
+	cachesClaude     bool // it passes cache_control on to Claude
 	maxTools         int
+	thinking         thinkingSwitch
 
 	// What it requires on an assistant message and on that message's first call,
 	// with the values that stand in when the history has none.
@@ -34,12 +36,12 @@ func quirksOf(preset config.Preset) quirks {
 		unsigned := json.RawMessage(`{"google":{"thought_signature":"skip_thought_signature_validator"}}`)
 		return quirks{callNeeds: fields{"extra_content": unsigned}}
 	case config.DeepSeek:
-		return quirks{messageNeeds: fields{"reasoning_content": json.RawMessage(`""`)}}
+		return quirks{thinking: byThinkingType, messageNeeds: fields{"reasoning_content": json.RawMessage(`""`)}}
 	case config.Moonshot:
 		// It takes an empty string for a missing one.
-		return quirks{messageNeeds: fields{"reasoning_content": json.RawMessage(`" "`)}}
+		return quirks{thinking: byThinkingType, messageNeeds: fields{"reasoning_content": json.RawMessage(`" "`)}}
 	case config.OpenRouter:
-		return quirks{plainIDs: true}
+		return quirks{plainIDs: true, cachesClaude: true, thinking: byReasoningObject}
 	case config.Groq:
 		return quirks{completionTokens: true, refusesReplay: true}
 	case config.Azure:
@@ -52,18 +54,13 @@ func quirksOf(preset config.Preset) quirks {
 		return quirks{plainIDs: true}
 	case config.Ollama:
 		return quirks{local: true, dropsOverflow: true}
-	case config.LlamaCpp, config.LMStudio, config.VLLM:
+	case config.LlamaCpp, config.VLLM:
+		return quirks{local: true, rawText: true, thinking: byTemplate}
+	case config.LMStudio:
 		return quirks{local: true, rawText: true}
 	default:
 		return quirks{local: true}
 	}
-}
-
-// isOpenAIReasoner recognises the models that refuse max_tokens, whichever server relays them.
-func isOpenAIReasoner(id string) bool {
-	return slices.ContainsFunc([]string{"o1", "o3", "o4", "gpt-5", "gpt-6"}, func(family string) bool {
-		return strings.HasPrefix(id, family)
-	})
 }
 
 // mayOpenInReasoning recognises the families with a prompt template that opens <think>, whichever server runs them.
@@ -74,10 +71,15 @@ func mayOpenInReasoning(id string) bool {
 	})
 }
 
-// apiOf picks the Responses API for the models that have no tools, or no answers at all, without it.
-func apiOf(id string) config.API {
-	if strings.HasPrefix(id, "gpt-6") || isOpenAIReasoner(id) && (strings.Contains(id, "-pro") || strings.Contains(id, "-codex")) {
+// apiOf picks the protocol where the config names none. Some of OpenAI's models have no tools,
+// or no answers at all, without the Responses API.
+func apiOf(preset config.Preset, id string) config.API {
+	switch {
+	case preset == config.Anthropic:
+		return config.Messages
+	case gptVersion(id) >= 600, isOpenAIReasoner(id) && (strings.Contains(id, "-pro") || strings.Contains(id, "-codex")):
 		return config.Responses
+	default:
+		return config.Completions
 	}
-	return config.Completions
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"strings"
 
 	"roost/store"
@@ -18,6 +19,16 @@ func (f *fields) set(name string, value json.RawMessage) {
 	(*f)[name] = value
 }
 
+// over returns the fields together with those of base that they lack.
+func (f fields) over(base fields) fields {
+	if len(base) == 0 {
+		return f
+	}
+	all := maps.Clone(base)
+	maps.Copy(all, f)
+	return all
+}
+
 // replay is the stored form of store.Replay.Data.
 type replay struct {
 	// Model wrote it. A router's other models would refuse its signatures.
@@ -30,6 +41,11 @@ type replay struct {
 	// The Responses API.
 	Reasoning []string `json:"reasoning,omitempty"` // encrypted
 	Phase     string   `json:"phase,omitempty"`
+
+	// The Messages API.
+	Thoughts []thought `json:"thoughts,omitempty"`
+	// Restart reports that the server refused the thoughts of earlier messages, which must stay out from then on.
+	Restart bool `json:"restart,omitempty"`
 }
 
 // replayOf returns what goes back with a message, which is nothing unless this model wrote it.
@@ -51,6 +67,9 @@ func (a *answer) pack(calling bool) store.Replay {
 	usesTools := calling || len(a.Messages) > 0 && a.Messages[len(a.Messages)-1].Speaker == store.Tool
 	r.Model = a.model.ID
 	r.Fields = a.extras.merged(usesTools)
+	if !usesTools {
+		r.Thoughts = nil
+	}
 	for _, call := range a.calls {
 		if call.extra != nil {
 			if r.Calls == nil {
@@ -59,7 +78,8 @@ func (a *answer) pack(calling bool) store.Replay {
 			r.Calls[call.id] = call.extra
 		}
 	}
-	if a.provider.quirks.refusesReplay || len(r.Fields)+len(r.Calls)+len(r.Reasoning)+len(r.Phase) == 0 {
+	empty := len(r.Fields)+len(r.Calls)+len(r.Reasoning)+len(r.Phase)+len(r.Thoughts) == 0 && !r.Restart
+	if empty || a.provider.quirks.refusesReplay {
 		return store.Replay{}
 	}
 	return store.Replay{Provider: a.provider.id, Data: marshal(r)}

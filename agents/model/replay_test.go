@@ -21,7 +21,7 @@ func TestReplayReturnsOnlyToItsAuthor(t *testing.T) {
 			whole(delta(`"reasoning":"private"`), call), `"reasoning":"private"`},
 		"Gemini": {config.Provider{Preset: config.Gemini},
 			whole(delta(`"tool_calls":[{"id":"","function":{"name":"read"},"extra_content":{"google":{"thought_signature":"private"}}}]`)),
-			`},"extra_content":{"google":{"thought_signature":"private"}}}]`},
+			`[{"extra_content":{"google":{"thought_signature":"private"}},"function"`},
 		"OpenRouter": {config.Provider{Preset: config.OpenRouter},
 			whole(delta(`"reasoning_details":[{"type":"reasoning.text","index":0,"text":"pri","signature":""}]`),
 				delta(`"reasoning_details":[{"type":"reasoning.text","index":0,"text":"vate"}]`),
@@ -57,8 +57,8 @@ func TestForeignHistory(t *testing.T) {
 	for preset, want := range map[config.Preset]string{
 		config.Gemini:    `"thought_signature":"skip_thought_signature_validator"`,
 		config.DeepSeek:  `"reasoning_content":""`,
-		config.Moonshot:  `"reasoning_content":" ","tool_calls":[{"id":"functions.read:0"`,
-		config.Anthropic: `"tool_call_id":"functions_read_0_`,
+		config.Moonshot:  `"reasoning_content":" "`,
+		config.Anthropic: `"tool_use_id":"functions_read_0_`,
 	} {
 		b := newBench(t, config.Provider{Preset: preset})
 		b.answer(followUp(ask("hi"), foreign))

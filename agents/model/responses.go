@@ -16,58 +16,84 @@ const minOutputTokens = 16
 // responses speaks the Responses API without state on the server: reasoning comes back encrypted and is replayed.
 type responses struct{ *answer }
 
-func (r *responses) encode(b *body) {
-	put(b, `{"model":`, r.model.ID)
-	b.WriteString(`,"stream":true,"store":false`)
+func (r *responses) open(ctx context.Context, x *exchange) (events, error) {
+	request := openai.CreateResponseRequest{
+		Model:           r.model.ID,
+		Store:           new(false),
+		Instructions:    r.System,
+		MaxOutputTokens: max(r.limit, minOutputTokens),
+		PromptCacheKey:  r.cacheKey(),
+	}
 	if isOpenAIReasoner(r.model.ID) { // other models refuse it
-		b.WriteString(`,"include":["reasoning.encrypted_content"]`)
+		request.Include = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
 	}
-	b.tools(r.Tools, `{"type":"function","strict":false,`, `}`) // strict, the default, makes optional arguments required
-	if r.System != "" {
-		put(b, `,"instructions":`, r.System)
+	if effort := r.effort(); effort != "" {
+		request.Reasoning = &openai.ResponseReasoning{Effort: effort}
 	}
-	b.WriteString(`,"input":[`)
+	if r.sendsTemperature() {
+		request.Temperature = new(float32(*r.Params.Temperature))
+	}
+	for _, tool := range r.Tools {
+		declared := openai.NewResponseFunctionTool(functionOf(tool))
+		declared.Parameters["strict"] = false // the default would make optional arguments required
+		request.Tools = append(request.Tools, declared)
+	}
+	var input []inputItem
 	for _, message := range sendable(r.Messages) {
-		r.encodeItems(b, message)
+		input = append(input, r.inputItems(message)...)
 	}
-	b.WriteByte(']')
-	b.finish(r.call, "max_output_tokens", max(r.limit, minOutputTokens))
+	request.Input = input
+	return x.client().CreateResponseStream(ctx, request)
 }
 
-func (r *responses) encodeItems(b *body, message store.Message) {
+// inputItem is one of go-openai's types for an item of input or a part of a message. They share no interface.
+type inputItem any
+
+// reasoningItem goes back without its id, which a server that stores nothing would fail to find.
+type reasoningItem struct {
+	Type      string                       `json:"type"`
+	Summary   []openai.ResponseSummaryPart `json:"summary"` // required, though empty
+	Encrypted string                       `json:"encrypted_content"`
+}
+
+func (r *responses) inputItems(message store.Message) []inputItem {
 	if message.Speaker == store.Tool {
-		b.next()
-		put(b, `{"type":"function_call_output","call_id":`, r.sendableID(message.Answers))
-		put(b, `,"output":`, message.Text)
-		b.WriteByte('}')
-		return
+		callID := plain(message.Answers, maxIDLength)
+		return []inputItem{openai.ResponseFunctionCallOutput{Type: "function_call_output", CallID: callID, Output: message.Text}}
 	}
+	var items []inputItem
 	replay := r.replayOf(message)
 	for _, encrypted := range replay.Reasoning {
-		b.next()
-		put(b, `{"type":"reasoning","summary":[],"encrypted_content":`, encrypted)
-		b.WriteByte('}')
+		items = append(items, reasoningItem{Type: "reasoning", Summary: []openai.ResponseSummaryPart{}, Encrypted: encrypted})
 	}
 	if message.Text != "" {
-		b.next()
-		put(b, `{"role":`, string(message.Speaker))
-		b.content(message, parts{"input_text", `{"type":"input_image","image_url":`, `}`})
-		if replay.Phase != "" {
-			put(b, `,"phase":`, replay.Phase)
+		item := openai.ResponseInputMessage{Role: string(message.Speaker), Content: message.Text, Phase: replay.Phase}
+		if images := r.visibleImages(message); len(images) > 0 {
+			item.Content = inputParts(message.Text, images)
 		}
-		b.WriteByte('}')
+		items = append(items, item)
 	}
 	for _, call := range message.Calls {
-		b.next()
-		put(b, `{"type":"function_call","call_id":`, r.sendableID(call.ID))
-		put(b, `,"name":`, plain(call.Name, maxNameLength))
-		put(b, `,"arguments":`, sendableArguments(call.Arguments))
-		b.WriteByte('}')
+		items = append(items, openai.ResponseOutputItem{
+			Type:      "function_call",
+			CallID:    plain(call.ID, maxIDLength),
+			Name:      plain(call.Name, maxNameLength),
+			Arguments: sendableArguments(call.Arguments),
+		})
 	}
+	return items
 }
 
-func (r *responses) open(ctx context.Context, client *openai.Client) (events, error) {
-	return client.CreateResponseStream(ctx, openai.CreateResponseRequest{})
+func inputParts(text string, images []store.Image) []inputItem {
+	parts := []inputItem{openai.ResponseInputText{Type: "input_text", Text: text}}
+	for _, image := range images {
+		if image.IsPDF() {
+			parts = append(parts, openai.ResponseInputFile{Type: "input_file", Filename: "document.pdf", FileData: dataURL(image)})
+		} else {
+			parts = append(parts, openai.ResponseInputImage{Type: "input_image", Detail: "auto", ImageURL: dataURL(image)})
+		}
+	}
+	return parts
 }
 
 type responseEvent struct {
@@ -82,6 +108,7 @@ type responseEvent struct {
 			Input   int          `json:"input_tokens"`
 			Details inputDetails `json:"input_tokens_details"`
 			Output  int          `json:"output_tokens"`
+			reportedCost
 		} `json:"usage"`
 	} `json:"response"`
 }
@@ -101,7 +128,8 @@ func (r *responses) consume(raw []byte) *Error {
 		return r.garbled(err)
 	}
 	if u := event.Response.Usage; u != nil {
-		r.count(u.Input, u.Details.Cached, u.Output)
+		r.count(tokenCounts{input: u.Input, cached: u.Details.Cached, written: u.Details.Written, output: u.Output})
+		r.charge(u.reportedCost)
 	}
 	if present(event.Error) || event.Type == openai.ResponseStreamEventError {
 		return classifyEvent(raw)

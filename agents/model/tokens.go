@@ -67,7 +67,7 @@ func (r Request) estimate(weigh func(string) weight, weighJSON func([]byte) weig
 		w += weigh(message.Text) + weighJSON(message.Replay.Data) + perMessage
 		for _, image := range message.Images {
 			if image.Loaded() {
-				w += imageWeight
+				w += weighImage(image)
 			}
 		}
 		for _, call := range message.Calls {

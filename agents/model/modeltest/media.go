@@ -24,6 +24,7 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	var parts []struct {
 		Type, Text string
 		Image      json.RawMessage `json:"image_url"`
+		File       string          `json:"file_data"`
 	}
 	if err := json.Unmarshal(data, &parts); err != nil {
 		return err
@@ -37,6 +38,8 @@ func (c *content) UnmarshalJSON(data []byte) error {
 			continue
 		case "image_url":
 			err = json.Unmarshal(part.Image, &image)
+		case "input_file":
+			image.URL = part.File
 		case "input_image":
 			err = json.Unmarshal(part.Image, &image.URL)
 		}

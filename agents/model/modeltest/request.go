@@ -10,7 +10,7 @@ import (
 	"sync"
 )
 
-// Request is what the model was asked, through either API.
+// Request is what the model was asked, through any API.
 type Request struct {
 	Path       string
 	Header     http.Header
@@ -21,13 +21,17 @@ type Request struct {
 	System   string
 	Messages []Message // without the system one
 	Tools    []string
+
+	// Bill is set for an accepted request of the Messages API.
+	Bill     Bill
+	prefixes []prefix
 }
 
 // Message is one entry of a request's history.
 type Message struct {
 	Role       string
 	Content    string
-	Images     []string // the decoded data of each
+	Images     []string // the decoded data of each, PDFs included
 	ToolCalls  []ToolCall
 	ToolCallID string
 }

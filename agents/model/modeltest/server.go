@@ -1,5 +1,5 @@
-// Package modeltest is a strict stand-in for an OpenAI-compatible model server.
-// It speaks chat completions and the Responses API on a loopback port.
+// Package modeltest is a strict stand-in for a model server.
+// It speaks chat completions, the Responses API and Anthropic's Messages API on a loopback port.
 package modeltest
 
 import (
@@ -65,12 +65,13 @@ type Server struct {
 	script   func(Request) Reply
 	window   int
 	requests []Request
+	cache    promptCache
 	arrived  chan struct{} // closed by the next request; nil while nobody waits
 }
 
 // New serves Echo until the test ends.
 func New(tb testing.TB) *Server {
-	s := &Server{script: Echo}
+	s := &Server{script: Echo, cache: promptCache{}}
 	listener := httptest.NewServer(s)
 	tb.Cleanup(func() {
 		_ = listener.Config.Close() // releases held requests, which Close would wait for
@@ -137,6 +138,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		transcribe(w, r)
 	case "POST /v1/responses":
 		s.answer(w, r, (*Request).parseResponse, (*stream).response)
+	case "POST /v1/messages":
+		s.answer(w, r, (*Request).parseMessages, (*stream).messages)
 	default:
 		refuse(w, http.StatusNotFound, "unknown_url", "Unknown request URL: "+r.URL.Path)
 	}
@@ -149,8 +152,13 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, parse func(*Requ
 	}
 	request := Request{Path: r.URL.Path, Header: r.Header, RemoteAddr: r.RemoteAddr, Body: string(body)}
 	err = parse(&request, body)
-	serial, script, window := s.record(request)
 	err = cmp.Or(err, request.check())
+	if err == nil && len(request.prefixes) > 0 {
+		s.mu.Lock()
+		request.Bill = s.cache.bill(request.Model, request.prefixes)
+		s.mu.Unlock()
+	}
+	serial, script, window := s.record(request)
 	if err != nil {
 		refuse(w, http.StatusBadRequest, "invalid_request", err.Error())
 		return
@@ -163,7 +171,7 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, parse func(*Requ
 	}
 
 	reply := script(request)
-	out := &stream{w: w, left: r.Context().Done(), serial: serial, inputTokens: tokens}
+	out := &stream{w: w, left: r.Context().Done(), request: request, serial: serial, inputTokens: tokens}
 	if !out.await(reply.Hold) || !out.sleep(reply.Delay) {
 		return
 	}

@@ -14,6 +14,7 @@ type object = map[string]any
 type stream struct {
 	w           http.ResponseWriter
 	left        <-chan struct{} // closed when the client is gone
+	request     Request
 	serial      int
 	inputTokens int
 }

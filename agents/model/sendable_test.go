@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,6 +19,16 @@ func everyProvider(t *testing.T, test func(*testing.T, *bench)) {
 		t.Run(string(preset), func(t *testing.T) { test(t, newBench(t, config.Provider{Preset: preset})) })
 	}
 	t.Run("responses", func(t *testing.T) { test(t, newBench(t, config.Provider{API: config.Responses})) })
+}
+
+// promptOf is the bytes that a provider caches, in its order, up to the end of the last message.
+func promptOf(t *testing.T, request modeltest.Request) string {
+	var body fields
+	if err := json.Unmarshal([]byte(request.Body), &body); err != nil {
+		t.Fatal(err)
+	}
+	prompt := slices.Concat(body["tools"], body["system"], body["instructions"], body["messages"], body["input"])
+	return strings.TrimSuffix(string(prompt), "]")
 }
 
 func TestToolRoundTripKeepsThePrefix(t *testing.T) {
@@ -36,10 +47,10 @@ func TestToolRoundTripKeepsThePrefix(t *testing.T) {
 		equal(t, "question", b.last().Last().Content, req.Messages[0].Text)
 
 		for range 3 {
-			prefix := b.last().Body[:strings.LastIndex(b.last().Body, "]")]
+			before := promptOf(t, b.last())
 			req = followUp(req, first)
 			first = b.answer(req).Message
-			equal(t, "the prefix is unchanged", strings.HasPrefix(b.last().Body, prefix), true)
+			equal(t, "the prefix is unchanged", strings.HasPrefix(promptOf(t, b.last()), before), true)
 		}
 		equal(t, "arguments sent back", b.last().Messages[1].ToolCalls[1].Arguments, `{"invalid_arguments":"{\"path\": \"a"}`)
 	})

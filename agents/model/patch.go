@@ -1,0 +1,97 @@
+package model
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+)
+
+// patch is what an encoded request still needs. Most requests need nothing, and are not read again.
+// Equal requests and patches give equal bytes, as providers' caches require.
+type patch struct {
+	add      fields               // that the request lacks
+	override fields               // that replace the request's own, or remove them if null
+	messages map[int]messagePatch // by index
+}
+
+// messagePatch holds fields for a chat message, and for its tool calls by index.
+type messagePatch struct {
+	fields fields
+	calls  map[int]fields
+}
+
+func (p *patch) setMessage(index int, message messagePatch) {
+	if len(message.fields)+len(message.calls) == 0 {
+		return
+	}
+	if p.messages == nil {
+		p.messages = map[int]messagePatch{}
+	}
+	p.messages[index] = message
+}
+
+func (p *messagePatch) setCall(index int, extra fields) {
+	if len(extra) == 0 {
+		return
+	}
+	if p.calls == nil {
+		p.calls = map[int]fields{}
+	}
+	p.calls[index] = extra
+}
+
+func (p *patch) apply(body []byte) ([]byte, error) {
+	if len(p.add) > 0 {
+		body = append(bytes.TrimSuffix(body, []byte("}")), ',')
+		body = append(body, bytes.TrimPrefix(marshal(p.add), []byte("{"))...)
+	}
+	if len(p.override)+len(p.messages) == 0 {
+		return body, nil
+	}
+	var request fields
+	if err := json.Unmarshal(body, &request); err != nil {
+		return nil, err
+	}
+	if err := patchList(request, "messages", p.messages, messagePatch.apply); err != nil {
+		return nil, err
+	}
+	for name, value := range p.override {
+		if present(value) {
+			request[name] = value
+		} else {
+			delete(request, name)
+		}
+	}
+	return json.Marshal(request)
+}
+
+func (p messagePatch) apply(message fields) error {
+	maps.Copy(message, p.fields)
+	return patchList(message, "tool_calls", p.calls, func(extra, call fields) error {
+		maps.Copy(call, extra)
+		return nil
+	})
+}
+
+// patchList applies patches, by index, to the objects in one of a parent's lists.
+func patchList[Patch messagePatch | fields](parent fields, name string, patches map[int]Patch, apply func(Patch, fields) error) error {
+	if len(patches) == 0 {
+		return nil
+	}
+	var list []json.RawMessage
+	if err := json.Unmarshal(parent[name], &list); err != nil {
+		return err
+	}
+	for index, patch := range patches {
+		var object fields
+		if err := json.Unmarshal(list[index], &object); err != nil {
+			return err
+		}
+		if err := apply(patch, object); err != nil {
+			return err
+		}
+		list[index] = marshal(object)
+	}
+	parent[name] = marshal(list)
+	return nil
+}
