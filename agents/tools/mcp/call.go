@@ -34,9 +34,9 @@ func (s *server) call(ctx context.Context, tool listedTool, arguments string) (t
 	if err != nil {
 		return tools.Result{}, s.callFailed(err)
 	}
-	text := s.maskResult(render(result))
+	text := s.maskResult(result.render())
 	switch {
-	case result.NeedsInput():
+	case result.ResultType == "input_required":
 		return tools.Result{}, errors.New("the tool wants to ask questions of its own, which is not supported")
 	case result.IsError:
 		return tools.Result{}, errors.New(cmp.Or(text, "the tool failed without saying why"))
@@ -44,27 +44,32 @@ func (s *server) call(ctx context.Context, tool listedTool, arguments string) (t
 	return tools.Result{Text: cmp.Or(text, "Done, with no output.")}, nil
 }
 
-func (s *server) send(ctx context.Context, l *link, params *sdk.CallToolParams) (*sdk.CallToolResult, error) {
+func (s *server) send(ctx context.Context, l *link, params *sdk.CallToolParams) (callResult, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, s.Timeout(), s.timeoutError())
 	defer cancel()
-	var (
-		result *sdk.CallToolResult
-		err    error
-		done   = make(chan struct{})
-	)
+	ctx, recorded := record(ctx)
+	var err error
+	done := make(chan struct{})
 	go func() { // writing to a process that has stopped reading does not heed ctx
 		defer close(done)
-		result, err = l.session.CallTool(ctx, params)
+		_, err = l.session.CallTool(ctx, params)
 	}()
 	select {
 	case <-ctx.Done():
 		if !errors.Is(ctx.Err(), context.Canceled) {
 			l.recheck()
 		}
-		return nil, context.Cause(ctx)
+		return callResult{}, context.Cause(ctx)
 	case <-done:
 	}
-	if _, answered := errors.AsType[*jsonrpc.Error](err); err != nil && !answered {
+	if raw := recorded.result(); raw != nil && !isRefusal(err) {
+		var result callResult
+		if err := decodeExactly(raw, &result); err != nil {
+			return callResult{Content: []json.RawMessage{raw}}, nil //nolint:nilerr // the model is shown what came
+		}
+		return result, nil
+	}
+	if err != nil && !isRefusal(err) {
 		// The link has probably broken. Once the server knows, the next call gets a new one.
 		l.recheck()
 		select {
@@ -73,7 +78,12 @@ func (s *server) send(ctx context.Context, l *link, params *sdk.CallToolParams) 
 		case <-time.After(time.Second):
 		}
 	}
-	return result, err
+	return callResult{}, cmp.Or(err, errors.New("its answer had no result"))
+}
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[*jsonrpc.Error](err)
+	return refused
 }
 
 func (s spec) notRun(cause error) error {
@@ -89,8 +99,16 @@ func (s spec) callFailed(cause error) error {
 	case errors.Is(cause, sdk.ErrSessionMissing):
 		return s.notRun(errors.New("its session had expired. Call again"))
 	case refusal != nil && (refusal.Code == jsonrpc.CodeInvalidParams || refusal.Code == jsonrpc.CodeMethodNotFound):
-		return fmt.Errorf("the MCP server %s refused the call: %s", s.name, s.describe(refusal))
+		return fmt.Errorf("the MCP server %s refused the call: %s%s", s.name, s.describe(refusal), s.errorData(refusal))
 	}
 	return fmt.Errorf("the call to the MCP server %s failed: %s. Its outcome is unknown: "+
-		"check whether it took effect before you repeat it", s.name, s.describe(cause))
+		"check whether it took effect before you repeat it%s", s.name, s.describe(cause), s.errorData(refusal))
+}
+
+// errorData is the detail that a server attached to its error, as a line to append.
+func (s spec) errorData(refusal *jsonrpc.Error) string {
+	if refusal == nil || len(refusal.Data) == 0 {
+		return ""
+	}
+	return "\nThe error's data: " + s.maskError(string(refusal.Data))
 }

@@ -25,7 +25,7 @@ func TestResultsBecomeText(t *testing.T) {
 		"Found one.\n{\"id\":7}":                    {Content: text("Found one."), StructuredContent: jsonObject{"id": 7}},
 		`{ "id": 7 }`:                               {Content: text(`{ "id": 7 }`), StructuredContent: jsonObject{"id": 7}},
 		"hello":                                     {Content: text("hello"), StructuredContent: jsonObject{"content": "hello"}},
-		"[image not shown: image/png, 3 bytes]":     {Content: image, StructuredContent: jsonObject{"data": "YWJj"}},
+		"[image not shown: image/png, 3 bytes]":     {Content: image},
 		"file:///a:\nwords":                         {Content: []sdk.Content{&sdk.EmbeddedResource{Resource: &sdk.ResourceContents{URI: "file:///a", Text: "words"}}}},
 	}
 	s := mcptest.NewServer()

@@ -13,7 +13,8 @@ import (
 )
 
 func (s spec) httpTransport() sdk.Transport {
-	return &sdk.StreamableClientTransport{Endpoint: s.URL.Reveal(), HTTPClient: s.httpClient(bearer{s, newConnections(s.proxy)})}
+	client := s.httpClient(recordingRoundTripper{bearer{s, newConnections(s.proxy)}})
+	return &sdk.StreamableClientTransport{Endpoint: s.URL.Reveal(), HTTPClient: client}
 }
 
 // newConnections is Go's default transport, with the config's proxy in place of the process's.

@@ -93,6 +93,7 @@ func (l *link) serve(ctx context.Context, cancel context.CancelCauseFunc, s *ser
 		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { l.recheck() },
 		MultiRoundTrip:         &sdk.MultiRoundTripOptions{Disabled: true}, // it would send a call again
 	})
+	client.AddSendingMiddleware(exactSchemas)
 	overdue := time.AfterFunc(s.Timeout(), func() { cancel(s.timeoutError()) })
 	session, err := client.Connect(ctx, cancellableTransport{transport}, nil)
 	overdue.Stop()

@@ -46,13 +46,51 @@ func (s spec) list(ctx context.Context, session *sdk.ClientSession) (listing, er
 				return nil, err
 			}
 			list = append(list, listedTool{
-				name: tool.Name, description: excerpt.Clip(cmp.Or(tool.Description, tool.Title), maxDescriptionBytes),
+				name: tool.Name, description: shorten(cmp.Or(tool.Description, tool.Title)),
 				schema: schema, readOnly: tool.Annotations != nil && tool.Annotations.ReadOnlyHint,
 			})
 		}
 	}
 	slices.SortStableFunc(list, func(a, b listedTool) int { return cmp.Compare(a.name, b.name) })
 	return slices.CompactFunc(list, func(a, b listedTool) bool { return a.name == b.name }), nil
+}
+
+func shorten(description string) string {
+	if len(description) <= maxDescriptionBytes {
+		return description
+	}
+	return excerpt.Clip(description, maxDescriptionBytes) + " [the rest of this description is not shown]"
+}
+
+// exactSchemas gives each listed tool its schema with the numbers that the server wrote.
+// As middleware it runs before the SDK caches the list.
+func exactSchemas(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		if method != "tools/list" {
+			return next(ctx, method, request)
+		}
+		ctx, recorded := record(ctx)
+		result, err := next(ctx, method, request)
+		if err != nil {
+			return nil, err
+		}
+		var exact sdk.ListToolsResult
+		if err := decodeExactly(recorded.result(), &exact); err != nil {
+			return nil, fmt.Errorf("reading its list of tools: %w", err)
+		}
+		schemas := map[string]any{}
+		for _, tool := range slices.Backward(exact.Tools) { // the first of a name counts
+			if tool != nil {
+				schemas[tool.Name] = tool.InputSchema
+			}
+		}
+		for _, tool := range result.(*sdk.ListToolsResult).Tools {
+			if tool != nil {
+				tool.InputSchema = schemas[tool.Name]
+			}
+		}
+		return result, nil
+	}
 }
 
 // loginNotice stands in for tools that are not known yet, so that the agent can say why it lacks them.

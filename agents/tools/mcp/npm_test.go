@@ -37,7 +37,7 @@ func TestServerEverything(t *testing.T) {
 	r.want(r.call("get-tiny-image", ""), "[image not shown: image/png")
 	r.want(r.call("get-structured-content", `{"location":"Chicago"}`), `"temperature":`)
 	r.want(r.call("get-resource-links", `{"count":1}`), "](demo://")
-	r.want(r.call("get-resource-reference", `{"resourceType":"Blob"}`), "not shown")
+	r.want(r.call("get-resource-reference", `{"resourceType":"Blob"}`), "This is a base64 blob")
 	r.want(r.call("get-env", ""), "teal")
 }
 

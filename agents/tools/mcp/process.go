@@ -114,7 +114,7 @@ func (p *process) start(writeTimeout time.Duration) error {
 }
 
 func (p *process) transport() sdk.Transport {
-	return &sdk.IOTransport{Reader: p.stdout, Writer: p.stdin}
+	return recordingTransport{&sdk.IOTransport{Reader: p.stdout, Writer: p.stdin}}
 }
 
 func (p *process) exitsWithin(d time.Duration) bool {

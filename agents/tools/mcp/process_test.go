@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -26,6 +27,12 @@ func TestMain(m *testing.M) {
 	switch os.Getenv("PLAY") {
 	case "server":
 		playServer()
+	case "parrot":
+		for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+			if response := parrot(lines.Bytes()); response != "" {
+				fmt.Println(response)
+			}
+		}
 	case "gateway":
 		c, err := parse(config.HomeAt(os.Args[1]), stubborn, "")
 		if err != nil {
@@ -64,12 +71,15 @@ func playServer() {
 	_ = s.Run(context.Background(), &sdk.StdioTransport{})
 }
 
-func stdioRig(t *testing.T, more string) *rig {
+func stdioRig(t *testing.T, more string) *rig { return playing(t, "server", more) }
+
+// playing has the test binary play one of TestMain's parts as the server "a".
+func playing(t *testing.T, part, more string) *rig {
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return newRig(t, "a: {command: %q, env: {PLAY: server, GORACE: atexit_sleep_ms=0, API_KEY: given-key, DATABASE: given-address}, %s}", self, more)
+	return newRig(t, "a: {command: %q, env: {PLAY: %s, GORACE: atexit_sleep_ms=0, API_KEY: given-key, DATABASE: given-address}, %s}", self, part, more)
 }
 
 func TestAServerGetsOnlyItsOwnEnvironment(t *testing.T) {

@@ -152,17 +152,18 @@ func (s spec) describe(err error) string {
 	if login, needed := errors.AsType[loginNeeded](err); needed {
 		return login.Error()
 	}
-	return excerpt.Clip(s.maskError(err.Error()), 2000)
+	return s.maskError(err.Error())
 }
 
 // explain words a failure for the operator. It adds the end of the server's own log,
 // which the model is not shown because it may tell of other people's calls.
 func (s spec) explain(err error) string {
 	const most = 600
+	cause := excerpt.Clip(s.describe(err), 2000)
 	exit, exited := errors.AsType[*exitError](err)
 	if !exited || exit.stderr == "" {
-		return s.describe(err)
+		return cause
 	}
 	stderr := s.maskError(exit.stderr)
-	return s.describe(err) + ": " + stderr[len(excerpt.Clip(stderr, max(0, len(stderr)-most))):]
+	return cause + ": " + stderr[len(excerpt.Clip(stderr, max(0, len(stderr)-most))):]
 }
