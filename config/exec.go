@@ -13,6 +13,9 @@ import (
 const (
 	defaultExecSeconds = 120
 	maxExecSeconds     = 24 * 60 * 60
+	// defaultProcesses is half of what the installed service may have.
+	defaultProcesses = 2048
+	defaultDiskMB    = 10 << 10
 )
 
 // Exec is "tools.exec". After loading, an agent's own also has the global keys that it does not state.
@@ -22,6 +25,25 @@ type Exec struct {
 	Env            map[string]Secret `yaml:"env"`
 	ReadPaths      []string          `yaml:"readPaths"`
 	WritePaths     []string          `yaml:"writePaths"`
+	Caps           `yaml:",inline"`
+}
+
+// Caps bound what one command may use, together with all that it starts.
+type Caps struct {
+	// MaxMemoryMB is zero unless the config states it, since its default depends on the machine.
+	MaxMemoryMB int `yaml:"maxMemoryMB" positive:""`
+	// MaxProcesses counts threads too.
+	MaxProcesses int `yaml:"maxProcesses" positive:""`
+	MaxDiskMB    int `yaml:"maxDiskMB" positive:""`
+}
+
+// or fills in the caps that are not stated.
+func (c Caps) or(defaults Caps) Caps {
+	return Caps{
+		MaxMemoryMB:  cmp.Or(c.MaxMemoryMB, defaults.MaxMemoryMB),
+		MaxProcesses: cmp.Or(c.MaxProcesses, defaults.MaxProcesses),
+		MaxDiskMB:    cmp.Or(c.MaxDiskMB, defaults.MaxDiskMB),
+	}
 }
 
 // Timeout is how long a command may run.
@@ -31,9 +53,12 @@ func (e Exec) Timeout() time.Duration { return time.Duration(e.TimeoutSeconds) *
 func (h Home) Closed() []string {
 	return []string{
 		h.Dir, h.ConfigFile, h.EnvFile(), h.StateDir(), h.StoreFile(),
-		h.AgentDir(""), h.WorkspaceDir(""), h.PrivateDir(""),
+		h.AgentDir(""), h.WorkspaceDir(""), h.PrivateDir(""), h.SharedDir(""), h.TeamsDir(),
 	}
 }
+
+// TempDir holds the temporary folders of commands.
+func (h Home) TempDir() string { return filepath.Join(h.StateDir(), "tmp") }
 
 // CheckGrant refuses a path that commands must not be given. The answer can change as symlinks do.
 func (h Home) CheckGrant(grant string) error {
@@ -72,11 +97,13 @@ func holds(folder, name string) bool {
 func (c *Config) resolveExec() {
 	global := &c.Tools.Exec
 	global.TimeoutSeconds = cmp.Or(global.TimeoutSeconds, defaultExecSeconds)
+	global.Caps = global.or(Caps{MaxProcesses: defaultProcesses, MaxDiskMB: defaultDiskMB})
 	c.checkExec(*global, func(key string) path { return child("tools.exec", key) })
 	for id, agent := range c.Agents.Entries {
 		ownKey := func(key string) path { return c.agentKey(id, "tools.exec."+key) }
 		own := &agent.Tools.Exec
 		own.TimeoutSeconds = cmp.Or(own.TimeoutSeconds, global.TimeoutSeconds)
+		own.Caps = own.or(global.Caps)
 		if !c.source.has(ownKey("network")) {
 			own.Network = global.Network
 		}

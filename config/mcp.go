@@ -24,6 +24,8 @@ type MCPServer struct {
 	Args    []string          `yaml:"args"`
 	Env     map[string]Secret `yaml:"env"`
 	Cwd     string            `yaml:"cwd"`
+	// Unconfined runs the program without a sandbox.
+	Unconfined bool `yaml:"unconfined"`
 
 	// URL is a secret because some services put their key in it.
 	URL     Secret            `yaml:"url"`
@@ -59,7 +61,7 @@ func (c *Config) checkMCPServer(at path, server MCPServer) {
 	case server.Command != "":
 		c.forbidKeys(at, "command", "url", "headers", "oauth")
 	case c.source.has(child(at, "url")):
-		c.forbidKeys(at, "url", "args", "env", "cwd")
+		c.forbidKeys(at, "url", "args", "env", "cwd", "unconfined")
 		if server.URL == "" {
 			c.source.lacks(child(at, "url"), "is empty")
 		} else if !isWebURL(server.URL.Reveal()) {

@@ -51,6 +51,8 @@ type Program struct {
 	Model    string            `yaml:"model"`
 	Endpoint string            `yaml:"endpoint"`
 	Env      map[string]Secret `yaml:"env"`
+	// Unconfined runs the program without a sandbox.
+	Unconfined bool `yaml:"unconfined"`
 }
 
 // FindProfile returns a profile, or an error that suggests another.

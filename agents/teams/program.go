@@ -14,6 +14,7 @@ import (
 
 	"roost/agents"
 	"roost/agents/tools"
+	"roost/agents/workspace"
 	"roost/agents/workspace/sandbox"
 	"roost/config"
 	"roost/internal/excerpt"
@@ -59,7 +60,7 @@ func (s *Service) runProgram(ctx context.Context, c *tools.Caller) (agents.Prepa
 		"ROOST_MEMBER=" + string(c.Member.Name),
 		fmt.Sprint("ROOST_TASK=", task),
 	}
-	output, err := Run(ctx, c.Config, c.Member.Profile, c.Folders.Start().Path, prompt, time.Until(c.Item.Deadline), env...)
+	output, err := Run(ctx, c.Config, c.Member.Profile, c.Folders.Start().Path, c.Folders.All(), prompt, time.Until(c.Item.Deadline), env...)
 	if ctx.Err() != nil {
 		return agents.Prepared{}, ctx.Err()
 	}
@@ -71,9 +72,30 @@ func (s *Service) runProgram(ctx context.Context, c *tools.Caller) (agents.Prepa
 	return agents.Prepared{Outcome: store.Answered, Text: output}, nil
 }
 
-// Run starts a profile's command with a prompt. The command is the operator's own program, so it
-// has no sandbox; but it gets none of the gateway's secrets, and all that it starts ends with it.
-func Run(ctx context.Context, c *config.Config, profile config.ProfileID, dir, prompt string, limit time.Duration, env ...string) (string, error) {
+// Confinement is all that a profile's command may reach: the system, and of Roost's home only some folders.
+func Confinement(c *config.Config, program config.Program, dir string, folders []workspace.Folder) (sandbox.Command, error) {
+	command := sandbox.Command{
+		Dir: dir, Write: []string{dir}, Hidden: c.Home.Closed(), TempRoot: c.Home.TempDir(),
+		OpenSystem: true, Unconfined: program.Unconfined, Caps: c.Tools.Exec.Caps,
+	}
+	for _, folder := range folders {
+		if folder.Access == workspace.Writable {
+			command.Write = append(command.Write, folder.Path)
+		} else {
+			command.Read = append(command.Read, folder.Path)
+		}
+	}
+	for _, path := range command.Write {
+		if err := os.MkdirAll(path, 0o700); err != nil {
+			return sandbox.Command{}, err
+		}
+	}
+	return command, nil
+}
+
+// Run starts a profile's command with a prompt, in dir and with the use of some folders.
+// The command gets none of the gateway's secrets, and all that it starts ends with it.
+func Run(ctx context.Context, c *config.Config, profile config.ProfileID, dir string, folders []workspace.Folder, prompt string, limit time.Duration, env ...string) (string, error) {
 	program, err := c.FindProfile(profile)
 	if err != nil {
 		return "", invalid.Wrap(err)
@@ -82,25 +104,32 @@ func Run(ctx context.Context, c *config.Config, profile config.ProfileID, dir, p
 	if err != nil {
 		return "", err
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	command, err := Confinement(c, program, dir, folders)
+	if err != nil {
 		return "", err
 	}
 
 	placeholders := strings.NewReplacer("{model}", program.Model, "{endpoint}", program.Endpoint)
 	env = append(env,
 		"ROOST_PROMPT="+strings.ReplaceAll(prompt, "\x00", ""),
-		"HOME="+os.Getenv("HOME"),
 		"PATH="+filepath.Dir(self)+string(os.PathListSeparator)+os.Getenv("PATH"))
 	for name, value := range program.Env {
 		env = append(env, name+"="+placeholders.Replace(value.Reveal()))
 	}
-	output, err := sandbox.Run(ctx, sandbox.Command{
-		Script: shellScript(program.Command, placeholders), Dir: dir, Env: env,
-		TempRoot: filepath.Join(c.Home.StateDir(), "tmp"), Timeout: limit, Unconfined: true,
-	})
+	command.Script = shellScript(program.Command, placeholders)
+	command.Env = env
+	command.Timeout = limit
+	command.Read = append(command.Read, self) // the binary may be kept in Roost's home
+	output, err := sandbox.Run(ctx, command)
+	if errors.Is(err, sandbox.ErrUnavailable) {
+		return "", fmt.Errorf("%w. To run it with all of the gateway's rights, set profiles.%s.unconfined: true", err, profile)
+	}
 	text := hideSecrets(strings.TrimSpace(output.Text), program)
 	if err != nil {
 		return text, err
+	}
+	if output.Breach.Cap != "" {
+		return text, fmt.Errorf("it was killed at %s", output.Breach)
 	}
 	if output.TimedOut {
 		return text, errors.New("it ran out of time")

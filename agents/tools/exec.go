@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"roost/agents/workspace"
@@ -35,6 +34,8 @@ func execute(ctx context.Context, c *Caller, args execArgs) (Result, error) {
 		return Result{NeedsApproval: fmt.Sprintf("it would run with all of the gateway's rights (%v)", err)}, nil
 	case err != nil:
 		return Result{}, err
+	case output.Breach.Cap != "":
+		return Textf("[killed at %s]\n%s", output.Breach, output.Text), nil
 	case output.TimedOut:
 		return Textf("[killed at the time limit of %s]\n%s", c.Agent().Tools.Exec.Timeout(), output.Text), nil
 	default:
@@ -72,9 +73,10 @@ func commandFor(c *Caller, script string) (sandbox.Command, error) {
 		Read:     slices.Clone(settings.ReadPaths),
 		Write:    slices.Clone(settings.WritePaths),
 		Hidden:   home.Closed(),
-		TempRoot: filepath.Join(home.StateDir(), "tmp"),
+		TempRoot: home.TempDir(),
 		Network:  settings.Network,
 		Timeout:  settings.Timeout(),
+		Caps:     settings.Caps,
 	}
 	for name, value := range settings.Env {
 		command.Env = append(command.Env, name+"="+value.Reveal())

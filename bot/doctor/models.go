@@ -134,7 +134,7 @@ func tryProfile(ctx context.Context, c *config.Config, id config.ProfileID) Mode
 	}
 	defer os.RemoveAll(dir)
 	began := time.Now()
-	_, err = teams.Run(ctx, c, id, dir, "Answer with the one word OK, and do nothing else.", 2*time.Minute)
+	_, err = teams.Run(ctx, c, id, dir, nil, "Answer with the one word OK, and do nothing else.", 2*time.Minute)
 	report.Took = time.Since(began)
 	report.Answers = err == nil
 	if err != nil {

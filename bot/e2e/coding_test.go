@@ -101,12 +101,17 @@ func todoApp(t *testing.T, w *world, cliRole string) {
 func TestThreeMembersBuildAnAppInWorktrees(t *testing.T) { todoApp(t, newWorld(t), "") }
 
 func TestAnOutsideCommandKilledHalfwayIsStartedAgain(t *testing.T) {
+	needSandbox(t)
 	w := newWorld(t)
-	script := w.write("coder.sh", `
+	// The home is closed to the command, so its script and its notes are beside it.
+	notes := filepath.Dir(w.write("../notes/empty", ""))
+	script := w.write("../notes/coder.sh", `
 set -e
 echo "$ROOST_TEAM_TOKEN" > "$NOTES/token"
 env > "$NOTES/env"; printf %s "$1" > "$NOTES/prompt"
 cp model.go cli.go
+git status --short
+if cat "$NOTES/../home/roost.yaml" || ls "$NOTES/../home/state"; then exit 1; fi
 if mkdir "$NOTES/first"; then kill -9 $$; fi
 echo "To do, typed" > README
 for command in "status" "task list other" "inbox peek $ROOST_TEAM web" "task update $ROOST_TEAM 1 --status failed"; do
@@ -115,17 +120,17 @@ done
 roost inbox send "$ROOST_TEAM" lead "HELLO-FROM-OUTSIDE"
 roost task update "$ROOST_TEAM" "$ROOST_TASK" --status completed --result "built with $2"
 `)
-	w.configure(`profiles: {coder: {command: [sh, "` + script + `", "{prompt}", "{model}"], model: "it's-big", env: {NOTES: "` + w.home + `"}}, echo: {command: [echo, "{prompt}"]}}`)
+	w.configure(`profiles: {coder: {command: [sh, "` + script + `", "{prompt}", "{model}"], model: "it's-big", env: {NOTES: "` + notes + `"}}, echo: {command: [echo, "{prompt}"]}}`)
 	w.contains(w.roost("models", "test", "echo"), "runs")
 	todoApp(t, w, ", profile: coder")
 
 	w.contains(w.prompts(), "message from cli", "HELLO-FROM-OUTSIDE", "built with it's-big", "Task 3 was released", "status 137")
-	w.contains(w.read("prompt"), "You are the member cli", "You now hold task 3: the commands", "roost task update todo")
-	w.contains(w.read("refusals"), "good only for roost task", "good only for the team todo", "only their own mail", "is completed")
-	w.lacks(w.read("env"), modelKey, "ROOST_HOME")
+	w.contains(w.read("../notes/prompt"), "You are the member cli", "You now hold task 3: the commands", "roost task update todo")
+	w.contains(w.read("../notes/refusals"), "good only for roost task", "good only for the team todo", "only their own mail", "is completed")
+	w.lacks(w.read("../notes/env"), modelKey, "ROOST_HOME")
 
 	w.start().roost("team", "create", "todo")
 	address, _ := w.api()
-	w.env = append(w.env, "ROOST_URL="+address, "ROOST_TEAM_TOKEN="+strings.TrimSpace(w.read("token")))
+	w.env = append(w.env, "ROOST_URL="+address, "ROOST_TEAM_TOKEN="+strings.TrimSpace(w.read("../notes/token")))
 	w.refuses("task list todo", "its command has ended")
 }

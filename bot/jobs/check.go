@@ -50,6 +50,9 @@ func applyCheck(ctx context.Context, c *tools.Caller, job *store.ScheduledJob) (
 	if err != nil {
 		return failed(store.Failed, err.Error())
 	}
+	if output.Breach.Cap != "" {
+		return failed(store.Limited, "it was killed at "+output.Breach.String())
+	}
 	if output.TimedOut {
 		return failed(store.Limited, "it reached the time limit of exec")
 	}

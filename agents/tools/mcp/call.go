@@ -74,6 +74,9 @@ func (s *server) send(ctx context.Context, l *link, params *sdk.CallToolParams) 
 		l.recheck()
 		select {
 		case <-l.gone:
+			if exit, exited := errors.AsType[*exitError](l.ended); exited {
+				err = exit // it knows more, such as the cap that the server reached
+			}
 		case <-ctx.Done():
 		case <-time.After(time.Second):
 		}

@@ -22,6 +22,7 @@ type link struct {
 
 	relist chan struct{} // asks for the tools to be listed again
 	gone   chan struct{} // closed once the server knows that the link is over
+	ended  error         // why it is over
 }
 
 func newLink(now time.Time) *link {
@@ -80,6 +81,7 @@ func (l *link) finish(s *server, cause error) {
 		l.err = cause
 		close(l.ready)
 	}
+	l.ended = cause
 	close(l.gone)
 	if l.session != nil {
 		_ = l.session.Close() // lets calls in flight end; the link has failed already

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -78,4 +79,27 @@ func TestNpxTakesNoSettingsFromTheWorkspace(t *testing.T) {
 			r.wantNone(env, "from-the-workspace")
 		}
 	}
+}
+
+// The server is told that it may use a folder that holds Roost's home, so only the sandbox stands in its way.
+func TestServerFilesystemIsKeptFromTheHome(t *testing.T) {
+	program := installed(t, "mcp-server-filesystem")
+	papers := t.TempDir()
+	r := newRig(t, "files: {command: npx, args: [--offline, --no-update-notifier, -c, %q]}", program+" "+filepath.Dir(papers))
+	secrets := []string{r.home.ConfigFile, r.home.EnvFile(), r.home.StoreFile(), r.home.WorkspaceDir("ann") + "/a", r.home.WorkspaceDir("bob") + "/b"}
+	for _, path := range secrets {
+		file := workspace.File{Folder: workspace.Folder{Path: filepath.Dir(path)}, Name: filepath.Base(path)}
+		if err := file.Write([]byte("secret")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if status := r.probe(); status.Error != "" {
+		t.Fatal(status.Error)
+	}
+	for _, path := range secrets {
+		r.want(r.call("read_text_file", fmt.Sprintf(`{"path":%q}`, path)), "EACCES")
+		r.want(r.call("write_file", fmt.Sprintf(`{"path":%q,"content":"x"}`, path)), "EACCES")
+	}
+	r.wantNone(r.call("write_file", fmt.Sprintf(`{"path":%q,"content":"x"}`, papers+"/draft")), "Error")
+	r.want(r.call("list_directory", fmt.Sprintf(`{"path":%q}`, papers)), "draft")
 }

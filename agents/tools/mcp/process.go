@@ -2,115 +2,78 @@ package mcp
 
 import (
 	"errors"
-	"io"
+	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"roost/agents/workspace/sandbox"
 )
 
-const (
-	// grace is how long a server has to exit after its input closes, and again after SIGTERM.
-	grace = time.Second
-	// watchdogScript leads a server's process group. Its input is a pipe from the gateway, which closes
-	// however the gateway ends, so even after kill -9 nothing that the server started stays behind.
-	watchdogScript = `trap "" TERM; read _; kill -KILL 0`
-)
+// grace is how long a server has to exit after its input closes, and again after SIGTERM.
+const grace = time.Second
 
 // process is a running stdio server.
 type process struct {
-	cmd      *exec.Cmd
-	watchdog *exec.Cmd
-	lifeline io.Closer
-	stdin    timedPipe
-	stdout   *os.File
-	stderr   tail
-	exited   chan struct{}
-}
-
-func (s spec) command() (*exec.Cmd, error) {
-	// The model can write the workspace and the server has no sandbox. Launchers load
-	// settings and code from where they start, so that is elsewhere unless the operator says.
-	base := filepath.Join(s.home.Dir, "mcp", string(s.agent), string(s.name))
-	if s.Cwd != "" {
-		base = s.home.WorkspaceDir(s.agent)
-	}
-	cmd := exec.Command(s.Command, s.Args...)
-	cmd.Dir = s.Cwd
-	if !filepath.IsAbs(s.Cwd) {
-		cmd.Dir = filepath.Join(base, s.Cwd)
-	}
-	cmd.Env = []string{} // nil would mean all of ours
-	// npx needs a home for its cache, and to trust the certificates that this machine does.
-	for _, name := range []string{"PATH", "HOME", "TMPDIR", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR"} {
-		if value := os.Getenv(name); value != "" {
-			cmd.Env = append(cmd.Env, name+"="+value)
-		}
-	}
-	for name, value := range s.proxy.AddVariables(s.Env) {
-		cmd.Env = append(cmd.Env, name+"="+value.Reveal())
-	}
-	return cmd, os.MkdirAll(base, 0o700)
+	sandboxed *sandbox.Process
+	stdin     timedPipe
+	stdout    *os.File
+	stderr    tail
+	exited    chan struct{}
+	// failure says why the server ended, unless all went well. It is set before exited is closed.
+	failure error
 }
 
 func startProcess(s spec) (*process, error) {
-	cmd, err := s.command()
+	command, err := s.command()
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(cmd.Dir); err != nil {
-		return nil, err // the error from Start would name the command, not the folder
-	}
-	p := &process{cmd: cmd, watchdog: exec.Command("/bin/sh", "-c", watchdogScript), exited: make(chan struct{})}
-	p.watchdog.Env = []string{}
-	p.watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	p.lifeline, err = p.watchdog.StdinPipe()
+	serverIn, stdin, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	if err := p.watchdog.Start(); err != nil {
+	defer serverIn.Close()
+	stdout, serverOut, err := os.Pipe()
+	if err != nil {
+		stdin.Close()
 		return nil, err
 	}
-	if err := p.start(s.Timeout()); err != nil {
-		close(p.exited)
-		p.stop()
-		return nil, err
+	defer serverOut.Close()
+
+	p := &process{stdin: timedPipe{stdin, s.Timeout()}, stdout: stdout, exited: make(chan struct{})}
+	p.sandboxed, err = sandbox.Start(command, sandbox.Streams{In: serverIn, Out: serverOut, Err: &p.stderr})
+	if err != nil {
+		stdin.Close()
+		stdout.Close()
+		return nil, withWayOut(err)
 	}
-	go func() {
-		_ = cmd.Wait()         // explainExit reads the outcome
-		_ = p.lifeline.Close() // a child left behind would hold the output open
-		close(p.exited)
-	}()
+	go p.wait()
 	return p, nil
 }
 
-// start starts the server in the watchdog's process group.
-func (p *process) start(writeTimeout time.Duration) error {
-	// These pipes are our own because Wait closes those of exec, with the last answer still unread.
-	serverIn, stdin, err := os.Pipe()
-	if err != nil {
-		return err
+func (p *process) wait() {
+	defer close(p.exited)
+	exit, err := p.sandboxed.Wait()
+	switch {
+	case err != nil:
+		p.failure = withWayOut(err)
+	case exit.Breach.Cap != "":
+		p.failure = fmt.Errorf("killed at %s", exit.Breach)
+	case exit.Status != 0:
+		p.failure = fmt.Errorf("exit status %d", exit.Status)
 	}
-	defer serverIn.Close()
-	p.stdin = timedPipe{stdin, writeTimeout}
-	stdout, serverOut, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	defer serverOut.Close()
-	p.stdout = stdout
+}
 
-	p.cmd.Stdin = serverIn
-	p.cmd.Stdout = serverOut
-	p.cmd.Stderr = &p.stderr
-	p.cmd.WaitDelay = grace / 4
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: p.watchdog.Process.Pid}
-	return p.cmd.Start()
+// withWayOut tells the operator how to run a server where there is no sandbox.
+func withWayOut(err error) error {
+	if errors.Is(err, sandbox.ErrUnavailable) {
+		return fmt.Errorf("%w. To run the server with all of the gateway's rights, give it unconfined: true", err)
+	}
+	return err
 }
 
 func (p *process) transport() sdk.Transport {
@@ -129,17 +92,10 @@ func (p *process) exitsWithin(d time.Duration) bool {
 // stop ends the server and all that it started, politely at first.
 func (p *process) stop() {
 	_ = p.stdin.Close()
-	group := -p.watchdog.Process.Pid // not reused before the watchdog is waited for
 	if !p.exitsWithin(grace) {
-		_ = syscall.Kill(group, syscall.SIGTERM)
-		p.exitsWithin(grace)
-	}
-	_ = syscall.Kill(group, syscall.SIGKILL)
-	if p.cmd.Process != nil {
-		_ = p.cmd.Process.Kill() // in case it left the group
+		p.sandboxed.Stop()
 	}
 	<-p.exited
-	_ = p.watchdog.Wait()
 	_ = p.stdout.Close()
 }
 
@@ -151,8 +107,8 @@ func (e *exitError) Error() string { return e.cause }
 // explainExit adds what the process knows to the error that ended a link.
 func (p *process) explainExit(err error) error {
 	cause := err.Error()
-	if !errors.Is(err, errRetired) && p.exitsWithin(grace/2) && !p.cmd.ProcessState.Success() {
-		cause += " (" + p.cmd.ProcessState.String() + ")"
+	if !errors.Is(err, errRetired) && p.exitsWithin(grace/2) && p.failure != nil {
+		cause += " (" + p.failure.Error() + ")"
 	}
 	return &exitError{cause, p.stderr.String()}
 }

@@ -19,11 +19,13 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"roost/agents/tools/mcp/mcptest"
+	"roost/agents/workspace/sandbox"
 	"roost/config"
 )
 
 // TestMain lets the test binary play a stdio server, or a gateway that has one.
 func TestMain(m *testing.M) {
+	sandbox.Main()
 	switch os.Getenv("PLAY") {
 	case "server":
 		playServer()
@@ -92,11 +94,9 @@ func TestAServerGetsOnlyItsOwnEnvironment(t *testing.T) {
 	r := stdioRig(t, "cwd: .")
 	got := r.call("env", "")
 	workspace, _ := filepath.EvalSymlinks(r.home.WorkspaceDir("ann"))
-	want := fmt.Sprintf("%s\nAPI_KEY=[secret]\nDATABASE=given-address\nGORACE=atexit_sleep_ms=0\nHOME=/home/pat\nNODE_EXTRA_CA_CERTS=/ca.pem\nPATH=%s\nPLAY=server\nTMPDIR=%s",
-		workspace, os.Getenv("PATH"), os.TempDir())
-	if got != want {
-		t.Errorf("got\n%s\nwant\n%s", got, want)
-	}
+	r.want(got, workspace+"\nAPI_KEY=[secret]\nDATABASE=given-address\n", "NODE_EXTRA_CA_CERTS=/ca.pem", "PATH="+os.Getenv("PATH"),
+		"HOME="+filepath.Join(r.home.Dir, "mcp/ann/a.home"), "TMPDIR="+r.home.TempDir())
+	r.wantNone(got, "TELEGRAM", "SSL_CERT")
 	if ann := r.call("pid", ""); ann != r.call("pid", "") || ann == r.callAs("bob", "pid", "") {
 		t.Error("there is not one process for each agent")
 	}
@@ -175,6 +175,9 @@ func TestCloseEndsTheWholeProcessTree(t *testing.T) {
 }
 
 func TestServersDieWithAKilledGateway(t *testing.T) {
+	if err := sandbox.Available(); err != nil {
+		t.Skipf("stdio servers need a sandbox: %v", err)
+	}
 	home := config.HomeAt(t.TempDir())
 	gateway := exec.Command(os.Args[0], home.Dir)
 	gateway.Env = append(os.Environ(), "PLAY=gateway")
@@ -186,4 +189,18 @@ func TestServersDieWithAKilledGateway(t *testing.T) {
 		_ = gateway.Process.Kill()
 		_ = gateway.Wait()
 	})
+}
+
+func TestAServerIsToldOfPathsThatAreClosedToIt(t *testing.T) {
+	r := newRig(t, "a: {command: sh, cwd: ../bob}")
+	r.want(r.probe().Error, "bob is in Roost's home")
+	r.configure(fmt.Sprintf(`a: {command: sh, args: [-c, 'touch $0/made && exit 9', %q]}`, r.home.WorkspaceDir("ann")), "")
+	r.want(r.probe().Error, "exit status 9")
+}
+
+func TestAServerThatPassesACapIsKilled(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "a: {command: sh}")
+	r.configure(`a: {command: sh, args: [-c, 'sleep 60 & sleep 60 & sleep 60 & wait']}`, "exec: {maxProcesses: 3}")
+	r.want(r.probe().Error, "killed at the cap of 3 processes")
 }

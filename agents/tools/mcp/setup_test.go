@@ -10,6 +10,7 @@ import (
 
 	"roost/agents/tools"
 	"roost/agents/tools/mcp/mcptest"
+	"roost/agents/workspace/sandbox"
 	"roost/config"
 	"roost/store"
 )
@@ -26,6 +27,9 @@ type rig struct {
 
 // newRig gives the agents "ann" and "bob" the same servers, written as a YAML mapping without its braces.
 func newRig(t testing.TB, servers string, args ...any) *rig {
+	if err := sandbox.Available(); err != nil && strings.Contains(servers, "command:") {
+		t.Skipf("stdio servers need a sandbox: %v", err)
+	}
 	r := &rig{TB: t, home: config.HomeAt(t.TempDir())}
 	r.hub = NewHub(slog.New(slog.NewTextHandler(&r.logged, nil)), []config.ToolName{"read", "write"})
 	r.hub.now = func() time.Time { return time.Now().Add(time.Duration(r.ahead.Load())) }

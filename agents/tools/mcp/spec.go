@@ -26,10 +26,14 @@ type spec struct {
 	agent config.AgentID
 	name  config.MCPServerName
 	proxy config.Proxy
+	caps  config.Caps
 }
 
 func specOf(c *config.Config, agent config.AgentID, name config.MCPServerName) spec {
-	return spec{c.Agents.Entries[agent].MCP.Servers[name], c.Home, agent, name, c.Gateway.Proxy}
+	entry := c.Agents.Entries[agent]
+	caps := entry.Tools.Exec.Caps
+	caps.MaxDiskMB = 0 // over the weeks that a server lives, any total is ordinary
+	return spec{entry.MCP.Servers[name], c.Home, agent, name, c.Gateway.Proxy, caps}
 }
 
 func (s spec) equal(other spec) bool { return reflect.DeepEqual(s, other) }

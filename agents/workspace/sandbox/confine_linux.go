@@ -22,6 +22,13 @@ import (
 func startConfined(ctx context.Context, j job) (*tree, error) {
 	j.Read = realPaths(j.Read)
 	j.Write = realPaths(j.Write)
+	if j.OpenSystem {
+		closed := closedPaths(j.Hidden)
+		if err := mirrorHome(j.Home, j.UserHome, closed); err != nil {
+			return nil, fmt.Errorf("preparing the program's home: %w", err)
+		}
+		j.openSystem(closed)
+	}
 	j.Hidden = realPaths(j.Hidden)
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
@@ -33,7 +40,7 @@ func startConfined(ctx context.Context, j job) (*tree, error) {
 	self, _ := executable()
 	command := exec.Command(self, asShell)
 	command.ExtraFiles = []*os.File{theirs}
-	processes, err := startTree(command)
+	processes, err := j.startTree(command)
 	theirs.Close()
 	if err != nil {
 		return nil, err
@@ -83,7 +90,7 @@ func shellMain() {
 	debug.SetGCPercent(-1) // the collector's signals would wait for a broker that has no listener yet
 	supervisor := os.NewFile(parentFD, "supervisor")
 	err := becomeShell(supervisor)
-	_ = json.NewEncoder(supervisor).Encode(reportOf(0, err)) // the supervisor takes silence for failure too
+	_ = json.NewEncoder(supervisor).Encode(reportOf(Exit{}, err)) // the supervisor takes silence for failure too
 }
 
 // becomeShell returns only if it fails. The supervisor waits for one byte before any report, so every path sends that byte.
@@ -100,8 +107,9 @@ func becomeShell(supervisor io.Reader) error {
 	if err := sendByte(listener); err != nil {
 		return err
 	}
-	err = unix.Exec(shell, []string{"sh", "-c", j.Script}, j.Env)
-	return fmt.Errorf("starting %s: %w", shell, err)
+	path, args := j.program()
+	err = unix.Exec(path, args, j.Env)
+	return fmt.Errorf("starting %s: %w", path, err)
 }
 
 // confine restricts the calling thread for good, and returns its filter's listener as a control message.
@@ -113,6 +121,7 @@ func (j job) confine() ([]byte, error) {
 	if err := os.Chdir(j.Dir); err != nil {
 		return nil, err
 	}
+	volunteerForOOM()
 	rules, err := j.ruleset()
 	if err != nil {
 		return nil, err

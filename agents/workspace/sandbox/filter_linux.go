@@ -35,13 +35,18 @@ func (j job) filter() program {
 	var p program
 	p.checkABI()
 
-	// io_uring acts behind a filter's back, watches show the names of closed files,
-	// and the rest reach what all of a user's processes share.
-	p.always(absent, unix.SYS_IO_URING_SETUP, unix.SYS_INOTIFY_INIT1, unix.SYS_INOTIFY_ADD_WATCH, unix.SYS_FANOTIFY_INIT,
-		unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_BPF, unix.SYS_PERF_EVENT_OPEN, unix.SYS_SYSLOG,
-		unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL,
-		unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK)
-	p.guardSockets(j.Landlock, j.Network)
+	// io_uring acts behind a filter's back, and the rest look into the kernel.
+	p.always(absent, unix.SYS_IO_URING_SETUP, unix.SYS_FANOTIFY_INIT, unix.SYS_BPF, unix.SYS_PERF_EVENT_OPEN, unix.SYS_SYSLOG)
+	if !j.OpenSystem {
+		// Watches show the names of closed files, and the rest reach what all of a user's processes share.
+		p.always(absent, unix.SYS_INOTIFY_INIT1, unix.SYS_INOTIFY_ADD_WATCH, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY,
+			unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL,
+			unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK)
+		p.guardSockets(j.Landlock, j.Network)
+	}
+	if j.Caps.MaxDiskMB > 0 {
+		p.always(unsupported, unix.SYS_FALLOCATE) // it can fill a disk between two measurements, and counts as no write
+	}
 	p.guardFiles(j.Landlock)
 	p.guardProcesses(j.Landlock)
 	return append(p, decide(allow))

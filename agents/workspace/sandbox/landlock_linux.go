@@ -45,8 +45,8 @@ func landlockVersion() (abi, error) {
 
 // systemPaths are programs, libraries and the settings that they need. /etc is not
 // open as a whole, as root owns its secrets. Nor is /proc, which shows others' commands.
-func systemPaths() (paths []string) {
-	for _, pattern := range []string{
+func systemPaths() []string {
+	return matchingPaths(
 		"/usr", "/bin", "/sbin", "/usr/sbin", "/lib*", "/nix/store", "/dev/random", "/dev/urandom",
 		"/etc/ld.so.*", "/etc/ld-musl-*", "/etc/alternatives", "/etc/passwd", "/etc/group", "/etc/nsswitch.conf",
 		"/etc/os-release", "/etc/debian_version", "/etc/localtime", "/etc/timezone", "/etc/locale.alias", "/etc/terminfo",
@@ -57,7 +57,12 @@ func systemPaths() (paths []string) {
 		"/etc/python3*", "/etc/perl", "/etc/java*", "/var/cache/fontconfig", "/var/lib/texmf",
 		"/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/loadavg", "/proc/uptime", "/proc/filesystems",
 		"/sys/devices/system/cpu", "/sys/kernel/mm/transparent_hugepage",
-	} {
+	)
+}
+
+// matchingPaths is the real paths of all that matches some patterns.
+func matchingPaths(patterns ...string) (paths []string) {
+	for _, pattern := range patterns {
 		matches, _ := filepath.Glob(pattern) // fails only on a malformed pattern
 		paths = append(paths, matches...)
 	}
@@ -90,6 +95,20 @@ func (j job) ruleset() (ruleset, error) {
 			return rules, fmt.Errorf("commands may not be given %s, as it holds %s", path, j.Hidden[i])
 		}
 	}
+	if !j.OpenSystem {
+		if err := rules.allow(reading, j.publicPaths()); err != nil {
+			return rules, err
+		}
+	}
+	if err := rules.allow(reading, j.Read); err != nil {
+		return rules, err
+	}
+	devices := realPaths([]string{"/dev/null", "/dev/zero", "/dev/full"})
+	return rules, rules.allow(writing, append(devices, j.Write...))
+}
+
+// publicPaths are the system's, less whatever private lies among them.
+func (j job) publicPaths() []string {
 	system := systemPaths()
 	hidden := append(realPaths([]string{"/usr/local/etc", "/usr/local/var", "/usr/local/src", "/usr/src"}), j.Hidden...)
 	for _, home := range realPaths([]string{j.UserHome}) {
@@ -98,14 +117,7 @@ func (j job) ruleset() (ruleset, error) {
 			hidden = append(hidden, home)
 		}
 	}
-	if err := rules.allow(reading, avoiding(hidden, system)); err != nil {
-		return rules, err
-	}
-	if err := rules.allow(reading, j.Read); err != nil {
-		return rules, err
-	}
-	devices := realPaths([]string{"/dev/null", "/dev/zero", "/dev/full"})
-	return rules, rules.allow(writing, append(devices, j.Write...))
+	return avoiding(hidden, system)
 }
 
 // avoiding covers paths but for the hidden ones. Landlock has no rule that takes

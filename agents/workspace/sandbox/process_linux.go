@@ -18,17 +18,44 @@ func executable() (string, error) { return "/proc/self/exe", nil }
 // adoptOrphans keeps processes that detach among the supervisor's descendants.
 func adoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
 
-type process struct{ id, parent, group int }
+type process struct {
+	id, parent, group int
+	threads           int
+	// resident is in bytes.
+	resident int64
+}
 
 // inspect describes a process or thread. One that is gone has no parent.
 func inspect(id int) process {
-	p := process{id: id}
-	if stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", id)); err == nil {
-		var state string
-		afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
-		_, _ = fmt.Sscan(string(afterName), &state, &p.parent, &p.group)
+	// Positions among the fields that follow the name, as in proc_pid_stat(5).
+	const parent, group, threads, residentPages = 1, 2, 17, 21
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", id))
+	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+	if len(fields) <= residentPages {
+		return process{id: id}
 	}
-	return p
+	number := func(position int) int {
+		n, _ := strconv.Atoi(string(fields[position]))
+		return n
+	}
+	return process{
+		id: id, parent: number(parent), group: number(group), threads: number(threads),
+		resident: int64(number(residentPages) * os.Getpagesize()),
+	}
+}
+
+// descendants are the processes of the supervisor's tree.
+func descendants() []process {
+	children := map[int][]process{}
+	for _, p := range allProcesses() {
+		children[p.parent] = append(children[p.parent], p)
+	}
+	found := children[os.Getpid()]
+	delete(children, os.Getpid())
+	for i := 0; i < len(found); i++ {
+		found = append(found, children[found[i].id]...)
+	}
+	return found
 }
 
 func allProcesses() (all []process) {

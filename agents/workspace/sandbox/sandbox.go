@@ -1,4 +1,4 @@
-// Package sandbox runs shell commands confined by the kernel.
+// Package sandbox runs commands confined by the kernel, and caps what they use.
 //
 // A command is three steps from the gateway, which starts its own binary as a supervisor.
 // The supervisor stays outside the sandbox, and ends the process tree once its standard input
@@ -7,17 +7,14 @@
 package sandbox
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"syscall"
 	"time"
 
+	"roost/config"
 	"roost/internal/invalid"
 )
 
@@ -37,7 +34,11 @@ var ErrUnavailable = errors.New("there is no sandbox on this system")
 // Command is a script and all that it may reach. Paths are absolute.
 type Command struct {
 	Script string
-	Dir    string
+	// Args is a program, by its path, and its arguments. It takes the place of Script.
+	Args []string
+	Dir  string
+	// Home is a lasting folder for $HOME. The default is the temporary folder.
+	Home string
 	// Env adds NAME=value to an environment that is otherwise clean.
 	Env []string
 	// Read and Write are open to the command, with all that is in them. Missing ones are skipped.
@@ -49,7 +50,15 @@ type Command struct {
 	TempRoot string
 	// Network allows TCP and UDP.
 	Network bool
+	// OpenSystem is for the operator's own programs. It opens the network, local sockets and all files
+	// but the Hidden, and fills $HOME with links to what is in the user's home.
+	OpenSystem bool
+	// Timeout is for Run.
 	Timeout time.Duration
+	// Grace is how long the command has between SIGTERM and SIGKILL when it is stopped. Without any, it gets no SIGTERM.
+	Grace time.Duration
+	// Caps that are zero do not apply, except that memory is then capped at three quarters of the machine's.
+	Caps config.Caps
 	// Unconfined runs the command with all the rights of the gateway's user.
 	Unconfined bool
 }
@@ -61,6 +70,7 @@ type Output struct {
 	// Status is the exit status, or 128 plus the signal that killed the shell.
 	Status   int
 	TimedOut bool
+	Breach   Breach
 }
 
 // job is what a supervisor is told.
@@ -70,11 +80,13 @@ type job struct {
 	UserHome string
 	// SearchPath is the gateway's PATH.
 	SearchPath string
+	// HasInput says that inputFD is open.
+	HasInput bool
 }
 
 // report is what a supervisor answers.
 type report struct {
-	Status      int
+	Exit
 	Failure     string
 	Unavailable bool
 }
@@ -124,62 +136,29 @@ func run(ctx context.Context, command Command, version abi) (Output, error) {
 	}
 	limited, cancel := context.WithTimeout(ctx, command.Timeout)
 	defer cancel()
-	userHome, _ := os.UserHomeDir() // without one there is none to hide
 	var text headAndTail
-	outcome, err := dispatch(limited, job{command, version, userHome, os.Getenv("PATH")}, &text)
+	process, err := start(command, version, Streams{Out: &text, Err: &text})
+	if err != nil {
+		return Output{}, err
+	}
+	defer context.AfterFunc(limited, process.Stop)()
+	exit, err := process.Wait()
 	if ctx.Err() != nil {
 		return Output{}, ctx.Err()
 	}
 	if err != nil {
 		return Output{}, err
 	}
-	if outcome.Unavailable {
-		return Output{}, fmt.Errorf("%w: %s", ErrUnavailable, outcome.Failure)
-	}
-	if outcome.Failure != "" {
-		return Output{}, errors.New(outcome.Failure)
-	}
-	timedOut := limited.Err() != nil && outcome.Status == signalled(syscall.SIGKILL)
-	return Output{Text: text.String(), Status: outcome.Status, TimedOut: timedOut}, nil
+	timedOut := limited.Err() != nil && exit.Status == signalled(syscall.SIGKILL) && exit.Breach == Breach{}
+	return Output{Text: text.String(), Status: exit.Status, TimedOut: timedOut, Breach: exit.Breach}, nil
 }
 
-// dispatch has a supervisor do a job.
-func dispatch(ctx context.Context, j job, output *headAndTail) (report, error) {
-	self, err := executable()
-	if err != nil {
-		return report{}, err
+// program is the path and the arguments of what a command starts.
+func (c Command) program() (string, []string) {
+	if len(c.Args) > 0 {
+		return c.Args[0], c.Args
 	}
-	answer, answerEnd, err := os.Pipe()
-	if err != nil {
-		return report{}, err
-	}
-	defer answer.Close()
-	defer answerEnd.Close()
-
-	supervisor := exec.CommandContext(ctx, self, asSupervisor)
-	supervisor.Env = []string{}
-	supervisor.Stdout, supervisor.Stderr = output, output
-	supervisor.ExtraFiles = []*os.File{answerEnd}
-	// In a session of its own, it survives a signal to the gateway's process group.
-	supervisor.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	lifeline, err := supervisor.StdinPipe()
-	if err != nil {
-		return report{}, err
-	}
-	supervisor.Cancel = lifeline.Close
-	supervisor.WaitDelay = 10 * time.Second
-	if err := supervisor.Start(); err != nil {
-		return report{}, fmt.Errorf("starting the command's supervisor: %w", err)
-	}
-	answerEnd.Close()
-	// The report decides the outcome. These errors only explain a missing one.
-	sendErr := json.NewEncoder(lifeline).Encode(j)
-	waitErr := supervisor.Wait()
-	var outcome report
-	if err := json.NewDecoder(answer).Decode(&outcome); err != nil {
-		return report{}, fmt.Errorf("the command's supervisor died, and the outcome is unknown: %w", cmp.Or(waitErr, sendErr, err))
-	}
-	return outcome, nil
+	return shell, []string{"sh", "-c", c.Script}
 }
 
 func signalled(signal syscall.Signal) int { return 128 + int(signal) }

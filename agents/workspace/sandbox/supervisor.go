@@ -16,17 +16,20 @@ import (
 	"syscall"
 )
 
-// parentFD is the first of exec.Cmd's ExtraFiles.
-const parentFD = 3
+// These are exec.Cmd's ExtraFiles.
+const (
+	parentFD = 3
+	inputFD  = 4
+)
 
 // unavailableError is the kernel's reason for not confining a process.
 type unavailableError struct{ error }
 
-func reportOf(status int, err error) report {
+func reportOf(exit Exit, err error) report {
 	if err != nil {
 		return report{Failure: err.Error(), Unavailable: errors.As(err, new(unavailableError))}
 	}
-	return report{Status: status}
+	return report{Exit: exit}
 }
 
 func supervisorMain() {
@@ -35,32 +38,36 @@ func supervisorMain() {
 	_ = json.NewEncoder(os.NewFile(parentFD, "gateway")).Encode(reportOf(supervise()))
 }
 
-// supervise runs the job that comes on standard input, and returns its exit status.
-func supervise() (int, error) {
+// supervise runs the job that comes on standard input, and returns how it ended.
+func supervise() (Exit, error) {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer stop()
 	var j job
 	if err := json.NewDecoder(os.Stdin).Decode(&j); err != nil {
-		return 0, err
+		return Exit{}, err
 	}
 	go func() {
 		_, _ = io.Copy(io.Discard, os.Stdin) // the input ends when the gateway cancels the command, or dies
 		stop()
 	}()
 	if err := adoptOrphans(); err != nil {
-		return 0, err
+		return Exit{}, err
 	}
 
 	if err := os.MkdirAll(j.TempRoot, 0o700); err != nil {
-		return 0, err
+		return Exit{}, err
 	}
 	temp, err := os.MkdirTemp(j.TempRoot, "")
 	if err != nil {
-		return 0, err
+		return Exit{}, err
 	}
 	defer remove(temp)
 	j.Write = append(j.Write, temp)
+	if err := j.prepareHome(temp); err != nil {
+		return Exit{}, err
+	}
 	j.Env = j.environment(temp)
+	usage := newMeter(j.Caps, j.Write)
 
 	exits := make(chan os.Signal, 1)
 	signal.Notify(exits, syscall.SIGCHLD)
@@ -68,35 +75,50 @@ func supervise() (int, error) {
 	if j.Unconfined {
 		start = startUnconfined
 	}
-	processes, err := start(ctx, j)
+	brokering, endBroker := context.WithCancel(context.Background())
+	defer endBroker()
+	processes, err := start(brokering, j)
 	if err != nil {
-		return 0, err
+		return Exit{}, err
 	}
-	processes.reap()
-	for !processes.shellEnded && ctx.Err() == nil {
-		select {
-		case <-exits:
-		case <-ctx.Done():
-		}
-		processes.reap()
+	breach := processes.watch(ctx, exits, usage, j.meterInterval())
+	if ctx.Err() != nil && j.Grace > 0 {
+		processes.terminate()
+		grace, cancel := context.WithTimeout(context.Background(), j.Grace)
+		defer cancel()
+		breach = processes.watch(grace, exits, usage, j.meterInterval())
 	}
-	stop()
+	endBroker()
 	processes.kill()
-	return processes.status, nil
+	return Exit{processes.status, breach}, nil
 }
 
 func startUnconfined(_ context.Context, j job) (*tree, error) {
-	command := exec.Command(shell, "-c", j.Script)
-	command.Dir = j.Dir
-	command.Env = j.Env
-	return startTree(command)
+	path, args := j.program()
+	return j.startTree(&exec.Cmd{Path: path, Args: args, Dir: j.Dir, Env: j.Env})
+}
+
+// prepareHome settles the folder that is the command's $HOME.
+func (j *job) prepareHome(temp string) error {
+	switch {
+	case j.OpenSystem && j.Unconfined && j.UserHome != "":
+		j.Home = j.UserHome
+		return nil
+	case j.Home != "":
+		j.Write = append(j.Write, j.Home)
+	case j.OpenSystem:
+		j.Home = filepath.Join(temp, "home")
+	default:
+		j.Home = temp
+	}
+	return os.MkdirAll(j.Home, 0o700)
 }
 
 // environment is all that a command finds set.
 func (j job) environment(temp string) []string {
 	open := slices.Concat([]string{"/usr"}, j.Read, j.Write)
 	search := slices.DeleteFunc(filepath.SplitList(j.SearchPath), func(dir string) bool {
-		return !j.Unconfined && !withinAny(dir, open)
+		return !j.Unconfined && !j.OpenSystem && !withinAny(dir, open)
 	})
 	for _, dir := range []string{"/usr/local/bin", "/usr/bin", "/bin"} {
 		if !slices.Contains(search, dir) {
@@ -104,7 +126,7 @@ func (j job) environment(temp string) []string {
 		}
 	}
 	clean := []string{
-		"PATH=" + strings.Join(search, ":"), "HOME=" + temp, "TMPDIR=" + temp, "LANG=C.UTF-8", "TERM=dumb",
+		"PATH=" + strings.Join(search, ":"), "HOME=" + j.Home, "TMPDIR=" + temp, "LANG=C.UTF-8", "TERM=dumb",
 		"GIT_CONFIG_NOSYSTEM=1",       // /etc/gitconfig may hold tokens, and git stops if it cannot read it
 		"TAR_OPTIONS=--no-same-owner", // not even root may give files away
 	}
@@ -121,7 +143,7 @@ func remove(dir string) {
 		return nil
 	})
 	if err := os.RemoveAll(dir); err != nil {
-		fmt.Printf("\n[the temporary folder was not removed: %v]\n", err)
+		fmt.Fprintf(os.Stderr, "\n[the temporary folder was not removed: %v]\n", err)
 	}
 }
 

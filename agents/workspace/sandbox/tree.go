@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -16,8 +17,15 @@ type tree struct {
 }
 
 // startTree starts the shell in a new session, so that no process group has both a member of the tree and a stranger.
-func startTree(command *exec.Cmd) (*tree, error) {
-	command.Stdout, command.Stderr = os.Stdout, os.Stdout
+func (j job) startTree(command *exec.Cmd) (*tree, error) {
+	command.Stdout = os.Stdout
+	command.Stderr = os.Stderr
+	if j.HasInput {
+		syscall.CloseOnExec(inputFD)
+		input := os.NewFile(inputFD, "input")
+		defer input.Close()
+		command.Stdin = input
+	}
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := command.Start(); err != nil {
 		return nil, err
@@ -41,6 +49,28 @@ func (t *tree) reap() (alive bool) {
 			}
 		}
 	}
+}
+
+// watch returns when the shell has ended, the tree has passed a cap, or ctx has ended.
+func (t *tree) watch(ctx context.Context, exits <-chan os.Signal, usage meter, interval time.Duration) Breach {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for t.reap(); !t.shellEnded && ctx.Err() == nil; t.reap() {
+		select {
+		case <-exits:
+		case <-ctx.Done():
+		case <-ticker.C:
+			if breach := usage.breach(); breach != (Breach{}) {
+				return breach
+			}
+		}
+	}
+	return Breach{}
+}
+
+// terminate asks the shell's process group to exit.
+func (t *tree) terminate() {
+	_ = syscall.Kill(-t.shell, syscall.SIGTERM) // the group may be empty
 }
 
 // kill returns when the tree is gone. It signals whole groups, which no fork can outrun.

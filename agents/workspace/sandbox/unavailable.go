@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+
+	"roost/config"
 )
 
 func landlockVersion() (abi, error) {
@@ -22,3 +24,8 @@ func executable() (string, error) { return os.Executable() }
 func adoptOrphans() error { return nil }
 
 func childGroups() []int { return nil }
+
+// Without /proc nothing is measured.
+func newMeter(caps config.Caps, _ []string) meter { return meter{caps: caps} }
+
+func (meter) breach() Breach { return Breach{} }
