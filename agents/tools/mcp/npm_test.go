@@ -85,7 +85,7 @@ func TestNpxTakesNoSettingsFromTheWorkspace(t *testing.T) {
 func TestServerFilesystemIsKeptFromTheHome(t *testing.T) {
 	program := installed(t, "mcp-server-filesystem")
 	papers := t.TempDir()
-	r := newRig(t, "files: {command: npx, args: [--offline, --no-update-notifier, -c, %q]}", program+" "+filepath.Dir(papers))
+	r := newRig(t, "files: {command: npx, args: [--offline, --no-update-notifier, -c, %q]}", program+" "+papers+" "+filepath.Dir(papers))
 	secrets := []string{r.home.ConfigFile, r.home.EnvFile(), r.home.StoreFile(), r.home.WorkspaceDir("ann") + "/a", r.home.WorkspaceDir("bob") + "/b"}
 	for _, path := range secrets {
 		file := workspace.File{Folder: workspace.Folder{Path: filepath.Dir(path)}, Name: filepath.Base(path)}
