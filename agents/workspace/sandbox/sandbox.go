@@ -37,7 +37,7 @@ type Command struct {
 	// Args is a program, by its path, and its arguments. It takes the place of Script.
 	Args []string
 	Dir  string
-	// Home is a lasting folder for $HOME. The default is the temporary folder.
+	// Home is a lasting folder for $HOME, with OpenSystem. The default is a temporary one.
 	Home string
 	// Env adds NAME=value to an environment that is otherwise clean.
 	Env []string

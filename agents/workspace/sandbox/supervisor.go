@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -63,10 +64,11 @@ func supervise() (Exit, error) {
 	}
 	defer remove(temp)
 	j.Write = append(j.Write, temp)
-	if err := j.prepareHome(temp); err != nil {
+	tmpDir, err := j.prepareFolders(temp)
+	if err != nil {
 		return Exit{}, err
 	}
-	j.Env = j.environment(temp)
+	j.Env = j.environment(tmpDir)
 	usage := newMeter(j.Caps, j.Write)
 
 	exits := make(chan os.Signal, 1)
@@ -98,24 +100,28 @@ func startUnconfined(_ context.Context, j job) (*tree, error) {
 	return j.startTree(&exec.Cmd{Path: path, Args: args, Dir: j.Dir, Env: j.Env})
 }
 
-// prepareHome settles the folder that is the command's $HOME.
-func (j *job) prepareHome(temp string) error {
-	switch {
-	case j.OpenSystem && j.Unconfined && j.UserHome != "":
-		j.Home = j.UserHome
-		return nil
-	case j.Home != "":
-		j.Write = append(j.Write, j.Home)
-	case j.OpenSystem:
-		j.Home = filepath.Join(temp, "home")
-	default:
+// prepareFolders settles the command's $HOME, and returns its $TMPDIR.
+func (j *job) prepareFolders(temp string) (string, error) {
+	if !j.OpenSystem {
 		j.Home = temp
+		return temp, nil
 	}
-	return os.MkdirAll(j.Home, 0o700)
+	if j.Unconfined && j.UserHome != "" {
+		j.Home = j.UserHome
+	} else {
+		j.Home = cmp.Or(j.Home, filepath.Join(temp, "home"))
+		j.Write = append(j.Write, j.Home)
+		if err := os.MkdirAll(j.Home, 0o700); err != nil {
+			return "", err
+		}
+	}
+	// Some coding programs distrust a home that lies inside $TMPDIR.
+	tmpDir := filepath.Join(temp, "tmp")
+	return tmpDir, os.Mkdir(tmpDir, 0o700)
 }
 
 // environment is all that a command finds set.
-func (j job) environment(temp string) []string {
+func (j job) environment(tmpDir string) []string {
 	open := slices.Concat([]string{"/usr"}, j.Read, j.Write)
 	search := slices.DeleteFunc(filepath.SplitList(j.SearchPath), func(dir string) bool {
 		return !j.Unconfined && !j.OpenSystem && !withinAny(dir, open)
@@ -126,7 +132,7 @@ func (j job) environment(temp string) []string {
 		}
 	}
 	clean := []string{
-		"PATH=" + strings.Join(search, ":"), "HOME=" + j.Home, "TMPDIR=" + temp, "LANG=C.UTF-8", "TERM=dumb",
+		"PATH=" + strings.Join(search, ":"), "HOME=" + j.Home, "TMPDIR=" + tmpDir, "LANG=C.UTF-8", "TERM=dumb",
 		"GIT_CONFIG_NOSYSTEM=1",       // /etc/gitconfig may hold tokens, and git stops if it cannot read it
 		"TAR_OPTIONS=--no-same-owner", // not even root may give files away
 	}
