@@ -2,7 +2,6 @@ package agents
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,14 +10,9 @@ import (
 	"roost/store"
 )
 
-const (
-	// maxContextMessages has a chat of short messages summarised long before it fills a
-	// large window, so that a turn costs about the same however old the chat is.
-	maxContextMessages = 200
-
-	summaryPrompt = "Summarise this conversation for the assistant who will carry it on. Keep names, facts, numbers, " +
-		"decisions, preferences, file paths, what was done and what is still open. Write at most %d words, and nothing else."
-)
+// maxContextMessages has a chat of short messages summarised long before it fills a
+// large window, so that a turn costs about the same however old the chat is.
+const maxContextMessages = 200
 
 // window is the size of a model's context, in tokens.
 type window int
@@ -26,37 +20,100 @@ type window int
 // room is how many tokens a request may have, with the rest of the window left for the answer.
 func (w window) room() int { return int(w - min(w/4, 8192)) }
 
+// limit is how many tokens a request may have if the only other way is to trim it. It leaves room for a short answer.
+func (w window) limit() int { return int(w - min(w/8, 2048)) }
+
 // pageSize is about a fifth of the window, in bytes.
 func (w window) pageSize() int { return int(min(max(w*3/5, 1<<10), 24<<10)) }
 
+// batchRoom is how many tokens the messages that one turn answers together may have.
+func (w window) batchRoom() int { return w.room() * 2 / 3 }
+
+// shareOfFiles is how many bytes of each of so many files a message shows. Figures take up to a token a byte.
+func (w window) shareOfFiles(files int) int {
+	const pointerTokens = 120 // a file's name, and the way to the rest of it
+	return min(max(w.room()/2/files-pointerTokens, 0), w.pageSize())
+}
+
+// historyIsLong reports that a summary is due for the number of messages alone, or for messages that were trimmed without one.
+func (t *turn) historyIsLong() bool {
+	return len(t.history) > maxContextMessages || t.session.Summarised() < t.session.Floor
+}
+
 // compact replaces the older part of the history with a summary, so that request would fit in room tokens.
-func (t *turn) compact(ctx context.Context, request model.Request, room int) error {
-	request.Messages = nil
-	free := room - request.EstimateTokens()
-	cut := cutPoint(t.history, free)
-	// Nothing is given up for a message that is too long whatever goes.
-	last := t.history[len(t.history)-1]
-	if cut == 0 || last.Speaker == store.User && tokensOf(last) > int(t.window()) {
+// If the model gives no summary, the history stays whole as long as request fits in limit tokens.
+func (t *turn) compact(ctx context.Context, request model.Request, room, limit int) error {
+	length := t.session.Floor + store.Seq(len(t.history))
+	fits := !request.Exceeds(limit)
+	if fits && length < t.session.SummaryRetry.At {
 		return nil
 	}
-	size := min(max(free/4, 64), 2000)
-	summary, err := t.summarise(ctx, t.history[:cut], room, size)
+	// Nothing is given up for a message that is too long whatever goes.
+	if last := t.history[len(t.history)-1]; last.Speaker == store.User && tokensOf(last) > int(t.window()) {
+		return nil
+	}
+	request.Messages = nil
+	fixed := request.EstimateTokens()
+	size := min(max((room-fixed)/4, 64), 2000)
+	target := t.session.Floor + store.Seq(cutPoint(t.history, (room-fixed)/3, maxContextMessages/4))
+	if target == t.session.Summarised() {
+		return nil
+	}
+	older, err := t.unsummarised(target)
 	if err != nil {
 		return err
 	}
-	floor := t.session.Floor + store.Seq(cut)
-	if cutsOwnRequest := t.session.Floor <= t.Began && t.Began < floor; cutsOwnRequest {
-		summary += "\n\nThe request that you are working on:\n" + shorten(t.history[t.Began-t.session.Floor].Text, size)
+	summary, done, err := t.summarise(ctx, older, room, size)
+	if err != nil {
+		return err
 	}
-	err = t.save(func(tx *store.Tx) error {
+
+	next := t.session
+	summarised := next.Summarised() + store.Seq(done)
+	next.SummaryForMembers = next.Summary != "" && next.SummaryForMembers || slices.ContainsFunc(older[:done], forMembers)
+	next.Summary = summary
+	next.Floor = max(next.Floor, summarised)
+	next.SummaryRetry = store.SummaryRetry{}
+	if summarised < target {
+		next.SummaryRetry = t.session.SummaryRetry.After(length)
+	}
+	if summarised < target && !fits {
+		// The cut is shallow, since what it takes is not in the summary.
+		keep := (limit - fixed - model.EstimateTokens(summary)) * 2 / 3
+		next.Floor = max(next.Floor, min(target, t.session.Floor+store.Seq(cutPoint(t.history, keep, len(t.history)))))
+	}
+	next.Trimmed = nil
+	if summarised < next.Floor {
+		next.Trimmed = &store.Trimmed{From: summarised, File: t.keepInFile(older[done:next.Floor-t.session.Summarised()])}
+	}
+	if cutsOwnRequest := t.session.Floor <= t.Began && t.Began < next.Floor; cutsOwnRequest {
+		next.Summary += "\n\nThe request that you are working on:\n" + shorten(t.history[t.Began-t.session.Floor].Text, size)
+	}
+	return t.saveContext(ctx, next)
+}
+
+// saveContext records what the model sees of the session from now on.
+func (t *turn) saveContext(ctx context.Context, next store.Session) error {
+	cut := next.Floor - t.session.Floor
+	changed := cut > 0 || next.Summary != t.session.Summary
+	err := t.save(func(tx *store.Tx) error {
+		if next.Exposed && next.Trimmed != nil && next.Trimmed.File != "" {
+			if err := tx.MarkOutside(next.Trimmed.File); err != nil {
+				return err
+			}
+		}
 		return tx.EditSession(t.Run.Session, func(s *store.Session) {
-			s.Floor = floor
-			s.SummaryForMembers = s.Summary != "" && s.SummaryForMembers || slices.ContainsFunc(t.history[:cut], forMembers)
-			s.Summary = summary
-			s.Epoch = t.Run.ID
+			s.Floor = next.Floor
+			s.Summary = next.Summary
+			s.SummaryForMembers = next.SummaryForMembers
+			s.Trimmed = next.Trimmed
+			s.SummaryRetry = next.SummaryRetry
+			if changed {
+				s.Epoch = t.Run.ID
+			}
 		})
 	})
-	if err != nil {
+	if err != nil || !changed {
 		return err
 	}
 	t.history = t.history[cut:]
@@ -64,14 +121,14 @@ func (t *turn) compact(ctx context.Context, request model.Request, room int) err
 	return t.equip(ctx)
 }
 
-// cutPoint is the index of the first message to keep, given free tokens for the history.
-// It cuts deep, so that compaction is seldom needed, and never between a call and its results.
-func cutPoint(history []store.Message, free int) int {
+// cutPoint is the index of the first message to keep, if the history may have so many tokens and messages.
+// It never cuts between a call and its results.
+func cutPoint(history []store.Message, mostTokens, mostMessages int) int {
 	cut := len(history)
 	tokens := 0
 	for i, message := range slices.Backward(history) {
 		tokens += tokensOf(message)
-		tooMuch := tokens > free/3 || len(history)-i > maxContextMessages/4
+		tooMuch := tokens > mostTokens || len(history)-i > mostMessages
 		if tooMuch && cut < len(history) {
 			break
 		}
@@ -80,49 +137,6 @@ func cutPoint(history []store.Message, free int) int {
 		}
 	}
 	return cut
-}
-
-// summarise folds messages into the session's summary, in about size tokens. If the model cannot, they are just dropped.
-func (t *turn) summarise(ctx context.Context, messages []store.Message, room, size int) (string, error) {
-	earlier := shorten(t.session.Summary, 2*size)
-	response, err := t.complete(ctx, summaryRequest(earlier, messages, room, size))
-	if err == nil && strings.TrimSpace(response.Message.Text) != "" {
-		return shorten(response.Message.Text, size), nil
-	}
-	if ctx.Err() != nil {
-		return "", ctx.Err()
-	}
-	t.runner.log.Warn("could not summarise, so the history is trimmed", "run", t.Run.ID, "error", err)
-	const dropped = "(Some later messages were dropped to save room.)"
-	return paragraphs(strings.TrimSuffix(earlier, dropped), dropped), nil
-}
-
-func summaryRequest(earlier string, messages []store.Message, room, size int) *model.Request {
-	var transcript strings.Builder
-	for _, message := range messages {
-		text := message.Text
-		for _, call := range message.Calls {
-			text += fmt.Sprintf("\n(calls %s %s)", call.Name, shorten(call.Arguments, 100))
-		}
-		fmt.Fprintf(&transcript, "\n%s: %s\n", message.Speaker, shorten(text, room/4))
-	}
-	text := "Summary of what came before:\n" + earlier + "\n\nConversation:\n"
-	text += shorten(transcript.String(), room-model.EstimateTokens(text+summaryPrompt)-32)
-	return &model.Request{
-		System:   fmt.Sprintf(summaryPrompt, size/2),
-		Messages: []store.Message{{Speaker: store.User, Text: text}},
-	}
-}
-
-// afterSummary puts a summary first without two user messages in a row, which some chat templates refuse.
-func afterSummary(summary string, history []store.Message) []store.Message {
-	first := store.Message{Speaker: store.User, Text: "[Summary of the conversation so far]\n" + summary + "\n[End of summary]"}
-	if len(history) > 0 && history[0].Speaker == store.User {
-		first.Text += "\n\n" + history[0].Text
-		first.Images = history[0].Images
-		history = history[1:]
-	}
-	return append([]store.Message{first}, history...)
 }
 
 // clipResults shortens tool results and arguments, for a step that is too large even alone.

@@ -28,8 +28,10 @@ type ending struct {
 	logCause string
 	// last is the model's own final message. Without one, text takes its place in the history.
 	last *store.Message
-	// forget takes the turn out of the history, where it might spoil the next one too.
-	forget bool
+	// forget retracts the turn from the history, where it might spoil the next one too.
+	// With withhold, the model does not see even an excerpt of its messages.
+	forget   bool
+	withhold bool
 	// oncePerDay keeps text from a person who has had it in this chat today.
 	oncePerDay bool
 }
@@ -84,6 +86,7 @@ func modelFailed(failure *model.Error) *ending {
 	case model.Rejected:
 		end.text = "The model provider refused that request, and my owner can see why with `roost trace`."
 		end.forget = true
+		end.withhold = true
 	}
 	return end
 }
@@ -127,33 +130,13 @@ func (t *turn) wrapUp(e ending, now time.Time) {
 	}
 }
 
-// forget takes a turn out of the history. If tools have run, the next turn is told, so that it does not repeat their work.
-func forget(tx *store.Tx, turn *store.Turn) error {
-	if err := tx.Rewind(turn.Run.Session, turn.Began); err != nil {
-		return err
-	}
-	var used []string
-	for _, step := range turn.Run.Steps {
-		if step.Tool != "" && !step.Failed && !slices.Contains(used, string(step.Tool)) {
-			used = append(used, string(step.Tool))
-		}
-	}
-	if len(used) == 0 {
-		return nil
-	}
-	return tx.Append(turn.Items[0],
-		store.Message{Speaker: store.User, Text: "(A request that could not be finished has been taken out here.)"},
-		store.Message{Speaker: store.Assistant, Text: "(Before it failed I had used " + strings.Join(used, ", ") +
-			". If I am asked again, I must check what is already done.)"})
-}
-
 // conclude is the turn's last transaction.
 func (t *turn) conclude(tx *store.Tx, e ending) error {
 	if err := t.unsaved.write(tx, t.Items[0]); err != nil {
 		return err
 	}
 	if e.forget {
-		if err := forget(tx, t.Turn); err != nil {
+		if err := t.retract(tx, e); err != nil {
 			return err
 		}
 	}

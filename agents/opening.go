@@ -13,6 +13,8 @@ import (
 
 // preparation is what came of preparing some of a turn's items.
 type preparation struct {
+	// taken counts the items that fit in one message. The rest wait in the inbox.
+	taken   int
 	changed []store.Item
 	notices []store.Reply
 	// finished has the results of the items that need no model.
@@ -32,6 +34,8 @@ func (t *turn) open(ctx context.Context) (*ending, error) {
 		return nil, err
 	}
 	t.opened = true
+	t.keepItems(prepared.taken)
+	t.Run.Sender = t.Principal().From.Sender
 	if !t.Run.InChat() && t.Run.Input == "" { // a team member learns its input only now
 		t.Run.Input = t.Items[0].Text
 	}
@@ -67,8 +71,19 @@ func (t *turn) steer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.say(userMessageOf(t.config, joined))
+	t.keepItems(len(t.Items) - len(joined) + prepared.taken)
+	t.say(userMessageOf(t.config, joined[:prepared.taken]))
 	return t.save(prepared.record)
+}
+
+// keepItems leaves all but the turn's first n items to a later turn.
+func (t *turn) keepItems(n int) {
+	if n == len(t.Items) {
+		return
+	}
+	t.Items = t.Items[:n]
+	t.ItemIDs = idsOf(t.Items)
+	t.runner.inFlight.claim(t.Turn)
 }
 
 // followUps picks the messages that a turn's requester has sent since, in the same place and before any reset.
@@ -110,13 +125,19 @@ func (t *turn) editedInbox() ([]store.Item, error) {
 	return store.Read(t.runner.store, readInbox)
 }
 
-// prepare has some of the turn's items prepared, and changes them in place.
+// prepare has some of the turn's items prepared, and changes them in place. Their files share
+// one allowance, and it takes only as many items as fit in the window once they are unpacked.
 func (t *turn) prepare(ctx context.Context, items []store.Item) (*preparation, error) {
 	var all preparation
+	files := countAttachments(items)
+	tokens := 0
 	for i, item := range items {
 		caller, err := t.callerFor(item)
 		if err != nil {
 			return nil, err
+		}
+		if files > 1 {
+			caller.PageSize = t.window().shareOfFiles(files)
 		}
 		prepared, err := t.runner.prepare(ctx, caller)
 		if err != nil {
@@ -131,9 +152,23 @@ func (t *turn) prepare(ctx context.Context, items []store.Item) (*preparation, e
 		}
 		if prepared.Outcome != "" {
 			all.finished = append(all.finished, prepared)
+		} else if len(items) > 1 {
+			tokens += tokensOf(userMessageOf(t.config, items[i:i+1]))
+			if i > 0 && tokens > t.window().batchRoom() {
+				break
+			}
 		}
+		all.taken++
 	}
 	return &all, nil
+}
+
+func countAttachments(items []store.Item) int {
+	count := 0
+	for _, item := range items {
+		count += len(item.Attachments)
+	}
+	return count
 }
 
 // prepare passes the caller's item to its kind's handler, unless nobody in the session can take it.
@@ -165,6 +200,9 @@ func (p *preparation) ending() *ending {
 
 func (p *preparation) record(tx *store.Tx) error {
 	for _, item := range p.changed {
+		if !tx.Pending(item) { // it was left for a later turn, and has been stopped since
+			continue
+		}
 		if err := tx.UpdateItem(item); err != nil {
 			return err
 		}

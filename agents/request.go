@@ -26,11 +26,12 @@ type request struct {
 func (t *turn) ask(ctx context.Context) (*model.Response, error) {
 	var (
 		room        = t.window().room()
+		limit       = t.window().limit()
 		overflow    error // the provider's latest
 		refusedSize int
 	)
 	for attempt := 0; ; attempt++ {
-		next, err := t.requestWithin(ctx, room)
+		next, err := t.requestWithin(ctx, room, limit)
 		if err != nil {
 			return nil, err
 		}
@@ -56,6 +57,7 @@ func (t *turn) ask(ctx context.Context) (*model.Response, error) {
 		overflow = err
 		refusedSize = next.EstimateTokens()
 		room = refusedSize * 2 / 3
+		limit = room
 	}
 }
 
@@ -64,21 +66,24 @@ func failedWith(err error, kind model.Kind) bool {
 	return ok && failure.Kind == kind
 }
 
-// requestWithin is the next model call, cut down to about room tokens if need be.
-func (t *turn) requestWithin(ctx context.Context, room int) (*request, error) {
+// requestWithin is the next model call, cut down to about room tokens if need be, and to limit tokens at any cost.
+func (t *turn) requestWithin(ctx context.Context, room, limit int) (*request, error) {
 	next, err := t.nextRequest()
 	if err != nil {
 		return nil, err
 	}
-	if !next.Exceeds(room) && len(t.history) <= maxContextMessages {
+	if !next.Exceeds(room) && !t.historyIsLong() {
 		return next, nil
 	}
-	if err := t.compact(ctx, next.Request, room); err != nil {
+	if err := t.compact(ctx, next.Request, room, limit); err != nil {
 		return nil, err
 	}
 	next, err = t.nextRequest()
 	if err != nil {
 		return nil, err
+	}
+	if t.session.SummaryRetry.Failures > 0 {
+		room = limit
 	}
 	next.Messages = clipResults(next.Request, room)
 	return next, nil
@@ -95,9 +100,7 @@ func (t *turn) nextRequest() (*request, error) {
 	}
 	summary, history := t.visibleContext()
 	messages, hasImages := withImages(history, t.session, t.caller.Folders)
-	if summary != "" {
-		messages = afterSummary(summary, messages)
-	}
+	messages = afterRecap(recap(summary, t.session), messages)
 	offered := make([]model.Tool, len(t.tools.Offered))
 	for i, tool := range t.tools.Offered {
 		offered[i] = model.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema()}
@@ -130,6 +133,7 @@ func (t *turn) window() window {
 // complete makes one model call, and notes what it cost even if it failed.
 func (t *turn) complete(ctx context.Context, request *model.Request) (*model.Response, error) {
 	choice := t.modelChoice()
+	request.NoRetry = true // the turn waits without a goroutine instead
 	began := time.Now()
 	request.Budget = &t.left
 	response, err := t.models.Complete(ctx, choice, request)
@@ -139,7 +143,7 @@ func (t *turn) complete(ctx context.Context, request *model.Request) (*model.Res
 	run.Model = cmp.Or(response.Model, choice.Primary)
 	run.Usage.Add(response.Usage)
 	run.Steps = append(run.Steps, store.Step{Model: run.Model, At: began, Took: time.Since(began), Tokens: response.Usage.Tokens(), Failed: err != nil})
-	noteTroubles(run, response.Setbacks)
+	t.noteTroubles(response, err == nil)
 	for _, ref := range slices.Sorted(maps.Keys(response.UsageByModel)) {
 		t.unsaved.spending = append(t.unsaved.spending, store.Spending{
 			Day: store.DayOf(time.Now(), t.config.Gateway.Timezone), Agent: run.Agent, Sender: run.Sender,
@@ -147,23 +151,4 @@ func (t *turn) complete(ctx context.Context, request *model.Request) (*model.Res
 		})
 	}
 	return response, err
-}
-
-// noteTroubles records the failures that only a provider's operator can mend.
-func noteTroubles(run *store.Run, failures []*model.Error) {
-	for _, failure := range failures {
-		var trouble string
-		switch failure.Kind {
-		case model.Billing:
-			trouble = "is out of credit"
-		case model.Auth:
-			trouble = "does not accept its key"
-		default:
-			continue
-		}
-		if run.Troubles == nil {
-			run.Troubles = map[config.ModelRef]string{}
-		}
-		run.Troubles[failure.Model] = trouble
-	}
 }

@@ -29,6 +29,9 @@ type Coordinator interface {
 // checkTeam brings in the mail, and ends a member's turn once the team has reached a limit.
 // The lead gets one more model call, with no tools, to deliver what there is.
 func (t *turn) checkTeam(ctx context.Context) (*ending, error) {
+	if t.LastWord && t.Delay != nil { // the lead's last call has yet to reach a model
+		return nil, nil
+	}
 	team := t.runner.parts.Teams
 	stopCause, hasMail, err := team.BeforeModelCall(ctx, t.caller)
 	if err != nil {

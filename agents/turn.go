@@ -48,14 +48,20 @@ func (t *turn) run(ctx context.Context, w *work) (again time.Time, err error) {
 	if errors.Is(err, errParked) {
 		return nextDeadline(t.Turn), nil
 	}
+	if errors.Is(err, errDelayed) {
+		return t.nextAttempt(time.Now()), nil
+	}
 	if err != nil {
 		return time.Time{}, err
 	}
 	return time.Time{}, t.end(end)
 }
 
-// work takes steps until it knows how the turn ends. Otherwise it returns an error, which may be errParked.
+// work takes steps until it knows how the turn ends. Otherwise it returns an error, which may be errParked or errDelayed.
 func (t *turn) work(ctx context.Context, answers []store.Item) (*ending, error) {
+	if err := t.extendDeadline(); err != nil {
+		return nil, err
+	}
 	if end := t.cannotRun(); end != nil {
 		return end, nil
 	}
@@ -71,7 +77,15 @@ func (t *turn) work(ctx context.Context, answers []store.Item) (*ending, error) 
 	if err := t.loadHistory(); err != nil {
 		return nil, err
 	}
-	t.progress = t.runner.parts.StartProgress(t.Turn)
+	if t.Delay != nil {
+		if err := t.resumeDelayed(); err != nil {
+			return nil, err
+		}
+	}
+	// Once a delay has been announced, the chat sees no typing until the model is back.
+	if t.Delay == nil || !t.Delay.AnnounceAt.IsZero() || !t.outlastsOutages() {
+		t.progress = t.runner.parts.StartProgress(t.Turn)
+	}
 
 	timed, cancel := context.WithTimeout(ctx, t.limits().timeLeft())
 	defer cancel()
@@ -81,7 +95,7 @@ func (t *turn) work(ctx context.Context, answers []store.Item) (*ending, error) 
 			end, err = t.recheckAccess()
 		}
 		timedOut := timed.Err() != nil && ctx.Err() == nil
-		if err != nil && timedOut && !errors.Is(err, errParked) {
+		if err != nil && timedOut && !errors.Is(err, errParked) && !errors.Is(err, errDelayed) {
 			return t.limits().outOfTime(), nil
 		}
 		if end != nil || err != nil {
@@ -92,7 +106,7 @@ func (t *turn) work(ctx context.Context, answers []store.Item) (*ending, error) 
 
 func (t *turn) cannotRun() *ending {
 	if t.Items[0].Failures >= maxFailures {
-		return &ending{outcome: store.SetAside, text: textSetAside, cause: "it failed five times", forget: true}
+		return &ending{outcome: store.SetAside, text: textSetAside, cause: "it failed five times", forget: true, withhold: true}
 	}
 	if _, err := t.config.Agents.Find(t.Run.Agent); err != nil {
 		return &ending{outcome: store.Failed, text: textAgentGone, cause: err.Error(), forget: true}
@@ -118,7 +132,7 @@ func (t *turn) recheckAccess() (*ending, error) {
 			return nil, nil
 		}
 		cause := "its requester has lost access: " + reasons[len(reasons)-1]
-		return &ending{outcome: store.Stopped, text: textNoAccess, cause: cause, oncePerDay: true, forget: true}, nil
+		return &ending{outcome: store.Stopped, text: textNoAccess, cause: cause, oncePerDay: true, forget: true, withhold: true}, nil
 	})
 }
 
@@ -149,11 +163,12 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 	}
 	response, err := t.ask(ctx)
 	if failure, ok := errors.AsType[*model.Error](err); ok {
-		return modelFailed(failure), nil
+		return t.delayOrEnd(failure)
 	}
 	if err != nil {
 		return nil, err
 	}
+	t.endDelay()
 	return t.takeResponse(ctx, response)
 }
 
@@ -211,7 +226,8 @@ func (t *turn) loadHistory() error {
 			return err
 		}
 		t.session = session
-		t.history, err = tx.History(t.Run.Session, session.Floor)
+		history, err := tx.History(t.Run.Session, session.Floor)
+		t.history = forModel(history)
 		return err
 	})
 }

@@ -101,6 +101,8 @@ func (tx *Tx) Restart(k SessionKey) error {
 	return tx.EditSession(k, func(s *Session) {
 		s.Floor = s.Length
 		s.Summary = ""
+		s.Trimmed = nil
+		s.SummaryRetry = SummaryRetry{}
 		s.Exposed = false
 		s.Epoch = 0
 		s.Found = nil
@@ -162,7 +164,7 @@ func pruneBehindFloor(p *pruning, tx *Tx, k key, f floor) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.deleteMessages(before(keyOf(f.Session), min(f.Position, session.Floor))); err != nil {
+	if err := tx.deleteMessages(before(keyOf(f.Session), min(f.Position, session.Summarised()))); err != nil {
 		return err
 	}
 	return floorsTable.delete(tx, k)

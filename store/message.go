@@ -31,6 +31,8 @@ type Message struct {
 	Run     Seq        `json:"run,omitempty"` // that added it; set by Append
 	// ForGuest reports that a guest's turn in a group added the message.
 	ForGuest bool `json:"forGuest,omitempty"`
+	// StandIn, if set, is all that a model sees of a message that failed, and might fail again.
+	StandIn string `json:"standIn,omitempty"`
 	// Spans say where in Text the words of people's messages are, in order.
 	Spans []Span `json:"spans,omitempty"`
 }

@@ -40,7 +40,7 @@ func (tx *Tx) Resume() error {
 		if err != nil {
 			return err
 		}
-		if !crashed || turn.Parked() || item.Quarantined() && item.ID != Seq(running) {
+		if !crashed || turn.Parked() || turn.Delay != nil || item.Quarantined() && item.ID != Seq(running) {
 			tx.wake(item)
 		} else if err := tx.CountFailure(session); err != nil {
 			return err

@@ -64,7 +64,7 @@ type Run struct {
 	Output string `json:"output,omitempty"`
 	// Cause is the operator's version of what went wrong.
 	Cause string `json:"cause,omitempty"`
-	// Troubles are what only a provider's operator can mend, such as "is out of credit", by the model that met them.
+	// Troubles are what the owners should know of a provider, such as "is out of credit", by the model that met them.
 	Troubles map[config.ModelRef]string `json:"troubles,omitempty"`
 	Delivery Delivery                   `json:"delivery,omitzero"`
 }

@@ -62,6 +62,9 @@ type Session struct {
 	Exposed bool `json:"exposed,omitempty"`
 	// SummaryForMembers reports that Summary covers tool calls that a group's guests must not see.
 	SummaryForMembers bool `json:"summaryForMembers,omitempty"`
+	// Trimmed and SummaryRetry are set from a failed summary until one works.
+	Trimmed      *Trimmed     `json:"trimmed,omitempty"`
+	SummaryRetry SummaryRetry `json:"summaryRetry,omitzero"`
 	// Epoch is the id of the turn that began the present context. Only memories
 	// older than that are in the prompt, so saving one does not spoil the provider's cache.
 	Epoch Seq `json:"epoch,omitempty"`
@@ -177,7 +180,7 @@ func (e *erasure) deleteSession(tx *Tx, session SessionKey) error {
 func searchContexts(ctx context.Context, s *Store, m mentions) error {
 	return sessionsTable.sweepRecords(ctx, s.View, func(tx *Tx, k key, session Session) error {
 		m.search([]byte(session.Summary))
-		for _, data := range historyTable.scan(tx, startingAt(k, k.at(session.Floor))) {
+		for _, data := range historyTable.scan(tx, startingAt(k, k.at(session.Summarised()))) {
 			m.search(data)
 		}
 		return tx.err

@@ -42,6 +42,8 @@ type Turn struct {
 	LastWord bool `json:"lastWord,omitempty"`
 	// Replied reports that a tool has put a file or a reaction in the chat, so the turn may end without words.
 	Replied bool `json:"replied,omitempty"`
+	// Delay is set while the turn waits for its model.
+	Delay *Delay `json:"delay,omitempty"`
 	// Worked is the time spent running, as opposed to parked.
 	Worked time.Duration `json:"worked,omitempty"`
 }

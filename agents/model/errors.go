@@ -25,6 +25,9 @@ const (
 	Rejected             // the request would be refused again
 )
 
+// CanPass reports that the fault is not the request's, so that the same request may work later.
+func (k Kind) CanPass() bool { return k == Outage || k == Billing || k == Auth }
+
 func (k Kind) String() string {
 	switch k {
 	case Outage:
@@ -45,6 +48,7 @@ type Error struct {
 	Kind       Kind
 	Model      config.ModelRef
 	RetryAfter time.Duration // as the server asked, or zero
+	Since      time.Time     // the model's first failure after its last answer, if Kind can pass
 	Err        error
 }
 

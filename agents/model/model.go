@@ -32,6 +32,8 @@ type Request struct {
 	Params config.Params
 	// CacheKey is stable for one conversation. A digest of it goes to providers that route caches by it.
 	CacheKey string
+	// NoRetry gives each model one attempt, for a caller that does its own waiting.
+	NoRetry bool
 	// OnText, if set, gets the whole visible text whenever it changes, starting over on a retry.
 	// It runs on the caller's goroutine and holds up the stream.
 	OnText func(visibleSoFar string)

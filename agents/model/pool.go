@@ -25,12 +25,14 @@ type Pool struct {
 	models    config.Models
 	providers map[config.ProviderID]*provider
 	transport *http.Transport
+	health    health
 }
 
 // NewPool does no I/O. The providers' presets, base URLs and keys must be filled in.
 func NewPool(models config.Models) *Pool {
 	pool := &Pool{
 		models:    models,
+		health:    health{models: map[config.ModelRef]condition{}},
 		providers: make(map[config.ProviderID]*provider, len(models.Providers)),
 		transport: &http.Transport{
 			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
@@ -94,7 +96,7 @@ func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req *Req
 		if failure.Kind == Overflow {
 			return response, failure
 		}
-		if deadline.IsZero() {
+		if deadline.IsZero() && !req.NoRetry {
 			deadline = time.Now().Add(p.models.RetryFor.Std())
 		}
 		next.failed(failure, deadline)
@@ -112,17 +114,25 @@ func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req *Req
 	return response, failure
 }
 
-// attempt asks the response's model once, and adds what came of it.
+// attempt asks the response's model once, unless it has asked for a pause, and adds what came of it.
 func (p *Pool) attempt(ctx context.Context, req *Request, response *Response) *Error {
 	id, name := response.Model.Split()
 	provider, known := p.providers[id]
 	if !known || name == "" {
 		return failf(Rejected, "not a model of any configured provider: write it as provider/id")
 	}
+	if failure := p.health.held(response.Model); failure != nil {
+		return failure
+	}
 	model := p.models.Describe(response.Model)
 	failure := provider.call(model, req.forAttempt(model, response.Usage)).attempt(ctx, response)
-	if failure != nil {
-		failure.Err = printable(failure.Err, provider.Provider)
+	if failure == nil {
+		p.health.answered(response.Model)
+		return nil
+	}
+	failure.Err = printable(failure.Err, provider.Provider)
+	if ctx.Err() == nil {
+		p.health.failed(response.Model, failure)
 	}
 	return failure
 }

@@ -11,14 +11,14 @@ import (
 // staleAfter is when another model's answer ends a provider's alarm, whose own model may be out of use by then.
 const staleAfter = 24 * time.Hour
 
-// WatchProviders raises and clears alarms for the troubles of a run's providers that only the operator can mend.
+// WatchProviders raises and clears alarms for the troubles of a run's providers.
 // A provider has one alarm, which bears the name of the model that raised it.
 func (s *Service) WatchProviders(tx *store.Tx, run store.Run) error {
 	for _, step := range run.Steps {
 		if step.Model == "" || step.Failed || run.Troubles[step.Model] != "" {
 			continue
 		}
-		if err := s.modelAnswered(tx, step.Model); err != nil {
+		if err := s.modelAnswered(tx, step.Model, step.At.Add(step.Took)); err != nil {
 			return err
 		}
 	}
@@ -41,11 +41,14 @@ func (s *Service) modelFailed(tx *store.Tx, model config.ModelRef, trouble strin
 
 // modelAnswered clears the alarm that this model raised. Another model's alarm stands,
 // since a provider that is out of credit may still serve a free model.
-func (s *Service) modelAnswered(tx *store.Tx, model config.ModelRef) error {
+func (s *Service) modelAnswered(tx *store.Tx, model config.ModelRef, at time.Time) error {
 	provider, _ := model.Split()
 	incident, raised, err := providerAlarm(tx, provider)
 	if err != nil || !raised {
 		return err
+	}
+	if at.Before(incident.Since) { // the run has waited since, and may have been stopped
+		return nil
 	}
 	if incident.Subject == modelSubject(model) {
 		return s.Clear(tx, incident.Subject, fmt.Sprintf("The model provider %s answers again.", provider))

@@ -57,7 +57,7 @@ func moveOn(a *intake.Arrival) error {
 		return err
 	}
 	turn, err := a.Tx.OpenTurn(a.Item.Session, nil)
-	if err != nil || turn == nil || !turn.Parked() {
+	if err != nil || turn == nil || !turn.Parked() && turn.Delay == nil {
 		return err
 	}
 	return a.Tx.Post(agents.Notice(a.Item, "I will start a new conversation once the work under way is done; /stop ends it now."))

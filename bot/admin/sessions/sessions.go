@@ -18,6 +18,7 @@ const (
 	AwaitingTeam     State = "waiting for its team"
 	AwaitingAnswer   State = "waiting for an answer"
 	AwaitingApproval State = "waiting for approval"
+	AwaitingModel    State = "waiting for the model"
 )
 
 // Info is a session and what it is doing.
@@ -47,6 +48,9 @@ func stateOf(tx *store.Tx, key store.SessionKey) (State, error) {
 	}
 	if turn != nil && turn.Parked() {
 		return parkedState(turn), nil
+	}
+	if turn != nil && turn.Delay != nil {
+		return AwaitingModel, nil
 	}
 	if tx.InboxSize(key) > 0 {
 		return Working, nil
