@@ -95,7 +95,7 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 		Agents:      admin.Agents{Store: s, Current: g.current, EditConfig: g.editConfig, Models: g.runner.Models},
 		Approvals:   admin.Approvals{Store: s},
 		Bindings:    admin.Bindings{Current: g.current, EditConfig: g.editConfig, Warnings: doctor.Warnings},
-		DeadLetters: admin.DeadLetters{Store: s},
+		DeadLetters: admin.DeadLetters{Store: s, Hooks: g.Jobs},
 		Memories:    admin.Memories{Store: s, Current: g.current},
 		Monitor:     admin.Monitor{Store: s, Current: g.current, Activity: g.activity, Accounts: g.Accounts, Lanes: g.lanes},
 		Pairings:    admin.Pairings{Store: s, EditConfig: g.editConfig},

@@ -63,6 +63,7 @@ type Gateway struct {
 
 	url            atomic.Pointer[string] // of its API
 	reloading      sync.Mutex
+	textInForce    configText // guarded by reloading
 	background     sync.WaitGroup
 	stopBackground context.CancelFunc
 }
@@ -122,6 +123,9 @@ func (g *Gateway) Start(mode Mode) error {
 func (g *Gateway) serve() error {
 	ctx, cancel := context.WithCancel(context.Background())
 	g.stopBackground = cancel
+	g.reloading.Lock()
+	g.textInForce = readConfigText(g.Config().Home)
+	g.reloading.Unlock()
 	g.Accounts.Configure(g.Config())
 	if err := g.Jobs.Start(); err != nil {
 		return err

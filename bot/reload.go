@@ -1,23 +1,12 @@
 package bot
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
-	"time"
-
-	"github.com/fsnotify/fsnotify"
 
 	"roost/config"
 	"roost/internal/invalid"
 	"roost/store"
 )
-
-// debounce lets an editor finish saving before the file is read.
-const debounce = 100 * time.Millisecond
 
 func (g *Gateway) configure(c *config.Config) {
 	g.runner.Configure(c)
@@ -30,13 +19,21 @@ func (g *Gateway) configure(c *config.Config) {
 func (g *Gateway) Reload() error {
 	g.reloading.Lock()
 	defer g.reloading.Unlock()
-	defer g.store.Changed.Raise()
-	last := g.Config()
+	text := readConfigText(g.Config().Home)
 	next, err := g.loadConfig()
 	if err != nil {
 		g.reject(err)
 		return invalid.Wrap(err)
 	}
+	g.putInForce(next, text)
+	return nil
+}
+
+// putInForce applies a config, which was loaded from text. The caller holds g.reloading.
+func (g *Gateway) putInForce(next *config.Config, text configText) {
+	defer g.store.Changed.Raise()
+	last := g.Config()
+	g.textInForce = text
 	g.configure(next)
 	g.current.Set(next)
 	if g.activity.Serving() {
@@ -50,7 +47,6 @@ func (g *Gateway) Reload() error {
 	if next.Gateway.Listen != last.Gateway.Listen {
 		g.log.Warn("gateway.listen changes at the next start")
 	}
-	return nil
 }
 
 // loadConfig lets an idle gateway take a config that could not serve yet, so that commands can complete it.
@@ -67,6 +63,7 @@ func (g *Gateway) reject(problem error) {
 	if !g.current.Reject(problem.Error()) {
 		return
 	}
+	defer g.store.Changed.Raise()
 	g.log.Error("the changed config is invalid, so the running one stays in force", "error", problem)
 	err := g.store.Update(func(tx *store.Tx) error {
 		return g.alerts.TellOwners(tx, "The changed config is invalid, so the running one stays in force. `roost check` shows why.")
@@ -109,50 +106,4 @@ func (g *Gateway) editConfig(change func(d *config.Document, file *config.Config
 		return fmt.Errorf("the config file was changed, but is not in force: %w", err)
 	}
 	return nil
-}
-
-// watchConfig reloads whenever the config file or .env has changed, until ctx ends.
-func (g *Gateway) watchConfig(ctx context.Context) {
-	home := g.Config().Home
-	files := []string{home.ConfigFile, home.EnvFile()}
-	if target, err := filepath.EvalSymlinks(home.ConfigFile); err == nil {
-		files = append(files, target)
-	}
-	watcher, err := watchFolders(files)
-	if err != nil {
-		g.log.Warn("cannot watch the config; send SIGHUP to reload it", "error", err)
-		return
-	}
-	defer watcher.Close()
-	var due <-chan time.Time
-	for {
-		select {
-		case event := <-watcher.Events:
-			// A file that has gone is on its way back; it does not mean "no config".
-			_, err := os.Stat(event.Name)
-			if err == nil && event.Op != fsnotify.Chmod && slices.Contains(files, event.Name) {
-				due = time.After(debounce)
-			}
-		case <-watcher.Errors: // events were lost
-			due = time.After(debounce)
-		case <-due:
-			_ = g.Reload() // it reports its own failure
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-// watchFolders watches the files' folders rather than the files, because editors save by renaming.
-func watchFolders(files []string) (*fsnotify.Watcher, error) {
-	watcher, err := fsnotify.NewWatcher()
-	if err != nil {
-		return nil, err
-	}
-	for _, file := range files {
-		if err := watcher.Add(filepath.Dir(file)); err != nil {
-			return nil, errors.Join(err, watcher.Close())
-		}
-	}
-	return watcher, nil
 }

@@ -45,7 +45,7 @@ func (c *ModelChoice) UnmarshalJSON(data []byte) error {
 // Models is the "models" section.
 type Models struct {
 	Providers map[ProviderID]Provider `yaml:"providers"`
-	// RetryFor is how long an outage is retried before the person is told.
+	// RetryFor is how long a terminal, a program or a job waits out an outage. Zero also keeps chats from waiting.
 	RetryFor Duration `yaml:"retryFor"`
 	// Transcription turns voice notes into text. See Config.Transcriber for the default.
 	Transcription ModelRef `yaml:"transcription"`

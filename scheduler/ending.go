@@ -16,6 +16,8 @@ type Ending struct {
 	// Item is the run's inbox item, as its turn left it.
 	Item    store.Item
 	Outcome store.Outcome
+	// Cause is why the run gave no answer.
+	Cause string
 	// HeldByPause reports a stopped run that did no work because its job was paused.
 	HeldByPause bool
 	// Repeatable reports a failed run that had no side effect, so that a retry is safe.
@@ -57,6 +59,7 @@ func applyOutcome(tx *store.Tx, job *store.ScheduledJob, end Ending, policy conf
 	case store.Stopped:
 		if end.HeldByPause {
 			restoreDueTime(job, *end.Item.Firing)
+			return NoNews, keepRequest(tx, job, end)
 		}
 		return NoNews, nil
 	default:
@@ -89,14 +92,27 @@ func fail(tx *store.Tx, job *store.ScheduledJob, end Ending, policy config.Cron)
 			return NoNews, err
 		}
 		news = FailedWillRetry
-	} else if Finished(job) {
-		news = GaveUp
+	} else {
+		if err := keepRequest(tx, job, end); err != nil {
+			return NoNews, err
+		}
+		if Finished(job) {
+			news = GaveUp
+		}
 	}
 	if job.Failing && news != GaveUp {
 		return NoNews, nil
 	}
 	job.Failing = true
 	return news, nil
+}
+
+// keepRequest sets aside a webhook's run that will not be retried. Unlike a job's, its text exists nowhere else.
+func keepRequest(tx *store.Tx, job *store.ScheduledJob, end Ending) error {
+	if job.Source != store.FromHook {
+		return nil
+	}
+	return tx.AddDeadItem(store.DeadItem{Item: end.Item, Since: tx.Now(), Cause: cmp.Or(end.Cause, "the hook was paused")})
 }
 
 // backoff is the wait before a retry. Each is four times as long as the one before.

@@ -37,8 +37,8 @@ func (s *Scheduler) RunNowFor(tx *store.Tx, job *store.ScheduledJob, payer store
 }
 
 // Trigger queues a webhook's run with the text that was made from its request, and returns the run's id.
-func (s *Scheduler) Trigger(tx *store.Tx, job *store.ScheduledJob, text string) (store.Seq, error) {
-	request := Request{Firing: store.Firing{Due: tx.Now()}, Payer: s.creatorAsPayer(tx, job), Text: text}
+func (s *Scheduler) Trigger(tx *store.Tx, job *store.ScheduledJob, text, delivery string) (store.Seq, error) {
+	request := Request{Firing: store.Firing{Due: tx.Now()}, Payer: s.creatorAsPayer(tx, job), Text: text, Delivery: delivery}
 	id, err := s.queue(tx, job, request)
 	if err != nil {
 		return 0, err
@@ -67,6 +67,7 @@ func (s *Scheduler) queue(tx *store.Tx, job *store.ScheduledJob, request Request
 	if err != nil {
 		return 0, err
 	}
+	item.Delivery = request.Delivery
 	return openRun(tx, job, item)
 }
 

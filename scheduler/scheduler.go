@@ -42,6 +42,8 @@ type Request struct {
 	Payer store.Requester
 	// Text is the prompt, or the text to send.
 	Text string
+	// Delivery identifies a webhook's request, if its sender gave it an id.
+	Delivery string
 }
 
 // Scheduler serves all of a store's jobs with one timer. It keeps none of them in memory.

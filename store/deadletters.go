@@ -20,7 +20,7 @@ func deadLetterTables() []declaration {
 	}}
 }
 
-// DeadItem is an item that failed too often.
+// DeadItem is an item that was given up on.
 type DeadItem struct {
 	Item
 	Since time.Time `json:"since"`
@@ -36,7 +36,7 @@ func (tx *Tx) setAside(turn *Turn) error {
 	return nil
 }
 
-// AddDeadItem keeps an item that never reached an inbox.
+// AddDeadItem keeps an item for the operator to retry.
 func (tx *Tx) AddDeadItem(item DeadItem) error {
 	return deadItemsTable.put(tx, idKey(item.ID), item)
 }
@@ -44,6 +44,15 @@ func (tx *Tx) AddDeadItem(item DeadItem) error {
 // DeadItems lists the items that were given up on, newest first.
 func (tx *Tx) DeadItems(limit int) ([]DeadItem, error) {
 	return deadItemsTable.list(tx, before(nil, Latest), limit, nil)
+}
+
+// DeadDelivery finds the run for a webhook's delivery, if that was given up on.
+func (tx *Tx) DeadDelivery(delivery string) (DeadItem, bool, error) {
+	items, err := deadItemsTable.list(tx, before(nil, Latest), 1, func(item DeadItem) bool { return item.Delivery == delivery })
+	if err != nil || len(items) == 0 {
+		return DeadItem{}, false, err
+	}
+	return items[0], true, nil
 }
 
 // DropDeadLetter forgets the item or the reply with an id, if one was set aside.

@@ -22,6 +22,12 @@ type Delay struct {
 	PassedOver int `json:"passedOver,omitempty"`
 }
 
+// DelayedTurns counts the turns that wait for a model.
+func (tx *Tx) DelayedTurns() (int, error) {
+	turns, err := turnsTable.list(tx, under(nil), all, func(turn Turn) bool { return turn.Delay != nil })
+	return len(turns), err
+}
+
 // Downtime is what is known of a model that fails.
 type Downtime struct {
 	// Since is its first failure after its last answer.

@@ -61,6 +61,8 @@ type Item struct {
 	Spec     *SubtaskSpec  `json:"brief,omitempty"`
 	Firing   *Firing       `json:"firing,omitempty"`
 	Messages []Message     `json:"messages,omitempty"`
+	// Delivery identifies a webhook's request, if its sender gave it an id.
+	Delivery string `json:"delivery,omitempty"`
 
 	// Ticket names the call that an Answer is for. With Approved, that call goes
 	// ahead; otherwise Text is its result.

@@ -12,7 +12,15 @@ import (
 )
 
 // DeadLetters is what the gateway gave up on, which `roost aside` shows.
-type DeadLetters struct{ Store *store.Store }
+type DeadLetters struct {
+	Store *store.Store
+	Hooks Hooks
+}
+
+// Hooks can run a webhook's request again.
+type Hooks interface {
+	RetryHook(tx *store.Tx, failed store.Item) error
+}
 
 // DeadLetter is an item that was never answered, or a reply that never arrived.
 type DeadLetter struct {
@@ -26,28 +34,47 @@ type DeadLetter struct {
 	// Final says why it cannot be retried, if it cannot.
 	Final string `json:"final,omitempty"`
 
-	retry func(*store.Tx) error
+	retry func(*store.Tx, Hooks) error
 }
 
-func deadItem(item store.DeadItem) DeadLetter {
+func deadItem(tx *store.Tx, item store.DeadItem) (DeadLetter, error) {
 	letter := DeadLetter{
 		ID: item.ID, Kind: string(item.Kind), At: item.At, Chat: item.ReplyTo, Text: item.Text, Problem: item.Cause,
-		retry: func(tx *store.Tx) error { return tx.RetryItem(item.Item) },
+		retry: func(tx *store.Tx, _ Hooks) error { return tx.RetryItem(item.Item) },
 	}
 	switch item.Kind {
 	case store.Task:
 		letter.Final = "the agent that handed it out was told that it failed, and has moved on"
 	case store.Job:
-		letter.Final = "a job is run again with `roost cron run " + string(item.Origin.Job) + "`"
+		job, err := tx.Job(item.Origin.Job)
+		if err != nil {
+			return DeadLetter{}, err
+		}
+		letter.Final = whyNotRetried(job)
+		letter.retry = func(tx *store.Tx, hooks Hooks) error { return hooks.RetryHook(tx, item.Item) }
 	default:
 	}
-	return letter
+	return letter, nil
+}
+
+// whyNotRetried is empty for a webhook that can run now.
+func whyNotRetried(job *store.ScheduledJob) string {
+	switch {
+	case job == nil:
+		return "its job or hook has been removed"
+	case job.Source != store.FromHook:
+		return "a job is run again with `roost cron run " + string(job.ID) + "`"
+	case job.Paused != "":
+		return "its hook is paused; `roost cron resume " + string(job.ID) + "` ends that"
+	default:
+		return ""
+	}
 }
 
 func deadReply(reply store.Reply) DeadLetter {
 	letter := DeadLetter{
 		ID: reply.ID, Kind: "reply", At: reply.Queued, Chat: reply.To, Text: reply.Markdown, Problem: reply.Problem,
-		retry: func(tx *store.Tx) error { return tx.RetryReply(reply) },
+		retry: func(tx *store.Tx, _ Hooks) error { return tx.RetryReply(reply) },
 	}
 	if reply.File != nil {
 		letter.Text = "[file " + reply.File.Name + "]"
@@ -70,7 +97,11 @@ func listDeadLetters(tx *store.Tx, limit int) ([]DeadLetter, error) {
 	}
 	letters := []DeadLetter{}
 	for _, item := range items {
-		letters = append(letters, deadItem(item))
+		letter, err := deadItem(tx, item)
+		if err != nil {
+			return nil, err
+		}
+		letters = append(letters, letter)
 	}
 	for _, reply := range replies {
 		letters = append(letters, deadReply(reply))
@@ -130,7 +161,7 @@ func (d DeadLetters) Retry(_ context.Context, ref DeadLetterRef) ([]DeadLetter, 
 		}
 		letters = slices.DeleteFunc(letters, func(letter DeadLetter) bool { return letter.Final != "" })
 		for _, letter := range letters {
-			if err := letter.retry(tx); err != nil {
+			if err := letter.retry(tx, d.Hooks); err != nil {
 				return nil, err
 			}
 		}

@@ -29,6 +29,8 @@ type Status struct {
 	Accounts      []accounts.Health `json:"accounts"`
 	Turns         int               `json:"turnsRunning"`
 	TurnsWaiting  int               `json:"turnsWaiting"`
+	// TurnsDelayed wait for a model that does not answer.
+	TurnsDelayed int `json:"turnsDelayed"`
 	store.Backlog
 	// Incidents are the troubles that the owners were told of, and that have not passed.
 	Incidents  []store.Incident `json:"incidents"`
@@ -55,6 +57,10 @@ func (m Monitor) Status(context.Context, None) (Status, error) {
 	err := m.Store.View(func(tx *store.Tx) (err error) {
 		status.Backlog = tx.Backlog()
 		status.StoreBytes = tx.Size()
+		status.TurnsDelayed, err = tx.DelayedTurns()
+		if err != nil {
+			return err
+		}
 		status.Incidents, err = tx.Incidents()
 		return err
 	})

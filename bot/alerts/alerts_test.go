@@ -2,6 +2,7 @@ package alerts_test
 
 import (
 	"testing"
+	"time"
 
 	"roost/bot/access"
 	"roost/bot/alerts"
@@ -46,7 +47,7 @@ func TestAProvidersTroubleIsToldOnceAndEndsWithItsOwnModel(t *testing.T) {
 	failed := func(model config.ModelRef) store.Run {
 		return store.Run{Troubles: map[config.ModelRef]string{model: "is out of credit"}}
 	}
-	answered := func(model config.ModelRef) store.Run { return store.Run{Steps: []store.Step{{Model: model}}} }
+	answered := func(model config.ModelRef) store.Run { return store.Run{Steps: []store.Step{{Model: model, At: time.Now().Add(time.Minute)}}} }
 	for i, step := range []struct {
 		run      store.Run
 		messages int

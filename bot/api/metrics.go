@@ -54,6 +54,7 @@ func writeGauges(w io.Writer, s admin.Status) {
 	}
 	write("turns_running", "Turns that hold a slot.", float64(s.Turns))
 	write("turns_waiting", "Turns that wait for a slot.", float64(s.TurnsWaiting))
+	write("turns_delayed", "Turns that wait for a model that does not answer.", float64(s.TurnsDelayed))
 	write("inbox_items", "Items that are not answered yet.", float64(s.Items))
 	write("outbox_replies", "Replies that are not delivered yet.", float64(s.Replies))
 	write("set_aside", "Items and replies that were given up on.", float64(s.SetAside))

@@ -26,6 +26,9 @@ func renderStatus(p *page, s admin.Status) {
 	if s.ConfigProblem != "" {
 		p.line("The config file is invalid, so an earlier one is in force:\n%s\n", s.ConfigProblem)
 	}
+	if s.TurnsDelayed > 0 {
+		p.line("Turns that wait for a model: %d\n", s.TurnsDelayed)
+	}
 	for _, incident := range s.Incidents {
 		p.line("Since %s: %s\n", clock(incident.Since), incident.Text)
 	}

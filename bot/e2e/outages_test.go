@@ -64,11 +64,11 @@ func TestOwnersHearOfEachIncidentOnceAndOfItsEnd(t *testing.T) {
 	})
 	inGroup := channeltest.Utterance{From: ben, Group: family, Mention: true, Text: "hello"}
 	broke.Store(true)
-	w.exchange(w.tg, inGroup)
-	w.contains(w.exchange(w.tg, inGroup).Text, "out of credit")
+	w.tg.Say(inGroup)
+	w.heard("delayed, because the model provider is out of credit")
 	broke.Store(false)
-	w.exchange(w.tg, inGroup)
 	w.heard("local answers again")
+	w.settle()
 
 	w.tg.FailSends(channeltest.Fault{Kind: channeltest.ChatGone})
 	w.tg.Say(inGroup)
@@ -95,9 +95,8 @@ func TestAModelOutageIsRetriedAndThenExplained(t *testing.T) {
 	failures.Store(1)
 	w.contains(w.ask(ana, "brief outage"), "echo: brief outage")
 	failures.Store(1000)
-	w.contains(w.ask(ana, "long outage"), "can't reach the model")
 	w.refuses("chat hello", "can't reach the model")
 	failures.Store(0)
-	w.contains(w.ask(ana, "this is refused"), "refused that request")
-	w.contains(w.ask(ana, "back"), "echo: back")
+	w.contains(w.ask(ben, "this is refused"), "refused that request")
+	w.contains(w.ask(ben, "back"), "echo: back")
 }

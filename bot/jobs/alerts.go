@@ -34,6 +34,9 @@ func (a alerter) runEnded(tx *store.Tx, job *store.ScheduledJob, news scheduler.
 	case scheduler.GaveUp:
 		outlook = "It will not be repeated"
 	}
+	if job.Source == store.FromHook {
+		outlook += ". Requests that fail for good are kept for `roost aside retry`"
+	}
 	reason, _, _ := strings.Cut(text, "\n") // the rest is the run's partial output
 	return a.send(tx, job, fmt.Sprintf("failed: %s\n\n%s; `roost cron runs %s` has the details.", reason, outlook, job.ID))
 }

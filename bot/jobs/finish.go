@@ -32,7 +32,7 @@ func (s *Service) Finish(tx *store.Tx, turn *store.Turn, text string) error {
 	if err != nil {
 		return err
 	}
-	end := scheduler.Ending{Item: turn.Items[0], Outcome: run.Outcome, HeldByPause: heldByPause(job, run), Repeatable: repeatable}
+	end := scheduler.Ending{Item: turn.Items[0], Outcome: run.Outcome, Cause: run.Cause, HeldByPause: heldByPause(job, run), Repeatable: repeatable}
 	news, err := s.scheduler.EndRun(tx, job, end, s.current.Config().Cron)
 	if err != nil {
 		return err

@@ -72,19 +72,46 @@ func (s *Service) queueHook(tx *store.Tx, name config.HookName, event webhook.Ev
 	if job.Busy() {
 		return HookReceipt{}, ErrHookBusy
 	}
+	var delivery string
 	if event.DeliveryID != "" {
-		topic := fmt.Sprintf("%s %x", job.ID, sha256.Sum256([]byte(event.DeliveryID)))
-		first, err := tx.FirstNotice(topic, tx.Now(), duplicateWindow)
+		delivery = fmt.Sprintf("%s %x", job.ID, sha256.Sum256([]byte(event.DeliveryID)))
+		wanted, err := claimDelivery(tx, delivery)
 		if err != nil {
 			return HookReceipt{}, err
 		}
-		if !first {
+		if !wanted {
 			return HookReceipt{Status: HookDuplicate}, nil
 		}
 	}
-	run, err := s.scheduler.Trigger(tx, job, event.Text)
+	run, err := s.scheduler.Trigger(tx, job, event.Text, delivery)
 	if err != nil {
 		return HookReceipt{}, err
 	}
 	return HookReceipt{Status: HookQueued, Run: run}, nil
+}
+
+// claimDelivery reports that a delivery is new, or repeats one whose run was set aside. The repeat then replaces that run.
+func claimDelivery(tx *store.Tx, delivery string) (bool, error) {
+	first, err := tx.FirstNotice(delivery, tx.Now(), duplicateWindow)
+	if err != nil || first {
+		return first, err
+	}
+	failed, found, err := tx.DeadDelivery(delivery)
+	if err != nil || !found {
+		return false, err
+	}
+	return true, tx.DropDeadLetter(failed.ID)
+}
+
+// RetryHook queues a new run for a webhook's request that was set aside. The hook must exist.
+func (s *Service) RetryHook(tx *store.Tx, failed store.Item) error {
+	job, err := tx.Job(failed.Origin.Job)
+	if err != nil {
+		return err
+	}
+	if err := tx.DropDeadLetter(failed.ID); err != nil {
+		return err
+	}
+	_, err = s.scheduler.Trigger(tx, job, failed.Text, failed.Delivery)
+	return err
 }

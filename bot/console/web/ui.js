@@ -28,7 +28,7 @@ export const facts = pairs => h("dl.facts", pairs.filter(([, value]) => value).m
 const tones = {
   good: ["answered", "receiving", "active", "allowed", "completed", "queued", "done", "wins"],
   bad: ["failed", "failing", "set aside", "down"],
-  warn: ["limited", "missed", "skipped", "needs approval", "blocked", "connecting", "waiting for approval", "waiting for an answer"],
+  warn: ["limited", "missed", "skipped", "needs approval", "blocked", "connecting", "waiting for approval", "waiting for an answer", "waiting for the model"],
   busy: ["running", "pending", "working", "in progress", "waiting for sub-agents"],
 };
 
