@@ -84,7 +84,7 @@ func (t *turn) compact(ctx context.Context, request model.Request, room, limit i
 	}
 	next.Trimmed = nil
 	if summarised < next.Floor {
-		next.Trimmed = &store.Trimmed{From: summarised, File: t.keepInFile(older[done:next.Floor-t.session.Summarised()])}
+		next.Trimmed = &store.Trimmed{From: summarised, File: t.keepInFile(older[done : next.Floor-t.session.Summarised()])}
 	}
 	if cutsOwnRequest := t.session.Floor <= t.Began && t.Began < next.Floor; cutsOwnRequest {
 		next.Summary += "\n\nThe request that you are working on:\n" + shorten(t.history[t.Began-t.session.Floor].Text, size)

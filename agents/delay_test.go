@@ -16,7 +16,9 @@ import (
 const delayNotice = "My answer is delayed, because the model provider is not answering. " +
 	"I will keep trying for a day, so there is no need to ask again; /stop cancels."
 
-func down(modeltest.Request) modeltest.Reply { return modeltest.Reply{Status: http.StatusServiceUnavailable} }
+func down(modeltest.Request) modeltest.Reply {
+	return modeltest.Reply{Status: http.StatusServiceUnavailable}
+}
 
 // advanceUntil runs the session as its alarms would, without their pauses.
 func advanceUntil(t *testing.T, r *agentstest.Rig, done func() bool) {
