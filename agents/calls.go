@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"roost/agents/exposure"
 	"roost/agents/tools"
 	"roost/config"
 	"roost/store"
@@ -32,6 +33,9 @@ type executor struct {
 	progress Progress
 	alerts   Alerts
 	log      *slog.Logger
+	history  []store.Message
+	// unsavedLinks are those that the turn has met since it last wrote to the store.
+	unsavedLinks []store.Link
 	// save records the turn, in one transaction with the given change.
 	save func(also func(*store.Tx) error) error
 	// unsaved reports that the model's step is not on disk yet.
@@ -42,11 +46,15 @@ type executor struct {
 type attempt struct {
 	call   *store.Call
 	tool   tools.Tool
+	flow   tools.Flow
+	ruling exposure.Ruling
 	result tools.Result
 }
 
-// mayRun reports that the call was neither refused nor held for approval before it ran.
-func (a attempt) mayRun() bool { return a.result.Refusal == "" && a.result.NeedsApproval == "" }
+// mayRun reports that the call was neither refused nor held for someone's word before it ran.
+func (a attempt) mayRun() bool {
+	return a.result.Refusal == "" && a.result.NeedsApproval == "" && a.ruling.Needs == nil
+}
 
 // run goes on until every call is done, waits, or is behind one that waits.
 func (e *executor) run(ctx context.Context) error {
@@ -105,6 +113,9 @@ func (e *executor) runWave(ctx context.Context, wave []attempt) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if err := e.screen(wave); err != nil {
+		return err
+	}
 	// A call that changes the world is marked on disk first, so that a crash cannot make it run twice.
 	external := wave[0].tool.Effect == tools.External && wave[0].mayRun()
 	if external {
@@ -112,7 +123,7 @@ func (e *executor) runWave(ctx context.Context, wave []attempt) error {
 	}
 	// The model's step is recorded before its calls run: it would be costly to repeat.
 	if external || e.unsaved {
-		if err := e.save(nil); err != nil {
+		if err := e.save(func(tx *store.Tx) error { return e.markWrites(tx, wave) }); err != nil {
 			return err
 		}
 		e.unsaved = false
@@ -121,6 +132,7 @@ func (e *executor) runWave(ctx context.Context, wave []attempt) error {
 		return err
 	}
 
+	seekConfirmations(e.caller, e.alerts, wave)
 	var toCommit []attempt
 	for _, a := range wave {
 		if a.result.NeedsApproval != "" {
@@ -170,12 +182,15 @@ func (e *executor) invoke(ctx context.Context, a *attempt) error {
 	}()
 	caller := *e.caller
 	caller.Approved = a.call.Approved
+	caller.OnGrant = a.ruling.OnGrant
 	result, err := a.tool.Run(ctx, &caller, a.call.Arguments)
+	result.Provenance = result.Provenance.With(e.trace(a, result.Text))
+	pager := e.tools.Paging(result.Provenance)
 	if err != nil {
-		a.result = tools.Result{Refusal: e.tools.Page(err.Error())}
+		a.result = tools.Result{Refusal: pager.Page(err.Error()), Provenance: result.Provenance}
 		return ctx.Err()
 	}
-	result.Text = e.tools.Page(result.Text)
+	result.Text = pager.Page(result.Text)
 	a.result = result
 	return nil
 }
@@ -208,6 +223,7 @@ func setResult(turn *store.Turn, call *store.Call, result tools.Result, now time
 	}
 	call.State = store.Done
 	call.Result = result.Text
+	call.Provenance = result.Provenance
 	call.Failed = result.Refusal != ""
 	if call.Failed {
 		call.Result = "Error: " + result.Refusal

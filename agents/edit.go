@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"roost/agents/exposure"
+	"roost/config"
 	"roost/internal/excerpt"
 	"roost/store"
 )
@@ -56,6 +58,9 @@ func editHistory(tx *store.Tx, edit store.Item) error {
 	if err != nil {
 		return err
 	}
+	if err := tx.Absorb(edit, store.Provenance{Exposed: edit.From.Role < config.Member, Links: exposure.TypedLinks(edit.Text)}); err != nil {
+		return err
+	}
 	message, position, found, err := tx.FindSpoken(edit.Session, edit.Edits)
 	if err != nil {
 		return err
@@ -99,7 +104,7 @@ func replaceWords(message store.Message, receipt store.Seq, words string) (_ sto
 
 func announceEdit(tx *store.Tx, edit store.Item) error {
 	event := store.Remark{
-		Receipt: edit.Edits, Author: edit.From.Name, Sender: edit.From.Sender, At: edit.At,
+		Receipt: edit.Edits, Author: edit.From.Name, Sender: edit.From.Sender, At: edit.At, Trusted: edit.From.Role >= config.Member,
 		Text: fmt.Sprintf("edited an earlier message to read %q", excerpt.Marked(edit.Text, maxEventBytes)),
 	}
 	return tx.EditSession(edit.Session, func(s *store.Session) {

@@ -108,6 +108,7 @@ func (t *turn) wrapUp(e ending, now time.Time) {
 	t.Run.Ended = now
 	t.Run.Outcome = e.outcome
 	t.Run.Cause = e.cause
+	t.absorbLeftovers()
 	for _, call := range t.Calls {
 		switch call.State {
 		case store.Done:

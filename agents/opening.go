@@ -42,6 +42,7 @@ func (t *turn) open(ctx context.Context) (*ending, error) {
 	if len(prepared.finished) == len(t.Items) {
 		return prepared.ending(), nil
 	}
+	t.absorbItems(t.Items)
 	t.say(userMessageOf(t.config, t.Items))
 	if len(prepared.changed)+len(prepared.notices) == 0 {
 		return nil, nil
@@ -72,6 +73,7 @@ func (t *turn) steer(ctx context.Context) error {
 		return err
 	}
 	t.keepItems(len(t.Items) - len(joined) + prepared.taken)
+	t.absorbItems(joined[:prepared.taken])
 	t.say(userMessageOf(t.config, joined[:prepared.taken]))
 	return t.save(prepared.record)
 }

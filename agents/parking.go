@@ -49,12 +49,15 @@ func endWait(turn *store.Turn, call *store.Call, answers []store.Item) bool {
 	switch answer := answers[i]; {
 	case answer.Approved:
 		call.State = store.Ready
-		call.Approved = true
+		call.Approved = call.Approved || !call.Wait.Confirms
+		call.Confirmed = call.Wait.Confirms
 		call.Wait = store.Wait{}
+	case call.Wait.Confirms:
+		setResult(turn, call, tools.Result{Refusal: textDeclined + answer.Text, Provenance: answer.Provenance}, now)
 	case answer.Failed:
-		setResult(turn, call, tools.Result{Refusal: answer.Text}, now)
+		setResult(turn, call, tools.Result{Refusal: answer.Text, Provenance: answer.Provenance}, now)
 	default:
-		setResult(turn, call, tools.Result{Text: answer.Text}, now)
+		setResult(turn, call, tools.Result{Text: answer.Text, Provenance: answer.Provenance}, now)
 	}
 	return true
 }

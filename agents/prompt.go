@@ -10,6 +10,7 @@ import (
 
 	"roost/agents/tools"
 	"roost/config"
+	"roost/store"
 )
 
 // PromptFiles are read from an agent's folder at each turn, so an edit needs no restart.
@@ -29,7 +30,8 @@ func OwnPrompt(c *config.Config, id config.AgentID) (string, error) {
 }
 
 // systemPrompt holds nothing that changes from turn to turn, so that providers' caches hit.
-func systemPrompt(c *tools.Caller, offered []tools.Tool, teams Coordinator) (string, error) {
+// absorb is told the provenance of what the tools recall for it.
+func systemPrompt(c *tools.Caller, offered []tools.Tool, teams Coordinator, absorb func(store.Provenance)) (string, error) {
 	own, err := OwnPrompt(c.Config, c.Item.Agent)
 	if err != nil {
 		return "", err
@@ -41,6 +43,14 @@ func systemPrompt(c *tools.Caller, offered []tools.Tool, teams Coordinator) (str
 		situation(c, teams),
 	}
 	for _, tool := range offered {
+		if tool.Recall != nil {
+			recalled, err := tool.Recall(c)
+			if err != nil {
+				return "", err
+			}
+			absorb(recalled.Provenance)
+			sections = append(sections, recalled.Text)
+		}
 		if tool.Guide == nil {
 			continue
 		}

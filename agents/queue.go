@@ -193,6 +193,9 @@ func (w *work) doChores(tx *store.Tx) error {
 
 func doChore(tx *store.Tx, chore store.Item) error {
 	if chore.Kind == store.Note {
+		if err := tx.Absorb(chore, chore.Provenance); err != nil {
+			return err
+		}
 		return tx.Append(chore, chore.Messages...)
 	}
 	if err := tx.Restart(chore.Session); err != nil {

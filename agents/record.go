@@ -10,6 +10,8 @@ import (
 type changes struct {
 	messages []store.Message
 	spending []store.Spending
+	// provenance is that of all that the model has been given to read.
+	provenance store.Provenance
 }
 
 // save records the turn's progress, with whatever else must be in the same transaction. also may be nil.
@@ -56,6 +58,9 @@ func (c changes) write(tx *store.Tx, by store.Item) error {
 		if err := tx.Append(by, c.messages...); err != nil {
 			return err
 		}
+	}
+	if err := tx.Absorb(by, c.provenance); err != nil {
+		return err
 	}
 	return c.writeSpending(tx)
 }

@@ -92,7 +92,7 @@ func (t *turn) requestWithin(ctx context.Context, room, limit int) (*request, er
 // nextRequest is the next model call as things stand.
 func (t *turn) nextRequest() (*request, error) {
 	if t.system == "" {
-		system, err := systemPrompt(t.caller, t.tools.Offered, t.runner.parts.Teams)
+		system, err := systemPrompt(t.caller, t.tools.Offered, t.runner.parts.Teams, t.absorb)
 		if err != nil {
 			return nil, err
 		}

@@ -87,7 +87,7 @@ func (r *Runner) stopUnrecorded(tx *store.Tx, item store.Item, addToHistory bool
 	t.say(userMessageOf(t.config, t.Items))
 	t.wrapUp(end, tx.Now())
 	if !addToHistory {
-		t.unsaved.messages = nil
+		t.unsaved = changes{}
 	}
 	return t.conclude(tx, end)
 }

@@ -198,6 +198,7 @@ func (t *turn) takeResponse(ctx context.Context, response *model.Response) (*end
 func (t *turn) finishCalls(ctx context.Context) error {
 	calls := executor{
 		turn: t.Turn, caller: t.caller, tools: t.tools, progress: t.progress, alerts: t.runner.parts.Alerts, log: t.runner.log,
+		history: t.history, unsavedLinks: t.unsaved.provenance.Links,
 		save: t.save, unsaved: len(t.unsaved.messages) > 0,
 	}
 	if err := calls.run(ctx); err != nil {
@@ -208,7 +209,8 @@ func (t *turn) finishCalls(ctx context.Context) error {
 	}
 	countFruitless(t.Turn)
 	for _, call := range t.Calls {
-		call.Result = t.tools.Page(call.Result) // an answer from a child comes at any length
+		t.absorb(call.Provenance)
+		call.Result = t.tools.Paging(call.Provenance).Page(call.Result) // an answer from a child comes at any length
 		t.say(resultMessage(call))
 	}
 	t.Calls = nil
@@ -244,7 +246,7 @@ func (t *turn) equip(ctx context.Context) error {
 	}
 	t.caller = caller
 	t.tools = t.runner.parts.Tools.For(ctx, caller)
-	return nil
+	return t.shareExposure()
 }
 
 func (t *turn) callerFor(item store.Item) (*tools.Caller, error) {

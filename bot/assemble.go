@@ -96,6 +96,7 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 		Approvals:   admin.Approvals{Store: s},
 		Bindings:    admin.Bindings{Current: g.current, EditConfig: g.editConfig, Warnings: doctor.Warnings},
 		DeadLetters: admin.DeadLetters{Store: s, Hooks: g.Jobs},
+		Grants:      admin.Grants{Store: s},
 		Memories:    admin.Memories{Store: s, Current: g.current},
 		Monitor:     admin.Monitor{Store: s, Current: g.current, Activity: g.activity, Accounts: g.Accounts, Lanes: g.lanes},
 		Pairings:    admin.Pairings{Store: s, EditConfig: g.editConfig},

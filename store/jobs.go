@@ -57,7 +57,8 @@ type JobTerms struct {
 	Created time.Time        `json:"created"`
 	// Approved reports that an owner wrote the check, or agreed to it.
 	Approved bool `json:"checkApproved,omitempty"`
-	// Provenance is that of the words which a model wrote for the job.
+	// ByModel reports that a model has written some of the job's words, and Provenance is that of those words.
+	ByModel    bool       `json:"byModel,omitempty"`
 	Provenance Provenance `json:"provenance,omitzero"`
 }
 

@@ -86,9 +86,14 @@ func (s *Service) Finish(tx *store.Tx, turn *store.Turn, text string) error {
 	if awaited, err := tx.CloseSubtask(task); !awaited || err != nil {
 		return err
 	}
+	exposed, err := resultExposed(tx, turn.Run)
+	if err != nil {
+		return err
+	}
 	parent := task.Spec.Parent
 	result := store.Item{
-		Session: parent, Agent: parent.Agent(), At: tx.Now(), From: task.From,
+		Provenance: store.Provenance{Exposed: exposed},
+		Session:    parent, Agent: parent.Agent(), At: tx.Now(), From: task.From,
 		Text: report(turn.Run, text), Failed: turn.Run.Outcome != store.Answered,
 	}
 	deliver := answerParent
@@ -99,6 +104,24 @@ func (s *Service) Finish(tx *store.Tx, turn *store.Turn, text string) error {
 		return err
 	}
 	return dispatch(tx, s.Config(), parent)
+}
+
+// resultExposed reports that a task's result may hold outside text. That of a failed task includes what was salvaged from other tasks.
+func resultExposed(tx *store.Tx, task store.Run) (bool, error) {
+	runs := []store.Run{task}
+	if task.Outcome != store.Answered {
+		tree, err := tx.Tree(task.Request())
+		if err != nil {
+			return false, err
+		}
+		runs = append(runs, tree...)
+	}
+	for _, run := range runs {
+		if session, err := tx.Session(run.Session); session.Exposed || err != nil {
+			return session.Exposed, err
+		}
+	}
+	return false, nil
 }
 
 // answerParent gives a task's result to the call that waits for it.

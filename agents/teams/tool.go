@@ -50,8 +50,23 @@ func (s *Service) Tool() tools.Tool {
 	return tools.Define(tools.Tool{
 		Name: tools.TeamTool, Description: toolDescription, Groups: []config.ToolPattern{tools.GroupSessions},
 		// It changes nothing itself: the members have the requester's role.
-		Effect: tools.None, Unavailable: toolUnavailable, Guide: toolGuide,
+		Effect: tools.None, Unavailable: toolUnavailable, Guide: toolGuide, Flow: tools.FlowOf(toolFlow),
 	}, s.runTool)
+}
+
+// toolFlow counts bringing in an outside command as outward, since that may have a network and reads the team's mail.
+func toolFlow(c *tools.Caller, args teamArgs) tools.Flow {
+	members, _ := resolveRecruits(c, args.Members) // the call itself reports the error
+	var outside []string
+	for _, m := range members {
+		if c.Config.Agents.Entries[m.Agent].Profile != "" {
+			outside = append(outside, string(m.Agent))
+		}
+	}
+	if len(outside) == 0 {
+		return tools.Flow{}
+	}
+	return tools.Flow{Target: store.Target{Tool: tools.TeamTool, To: strings.Join(outside, ", ")}}
 }
 
 func toolUnavailable(c *tools.Caller) string {
@@ -153,7 +168,7 @@ func (s *Service) form(ctx context.Context, c *tools.Caller, args teamArgs, recr
 	lead := store.Member{Name: TheLead, Agent: c.Item.Agent, Session: c.Item.Session}
 	team, err := newTeam(c.Config, store.Team{
 		Name: nameOfTeamFormedIn(c.Run), Goal: args.Text, Reason: args.Reason, Rules: settings.Rules,
-		OneOff: true, Talk: args.Talk, Request: store.Request{From: c.Item.From},
+		OneOff: true, Exposed: c.Exposed, Talk: args.Talk, Request: store.Request{From: c.Item.From},
 		Members: append([]store.Member{lead}, recruits...),
 	})
 	if err != nil {

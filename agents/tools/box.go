@@ -37,6 +37,7 @@ type Set struct {
 	Offered         []Tool
 	caller          *Caller
 	builtin, remote []Tool
+	pagesOutside    bool
 }
 
 // For applies the policy. Remote tools that would crowd the request give way to tool_search.

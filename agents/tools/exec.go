@@ -23,6 +23,7 @@ func Exec() Tool {
 		Description: "Run a /bin/sh command where relative paths start. It sees only your folders, $WORKSPACE, $TMPDIR and system programs. Background processes end with it.",
 		Groups:      []config.ToolPattern{GroupRuntime},
 		Effect:      External,
+		Flow:        func(c *Caller, _ string) Flow { return CommandFlow(c) },
 	}, execute)
 }
 

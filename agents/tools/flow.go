@@ -2,6 +2,7 @@ package tools
 
 import (
 	"encoding/json"
+	"strings"
 
 	"roost/agents/workspace"
 	"roost/store"
@@ -28,8 +29,8 @@ const (
 	Inside Source = iota
 	// Service text is a page or a service's answer. It is outside text, and vouches for its links.
 	Service
-	// Command text is outside text that the model can shape at will, so it vouches for nothing.
-	Command
+	// Malleable text is outside text that the model can shape at will, as a command's is, so it vouches for nothing.
+	Malleable
 )
 
 // FlowOf makes a Tool.Flow from a function of the arguments that Define gives the tool.
@@ -58,7 +59,55 @@ func CommandFlow(c *Caller) Flow {
 	flow.Writes = append(flow.Writes, settings.WritePaths...)
 	if settings.Network {
 		flow.Target = store.Target{Tool: "exec"}
-		flow.Brings = Command
+		flow.Brings = Malleable
 	}
 	return flow
+}
+
+// pathsOf lists the real path behind one that a model gave, or nothing if the tool will refuse it.
+func pathsOf(c *Caller, path string) []string {
+	file, err := c.Folders.Locate(path)
+	if err != nil {
+		return nil
+	}
+	return []string{file.Path()}
+}
+
+// readFlow is the flow of a call that shows a file, or what is in a folder.
+func readFlow(c *Caller, path string) Flow {
+	flow := Flow{Reads: pathsOf(c, path)}
+	// Attachments from before files were marked, and their copies, are known by their folder.
+	if len(flow.Reads) > 0 && strings.Contains(flow.Reads[0]+"/", "/attachments/") {
+		flow.Brings = Malleable
+	}
+	return flow
+}
+
+// Paging returns a Set whose Page marks the files that it writes, if they hold outside text.
+func (s Set) Paging(text store.Provenance) Set {
+	s.pagesOutside = text.Exposed
+	return s
+}
+
+func (s Set) markPage(file workspace.File) error {
+	if !s.pagesOutside && !s.caller.Exposed {
+		return nil
+	}
+	return s.caller.Store.Update(func(tx *store.Tx) error { return tx.MarkOutside(file.Path()) })
+}
+
+// StringsIn lists the strings in a call's arguments, at any depth.
+func StringsIn(arguments string) []string {
+	var texts []string
+	decoder := json.NewDecoder(strings.NewReader(arguments))
+	decoder.UseNumber() // so that no number is too large to be passed over
+	for {
+		token, err := decoder.Token()
+		if err != nil {
+			return texts
+		}
+		if text, ok := token.(string); ok {
+			texts = append(texts, text)
+		}
+	}
 }

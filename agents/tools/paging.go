@@ -36,6 +36,9 @@ func (s Set) Page(text string) string {
 	file := workspace.File{Folder: c.Folders.Results, Name: ResultsDir + "/" + name}
 	_, err := s.Find("read")
 	if err == nil {
+		err = s.markPage(file)
+	}
+	if err == nil {
 		err = file.Write([]byte(text))
 	}
 	if err != nil {

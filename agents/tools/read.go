@@ -27,6 +27,7 @@ func Read() Tool {
 	return Define(Tool{
 		Name: "read", Description: "Read a text file or PDF, or list a folder.",
 		Groups: []config.ToolPattern{GroupFS}, Guide: func(c *Caller) (string, error) { return foldersGuide(c, skills), nil },
+		Flow: FlowOf(func(c *Caller, args readArgs) Flow { return readFlow(c, args.Path) }),
 	}, read)
 }
 

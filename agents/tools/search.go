@@ -29,6 +29,7 @@ func Search() Tool {
 	return Define(Tool{
 		Name: "search", Description: "Find text in file names and contents under a folder, ignoring case.",
 		Groups: []config.ToolPattern{GroupFS},
+		Flow:   FlowOf(func(c *Caller, args searchArgs) Flow { return readFlow(c, args.Path) }),
 	}, search)
 }
 

@@ -31,10 +31,14 @@ func Writers() []Tool {
 	w := new(writers)
 	files := []config.ToolPattern{GroupFS}
 	return []Tool{
-		Define(Tool{Name: "write", Description: "Create or replace a file.", Groups: files, Effect: External}, w.write),
-		Define(Tool{Name: "edit", Description: "Replace text that occurs once in a file.", Groups: files, Effect: External}, w.edit),
+		Define(Tool{Name: "write", Description: "Create or replace a file.", Groups: files, Effect: External, Flow: FlowOf(writeFlow)}, w.write),
+		Define(Tool{Name: "edit", Description: "Replace text that occurs once in a file.", Groups: files, Effect: External, Flow: FlowOf(editFlow)}, w.edit),
 	}
 }
+
+func writeFlow(c *Caller, args writeArgs) Flow { return Flow{Writes: pathsOf(c, args.Path)} }
+
+func editFlow(c *Caller, args editArgs) Flow { return Flow{Writes: pathsOf(c, args.Path)} }
 
 // writers makes one change to a file at a time.
 type writers struct{ mu sync.Mutex }

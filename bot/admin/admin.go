@@ -21,6 +21,7 @@ type Services struct {
 	Bindings    Bindings
 	DeadLetters DeadLetters
 	Eraser      Eraser
+	Grants      Grants
 	Memories    Memories
 	Monitor     Monitor
 	Pairings    Pairings

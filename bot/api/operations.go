@@ -40,6 +40,9 @@ func operations() []operation {
 
 		action("Erase", "erase", eraserOf, admin.Eraser.Erase),
 
+		query("Grants", "grants", grantsOf, admin.Grants.List),
+		action("RevokeGrant", "grants/revoke", grantsOf, admin.Grants.Revoke),
+
 		query("Jobs", "jobs", jobsOf, (*jobs.Service).List),
 		query("Job", "jobs/show", jobsOf, (*jobs.Service).Show),
 		query("JobRuns", "jobs/runs", jobsOf, (*jobs.Service).Runs),
@@ -120,6 +123,7 @@ func compareOf(g *bot.Gateway) *compare.Service      { return g.Compare }
 func deadLettersOf(g *bot.Gateway) admin.DeadLetters { return g.Admin.DeadLetters }
 func doctorOf(g *bot.Gateway) *doctor.Service        { return g.Doctor }
 func eraserOf(g *bot.Gateway) admin.Eraser           { return g.Admin.Eraser }
+func grantsOf(g *bot.Gateway) admin.Grants           { return g.Admin.Grants }
 func jobsOf(g *bot.Gateway) *jobs.Service            { return g.Jobs }
 func memoriesOf(g *bot.Gateway) admin.Memories       { return g.Admin.Memories }
 func monitorOf(g *bot.Gateway) admin.Monitor         { return g.Admin.Monitor }

@@ -64,7 +64,7 @@ func mistakes() map[string][]string {
 	}
 	return map[string][]string{
 		"status": {}, "overview": {}, "agents": {}, "bindings": {}, "shares": {}, "pairings": {}, "approvals": {}, "aside": {}, "sessions": {},
-		"memories": {}, "runs": {}, "markdown": {}, "jobs": {}, "teams": {}, "teams/templates": {}, "models": {}, "doctor": {},
+		"memories": {}, "grants": {}, "runs": {}, "markdown": {}, "jobs": {}, "teams": {}, "teams/templates": {}, "models": {}, "doctor": {},
 
 		"agents/show": agent, "agents/mcp": agent, "agents/prompts": agent,
 		"agents/remove":   {`{"id": "nobody"}`, `{"id": "main"}`},
@@ -76,6 +76,7 @@ func mistakes() map[string][]string {
 		},
 		"bindings/add":    {`{}`, `{"agentId": "main"}`, `{"agentId": "main", "match": {"channel": "slack"}}`, `{"agentId": "main", "match": {"accountId": "*"}}`},
 		"bindings/remove": number,
+		"grants/revoke":   number,
 		"route":           {`{}`, `{"channel": "slack"}`},
 		"shares/add":      share, "shares/revoke": share,
 		"aside/retry": number, "aside/drop": number, "approvals/decide": number, "memories/delete": number, "runs/show": number,

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"roost/agents"
+	"roost/agents/exposure"
 	"roost/agents/model"
 	"roost/agents/tools"
 	"roost/agents/workspace"
@@ -91,6 +92,9 @@ func (u *Unpacker) Unpack(ctx context.Context, c *tools.Caller) (agents.Prepared
 			complaints = append(complaints, fmt.Sprintf("I can't read that %s: %v.", label, err))
 			content = fmt.Sprintf(", which cannot be read: %v. The sender has been told]", err)
 		}
+		if attachment.Kind != channels.Voice { // a voice note is its sender's own words
+			c.Item.Provenance = c.Item.Provenance.With(exposure.OfOutsideText(content))
+		}
 		sections = append(sections, "[Attached: "+label+content)
 	}
 	bare := c.Item.Text == "" && len(complaints) == len(attachments)
@@ -109,6 +113,11 @@ func (u *Unpacker) openAttachment(ctx context.Context, c *tools.Caller, attachme
 	saved, err := u.download(ctx, c, attachment, index)
 	if err != nil {
 		return "", err
+	}
+	if attachment.Kind != channels.Voice {
+		if err := u.Store.Update(func(tx *store.Tx) error { return tx.MarkOutside(saved.Path()) }); err != nil {
+			return "", err
+		}
 	}
 	file, info, err := saved.Open()
 	if err != nil {

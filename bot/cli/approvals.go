@@ -21,7 +21,7 @@ func (a *app) approvalsCommand() *cobra.Command {
 			}
 		})
 	}
-	const short = "List the tool calls that wait for an owner"
+	const short = "List the tool calls that wait for an answer"
 	cmd := command("approvals", short, cobra.NoArgs, list)
 	cmd.AddCommand(command("list", short, cobra.NoArgs, list), a.verdictCommand(true), a.verdictCommand(false))
 	return cmd
@@ -39,7 +39,9 @@ func (a *app) verdictCommand(approve bool) *cobra.Command {
 		}
 		return perform(ctx, a, admin.Approvals.Decide, verdict, func(p *page, ask store.Ask) { p.line("%s: %s for %s.", done, ask.Tool, ask.Agent) })
 	})
-	if !approve {
+	if approve {
+		cmd.Flags().BoolVar(&verdict.Always, "always", false, "also grant the call's site or tool, to the same requester in the same place")
+	} else {
 		textFlag(cmd, &verdict.Reason, "reason", "what to tell the agent")
 	}
 	return cmd

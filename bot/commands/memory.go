@@ -36,6 +36,9 @@ func memory(a *intake.Arrival, argument string) (string, error) {
 		if m.Scope == store.Shared {
 			text.WriteString(" (shared)")
 		}
+		if m.Exposed {
+			text.WriteString(" (saved beside outside content)")
+		}
 		text.WriteByte('\n')
 	}
 	return text.String() + "\nSearch with `/memory WORDS`; delete with `/memory forget ID`.", nil

@@ -2,7 +2,9 @@ package commands
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"roost/bot/admin/approvals"
 	"roost/bot/admin/pairing"
@@ -12,7 +14,11 @@ import (
 	"roost/store"
 )
 
-const ownersOnly = "Only an owner can answer that."
+const (
+	ownersOnly = "Only an owner can answer that."
+	notYours   = "Nothing is waiting for you. Only an owner can answer that."
+	always     = "always"
+)
 
 func approve(a *intake.Arrival, argument string) (string, error) {
 	return decide(a, approvals.Verdict{Approve: true}, "Approved", argument)
@@ -23,21 +29,36 @@ func deny(a *intake.Arrival, argument string) (string, error) {
 }
 
 func decide(a *intake.Arrival, verdict approvals.Verdict, done, argument string) (string, error) {
-	if a.Item.From.Role != config.Owner {
-		return ownersOnly, nil
+	waiting, err := a.Tx.Approvals(a.Tx.Now())
+	if err != nil {
+		return "", err
 	}
-	if argument != "" {
-		number, reason := firstWord(argument)
+	isOwner := a.Item.From.Role == config.Owner
+	if !isOwner {
+		waiting = slices.DeleteFunc(waiting, func(ask store.Ask) bool { return ask.Permit == nil || ask.Permit.For != a.Item.From.Sender })
+	}
+	if !isOwner && len(waiting) == 0 {
+		return notYours, nil
+	}
+	number, rest := firstWord(argument)
+	if number == always {
+		number, rest = "", always
+	}
+	if number != "" {
 		id, err := strconv.ParseUint(number, 10, 64)
 		if err != nil {
 			return "", invalid.Errorf("give the number of the request, as in `/approve 12` or `/deny 12 too risky`")
 		}
 		verdict.ID = store.Seq(id)
-		verdict.Reason = reason
 	}
-	ask, err := verdict.Apply(a.Tx)
+	verdict.Always = verdict.Approve && strings.EqualFold(rest, always)
+	verdict.Reason = rest
+	ask, err := verdict.ApplyAmong(a.Tx, waiting)
 	if err != nil {
 		return "", err
+	}
+	if verdict.Always {
+		return fmt.Sprintf("%s, now and from now on: `%s` for %s. /grants takes that back.", done, ask.Permit.Target, ask.Agent), nil
 	}
 	return fmt.Sprintf("%s: `%s` for %s.", done, ask.Tool, ask.Agent), nil
 }

@@ -10,6 +10,7 @@ import (
 	"roost/agents/tools"
 	"roost/bot/accounts"
 	"roost/channels"
+	"roost/config"
 	"roost/store"
 )
 
@@ -37,7 +38,7 @@ func (t thread) Earlier(context.Context, channels.Address, channels.MessageID, i
 func join(t *testing.T, posts []channels.Message, only ...channels.UserID) string {
 	h := &Handler{Endpoints: thread{posts: posts}, Log: slog.New(slog.DiscardHandler)}
 	caller := &tools.Caller{Item: store.Item{Joining: &store.Joining{Only: only}}}
-	h.readThread(t.Context(), &caller.Item)
+	h.readThread(t.Context(), new(config.Config), &caller.Item)
 	var lines []string
 	for _, remark := range caller.Item.Context {
 		lines = append(lines, remark.Text)

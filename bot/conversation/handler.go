@@ -35,7 +35,7 @@ type Handler struct {
 func (h *Handler) Prepare(ctx context.Context, c *tools.Caller) (agents.Prepared, error) {
 	joining := c.Item.Joining != nil
 	if joining {
-		h.readThread(ctx, &c.Item)
+		h.readThread(ctx, c.Config, &c.Item)
 	}
 	if len(c.Item.Attachments) == 0 {
 		return agents.Prepared{Changed: joining}, nil

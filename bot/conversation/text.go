@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"roost/channels"
+	"roost/config"
 	"roost/internal/excerpt"
 )
 
@@ -44,4 +45,9 @@ func summary(m channels.Message, size int) string {
 		text += " [" + attachment.Label() + "]"
 	}
 	return strings.TrimSpace(text)
+}
+
+// Trusted reports that all of a message's text is the own words of a member or an owner.
+func Trusted(m channels.Message, sender config.Role) bool {
+	return sender >= config.Member && m.ForwardedFrom == "" && m.Quote.Text == ""
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"roost/agents/exposure"
 	"roost/channels"
 	"roost/config"
 	"roost/store"
@@ -16,7 +17,7 @@ const (
 )
 
 // readThread replaces what the agent has overheard of a thread with the thread itself, where it can be read.
-func (h *Handler) readThread(ctx context.Context, item *store.Item) {
+func (h *Handler) readThread(ctx context.Context, c *config.Config, item *store.Item) {
 	only := item.Joining.Only
 	item.Joining = nil
 	endpoint, enabled := h.Endpoints.Endpoint(item.ReplyTo.Account)
@@ -32,14 +33,19 @@ func (h *Handler) readThread(ctx context.Context, item *store.Item) {
 	posts, err := historian.Earlier(ctx, item.ReplyTo, item.Message, threadPosts)
 	if err != nil {
 		h.Log.Warn("could not read a thread's earlier posts", "at", item.ReplyTo, "error", err)
-		unread := store.Remark{Author: "Roost", Sender: "system", Text: "[The thread's earlier posts could not be read]", At: item.At}
+		unread := store.Remark{Author: "Roost", Sender: "system", Text: "[The thread's earlier posts could not be read]", At: item.At, Trusted: true}
 		item.Context = slices.Insert(item.Context, 0, unread)
 		return
 	}
-	if only != nil { // the thread may be about the bot's own post, such as a job's output
-		if self, err := endpoint.Channel.Identify(ctx); err == nil {
-			only = append(slices.Clip(only), self.ID)
-		}
+	var self channels.Identity
+	knowsSelf := false
+	hasLinks := slices.ContainsFunc(posts, func(post channels.Message) bool { return len(exposure.TypedLinks(post.Text)) > 0 })
+	if only != nil || hasLinks { // Slack rations this call
+		self, err = endpoint.Channel.Identify(ctx)
+		knowsSelf = err == nil
+	}
+	if only != nil && knowsSelf { // the thread may be about the bot's own post, such as a job's output
+		only = append(slices.Clip(only), self.ID)
 	}
 	item.Context = nil
 	for i, post := range posts {
@@ -50,7 +56,16 @@ func (h *Handler) readThread(ctx context.Context, item *store.Item) {
 		if i == 0 { // the opening post is what the thread is about
 			size = maxQuoteBytes
 		}
-		sender := store.Sender(config.Identity{Platform: item.ReplyTo.Platform, User: post.Sender.ID}.String())
-		item.Context = append(item.Context, store.Remark{Author: post.Sender.Name, Sender: sender, Text: summary(post, size), At: post.Sent})
+		identity := config.Identity{Platform: item.ReplyTo.Platform, User: post.Sender.ID}
+		remark := store.Remark{Author: post.Sender.Name, Sender: store.Sender(identity.String()), Text: summary(post, size), At: post.Sent}
+		role := c.People[c.PersonWith(identity)].Role
+		if post.Sender.ID == item.From.Identity.User {
+			role = item.From.Role
+		}
+		remark.Trusted = Trusted(post, role)
+		if knowsSelf && post.Sender.ID != self.ID { // the bot's own posts are a model's words
+			remark.Links = exposure.TypedLinks(post.Text)
+		}
+		item.Context = append(item.Context, remark)
 	}
 }

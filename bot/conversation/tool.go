@@ -43,7 +43,17 @@ func MessageTool() tools.Tool {
 		Groups:      []config.ToolPattern{tools.GroupMessaging},
 		Effect:      tools.Stored,
 		Guide:       listDestinations,
+		Flow:        tools.FlowOf(messageFlow),
 	}, sendMessage)
+}
+
+func messageFlow(c *tools.Caller, args messageArgs) tools.Flow {
+	to, err := destination(c, args.To)
+	here := c.Item.ReplyTo
+	if err != nil || store.ChatOf(to) == store.ChatOf(here) && to.Thread == here.Thread {
+		return tools.Flow{}
+	}
+	return tools.Flow{Target: store.Target{Tool: "message", To: args.To}}
 }
 
 func listDestinations(c *tools.Caller) (string, error) {

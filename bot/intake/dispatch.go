@@ -62,6 +62,9 @@ func (a *Arrival) Enqueue() error {
 	if err := a.addContext(); err != nil {
 		return err
 	}
+	if err := a.noteOthersWords(); err != nil {
+		return err
+	}
 	a.receipt.Session = a.Item.Session
 	a.receipt.Run = a.Item.ID
 	return a.Tx.Enqueue(a.Item)

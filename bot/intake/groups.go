@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"roost/agents/exposure"
 	"roost/bot/conversation"
 	"roost/channels"
 	"roost/internal/excerpt"
@@ -98,7 +99,8 @@ func (a *Arrival) overhear() error {
 func (a *Arrival) remark(receipt store.Seq) store.Remark {
 	return store.Remark{
 		Receipt: receipt, Author: a.Item.From.Name, Sender: a.Item.From.Sender, At: a.Item.At,
-		Text: conversation.RemarkText(a.Message),
+		Text:    conversation.RemarkText(a.Message),
+		Trusted: conversation.Trusted(a.Message, a.Item.From.Role), Links: exposure.TypedLinks(a.Message.Text),
 	}
 }
 

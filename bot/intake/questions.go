@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"roost/agents"
+	"roost/agents/exposure"
 	"roost/store"
 )
 
@@ -36,6 +37,13 @@ func (a *Arrival) answerQuestion() (answered bool, err error) {
 		if err := a.Reply("Passed on to " + string(ask.Agent) + "."); err != nil {
 			return false, err
 		}
+	}
+	if err := a.noteOthersWords(); err != nil {
+		return false, err
+	}
+	asker := store.Item{Session: ask.Session, Origin: store.Origin{Session: ask.AnswerIn}}
+	if err := a.Tx.Absorb(asker, exposure.OfItem(a.Item)); err != nil {
+		return false, err
 	}
 	return true, a.Tx.AnswerAsk(ask, false, a.Item.Text, a.Item.At)
 }

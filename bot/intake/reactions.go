@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"roost/channels"
+	"roost/config"
 	"roost/internal/excerpt"
 	"roost/store"
 )
@@ -36,7 +37,7 @@ func (a *Arrival) react() (result, error) {
 		target += fmt.Sprintf(" %q", excerpt.Headline(answer))
 	}
 	event := store.Remark{
-		Author: a.Item.From.Name, Sender: a.Item.From.Sender, At: a.Item.At,
+		Author: a.Item.From.Name, Sender: a.Item.From.Sender, At: a.Item.At, Trusted: a.Item.From.Role >= config.Member,
 		Text: fmt.Sprintf("reacted %s to %s", a.Message.Text, target),
 	}
 	err = a.Tx.EditSession(a.Item.Session, func(s *store.Session) {

@@ -55,6 +55,9 @@ func (r chatRequest) save(c *tools.Caller, d *draft, change Change) (string, err
 		d.terms.Source = store.FromChat
 		d.terms.AllowJobs = false
 	}
+	if err := inherit(r.tx, c, &d.terms, change); err != nil {
+		return "", err
+	}
 	if change.Check != nil {
 		d.terms.Approved = c.Approved
 	}

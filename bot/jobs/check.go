@@ -43,7 +43,7 @@ func applyCheck(ctx context.Context, c *tools.Caller, job *store.ScheduledJob) (
 	if err := c.Load(); err != nil {
 		return agents.Prepared{}, err
 	}
-	output, err := tools.RunCommand(ctx, c, script)
+	output, err := runCheck(ctx, c, job, script)
 	if errors.Is(err, sandbox.ErrUnavailable) {
 		return failed(store.Limited, err.Error())
 	}

@@ -43,6 +43,7 @@ func (e executor) Item(tx *store.Tx, job store.JobTerms, request scheduler.Reque
 		Firing:  &firing,
 		Origin:  store.Origin{Job: job.ID, Zone: job.Zone, AllowJobs: job.AllowJobs, Unattended: true, Tokens: job.Budget.TokensPerRun},
 	}
+	item.Provenance = runProvenance(job, request.Text)
 	if firing.Late && !firing.Verbatim {
 		item.Text += "\n\n[This run is late: it was due " + formatTime(firing.Due, job.Zone) + ".]"
 	}

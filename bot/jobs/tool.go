@@ -30,6 +30,7 @@ func (s *Service) Tool() tools.Tool {
 		Groups:      []config.ToolPattern{tools.GroupAutomation},
 		Effect:      tools.Stored,
 		Unavailable: cronUnavailable,
+		Flow:        tools.FlowOf(cronFlow),
 	}, s.cron)
 }
 
@@ -71,7 +72,11 @@ func (s *Service) cron(_ context.Context, c *tools.Caller, args cronArgs) (tools
 		if invalid.Is(err) {
 			return tools.Result{Refusal: err.Error()}, nil
 		}
-		return tools.Result{Text: text}, err
+		if err != nil {
+			return tools.Result{}, err
+		}
+		exposed, err := chat.showsOutsideText(args.Action, change.ID)
+		return tools.Result{Text: text, Provenance: store.Provenance{Exposed: exposed}}, err
 	}
 	return tools.Result{Commit: commit}, nil
 }

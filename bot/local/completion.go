@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"roost/agents/exposure"
 	"roost/agents/workspace"
 	"roost/bot/attachments"
 	"roost/channels"
@@ -63,7 +64,8 @@ func (s *Service) complete(ctx context.Context, name string, request CompletionR
 		ReplyTo: line.Address,
 		Text:    request.Messages[last].Text, Images: request.Messages[last].Images, Instructions: request.Instructions,
 		// No team, since a team's members would remember the request.
-		Origin: store.Origin{Unattended: true, Help: store.NoTeam},
+		Origin:     store.Origin{Unattended: true, Help: store.NoTeam},
+		Provenance: provenanceOf(request.Messages),
 	}
 	run, err := store.Write(s.Store, func(tx *store.Tx) (store.Seq, error) { return s.enqueue(tx, item, request.Messages[:last]) })
 	if err != nil {
@@ -74,6 +76,18 @@ func (s *Service) complete(ctx context.Context, name string, request CompletionR
 		return Completion{}, err
 	}
 	return s.completion(run, text)
+}
+
+// provenanceOf takes a program's user messages for a member's words, and its images and tool results for outside content.
+func provenanceOf(messages []store.Message) store.Provenance {
+	var provenance store.Provenance
+	for _, message := range messages {
+		provenance.Exposed = provenance.Exposed || message.Speaker == store.Tool || len(message.Images) > 0
+		if message.Speaker == store.User {
+			provenance.Links = append(provenance.Links, exposure.TypedLinks(message.Text)...)
+		}
+	}
+	return provenance
 }
 
 // awaitAnswer returns the answer, followed by whatever tools sent to the chat on the way.

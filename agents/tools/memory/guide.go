@@ -17,14 +17,15 @@ const (
 
 // guide shows the newest memories from before the session's epoch. Later ones are left
 // out so that the prompt stays the same, and the provider's cache with it.
-func guide(c *tools.Caller) (string, error) {
+func guide(c *tools.Caller) (tools.Result, error) {
 	memories, err := store.Read(c.Store, func(tx *store.Tx) ([]store.Memory, error) {
 		return tx.MemoriesBefore(c.Item.Agent, c.Item.From.Readable(c.Config, c.Item.Agent), c.Session.Epoch, guideMemories)
 	})
 	if len(memories) == 0 {
-		return guideAdvice, err
+		return tools.Result{Text: guideAdvice}, err
 	}
 	var list []byte
+	var provenance store.Provenance
 	for _, memory := range memories {
 		line := "\n" + label(memory) + " " + memory.Line()
 		if len(line) > guideLineBytes {
@@ -34,6 +35,7 @@ func guide(c *tools.Caller) (string, error) {
 			break
 		}
 		list = append(list, line...)
+		provenance.Exposed = provenance.Exposed || memory.Exposed
 	}
-	return guideAdvice + guideHeading + string(list), nil
+	return tools.Result{Text: guideAdvice + guideHeading + string(list), Provenance: provenance}, nil
 }

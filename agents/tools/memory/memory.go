@@ -22,7 +22,7 @@ func Tools() []tools.Tool {
 		}, save),
 		tools.Define(tools.Tool{
 			Name: "memory_search", Description: "Search your memories and knowledge files by keywords.",
-			Groups: groups, Guide: guide,
+			Groups: groups, Recall: guide,
 		}, search),
 		tools.Define(tools.Tool{
 			Name: "memory_forget", Description: "Delete a memory.",
@@ -38,7 +38,7 @@ type saveArgs struct {
 
 func save(_ context.Context, c *tools.Caller, args saveArgs) (tools.Result, error) {
 	from := c.Item.From
-	memory := store.Memory{Agent: c.Item.Agent, Scope: from.Scopes[0], Text: args.Text, By: from.Sender}
+	memory := store.Memory{Agent: c.Item.Agent, Scope: from.Scopes[0], Text: args.Text, By: from.Sender, Exposed: c.Exposed}
 	if args.Shared && !from.OnTrial() {
 		memory.Scope = store.Shared
 	}

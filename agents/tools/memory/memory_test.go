@@ -74,11 +74,11 @@ func (u user) search(query string) string { return u.call("memory_search", field
 func (u user) forget(id int) string       { return u.call("memory_forget", fmt.Sprintf(`{"id":%d}`, id)) }
 
 func (u user) guide() string {
-	text, err := tool("memory_search").Guide(u.Caller)
+	recalled, err := tool("memory_search").Recall(u.Caller)
 	if err != nil {
 		u.t.Fatal(err)
 	}
-	return text
+	return recalled.Text
 }
 
 // expect checks that text has each part, and lacks each that starts with "!".
@@ -214,7 +214,7 @@ func BenchmarkGuide(b *testing.B) {
 	for i := range 100 {
 		ana.save(fmt.Sprint("One of the things that are worth remembering is number ", i))
 	}
-	guide := tool("memory_search").Guide
+	guide := tool("memory_search").Recall
 	for b.Loop() {
 		if _, err := guide(ana.Caller); err != nil {
 			b.Fatal(err)

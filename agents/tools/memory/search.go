@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -51,7 +52,8 @@ func search(ctx context.Context, c *tools.Caller, args searchArgs) (tools.Result
 	if len(skipped) > 0 {
 		fmt.Fprintf(&out, "\n[Not searched: %s]", strings.Join(skipped, "; "))
 	}
-	return tools.Result{Text: strings.TrimSpace(out.String())}, nil
+	exposed := slices.ContainsFunc(found.memories, func(m store.Memory) bool { return m.Exposed })
+	return tools.Result{Text: strings.TrimSpace(out.String()), Provenance: store.Provenance{Exposed: exposed}}, nil
 }
 
 type matches struct {

@@ -28,17 +28,28 @@ type fetchArgs struct {
 	URL string `json:"url"`
 }
 
-func fetch(ctx context.Context, c *tools.Caller, args fetchArgs) (tools.Result, error) {
-	return fetchBy(ctx, newRoute(c.Config, c.Config.Tools.Web.Allows), args.URL)
+func fetchFlow(_ *tools.Caller, args fetchArgs) tools.Flow {
+	if address, err := url.Parse(strings.TrimSpace(args.URL)); err != nil || !onTheWeb(address) {
+		return tools.Flow{}
+	}
+	return tools.Flow{Addresses: []string{args.URL}, Brings: tools.Service}
 }
 
-func fetchBy(ctx context.Context, r route, link string) (tools.Result, error) {
+func fetch(ctx context.Context, c *tools.Caller, args fetchArgs) (tools.Result, error) {
+	redirect := limitRedirects
+	if c.OnGrant {
+		redirect = stayOnSite
+	}
+	return fetchBy(ctx, newRoute(c.Config, c.Config.Tools.Web.Allows), redirect, args.URL)
+}
+
+func fetchBy(ctx context.Context, r route, redirect func(*http.Request, []*http.Request) error, link string) (tools.Result, error) {
 	address, err := url.Parse(strings.TrimSpace(link))
 	if err != nil || !onTheWeb(address) {
 		return tools.Result{}, invalid.Errorf("give a full URL that starts with https:// or http://")
 	}
 	address.RawQuery = strings.ReplaceAll(address.RawQuery, " ", "%20") // the client would send them as they are
-	client := newClient(r, limitRedirects)
+	client := newClient(r, redirect)
 	response, err := get(ctx, client, address.String(), http.Header{"Accept": {"text/html, text/*;q=0.9, application/json;q=0.9, */*;q=0.1"}})
 	if err != nil {
 		return tools.Result{}, err
@@ -67,6 +78,15 @@ func limitRedirects(next *http.Request, earlier []*http.Request) error {
 		return fmt.Errorf("redirected to a URL longer than %d KiB", maxRedirectBytes>>10)
 	}
 	return nil
+}
+
+// stayOnSite keeps a granted site's open redirect from taking the model's words to a site that nobody has granted.
+func stayOnSite(next *http.Request, earlier []*http.Request) error {
+	site := func(r *http.Request) string { return strings.TrimPrefix(strings.ToLower(r.URL.Host), "www.") }
+	if site(next) != site(earlier[0]) {
+		return fmt.Errorf("this redirects to another site; to go on, fetch %s", excerpt.Clip(next.URL.Redacted(), maxRedirectBytes))
+	}
+	return limitRedirects(next, earlier)
 }
 
 // readable is a response's body as text.

@@ -51,6 +51,9 @@ func noProvider(c *tools.Caller) string {
 	return ""
 }
 
+// searchFlow has no target: a query goes only to the service that the operator chose.
+func searchFlow(*tools.Caller, string) tools.Flow { return tools.Flow{Brings: tools.Service} }
+
 func search(ctx context.Context, c *tools.Caller, args searchArgs) (tools.Result, error) {
 	if strings.TrimSpace(args.Query) == "" {
 		return tools.Result{}, invalid.Errorf("the query is empty")

@@ -26,8 +26,8 @@ const (
 func Tools() []tools.Tool {
 	groups := []config.ToolPattern{tools.GroupWeb}
 	return []tools.Tool{
-		tools.Define(tools.Tool{Name: "web_fetch", Description: "Read a web page as text.", Groups: groups}, fetch),
-		tools.Define(tools.Tool{Name: "web_search", Description: "Search the web.", Groups: groups, Unavailable: noProvider}, search),
+		tools.Define(tools.Tool{Name: "web_fetch", Description: "Read a web page as text.", Groups: groups, Flow: tools.FlowOf(fetchFlow)}, fetch),
+		tools.Define(tools.Tool{Name: "web_search", Description: "Search the web.", Groups: groups, Unavailable: noProvider, Flow: searchFlow}, search),
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package approvals applies an owner's answer to a tool call that waits for approval.
+// Package approvals applies an answer to a tool call that waits for approval or confirmation.
 package approvals
 
 import (
@@ -9,25 +9,43 @@ import (
 	"roost/store"
 )
 
-// Verdict is an owner's answer to a request.
+// Verdict is an answer to a request.
 type Verdict struct {
 	// ID may be left out when only one request waits.
 	ID      store.Seq `json:"id,omitempty"`
 	Approve bool      `json:"approve"`
-	Reason  string    `json:"reason,omitempty"`
+	// Always also grants the call's site or tool, to the same requester in the same place.
+	Always bool   `json:"always,omitempty"`
+	Reason string `json:"reason,omitempty"`
 }
 
-// Apply answers the request, which resumes its turn, and returns the request.
+// Apply answers the request as an owner, which resumes its turn, and returns the request.
 func (v Verdict) Apply(tx *store.Tx) (store.Ask, error) {
 	waiting, err := tx.Approvals(tx.Now())
 	if err != nil {
 		return store.Ask{}, err
 	}
+	return v.ApplyAmong(tx, waiting)
+}
+
+// ApplyAmong is Apply for someone who may answer only some of the requests.
+func (v Verdict) ApplyAmong(tx *store.Tx, waiting []store.Ask) (store.Ask, error) {
 	ask, err := pick(waiting, v.ID)
 	if err != nil {
 		return store.Ask{}, err
 	}
-	denial := strings.TrimSpace("An owner denied this call, so it was not run. " + v.Reason)
+	if v.Always && (!v.Approve || ask.Permit == nil) {
+		return store.Ask{}, invalid.Errorf("request %d can be answered only for this once", ask.ID)
+	}
+	if v.Always {
+		if err := tx.AddGrant(*ask.Permit); err != nil {
+			return store.Ask{}, err
+		}
+	}
+	denial := v.Reason
+	if ask.Permit == nil {
+		denial = strings.TrimSpace("An owner denied this call, so it was not run. " + v.Reason)
+	}
 	return ask, tx.AnswerAsk(ask, v.Approve, denial, tx.Now())
 }
 

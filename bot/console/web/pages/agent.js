@@ -1,7 +1,8 @@
 import { call } from "../api.js";
 import { h } from "../dom.js";
 import { count, dollars, when } from "../format.js";
-import { acting, avatar, badge, button, card, code, empty, facts, href, page, search, table, tabs } from "../ui.js";
+import { acting, avatar, badge, button, card, code, command, empty, facts, href, page, search, table, tabs } from "../ui.js";
+import { targetOf } from "./asks.js";
 
 // What has been typed and not saved, by file, with the text that it started from. It survives a look at another page.
 const edits = new Map();
@@ -12,6 +13,7 @@ export function agentPage({ path: [id], query: { tab = "prompt", role = "owner" 
   const sections = {
     prompt: () => prompt(id, refresh),
     tools: () => tools(id, role),
+    grants: () => grants(id),
     skills,
     memory: () => memory(id, text, typed => { text = typed; refresh(); }),
   };
@@ -70,6 +72,15 @@ async function tools(agent, role) {
     card(`Working for ${role === "owner" ? "an" : "a"} ${role}`, roles, h(".actions.body", usable.length ? usable.map(chip) : h("p.muted", "It can use no tool."))),
     withheld && card("Withheld", null, table([["Tool", tool => code(tool.name), "tight"], ["Because", tool => tool.rule, "muted"]], withheld)),
   ];
+}
+
+async function grants(agent) {
+  const all = await call("grants", { agent });
+  return card("Grants", null, all.length
+    ? h("ul.rows", all.map(grant => h("li", { "data-key": grant.id },
+      h(".grow", h("p", code(targetOf(grant))), h("small", `For ${grant.for ?? "the owners"} in ${grant.scope} · `, when(grant.given))),
+      command("Revoke", "grants/revoke", { id: grant.id }, "Revoked."))))
+    : empty("check", "Nothing has been granted", "Once it has read outside content, it asks before it sends anything out. An answer of “always” is listed here."));
 }
 
 function skills({ skills: all, folder }) {

@@ -1,0 +1,75 @@
+// Package exposure limits what a model can do once text from outside may be steering it.
+//
+// A conversation is exposed while such text is in its model's sight. A call that could then carry
+// data out waits for its requester, unless it goes to an address that no model made up, or to a
+// target that has been granted. Nothing here judges what a text says: only where it came from.
+package exposure
+
+import (
+	"slices"
+
+	"roost/agents/tools"
+	"roost/config"
+	"roost/store"
+)
+
+// OfItem is what reading an item does to its session.
+func OfItem(item store.Item) store.Provenance {
+	provenance := item.Provenance
+	if item.Kind.Traits().FromPerson {
+		words := store.Provenance{Exposed: item.From.Role < config.Member, Links: TypedLinks(item.Text[len(item.Text)-item.WordBytes:])}
+		provenance = provenance.With(words)
+	}
+	for _, remark := range slices.Concat(item.Context, item.Events) {
+		provenance = provenance.With(store.Provenance{Exposed: !remark.Trusted, Links: remark.Links})
+	}
+	return provenance
+}
+
+// OfOutsideText is the provenance of text that no model and no member wrote.
+func OfOutsideText(text string) store.Provenance {
+	return store.Provenance{Exposed: true, Links: Links(text)}
+}
+
+// OfModelText is the provenance of what a model writes, while it works on an item, for another conversation.
+// Such text vouches for nothing by itself, but passes on the addresses in it that were vouched for already.
+func OfModelText(tx *store.Tx, by store.Item, text string) (store.Provenance, error) {
+	session, err := tx.Session(by.Session)
+	if err != nil {
+		return store.Provenance{}, err
+	}
+	links, err := tx.Vouched(by, Links(text))
+	return store.Provenance{Exposed: session.Exposed, Links: links}, err
+}
+
+// OfTeam reports that a team's mail, board or files may hold outside text. An outside command's words always do.
+func OfTeam(team *store.Team) bool {
+	return team.Exposed || slices.ContainsFunc(team.Members, func(m store.Member) bool { return m.Profile != "" })
+}
+
+// Brought reports that a call's result holds outside text, by its source or through the files that the call reads.
+func Brought(tx *store.Tx, flow tools.Flow) (bool, error) {
+	if flow.Brings != tools.Inside {
+		return true, nil
+	}
+	for _, path := range flow.Reads {
+		if outside, err := tx.HoldsOutside(path); outside || err != nil {
+			return outside, err
+		}
+	}
+	return false, nil
+}
+
+// MarkWrites marks the files that a call is about to write, if its caller is exposed or the call itself meets outside text.
+func MarkWrites(tx *store.Tx, exposed bool, flow tools.Flow) error {
+	brought, err := Brought(tx, flow)
+	if err != nil || !exposed && !brought {
+		return err
+	}
+	for _, path := range flow.Writes {
+		if err := tx.MarkOutside(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package exposure
+
+import (
+	"cmp"
+	"io/fs"
+	"net"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"roost/agents/tools"
+	"roost/config"
+	"roost/store"
+)
+
+// Ruling says whether a call may go ahead unseen.
+type Ruling struct {
+	// Needs, if set, is what someone must first agree to.
+	Needs *Request
+	// OnGrant reports that the call requests an address of the model's making, at a site that has been granted.
+	OnGrant bool
+}
+
+// Rule decides on a call. recent are the links that the caller's turn has met and not yet stored.
+func Rule(c *tools.Caller, tool tools.Tool, flow tools.Flow, recent []store.Link) (Ruling, error) {
+	outward := flow.Target != store.Target{} || len(flow.Addresses) > 0
+	if !c.Exposed || !outward || tools.Granted(c, tool) {
+		return Ruling{}, nil
+	}
+	targets := []store.Target{flow.Target}
+	if flow.Target == (store.Target{}) {
+		madeUp, err := madeUpAddresses(c, flow.Addresses, recent)
+		if err != nil {
+			return Ruling{}, err
+		}
+		if len(madeUp) == 0 {
+			return Ruling{}, nil
+		}
+		targets = sitesToAskAbout(c, madeUp)
+	}
+	return store.Read(c.Store, func(tx *store.Tx) (Ruling, error) {
+		request, err := requestOf(tx, c)
+		if err != nil {
+			return Ruling{}, err
+		}
+		for _, target := range targets {
+			request.Permit.Target = target
+			if !tx.Granted(request.Permit) {
+				return Ruling{Needs: &request}, nil
+			}
+		}
+		return Ruling{OnGrant: true}, nil
+	})
+}
+
+// madeUpAddresses picks the addresses for which neither the conversation nor the operator vouches.
+func madeUpAddresses(c *tools.Caller, texts []string, recent []store.Link) ([]*url.URL, error) {
+	var madeUp []*url.URL
+	for _, text := range texts {
+		address, ok := parse(text)
+		if !ok {
+			continue
+		}
+		link := digest(address.String())
+		vouched, err := store.Read(c.Store, func(tx *store.Tx) ([]store.Link, error) { return tx.Vouched(c.Item, []store.Link{link}) })
+		if err != nil {
+			return nil, err
+		}
+		if len(vouched) == 0 && !slices.Contains(recent, link) && !operatorVouches(c, link) {
+			madeUp = append(madeUp, address)
+		}
+	}
+	return madeUp, nil
+}
+
+// operatorVouches looks for an address in the agent's prompts, skills and knowledge, which no model changes without an owner's approval.
+func operatorVouches(c *tools.Caller, link store.Link) bool {
+	texts := []string{c.Agent().Prompt, c.Item.Instructions}
+	if c.Team != nil && c.Team.Reason == "" { // the operator made the team
+		texts = append(texts, c.Team.Goal, c.Team.Rules)
+	}
+	if slices.Contains(TypedLinks(strings.Join(texts, "\n")), link) {
+		return true
+	}
+	return folderVouches(c.Config.Home.AgentDir(c.Item.Agent), link) || folderVouches(c.Config.Home.SkillsDir(), link)
+}
+
+// folderVouches passes over what it cannot read: at worst, someone is asked.
+func folderVouches(folder string, link store.Link) bool {
+	const maxFileBytes = 4 << 20
+	found := false
+	_ = filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return nil
+		}
+		if info, err := entry.Info(); err != nil || info.Size() > maxFileBytes {
+			return nil
+		}
+		text, _ := config.ReadText(path)
+		found = slices.Contains(Links(text), link)
+		if found {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
+}
+
+// sitesToAskAbout lists the sites of some addresses, less those that the config grants.
+func sitesToAskAbout(c *tools.Caller, addresses []*url.URL) []store.Target {
+	standing := slices.Concat(c.Config.Tools.Grants.Sites, c.Agent().Tools.Grants.Sites)
+	var sites []store.Target
+	for _, address := range addresses {
+		usualPort := "443"
+		if address.Scheme == "http" {
+			usualPort = "80"
+		}
+		hostAndPort := net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), usualPort))
+		if !slices.ContainsFunc(standing, func(site config.Host) bool { return site.Covers(hostAndPort) }) {
+			sites = append(sites, store.Target{Site: strings.TrimSuffix(strings.ToLower(address.Host), ":"+usualPort)})
+		}
+	}
+	return sites
+}

@@ -1,0 +1,101 @@
+package agents
+
+import (
+	"slices"
+
+	"roost/agents/exposure"
+	"roost/agents/tools"
+	"roost/store"
+)
+
+// This file is how a turn keeps track of the outside text in its model's sight. Package exposure has the rules.
+
+// absorb notes that the model is about to read a text. That is stored with the next step.
+func (t *turn) absorb(text store.Provenance) {
+	text.Exposed = text.Exposed && !t.session.Exposed
+	t.unsaved.provenance = t.unsaved.provenance.With(text)
+}
+
+func (t *turn) absorbItems(items []store.Item) {
+	for _, item := range items {
+		t.absorb(exposure.OfItem(item))
+	}
+}
+
+// absorbLeftovers covers the items and results that reach the history only because the turn ends.
+func (t *turn) absorbLeftovers() {
+	exposed := slices.ContainsFunc(t.Calls, func(call store.Call) bool { return call.Provenance.Exposed }) ||
+		!t.opened && slices.ContainsFunc(t.Items, func(item store.Item) bool { return exposure.OfItem(item).Exposed })
+	t.absorb(store.Provenance{Exposed: exposed})
+}
+
+// shareExposure tells the caller whether the turn is exposed. Exposure passes both ways between a turn and its team.
+func (t *turn) shareExposure() error {
+	team := t.caller.Team
+	if team != nil {
+		t.absorb(store.Provenance{Exposed: exposure.OfTeam(team)})
+	}
+	t.caller.Exposed = t.session.Exposed || t.unsaved.provenance.Exposed
+	if team == nil || team.Exposed || !t.caller.Exposed {
+		return nil
+	}
+	return t.runner.store.Update(func(tx *store.Tx) error { return tx.ExposeTeam(team.Name) })
+}
+
+// screen finds each call's flow, and whether it must be confirmed. An owner who approved a call has seen it already.
+func (e *executor) screen(wave []attempt) error {
+	for i := range wave {
+		a := &wave[i]
+		if !a.mayRun() || a.tool.Flow == nil {
+			continue
+		}
+		a.flow = a.tool.Flow(e.caller, a.call.Arguments)
+		if a.call.Confirmed || a.call.Approved {
+			continue
+		}
+		ruling, err := exposure.Rule(e.caller, a.tool, a.flow, e.unsavedLinks)
+		if err != nil {
+			return err
+		}
+		a.ruling = ruling
+	}
+	return nil
+}
+
+// markWrites comes before a call that writes files, so that no crash leaves them unmarked.
+func (e *executor) markWrites(tx *store.Tx, wave []attempt) error {
+	first := wave[0] // a call with side effects runs alone
+	if !first.mayRun() || len(first.flow.Writes) == 0 {
+		return nil
+	}
+	return exposure.MarkWrites(tx, e.caller.Exposed, first.flow)
+}
+
+// trace is the provenance of what a call returned. An error has no text here, since it may only echo the model.
+func (e *executor) trace(a *attempt, text string) store.Provenance {
+	if a.tool.Flow == nil {
+		return store.Provenance{}
+	}
+	brought, err := store.Read(e.caller.Store, func(tx *store.Tx) (bool, error) { return exposure.Brought(tx, a.flow) })
+	provenance := store.Provenance{Exposed: brought || err != nil}
+	if a.flow.Brings == tools.Service {
+		provenance.Links = exposure.ResultLinks(a.flow, a.call.Arguments, e.storedWords(), text)
+	}
+	if !e.caller.Exposed { // nothing steered the model to these addresses, so asking for them again tells nobody anything
+		provenance.Links = append(provenance.Links, exposure.ExactLinks(a.flow.Addresses)...)
+	}
+	return provenance
+}
+
+// storedWords lists the arguments of the calls with side effects in the history, which a later call might read back.
+func (e *executor) storedWords() []string {
+	var arguments []string
+	for _, message := range e.history {
+		for _, call := range message.Calls {
+			if tool, err := e.tools.Find(call.Name); err == nil && tool.Effect != tools.None {
+				arguments = append(arguments, call.Arguments)
+			}
+		}
+	}
+	return arguments
+}
