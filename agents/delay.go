@@ -86,7 +86,8 @@ func (t *turn) giveUpTime() time.Time {
 
 // delayOrEnd follows a model's failure. It returns errDelayed if the turn is to wait.
 func (t *turn) delayOrEnd(failure *model.Error) (*ending, error) {
-	worthWaiting := failure.Kind == model.Outage || failure.Kind.CanPass() && t.outlastsOutages()
+	// A key or an account may take hours to mend. Whoever gave out a task hears at once, and may find another way.
+	worthWaiting := failure.Kind == model.Outage || failure.Kind.CanPass() && t.outlastsOutages() && t.Run.InChat()
 	if !worthWaiting {
 		return modelFailed(failure), nil
 	}

@@ -121,7 +121,7 @@ func TestAHalfWrittenConfigTakesNothingAway(t *testing.T) {
 		w.write("roost.yaml", whole)
 		w.log.await(t, "reloaded the config", reloads+1)
 	}
-	if runs := w.jobRuns("report", 1); runs[0].Run != run.Run || w.posts("invalid") > 0 {
+	if runs := w.jobRuns("report", 1); !runs[0].Started.Equal(run.Started) || w.posts("invalid") > 0 {
 		t.Errorf("the job's runs are %+v; the posts: %+v", runs, w.tg.Transcript().Now().Posts)
 	}
 }
