@@ -18,6 +18,14 @@ func (t *turn) forGuestInGroup() bool {
 	return item.From.Role < config.Member && !item.ReplyTo.Direct()
 }
 
+// withAudience marks a new message with what decides later whether a guest may see it.
+func (t *turn) withAudience(message store.Message) store.Message {
+	item := t.Principal()
+	message.ForGuest = t.forGuestInGroup()
+	message.Unposted = message.Speaker == store.User && !item.ReplyTo.Direct() && !item.Kind.Traits().FromPerson
+	return message
+}
+
 // visibleContext is the summary and the history as the turn's requester may have them.
 func (t *turn) visibleContext() (string, []store.Message) {
 	if !t.forGuestInGroup() {
@@ -38,13 +46,13 @@ func (t *turn) visibleContext() (string, []store.Message) {
 
 // forMembers reports whether a message holds more than the group has seen.
 func forMembers(message store.Message) bool {
-	return !message.ForGuest && (message.Speaker == store.Tool || len(message.Calls) > 0)
+	return !message.ForGuest && (message.Unposted || message.Speaker == store.Tool || len(message.Calls) > 0)
 }
 
 // withheld keeps of a message only what pairs a call with its result.
 func withheld(message store.Message) store.Message {
-	if message.Speaker == store.Tool {
-		return store.Message{Speaker: store.Tool, Answers: message.Answers, Text: textWithheld}
+	if len(message.Calls) == 0 {
+		return store.Message{Speaker: message.Speaker, Answers: message.Answers, Text: textWithheld}
 	}
 	calls := slices.Clone(message.Calls)
 	for i := range calls {

@@ -267,7 +267,7 @@ func (t *turn) callerFor(item store.Item) (*tools.Caller, error) {
 
 // say adds to the history. The message is stored with the next step.
 func (t *turn) say(message store.Message) {
-	message.ForGuest = t.forGuestInGroup()
+	message = t.withAudience(message)
 	t.history = append(t.history, message)
 	t.unsaved.messages = append(t.unsaved.messages, message)
 }

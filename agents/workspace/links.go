@@ -2,7 +2,9 @@ package workspace
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -14,6 +16,8 @@ const Variable = "WORKSPACE"
 type Links struct {
 	private Folder
 	linked  []File
+	// parents are the folders that were made to hold links.
+	parents []string
 	// folders are those that the command names, and that only the workspace has.
 	folders []string
 }
@@ -31,6 +35,12 @@ func (f Folders) Link(command string) (*Links, error) {
 	defer root.Close()
 	for _, name := range NamesIn(command) {
 		found := f.Matches(name)
+		if len(found) == 0 && f.leadsToWorkspace(root, name) {
+			// A crash left this link, and its file has since gone. A new file of that name must not be shared through it.
+			if err := root.Remove(name); err != nil {
+				return nil, err
+			}
+		}
 		if len(found) == 0 || found[0].Folder != f.Workspace || found[0].Name == "." {
 			continue
 		}
@@ -39,14 +49,28 @@ func (f Folders) Link(command string) (*Links, error) {
 			links.folders = append(links.folders, file.Name)
 			continue
 		}
+		links.noteMissingParents(root, file.Name)
 		// These fail if something of the conversation's own is in the way, which then keeps its name.
 		_ = root.MkdirAll(filepath.Dir(file.Name), 0o700)
 		_ = root.Symlink(file.Path(), file.Name)
-		if target, _ := root.Readlink(file.Name); target == file.Path() {
+		if f.leadsToWorkspace(root, file.Name) {
 			links.linked = append(links.linked, file)
 		}
 	}
 	return links, nil
+}
+
+func (f Folders) leadsToWorkspace(private *os.Root, name string) bool {
+	target, err := private.Readlink(name)
+	return err == nil && target == filepath.Join(f.Workspace.Path, name)
+}
+
+func (l *Links) noteMissingParents(private *os.Root, name string) {
+	for dir := filepath.Dir(name); dir != "."; dir = filepath.Dir(dir) {
+		if _, err := private.Lstat(dir); err != nil {
+			l.parents = append(l.parents, dir)
+		}
+	}
 }
 
 // Remove takes the links away. It returns what the model must know about the command's use of them, if anything.
@@ -73,6 +97,10 @@ func (l *Links) Remove(failed bool) (string, error) {
 		if err := root.Remove(file.Name); err != nil {
 			return "", err
 		}
+	}
+	slices.Sort(l.parents)
+	for _, dir := range slices.Backward(l.parents) {
+		_ = root.Remove(dir + "/") // fails, as it should, if the command has put something there
 	}
 	return notes.String(), nil
 }

@@ -89,7 +89,7 @@ func TestConsoleApprovals(t *testing.T) {
 	b.press("Approve")
 	b.heard("results:")
 	b.misses(".ask", "")
-	b.contains(b.read("workspaces/main/yes.txt"), "agreed")
+	b.contains(b.read("private/main/for.person.ben/yes.txt"), "agreed")
 
 	b.say(stranger, "hello")
 	b.press("Let in")
@@ -110,7 +110,7 @@ func TestConsoleApprovals(t *testing.T) {
 	b.sees(".theirs", "two")
 	b.misses(".draft", "")
 	b.contains(b.eval(`document.querySelector("[name=text]").value`), "three")
-	b.lacks(b.read("workspaces/main/no.txt"), "refused")
+	b.lacks(b.read("private/main/for.person.ben/no.txt"), "refused")
 }
 
 const twoAgents = `agents: {default: main, defaults: {model: local/echo}, entries: {main: {subagents: {allowAgents: [kitchen]}}, kitchen: {}}}`

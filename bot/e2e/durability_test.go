@@ -45,11 +45,11 @@ func TestRecordedStepsAreNotRepeatedAfterACrash(t *testing.T) {
 	release := w.holding("Saved")
 	w.say(ana, call("write", "path", "once.txt", "content", "from the turn"))
 	w.awaitAsked("Saved", 1)
-	w.write("workspaces/main/once.txt", "changed since")
+	w.write(anasFolder+"once.txt", "changed since")
 	w.stop(syscall.SIGKILL)
 	release()
 	w.start().heard("results: Saved")
-	w.contains(w.read("workspaces/main/once.txt"), "changed since")
+	w.contains(w.read(anasFolder+"once.txt"), "changed since")
 	if calls := len(w.asked("once.txt\"")); calls != 1 {
 		t.Errorf("the first step was made %d times", calls)
 	}

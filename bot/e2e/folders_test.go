@@ -125,3 +125,22 @@ func TestFilesGoWithATaskAndComeBack(t *testing.T) {
 		t.Errorf("shared: %s", strings.Join(shared, " "))
 	}
 }
+
+func TestAGuestDoesNotSeeAMembersBackgroundResult(t *testing.T) {
+	w := newWorld(t, `agents: {defaults: {model: local/echo, subagents: {background: true}}}`).start()
+	w.model.Script(func(r modeltest.Request) modeltest.Reply {
+		switch {
+		case isChild(r):
+			return modeltest.Reply{Text: "RESULT-MARKER"}
+		case strings.Contains(r.Last().Content, "[Background task"):
+			return modeltest.Reply{Text: "it is back"}
+		}
+		return silentAfterTools(r)
+	})
+	w.askInFamily(ana, spawn("look", "background", true))
+	w.heard("it is back")
+	w.askInFamily(kid, "what came back?")
+	w.lacks(w.lastPrompt(), "-MARKER")
+	w.askInFamily(ben, "what came back?")
+	w.contains(w.lastPrompt(), "RESULT-MARKER")
+}
