@@ -20,9 +20,17 @@ func (t *turn) forGuestInGroup() bool {
 
 // withAudience marks a new message with what decides later whether a guest may see it.
 func (t *turn) withAudience(message store.Message) store.Message {
-	item := t.Principal()
+	if message.Speaker == store.User && !t.Principal().Kind.Traits().FromPerson {
+		return t.unposted(message)
+	}
 	message.ForGuest = t.forGuestInGroup()
-	message.Unposted = message.Speaker == store.User && !item.ReplyTo.Direct() && !item.Kind.Traits().FromPerson
+	return message
+}
+
+// unposted is withAudience for a message that does not appear in the chat.
+func (t *turn) unposted(message store.Message) store.Message {
+	message.ForGuest = t.forGuestInGroup()
+	message.Unposted = !t.Principal().ReplyTo.Direct()
 	return message
 }
 

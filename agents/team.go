@@ -55,7 +55,7 @@ func (t *turn) checkTeam(ctx context.Context) (*ending, error) {
 		if stopping {
 			text += "\n\n[The team has been stopped: " + stopCause + ". This is your last turn. Deliver what exists, and list what is unresolved.]"
 		}
-		news = store.Message{Speaker: store.User, Text: text}
+		news = t.unposted(store.Message{Speaker: store.User, Text: text})
 		return tx.Append(t.Items[0], news)
 	})
 	if err != nil {
@@ -80,6 +80,7 @@ func (t *turn) answerTeam(ctx context.Context, end *ending) (*ending, error) {
 	if end.last != nil {
 		last = *end.last
 	}
+	last = t.unposted(last)
 	err := t.save(func(tx *store.Tx) error {
 		t.Calls = nil
 		call, err := team.WaitForTeam(tx, t.caller, end.text)

@@ -33,7 +33,7 @@ type Message struct {
 	ForGuest bool `json:"forGuest,omitempty"`
 	// StandIn, if set, is all that a model sees of a message that failed, and might fail again.
 	StandIn string `json:"standIn,omitempty"`
-	// Unposted reports a User message in a group that no person there wrote, such as a task's result or a team's mail.
+	// Unposted reports a message that its group has not seen, such as a task's result or a team's mail.
 	Unposted bool `json:"unposted,omitempty"`
 	// Spans say where in Text the words of people's messages are, in order.
 	Spans []Span `json:"spans,omitempty"`
