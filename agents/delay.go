@@ -207,7 +207,7 @@ func (t *turn) nextAttempt(now time.Time) time.Time {
 	pause := min(max(waited/2, firstPause), longest)
 	next := now.Add(pause/2 + rand.N(pause/2))
 	for _, event := range []time.Time{t.giveUpTime(), t.Delay.AnnounceAt} {
-		if event.After(now) && event.Before(next) {
+		if !event.IsZero() && event.Before(next) {
 			next = event
 		}
 	}

@@ -76,7 +76,7 @@ func (g *Gateway) reloadIfSettled(pending *pendingChange) time.Duration {
 	}
 	if err != nil || !text.onlyAddsTo(g.textInForce) {
 		if wait := pending.wait(text, time.Now()); wait > 0 {
-			g.log.Info("waiting for the config to stay the same before it is reloaded")
+			g.log.Info("waiting for the config to stay the same, in case it is half-written")
 			return wait
 		}
 	}

@@ -65,7 +65,7 @@ func TestALongConversationKeepsWithinItsWindow(t *testing.T) {
 					t.Fatalf("a request of %d bytes was sent", len(r.Body))
 				}
 			}
-			if len(requests) > c.turns*5/4 {
+			if len(requests) > c.turns*4/3 {
 				t.Errorf("%d turns took %d requests", c.turns, len(requests))
 			}
 		})

@@ -38,7 +38,7 @@ func TestMessagesOutlastAnOutageAndAKill(t *testing.T) {
 	w.crashAndRestart()
 	w.contains(w.roost("status"), "is not answering", "Turns that wait for a model: 1")
 	restore()
-	w.postsOnce("echo: first", "echo: second", "is not answering", "answers again")
+	w.postsOnce("echo: first", "echo: second", "local is not answering", "answers again")
 	w.lacks(w.roost("status"), "is not answering", "wait for a model")
 	if notices, stopped := w.posts("My answer is delayed"), w.posts("never mind"); notices != 2 || stopped != 0 {
 		t.Errorf("%d notices for two chats, and %d answers to a stopped message", notices, stopped)
@@ -121,7 +121,7 @@ func TestAHalfWrittenConfigTakesNothingAway(t *testing.T) {
 		w.write("roost.yaml", whole)
 		w.log.await(t, "reloaded the config", reloads+1)
 	}
-	if runs := w.jobRuns("report", 1); !runs[0].Started.Equal(run.Started) || w.posts("invalid") > 0 {
+	if runs := w.jobRuns("report", 1); runs[0].ID != run.ID || w.posts("invalid") > 0 {
 		t.Errorf("the job's runs are %+v; the posts: %+v", runs, w.tg.Transcript().Now().Posts)
 	}
 }
