@@ -127,23 +127,15 @@ func (tx *Tx) IsNext(reply Reply) bool {
 	return len(first) == 1 && first[0].equal(reply.key())
 }
 
-// Withdraw takes out of the outbox the texts and files for an address that pick accepts, and counts them.
-func (tx *Tx) Withdraw(to channels.Address, pick func(Reply) bool) (int, error) {
-	replies, err := outboxTable.list(tx, under(keyOf(ChatOf(to))), all, func(r Reply) bool {
-		return r.To == to && (r.Markdown != "" || r.File != nil) && pick(r)
+// QueuedFor lists the texts and files that wait for an address, in the order in which they are to be sent.
+func (tx *Tx) QueuedFor(to channels.Address) ([]Reply, error) {
+	return outboxTable.list(tx, under(keyOf(ChatOf(to))), all, func(r Reply) bool {
+		return r.To == to && (r.Markdown != "" || r.File != nil)
 	})
-	if err != nil {
-		return 0, err
-	}
-	for _, reply := range replies {
-		if err := tx.withdraw(reply); err != nil {
-			return 0, err
-		}
-	}
-	return len(replies), nil
 }
 
-func (tx *Tx) withdraw(reply Reply) error {
+// Withdraw takes a reply out of the outbox unsent, and has its preview taken away.
+func (tx *Tx) Withdraw(reply Reply) error {
 	if err := tx.dequeue(reply); err != nil {
 		return err
 	}

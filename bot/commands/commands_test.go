@@ -187,6 +187,20 @@ func TestStopWithdrawsOnlyWhatItsSenderMayStopAndIsAnsweredFirst(t *testing.T) {
 	}
 }
 
+func TestStopEndsALongAnswerButDoesNotClaimToHaveDroppedAShortOne(t *testing.T) {
+	for answer, want := range map[string]string{
+		"short":                       "short\nThere is nothing of yours to stop.",
+		strings.Repeat("long ", 1000): "Stopped. What I had not sent yet is dropped.",
+	} {
+		r := newRig(t, "")
+		stop := r.Direct(ana, "/stop")
+		r.Check(r.Store.Update(func(tx *store.Tx) error { return tx.Post(store.Reply{To: stop.Address, Markdown: answer, For: "ana"}) }))
+		if got := r.Ask(stop); got != want {
+			t.Errorf("the chat gets %.80q, want %q", got, want)
+		}
+	}
+}
+
 func TestNewCannotOverfillAnInbox(t *testing.T) {
 	r := newRig(t, "limits: {perPerson: {messagesPerMinute: 5000}}")
 	var flood []channels.Message

@@ -52,23 +52,28 @@ func (s *Service) stop(a *intake.Arrival, argument string) (string, error) {
 		tasks = append(tasks, abandoned...)
 	}
 	stopped := slices.Concat(messages, tasks)
-	withdrawn, err := withdraw(a, func(reply store.Reply) bool {
+	unsent, err := queued(a, func(reply store.Reply) bool {
 		own := target == 0 && reply.For == a.Item.From.Sender && !slices.Contains(spared, reply.Request)
 		return own || slices.ContainsFunc(stopped, func(item store.Item) bool { return item.ID == reply.Request })
 	})
 	if err != nil {
 		return "", err
 	}
-	if len(stopped)+withdrawn == 0 {
+	if len(stopped) == 0 && asGoodAsSent(a.Tx, unsent) {
 		if len(spared) > 0 {
 			return "", a.Decline("I am also answering other people, so only a member can stop this.")
 		}
 		return "", a.Decline("There is nothing of yours to stop.")
 	}
+	for _, reply := range unsent {
+		if err := a.Tx.Withdraw(reply); err != nil {
+			return "", err
+		}
+	}
 	if err := tellOtherChats(a, stopped); err != nil {
 		return "", err
 	}
-	return "", confirmStop(a, len(messages), withdrawn)
+	return "", confirmStop(a, len(messages), len(unsent))
 }
 
 // sharedWithOthers lists the items of a turn that a guest may not end, since other people's messages would end with it.
@@ -88,11 +93,22 @@ func sharedWithOthers(a *intake.Arrival, session store.SessionKey) ([]store.Seq,
 	return turn.ItemIDs, nil
 }
 
-func withdraw(a *intake.Arrival, pick func(store.Reply) bool) (int, error) {
+// queued lists the replies that wait for this chat and that pick accepts. A sender who awaits each reply gets them all.
+func queued(a *intake.Arrival, pick func(store.Reply) bool) ([]store.Reply, error) {
 	if a.Item.ReplyTo.Traits().AwaitsReply {
-		return 0, nil
+		return nil, nil
 	}
-	return a.Tx.Withdraw(a.Item.ReplyTo, pick)
+	replies, err := a.Tx.QueuedFor(a.Item.ReplyTo)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(replies, func(reply store.Reply) bool { return !pick(reply) }), nil
+}
+
+// asGoodAsSent reports that replies are at most the one post that is being sent, which may have arrived already.
+func asGoodAsSent(tx *store.Tx, replies []store.Reply) bool {
+	const onePost = 2000 // bytes that every platform takes
+	return len(replies) == 0 || len(replies) == 1 && len(replies[0].Markdown) <= onePost && tx.IsNext(replies[0])
 }
 
 // confirmStop is not a reply for the sender alone: whoever waited for the answer must see it too.

@@ -86,7 +86,11 @@ func TestAStopTakesEffectBetweenTwoParts(t *testing.T) {
 					return nil
 				}
 				return p.store.Update(func(tx *store.Tx) error {
-					if _, err := tx.Withdraw(chat("a"), func(r store.Reply) bool { return r.For == stopper }); err != nil {
+					reply, _, err := tx.NextReply(store.ChatOf(chat("a")))
+					if err == nil && reply.For == stopper {
+						err = tx.Withdraw(reply)
+					}
+					if err != nil {
 						return err
 					}
 					return tx.Post(store.Reply{To: chat("a"), Markdown: "Stopped.", Urgent: true})
