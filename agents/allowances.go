@@ -49,7 +49,7 @@ func (l limits) allowances(tx *store.Tx) ([]allowance, error) {
 	all := []allowance{{Allowance: budget.Allowance, spent: spent, reached: "I have reached my", name: "its budget for the day"}}
 
 	principal := l.turn.Principal()
-	if own := l.config.BudgetOf(principal.From.Person()).Allowance; own != (config.Allowance{}) {
+	if own := l.config.BudgetOf(principal.From.Person(l.config)).Allowance; own != (config.Allowance{}) {
 		spent, err := tx.SpentBySender(today, l.turn.Run.Sender)
 		if err != nil {
 			return nil, err

@@ -28,7 +28,7 @@ func seekApproval(c *tools.Caller, alerts Alerts, call store.ToolCall, reason st
 		}
 		request := fmt.Sprintf("%s asks for approval to use `%s` for `%s`, because %s:\n\n%s\n\n"+
 			"Answer `/approve %d` or `/deny %[6]d`. No answer within %s means no.",
-			item.Agent, call.Name, item.From.Sender, reason, fenced(ask.Text), id, timeout)
+			item.Agent, call.Name, item.From.Sender.Label(c.Config), reason, fenced(ask.Text), id, timeout)
 		if err := postApproval(tx, alerts, item, ask, request); err != nil {
 			return tools.Result{}, err
 		}

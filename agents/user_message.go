@@ -101,7 +101,7 @@ func Spoken(text string) string {
 }
 
 func clockOf(c *config.Config, item store.Item) string {
-	zone := item.Origin.Zone.Or(c.ZoneOf(item.From.Person()))
+	zone := item.Origin.Zone.Or(c.ZoneOf(item.From.Person(c)))
 	return clockText(item.At.In(zone.Location()))
 }
 

@@ -107,7 +107,7 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 		Tools:       admin.Tools{Store: s, Current: g.current, Box: g.runner.Tools, MCP: g.mcp},
 		Usage:       admin.Usage{Store: s, Current: g.current},
 		Eraser: admin.Eraser{
-			Store: s, Current: g.current, Activity: g.activity, Runner: g.runner,
+			Store: s, Current: g.current, Runner: g.runner,
 			Tasks: tasks, Jobs: g.Jobs, Teams: g.teamService, TeamOperations: g.Teams,
 		},
 	}

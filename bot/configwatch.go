@@ -85,7 +85,7 @@ func (g *Gateway) reloadIfSettled(pending *pendingChange) time.Duration {
 		g.reject(err)
 		return 0
 	}
-	g.putInForce(next, text)
+	_ = g.putInForce(next, text) // it reports its own failure
 	return 0
 }
 

@@ -73,7 +73,7 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 	if err := c.Home.Create(); err != nil {
 		return nil, err
 	}
-	s, err := store.Open(c.Home.StoreFile())
+	s, err := store.OpenMarked(c.Home.StoreFile())
 	if err != nil {
 		return nil, err
 	}
@@ -81,6 +81,9 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 		log.Error("could not rewrite the store, so erased data lingers in its file until a start that can", "error", err)
 	}
 	g := assemble(s, c, log)
+	if err := access.Enrol(s, c, warner{g}); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
 	g.configure(c)
 	return g, nil
 }
@@ -136,6 +139,7 @@ func (g *Gateway) serve() error {
 	}
 	g.Accounts.Listen(g.listener)
 	g.background.Go(func() { g.watchConfig(ctx) })
+	g.background.Go(func() { g.reportDamage(ctx) })
 	g.background.Go(func() { g.Jobs.Run(ctx) })
 	g.background.Go(func() { g.housekeeping.Run(ctx) })
 	return nil

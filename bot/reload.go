@@ -3,6 +3,7 @@ package bot
 import (
 	"fmt"
 
+	"roost/bot/access"
 	"roost/config"
 	"roost/internal/invalid"
 	"roost/store"
@@ -25,13 +26,16 @@ func (g *Gateway) Reload() error {
 		g.reject(err)
 		return invalid.Wrap(err)
 	}
-	g.putInForce(next, text)
-	return nil
+	return g.putInForce(next, text)
 }
 
 // putInForce applies a config, which was loaded from text. The caller holds g.reloading.
-func (g *Gateway) putInForce(next *config.Config, text configText) {
+func (g *Gateway) putInForce(next *config.Config, text configText) error {
 	defer g.store.Changed.Raise()
+	if err := access.Enrol(g.store, next, warner{g}); err != nil {
+		g.log.Error("could not record the changed config's people, so the running config stays in force", "error", err)
+		return err
+	}
 	last := g.Config()
 	g.textInForce = text
 	g.configure(next)
@@ -47,6 +51,7 @@ func (g *Gateway) putInForce(next *config.Config, text configText) {
 	if next.Gateway.Listen != last.Gateway.Listen {
 		g.log.Warn("gateway.listen changes at the next start")
 	}
+	return nil
 }
 
 // loadConfig lets an idle gateway take a config that could not serve yet, so that commands can complete it.

@@ -34,6 +34,7 @@ type Config struct {
 
 	accounts []Account
 	source   *source
+	filings  map[PersonID]Filing
 	env      environment
 }
 

@@ -90,5 +90,5 @@ func (s *Store) attempt(batch []*write) (failed int, err error) {
 		return -1, nil
 	}
 	defer s.Changed.Raise()
-	return -1, backend.Commit()
+	return -1, s.noteDamage(backend.Commit())
 }

@@ -1,6 +1,12 @@
 package store
 
-import "roost/channels"
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"roost/channels"
+)
 
 var cursorsTable = table[string]{rows{name: "marks"}} // key: account, name
 
@@ -8,7 +14,7 @@ func cursorTables() []declaration {
 	return []declaration{{
 		table:     cursorsTable,
 		retention: kept("an adapter deletes the notes that it no longer needs"),
-		erasure:   notErased("a note is a position in a platform's events, and without it old messages would be read again"),
+		erasure:   rule[*erasure]{apply: eraseCursors},
 	}}
 }
 
@@ -37,4 +43,37 @@ func (tx *Tx) SetCursors(account channels.Account, cursors channels.Cursors) err
 		}
 	}
 	return nil
+}
+
+// eraseCursors deletes the notes about a person's direct chats. Adapters name those by the
+// chat's id, which only the person's receipts and contact tell, so this runs before those are erased.
+func eraseCursors(ctx context.Context, s *Store, e *erasure) error {
+	chats := map[string]bool{} // by account and chat
+	note := func(at channels.Address) {
+		if e.IsAt(at) {
+			chats[string(keyOf(at.Account.String(), string(at.Chat)))] = true
+		}
+	}
+	err := sourcesTable.sweepRecords(ctx, s.View, func(_ *Tx, _ key, source source) error {
+		note(source.Address)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	err = contactsTable.sweepRecords(ctx, s.View, func(_ *Tx, _ key, at channels.Address) error {
+		note(at)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return cursorsTable.sweep(ctx, s.Update, func(tx *Tx, k key, _ []byte) error {
+		account, name, _ := strings.Cut(string(k), "\x00")
+		words := strings.FieldsFunc(name, func(r rune) bool { return r == ':' || r == '/' })
+		if !slices.ContainsFunc(words, func(word string) bool { return chats[string(keyOf(account, word))] }) {
+			return nil
+		}
+		return cursorsTable.delete(tx, k)
+	})
 }

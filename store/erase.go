@@ -32,7 +32,7 @@ type Erased struct {
 // Erase removes a person's records, whose work must have been stopped. It can be repeated.
 // A table that fails does not keep the others from being erased.
 func (s *Store) Erase(ctx context.Context, p Person) (Erased, error) {
-	if err := s.Update(func(tx *Tx) error { return metaTable.put(tx, key(scrubOwed), 1) }); err != nil {
+	if err := s.Update((*Tx).oweScrub); err != nil {
 		return Erased{}, err
 	}
 	e := &erasure{Person: p, scopes: p.Scopes()}
@@ -42,7 +42,27 @@ func (s *Store) Erase(ctx context.Context, p Person) (Erased, error) {
 		}
 		e.err = errors.Join(e.err, d.erasure.run(ctx, s, e))
 	}
-	return e.Erased, e.err
+	// A Scrub for another erasure may have run meanwhile.
+	return e.Erased, errors.Join(e.err, s.Update((*Tx).oweScrub))
+}
+
+func (tx *Tx) oweScrub() error { return metaTable.put(tx, key(scrubOwed), 1) }
+
+// DropItemsOf deletes a person's items with their turns and tasks. It is for a store in which nothing will run.
+func (tx *Tx) DropItemsOf(p Person) error {
+	items, err := inboxTable.list(tx, under(nil), all, p.Owns)
+	if err != nil {
+		return err
+	}
+	for _, item := range items {
+		if err := inboxTable.delete(tx, item.key()); err != nil {
+			return err
+		}
+		if err := deleteUnder(tx, keyOf(item.Session), turnsTable.rows, subtasksTable.rows); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // erasure is the state of one call of Erase.

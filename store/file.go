@@ -40,11 +40,24 @@ func (s *Store) Snapshot() (Snapshot, error) {
 	return Snapshot{ReadCloser: content, Size: size}, nil
 }
 
+// SnapshotOf copies a store that no process has open, or returns ErrLocked. It writes nothing beside the file.
+func SnapshotOf(file string) (Snapshot, error) {
+	if _, err := checkNotDeleted(file); err != nil {
+		return Snapshot{}, err
+	}
+	db, err := bolt.Open(file, bolt.Options{ReadOnly: true})
+	if err != nil {
+		return Snapshot{}, withRemedy(err)
+	}
+	defer db.Close()
+	return (&Store{db: db}).Snapshot()
+}
+
 // scrubOwed is in the meta table while erased bytes may linger in the file's free pages.
 const scrubOwed = "scrubOwed"
 
 // Scrub rewrites the file without its free pages, if anything has been erased since
-// it last did. Nothing else may use the store meanwhile.
+// it last did. Writers wait meanwhile.
 func (s *Store) Scrub() error {
 	owed, err := Read(s, func(tx *Tx) (bool, error) { return metaTable.has(tx, key(scrubOwed)), nil })
 	if err != nil || !owed {
@@ -59,23 +72,12 @@ func (s *Store) Scrub() error {
 
 // Examine reads every record, and returns how many there are.
 func (tx *Tx) Examine() (records int, err error) {
-	readAll := func() error {
-		for _, d := range schema() {
-			count, err := d.table.examine(tx)
-			records += count
-			if err != nil {
-				return err
-			}
+	for _, d := range schema() {
+		count, err := d.table.examine(tx)
+		records += count
+		if err != nil {
+			return records, err
 		}
-		return nil
-	}
-	if file, ok := tx.store.db.(kv.File); ok {
-		err = file.Examine(readAll)
-	} else {
-		err = readAll()
-	}
-	if err != nil {
-		return records, tx.fail("%w", err)
 	}
 	return records, nil
 }

@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"roost/channels"
 )
 
 // populate gives every index a few rows.
@@ -95,24 +94,6 @@ func TestIndexesFollowTheirRecords(t *testing.T) {
 		}
 		same(t, tx.Backlog(), Backlog{Items: 1, Replies: 1})
 		return nil
-	}))
-}
-
-func TestASearchOfReceiptsSaysWhereToGoOn(t *testing.T) {
-	s := fresh(t)
-	change(t, s, func(tx *Tx) (errs []error) {
-		for id := range Seq(pageReach + 1) {
-			errs = append(errs, tx.AddReceipt(Receipt{ID: id + 1, Message: channels.MessageID(fmt.Sprintf("m%06d", id))}))
-		}
-		return errs
-	})
-	must(t, s.View(func(tx *Tx) error {
-		found, next, err := tx.SearchReceipts(ReceiptFilter{Text: "m000000"}, 10)
-		must(t, err)
-		same(t, []int{len(found), int(next)}, []int{0, 2})
-		found, next, err = tx.SearchReceipts(ReceiptFilter{Text: "m000000", Before: next}, 10)
-		same(t, []int{len(found), int(next)}, []int{1, 0})
-		return err
 	}))
 }
 

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 
 // migrateFrom1 fills the indexes that format 1 lacks, and merges its two tables of jobs.
 func (tx *Tx) migrateFrom1() error {
-	for _, step := range []func(*Tx) error{mergeBusyJobs, countQueues, indexAsks, indexMoves, indexTeams, indexRuns, indexHistory, markExposedSessions} {
+	for _, step := range []func(*Tx) error{mergeBusyJobs, countQueues, indexAsks, indexMoves, indexTeams, indexRuns, indexHistory, indexSources, markExposedSessions} {
 		if err := step(tx); err != nil {
 			return err
 		}
@@ -43,9 +44,12 @@ func fill(tx *Tx, t index, keys []key) error {
 	return tx.err
 }
 
+// busyJobs is a table that only format 1 has.
+func busyJobs() rows { return rows{name: "busyjobs"} }
+
 // mergeBusyJobs moves the jobs with open runs, whose records overrode those in the table of jobs.
 func mergeBusyJobs(tx *Tx) error {
-	busy := rows{name: "busyjobs"}
+	busy := busyJobs()
 	for k, data := range busy.scan(tx, under(nil)) {
 		if err := jobsTable.putRaw(tx, bytes.Clone(k), bytes.Clone(data)); err != nil {
 			return err
@@ -129,4 +133,17 @@ func indexHistory(tx *Tx) error {
 		lastSession, lastRun = session, message.Run
 	}
 	return fill(tx, historyBreaksTable, breaks)
+}
+
+func indexSources(tx *Tx) error {
+	sources := map[string]Receipt{}
+	for _, receipt := range readable[Receipt](tx, receiptsTable.rows) {
+		sources[string(receipt.sourceKey())] = receipt
+	}
+	for _, k := range slices.Sorted(maps.Keys(sources)) {
+		if err := tx.noteSource(sources[k]); err != nil {
+			return err
+		}
+	}
+	return tx.err
 }

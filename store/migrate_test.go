@@ -87,7 +87,7 @@ func TestMigrationBuildsWhatWritingWouldHave(t *testing.T) {
 		return []error{
 			err, busy.putRaw(tx, key("busy"), slices.Clone(job)), jobsTable.putRaw(tx, key("busy"), []byte(`{"id":"busy"}`)),
 			questionsTable.drop(tx), movedToTable.drop(tx), teamsByAgeTable.drop(tx), troubledTable.drop(tx),
-			delegationsTable.drop(tx), trialsTable.drop(tx), historyBreaksTable.drop(tx),
+			delegationsTable.drop(tx), trialsTable.drop(tx), historyBreaksTable.drop(tx), sourcesTable.drop(tx),
 			metaTable.deleteRange(tx, under(nil)), metaTable.put(tx, key("format"), 1),
 		}
 	})

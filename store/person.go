@@ -10,7 +10,7 @@ import (
 
 // Person is all the names under which one person's data is filed.
 type Person struct {
-	// Listed are keys that they have or had under "people".
+	// Listed are the names of their profiles.
 	Listed []config.PersonID `json:"people"`
 	IDs    []config.Identity `json:"ids"`
 }
@@ -55,6 +55,11 @@ func (p Person) Has(session SessionKey) bool {
 // Owns reports that an item is the person's own work, or is for their direct conversation.
 func (p Person) Owns(item Item) bool {
 	return p.Is(item.From.Sender) || p.Has(item.Session) || p.IsAt(item.ReplyTo)
+}
+
+// HasJob reports that the person made a job or receives it, and the config file does not define it.
+func (p Person) HasJob(job *ScheduledJob) bool {
+	return !job.Source.InFile() && (p.Is(job.Creator.Sender) || p.IsAt(job.To))
 }
 
 var aliasesTable = table[Alias]{rows{name: "aliases"}} // key: person, identity

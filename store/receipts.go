@@ -114,6 +114,9 @@ func (tx *Tx) ReceiptOf(m MessageRef) (Receipt, bool, error) {
 }
 
 func (tx *Tx) AddReceipt(r Receipt) error {
+	if err := tx.noteSource(r); err != nil {
+		return err
+	}
 	if err := seenTable.put(tx, r.ref().key(), r.ID); err != nil {
 		return err
 	}

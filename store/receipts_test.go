@@ -33,3 +33,27 @@ func TestReceiptsAreFoundByAnyPartOfTheirNames(t *testing.T) {
 	}
 	same(t, found(ReceiptFilter{Text: "telegram:700", Senders: []Sender{"ana"}}), "[2]")
 }
+
+func TestASearchDecodesOnlyTheReceiptsOfChatsThatMatch(t *testing.T) {
+	s := fresh(t)
+	account := channels.Account{Platform: channels.Telegram, ID: "home"}
+	must(t, s.Update(func(tx *Tx) error {
+		return errors.Join(
+			tx.AddReceipt(Receipt{ID: 1, Sender: "ana", Message: "1", Address: channels.Address{Account: account, Chat: "7", User: "7"}}),
+			tx.AddReceipt(Receipt{ID: 2, Sender: "ben", Message: "1", Address: channels.Address{Account: account, Chat: "8", User: "8"}}),
+			receiptsTable.putRaw(tx, idKey(2), []byte("undecodable")),
+		)
+	}))
+	found := do(t, s, func(tx *Tx) ([]Receipt, error) { return tx.Receipts(ReceiptFilter{Text: "ana"}, 10) })
+	same(t, len(found), 1)
+
+	writes := do(t, s, func(tx *Tx) (int, error) {
+		err := tx.noteSource(found[0])
+		return tx.writes, err
+	})
+	same(t, writes, 0)
+
+	must(t, s.Update(func(tx *Tx) error { return receiptsTable.delete(tx, idKey(2)) }))
+	must(t, pruneSources(t.Context(), s, nil))
+	same(t, do(t, s, func(tx *Tx) (int, error) { return sourcesTable.count(tx, nil), nil }), 1)
+}

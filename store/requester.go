@@ -8,8 +8,20 @@ import (
 	"roost/config"
 )
 
-// Sender is who work is done for, and whose budget pays: a listed person's id, or PLATFORM:ID.
+// Sender is who work is done for, and whose budget pays: the name of a listed person's Profile, or PLATFORM:ID.
 type Sender string
+
+// Label is how the operator knows a sender today, which after a rename is not the stored name.
+func (s Sender) Label(c *config.Config) Sender {
+	name := config.PersonID(s)
+	if key := c.PersonFiledAs(name); key != "" {
+		return Sender(key)
+	}
+	if _, reused := c.People[name]; reused {
+		return s + " (former)"
+	}
+	return s
+}
 
 // Scope is whose memory and private folder a turn uses: one person's, or one group's.
 type Scope string
@@ -26,7 +38,7 @@ func JobScope(id config.JobID) Scope { return Scope("job:" + id) }
 // IsGroup reports whether the scope is a group's or a thread's.
 func (s Scope) IsGroup() bool { return strings.HasPrefix(string(s), "group:") }
 
-// PersonScope is a listed person's scope.
+// PersonScope is a listed person's scope, by the name of their Profile.
 func PersonScope(id config.PersonID) Scope { return Scope("person:" + id) }
 
 // UserScope is the scope of someone who is known only to a platform.
@@ -69,7 +81,12 @@ type PlatformIdentity struct {
 }
 
 // Person is the requester's key under "people", if they are listed there.
-func (r Requester) Person() config.PersonID { return config.PersonID(r.Sender) }
+func (r Requester) Person(c *config.Config) config.PersonID {
+	return c.PersonFiledAs(config.PersonID(r.Sender))
+}
+
+// SenderOf is the sender that a key of "people" stands for.
+func SenderOf(c *config.Config, key config.PersonID) Sender { return Sender(c.FilingOf(key).Name) }
 
 // Stateless reports that the work is for a request to /v1, of which nothing may be remembered.
 func (r Requester) Stateless() bool {

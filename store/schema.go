@@ -31,14 +31,15 @@ func metaTables() []declaration {
 func schema() []declaration {
 	return slices.Concat(
 		metaTables(),
-		cursorTables(), receiptTables(), throttleTables(), groupTables(), pairingTables(), contactTables(),
+		cursorTables(), receiptTables(), sourceTables(), throttleTables(), groupTables(), pairingTables(), contactTables(),
 		runTables(), treeTables(), trialTables(), usageTables(),
 		jobTables(), jobLogTables(), teamTables(), boardTables(), mailTables(), leaseTables(), taskTables(), grantTables(), provenanceTables(), shareTables(),
+		contributionTables(),
 		inboxTables(), turnTables(), askTables(), deadLetterTables(),
 		memoryTables(), knowledgeTables(), indexTables(),
 		sessionTables(), historyTables(),
 		outboxTables(), previewTables(), postTables(), incidentTables(),
-		aliasTables(),
+		rosterTables(), aliasTables(),
 	)
 }
 
@@ -57,6 +58,7 @@ type declaration struct {
 type anyTable interface {
 	kv() kv.Table
 	examine(*Tx) (int, error)
+	decodes(data []byte) bool
 }
 
 // rule is what a pass over the store, whose state is a P, does with one table.

@@ -146,7 +146,7 @@ func TestAnErasureThatFailsKeepsTheAliases(t *testing.T) {
 	same(t, len(do(t, s, (*Tx).Aliases)), 1)
 
 	_, err = Read(s, (*Tx).Examine)
-	if err == nil || !strings.Contains(err.Error(), "a record in receipts is damaged") {
+	if err == nil || !strings.Contains(err.Error(), "a record in receipts cannot be read") {
 		t.Errorf("Examine gave %v", err)
 	}
 }

@@ -22,6 +22,7 @@ type Store struct {
 	db      kv.DB
 	options Options
 	watcher Watcher
+	damage  damageReport
 
 	mu         sync.Mutex
 	waiting    []*write
@@ -46,7 +47,7 @@ type Watcher interface {
 func Open(file string) (*Store, error) {
 	db, err := bolt.Open(file, bolt.Options{})
 	if err != nil {
-		return nil, err
+		return nil, withRemedy(err)
 	}
 	s, err := New(db, Options{RunTwice: alwaysTwice})
 	if err != nil {
@@ -58,6 +59,7 @@ func Open(file string) (*Store, error) {
 // New makes a store of a database, which it brings to the present format.
 func New(db kv.DB, options Options) (*Store, error) {
 	s := &Store{db: db, options: options, commitLock: make(chan struct{}, 1)}
+	s.damage.found = make(chan struct{})
 	if err := s.Update((*Tx).prepare); err != nil {
 		return nil, err
 	}

@@ -37,9 +37,14 @@ func (t table[T]) decode(tx *Tx, data []byte) (T, error) {
 	var record T
 	if err := unmarshal(data, &record); err != nil {
 		// The cause is not wrapped: a field that refuses its text would make this look like the caller's fault.
-		return record, tx.fail("a record in %s is damaged: %s", t.name, err.Error())
+		return record, tx.fail("%w: a record in %s cannot be read (%s)", ErrDamaged, t.name, err.Error())
 	}
 	return record, nil
+}
+
+func (t table[T]) decodes(data []byte) bool {
+	var record T
+	return unmarshal(data, &record) == nil
 }
 
 func (t table[T]) get(tx *Tx, k key) (record T, found bool, err error) {

@@ -50,7 +50,7 @@ func (tx *Tx) NextSeq() (Seq, error) {
 // fail poisons the transaction, and returns its first failure.
 func (tx *Tx) fail(format string, args ...any) error {
 	if tx.err == nil {
-		tx.err = fmt.Errorf(format, args...)
+		tx.err = tx.store.noteDamage(fmt.Errorf(format, args...))
 	}
 	return tx.err
 }
@@ -58,8 +58,13 @@ func (tx *Tx) fail(format string, args ...any) error {
 // run calls a transaction's function. A panic is a failure like any other,
 // so that it cannot take down the changes that share a commit.
 func (tx *Tx) run(f func(*Tx) error) (err error) {
+	// A damaged page can point outside the file's mapping.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if _, fault := cause.(interface{ Addr() uintptr }); fault {
+			err = tx.fail("%w: a record lies outside the file", ErrDamaged)
+		} else if cause != nil {
 			err = tx.fail("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()

@@ -59,13 +59,15 @@ func share(_ context.Context, c *tools.Caller, args shareArgs) (tools.Result, er
 		return tools.Result{}, invalid.Errorf("access must be read, write or none")
 	}
 	folder := workspace.SharedFolder(c.Config.Home, grant)
+	var copied []string
 	for _, path := range args.Copy {
+		copied = append(copied, filepath.Base(filepath.Join("/", path)))
 		if err := copyInto(folder, c, path); err != nil {
 			return tools.Result{}, fmt.Errorf("nothing was shared: %w", err)
 		}
 	}
 	return tools.Result{Commit: func(tx *store.Tx) (tools.Result, error) {
-		return tools.Textf("You and %s both see the folder at %s.", with, folder.Path), tx.Grant(grant)
+		return tools.Textf("You and %s both see the folder at %s.", with, folder.Path), tx.GrantFor(c.Item.From.Sender, grant, copied)
 	}}, nil
 }
 

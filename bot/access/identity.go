@@ -27,7 +27,7 @@ func SessionAt(c *config.Config, agent config.AgentID, at channels.Address, pers
 	case at.Traits().Local:
 		return store.SessionOf(agent, at.Account.String())
 	case c.Session.DMScope == config.PerPerson && person != "" && at.Direct() && at.Thread == "":
-		return store.SessionOf(agent, "person", string(person))
+		return store.SessionOf(agent, "person", string(c.FilingOf(person).Name))
 	default:
 		return store.SessionOf(agent, at.Account.String(), at.Peer().String())
 	}
@@ -42,7 +42,7 @@ func PersonAt(c *config.Config, at channels.Address) config.PersonID {
 func Requester(c *config.Config, m channels.Message, d routing.Decision) store.Requester {
 	identity := config.Identity{Platform: m.Address.Platform, User: m.Sender.ID}
 	return store.Requester{
-		Sender:   store.Sender(cmp.Or(string(d.Person), identity.String())),
+		Sender:   cmp.Or(store.SenderOf(c, d.Person), store.Sender(identity.String())),
 		Name:     m.Sender.Name,
 		Role:     d.Role,
 		Scopes:   ScopesAt(c, m.Address, d.Person),
@@ -63,8 +63,12 @@ func ScopesAt(c *config.Config, at channels.Address, person config.PersonID) []s
 	case person == "":
 		return []store.Scope{store.UserScope(config.Identity{Platform: at.Platform, User: at.User})}
 	}
+	filing := c.FilingOf(person)
+	scopes := []store.Scope{store.PersonScope(filing.Name)}
+	for _, name := range filing.Former {
+		scopes = append(scopes, store.PersonScope(name))
+	}
 	// A person keeps what they saved before they were listed.
-	scopes := []store.Scope{store.PersonScope(person)}
 	for _, id := range c.People[person].IDs {
 		scopes = append(scopes, store.UserScope(id))
 	}

@@ -2,6 +2,7 @@ package access
 
 import (
 	"cmp"
+	"slices"
 
 	"roost/channels"
 	"roost/config"
@@ -41,6 +42,10 @@ func (c *Current) Recheck(tx *store.Tx, item store.Item) (role config.Role, lost
 	rebound := decision.Role != 0 && decision.Route.Agent != cmp.Or(item.Origin.Session, item.Session).Agent()
 	if decision.Outcome != routing.Admitted && !rebound {
 		return config.Guest, decision.Reason
+	}
+	asListed := slices.Contains(item.From.Scopes, store.PersonScope(config.PersonID(item.From.Sender)))
+	if asListed && decision.Person != "" && !slices.Contains(requester.Scopes, item.From.Scopes[0]) {
+		return config.Guest, "their id is now another person's"
 	}
 	return requester.Role, ""
 }

@@ -23,12 +23,11 @@ import (
 
 // Eraser removes what is stored about one person.
 type Eraser struct {
-	Store    *store.Store
-	Current  *access.Current
-	Activity Activity
-	Runner   *agents.Runner
-	Tasks    *delegation.Service
-	Jobs     *jobs.Service
+	Store   *store.Store
+	Current *access.Current
+	Runner  *agents.Runner
+	Tasks   *delegation.Service
+	Jobs    *jobs.Service
 	// Teams stops a team inside a transaction, and TeamOperations then removes its files and records.
 	Teams          *teams.Service
 	TeamOperations *teams.Operations
@@ -49,7 +48,10 @@ type ErasureReport struct {
 	Jobs    int `json:"jobs"`
 	Teams   int `json:"teams"`
 	Folders int `json:"folders"`
-	// Scrubbed reports that the store's file has been rewritten. Otherwise that happens at the next start.
+	Shares  int `json:"shares"`
+	// Replaced counts the earlier homes, which restores moved aside, from which the person was erased too.
+	Replaced int `json:"replacedHomes"`
+	// Scrubbed reports that the store's file has been rewritten.
 	Scrubbed bool     `json:"scrubbed"`
 	Remains  []string `json:"remains"`
 }
@@ -93,6 +95,9 @@ func (e Eraser) erase(ctx context.Context, c *config.Config, report *ErasureRepo
 	if report.Folders, err = removeFolders(c.Home, person); err != nil {
 		return err
 	}
+	if report.Shares, err = removeShared(e.Store, c.Home, person); err != nil {
+		return err
+	}
 	if report.Erased, err = e.Store.Erase(ctx, person); err != nil {
 		return err
 	}
@@ -103,11 +108,11 @@ func (e Eraser) erase(ctx context.Context, c *config.Config, report *ErasureRepo
 	if err := removeOutgoingFiles(c.Home, report.Copies); err != nil {
 		return err
 	}
-	if !e.Activity.Idle() {
-		return nil
+	if err := eraseCopies(ctx, c.Home, report); err != nil {
+		return err
 	}
 	if err := e.Store.Scrub(); err != nil {
-		return err
+		return fmt.Errorf("the records are erased, but their bytes linger until the store's file can be rewritten: %w", err)
 	}
 	report.Scrubbed = true
 	return nil

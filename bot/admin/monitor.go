@@ -64,6 +64,9 @@ func (m Monitor) Status(context.Context, None) (Status, error) {
 		status.Incidents, err = tx.Incidents()
 		return err
 	})
+	if damage := m.Store.Damage(); damage != nil {
+		status.Incidents = append(status.Incidents, store.Incident{Subject: "store", Text: damage.Error(), Since: m.Activity.Since()})
+	}
 	return status, err
 }
 

@@ -36,7 +36,8 @@ func (r Runs) Traces(_ context.Context, q TraceQuery) ([]Trace, error) {
 		}
 		return []Trace{trace}, nil
 	}
-	filter := store.ReceiptFilter{Text: q.Match, Senders: peopleMatching(r.Current.Config(), q.Match)}
+	c := r.Current.Config()
+	filter := store.ReceiptFilter{Text: q.Match, Senders: peopleMatching(c, q.Match)}
 	return store.Read(r.Store, func(tx *store.Tx) ([]Trace, error) {
 		receipts, err := tx.Receipts(filter, cmp.Or(q.Limit, 20))
 		if err != nil {
@@ -47,20 +48,21 @@ func (r Runs) Traces(_ context.Context, q TraceQuery) ([]Trace, error) {
 			if traces[i], err = traceOf(tx, receipt.ID); err != nil {
 				return nil, err
 			}
+			traces[i].Receipt.Sender = receipt.Sender.Label(c)
 		}
 		return traces, nil
 	})
 }
 
-// peopleMatching finds the listed people one of whose ids holds a text. Receipts know such people only by name.
+// peopleMatching finds the listed people whose key or id holds a text. Receipts have only the name that a person is filed under.
 func peopleMatching(c *config.Config, text string) []store.Sender {
 	matches := func(id config.Identity) bool {
 		return strings.Contains(strings.ToLower(id.String()), strings.ToLower(text))
 	}
 	var senders []store.Sender
 	for name, person := range c.People {
-		if slices.ContainsFunc(person.IDs, matches) {
-			senders = append(senders, store.Sender(name))
+		if slices.ContainsFunc(person.IDs, matches) || strings.Contains(string(name), strings.ToLower(text)) {
+			senders = append(senders, store.SenderOf(c, name))
 		}
 	}
 	return senders

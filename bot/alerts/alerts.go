@@ -62,7 +62,7 @@ func (s *Service) OwnerChats(tx *store.Tx) ([]channels.Address, error) {
 		if c.People[id].Role != config.Owner {
 			continue
 		}
-		last, _, err := tx.Contact(store.Sender(id))
+		last, _, err := tx.Contact(store.SenderOf(c, id))
 		if err != nil {
 			return nil, err
 		}

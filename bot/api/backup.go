@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -34,6 +35,9 @@ func (s *Server) snapshot(w http.ResponseWriter, r *http.Request) {
 // Snapshot copies a home's store, whether or not a gateway is running there. The home
 // that it returns has that gateway's config file, unless the caller named one.
 func Snapshot(ctx context.Context, home config.Home, log *slog.Logger) (store.Snapshot, config.Home, error) {
+	if snapshot, err := store.SnapshotOf(home.StoreFile()); !errors.Is(err, store.ErrLocked) && !errors.Is(err, fs.ErrNotExist) {
+		return snapshot, home, err
+	}
 	// The config is not read: a home whose file is broken needs a backup as much as any.
 	c, err := connect(ctx, home, func() (*config.Config, error) { return config.Parse(home, nil) }, log)
 	if err != nil {

@@ -13,6 +13,10 @@ import (
 
 // health tells anyone whether messages come in, and nothing more.
 func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
+	if s.gateway.Damage() != nil {
+		http.Error(w, "the store is damaged", http.StatusServiceUnavailable)
+		return
+	}
 	if s.gateway.Accounts.Deaf() {
 		http.Error(w, "not receiving", http.StatusServiceUnavailable)
 		return

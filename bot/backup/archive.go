@@ -4,11 +4,17 @@
 package backup
 
 import (
+	"archive/tar"
+	"compress/gzip"
+	"io"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"roost/config"
 )
 
 // format changes whenever an older release could misread what a newer one packs.
@@ -25,7 +31,9 @@ const (
 	// unusedConfigName is for the home's own config file while --config names another.
 	unusedConfigName = "roost.unused.yaml"
 	storeName        = "state/roost.db"
-	stagingName      = ".restore"
+	// replacedLayout names the folder in which a restore keeps the earlier home, by the time.
+	replacedLayout = "replaced-20060102-150405.000"
+	stagingName    = ".restore"
 	// lostAndFound belongs to the file system of a home that is a volume of its own.
 	lostAndFound = "lost+found"
 )
@@ -44,6 +52,8 @@ type Summary struct {
 	Bytes   int64     `json:"bytes"`
 	// Warnings name the files that a backup left out, or caught while they changed.
 	Warnings []string `json:"warnings,omitempty"`
+	// EarlierBackups counts the archives in the home, which a backup leaves out.
+	EarlierBackups int `json:"earlierBackups,omitempty"`
 	// Replaced is where a restore moved what was in the home.
 	Replaced string `json:"replaced,omitempty"`
 }
@@ -64,4 +74,36 @@ func staysInside(link, target string) bool {
 func agentsWrite(name string) bool {
 	parts := strings.SplitN(name, "/", 3)
 	return len(parts) == 3 && !slices.Contains([]string{"agents", "skills", "templates"}, parts[0])
+}
+
+// isArchive reports that a file starts as a backup does.
+func isArchive(file io.ReaderAt) bool {
+	const enough = 4096
+	compressed, err := gzip.NewReader(io.NewSectionReader(file, 0, enough))
+	if err != nil {
+		return false
+	}
+	header, err := tar.NewReader(compressed).Next()
+	return err == nil && header.Name == manifestName
+}
+
+// ReplacedHomes lists the earlier homes that restores have moved aside within a home.
+func ReplacedHomes(home config.Home) ([]config.Home, error) {
+	entries, err := os.ReadDir(home.Dir)
+	if err != nil {
+		return nil, err
+	}
+	var homes []config.Home
+	for _, entry := range entries {
+		if isReplacedHome(entry.Name()) && entry.IsDir() {
+			homes = append(homes, config.HomeAt(filepath.Join(home.Dir, entry.Name())))
+		}
+	}
+	return homes, nil
+}
+
+// isReplacedHome takes a name within a home.
+func isReplacedHome(name string) bool {
+	_, err := time.Parse(replacedLayout, name)
+	return err == nil
 }

@@ -274,3 +274,14 @@ func TestBadArchivesChangeNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestEarlierBackupsAndHomesAreLeftOut(t *testing.T) {
+	home := files{"roost.yaml": "", "backups/notes.tar.gz": "not a backup", "replaced-20260102-030405.000/.env": "old"}.writeTo(t, t.TempDir())
+	first, err := save(t, home, filepath.Join(home.Dir, "backups", "monday.tar.gz"))
+	check(t, err)
+	second, err := save(t, home, filepath.Join(home.Dir, "backups", "tuesday.tar.gz"))
+	check(t, err)
+	if first.Files != 3 || second.Files != 3 || second.EarlierBackups != 1 || len(second.Warnings) != 1 {
+		t.Errorf("first %+v, then %+v", first, second)
+	}
+}

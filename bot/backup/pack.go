@@ -13,6 +13,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -173,8 +174,12 @@ func (p *packer) folder(t *tree, root *os.Root, name string) error {
 }
 
 func (p *packer) entry(t *tree, root *os.Root, entry fs.DirEntry, name string) error {
+	if isReplacedHome(name) || strings.HasPrefix(name, storeName+".damaged-") {
+		p.warn(name, "was left out: it is an earlier copy")
+		return nil
+	}
 	switch name {
-	case storeName, "state/tmp", "state/endpoint.json", stagingName, lostAndFound:
+	case storeName, store.Marker(storeName), storeName + ".scrub", "state/tmp", "state/endpoint.json", stagingName, lostAndFound:
 		return nil
 	case configName:
 		if p.home.NamedConfig() {
@@ -237,6 +242,10 @@ func (p *packer) file(opened *os.File, name string) error {
 	}
 	excepted := slices.ContainsFunc(p.except, func(other fs.FileInfo) bool { return os.SameFile(info, other) })
 	if excepted || !info.Mode().IsRegular() {
+		return nil
+	}
+	if isArchive(opened) {
+		p.EarlierBackups++
 		return nil
 	}
 	header := &tar.Header{Name: homePrefix + name, Mode: int64(info.Mode().Perm()), Size: info.Size(), ModTime: info.ModTime(), Format: tar.FormatPAX}

@@ -114,7 +114,7 @@ func exists(file string) bool {
 
 func (r restoration) holdsData(root string) bool {
 	return filepath.WalkDir(root, func(file string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && (file != r.home.StoreFile() || !blankStore(file)) {
+		if err == nil && !entry.IsDir() && file != store.Marker(r.home.StoreFile()) && (file != r.home.StoreFile() || !blankStore(file)) {
 			return fs.ErrExist
 		}
 		return err
@@ -174,7 +174,7 @@ func (r restoration) swap() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	suffix := "replaced-" + time.Now().Format("20060102-150405.000")
+	suffix := time.Now().Format(replacedLayout)
 	replaced := ""
 	if old.hasData {
 		replaced = filepath.Join(r.home.Dir, suffix)

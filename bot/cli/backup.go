@@ -67,6 +67,9 @@ func (a *app) backUp(ctx context.Context, file string, force bool) error {
 		for _, warning := range s.Warnings {
 			p.line("%s.", warning)
 		}
+		if s.EarlierBackups > 0 {
+			p.line("Earlier backups in the home were left out: %d.", s.EarlierBackups)
+		}
 		p.line("Backed up %d files (%.1f MB) from %s to %s. It holds your secrets.", s.Files, float64(s.Bytes)/1e6, s.Home, s.Archive)
 	})
 }

@@ -76,7 +76,10 @@ func homeFindings(err error) []doctor.Finding {
 	if findings := doctor.ConfigFindings(err); len(findings) > 0 {
 		return findings
 	}
-	fix := "check that the home and its files are yours to read and write; if the store is damaged, use `roost restore`"
+	fix := "check that the home and its files are yours to read and write"
+	if errors.Is(err, store.ErrDamaged) {
+		fix = "" // the error names the ways out
+	}
 	if errors.Is(err, store.ErrLocked) {
 		fix = "stop that process, and start the gateway again"
 	}

@@ -50,7 +50,7 @@ func renderErasure(p *page, r admin.ErasureReport) {
 		count int
 	}{
 		{"sessions", r.Sessions}, {"memories", r.Memories}, {"private folders", r.Folders}, {"jobs", r.Jobs}, {"teams", r.Teams},
-		{"pairings", r.Pairings}, {"contacts", r.Contacts}, {"receipts", r.Receipts}, {"runs", r.Runs},
+		{"shares", r.Shares}, {"pairings", r.Pairings}, {"contacts", r.Contacts}, {"receipts", r.Receipts}, {"runs", r.Runs},
 		{"overheard remarks", r.Remarks}, {"pending items and replies", r.Pending}, {"ledger lines, now anonymous", r.Ledger},
 	}
 	var removed []string
@@ -65,9 +65,8 @@ func renderErasure(p *page, r admin.ErasureReport) {
 		p.line("Erased of %s:\n%s", names(r.Person), strings.Join(removed, "\n"))
 	}
 	p.line("\nNot erased:\n  - %s\n", strings.Join(r.Remains, "\n  - "))
-	if r.Scrubbed {
-		p.line("The store's file has been rewritten, so none of it lingers there.")
-	} else {
-		p.line("Restart the gateway to rewrite the store's file. Until then the bytes linger in its free pages, and so in new backups.")
+	if r.Replaced > 0 {
+		p.line("They were also erased from the replaced-* folders that restores left (%d).", r.Replaced)
 	}
+	p.line("The store's file has been rewritten, so none of it lingers there.")
 }

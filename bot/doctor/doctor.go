@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -131,12 +132,18 @@ func (s *Service) examineStore(context.Context) []Finding {
 	})
 	findings := []Finding{fine("%d records in %.1f MiB, all readable", records, float64(size)/megabyte)}
 	if err != nil {
-		findings = []Finding{fault(err.Error(), "stop the gateway and restore a backup with `roost restore`")}
+		findings = []Finding{fault(err.Error(), "stop the gateway, and run `roost salvage` or `roost restore --force BACKUP`")}
 	}
 	if setAside > 0 {
 		findings = append(findings, warning(fmt.Sprintf("items and replies set aside: %d", setAside), "see `roost aside list`, then retry or drop them"))
 	}
-	return append(findings, examineDisk(s.Current.Config().Home, size)...)
+	c := s.Current.Config()
+	for _, key := range slices.Sorted(maps.Keys(c.People)) {
+		if name := c.FilingOf(key).Name; name != key {
+			findings = append(findings, fine("the data of people.%s is filed under the name %s", key, name))
+		}
+	}
+	return append(findings, examineDisk(c.Home, size)...)
 }
 
 // examineDisk looks for room for a copy of the store, which compacting and backing up each need.

@@ -83,7 +83,7 @@ func TestTheDoctorExaminesWhatCannotEvenStart(t *testing.T) {
 	w.roost("agents", "add", "spare")
 	w.roost("share", "add", "main", "papers", "spare")
 	w.write("state/roost.db", strings.ReplaceAll(w.read("state/roost.db"), `"writable":`, `"writable"?`))
-	w.contains(w.diagnose(), "fault store: a record in shares is damaged", "roost restore")
+	w.contains(w.diagnose(), "fault store: the store is damaged: a record in shares", "roost restore")
 	w.check(os.Truncate(filepath.Join(w.home, "state/roost.db"), 100))
 	w.contains(w.diagnose(), "fault home", "roost.db")
 }

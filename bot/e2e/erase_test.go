@@ -75,7 +75,8 @@ func TestErasingAPersonLeavesNoByteOfTheirsAndTouchesNobodyElse(t *testing.T) {
 	w.refuses("erase telegarm:700000002 --yes", "telegram")
 	w.contains(w.roost("erase", "telegram:"+string(ben), "--yes"),
 		"memories: 1", "private folders: 1", "jobs: 1", "contacts: 1", "overheard remarks: 1", "pending items and replies: 5",
-		"in groups", "backups", "roost.yaml, which still admits them", "roost memory delete", "Restart the gateway")
+		"in groups", "backups", "roost.yaml, which still admits them", "roost memory delete", "has been rewritten")
+	w.wantGone("quixotic", "benedikt", string(ben))
 
 	w.tg.Redeliver(queued)
 	w.contains(w.ask(ana, call("memory_search", "query", "bees wifi")), "ana keeps bees", "the wifi is on the fridge")

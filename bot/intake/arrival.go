@@ -102,7 +102,7 @@ func (a *Arrival) notePerson() error {
 			return err
 		}
 	}
-	return a.Tx.NoteAlias(store.Alias{Person: a.Decision.Person, ID: config.Identity{Platform: at.Platform, User: a.Message.Sender.ID}})
+	return a.Tx.NoteAlias(store.Alias{Person: config.PersonID(a.Item.From.Sender), ID: config.Identity{Platform: at.Platform, User: a.Message.Sender.ID}})
 }
 
 // heard reports that the sender is admitted here, whether or not they spoke to the agent.

@@ -46,14 +46,19 @@ func (u chatUser) sees(job *store.ScheduledJob) bool {
 	if u.agent != "" && u.agent != job.Agent {
 		return false
 	}
-	if u.isHere(job) || u.seesAll() {
+	if u.isHere(job) || u.administers(job) {
 		return true
 	}
 	neitherHasAChat := u.in.Platform == "" && job.To.Platform == ""
 	return u.owns(job) && (u.private || neitherHasAChat)
 }
 
-func (u chatUser) seesAll() bool { return u.private && u.Role == config.Owner }
+func (u chatUser) ownerInPrivate() bool { return u.private && u.Role == config.Owner }
+
+// administers lets an owner manage the operator's jobs, except those for someone else's direct chat.
+func (u chatUser) administers(job *store.ScheduledJob) bool {
+	return u.ownerInPrivate() && job.Source != store.FromChat && !job.To.Direct()
+}
 
 func (u chatUser) owns(job *store.ScheduledJob) bool { return job.Creator.Sender == u.Sender }
 

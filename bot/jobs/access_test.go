@@ -38,7 +38,7 @@ func TestWhoSeesAndMayChangeWhichJob(t *testing.T) {
 			sees, changes string
 		}{
 			"the creator in private":     {message("ben", config.Member, directChat("2")), all, all},
-			"an owner in private":        {message("ana", config.Owner, directChat("1")), all, all},
+			"an owner in private":        {message("ana", config.Owner, directChat("1")), "", ""},
 			"another member in private":  {message("cy", config.Member, directChat("3")), "", ""},
 			"the creator in a group":     {message("ben", config.Member, family), "family topic", "family topic"},
 			"an owner in a group":        {message("ana", config.Owner, family), "family topic", "family topic"},
@@ -166,4 +166,28 @@ func TestTheOperatorsMistakesAreMarkedAsSuch(t *testing.T) {
 		expect(r.Resume(ctx, Ref{ID: "filed"}))
 		expect(r.Remove(ctx, Ref{ID: "filed"}))
 	})
+}
+
+func TestAnOwnerManagesTheOperatorsJobsButNotThoseForAnothersDirectChat(t *testing.T) {
+	owner := chatUser{Requester: store.Requester{Sender: "ana", Role: config.Owner}, in: directChat("1"), private: true}
+	for to, want := range map[channels.Address]bool{directChat("1"): true, directChat("2"): false, group(channels.Telegram, "-5", ""): true, {}: true} {
+		job := &store.ScheduledJob{JobTerms: store.JobTerms{Source: store.FromConfig, To: to}}
+		if owner.sees(job) != want {
+			t.Errorf("a job for %v: want seen = %v", to, want)
+		}
+	}
+}
+
+func TestAnAlertThatFallsToTheOwnersDoesNotQuoteAPrivateJob(t *testing.T) {
+	creator := ben()
+	creator.In = directChat("2")
+	creator.Identity.User = "2"
+	job := &store.ScheduledJob{JobTerms: store.JobTerms{Source: store.FromChat, Creator: creator, To: creator.In}}
+	const alert = "Job `divorce-lawyer` failed"
+	if got := discreet(job, directChat("1"), alert); strings.Contains(got, "divorce") {
+		t.Errorf("an owner is told %q", got)
+	}
+	if got := discreet(job, creator.In, alert); got != alert {
+		t.Errorf("the creator is told %q", got)
+	}
 }

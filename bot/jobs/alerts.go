@@ -49,7 +49,7 @@ func (a alerter) deliveryChanged(tx *store.Tx, job *store.ScheduledJob, reply st
 }
 
 func (a alerter) suspended(tx *store.Tx, job *store.ScheduledJob) error {
-	return a.owners.TellOwners(tx, fmt.Sprintf("Job `%s` of `%s` is paused, because %s.", job.ID, job.Creator.Sender, job.Paused))
+	return a.owners.TellOwners(tx, fmt.Sprintf("A job of `%s` is paused, because %s. `roost cron list` shows it.", job.Creator.Sender, job.Paused))
 }
 
 // nameClash logs a clash every time, and tells the owners once a day.
@@ -72,11 +72,21 @@ func (a alerter) send(tx *store.Tx, job *store.ScheduledJob, news string) error 
 		return err
 	}
 	for _, to := range chats {
-		if err := tx.Post(store.Reply{To: to, Markdown: text, Tone: channels.Interim}); err != nil {
+		if err := tx.Post(store.Reply{To: to, Markdown: discreet(job, to, text), Tone: channels.Interim}); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// discreet keeps the name and the errors of a job that was made in a chat from anyone but its creator and its destination.
+func discreet(job *store.ScheduledJob, to channels.Address, text string) string {
+	creator := job.Creator
+	toCreator := to.Platform == creator.In.Platform && to.User == creator.Identity.User
+	if job.Source != store.FromChat || creator.Identity.User == "" || toCreator || store.ChatOf(to) == store.ChatOf(job.To) {
+		return text
+	}
+	return fmt.Sprintf("I could not deliver to `%s` for one of their jobs. `roost cron list` shows how it stands.", creator.Sender)
 }
 
 // recipients is the creator's direct chat, or else the owners' chats, or else the job's destination.

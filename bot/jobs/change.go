@@ -92,7 +92,7 @@ type draft struct {
 
 func draftNew(c *config.Config, source store.JobSource, creator store.Creator, now time.Time) *draft {
 	terms := store.JobTerms{JobSpec: c.Cron.Blank.JobSpec, Source: source, Creator: creator, Created: now}
-	terms.Zone = c.ZoneOf(creator.Person()).Name()
+	terms.Zone = c.ZoneOf(creator.Person(c)).Name()
 	return &draft{terms: terms}
 }
 

@@ -89,7 +89,7 @@ func (r chatRequest) runAtOwnCost(tx *store.Tx, job *store.ScheduledJob) error {
 	if err != nil {
 		return err
 	}
-	_, limit := c.BudgetOf(r.user.Person()).Reached(spent.Tokens(), spent.Dollars)
+	_, limit := c.BudgetOf(r.user.Person(c)).Reached(spent.Tokens(), spent.Dollars)
 	if limit != "" && job.Text == "" { // a text costs nothing
 		return invalid.Errorf("you have reached your daily budget limit of %s, so job %s was not started", limit, job.ID)
 	}
@@ -122,7 +122,7 @@ func (r chatRequest) list() (string, error) {
 func (r chatRequest) visibleJobs(limit int) ([]*store.ScheduledJob, error) {
 	user := r.user
 	indexes := []store.JobShelf{store.JobsIn(user.in), store.JobsIn(user.renumbered), store.JobsBy(user.Sender)}
-	if user.seesAll() {
+	if user.ownerInPrivate() {
 		indexes = append(indexes, store.AllJobs)
 	}
 	var visible []*store.ScheduledJob

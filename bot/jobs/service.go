@@ -82,9 +82,7 @@ func (s *Service) Sync(tx *store.Tx) error {
 
 // RemoveAllOf erases the jobs that a person made or receives, and counts them.
 func (s *Service) RemoveAllOf(tx *store.Tx, person store.Person) (int, error) {
-	jobs, err := tx.Jobs(store.AllJobs, -1, func(job *store.ScheduledJob) bool {
-		return !job.Source.InFile() && (person.Is(job.Creator.Sender) || person.IsAt(job.To))
-	})
+	jobs, err := tx.Jobs(store.AllJobs, -1, person.HasJob)
 	if err != nil {
 		return 0, err
 	}

@@ -77,6 +77,9 @@ func Prefix(prefix []byte) Range {
 // ErrLocked reports that another process has a database's file open.
 var ErrLocked = errors.New("the store is in use by another roost process")
 
+// ErrDamaged reports that stored bytes are not as they were written.
+var ErrDamaged = errors.New("the store is damaged")
+
 // File is implemented by a DB that lives in one local file.
 type File interface {
 	// Size is the bytes in use when the latest transaction began, free pages included.
@@ -84,8 +87,6 @@ type File interface {
 	// Snapshot copies the file as it is now. A slow reader of the copy holds up no writer.
 	Snapshot() (content io.ReadCloser, size int64, err error)
 	// Compact rewrites the file without its free pages, and applies finish to the
-	// new file before that replaces the old one. No transaction may be open meanwhile.
+	// new file before that replaces the old one. Writers wait meanwhile.
 	Compact(finish func(Tx) error) error
-	// Examine runs read, and returns an error where a damaged page would crash the process.
-	Examine(read func() error) error
 }

@@ -95,6 +95,7 @@ func (q Query) Sum(tx *store.Tx, c *config.Config, only store.Sender) ([]Row, er
 	}
 	rows := make([]Row, 0, len(breakdown.Sums)+1)
 	for _, sum := range breakdown.Sums {
+		sum.Sender = sum.Sender.Label(c)
 		rows = append(rows, Row{Spending: sum})
 	}
 	if breakdown.Others > 0 {

@@ -3,13 +3,13 @@ package bolt
 
 import (
 	"errors"
-	"fmt"
 	"os"
+	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
 
 	"roost/store/kv"
 )
@@ -17,8 +17,10 @@ import (
 // noWait is the shortest timeout for the file's lock. Zero would wait for ever.
 const noWait = time.Nanosecond
 
-// Options are for tests. The zero value is for real use.
+// Options say how a file is opened. The zero value is for a gateway.
 type Options struct {
+	// ReadOnly needs no right to write, and refuses write transactions.
+	ReadOnly bool
 	// NoSync does not wait for the disk, so a power cut may damage the file.
 	NoSync bool
 	// MaxSize, if positive, is the size in bytes beyond which the file refuses to grow.
@@ -27,64 +29,80 @@ type Options struct {
 
 // DB implements kv.DB and kv.File.
 type DB struct {
-	bolt    *bbolt.DB
+	bolt    atomic.Pointer[bbolt.DB]
 	path    string
 	options Options
 	size    atomic.Int64
+	// wholeFile is held to copy, replace or close the file.
+	wholeFile sync.Mutex
 }
 
 // Open opens a file, or creates it. It returns kv.ErrLocked at once if another process has the file.
 func Open(path string, options Options) (*DB, error) {
-	bolt, err := openFile(path, options)
+	bolt, err := openOrCreate(path, options)
 	if err != nil {
 		return nil, err
 	}
-	return &DB{bolt: bolt, path: path, options: options}, nil
+	db := &DB{path: path, options: options}
+	db.bolt.Store(bolt)
+	return db, nil
 }
 
-func openFile(path string, options Options) (*bbolt.DB, error) {
-	before, _ := os.Stat(path)
-	// The default list of free pages reuses the lowest first. The hash map scatters them, and the file never stops growing.
-	bolt, err := bbolt.Open(path, 0o600, &bbolt.Options{
-		Timeout: noWait, NoSync: options.NoSync, NoGrowSync: options.NoSync, MaxSize: options.MaxSize,
-	})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, kv.ErrLocked
+// Lock keeps other processes from opening a file, whatever it holds, or returns kv.ErrLocked.
+func Lock(path string) (unlock func(), err error) { return lock(path, syscall.LOCK_EX) }
+
+func lock(path string, how int) (unlock func(), err error) {
+	file, err := os.Open(path)
+	if os.IsNotExist(err) {
+		return func() {}, nil
 	}
 	if err != nil {
-		return nil, fmt.Errorf("open %s: %w", path, err)
+		return nil, err
 	}
-	// The lock may be on a file that another process's Compact has just replaced.
-	after, _ := os.Stat(path)
-	if before != nil && !os.SameFile(before, after) {
-		return nil, errors.Join(kv.ErrLocked, bolt.Close())
+	err = syscall.Flock(int(file.Fd()), how|syscall.LOCK_NB)
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		err = kv.ErrLocked
 	}
-	return bolt, nil
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return func() { file.Close() }, nil
 }
 
 // Locked reports whether another process has a file open.
 func Locked(path string) bool {
-	bolt, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: noWait, ReadOnly: true})
+	unlock, err := lock(path, syscall.LOCK_SH)
 	if err == nil {
-		bolt.Close()
+		unlock()
 	}
-	return errors.Is(err, bolterrors.ErrTimeout)
+	return errors.Is(err, kv.ErrLocked)
 }
 
 func (db *DB) BeginRead() (kv.Tx, error) { return db.begin(false) }
 
 func (db *DB) BeginWrite() (kv.Tx, error) { return db.begin(true) }
 
+// begin starts again if Compact has replaced the file while it waited.
 func (db *DB) begin(writable bool) (kv.Tx, error) {
-	bolt, err := db.bolt.Begin(writable)
-	if err != nil {
-		return nil, err
+	for {
+		file := db.bolt.Load()
+		bolt, err := file.Begin(writable)
+		replaced := db.bolt.Load() != file
+		switch {
+		case err == nil && replaced:
+			tx{bolt}.Rollback()
+		case err == nil:
+			db.size.Store(bolt.Size())
+			return tx{bolt}, nil
+		case !replaced:
+			return nil, err
+		}
 	}
-	db.size.Store(bolt.Size())
-	if writable {
-		bolt.Cursor().Bucket().FillPercent = 1 // the list of buckets hardly grows, so it is packed into the fewest pages
-	}
-	return tx{bolt}, nil
 }
 
-func (db *DB) Close() error { return db.bolt.Close() }
+func (db *DB) Close() error {
+	db.wholeFile.Lock()
+	defer db.wholeFile.Unlock()
+	return db.bolt.Load().Close()
+}

@@ -2,7 +2,6 @@ package bolt
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -16,10 +15,17 @@ import (
 
 func (db *DB) Size() int64 { return db.size.Load() }
 
-// Snapshot copies the database to a nameless file beside it. A writer that outgrows
+// Snapshot copies the database to a nameless file beside it, or among the temporary files if it is read-only.
+// A writer that outgrows
 // bbolt's mapping waits for every read transaction, so the copy is made at the disk's speed.
 func (db *DB) Snapshot() (io.ReadCloser, int64, error) {
-	spool, err := os.CreateTemp(filepath.Dir(db.path), ".snapshot-*")
+	db.wholeFile.Lock()
+	defer db.wholeFile.Unlock()
+	dir := filepath.Dir(db.path)
+	if db.options.ReadOnly {
+		dir = os.TempDir()
+	}
+	spool, err := os.CreateTemp(dir, ".snapshot-*")
 	if err != nil {
 		return nil, 0, err
 	}
@@ -34,7 +40,7 @@ func (db *DB) copyTo(spool *os.File) (size int64, err error) {
 	if err := os.Remove(spool.Name()); err != nil {
 		return 0, err
 	}
-	err = db.bolt.View(func(bolt *bbolt.Tx) (err error) {
+	err = db.bolt.Load().View(func(bolt *bbolt.Tx) (err error) {
 		size, err = bolt.WriteTo(spool)
 		return err
 	})
@@ -46,6 +52,22 @@ func (db *DB) copyTo(spool *os.File) (size int64, err error) {
 }
 
 func (db *DB) Compact(finish func(kv.Tx) error) error {
+	db.wholeFile.Lock()
+	defer db.wholeFile.Unlock()
+	stale := db.bolt.Load()
+	if err := db.switchFile(finish); err != nil {
+		return err
+	}
+	return stale.Close()
+}
+
+// switchFile holds a write transaction on the old file, so that no commit is left behind in it.
+func (db *DB) switchFile(finish func(kv.Tx) error) error {
+	writer, err := db.BeginWrite()
+	if err != nil {
+		return err
+	}
+	defer writer.Rollback()
 	draft := db.path + ".scrub"
 	if err := os.Remove(draft); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -57,16 +79,17 @@ func (db *DB) Compact(finish func(kv.Tx) error) error {
 	if err := db.replaceFile(fresh, finish); err != nil {
 		return errors.Join(err, fresh.Close(), os.Remove(draft))
 	}
-	stale := db.bolt
-	db.bolt = fresh
-	return errors.Join(syncDir(filepath.Dir(db.path)), stale.Close())
+	db.bolt.Store(fresh)
+	return syncDir(filepath.Dir(db.path))
 }
 
 // replaceFile fills a fresh file and gives it the database's name.
 // Both files are locked meanwhile, so no other process gets in between.
-func (db *DB) replaceFile(fresh *bbolt.DB, finish func(kv.Tx) error) error {
+func (db *DB) replaceFile(fresh *bbolt.DB, finish func(kv.Tx) error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer catchDamage(&err)
 	const batchBytes = 16 << 20
-	if err := bbolt.Compact(fresh, db.bolt, batchBytes); err != nil {
+	if err := bbolt.Compact(fresh, db.bolt.Load(), batchBytes); err != nil {
 		return err
 	}
 	if err := fresh.Update(func(bolt *bbolt.Tx) error { return finish(tx{bolt}) }); err != nil {
@@ -82,15 +105,4 @@ func syncDir(path string) error {
 	}
 	defer dir.Close()
 	return dir.Sync()
-}
-
-func (db *DB) Examine(read func() error) (err error) {
-	// A damaged page makes bbolt panic, or read outside its mapping.
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a page is damaged: %v", cause)
-		}
-	}()
-	return read()
 }

@@ -3,7 +3,9 @@ package bolt
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"iter"
+	"runtime/debug"
 
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
@@ -18,7 +20,17 @@ const sequenceBucket = "meta"
 // the pages that list the buckets, so the tables that a home never uses should not be among them.
 type tx struct{ bolt *bbolt.Tx }
 
-func (t tx) Get(table kv.Table, key []byte) ([]byte, error) {
+var errDamagedPage = fmt.Errorf("%w: a page cannot be read", kv.ErrDamaged)
+
+// catchDamage is deferred around calls of bbolt, which panics when it meets a damaged page.
+func catchDamage(err *error) {
+	if cause := recover(); cause != nil {
+		*err = errDamagedPage
+	}
+}
+
+func (t tx) Get(table kv.Table, key []byte) (value []byte, err error) {
+	defer catchDamage(&err)
 	bucket := t.bolt.Bucket([]byte(table.Name))
 	if bucket == nil {
 		return nil, nil
@@ -26,7 +38,8 @@ func (t tx) Get(table kv.Table, key []byte) ([]byte, error) {
 	return bucket.Get(key), nil
 }
 
-func (t tx) Put(table kv.Table, key, value []byte) error {
+func (t tx) Put(table kv.Table, key, value []byte) (err error) {
+	defer catchDamage(&err)
 	bucket, err := t.bolt.CreateBucketIfNotExists([]byte(table.Name))
 	if err != nil {
 		return err
@@ -37,7 +50,8 @@ func (t tx) Put(table kv.Table, key, value []byte) error {
 	return bucket.Put(key, value)
 }
 
-func (t tx) Delete(table kv.Table, key []byte) error {
+func (t tx) Delete(table kv.Table, key []byte) (err error) {
+	defer catchDamage(&err)
 	if !t.bolt.Writable() {
 		return bolterrors.ErrTxNotWritable
 	}
@@ -49,7 +63,19 @@ func (t tx) Delete(table kv.Table, key []byte) error {
 }
 
 func (t tx) Scan(table kv.Table, r kv.Range) iter.Seq2[kv.Row, error] {
-	return func(yield func(kv.Row, error) bool) {
+	return func(body func(kv.Row, error) bool) {
+		inBody := false // a panic of the caller's loop is no sign of damage
+		defer func() {
+			if !inBody && recover() != nil {
+				body(kv.Row{}, errDamagedPage)
+			}
+		}()
+		yield := func(row kv.Row, err error) bool {
+			inBody = true
+			more := body(row, err)
+			inBody = false
+			return more
+		}
 		bucket := t.bolt.Bucket([]byte(table.Name))
 		switch {
 		case bucket == nil:
@@ -100,7 +126,8 @@ func seekBelow(cursor *bbolt.Cursor, to []byte) (key, value []byte) {
 	return cursor.Prev()
 }
 
-func (t tx) NextSeq() (uint64, error) {
+func (t tx) NextSeq() (seq uint64, err error) {
+	defer catchDamage(&err)
 	bucket, err := t.bolt.CreateBucketIfNotExists([]byte(sequenceBucket))
 	if err != nil {
 		return 0, err
@@ -108,14 +135,19 @@ func (t tx) NextSeq() (uint64, error) {
 	return bucket.NextSequence()
 }
 
-func (t tx) DropTable(table kv.Table) error {
-	err := t.bolt.DeleteBucket([]byte(table.Name))
+func (t tx) DropTable(table kv.Table) (err error) {
+	defer catchDamage(&err)
+	err = t.bolt.DeleteBucket([]byte(table.Name))
 	if errors.Is(err, bolterrors.ErrBucketNotFound) {
 		return nil
 	}
 	return err
 }
 
-func (t tx) Commit() error { return t.bolt.Commit() }
+func (t tx) Commit() (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer catchDamage(&err)
+	return t.bolt.Commit()
+}
 
 func (t tx) Rollback() { _ = t.bolt.Rollback() } // fails only if the transaction has ended

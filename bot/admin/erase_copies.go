@@ -1,0 +1,132 @@
+package admin
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"roost/agents/workspace"
+	"roost/bot/backup"
+	"roost/config"
+	"roost/store"
+)
+
+// eraseCopies erases a person from the earlier homes that restores have moved aside,
+// and names in the report the copies that it cannot change.
+func eraseCopies(ctx context.Context, home config.Home, report *ErasureReport) error {
+	damaged, err := store.DamagedCopies(home.StoreFile())
+	if err != nil {
+		return err
+	}
+	for _, file := range damaged {
+		report.Remains = append(report.Remains, "what the damaged store "+file+" holds: delete that file")
+	}
+	replaced, err := backup.ReplacedHomes(home)
+	if err != nil {
+		return err
+	}
+	for _, earlier := range replaced {
+		if err := eraseFromReplaced(ctx, earlier, report.Person); err != nil {
+			report.Remains = append(report.Remains, fmt.Sprintf("what %s holds: delete that folder (%v)", earlier.Dir, err))
+		} else {
+			report.Replaced++
+		}
+		if err := eraseCopies(ctx, earlier, report); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// eraseFromReplaced finds the person by their ids, since a name may have been someone else's in that home.
+func eraseFromReplaced(ctx context.Context, home config.Home, today store.Person) error {
+	if _, err := os.Stat(home.StoreFile()); os.IsNotExist(err) {
+		_, err := removeFolders(home, today)
+		return err
+	}
+	s, err := store.Open(home.StoreFile())
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	roster, err := store.Read(s, (*store.Tx).Roster)
+	if err != nil {
+		return err
+	}
+	person := store.Person{IDs: today.IDs}
+	for _, profile := range roster {
+		if hasAnyID(person, profile) {
+			person.Listed = append(person.Listed, profile.Name)
+		}
+	}
+	formed, err := store.Write(s, func(tx *store.Tx) ([]store.Team, error) { return dropWorkOf(tx, person) })
+	if err != nil {
+		return err
+	}
+	for _, team := range formed {
+		if err := os.RemoveAll(workspace.TeamDir(home, team.Name)); err != nil {
+			return err
+		}
+	}
+	if _, err := removeFolders(home, person); err != nil {
+		return err
+	}
+	if _, err := removeShared(s, home, person); err != nil {
+		return err
+	}
+	erased, err := s.Erase(ctx, person)
+	if err != nil {
+		return err
+	}
+	if err := removeOutgoingFiles(home, erased.Copies); err != nil {
+		return err
+	}
+	return s.Scrub()
+}
+
+// dropWorkOf deletes a person's jobs, items and teams from a store in which nothing runs, and returns the teams.
+func dropWorkOf(tx *store.Tx, p store.Person) ([]store.Team, error) {
+	jobs, err := tx.Jobs(store.AllJobs, -1, p.HasJob)
+	if err != nil {
+		return nil, err
+	}
+	for _, job := range jobs {
+		if err := tx.DeleteJob(job); err != nil {
+			return nil, err
+		}
+	}
+	if err := tx.DropItemsOf(p); err != nil {
+		return nil, err
+	}
+	formed, err := teamsOf(tx, p)
+	if err != nil {
+		return nil, err
+	}
+	for _, team := range formed {
+		if err := tx.DeleteTeam(team.Name); err != nil {
+			return nil, err
+		}
+	}
+	return formed, nil
+}
+
+// removeShared deletes the shared folders that were only the person's, and the files copied for the person into others.
+func removeShared(s *store.Store, home config.Home, p store.Person) (int, error) {
+	contributions, err := store.Write(s, func(tx *store.Tx) ([]store.Contribution, error) { return tx.WithdrawShares(p) })
+	if err != nil {
+		return 0, err
+	}
+	for _, c := range contributions {
+		dir := workspace.SharedFolder(home, store.Share{Owner: c.Owner, Name: c.Name}).Path
+		if c.Founded {
+			c.Files = []string{"."}
+		}
+		for _, name := range c.Files {
+			if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return len(contributions), nil
+}
