@@ -65,7 +65,7 @@ func (s *server) send(ctx context.Context, l *link, params *sdk.CallToolParams) 
 	if raw := recorded.result(); raw != nil && !isRefusal(err) {
 		var result callResult
 		if err := decodeExactly(raw, &result); err != nil {
-			return callResult{Content: []json.RawMessage{raw}}, nil //nolint:nilerr // the model is shown what came
+			return callResult{Content: []json.RawMessage{raw}}, nil // the model is shown what came
 		}
 		return result, nil
 	}
