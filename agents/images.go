@@ -13,25 +13,36 @@ const (
 	imageMessages = 20
 	imageBytes    = 16 << 20
 
+	// MaxPDFPages is how many pages of PDFs a model is shown at once. Each costs about as much as two photos.
+	MaxPDFPages = 20
+
 	textCannotSee = "My model cannot see images, or not that one, so I go by the words alone."
 )
 
 // withImages returns the history with its recent images loaded, and reports whether there are any.
 // history starts at the session's floor, and is not changed.
-func withImages(history []store.Message, session store.Session, folders workspace.Folders) ([]store.Message, bool) {
+func withImages(history []store.Message, session store.Session, folders workspace.Folders, readsPDFs func() bool) ([]store.Message, bool) {
 	found := false
+	cloned := false
 	room := imageBytes
-	oldest := max(0, len(history)-imageMessages)
+	pagesLeft := MaxPDFPages
+	// Leaving an image out voids the provider's cache from there on, so the limit moves in steps.
+	oldest := max(0, len(history)-imageMessages) / imageMessages * imageMessages
 	for i := len(history) - 1; i >= oldest && session.Floor+store.Seq(i) >= session.ImageFloor; i-- {
 		if len(history[i].Images) == 0 {
 			continue
 		}
-		if !found {
-			found = true
+		if !cloned {
+			cloned = true
 			history = slices.Clone(history)
 		}
 		history[i].Images = slices.Clone(history[i].Images)
 		for j, image := range history[i].Images {
+			if image.IsPDF() && (image.Pages > pagesLeft || !readsPDFs()) {
+				continue // the message has its text
+			}
+			found = true
+			pagesLeft -= image.Pages
 			if data := readImage(folders, image, room); len(data) <= room {
 				history[i].Images[j].Data = data
 				room -= len(data)

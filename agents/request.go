@@ -99,7 +99,8 @@ func (t *turn) nextRequest() (*request, error) {
 		t.system = system
 	}
 	summary, history := t.visibleContext()
-	messages, hasImages := withImages(history, t.session, t.caller.Folders)
+	readsPDFs := func() bool { return t.models.ReadsPDFs(t.modelChoice().Primary) }
+	messages, hasImages := withImages(history, t.session, t.caller.Folders, readsPDFs)
 	messages = afterRecap(recap(summary, t.session), messages)
 	offered := make([]model.Tool, len(t.tools.Offered))
 	for i, tool := range t.tools.Offered {

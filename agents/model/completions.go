@@ -21,7 +21,9 @@ func (c *completions) open(ctx context.Context, x *exchange) (events, error) {
 	request := openai.ChatCompletionRequest{
 		Model:         c.model.ID,
 		StreamOptions: &openai.StreamOptions{IncludeUsage: true},
-		Tools:         c.tools(),
+	}
+	if err := c.declareTools(&x.patch); err != nil {
+		return nil, err
 	}
 	if c.provider.quirks.completionTokens || isOpenAIReasoner(c.model.ID) {
 		request.MaxCompletionTokens = c.limit
@@ -50,12 +52,23 @@ func (c *completions) open(ctx context.Context, x *exchange) (events, error) {
 	return x.client().CreateChatCompletionStream(ctx, request)
 }
 
-func (c *completions) tools() []openai.Tool {
-	tools := make([]openai.Tool, len(c.Tools))
-	for i, tool := range c.Tools {
-		tools[i] = openai.Tool{Type: openai.ToolTypeFunction, Function: new(functionOf(tool))}
+// declareTools goes round the request's own field for two reasons. go-openai encodes each tool by way of a map,
+// which nearly doubles the work of a short request. It also refuses tools for GPT-6, which relays do take.
+func (c *completions) declareTools(patch *patch) error {
+	if len(c.Tools) == 0 {
+		return nil
 	}
-	return tools
+	type plainTool openai.Tool // without its MarshalJSON
+	tools := make([]plainTool, len(c.Tools))
+	for i, tool := range c.Tools {
+		tools[i] = plainTool{Type: openai.ToolTypeFunction, Function: new(functionOf(tool))}
+	}
+	encoded, err := json.Marshal(tools)
+	if err != nil {
+		return err
+	}
+	patch.add.set("tools", encoded)
+	return nil
 }
 
 func functionOf(tool Tool) openai.FunctionDefinition {
@@ -90,10 +103,14 @@ func (c *completions) chatMessage(message store.Message) openai.ChatCompletionMe
 }
 
 func (c *completions) callID(id store.CallID) string {
-	if c.provider.quirks.plainIDs {
+	switch quirks := c.provider.quirks; {
+	case quirks.nineCharacterIDs:
+		return digest(string(id), 10)[:9]
+	case quirks.plainIDs:
 		return plain(id, maxIDLength)
+	default:
+		return string(id)
 	}
-	return string(id)
 }
 
 // replayPatch gives an assistant message the fields that its provider wrote, or requires.

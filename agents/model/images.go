@@ -2,7 +2,6 @@ package model
 
 import (
 	"encoding/base64"
-	"slices"
 
 	"roost/config"
 	"roost/store"
@@ -29,13 +28,7 @@ func (p *Pool) ReadsPDFs(ref config.ModelRef) bool {
 }
 
 func (c *call) readsPDFs() bool {
-	if c.api() == config.Completions {
-		return false
-	}
-	if c.model.Input != nil {
-		return slices.Contains(c.model.Input, "pdf")
-	}
-	return isClaude(c.model.ID) || gptVersion(c.model.ID) >= 500
+	return c.api() != config.Completions && c.model.MaySee() && (isClaude(c.model.ID) || gptVersion(c.model.ID) >= 500)
 }
 
 // visibleImages lists those of a message's images that have been loaded, less the PDFs that the model cannot read.

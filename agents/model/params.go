@@ -57,10 +57,11 @@ func (c *call) effort() string {
 	const none = "none"
 	asked := c.Params.Thinking
 	gpt := gptVersion(c.model.ID)
+	fitted := c.model.Catalogued != nil && len(c.model.Catalogued.Efforts) > 0
 	switch {
 	case asked == "", gpt > 0 && gpt < 500:
 		return ""
-	case c.provider.quirks.thinking == byReasoningObject: // the router finds the nearest itself
+	case fitted, c.provider.quirks.thinking == byReasoningObject: // a router finds the nearest itself
 		if asked == config.EffortOff {
 			return none
 		}

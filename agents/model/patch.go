@@ -1,12 +1,12 @@
 package model
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
+	"slices"
 )
 
-// patch is what an encoded request still needs. Most requests need nothing, and are not read again.
+// patch is what an encoded request still needs. Only overrides and patches of messages need the request decoded.
 // Equal requests and patches give equal bytes, as providers' caches require.
 type patch struct {
 	add      fields               // that the request lacks
@@ -41,10 +41,7 @@ func (p *messagePatch) setCall(index int, extra fields) {
 }
 
 func (p *patch) apply(body []byte) ([]byte, error) {
-	if len(p.add) > 0 {
-		body = append(bytes.TrimSuffix(body, []byte("}")), ',')
-		body = append(body, bytes.TrimPrefix(marshal(p.add), []byte("{"))...)
-	}
+	body = withFields(body, p.add)
 	if len(p.override)+len(p.messages) == 0 {
 		return body, nil
 	}
@@ -63,6 +60,18 @@ func (p *patch) apply(body []byte) ([]byte, error) {
 		}
 	}
 	return json.Marshal(request)
+}
+
+// withFields puts more fields at the start of an encoded object that is not empty.
+func withFields(object []byte, more fields) []byte {
+	if len(more) == 0 {
+		return object
+	}
+	parts := [][]byte{[]byte("{")}
+	for _, name := range slices.Sorted(maps.Keys(more)) {
+		parts = append(parts, marshal(name), []byte(":"), more[name], []byte(","))
+	}
+	return slices.Concat(append(parts, object[1:])...)
 }
 
 func (p messagePatch) apply(message fields) error {

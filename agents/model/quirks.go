@@ -14,6 +14,7 @@ type quirks struct {
 	completionTokens bool // the output limit is max_completion_tokens, not max_tokens
 	cacheKey         bool // it understands prompt_cache_key
 	plainIDs         bool // call ids must be short and plain, also those of other providers
+	nineCharacterIDs bool // call ids must be nine letters and digits
 	refusesReplay    bool // it refuses the extra fields of its own answers
 	dropsOverflow    bool // it drops old messages without a word
 	rawText          bool // without the right parsers, it leaves reasoning and tool calls in the text
@@ -49,8 +50,12 @@ func quirksOf(preset config.Preset) quirks {
 	case config.Bedrock, config.XAI:
 		return quirks{completionTokens: true, plainIDs: true}
 	case config.Mistral:
-		return quirks{plainIDs: true, refusesReplay: true}
-	case config.ZAI, config.DashScope, config.MiniMax:
+		return quirks{nineCharacterIDs: true, refusesReplay: true}
+	case config.ZAI:
+		return quirks{plainIDs: true, thinking: byThinkingType}
+	case config.DashScope:
+		return quirks{plainIDs: true, thinking: byFlag}
+	case config.MiniMax:
 		return quirks{plainIDs: true}
 	case config.Ollama:
 		return quirks{local: true, dropsOverflow: true}

@@ -58,6 +58,7 @@ func TestForeignHistory(t *testing.T) {
 		config.Gemini:    `"thought_signature":"skip_thought_signature_validator"`,
 		config.DeepSeek:  `"reasoning_content":""`,
 		config.Moonshot:  `"reasoning_content":" "`,
+		config.Mistral:   `"tool_call_id":"` + digest("functions.read:0", 10)[:9] + `"`,
 		config.Anthropic: `"tool_use_id":"functions_read_0_`,
 	} {
 		b := newBench(t, config.Provider{Preset: preset})

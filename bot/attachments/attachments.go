@@ -139,14 +139,33 @@ func (u *Unpacker) openAttachment(ctx context.Context, c *tools.Caller, attachme
 		text, err := u.transcribe(ctx, c, file)
 		return ", transcribed]\n" + text, err
 	case pdf.Is(start):
-		text, err := pdf.Text(ctx, file)
-		return where + "]\n" + firstPage(c, text, saved), err
+		document, err := pdf.Read(ctx, file)
+		if err != nil {
+			return "", err
+		}
+		if info.Size() <= maxImage && u.canShow(c, document) {
+			c.Item.Images = append(c.Item.Images, store.Image{Path: saved.Path(), MIME: "application/pdf", Pages: document.Pages})
+			if document.Text == "" {
+				return where + ", a scan without text]", nil
+			}
+		}
+		return where + "]\n" + firstPage(c, document.Text, saved), document.RequireText()
 	case strings.HasPrefix(kind, "text/"):
 		text, err := config.DecodeText(file)
 		return where + "]\n" + firstPage(c, text, saved), err
 	default:
 		return "", fmt.Errorf("it is not text, a PDF, an image or speech, so I have only saved it as `%s`", saved.Path())
 	}
+}
+
+// canShow reports whether the conversation's model can look at a PDF's pages, beside those that the message has already.
+func (u *Unpacker) canShow(c *tools.Caller, document pdf.Document) bool {
+	pages := document.Pages
+	for _, image := range c.Item.Images {
+		pages += image.Pages
+	}
+	choice := c.Config.Agents.Entries[c.Item.Agent].Choose(c.Session.Model)
+	return document.Pages > 0 && pages <= agents.MaxPDFPages && u.Models().ReadsPDFs(choice.Primary)
 }
 
 // firstPage shows a text's first page, which even an agent without tools can then use.

@@ -64,6 +64,16 @@ func TestPhotosDocumentsAndVoiceReachTheModel(t *testing.T) {
 	})
 }
 
+func TestClaudeSeesThePagesOfAScan(t *testing.T) {
+	w := newWorld(t, `models: {providers: {relay: {baseUrl: "${MODEL}", api: anthropic-messages}}}`,
+		"agents: {defaults: {model: relay/claude-sonnet-5-5}}").start()
+	scan := onePagePDF("")
+	w.exchange(w.tg, channeltest.Utterance{From: ana, Text: "what is owed?", Files: []channeltest.File{{Name: "bill.pdf", Content: scan}}})
+	if seen := w.asked("what is owed?")[0].Last().Images; !slices.Equal(seen, []string{string(scan)}) {
+		t.Errorf("the model saw %q", seen)
+	}
+}
+
 func TestWhatCannotBeReadGetsASentence(t *testing.T) {
 	onEveryPlatform(t, unpaced, nil, func(t *testing.T, p platform) {
 		for want, file := range map[string]channeltest.File{

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime/metrics"
+	"strconv"
 	"strings"
 	"time"
 
@@ -30,11 +31,34 @@ const (
 // Is reports whether a file that starts so is a PDF.
 func Is(start []byte) bool { return bytes.HasPrefix(start, []byte("%PDF-")) }
 
-// Text reads a PDF. Its errors are worded for the person who sent the file.
+// Document is what a PDF holds. A scan has pages but no text.
+type Document struct {
+	Text  string
+	Pages int
+}
+
+// Text reads a PDF that must have text. Its errors are worded for the person who sent the file.
 func Text(ctx context.Context, file *os.File) (string, error) {
-	self, err := os.Executable()
+	document, err := Read(ctx, file)
 	if err != nil {
 		return "", err
+	}
+	return document.Text, document.RequireText()
+}
+
+// RequireText returns an error for a document without text.
+func (d Document) RequireText() error {
+	if d.Text == "" {
+		return invalid.Errorf("the PDF holds no text, only pictures such as scans")
+	}
+	return nil
+}
+
+// Read reads a PDF in a process of its own. Its errors are worded for the person who sent the file.
+func Read(ctx context.Context, file *os.File) (Document, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return Document{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
@@ -42,17 +66,19 @@ func Text(ctx context.Context, file *os.File) (string, error) {
 	cmd.Args = []string{processName}
 	cmd.Env = []string{}
 	cmd.Stdin = file
-	text, err := cmd.Output()
-	switch {
-	case err != nil:
-		return "", invalid.Errorf("the PDF is damaged, locked with a password or too complex")
-	case len(bytes.TrimSpace(text)) == 0:
-		return "", invalid.Errorf("the PDF holds no text, only pictures such as scans")
+	output, err := cmd.Output()
+	if err != nil {
+		return Document{}, invalid.Errorf("the PDF is damaged, locked with a password or too complex")
 	}
-	return strings.ToValidUTF8(string(text), "\uFFFD"), nil
+	count, text, _ := strings.Cut(string(output), "\n")
+	pages, err := strconv.Atoi(count)
+	if err != nil {
+		return Document{}, err
+	}
+	return Document{Text: strings.ToValidUTF8(text, "\uFFFD"), Pages: pages}, nil
 }
 
-// Main must come early in main. It returns at once, unless Text started this process.
+// Main must come early in main. It returns at once, unless Read started this process.
 func Main() {
 	if os.Args[0] != processName {
 		return
@@ -87,6 +113,7 @@ func (f asVersion1) ReadAt(p []byte, offset int64) (int, error) {
 	return n, err
 }
 
+// extract writes the number of pages on a line, and then the text.
 func extract(file *os.File, out io.Writer) error {
 	info, err := file.Stat()
 	if err != nil {
@@ -94,6 +121,9 @@ func extract(file *os.File, out io.Writer) error {
 	}
 	document, err := parser.NewReader(asVersion1{file}, info.Size())
 	if err != nil {
+		return err
+	}
+	if _, err := fmt.Fprintln(out, document.NumPage()); err != nil {
 		return err
 	}
 	written := 0
