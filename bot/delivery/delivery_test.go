@@ -117,6 +117,8 @@ func (p *platform) after(d time.Duration, setAside int, want ...string) {
 	p.Helper()
 	time.Sleep(d)
 	synctest.Wait()
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	var got []string
 	for _, out := range p.sent {
 		got = append(got, out.Part.Markup)
