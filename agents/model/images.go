@@ -28,7 +28,14 @@ func (p *Pool) ReadsPDFs(ref config.ModelRef) bool {
 }
 
 func (c *call) readsPDFs() bool {
-	return c.api() != config.Completions && c.model.MaySee() && (isClaude(c.model.ID) || gptVersion(c.model.ID) >= 500)
+	switch {
+	case c.api() == config.Completions, !c.model.MaySee():
+		return false
+	case c.model.Catalogued != nil:
+		return c.model.Catalogued.PDFs
+	default:
+		return isClaude(c.model.ID) || gptVersion(c.model.ID) >= 500
+	}
 }
 
 // visibleImages lists those of a message's images that have been loaded, less the PDFs that the model cannot read.

@@ -32,6 +32,8 @@ type messagesUsage struct {
 	Read     int `json:"cache_read_input_tokens"`
 	Written  int `json:"cache_creation_input_tokens"`
 	Output   int `json:"output_tokens"`
+	// Iterations lists the server's passes. The other fields leave out the passes that compact the history.
+	Iterations []messagesUsage `json:"iterations"`
 	reportedCost
 }
 
@@ -100,8 +102,22 @@ func (m *messages) tally(report messagesUsage) {
 	latest.Read = cmp.Or(report.Read, latest.Read)
 	latest.Written = cmp.Or(report.Written, latest.Written)
 	latest.Output = cmp.Or(report.Output, latest.Output)
+	if len(report.Iterations) > 0 {
+		*latest = sumOf(report.Iterations)
+	}
 	m.count(m.counts())
 	m.charge(report.reportedCost)
+}
+
+func sumOf(passes []messagesUsage) messagesUsage {
+	var sum messagesUsage
+	for _, pass := range passes {
+		sum.Uncached += pass.Uncached
+		sum.Read += pass.Read
+		sum.Written += pass.Written
+		sum.Output += pass.Output
+	}
+	return sum
 }
 
 // counts sums the requests so far.

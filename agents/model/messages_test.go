@@ -96,6 +96,13 @@ func TestMessagesEndings(t *testing.T) {
 	equal(t, "truncated", b.answer(ask("hi")).Truncated, true)
 }
 
+func TestEveryPassOfTheServerIsCounted(t *testing.T) {
+	b := newClaude(t, "claude-sonnet-4-6")
+	b.replies(modeltest.Reply{Raw: sse(starts, `{"type":"message_delta","delta":{"stop_reason":"end_turn"},"usage":{"input_tokens":20,"output_tokens":3,`+
+		`"iterations":[{"type":"compaction","input_tokens":500,"output_tokens":40},{"type":"message","input_tokens":20,"output_tokens":3}]}}`)})
+	equal(t, "tokens", b.answer(ask("hi")).Usage.Tokens(), 563)
+}
+
 func TestPausedAnswerIsContinued(t *testing.T) {
 	b := newClaude(t, "claude-sonnet-4-6")
 	paused := modeltest.Reply{Raw: sse(starts, opens("0", `"type":"text","text":"Searching."`),
