@@ -54,7 +54,7 @@ type Limits struct {
 
 func defaultBudget() Budget {
 	return Budget{
-		Allowance:    Allowance{TokensPerDay: 20_000_000},
+		Allowance:    Allowance{TokensPerDay: 20_000_000, DollarsPerDay: 20},
 		StepsPerTurn: 40, TokensPerTurn: 2_000_000, TimePerTurn: Duration(20 * time.Minute), GuestPercent: 25,
 	}
 }

@@ -32,7 +32,7 @@ func schema() []declaration {
 	return slices.Concat(
 		metaTables(),
 		cursorTables(), receiptTables(), sourceTables(), throttleTables(), groupTables(), pairingTables(), contactTables(),
-		runTables(), treeTables(), trialTables(), usageTables(),
+		runTables(), treeTables(), trialTables(), usageTables(), raiseTables(),
 		jobTables(), jobLogTables(), teamTables(), boardTables(), mailTables(), leaseTables(), taskTables(), grantTables(), provenanceTables(), shareTables(),
 		contributionTables(),
 		inboxTables(), turnTables(), askTables(), deadLetterTables(),

@@ -191,8 +191,8 @@ func (tx *Tx) SpentBySender(day Day, sender Sender) (Usage, error) {
 }
 
 // pruneDays is the retention rule of a table whose keys start with a day.
-func pruneDays(t table[Usage]) rule[*pruning] {
-	return eachRow(t, func(p *pruning, tx *Tx, k key, _ Usage) error {
+func pruneDays[V any](t table[V]) rule[*pruning] {
+	return eachRow(t, func(p *pruning, tx *Tx, k key, _ V) error {
 		// One more day is kept, so as to be safe in every zone.
 		firstKept := p.now.Add(-p.keep.Usage.Std()).AddDate(0, 0, -1).UTC().Format(time.DateOnly)
 		if k.parts()[0] >= firstKept {

@@ -64,6 +64,7 @@ func (s *Service) all() []command {
 		{"think", "show or change the reasoning effort", think},
 		{"memory", "list what I remember here; /memory forget ID deletes one", memory},
 		{"usage", "show what has been spent", showUsage},
+		{"budget", "raise an agent's cap in dollars for today (owners)", raiseBudget},
 		{"approve", "allow a waiting request", approve},
 		{"deny", "refuse a waiting request", deny},
 		{"grants", "list where I may send without asking; /grants revoke ID", grants},

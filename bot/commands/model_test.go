@@ -7,7 +7,7 @@ import (
 	"roost/channels"
 )
 
-func TestChoosingAModelAndAnEffort(t *testing.T) {
+func TestChoosingAModelAnEffortAndACap(t *testing.T) {
 	r := newRig(t, "")
 	for _, c := range []struct {
 		from       channels.UserID
@@ -24,6 +24,11 @@ func TestChoosingAModelAndAnEffort(t *testing.T) {
 		{ben, "/think", "is `high`"},
 		{ana, "/think", "model's default"},
 		{ben, "/think default", "model's default"},
+		{ben, "/budget main 40", "Only an owner"},
+		{ana, "/budget main NaN", "Give an agent"},
+		{ana, "/budget nobody 40", "no agent"},
+		{ana, "/budget main $40", "may spend $40 today"},
+		{ana, "/budget main 30", "may already spend $40"},
 		{kid, "/think max", "Guests cannot"},
 	} {
 		if got := r.Ask(r.Direct(c.from, c.text)); !strings.Contains(got, c.want) {

@@ -26,14 +26,19 @@ func modelsInUse(c *config.Config) []config.ModelRef {
 }
 
 // catalogueFindings is what can be said against a model without calling it.
-func catalogueFindings(models config.Models, ref config.ModelRef) []Finding {
+// server is the kind of local server that was found to run it, if any.
+func catalogueFindings(models config.Models, ref config.ModelRef, server config.Preset) []Finding {
 	var findings []Finding
 	provider, id := ref.Split()
 	if known := models.Describe(ref).Catalogued; known != nil && known.Retiring {
 		detail := fmt.Sprintf("its provider is retiring it, by the catalogue of %s", catalogue.Date())
 		findings = append(findings, warning(detail, "choose a newer model"))
 	}
-	if !models.Priced(ref) {
+	switch {
+	case models.Priced(ref):
+	case server != "" && models.Providers[provider].Preset == "":
+		findings = append(findings, fine("a local server runs it; with preset: %s, its cost would read free in place of unknown", server))
+	default:
 		fix := fmt.Sprintf("list {id: %q, cost: {input: ..., output: ...}} under models.providers.%s.models, with zeros if it is free", id, provider)
 		findings = append(findings, warning("its price is unknown, so agents' and teams' caps in dollars do not hold for it", fix))
 	}

@@ -85,11 +85,11 @@ func (s *Service) examineModel(ctx context.Context, models config.Models, ref co
 	if report.Problem != "" {
 		findings[0] = fault(report.Problem, report.Fix)
 	}
-	findings = append(findings, catalogueFindings(models, ref)...)
 	if !report.Answers {
-		return findings
+		return append(findings, catalogueFindings(models, ref, "")...)
 	}
 	served, server := model.NewPool(models).ServedWindow(ctx, ref)
+	findings = append(findings, catalogueFindings(models, ref, server)...)
 	provider, id := ref.Split()
 	set := fmt.Sprintf("list {id: %q, contextWindow: %d} under models.providers.%s.models", id, served, provider)
 	detail := fmt.Sprintf("the server gives it a window of %d tokens, and the config assumes %d", served, models.Describe(ref).ContextWindow)

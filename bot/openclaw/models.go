@@ -134,11 +134,6 @@ func protocolNamed(api string) config.API {
 	}
 }
 
-// withVersion ends an address in /v1, which OpenClaw adds by itself for Ollama and for Anthropic's protocol.
-func withVersion(address string) string {
-	return strings.TrimSuffix(strings.TrimRight(address, "/"), "/v1") + "/v1"
-}
-
 // convertProvider takes a provider that the config describes, or with nil a well-known one.
 func (c *converter) convertProvider(name string, stated *setting) {
 	id := providerID(name)
@@ -155,12 +150,11 @@ func (c *converter) convertProvider(name string, stated *setting) {
 	case protocol == config.Completions || protocol == config.Responses:
 		p.API = protocol
 	case (api == "ollama" || api == "" && preset == config.Ollama) && *address != "":
-		*address = withVersion(*address)
+		*address = strings.TrimSuffix(strings.TrimRight(*address, "/"), "/v1") + "/v1"
 	case wellKnown && strings.HasPrefix(preset.Facts().BaseURL, strings.TrimRight(*address, "/")) && p.BaseURL.reference == "":
 		*address = "" // the preset's own service
 	case protocol == config.Messages:
 		p.API = protocol
-		addVersion(&p, stated.get("baseUrl"))
 	case api != "":
 		stated.leaveBehind("Roost speaks OpenAI's and Anthropic's protocols, not %s", api)
 		return
@@ -189,15 +183,6 @@ func (c *converter) convertProvider(name string, stated *setting) {
 		p.Models = append(p.Models, modelIn(listed))
 	}
 	put(&c.out.Models.Providers, id, p)
-}
-
-// addVersion completes the address of a server with Anthropic's protocol. One that is kept in a variable is the operator's to complete.
-func addVersion(p *provider, written *setting) {
-	if p.BaseURL.reference != "" {
-		written.remark("see that its variable ends in /v1, since Roost adds only /messages")
-	} else if p.BaseURL.text != "" {
-		p.BaseURL.text = withVersion(p.BaseURL.text)
-	}
 }
 
 func modelIn(s *setting) model {

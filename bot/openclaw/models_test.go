@@ -14,9 +14,9 @@ func TestModelsOfEveryProtocolComeOver(t *testing.T) {
 		address          string
 		api              config.API
 	}{
-		{"relay/c", `relay: {baseUrl: "https://r.invalid", api: "anthropic-messages"}`, "relay/c", "https://r.invalid/v1", config.Messages},
+		{"relay/c", `relay: {baseUrl: "https://r.invalid", api: "anthropic-messages"}`, "relay/c", "https://r.invalid", config.Messages},
 		{"relay/c", `relay: {baseUrl: "https://r.invalid/v1/", api: "anthropic-messages"}`, "relay/c", "https://r.invalid/v1", config.Messages},
-		{"anthropic/c", `anthropic: {baseUrl: "https://r.invalid/api"}`, "anthropic/c", "https://r.invalid/api/v1", config.Messages},
+		{"anthropic/c", `anthropic: {baseUrl: "https://r.invalid/api"}`, "anthropic/c", "https://r.invalid/api", config.Messages},
 		{"minimax/m", `minimax: {baseUrl: "https://api.minimax.io/anthropic", api: "anthropic-messages"}`, "minimax/m", "https://api.minimax.io/anthropic/v1", config.Messages},
 		{"lab/x", `lab: {baseUrl: "https://r.invalid/v1", api: "openai"}`, "lab/x", "https://r.invalid/v1", config.Completions},
 		{"zai/glm-5", ``, "zai/glm-5", "https://api.z.ai/api/paas/v4", ""},
