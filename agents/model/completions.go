@@ -28,7 +28,7 @@ func (c *completions) open(ctx context.Context, x *exchange) (events, error) {
 	if c.provider.quirks.completionTokens || isOpenAIReasoner(c.model.ID) {
 		request.MaxCompletionTokens = c.limit
 	} else {
-		request.MaxTokens = c.limit
+		request.MaxTokens = c.limit //nolint:staticcheck // deprecated by OpenAI, but the only limit that some servers read
 	}
 	if key := c.cacheKey(); key != "" {
 		x.patch.add.set("prompt_cache_key", marshal(key))
