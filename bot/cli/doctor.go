@@ -78,7 +78,7 @@ func homeFindings(err error) []doctor.Finding {
 	}
 	fix := "check that the home and its files are yours to read and write"
 	if errors.Is(err, store.ErrDamaged) {
-		fix = "" // the error names the ways out
+		fix = "stop the gateway, and run `roost salvage` or `roost restore --force BACKUP`"
 	}
 	if errors.Is(err, store.ErrLocked) {
 		fix = "stop that process, and start the gateway again"

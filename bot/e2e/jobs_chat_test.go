@@ -99,7 +99,8 @@ func TestJobsAreSeenOnlyByThoseWhomTheyConcern(t *testing.T) {
 	w.savedJob(w.ask(ben, addJob("every", "1h", "text", "bens-own")))
 	shared := w.savedJob(w.askFamily(ana, addJob("every", "1h", "prompt", "for-all")))
 
-	w.contains(w.ask(ana, "/jobs"), "anas-own", "bens-own", "for-all")
+	w.contains(w.ask(ana, "/jobs"), "anas-own", "for-all")
+	w.lacks(w.ask(ana, "/jobs"), "bens-own")
 	w.lacks(w.ask(ben, "/jobs")+w.ask(ben, call("cron", "action", "list")), "anas-own", "for-all")
 	inGroup := w.askFamily(ana, "/jobs") + w.askFamily(ben, call("cron", "action", "list"))
 	w.contains(inGroup, "for-all")
