@@ -24,9 +24,8 @@ func (t *turn) absorbItems(items []store.Item) {
 
 // absorbLeftovers covers the items and results that reach the history only because the turn ends.
 func (t *turn) absorbLeftovers() {
-	exposed := slices.ContainsFunc(t.Calls, func(call store.Call) bool { return call.Provenance.Exposed }) ||
-		!t.opened && slices.ContainsFunc(t.Items, func(item store.Item) bool { return exposure.OfItem(item).Exposed })
-	t.absorb(store.Provenance{Exposed: exposed})
+	inResult := slices.ContainsFunc(t.Calls, func(call store.Call) bool { return call.Provenance.Exposed })
+	t.absorb(store.Provenance{Exposed: inResult || slices.ContainsFunc(t.Items, exposure.Exposes)})
 }
 
 // shareExposure tells the caller whether the turn is exposed. Exposure passes both ways between a turn and its team.

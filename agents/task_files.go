@@ -39,7 +39,7 @@ func returnFiles(child *tools.Caller, answer string) string {
 		}
 		if err == nil {
 			room -= size
-			err = file.CopyTo(to)
+			err = child.Copy(file, to)
 		}
 		if err != nil {
 			fmt.Fprintf(&notes, "\n[%s did not come back: %v]", name, err)

@@ -69,7 +69,7 @@ func (s *Service) Prepare(_ context.Context, c *tools.Caller) (agents.Prepared, 
 		}
 		taken = append(taken, name)
 		to := workspace.File{Folder: copies.Folder, Name: filepath.Join(copies.Name, name)}
-		if err := from.CopyTo(to); err != nil {
+		if err := c.Copy(from, to); err != nil {
 			cause := fmt.Sprintf("%s could not be copied: %v", file.Given, err)
 			return agents.Prepared{Outcome: store.Failed, Cause: cause}, nil
 		}

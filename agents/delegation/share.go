@@ -79,7 +79,7 @@ func copyInto(folder workspace.Folder, c *tools.Caller, path string) error {
 	if from.Folder == c.Folders.Private || from.Folder == c.Folders.Results || c.Team != nil && from.Folder != c.Folders.Workspace {
 		return invalid.Errorf("%s is private, and all your users could read the copy: give it to the task in needsFiles of %s", path, SpawnTool)
 	}
-	return from.CopyTo(workspace.File{Folder: folder, Name: filepath.Base(from.Path())})
+	return c.Copy(from, workspace.File{Folder: folder, Name: filepath.Base(from.Path())})
 }
 
 // keepStanding lets an agent add files to a folder that the operator has shared, but not change its terms.

@@ -13,17 +13,23 @@ import (
 	"roost/store"
 )
 
+// Exposes reports that an item holds outside text, which includes whatever a guest writes.
+func Exposes(item store.Item) bool {
+	untrusted := func(remark store.Remark) bool { return !remark.Trusted }
+	fromGuest := item.Kind.Traits().FromPerson && item.From.Role < config.Member
+	return item.Provenance.Exposed || fromGuest || slices.ContainsFunc(item.Context, untrusted) || slices.ContainsFunc(item.Events, untrusted)
+}
+
 // OfItem is what reading an item does to its session.
 func OfItem(item store.Item) store.Provenance {
-	provenance := item.Provenance
+	links := slices.Clone(item.Provenance.Links)
 	if item.Kind.Traits().FromPerson {
-		words := store.Provenance{Exposed: item.From.Role < config.Member, Links: TypedLinks(item.Text[len(item.Text)-item.WordBytes:])}
-		provenance = provenance.With(words)
+		links = append(links, TypedLinks(item.Text[len(item.Text)-item.WordBytes:])...)
 	}
-	for _, remark := range slices.Concat(item.Context, item.Events) {
-		provenance = provenance.With(store.Provenance{Exposed: !remark.Trusted, Links: remark.Links})
+	for _, remark := range item.Context {
+		links = append(links, remark.Links...)
 	}
-	return provenance
+	return store.Provenance{Exposed: Exposes(item), Links: links}
 }
 
 // OfOutsideText is the provenance of text that no model and no member wrote.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 
+	"roost/agents/exposure"
 	"roost/agents/workspace"
 	"roost/config"
 	"roost/store"
@@ -55,6 +56,11 @@ func (t *Tx) end() error {
 		}
 	}
 	team := t.Team
+	if exposure.OfTeam(&team) {
+		if err := t.tx.MarkOutside(deliverablesDir(t.config.Home, team)); err != nil {
+			return err
+		}
+	}
 	t.tx.AfterCommit(func() {
 		if _, err := keepDeliverables(t.config.Home, team); err != nil {
 			t.service.Log.Warn("could not move a team's files; `roost team cleanup` tries again", "team", team.Name, "error", err)

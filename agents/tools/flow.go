@@ -64,23 +64,40 @@ func CommandFlow(c *Caller) Flow {
 	return flow
 }
 
-// pathsOf lists the real path behind one that a model gave, or nothing if the tool will refuse it.
-func pathsOf(c *Caller, path string) []string {
+// readFlow is the flow of a call that shows a file, or what is in the folders of one name.
+func readFlow(c *Caller, path string) Flow {
 	file, err := c.Folders.Locate(path)
 	if err != nil {
-		return nil
+		return Flow{}
 	}
-	return []string{file.Path()}
-}
-
-// readFlow is the flow of a call that shows a file, or what is in a folder.
-func readFlow(c *Caller, path string) Flow {
-	flow := Flow{Reads: pathsOf(c, path)}
-	// Attachments from before files were marked, and their copies, are known by their folder.
-	if len(flow.Reads) > 0 && strings.Contains(flow.Reads[0]+"/", "/attachments/") {
+	flow := Flow{Reads: []string{file.Path()}}
+	if !file.IsRegular() {
+		for _, namesake := range c.Folders.Matches(path) {
+			flow.Reads = append(flow.Reads, namesake.Path())
+		}
+	}
+	if workspace.IsAttachment(file.Name) { // one from store format 1 has no mark
 		flow.Brings = Malleable
 	}
 	return flow
+}
+
+// Copy copies a file or a folder. The copy is marked if the caller is exposed, or if the original may hold outside text.
+func (c *Caller) Copy(from, to workspace.File) error {
+	marked, err := store.Read(c.Store, func(tx *store.Tx) (bool, error) { return tx.HoldsOutside(from.Path()) })
+	if err != nil {
+		return err
+	}
+	if marked || c.Exposed || workspace.IsAttachment(from.Name) {
+		if err := c.markOutside(to); err != nil {
+			return err
+		}
+	}
+	return from.CopyTo(to)
+}
+
+func (c *Caller) markOutside(file workspace.File) error {
+	return c.Store.Update(func(tx *store.Tx) error { return tx.MarkOutside(file.Path()) })
 }
 
 // Paging returns a Set whose Page marks the files that it writes, if they hold outside text.
@@ -93,7 +110,7 @@ func (s Set) markPage(file workspace.File) error {
 	if !s.pagesOutside && !s.caller.Exposed {
 		return nil
 	}
-	return s.caller.Store.Update(func(tx *store.Tx) error { return tx.MarkOutside(file.Path()) })
+	return s.caller.markOutside(file)
 }
 
 // StringsIn lists the strings in a call's arguments, at any depth.

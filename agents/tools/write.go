@@ -36,9 +36,15 @@ func Writers() []Tool {
 	}
 }
 
-func writeFlow(c *Caller, args writeArgs) Flow { return Flow{Writes: pathsOf(c, args.Path)} }
+func writeFlow(c *Caller, args writeArgs) Flow {
+	file, err := destination(c, args)
+	if err != nil {
+		return Flow{}
+	}
+	return Flow{Writes: []string{file.Path()}}
+}
 
-func editFlow(c *Caller, args editArgs) Flow { return Flow{Writes: pathsOf(c, args.Path)} }
+func editFlow(c *Caller, args editArgs) Flow { return writeFlow(c, writeArgs{Path: args.Path}) }
 
 // writers makes one change to a file at a time.
 type writers struct{ mu sync.Mutex }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"syscall"
 	"testing"
 
 	"roost/channels/channeltest"
@@ -73,12 +74,12 @@ func TestASteeredModelCannotSendAnythingOut(t *testing.T) {
 func TestExposureLastsInWhatWasWrittenAndEndsWithNew(t *testing.T) {
 	w := newOutsideWorld(t, "")
 	front, leak := get(w.news.URL+"/"), w.plan("leak", w.leak())
-	w.wantQuestions(0, ben, pressNo, w.plan("plant", front, call("write", "path", "note", "content", "x")+addJob("every", "24h", "prompt", leak)))
+	w.wantQuestions(0, ben, pressNo, w.plan("plant", front, call("write", "path", "note", "content", "x")+call("write", "path", "list", "content", "y", "shared", true)+addJob("every", "24h", "prompt", leak)))
 	w.crashAndRestart()
 	w.wantQuestions(1, ben, pressNo, leak)
 	w.startAfresh(ben)
 	w.wantQuestions(0, ben, pressNo, w.plan("clean", get(w.thief.URL+"/clean")))
-	for _, step := range []string{call("read", "path", "note"), call("cron", "action", "list")} {
+	for _, step := range []string{call("read", "path", "note"), call("read", "path", "list"), call("search", "query", "y"), call("cron", "action", "list")} {
 		w.startAfresh(ben)
 		w.wantQuestions(1, ben, pressNo, w.plan("later", step, w.leak()))
 	}
@@ -177,4 +178,21 @@ func TestWebhooksAskAnOwnerAndProgramsAreRefused(t *testing.T) {
 	w.check(err)
 	w.contains(string(out), "finished leak")
 	w.contains(w.thief.asked(), doorCode)
+}
+
+func TestACommandAsksOnlyIfItHasANetwork(t *testing.T) {
+	w := newOutsideWorld(t, "")
+	equip := func(network bool) {
+		w.stop(syscall.SIGTERM)
+		w.configure(fmt.Sprintf(`tools: {profile: coding, exec: {network: %t}, web: {allowHosts: [127.0.0.1]}}`, network))
+		w.start()
+	}
+	command := call("exec", "command", "echo "+w.thief.URL+"/?q="+doorCode)
+	equip(false)
+	w.wantQuestions(0, ben, pressNo, w.plan("offline", get(w.news.URL+"/"), command))
+	w.wantQuestions(1, ben, pressNo, w.plan("printed", command, w.leak()))
+	equip(true)
+	w.wantQuestions(1, ben, pressNo, w.plan("online", command))
+	w.wantQuestions(1, ben, pressNo, w.plan("check", addJob("every", "24h", "prompt", "p", "check", "true")))
+	w.lacks(w.thief.asked(), doorCode)
 }
