@@ -98,7 +98,7 @@ func (t *turn) saveContext(ctx context.Context, next store.Session) error {
 	changed := cut > 0 || next.Summary != t.session.Summary
 	err := t.save(func(tx *store.Tx) error {
 		if next.Exposed && next.Trimmed != nil && next.Trimmed.File != "" {
-			if err := tx.MarkOutside(next.Trimmed.File); err != nil {
+			if err := tx.MarkOutside(t.config.Home, next.Trimmed.File); err != nil {
 				return err
 			}
 		}

@@ -67,7 +67,7 @@ func (e *executor) markWrites(tx *store.Tx, wave []attempt) error {
 	if !first.mayRun() || len(first.flow.Writes) == 0 {
 		return nil
 	}
-	return exposure.MarkWrites(tx, e.caller.Exposed, first.flow)
+	return exposure.MarkWrites(tx, e.caller.Config.Home, e.caller.Exposed, first.flow)
 }
 
 // trace is the provenance of what a call returned. An error has no text here, since it may only echo the model.
@@ -75,7 +75,7 @@ func (e *executor) trace(a *attempt, text string) store.Provenance {
 	if a.tool.Flow == nil {
 		return store.Provenance{}
 	}
-	brought, err := store.Read(e.caller.Store, func(tx *store.Tx) (bool, error) { return exposure.Brought(tx, a.flow) })
+	brought, err := store.Read(e.caller.Store, func(tx *store.Tx) (bool, error) { return exposure.Brought(tx, e.caller.Config.Home, a.flow) })
 	provenance := store.Provenance{Exposed: brought || err != nil}
 	if a.flow.Brings == tools.Service {
 		provenance.Links = exposure.ResultLinks(a.flow, a.call.Arguments, e.storedWords(), text)

@@ -79,6 +79,7 @@ func TestMigrationBuildsWhatWritingWouldHave(t *testing.T) {
 	s := openAt(t, file)
 	populate(t, s)
 	change(t, s, func(tx *Tx) []error { return []error{runsTable.putRaw(tx, idKey(1), []byte("damaged"))} })
+	must(t, s.Update(markExposedSessions)) // format 1 does not say, so a migration can only guess
 	want := dump(t, s)
 
 	busy := rows{name: "busyjobs"}

@@ -5,7 +5,10 @@ import (
 	"crypto/sha256"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+
+	"roost/config"
 )
 
 var (
@@ -128,6 +131,11 @@ func fileKey(path string) key {
 	return digest[:16]
 }
 
+// withinHome makes a path in the home relative, so that its mark outlasts a move or a restore.
+func withinHome(home config.Home, path string) string {
+	return strings.TrimPrefix(path, home.Dir+string(filepath.Separator))
+}
+
 // foldersAbove lists the folders that hold a path, short of the root.
 func foldersAbove(path string) []string {
 	var folders []string
@@ -138,7 +146,8 @@ func foldersAbove(path string) []string {
 }
 
 // MarkOutside records that a file, or all in a folder, may hold outside text.
-func (tx *Tx) MarkOutside(path string) error {
+func (tx *Tx) MarkOutside(home config.Home, path string) error {
+	path = withinHome(home, path)
 	for _, folder := range foldersAbove(path) {
 		if outsideFilesTable.has(tx, fileKey(folder)) {
 			break
@@ -151,7 +160,8 @@ func (tx *Tx) MarkOutside(path string) error {
 }
 
 // HoldsOutside reports that a file, or anything in a folder, may hold outside text.
-func (tx *Tx) HoldsOutside(path string) (bool, error) {
+func (tx *Tx) HoldsOutside(home config.Home, path string) (bool, error) {
+	path = withinHome(home, path)
 	if outsideFilesTable.has(tx, fileKey(path)) {
 		return true, nil
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"testing"
 
+	"roost/config"
 	"roost/store/kv/bolt"
 )
 
@@ -34,11 +35,11 @@ func TestFormat1SessionsAreExposedUnlessTheyAreKnownToBeHarmless(t *testing.T) {
 	}
 }
 
-func TestAMarkCoversWhatIsInAFolderAndShowsInThoseAbove(t *testing.T) {
+func TestAMarkCoversWhatIsInAFolderAndMovesWithTheHome(t *testing.T) {
 	s, _ := counting(t, tempFile(t), bolt.Options{})
-	must(t, s.Update(func(tx *Tx) error { return tx.MarkOutside("/home/a/site") }))
+	must(t, s.Update(func(tx *Tx) error { return tx.MarkOutside(config.Home{Dir: "/old"}, "/old/a/site") }))
 	for path, want := range map[string]bool{"/home/a/site": true, "/home/a/site/x/y": true, "/home/a": true, "/home/a/sites": false, "/home/b": false} {
-		got, err := Read(s, func(tx *Tx) (bool, error) { return tx.HoldsOutside(path) })
+		got, err := Read(s, func(tx *Tx) (bool, error) { return tx.HoldsOutside(config.Home{Dir: "/home"}, path) })
 		must(t, err)
 		same(t, got, want)
 	}

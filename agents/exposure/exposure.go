@@ -54,12 +54,12 @@ func OfTeam(team *store.Team) bool {
 }
 
 // Brought reports that a call's result holds outside text, by its source or through the files that the call reads.
-func Brought(tx *store.Tx, flow tools.Flow) (bool, error) {
+func Brought(tx *store.Tx, home config.Home, flow tools.Flow) (bool, error) {
 	if flow.Brings != tools.Inside {
 		return true, nil
 	}
 	for _, path := range flow.Reads {
-		if outside, err := tx.HoldsOutside(path); outside || err != nil {
+		if outside, err := tx.HoldsOutside(home, path); outside || err != nil {
 			return outside, err
 		}
 	}
@@ -67,13 +67,13 @@ func Brought(tx *store.Tx, flow tools.Flow) (bool, error) {
 }
 
 // MarkWrites marks the files that a call is about to write, if its caller is exposed or the call itself meets outside text.
-func MarkWrites(tx *store.Tx, exposed bool, flow tools.Flow) error {
-	brought, err := Brought(tx, flow)
+func MarkWrites(tx *store.Tx, home config.Home, exposed bool, flow tools.Flow) error {
+	brought, err := Brought(tx, home, flow)
 	if err != nil || !exposed && !brought {
 		return err
 	}
 	for _, path := range flow.Writes {
-		if err := tx.MarkOutside(path); err != nil {
+		if err := tx.MarkOutside(home, path); err != nil {
 			return err
 		}
 	}

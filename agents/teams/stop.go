@@ -57,7 +57,7 @@ func (t *Tx) end() error {
 	}
 	team := t.Team
 	if exposure.OfTeam(&team) {
-		if err := t.tx.MarkOutside(deliverablesDir(t.config.Home, team)); err != nil {
+		if err := t.tx.MarkOutside(t.config.Home, deliverablesDir(t.config.Home, team)); err != nil {
 			return err
 		}
 	}

@@ -84,7 +84,7 @@ func readFlow(c *Caller, path string) Flow {
 
 // Copy copies a file or a folder. The copy is marked if the caller is exposed, or if the original may hold outside text.
 func (c *Caller) Copy(from, to workspace.File) error {
-	marked, err := store.Read(c.Store, func(tx *store.Tx) (bool, error) { return tx.HoldsOutside(from.Path()) })
+	marked, err := store.Read(c.Store, func(tx *store.Tx) (bool, error) { return tx.HoldsOutside(c.Config.Home, from.Path()) })
 	if err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func (c *Caller) Copy(from, to workspace.File) error {
 }
 
 func (c *Caller) markOutside(file workspace.File) error {
-	return c.Store.Update(func(tx *store.Tx) error { return tx.MarkOutside(file.Path()) })
+	return c.Store.Update(func(tx *store.Tx) error { return tx.MarkOutside(c.Config.Home, file.Path()) })
 }
 
 // Paging returns a Set whose Page marks the files that it writes, if they hold outside text.

@@ -115,7 +115,7 @@ func (u *Unpacker) openAttachment(ctx context.Context, c *tools.Caller, attachme
 		return "", err
 	}
 	if attachment.Kind != channels.Voice {
-		if err := u.Store.Update(func(tx *store.Tx) error { return tx.MarkOutside(saved.Path()) }); err != nil {
+		if err := u.Store.Update(func(tx *store.Tx) error { return tx.MarkOutside(c.Config.Home, saved.Path()) }); err != nil {
 			return "", err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"roost/channels"
 	"roost/config"
 	"roost/store"
+	"roost/store/storetest"
 )
 
 // files is an account whose downloads hold their own Ref, once the first two attempts have failed.
@@ -58,7 +59,7 @@ func TestEachAttachmentIsReadOrItsSenderIsToldWhyNot(t *testing.T) {
 			},
 		})
 		caller.PageSize = 1000
-		settled, err := (&Unpacker{Endpoints: &files{}, Log: slog.New(slog.DiscardHandler)}).Unpack(t.Context(), caller)
+		settled, err := (&Unpacker{Store: storetest.Open(t), Endpoints: &files{}, Log: slog.New(slog.DiscardHandler)}).Unpack(t.Context(), caller)
 		if err != nil {
 			t.Fatal(err)
 		}

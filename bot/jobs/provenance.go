@@ -78,12 +78,12 @@ func runProvenance(job store.JobTerms, text string) store.Provenance {
 // runCheck runs a job's check, and gives the caller's item the provenance of its output.
 func runCheck(ctx context.Context, c *tools.Caller, job *store.ScheduledJob, script string) (sandbox.Output, error) {
 	flow := tools.CommandFlow(c)
-	outside, err := store.Read(c.Store, func(tx *store.Tx) (bool, error) { return exposure.Brought(tx, flow) })
+	outside, err := store.Read(c.Store, func(tx *store.Tx) (bool, error) { return exposure.Brought(tx, c.Config.Home, flow) })
 	if err != nil {
 		return sandbox.Output{}, err
 	}
 	if outside || c.Item.Provenance.Exposed {
-		if err := c.Store.Update(func(tx *store.Tx) error { return exposure.MarkWrites(tx, true, flow) }); err != nil {
+		if err := c.Store.Update(func(tx *store.Tx) error { return exposure.MarkWrites(tx, c.Config.Home, true, flow) }); err != nil {
 			return sandbox.Output{}, err
 		}
 	}
