@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"net"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -88,23 +89,24 @@ func operatorVouches(c *tools.Caller, link store.Link) bool {
 
 // folderVouches passes over what it cannot read: at worst, someone is asked.
 func folderVouches(folder string, link store.Link) bool {
-	const maxFileBytes = 4 << 20
-	found := false
-	_ = filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return nil
+	entries, _ := os.ReadDir(folder)
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		path := filepath.Join(folder, entry.Name())
+		if entry.IsDir() {
+			return folderVouches(path, link)
 		}
-		if info, err := entry.Info(); err != nil || info.Size() > maxFileBytes {
-			return nil
-		}
-		text, _ := config.ReadText(path)
-		found = slices.Contains(Links(text), link)
-		if found {
-			return fs.SkipAll
-		}
-		return nil
+		return fileVouches(path, link)
 	})
-	return found
+}
+
+func fileVouches(path string, link store.Link) bool {
+	const maxFileBytes = 4 << 20
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes {
+		return false
+	}
+	text, err := config.ReadText(path)
+	return err == nil && slices.Contains(Links(text), link)
 }
 
 // sitesToAskAbout lists the sites of some addresses, less those that the config grants.
