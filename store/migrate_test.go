@@ -65,6 +65,10 @@ func TestFormat1OpensWholeAfterAnInterruptedAttempt(t *testing.T) {
 		messages, err := tx.MessagesOf(Run{ID: 3, Session: "main/telegram/default/direct:700000001"}, 10)
 		same(t, names(t, func(m Message) Speaker { return m.Speaker })(messages, err), "[user assistant tool assistant]")
 		same(t, messages[2].Text, "Saved as #4.")
+		same(t, names(t, func(p Profile) string { return string(p.Name) + "=" + p.IDs[0].String() })(tx.Roster()), "[ana=telegram:700000001 ben=telegram:700000002 kid=telegram:700000003]")
+		receipts, err := tx.Receipts(ReceiptFilter{Text: "direct:700000001"}, 1)
+		must(t, err)
+		same(t, len(receipts), 1)
 		_, err = tx.Examine()
 		return err
 	}))
