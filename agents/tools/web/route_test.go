@@ -110,6 +110,6 @@ func TestSearchThroughAProxy(t *testing.T) {
 	}))
 	r := resolving("")
 	r.proxy.HTTP = config.Secret(proxy.URL("http"))
-	answer, err := ask(t.Context(), r, config.WebSearch{Provider: config.SearXNG, BaseURL: "http://search.test"}, "fox")
+	answer, err := searcher{}.ask(t.Context(), r, config.WebSearch{Provider: config.SearXNG, BaseURL: "http://search.test"}, "fox")
 	expect(t, fmt.Sprint(answer, err), "Foxes")
 }

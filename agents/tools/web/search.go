@@ -54,14 +54,17 @@ func noProvider(c *tools.Caller) string {
 // searchFlow has no target: a query goes only to the service that the operator chose.
 func searchFlow(*tools.Caller, string) tools.Flow { return tools.Flow{Brings: tools.Service} }
 
-func search(ctx context.Context, c *tools.Caller, args searchArgs) (tools.Result, error) {
+// searcher runs the searches of all chats.
+type searcher struct{ brave pacer }
+
+func (s searcher) search(ctx context.Context, c *tools.Caller, args searchArgs) (tools.Result, error) {
 	if strings.TrimSpace(args.Query) == "" {
 		return tools.Result{}, invalid.Errorf("the query is empty")
 	}
 	service := c.Config.Tools.Web.Search
 	// The operator chose this server, so it may be a private one.
 	anyHost := func(string) bool { return true }
-	answer, err := ask(ctx, newRoute(c.Config, anyHost), service, args.Query)
+	answer, err := s.ask(ctx, newRoute(c.Config, anyHost), service, args.Query)
 	if err != nil {
 		return tools.Result{}, fmt.Errorf("the search through %s failed: %w", service.Provider, err)
 	}
@@ -82,26 +85,33 @@ func search(ctx context.Context, c *tools.Caller, args searchArgs) (tools.Result
 	return tools.Result{Text: cmp.Or(out.out.String(), "No results.")}, nil
 }
 
-func ask(ctx context.Context, r route, service config.WebSearch, query string) (searchAnswer, error) {
-	var endpoint string
-	form := url.Values{"q": {query}}
-	header := http.Header{"Accept": {"application/json"}}
-	switch service.Provider {
-	case config.SearXNG:
-		endpoint = "/search"
-		form.Set("format", "json")
-		if service.APIKey != "" {
-			header.Set("Authorization", "Bearer "+service.APIKey.Reveal())
-		}
-	case config.Brave:
-		endpoint = "/res/v1/web/search"
-		form.Set("count", strconv.Itoa(mostResults))
-		form.Set("text_decorations", "false")
-		header.Set("X-Subscription-Token", service.APIKey.Reveal())
+func askSearXNG(ctx context.Context, client *http.Client, service config.WebSearch, query string) (*http.Response, error) {
+	form := url.Values{"q": {query}, "format": {"json"}}
+	// SearXNG's limiter wants text/html to be acceptable, a language, and gzip, which the transport asks for.
+	// The language is a wildcard, since a real one would bias the results.
+	header := http.Header{"Accept": {"application/json, text/html;q=0.1"}, "Accept-Language": {"*"}}
+	if service.APIKey != "" {
+		header.Set("Authorization", "Bearer "+service.APIKey.Reveal())
+	}
+	return get(ctx, client, service.BaseURL+"/search?"+form.Encode(), header)
+}
+
+func (s searcher) askBrave(ctx context.Context, client *http.Client, service config.WebSearch, query string) (*http.Response, error) {
+	form := url.Values{"q": {query}, "count": {strconv.Itoa(mostResults)}, "text_decorations": {"false"}}
+	header := http.Header{"Accept": {"application/json"}, "X-Subscription-Token": {service.APIKey.Reveal()}}
+	return s.brave.do(ctx, func() (*http.Response, error) {
+		return get(ctx, client, service.BaseURL+"/res/v1/web/search?"+form.Encode(), header)
+	})
+}
+
+func (s searcher) ask(ctx context.Context, r route, service config.WebSearch, query string) (searchAnswer, error) {
+	send := askSearXNG
+	if service.Provider == config.Brave {
+		send = s.askBrave
 	}
 	// A redirect would take the key elsewhere.
 	client := newClient(r, func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse })
-	response, err := get(ctx, client, service.BaseURL+endpoint+"?"+form.Encode(), header)
+	response, err := send(ctx, client, service, query)
 	if err != nil {
 		return searchAnswer{}, err
 	}
@@ -122,9 +132,14 @@ func ask(ctx context.Context, r route, service config.WebSearch, query string) (
 }
 
 func remedy(provider config.SearchProvider, status int) string {
+	const passList = "this machine's address under botdetection.ip_lists.pass_ip in its limiter.toml"
 	switch {
+	case status == http.StatusTooManyRequests && provider == config.SearXNG:
+		return "its limiter allows a program four searches an hour, unless its operator lists " + passList
+	case status == http.StatusFound && provider == config.SearXNG:
+		return "check tools.web.search.baseUrl, or if its limiter is on, list " + passList
 	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
-		return "try again later, one search at a time"
+		return "try again later"
 	case status == http.StatusForbidden && provider == config.SearXNG:
 		return "its settings.yml must list json under search.formats"
 	case status == http.StatusUnprocessableEntity:

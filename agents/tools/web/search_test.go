@@ -35,6 +35,32 @@ func TestSearXNG(t *testing.T) {
 	expect(t, searched(t, "searxng", "", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }), "search.formats")
 }
 
+func TestSearXNGsLimiter(t *testing.T) {
+	limiter := func(w http.ResponseWriter, r *http.Request) {
+		passes := strings.Contains(r.Header.Get("Accept"), "text/html") &&
+			strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") &&
+			r.Header.Get("Accept-Language") != "" &&
+			!strings.HasPrefix(r.UserAgent(), "Go-http-client")
+		if !passes {
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
+		fmt.Fprint(w, `{"results":[{"title":"Chips"}]}`)
+	}
+	expect(t, searched(t, "searxng", "", limiter), "1. Chips")
+	for _, status := range []int{http.StatusTooManyRequests, http.StatusFound} {
+		expect(t, searched(t, "searxng", "", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }), "pass_ip")
+	}
+}
+
+func TestBravesQuotaReachesTheModel(t *testing.T) {
+	expect(t, searched(t, "brave", "key", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("X-RateLimit-Limit", "1, 2000")
+		w.Header().Set("X-RateLimit-Remaining", "1, 0")
+		w.Header().Set("X-RateLimit-Reset", "1, 86400")
+		w.WriteHeader(http.StatusTooManyRequests)
+	}), "quota of 2000 searches is spent")
+}
+
 func TestBrave(t *testing.T) {
 	brave := func(w http.ResponseWriter, r *http.Request) {
 		switch key := r.Header.Get("X-Subscription-Token"); {
