@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"net/http"
+
+	"roost/bot/api/openai"
 )
 
 // maxBody is the largest request that the API reads.
@@ -39,7 +41,7 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 
 func writeError(w http.ResponseWriter, status int, message string) {
 	if _, forOpenAI := w.(openAIWriter); forOpenAI {
-		chatError{status: status, Message: message}.write(w)
+		openai.Error{Status: status, Message: message}.Write(w)
 		return
 	}
 	writeJSON(w, status, failure{Error: message})

@@ -9,6 +9,7 @@ import (
 
 	"roost/bot/admin"
 	"roost/bot/admin/usage"
+	"roost/bot/api/openai"
 	"roost/bot/local"
 )
 
@@ -112,15 +113,7 @@ func describeAPI(w http.ResponseWriter, _ *http.Request) {
 	})
 
 	describeConsole(d)
-
-	answers := giving[chatAnswer, chatFailure](d, jsonType)
-	answers["200"].Content["text/event-stream"] = answers["200"].Content[jsonType]
-	d.add(http.MethodPost, "/v1/chat/completions", route{ID: "CreateChatCompletion", Request: taking[chatRequest](d), Responses: answers})
-	d.add(http.MethodGet, "/v1/models", route{ID: "ListAgentsAsModels", Responses: giving[modelList, chatFailure](d, jsonType)})
-	d.add(http.MethodGet, "/v1/models/{agent}", route{
-		ID: "GetAgentAsModel", Parameters: []parameter{{"agent", "path", true, &jsonschema.Schema{Type: "string"}}},
-		Responses: giving[modelCard, chatFailure](d, jsonType),
-	})
+	describeOpenAI(d)
 
 	d.add(http.MethodGet, "/metrics", route{ID: "Metrics", Summary: "Prometheus metrics", Responses: giving[string, failure](d, "text/plain")})
 	d.add(http.MethodGet, "/healthz", route{ID: "Health", Security: []requirement{}, Responses: map[string]payload{
@@ -141,4 +134,18 @@ func describeConsole(d *document) {
 		ID: "Events", Summary: "An event at once, and whenever anything has changed", Responses: giving[change, failure](d, "text/event-stream"),
 	})
 	d.add(http.MethodPost, "/api/usage.csv", route{ID: "UsageCSV", Request: taking[usage.Query](d), Responses: giving[string, failure](d, "text/csv")})
+}
+
+func describeOpenAI(d *document) {
+	answers := giving[openai.ChatAnswer, openai.Failure](d, jsonType)
+	answers["200"].Content["text/event-stream"] = answers["200"].Content[jsonType]
+	d.add(http.MethodPost, "/v1/chat/completions", route{ID: "CreateChatCompletion", Request: taking[openai.ChatRequest](d), Responses: answers})
+	responses := giving[openai.Response, openai.Failure](d, jsonType)
+	responses["200"].Content["text/event-stream"] = media{d.Components.Schemas.of(reflect.TypeFor[openai.ResponseEvent](), outbound)}
+	d.add(http.MethodPost, "/v1/responses", route{ID: "CreateResponse", Request: taking[openai.ResponseRequest](d), Responses: responses})
+	d.add(http.MethodGet, "/v1/models", route{ID: "ListAgentsAsModels", Responses: giving[openai.ModelList, openai.Failure](d, jsonType)})
+	d.add(http.MethodGet, "/v1/models/{agent}", route{
+		ID: "GetAgentAsModel", Parameters: []parameter{{"agent", "path", true, &jsonschema.Schema{Type: "string"}}},
+		Responses: giving[openai.Model, openai.Failure](d, jsonType),
+	})
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"roost/bot/api/openai"
 )
 
 // schemas describes Go types as encoding/json treats them. Each named struct is described once.
@@ -29,8 +31,10 @@ func (s schemas) of(t reflect.Type, d direction) *jsonschema.Schema {
 		return &jsonschema.Schema{Type: "string", Format: "date-time"}
 	case t == reflect.TypeFor[time.Duration]():
 		return &jsonschema.Schema{Type: "integer", Description: "nanoseconds"}
-	case t == reflect.TypeFor[content]():
+	case t == reflect.TypeFor[openai.Content](), t == reflect.TypeFor[openai.Input]():
 		return &jsonschema.Schema{Types: []string{"string", "array", "null"}, Items: s.of(t.Elem(), d)}
+	case t == reflect.TypeFor[openai.ImageURL]():
+		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Type: "string"}, s.object(t, d)}}
 	case t.Kind() == reflect.Pointer:
 		return s.of(t.Elem(), d)
 	case t.Kind() == reflect.Interface, t.Implements(reflect.TypeFor[json.Marshaler]()):

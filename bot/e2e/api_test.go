@@ -76,7 +76,8 @@ func TestResponsesFitTheirDescription(t *testing.T) {
 		{"/api/bindings/add", `{"agentId": "second", "match": {"channel": "telegram", "peer": {"kind": "group", "id": "-1001000000001"}}}`},
 		{"/api/shares/add", `{"owner": "main", "name": "papers", "with": "second"}`}, {"/api/doctor", `{"timeout": "30s"}`},
 		{"/api/jobs/add", `{"id": "tick", "every": "1h", "text": "tock"}`}, {"/api/jobs/run", `{"id": "tick"}`},
-		{"/v1/chat/completions", completion("hello")},
+		{"/v1/chat/completions", completion("hello")}, {"/v1/responses", `{"model": "main", "input": "hello"}`},
+		{"/v1/responses", `{"model": "main", "input": [{"role": "user", "content": [{"type": "input_text", "text": "hello"}]}]}`},
 	} {
 		path, body := request[0], request[1]
 		if err := d.validate(d.Paths[path]["post"].RequestBody, body); err != nil || try(http.MethodPost, path, body) != http.StatusOK {

@@ -1,17 +1,10 @@
 // Drives /v1 with OpenAI's own client. The model behind it echoes, and obeys lines that start with "call".
 import assert from "node:assert/strict";
 import OpenAI from "openai";
+import { png, refused, user } from "./common.mjs";
 
 const client = new OpenAI(); // from OPENAI_BASE_URL and OPENAI_API_KEY
-const user = (content) => ({ role: "user", content });
 const create = (fields) => client.chat.completions.create({ model: "main", messages: [user("hi")], ...fields });
-const refused = (request, kind, fields) =>
-  assert.rejects(request, (error) => {
-    assert.ok(error instanceof kind, `${error.constructor.name}: ${error.message}`);
-    assert.equal(typeof error.error.message, "string");
-    for (const [name, value] of Object.entries(fields)) assert.equal(error[name], value);
-    return true;
-  });
 
 const models = [];
 for await (const model of client.models.list()) models.push(model.id);
@@ -28,7 +21,6 @@ assert.match(plain.choices[0].message.content, /^echo: \/new 你好/);
 assert.ok(plain.usage.prompt_tokens > 0);
 assert.equal(plain.usage.total_tokens, plain.usage.prompt_tokens + plain.usage.completion_tokens);
 
-const png = "data:image/png;base64," + Buffer.from("\x89PNG\r\n\x1a\npixels", "latin1").toString("base64");
 const parts = await create({ messages: [user([{ type: "text", text: "look" }, { type: "image_url", image_url: { url: png } }])] });
 assert.match(parts.choices[0].message.content, /^echo: look/);
 
@@ -51,7 +43,7 @@ await refused(create({ model: "gpt-5" }), OpenAI.NotFoundError, { code: "model_n
 await refused(create({ messages: [] }), OpenAI.BadRequestError, { param: "messages" });
 await refused(create({ messages: [user(7)] }), OpenAI.BadRequestError, { type: "invalid_request_error" });
 await refused(create({ n: 2 }), OpenAI.BadRequestError, { param: "n" });
-await refused(create({ tools: [{ type: "function", function: { name: "f" } }] }), OpenAI.BadRequestError, { param: "tools" });
+await refused(create({ tools: [{ type: "function", function: { name: "f" } }], tool_choice: "required" }), OpenAI.BadRequestError, { param: "tool_choice" });
 await refused(create({ messages: [user([{ type: "image_url", image_url: { url: client.baseURL } }])] }), OpenAI.BadRequestError, { param: "messages[0]" });
 await refused(create({ messages: [user("unpaid")] }), OpenAI.InternalServerError, { status: 502, type: "server_error" });
 await refused(create({ messages: [user("unpaid")], stream: true }), OpenAI.InternalServerError, { status: 502 });

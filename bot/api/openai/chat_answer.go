@@ -1,18 +1,17 @@
-package api
+package openai
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
-	"strings"
+	"time"
 
 	"roost/bot/local"
 	"roost/config"
 	"roost/store"
 )
 
-// chatAnswer is a whole completion, or one chunk of a stream.
-type chatAnswer struct {
+// ChatAnswer is a whole completion, or one chunk of a stream.
+type ChatAnswer struct {
 	ID      string         `json:"id"`
 	Object  string         `json:"object"`
 	Created int64          `json:"created"`
@@ -42,33 +41,28 @@ type chatUsage struct {
 	} `json:"prompt_tokens_details"`
 }
 
-// chatWriter answers one request. A stream starts only when there is something
-// to send, so that what fails early fails with a status code.
+// chatWriter answers one request to /v1/chat/completions.
 type chatWriter struct {
 	w       http.ResponseWriter
-	request chatRequest
+	request ChatRequest
 	created int64
 	run     store.Seq
-	started bool
-	// shown is what has been sent of the model's present message.
-	shown string
+	stream  textStream
 }
 
-func (c *chatWriter) answer(object string, choices ...chatChoice) chatAnswer {
-	return chatAnswer{
+func newChatWriter(w http.ResponseWriter, request ChatRequest) *chatWriter {
+	return &chatWriter{w: w, request: request, created: time.Now().Unix()}
+}
+
+func (c *chatWriter) answer(object string, choices ...chatChoice) ChatAnswer {
+	return ChatAnswer{
 		ID: fmt.Sprint("chatcmpl-", c.run), Object: object, Created: c.created, Model: c.request.Model,
 		Choices: append([]chatChoice{}, choices...),
 	}
 }
 
-func (c *chatWriter) chunk(choices ...chatChoice) chatAnswer {
+func (c *chatWriter) chunk(choices ...chatChoice) ChatAnswer {
 	return c.answer("chat.completion.chunk", choices...)
-}
-
-func sendEvent[T chatAnswer | chatFailure](w http.ResponseWriter, event T) error {
-	data, _ := json.Marshal(event) // neither type can fail
-	fmt.Fprintf(w, "data: %s\n\n", data)
-	return http.NewResponseController(w).Flush()
 }
 
 func (c *chatWriter) show(run store.Seq, soFar string) error {
@@ -76,35 +70,17 @@ func (c *chatWriter) show(run store.Seq, soFar string) error {
 	if !c.request.Stream {
 		return nil
 	}
-	if strings.HasPrefix(c.shown, soFar) { // a sign of life, or a retry that has not caught up
-		return c.say("")
-	}
-	return c.say(c.advance(soFar))
-}
-
-// advance returns what text adds. What was sent cannot be taken back,
-// so text that does not go on from it, as after a tool call, is a new paragraph.
-func (c *chatWriter) advance(text string) string {
-	more, continues := strings.CutPrefix(text, c.shown)
-	c.shown = text
-	if !continues {
-		return "\n\n" + text
-	}
-	return more
+	return c.say(c.stream.draft(soFar))
 }
 
 func (c *chatWriter) say(text string) error {
 	delta := &chatText{Content: text}
-	if !c.started {
-		c.started = true
+	if c.stream.start(c.w) {
 		delta.Role = store.Assistant
-		c.w.Header().Set("Content-Type", "text/event-stream")
-		c.w.Header().Set("X-Accel-Buffering", "no") // for nginx
 	}
 	return sendEvent(c.w, c.chunk(chatChoice{Delta: delta}))
 }
 
-// finish ignores errors, which only say that the client has left.
 func (c *chatWriter) finish(done local.Completion) {
 	usage := &chatUsage{Prompt: done.Usage.Input, Completion: done.Usage.Output, Total: done.Usage.Tokens()}
 	usage.Details.Cached = done.Usage.Cached
@@ -119,10 +95,7 @@ func (c *chatWriter) finish(done local.Completion) {
 		writeJSON(c.w, http.StatusOK, answer)
 		return
 	}
-	if !strings.HasPrefix(done.Text, c.shown) {
-		c.shown = strings.TrimSpace(c.shown) // as the answer may have been
-	}
-	_ = c.say(c.advance(done.Text))
+	_ = c.say(c.stream.final(done.Text))
 	_ = sendEvent(c.w, c.chunk(chatChoice{Delta: &chatText{}, Finish: &reason}))
 	if c.request.StreamOptions.IncludeUsage {
 		last := c.chunk()
@@ -132,10 +105,10 @@ func (c *chatWriter) finish(done local.Completion) {
 	fmt.Fprint(c.w, "data: [DONE]\n\n")
 }
 
-func (c *chatWriter) fail(e *chatError) {
-	if c.started {
+func (c *chatWriter) fail(e *Error) {
+	if c.stream.started {
 		_ = sendEvent(c.w, e.body())
 	} else {
-		e.write(c.w)
+		e.Write(c.w)
 	}
 }
