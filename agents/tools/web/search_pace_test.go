@@ -43,6 +43,18 @@ func (p *plan) send() (*http.Response, error) {
 	return response, nil
 }
 
+func (p *plan) search(ctx context.Context, pace pacer) error {
+	response, err := pace.do(ctx, p.send)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("refused with %d", response.StatusCode)
+	}
+	return nil
+}
+
 // searchAtOnce returns how many of n searches succeeded, and how long all took.
 func searchAtOnce(ctx context.Context, pace pacer, service *plan, n int) (int, time.Duration) {
 	start := time.Now()
@@ -50,8 +62,7 @@ func searchAtOnce(ctx context.Context, pace pacer, service *plan, n int) (int, t
 	var searches sync.WaitGroup
 	for range n {
 		searches.Go(func() {
-			response, err := pace.do(ctx, service.send)
-			if err == nil && response.StatusCode == http.StatusOK {
+			if service.search(ctx, pace) == nil {
 				succeeded.Add(1)
 			}
 		})
@@ -98,7 +109,7 @@ func TestASearchThatCameTooSoonIsSentAgain(t *testing.T) {
 func TestASearchThatCannotPassEnds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		spent := &plan{perSecond: 1, perMonth: 2000, inMonth: 2000}
-		_, err := newPacer().do(t.Context(), spent.send)
+		err := spent.search(t.Context(), newPacer())
 		if !strings.Contains(fmt.Sprint(err), "2000 searches is spent, and returns in 2h") || spent.refused != 1 {
 			t.Errorf("after %d requests: %v", spent.refused, err)
 		}
@@ -111,7 +122,7 @@ func TestASearchThatCannotPassEnds(t *testing.T) {
 
 		ctx, cancel := context.WithCancel(t.Context())
 		time.AfterFunc(time.Millisecond, cancel)
-		if _, err := newPacer().do(ctx, closed.send); !errors.Is(err, context.Canceled) {
+		if err := closed.search(ctx, newPacer()); !errors.Is(err, context.Canceled) {
 			t.Errorf("a stopped search ended with %v", err)
 		}
 	})
