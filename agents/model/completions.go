@@ -22,8 +22,12 @@ func (c *completions) open(ctx context.Context, x *exchange) (events, error) {
 		Model:         c.model.ID,
 		StreamOptions: &openai.StreamOptions{IncludeUsage: true},
 	}
-	if err := c.declareTools(&x.patch); err != nil {
-		return nil, err
+	if len(c.Tools) > 0 {
+		declared, err := c.provider.declarations.encode(c.Tools)
+		if err != nil {
+			return nil, err
+		}
+		x.patch.add.set("tools", declared)
 	}
 	if c.provider.quirks.completionTokens || isOpenAIReasoner(c.model.ID) {
 		request.MaxCompletionTokens = c.limit
@@ -50,29 +54,6 @@ func (c *completions) open(ctx context.Context, x *exchange) (events, error) {
 		cacheThroughRouter(request.Messages, &x.patch)
 	}
 	return x.client().CreateChatCompletionStream(ctx, request)
-}
-
-// declareTools goes round the request's own field for two reasons. go-openai encodes each tool by way of a map,
-// which nearly doubles the work of a short request. It also refuses tools for GPT-6, which relays do take.
-func (c *completions) declareTools(patch *patch) error {
-	if len(c.Tools) == 0 {
-		return nil
-	}
-	type plainTool openai.Tool // without its MarshalJSON
-	tools := make([]plainTool, len(c.Tools))
-	for i, tool := range c.Tools {
-		tools[i] = plainTool{Type: openai.ToolTypeFunction, Function: new(functionOf(tool))}
-	}
-	encoded, err := json.Marshal(tools)
-	if err != nil {
-		return err
-	}
-	patch.add.set("tools", encoded)
-	return nil
-}
-
-func functionOf(tool Tool) openai.FunctionDefinition {
-	return openai.FunctionDefinition{Name: plain(tool.Name, maxNameLength), Description: tool.Description, Parameters: sendableSchema(tool)}
 }
 
 func (c *completions) chatMessage(message store.Message) openai.ChatCompletionMessage {

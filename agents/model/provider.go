@@ -12,11 +12,12 @@ import (
 // provider makes single attempts on one server.
 type provider struct {
 	config.Provider
-	id        config.ProviderID
-	quirks    quirks
-	transport http.RoundTripper
-	slots     chan struct{} // nil without a cap
-	openings  sync.Map      // of opening by model id, learnt from answers
+	id           config.ProviderID
+	quirks       quirks
+	transport    http.RoundTripper
+	declarations declarations
+	slots        chan struct{} // nil without a cap
+	openings     sync.Map      // of opening by model id, learnt from answers
 }
 
 func newProvider(id config.ProviderID, settings config.Provider, transport http.RoundTripper) *provider {

@@ -9,23 +9,17 @@ import (
 	"roost/bot/admin"
 	"roost/channels"
 	"roost/channels/channeltest"
-	"roost/store"
 )
 
 func (p platform) responder() channeltest.Responder { return p.Service.(channeltest.Responder) }
 
 // awaitReceipt waits for a receipt whose reason holds text.
-func (w *world) awaitReceipt(text string) (receipt store.Receipt) {
+func (w *world) awaitReceipt(text string) {
 	w.Helper()
 	w.until("a receipt says "+text, func() bool {
 		traces := roostJSON[[]admin.Trace](w, "trace")
-		i := slices.IndexFunc(traces, func(t admin.Trace) bool { return strings.Contains(t.Receipt.Reason, text) })
-		if i >= 0 {
-			receipt = *traces[i].Receipt
-		}
-		return i >= 0
+		return slices.ContainsFunc(traces, func(t admin.Trace) bool { return strings.Contains(t.Receipt.Reason, text) })
 	})
-	return receipt
 }
 
 func TestAnEditCorrectsTheHistoryAndCallsNoModel(t *testing.T) {

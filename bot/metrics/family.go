@@ -3,6 +3,7 @@ package metrics
 import (
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/VictoriaMetrics/metrics"
@@ -27,7 +28,7 @@ func (f family) series(values []string) string {
 	}
 	pairs := make([]string, len(f.labels))
 	for i, label := range f.labels {
-		pairs[i] = fmt.Sprintf("%s=%q", label, values[i]) // for ids, Go's quoting is also Prometheus's
+		pairs[i] = label + "=" + strconv.Quote(values[i]) // for ids, Go's quoting is also Prometheus's
 	}
 	return f.name + "{" + strings.Join(pairs, ",") + "}"
 }
