@@ -7,6 +7,7 @@ import (
 	"archive/tar"
 	"compress/gzip"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -74,6 +75,15 @@ func staysInside(link, target string) bool {
 func agentsWrite(name string) bool {
 	parts := strings.SplitN(name, "/", 3)
 	return len(parts) == 3 && !slices.Contains([]string{"agents", "skills", "templates"}, parts[0])
+}
+
+// isServerScratch reports what is made again at the top of an MCP server's $HOME when the server
+// starts: the links into the user's home folder, and launchers' caches, which can take gigabytes.
+func isServerScratch(name string, entry fs.DirEntry) bool {
+	if inServersHome, _ := path.Match("mcp/*/*.home/*", name); !inServersHome {
+		return false
+	}
+	return entry.Type() == fs.ModeSymlink || entry.Name() == ".npm" || entry.Name() == ".cache"
 }
 
 // isArchive reports that a file starts as a backup does.

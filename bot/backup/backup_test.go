@@ -285,3 +285,14 @@ func TestEarlierBackupsAndHomesAreLeftOut(t *testing.T) {
 		t.Errorf("first %+v, then %+v", first, second)
 	}
 }
+
+func TestAServersLoginIsKeptAndItsCachesAndLinksAreNot(t *testing.T) {
+	home := files{
+		"roost.yaml": "", "mcp/main/mail.home/.mail/login": "kept", "workspaces/main/.cache/notes": "kept",
+		"mcp/main/mail.home/.npm/_npx/index.js": "", "mcp/main/mail.home/.cache/uv/wheel": "",
+	}.writeTo(t, t.TempDir())
+	check(t, os.Symlink(t.TempDir(), filepath.Join(home.Dir, "mcp/main/mail.home/Documents")))
+	if summary := saved(t, home); summary.Files != 4 || len(summary.Warnings) != 0 {
+		t.Errorf("want the store, the config and the two kept files, and no warning: %+v", summary)
+	}
+}

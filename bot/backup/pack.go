@@ -178,6 +178,9 @@ func (p *packer) entry(t *tree, root *os.Root, entry fs.DirEntry, name string) e
 		p.warn(name, "was left out: it is an earlier copy")
 		return nil
 	}
+	if isServerScratch(name, entry) {
+		return nil
+	}
 	switch name {
 	case storeName, store.Marker(storeName), storeName + ".scrub", "state/tmp", "state/endpoint.json", stagingName, lostAndFound:
 		return nil
