@@ -49,3 +49,20 @@ func TestACrowdThatHasSpentItsShareShutsOutNobodyElse(t *testing.T) {
 		})
 	}
 }
+
+func TestOneGuestLeavesHalfOfTheShareToTheOthers(t *testing.T) {
+	r := agentstest.New(t, storetest.Open(t), "budget: {tokensPerDay: 100000}")
+	spendToday(r, store.Guests, store.Usage{Input: 12_500})
+	for _, test := range []struct {
+		sender store.Sender
+		want   string
+	}{{"earlier", "You have reached your daily budget limit of 12500 tokens"}, {"kid", "hello"}} {
+		message := agentstest.Message(test.sender, "hello")
+		message.From.Role = config.Guest
+		r.Enqueue(message)
+		r.Run()
+		if replies := strings.Join(r.Replies(), "\n"); !strings.Contains(replies, test.want) {
+			t.Errorf("%s was told %q, want %q", test.sender, replies, test.want)
+		}
+	}
+}

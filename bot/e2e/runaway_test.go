@@ -48,7 +48,8 @@ func TestAnAnswerIsCutAtTheBudgetAndTheOwnersAreWarnedOnce(t *testing.T) {
 }
 
 func TestAGuestSpendsOnlyTheGuestsShare(t *testing.T) {
-	w := newWorld(t, `agents: {defaults: {model: local/echo, budget: {tokensPerDay: 100000, guestPercent: 1}}}`).start()
+	w := newWorld(t, `agents: {defaults: {model: local/echo, budget: {tokensPerDay: 100000, guestPercent: 1}}}`,
+		`limits: {perPerson: {tokensPerDay: 50000}}`).start()
 	w.model.Script(func(modeltest.Request) modeltest.Reply { return modeltest.Reply{Text: distinctLines(500)} })
 	w.say(kid, "go")
 	w.heard("guests have together reached their daily budget limit of 1000 tokens")
