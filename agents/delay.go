@@ -154,18 +154,6 @@ func (t *turn) endDelay() {
 	}
 }
 
-// extendDeadline gives a sub-agent back the time that it has waited for its model.
-func (t *turn) extendDeadline() error {
-	task := &t.Items[0]
-	if t.Delay == nil || task.Spec == nil || task.Deadline.IsZero() {
-		return nil
-	}
-	now := time.Now()
-	task.Deadline = task.Deadline.Add(now.Sub(t.Delay.Counted))
-	t.Delay.Counted = now
-	return t.save(func(tx *store.Tx) error { return tx.UpdateItem(*task) })
-}
-
 // keepWaiting announces the delay if that is due, and returns errDelayed.
 func (t *turn) keepWaiting() error {
 	if due := t.Delay.AnnounceAt; due.IsZero() || time.Now().Before(due) {

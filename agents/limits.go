@@ -125,8 +125,11 @@ func (l limits) overAllowance(a allowance) *ending {
 func (t *turn) checkLimits() (*ending, error) {
 	return store.Read(t.runner.store, func(tx *store.Tx) (*ending, error) {
 		left, end, err := t.limits().reached(tx, t.caller.Origin())
-		t.left = left
-		return end, err
+		if end != nil || err != nil {
+			return end, err
+		}
+		t.left, err = t.withinTeam(tx, left)
+		return nil, err
 	})
 }
 

@@ -3,6 +3,7 @@ package agents
 import (
 	"context"
 
+	"roost/agents/model"
 	"roost/agents/tools"
 	"roost/config"
 	"roost/store"
@@ -63,6 +64,22 @@ func (t *turn) checkTeam(ctx context.Context) (*ending, error) {
 	}
 	t.history = append(t.history, news)
 	return nil, t.equip(ctx)
+}
+
+// withinTeam lowers a budget to what the turn's team has left. The lead is exempt, since a team at its limit still owes an answer.
+func (t *turn) withinTeam(tx *store.Tx, budget model.Budget) (model.Budget, error) {
+	team := t.caller.Origin().Team
+	if team == "" || t.caller.Leads() {
+		return budget, nil
+	}
+	left, err := t.runner.parts.Teams.BudgetLeft(tx, team)
+	if err != nil {
+		return model.Budget{}, err
+	}
+	for _, spending := range t.unsaved.spending {
+		left = left.Less(spending.Usage)
+	}
+	return budget.Within(left), nil
 }
 
 // answerTeam ends a member's turn. A lead that answers while its team is at work waits instead,

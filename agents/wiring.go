@@ -2,7 +2,9 @@ package agents
 
 import (
 	"context"
+	"time"
 
+	"roost/agents/model"
 	"roost/agents/tools"
 	"roost/channels"
 	"roost/config"
@@ -71,6 +73,10 @@ type Teams interface {
 	Concluder
 	// TakeRequest puts the caller's team to work for whoever has written to its lead.
 	TakeRequest(*tools.Caller) (Prepared, error)
+	// ExtendTime gives the team of an item's session, if there is one, the time that the item's turn has waited for a model.
+	ExtendTime(tx *store.Tx, item store.Item, waited time.Duration) error
+	// BudgetLeft is what a team's limits still let its members spend.
+	BudgetLeft(tx *store.Tx, team store.TeamName) (model.Budget, error)
 }
 
 // Progress is what those who wait for a turn see of it. Its methods do not block.

@@ -264,3 +264,5 @@ func (gateway) OwnerChats(*store.Tx) ([]channels.Address, error) {
 func (gateway) WatchProviders(*store.Tx, store.Run) error { return nil }
 
 func (gateway) Conclude(_ *store.Tx, _ *store.Turn, text string) (string, error) { return text, nil }
+
+func (gateway) ExtendTime(*store.Tx, store.Item, time.Duration) error { return nil }

@@ -2,9 +2,11 @@ package delegation_test
 
 import (
 	"errors"
+	"net/http"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"roost/agents"
 	"roost/agents/agentstest"
@@ -152,6 +154,37 @@ func TestNoFailedCommitLosesOrRepeatsATask(t *testing.T) {
 		runs := agentstest.Read(r, func(tx *store.Tx) ([]store.Run, error) { return tx.Runs(10, func(store.Run) bool { return true }) })
 		if len(runs) != 3 {
 			t.Errorf("commit %d: there are %d runs, want 3", n, len(runs))
+		}
+	}
+}
+
+func TestAnOutageBelowATaskUsesUpNoneOfItsTime(t *testing.T) {
+	const outage = 2 * time.Hour
+	p := plan{"go": {`{"task": "plan"}`}, "plan": {`{"task": "a"}`, `{"task": "b"}`}}
+	r := start(t, storetest.Open(t), "subagents: {maxConcurrent: 1}", p)
+	r.Model.Script(func(request modeltest.Request) modeltest.Reply {
+		if agents.Spoken(request.Last().Content) == "a" {
+			return modeltest.Reply{Status: http.StatusServiceUnavailable}
+		}
+		return p.reply(request)
+	})
+	r.Run()
+	tasks := openTasks(r)
+	planner, delayed := tasks[0].Item, tasks[1].Item
+	r.Update(func(tx *store.Tx) error {
+		turn, err := tx.OpenTurn(delayed.Session, []store.Item{delayed})
+		if err != nil {
+			return err
+		}
+		turn.Delay.Counted = turn.Delay.Counted.Add(-outage)
+		return tx.SaveTurn(turn)
+	})
+	advance(t, r, delayed.Session)
+
+	inbox := agentstest.Read(r, func(tx *store.Tx) ([]store.Item, error) { return tx.Inbox(planner.Session) })
+	for name, item := range map[string]store.Item{"the caller": inbox[0], "the queued task": openTasks(r)[2].Item} {
+		if gained := item.Deadline.Sub(planner.Deadline); gained < outage {
+			t.Errorf("%s gained %s from an outage of %s", name, gained, outage)
 		}
 	}
 }

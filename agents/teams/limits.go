@@ -2,8 +2,11 @@ package teams
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
+	"roost/agents/model"
 	"roost/store"
 )
 
@@ -49,6 +52,70 @@ func (t *Tx) deadline() time.Time {
 		return time.Time{}
 	}
 	return t.Request.Began.Add(t.Limits.Time.Std())
+}
+
+// ExtendTime implements agents.Teams.
+func (s *Service) ExtendTime(tx *store.Tx, item store.Item, waited time.Duration) error {
+	membership, isMember, err := tx.Membership(item.Session)
+	if err != nil || !isMember {
+		return err
+	}
+	return s.update(tx, membership.Team, item.Session, func(t *Tx) error {
+		if t.State != store.Active || !t.clockRuns() {
+			return nil
+		}
+		awake := func(m *store.Member) bool { return m.State.Awake() }
+		switch {
+		case membership.Member != t.Lead:
+			// A worker's own deadline has moved already. Taking that keeps workers who wait together from adding up.
+			return t.postponeDeadline(item.Deadline.Sub(t.deadline()))
+		case slices.ContainsFunc(t.workers(), awake): // either they are at work, or their waits count
+			return nil
+		default:
+			return t.postponeDeadline(waited)
+		}
+	})
+}
+
+// postponeDeadline sets the team's clock back, at most to its start, and has a parked lead wait that much longer.
+func (t *Tx) postponeDeadline(by time.Duration) error {
+	if by <= 0 {
+		return nil
+	}
+	used := t.tx.Now().Sub(t.Request.Began)
+	t.Request.Began = t.Request.Began.Add(min(by, used))
+
+	inbox, err := t.tx.Inbox(t.lead().Session)
+	if err != nil {
+		return err
+	}
+	turn, err := t.tx.OpenTurn(t.lead().Session, inbox)
+	if err != nil || turn == nil {
+		return err
+	}
+	i := slices.IndexFunc(turn.Calls, func(call store.Call) bool { return call.State == store.Waiting && call.Wait.Ticket == t.Ticket })
+	if i < 0 {
+		return nil
+	}
+	turn.Calls[i].Wait.Until = t.deadline()
+	return t.tx.SaveTurn(turn)
+}
+
+// BudgetLeft implements agents.Teams.
+func (s *Service) BudgetLeft(tx *store.Tx, name store.TeamName) (model.Budget, error) {
+	team, found, err := tx.Team(name)
+	if err != nil {
+		return model.Budget{}, err
+	}
+	if !found || team.Request.Began.IsZero() {
+		return model.Budget{Tokens: math.MaxInt, Dollars: math.Inf(1)}, nil
+	}
+	spent, err := tx.TeamUsage(name)
+	if err != nil {
+		return model.Budget{}, err
+	}
+	before := team.Request.Before
+	return model.Budget{Tokens: team.Limits.Tokens + before.Tokens(), Dollars: team.Limits.Dollars + before.Dollars}.Less(spent), nil
 }
 
 // limitReached says why the team must stop, or is empty.

@@ -17,7 +17,6 @@ import (
 	"roost/agents/workspace"
 	"roost/agents/workspace/sandbox"
 	"roost/config"
-	"roost/internal/excerpt"
 	"roost/internal/invalid"
 	"roost/store"
 )
@@ -52,7 +51,9 @@ func (s *Service) runProgram(ctx context.Context, c *tools.Caller) (agents.Prepa
 		return agents.Prepared{}, err
 	}
 
-	prompt := excerpt.Clip(s.Prompt(c)+fmt.Sprintf(programGuide, c.Team.Name)+"\n"+c.Item.Text, maxPrompt)
+	prompt := s.Prompt(c) + fmt.Sprintf(programGuide, c.Team.Name) + "\n" + c.Item.Text
+	readOn := fmt.Sprintf("The rest is left out. `roost task list %s --json` has your task and the others' results in full.", c.Team.Name)
+	prompt = clipWithNote(prompt, maxPrompt, readOn)
 	env := []string{
 		URLVariable + "=" + s.URL(),
 		TokenVariable + "=" + token,

@@ -124,7 +124,19 @@ func (t *Tx) epilogue(withResults bool) (string, error) {
 	return text.String(), nil
 }
 
-func clip(text string) string { return excerpt.Clip(text, maxText) }
+// clip makes a member's answer fit the board or a letter, and says so if it had to be cut.
+func clip(answer string) string {
+	return clipWithNote(answer, maxText, "This was too long, and the rest is left out. Its author can put the whole in a file in the team's folder.")
+}
+
+// clipWithNote returns a text of at most size bytes. One that was cut ends with the note.
+func clipWithNote(text string, size int, note string) string {
+	if len(text) <= size {
+		return text
+	}
+	ending := "…\n[" + note + "]"
+	return excerpt.Clip(text, size-len(ending)) + ending
+}
 
 func join[T store.TaskID | store.MemberName](values []T, separator string) string {
 	words := make([]string, len(values))

@@ -115,7 +115,10 @@ func matchingLines(files fs.FS, name, shown string, query []byte) (matches []str
 		}
 		if at := bytes.Index(bytes.ToLower(line), query); at >= 0 {
 			from := min(max(0, at-maxMatchBytes/2), len(line))
-			excerpt := strings.ToValidUTF8(excerpt.Clip(string(line[from:]), maxMatchBytes), "")
+			excerpt := strings.ToValidUTF8(excerpt.Marked(string(line[from:]), maxMatchBytes), "")
+			if from > 0 {
+				excerpt = "…" + excerpt
+			}
 			matches = append(matches, fmt.Sprintf("%s:%d: %s", shown, number, excerpt))
 		}
 	}

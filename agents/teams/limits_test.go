@@ -1,0 +1,57 @@
+package teams_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"roost/store"
+)
+
+func TestMembersWhoWaitForAModelTogetherStopTheClockOnce(t *testing.T) {
+	const outage = 20 * time.Minute
+	w := newStandingTeam(t)
+	w.addTask("al")
+	w.addTask("bo")
+	waiting := []store.Item{w.begin("al").item, w.begin("bo").item}
+	began := w.team().Request.Began.Add(-2 * outage)
+	team := w.team()
+	team.Request.Began = began
+	w.must(w.store.Update(func(tx *store.Tx) error { return tx.SaveTeam(team) }))
+
+	for _, item := range waiting {
+		item.Deadline = began.Add(time.Hour + outage)
+		w.must(w.store.Update(func(tx *store.Tx) error { return w.service.ExtendTime(tx, item, outage) }))
+	}
+	if gained := w.team().Request.Began.Sub(began); gained != outage {
+		t.Errorf("the team gained %s from an outage of %s", gained, outage)
+	}
+}
+
+func TestAMemberMaySpendOnlyWhatItsTeamHasLeft(t *testing.T) {
+	w := newStandingTeam(t)
+	spend := func(tokens int) {
+		spending := store.Spending{Day: "2026-01-02", Agent: "al", Sender: "ada", Team: "crew", Usage: store.Usage{Input: tokens}}
+		w.must(w.store.Update(func(tx *store.Tx) error { return tx.Spend(spending) }))
+	}
+	spend(700) // for an earlier request
+	w.addTask("al")
+	w.begin("al")
+	spend(4000)
+	left := read(w, func(tx *store.Tx) (int, error) {
+		budget, err := w.service.BudgetLeft(tx, "crew")
+		return budget.Tokens, err
+	})
+	if left != 1000 {
+		t.Errorf("%d of 5000 tokens are left after 4000", left)
+	}
+}
+
+func TestAResultThatIsTooLongSaysThatItWasCut(t *testing.T) {
+	w := newStandingTeam(t)
+	w.addTask("al")
+	w.end(w.begin("al"), store.Answered, strings.Repeat("hen ", 20_000))
+	if task := w.board()[0]; task.Status != store.Completed || !strings.Contains(task.Result, "the rest is left out") {
+		t.Errorf("the task is %s, with a result of %d bytes and no note", task.Status, len(task.Result))
+	}
+}
