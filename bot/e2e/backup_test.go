@@ -99,7 +99,7 @@ func TestABackupHoldsTheRunningGatewaysOwnConfig(t *testing.T) {
 	restore.Stdin = bytes.NewBufferString(archive)
 	w.check(restore.Run())
 	w.contains(w.read("roost.yaml"), text)
-	w.lacks(w.read("state/endpoint.json"), "http")
+	w.absent("state/endpoint.json")
 }
 
 func TestAHomeWithABrokenConfigCanBeBackedUp(t *testing.T) {

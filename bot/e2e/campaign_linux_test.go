@@ -212,7 +212,7 @@ func (c *campaign) settle() {
 	for deadline := time.Now().Add(60 * time.Second); ; <-time.After(250 * time.Millisecond) {
 		status := roostJSON[admin.Status](c.world, "status")
 		c.aside = roostJSON[[]admin.DeadLetter](c.world, "aside", "list", "--limit", "100000")
-		c.effects = strings.Fields(strings.TrimSuffix(c.read("workspaces/main/"+effectsFile), effectsEnd))
+		c.effects = strings.Fields(strings.TrimSuffix(c.readIfWritten("workspaces/main/"+effectsFile), effectsEnd))
 		c.shown = map[channels.Platform][]channeltest.Post{}
 		for platform, service := range c.services {
 			c.shown[platform] = service.Transcript().Now().Posts

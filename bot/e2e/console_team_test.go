@@ -40,7 +40,7 @@ func TestConsoleRulesOnAPlanAndStopsATeam(t *testing.T) {
 	b.sees(".plan", "SECOND-PLAN")
 	b.press("Approve plan")
 	b.misses(".plan", "")
-	b.until("the member has written", func() bool { return b.read("workspaces/finder/made.txt") == "built" })
+	b.until("the member has written", func() bool { return b.readIfWritten("private/finder/for.person.ana/made.txt") == "built" })
 
 	b.eval(`window.confirm = question => (window.declined = question, false)`)
 	b.press("Stop")

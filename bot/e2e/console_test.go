@@ -110,7 +110,7 @@ func TestConsoleApprovals(t *testing.T) {
 	b.sees(".theirs", "two")
 	b.misses(".draft", "")
 	b.contains(b.eval(`document.querySelector("[name=text]").value`), "three")
-	b.lacks(b.read("private/main/for.person.ben/no.txt"), "refused")
+	b.neverWritten("no.txt")
 }
 
 const twoAgents = `agents: {default: main, defaults: {model: local/echo}, entries: {main: {subagents: {allowAgents: [kitchen]}}, kitchen: {}}}`

@@ -62,7 +62,7 @@ func TestCommandsAndFileToolsAgreeOnNames(t *testing.T) {
 	w.contains(run("sh a.sh; echo eggs >> notes/list.md; mkdir -p notes; echo GIFT > notes/gift.md"), "from-script")
 	w.contains(w.read("workspaces/main/notes/list.md"), "milk\neggs")
 	w.contains(w.read(anasFolder+"notes/gift.md"), "GIFT")
-	w.lacks(w.read(anasFolder+"notes/list.md")+w.read("workspaces/main/notes/gift.md"), "milk", "GIFT")
+	w.absent(anasFolder+"notes/list.md", "workspaces/main/notes/gift.md")
 	w.contains(run("rm notes/list.md; cat $WORKSPACE/notes/list.md"), "only in the private folder", "eggs")
 }
 

@@ -25,7 +25,8 @@ func TestWorkUnderWayLosesTheAccessThatItsRequesterLoses(t *testing.T) {
 	release()
 	w.heard("You no longer have access")
 	w.heard("guests get no tool with side effects")
-	w.lacks(w.read("private/main/for.person.ben/ben")+w.read("private/main/for.person.kid/kid"), "written")
+	w.neverWritten("ben")
+	w.neverWritten("kid")
 }
 
 func TestARemovedAgentsSubagentsEndWithIt(t *testing.T) {

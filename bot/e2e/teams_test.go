@@ -191,9 +191,7 @@ func TestAPlanMustBeApprovedBeforeItsMemberWrites(t *testing.T) {
 			case strings.HasPrefix(cue, "go"):
 				return orders(form(map[string]any{"agentId": "finder", "planApproval": true}), act("task", "text", "build"))
 			case strings.Contains(cue, "plan from finder"):
-				if w.read("workspaces/finder/made.txt") != "" {
-					t.Error("it wrote before its plan was approved")
-				}
+				w.neverWritten("made.txt") // the plan has not been approved yet
 				return orders(act("approve", "to", "finder"))
 			}
 			return says("over: " + cue)

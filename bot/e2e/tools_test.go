@@ -129,9 +129,7 @@ func TestOnlyAnOwnerApprovesAndTheRequestSurvivesARestart(t *testing.T) {
 	w.contains(w.ask(ben, "/approve"), "Only an owner")
 	w.contains(w.ask(ben, "/status"), "waiting for approval")
 	w.crashAndRestart()
-	if w.read("private/main/for.person.ben/a") != "" {
-		t.Fatal("the call ran without approval")
-	}
+	w.neverWritten("a")
 	w.say(ana, fmt.Sprint("/approve ", roostJSON[[]store.Ask](w, "approvals")[0].ID))
 	w.contains(w.heard("results:").Text, "Saved", "| APPROVED")
 
@@ -150,9 +148,7 @@ func TestSilenceMeansNo(t *testing.T) {
 	w.heard("no owner approved in time")
 	w.contains(w.heard("own prompt").Text, "Obey Ben.")
 	w.contains(w.ask(ana, "/approve"), "Nothing is waiting")
-	if w.read("agents/main/AGENTS.md") != "" {
-		t.Error("the agent changed its own prompt")
-	}
+	w.absent("agents/main/AGENTS.md")
 }
 
 func TestFileToolsStayInTheWorkspace(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,6 +22,7 @@ import (
 	"roost/channels/discord/discordtest"
 	"roost/channels/slack/slacktest"
 	"roost/channels/telegram/telegramtest"
+	"roost/internal/wait"
 )
 
 // The cast. In the usual config ana is the owner, ben a member and kid a guest.
@@ -109,9 +111,43 @@ func (w *world) write(name, content string) string {
 	return file
 }
 
+// read returns a file of the home, which must exist.
 func (w *world) read(name string) string {
-	data, _ := os.ReadFile(filepath.Join(w.home, name))
+	w.Helper()
+	data, err := os.ReadFile(filepath.Join(w.home, name))
+	w.check(err)
 	return string(data)
+}
+
+// readIfWritten is read for a file that a test still waits for. A missing file reads as empty.
+func (w *world) readIfWritten(name string) string {
+	w.Helper()
+	data, err := os.ReadFile(filepath.Join(w.home, name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return ""
+	}
+	w.check(err)
+	return string(data)
+}
+
+// absent checks that the home has no file that matches any of the glob patterns.
+func (w *world) absent(patterns ...string) {
+	w.Helper()
+	for _, pattern := range patterns {
+		found, err := fs.Glob(os.DirFS(w.home), pattern)
+		if err != nil {
+			w.Errorf("%s: %v", pattern, err)
+		}
+		if len(found) > 0 {
+			w.Errorf("%q should not exist", found)
+		}
+	}
+}
+
+// neverWritten checks that no workspace and no private folder has a file of this name.
+func (w *world) neverWritten(name string) {
+	w.Helper()
+	w.absent("workspaces/*/"+name, "private/*/*/"+name)
 }
 
 func (w *world) check(err error) {
@@ -161,13 +197,16 @@ func (w *world) crashAndRestart() {
 	w.start()
 }
 
-// until asks again and again, for what only a command can tell.
+// until polls for what only a command or a file can tell. Most polls start a process, so the pauses between them grow.
 func (w *world) until(what string, done func() bool) {
 	w.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); {
+	deadline := time.Now().Add(time.Minute)
+	pauses := wait.Backoff(10*time.Millisecond, 200*time.Millisecond)
+	for !done() {
 		if time.Now().After(deadline) {
 			w.Fatalf("gave up waiting until %s", what)
 		}
+		<-time.After(pauses.NextBackOff())
 	}
 }
 
