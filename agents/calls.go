@@ -38,8 +38,8 @@ type executor struct {
 	unsavedLinks []store.Link
 	// save records the turn, in one transaction with the given change.
 	save func(also func(*store.Tx) error) error
-	// unsaved reports that the model's step is not on disk yet.
-	unsaved bool
+	// stepUnsaved reports that the model's step is not on disk yet.
+	stepUnsaved bool
 }
 
 // attempt is a call that is about to run.
@@ -51,7 +51,7 @@ type attempt struct {
 	result tools.Result
 }
 
-// mayRun reports that the call was neither refused nor held for someone's word before it ran.
+// mayRun reports that the call was not refused, and needs no approval or confirmation first.
 func (a attempt) mayRun() bool {
 	return a.result.Refusal == "" && a.result.NeedsApproval == "" && a.ruling.Needs == nil
 }
@@ -122,11 +122,11 @@ func (e *executor) runWave(ctx context.Context, wave []attempt) error {
 		wave[0].call.State = store.Started
 	}
 	// The model's step is recorded before its calls run: it would be costly to repeat.
-	if external || e.unsaved {
+	if external || e.stepUnsaved {
 		if err := e.save(func(tx *store.Tx) error { return e.markWrites(tx, wave) }); err != nil {
 			return err
 		}
-		e.unsaved = false
+		e.stepUnsaved = false
 	}
 	if err := e.invokeAll(ctx, wave); err != nil {
 		return err
@@ -184,7 +184,7 @@ func (e *executor) invoke(ctx context.Context, a *attempt) error {
 	caller.Approved = a.call.Approved
 	caller.OnGrant = a.ruling.OnGrant
 	result, err := a.tool.Run(ctx, &caller, a.call.Arguments)
-	result.Provenance = result.Provenance.With(e.trace(a, result.Text))
+	result.Provenance = result.Provenance.With(e.provenanceOf(a, result.Text))
 	pager := e.tools.Paging(result.Provenance)
 	if err != nil {
 		a.result = tools.Result{Refusal: pager.Page(err.Error()), Provenance: result.Provenance}
@@ -235,7 +235,8 @@ func setResult(turn *store.Turn, call *store.Call, result tools.Result, now time
 	turn.Run.Steps = append(turn.Run.Steps, step)
 }
 
-// resultMessage is a call's result as the history has it. A wait that was no tool call ends with a user message.
+// resultMessage is a call's result as the history has it. A call without an ID is a wait that the
+// gateway began and not the model, such as for a person's answer, so its result is a user message.
 func resultMessage(call store.Call) store.Message {
 	if call.ID == "" {
 		return store.Message{Speaker: store.User, Text: call.Result}

@@ -19,7 +19,7 @@ const (
 	textUnconfirmed = "nobody confirmed in time, so the call was not run. Do without it, and say so"
 )
 
-// seekConfirmations parks the calls of a wave that need someone's word. Those with the same target share one question.
+// seekConfirmations parks the calls of a wave that a person must confirm. Those with the same target share one question.
 func seekConfirmations(c *tools.Caller, alerts Alerts, wave []attempt) {
 	questions := map[store.Permit]*confirmation{}
 	for i := range wave {
@@ -71,7 +71,7 @@ func (q *confirmation) ask(tx *store.Tx) (tools.Result, error) {
 		Tool: q.calls[0].Name, Text: strings.Join(shown, "\n"), Expires: tx.Now().Add(q.caller.Config.Tools.ApprovalTimeout.Std()),
 	}
 	if q.request.Chat.Traits().AwaitsReply {
-		ask.AnswerIn = q.caller.Origin().Session // any other line than /approve is a no
+		ask.AnswerIn = q.caller.Origin().Session // in a terminal, any answer but /approve declines
 	}
 	if err := q.post(tx, ask); err != nil {
 		return tools.Result{}, err

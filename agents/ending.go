@@ -150,7 +150,7 @@ func (t *turn) conclude(tx *store.Tx, e ending) error {
 	if err != nil {
 		return err
 	}
-	if err := t.runner.announceEnd(tx, t.Turn, text); err != nil {
+	if err := t.runner.propagateEnd(tx, t.Turn, text); err != nil {
 		return err
 	}
 	if err := t.warnOwners(tx); err != nil {
@@ -178,8 +178,8 @@ func (t *turn) textToSend(tx *store.Tx, e ending) (string, error) {
 	return e.text, nil
 }
 
-// announceEnd is all that the end of a turn means to the rest of the gateway.
-func (r *Runner) announceEnd(tx *store.Tx, turn *store.Turn, text string) error {
+// propagateEnd tells the turn's sub-agents, its team and the alerts that the turn has ended, and gives the text to the turn's handler.
+func (r *Runner) propagateEnd(tx *store.Tx, turn *store.Turn, text string) error {
 	run := &turn.Run
 	tx.AfterCommit(func() { r.parts.OnEnd(run) })
 	text, err := r.parts.Children.Conclude(tx, turn, text)

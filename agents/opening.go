@@ -127,8 +127,8 @@ func (t *turn) editedInbox() ([]store.Item, error) {
 	return store.Read(t.runner.store, readInbox)
 }
 
-// prepare has some of the turn's items prepared, and changes them in place. Their files share
-// one allowance, and it takes only as many items as fit in the window once they are unpacked.
+// prepare has the handlers prepare items, which are changed in place. The items' attachments share one
+// part of the model's window. Once the unpacked items fill the window, the rest are left for a later turn.
 func (t *turn) prepare(ctx context.Context, items []store.Item) (*preparation, error) {
 	var all preparation
 	files := countAttachments(items)
@@ -141,7 +141,7 @@ func (t *turn) prepare(ctx context.Context, items []store.Item) (*preparation, e
 		if files > 1 {
 			caller.PageSize = t.window().shareOfFiles(files)
 		}
-		prepared, err := t.runner.prepare(ctx, caller)
+		prepared, err := t.runner.prepareItem(ctx, caller)
 		if err != nil {
 			return nil, err
 		}
@@ -173,8 +173,8 @@ func countAttachments(items []store.Item) int {
 	return count
 }
 
-// prepare passes the caller's item to its kind's handler, unless nobody in the session can take it.
-func (r *Runner) prepare(ctx context.Context, c *tools.Caller) (Prepared, error) {
+// prepareItem passes the caller's item to its kind's handler, unless nobody in the session can take it.
+func (r *Runner) prepareItem(ctx context.Context, c *tools.Caller) (Prepared, error) {
 	isRequest := c.Item.Kind.Traits().Request
 	if isRequest && c.Team != nil {
 		prepared, err := r.parts.Teams.TakeRequest(c)
@@ -217,7 +217,7 @@ func (p *preparation) record(tx *store.Tx) error {
 	return nil
 }
 
-// Notice is a word to an item's sender ahead of the answer.
+// Notice is a short message to an item's sender ahead of the answer.
 func Notice(item store.Item, text string) store.Reply {
 	notice := store.ReplyTo(item, text)
 	notice.Tone = channels.Interim

@@ -61,7 +61,7 @@ func (e *executor) screen(wave []attempt) error {
 	return nil
 }
 
-// markWrites comes before a call that writes files, so that no crash leaves them unmarked.
+// markWrites marks the files that a call may put outside text in. It runs before the call, so that no crash leaves them unmarked.
 func (e *executor) markWrites(tx *store.Tx, wave []attempt) error {
 	first := wave[0] // a call with side effects runs alone
 	if !first.mayRun() || len(first.flow.Writes) == 0 {
@@ -70,8 +70,9 @@ func (e *executor) markWrites(tx *store.Tx, wave []attempt) error {
 	return exposure.MarkWrites(tx, e.caller.Config.Home, e.caller.Exposed, first.flow)
 }
 
-// trace is the provenance of what a call returned. An error has no text here, since it may only echo the model.
-func (e *executor) trace(a *attempt, text string) store.Provenance {
+// provenanceOf judges what a call returned. The text of an error is not passed in,
+// because an error may echo an address that the model made up.
+func (e *executor) provenanceOf(a *attempt, text string) store.Provenance {
 	if a.tool.Flow == nil {
 		return store.Provenance{}
 	}

@@ -84,15 +84,15 @@ func batch(queue []store.Item) []store.Item {
 	for i := 1; i < len(queue); i++ {
 		item := queue[i]
 		size += len(item.Text)
-		if item.Kind != first.Kind || item.ReplyTo != first.ReplyTo || !onePayer(item, first) || size > maxBatchBytes {
+		if item.Kind != first.Kind || item.ReplyTo != first.ReplyTo || !sameAllowances(item, first) || size > maxBatchBytes {
 			return queue[:i]
 		}
 	}
 	return queue
 }
 
-// onePayer reports that the same allowances apply to two items, so that neither can be refused for the other's spending.
-func onePayer(a, b store.Item) bool {
+// sameAllowances reports that the same allowances apply to two items, so that neither can be refused for the other's spending.
+func sameAllowances(a, b store.Item) bool {
 	return a.From.Sender == b.From.Sender || !a.From.Metered && !b.From.Metered && store.CrowdOf(a) == store.CrowdOf(b)
 }
 
@@ -124,9 +124,10 @@ func idsOf(items []store.Item) []store.Seq {
 
 // Begun lists the items of a session's current turn, as far as the store can tell.
 //
-// A turn that has used no tool has no record. It is taken to have begun as soon as it could: with the head
-// of the queue, and the items that could not have missed that turn. So a turn that only waits
-// for a free slot has begun, and a message that came while it waited has not, even if it was in time.
+// A turn that has used no tool has no record, so Begun assumes that it started at the earliest moment
+// possible. Its items are then the head of the queue, and those of the head's batch that had arrived by that
+// moment. A turn that only waits for a free slot counts as begun. A message that came during
+// that wait does not, although the turn may yet take it.
 func Begun(tx *store.Tx, session store.SessionKey) ([]store.Seq, error) {
 	inbox, err := tx.Inbox(session)
 	if err != nil {

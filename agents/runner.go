@@ -76,7 +76,7 @@ func (r *Runner) Advance(ctx context.Context, session store.SessionKey) (again t
 		return again, nil // a shutdown is not the item's failure
 	}
 	if stoppable.Err() != nil {
-		// A stop interrupted this call, which may have used up the wake-up for the items that remain.
+		// A stop interrupted the turn. Other items may be waiting, and nothing else would wake the session for them.
 		return time.Now(), nil
 	}
 	if err == nil || errors.Is(err, store.ErrTurnOver) {

@@ -42,8 +42,8 @@ func (r *Runner) stop(tx *store.Tx, session store.SessionKey, pick func(store.It
 
 	var stopped []store.Item
 	queue := queueOf(inbox)
-	// A turn that goes on counts on its place in the history, so nothing may be added there meanwhile.
-	// One without a record has the head of the queue, and cannot outlive that item.
+	// While a turn goes on, nothing else may be added to the history, so stopped items are left out of it.
+	// A turn without a record works on the head of the queue, and goes on unless that item is picked.
 	turnGoesOn := len(queue) > 0 && queue[0].Kind.Traits().StartsTurn && !picked(queue[0])
 	if stored != nil {
 		queue = slices.DeleteFunc(queue, func(item store.Item) bool { return slices.Contains(stored.ItemIDs, item.ID) })

@@ -44,7 +44,7 @@ func (r *Runner) newTurn(stored *store.Turn, now time.Time) *turn {
 func (t *turn) run(ctx context.Context, w *work) (again time.Time, err error) {
 	t.opened = !w.isNew
 	defer func() { t.progress.Close() }()
-	end, err := t.work(ctx, w.answers)
+	end, err := t.takeSteps(ctx, w.answers)
 	if errors.Is(err, errParked) {
 		return nextDeadline(t.Turn), nil
 	}
@@ -57,8 +57,8 @@ func (t *turn) run(ctx context.Context, w *work) (again time.Time, err error) {
 	return time.Time{}, t.end(end)
 }
 
-// work takes steps until it knows how the turn ends. Otherwise it returns an error, which may be errParked or errDelayed.
-func (t *turn) work(ctx context.Context, answers []store.Item) (*ending, error) {
+// takeSteps goes on until it knows how the turn ends. Otherwise it returns an error, which may be errParked or errDelayed.
+func (t *turn) takeSteps(ctx context.Context, answers []store.Item) (*ending, error) {
 	if err := t.extendDeadline(); err != nil {
 		return nil, err
 	}
@@ -83,7 +83,8 @@ func (t *turn) work(ctx context.Context, answers []store.Item) (*ending, error) 
 		}
 	}
 	// Once a delay has been announced, the chat sees no typing until the model is back.
-	if t.Delay == nil || !t.Delay.AnnounceAt.IsZero() || !t.outlastsOutages() {
+	announced := t.Delay != nil && t.Delay.AnnounceAt.IsZero()
+	if !announced || !t.outlastsOutages() {
 		t.progress = t.runner.parts.StartProgress(t.Turn)
 	}
 
@@ -199,7 +200,7 @@ func (t *turn) finishCalls(ctx context.Context) error {
 	calls := executor{
 		turn: t.Turn, caller: t.caller, tools: t.tools, progress: t.progress, alerts: t.runner.parts.Alerts, log: t.runner.log,
 		history: t.history, unsavedLinks: t.unsaved.provenance.Links,
-		save: t.save, unsaved: len(t.unsaved.messages) > 0,
+		save: t.save, stepUnsaved: len(t.unsaved.messages) > 0,
 	}
 	if err := calls.run(ctx); err != nil {
 		return err
@@ -234,7 +235,7 @@ func (t *turn) loadHistory() error {
 	})
 }
 
-// equip applies the config in force, so that a tool taken away by a reload is gone at the next step.
+// equip gives the turn its config, caller and tools for the next step, so that a tool taken away by a reload is gone at once.
 func (t *turn) equip(ctx context.Context) error {
 	latest := t.runner.setup.Load()
 	if _, agentRemains := latest.config.Agents.Entries[t.Run.Agent]; agentRemains {

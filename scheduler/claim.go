@@ -45,7 +45,7 @@ func (b batch) claimAll() error {
 	return b.tx.SetLastClaim(b.now)
 }
 
-// claim is the transition of a job whose alarm has rung: the job is either due, or finished and expired.
+// claim handles a job whose alarm has rung. A job that is due gets a run. A finished job has expired, and is deleted.
 func (b batch) claim(job *store.ScheduledJob) error {
 	if job.Next.IsZero() {
 		return b.tx.DeleteJob(job)

@@ -76,7 +76,7 @@ func succeed(job *store.ScheduledJob, firing store.Firing) News {
 	return Recovered
 }
 
-// restoreDueTime gives a one-shot job back the time whose run a pause held back, so that it runs once resumed.
+// restoreDueTime makes a one-shot job due again after a pause stopped its only run, so that the job runs once it is resumed.
 func restoreDueTime(job *store.ScheduledJob, firing store.Firing) {
 	if Finished(job) && !firing.Manual && firing.Due.Equal(job.Served) {
 		job.Next = firing.Due
@@ -107,7 +107,7 @@ func fail(tx *store.Tx, job *store.ScheduledJob, end Ending, policy config.Cron)
 	return news, nil
 }
 
-// keepRequest sets aside a webhook's run that will not be retried. Unlike a job's, its text exists nowhere else.
+// keepRequest sets aside a webhook's run that will not be retried. The request's text exists nowhere else.
 func keepRequest(tx *store.Tx, job *store.ScheduledJob, end Ending) error {
 	if job.Source != store.FromHook {
 		return nil

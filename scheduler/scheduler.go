@@ -25,7 +25,7 @@ const (
 
 // Executor carries out runs. Its methods are called inside transactions, and do no I/O.
 type Executor interface {
-	// Creator returns a job's creator under the name whose budget pays for them today.
+	// Creator returns a job's creator under their present name, whose budget pays for the run.
 	Creator(*store.Tx, store.JobTerms) store.Creator
 	// Item builds the inbox item for a run. An item without a session gets a fresh one.
 	Item(*store.Tx, store.JobTerms, Request) (store.Item, error)

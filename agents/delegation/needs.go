@@ -21,7 +21,7 @@ func (s *Service) checkNeeds(ctx context.Context, child *tools.Caller, args spaw
 		problems = append(problems, err)
 	}
 	if len(args.Files) > 0 {
-		problems = append(problems, canReadFiles(set))
+		problems = append(problems, checkReadsFiles(set))
 	}
 	if err := errors.Join(problems...); err != nil {
 		return invalid.Errorf("the task was not started, because %s would lack what it needs:\n%w", child.Item.Agent, err)
@@ -29,8 +29,8 @@ func (s *Service) checkNeeds(ctx context.Context, child *tools.Caller, args spaw
 	return nil
 }
 
-// canReadFiles says why a set has no read tool, unless it can read files with exec.
-func canReadFiles(set tools.Set) error {
+// checkReadsFiles says why a set has no read tool, unless it can read files with exec.
+func checkReadsFiles(set tools.Set) error {
 	if _, err := set.Find("exec"); err == nil {
 		return nil
 	}

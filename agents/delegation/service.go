@@ -29,8 +29,8 @@ type Service struct {
 // Tools returns the tools of delegation.
 func (s *Service) Tools() []tools.Tool { return []tools.Tool{s.spawnTool(), shareTool()} }
 
-// dispatch starts a session's waiting tasks, as far as its agent's maxConcurrent allows.
-func dispatch(tx *store.Tx, c *config.Config, parent store.SessionKey) error {
+// startWaiting starts a session's waiting tasks, as far as its agent's maxConcurrent allows.
+func startWaiting(tx *store.Tx, c *config.Config, parent store.SessionKey) error {
 	subtasks, err := tx.Subtasks(parent)
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func dispatch(tx *store.Tx, c *config.Config, parent store.SessionKey) error {
 func (s *Service) Conclude(tx *store.Tx, turn *store.Turn, text string) (string, error) {
 	run := &turn.Run
 	if run.Outcome == store.Limited || run.Outcome == store.Failed {
-		partial, err := salvage(tx, *run)
+		partial, err := partialResults(tx, *run)
 		if err != nil {
 			return "", err
 		}
@@ -94,7 +94,7 @@ func (s *Service) Finish(tx *store.Tx, turn *store.Turn, text string) error {
 	result := store.Item{
 		Provenance: store.Provenance{Exposed: exposed},
 		Session:    parent, Agent: parent.Agent(), At: tx.Now(), From: task.From,
-		Text: report(turn.Run, text), Failed: turn.Run.Outcome != store.Answered,
+		Text: resultText(turn.Run, text), Failed: turn.Run.Outcome != store.Answered,
 	}
 	deliver := answerParent
 	if task.Spec.Background {
@@ -103,10 +103,10 @@ func (s *Service) Finish(tx *store.Tx, turn *store.Turn, text string) error {
 	if err := deliver(tx, task, result); err != nil {
 		return err
 	}
-	return dispatch(tx, s.Config(), parent)
+	return startWaiting(tx, s.Config(), parent)
 }
 
-// resultExposed reports that a task's result may hold outside text. That of a failed task includes what was salvaged from other tasks.
+// resultExposed reports that a task's result may hold outside text. A failed task's result may quote the request's other tasks.
 func resultExposed(tx *store.Tx, task store.Run) (bool, error) {
 	runs := []store.Run{task}
 	if task.Outcome != store.Answered {
@@ -148,7 +148,7 @@ func wakeParent(tx *store.Tx, task, result store.Item) error {
 	return tx.Enqueue(result)
 }
 
-func report(run store.Run, text string) string {
+func resultText(run store.Run, text string) string {
 	switch run.Outcome {
 	case store.Answered:
 		return fmt.Sprintf("[Task %d, done by %s]\n%s", run.ID, run.Agent, text)
@@ -193,7 +193,7 @@ func (s *Service) Abandon(tx *store.Tx, c *config.Config, parent store.SessionKe
 	if len(abandoned) == 0 {
 		return nil, nil
 	}
-	return abandoned, dispatch(tx, c, parent)
+	return abandoned, startWaiting(tx, c, parent)
 }
 
 // Halt stops all of a session's work, and all that it has handed out.

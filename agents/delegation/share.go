@@ -31,7 +31,7 @@ func shareTool() tools.Tool {
 			case c.Item.From.OnTrial():
 				return "the other agents see your workspace already"
 			}
-			return tooDeep(c)
+			return whyNoSpawning(c)
 		},
 	}, share)
 }

@@ -35,7 +35,7 @@ func (s *Service) spawnTool() tools.Tool {
 		Description: "Hand a task to a sub-agent, which sees only the task, and get its result. Calls made together run in parallel.",
 		Groups:      []config.ToolPattern{tools.GroupSessions},
 		// It changes nothing itself: the child has the requester's role.
-		Effect: tools.None, Unavailable: tooDeep, Guide: directory,
+		Effect: tools.None, Unavailable: whyNoSpawning, Guide: directory,
 	}, s.spawn)
 }
 
@@ -48,7 +48,7 @@ func depthLeft(c *tools.Caller) int {
 	return depth
 }
 
-func tooDeep(c *tools.Caller) string {
+func whyNoSpawning(c *tools.Caller) string {
 	switch {
 	case c.Item.Origin.Help == store.NoHelp:
 		return "this request is to be done alone"
@@ -122,7 +122,7 @@ func newTask(c *tools.Caller, args spawnArgs) (store.Item, error) {
 	return task, nil
 }
 
-// mayDetach reports whether the caller's turn may end before its child does. Where it may not, it waits.
+// mayDetach reports whether the caller may run a task in the background. If not, the caller waits for the task.
 func mayDetach(c *tools.Caller) bool {
 	item := c.Item
 	conversing := item.Kind.Traits().InChat && !item.Origin.Unattended
@@ -171,7 +171,7 @@ func assign(tx *store.Tx, c *tools.Caller, task store.Item) (tools.Result, error
 	if err := tx.SaveSubtask(store.Subtask{Item: task}); err != nil {
 		return tools.Result{}, err
 	}
-	if err := dispatch(tx, c.Config, task.Spec.Parent); err != nil {
+	if err := startWaiting(tx, c.Config, task.Spec.Parent); err != nil {
 		return tools.Result{}, err
 	}
 	if task.Spec.Background {

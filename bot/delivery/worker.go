@@ -16,7 +16,7 @@ const (
 	// The hour keeps one error from ending a reply that waited while the gateway was down.
 	maxAge     = 24 * time.Hour
 	minFailing = time.Hour
-	// probeEvery is after how many failures in a row the worker tries whether anything else gets through.
+	// probeEvery is how many failures in a row make the worker send a short notice, to see whether that gets through.
 	probeEvery = 20
 	// triesAfterProbe is how often a reply is still tried once something else has got through.
 	triesAfterProbe = 3
@@ -117,7 +117,7 @@ func (w *worker) deliver(t *transmission) error {
 func (w *worker) saveProgress(t *transmission) (isNext bool, err error) {
 	err = w.retryForever(w.Store.Update, func(tx *store.Tx) error {
 		isNext = tx.IsNext(t.reply)
-		if !isNext && tx.Queued(t.reply) { // it will go on as a new transmission, which knows nothing of these posts
+		if !isNext && tx.Queued(t.reply) { // a new transmission will send the rest, and will not know of these posts
 			if err := w.recordPosts(tx, t, tx.Now()); err != nil {
 				return err
 			}

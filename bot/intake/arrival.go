@@ -36,7 +36,8 @@ type result struct {
 
 func ignored(reason string) result { return result{store.Ignored, reason} }
 
-// newArrival takes ref apart from m, since m has the group's first id and ref the one that the platform gave.
+// newArrival needs both m and ref because a group's id can change. m has the group's first id, under which
+// its session is kept. ref has the id that the platform gave, by which a repeat is recognised.
 func (s *Service) newArrival(tx *store.Tx, policy *access.Policy, m channels.Message, ref store.MessageRef, d routing.Decision) (*Arrival, error) {
 	id, err := tx.NextSeq()
 	if err != nil {
@@ -68,26 +69,26 @@ func (a *Arrival) moveToThread(thread channels.ThreadID) {
 	a.Item.From = access.Requester(a.Policy.Config, a.Message, a.Decision)
 }
 
-// settle has decide dispose of the message, and leaves a receipt that says how.
-func (a *Arrival) settle(decide func() (result, error)) error {
-	d, err := decide()
+// handle runs decide, which acts on the message, and stores the result as the message's receipt.
+func (a *Arrival) handle(decide func() (result, error)) error {
+	res, err := decide()
 	if err != nil {
 		return err
 	}
-	if d.disposition == store.Ignored && a.Decision.Outcome != routing.Unaddressed {
+	if res.disposition == store.Ignored && a.Decision.Outcome != routing.Unaddressed {
 		a.Tx.AfterCommit(func() {
-			a.service.options.Log.Info("ignored a message", "from", a.receipt.Sender, "in", a.Message.Address, "because", d.reason)
+			a.service.options.Log.Info("ignored a message", "from", a.receipt.Sender, "in", a.Message.Address, "because", res.reason)
 		})
 	}
 	if err := a.notePerson(); err != nil {
 		return err
 	}
-	return a.record(d)
+	return a.addReceipt(res)
 }
 
-func (a *Arrival) record(d result) error {
-	a.receipt.Disposition = d.disposition
-	a.receipt.Reason = d.reason
+func (a *Arrival) addReceipt(res result) error {
+	a.receipt.Disposition = res.disposition
+	a.receipt.Reason = res.reason
 	return a.service.AddReceipt(a.Tx, a.receipt)
 }
 
@@ -105,8 +106,8 @@ func (a *Arrival) notePerson() error {
 	return a.Tx.NoteAlias(store.Alias{Person: config.PersonID(a.Item.From.Sender), ID: config.Identity{Platform: at.Platform, User: a.Message.Sender.ID}})
 }
 
-// heard reports that the sender is admitted here, whether or not they spoke to the agent.
-func (a *Arrival) heard() bool {
+// senderAdmitted reports that the sender is admitted here, whether or not they spoke to the agent.
+func (a *Arrival) senderAdmitted() bool {
 	return a.Item.Agent != "" && (a.Decision.Outcome == routing.Admitted || a.Decision.Outcome == routing.Unaddressed)
 }
 

@@ -22,7 +22,7 @@ func (a *Arrival) dispatch() (result, error) {
 	}
 	switch a.Decision.Outcome {
 	case routing.Admitted:
-		return a.forward()
+		return a.passToAgent()
 	case routing.Unpaired:
 		return a.offerPairing()
 	default:
@@ -32,7 +32,7 @@ func (a *Arrival) dispatch() (result, error) {
 
 func (a *Arrival) runCommand(command Command) (result, error) {
 	if !command.Urgent {
-		allowed, err := a.countMessage()
+		allowed, err := a.enforceRate()
 		if err != nil || !allowed {
 			return ignored(overRate), err
 		}
@@ -40,13 +40,13 @@ func (a *Arrival) runCommand(command Command) (result, error) {
 	return result{store.Commanded, "/" + command.Name}, command.Run(a)
 }
 
-// forward hands an admitted message to the sub-agent whose question it answers, or else to the agent.
-func (a *Arrival) forward() (result, error) {
+// passToAgent hands an admitted message to the sub-agent whose question it answers, or else to the agent.
+func (a *Arrival) passToAgent() (result, error) {
 	answered, err := a.answerQuestion()
 	if err != nil || answered {
 		return result{store.Commanded, "it answers a sub-agent's question"}, err
 	}
-	allowed, err := a.countMessage()
+	allowed, err := a.enforceRate()
 	if err != nil || !allowed {
 		return ignored(overRate), err
 	}

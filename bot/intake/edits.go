@@ -22,7 +22,7 @@ func (a *Arrival) edit() (result, error) {
 	switch {
 	case err != nil:
 		return result{}, err
-	case !a.heard():
+	case !a.senderAdmitted():
 		return ignored(a.Decision.Reason), nil
 	case !found || original.Sender != a.Item.From.Sender:
 		return ignored("it edits a message of which there is no record"), nil
@@ -40,8 +40,8 @@ func (a *Arrival) edit() (result, error) {
 }
 
 func (a *Arrival) queueEdit(session store.SessionKey, original store.Seq) (result, error) {
-	full, err := a.fullOf(session)
-	if err != nil || full != "" {
+	backlog, err := a.backlogIfFull(session)
+	if err != nil || backlog != "" {
 		return ignored(queueFull), err
 	}
 	edit := store.Item{
@@ -53,7 +53,7 @@ func (a *Arrival) queueEdit(session store.SessionKey, original store.Seq) (resul
 
 // callLate takes a message that was only overheard as a new one, now that it mentions the agent.
 func (a *Arrival) callLate(original store.Receipt) (result, error) {
-	if _, err := a.Tx.EditRemark(a.room(), original.ID, ""); err != nil {
+	if _, err := a.Tx.EditRemark(a.chatterAddress(), original.ID, ""); err != nil {
 		return result{}, err
 	}
 	// Under the message's own id, so that later edits find this receipt.
@@ -65,7 +65,7 @@ func (a *Arrival) callLate(original store.Receipt) (result, error) {
 // editRemark corrects an overheard message: among the chatter, or else in the history if the agent has been shown it.
 func (a *Arrival) editRemark(original store.Receipt) (result, error) {
 	a.Message.Text = conversation.RemarkText(a.Message)
-	kept, err := a.Tx.EditRemark(a.room(), original.ID, a.Message.Text)
+	kept, err := a.Tx.EditRemark(a.chatterAddress(), original.ID, a.Message.Text)
 	if err != nil || kept {
 		return result{store.Noted, fmt.Sprintf("it edits message %d", original.ID)}, err
 	}

@@ -27,8 +27,8 @@ func (a *Arrival) startsThread() bool {
 	return a.Item.StartsThread || at.Traits().MentionStartsThread && string(at.Thread) == string(a.Message.ID)
 }
 
-// room is where the talk around the message goes on.
-func (a *Arrival) room() channels.Address {
+// chatterAddress is the chat or thread whose overheard messages, its chatter, are this message's context.
+func (a *Arrival) chatterAddress() channels.Address {
 	at := a.Message.Address
 	if a.startsThread() {
 		at.Thread = ""
@@ -93,7 +93,7 @@ func (a *Arrival) pasteSessions() []store.SessionKey {
 
 // overhear keeps an unaddressed message as context for the next time the agent is called there.
 func (a *Arrival) overhear() error {
-	return a.Tx.Overhear(a.room(), a.remark(a.Item.ID))
+	return a.Tx.Overhear(a.chatterAddress(), a.remark(a.Item.ID))
 }
 
 func (a *Arrival) remark(receipt store.Seq) store.Remark {
@@ -158,7 +158,7 @@ func (a *Arrival) addContext() error {
 }
 
 func (a *Arrival) addChatter() error {
-	chatter, err := a.Tx.Chatter(a.room())
+	chatter, err := a.Tx.Chatter(a.chatterAddress())
 	if err != nil {
 		return err
 	}
@@ -166,5 +166,5 @@ func (a *Arrival) addChatter() error {
 	if a.startsThread() { // what is said in the chat is context for each thread that starts there
 		return nil
 	}
-	return a.Tx.ClearChatter(a.room())
+	return a.Tx.ClearChatter(a.chatterAddress())
 }

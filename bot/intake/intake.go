@@ -62,7 +62,7 @@ func (s *Service) Accept(account channels.Account, messages []channels.Message, 
 	}
 	err := s.options.Store.Update(func(tx *store.Tx) error {
 		for _, m := range messages {
-			if err := s.admit(tx, policy, m); err != nil {
+			if err := s.takeIn(tx, policy, m); err != nil {
 				return err
 			}
 		}
@@ -72,15 +72,15 @@ func (s *Service) Accept(account channels.Account, messages []channels.Message, 
 		return nil
 	}
 	for _, m := range messages {
-		if err := s.admitAlone(policy, m); err != nil {
+		if err := s.takeInAlone(policy, m); err != nil {
 			return err
 		}
 	}
 	return s.options.Store.Update(func(tx *store.Tx) error { return tx.SetCursors(account, cursors) })
 }
 
-// admit decides on a message from a platform, and takes it in.
-func (s *Service) admit(tx *store.Tx, policy *access.Policy, m channels.Message) error {
+// takeIn handles one message from a platform, unless the message has been seen before.
+func (s *Service) takeIn(tx *store.Tx, policy *access.Policy, m channels.Message) error {
 	if m.Kind == channels.Moved {
 		return tx.MoveChat(m.Address.Account, m.MovedFrom, m.Address.Chat)
 	}
@@ -95,13 +95,13 @@ func (s *Service) admit(tx *store.Tx, policy *access.Policy, m channels.Message)
 	}
 	switch m.Kind {
 	case channels.Skipped:
-		return a.record(ignored(m.Reason))
+		return a.addReceipt(ignored(m.Reason))
 	case channels.Edited:
-		return a.settle(a.edit)
+		return a.handle(a.edit)
 	case channels.Reacted, channels.Unreacted:
-		return a.settle(a.react)
+		return a.handle(a.react)
 	default:
-		return a.settle(a.dispatch)
+		return a.handle(a.dispatch)
 	}
 }
 
@@ -140,7 +140,7 @@ func (s *Service) AcceptLocal(tx *store.Tx, local Local) error {
 	}
 	a.Item.Session = cmp.Or(local.Session, a.Item.Session)
 	a.Item.Origin.Help = local.Help
-	return a.settle(a.dispatch)
+	return a.handle(a.dispatch)
 }
 
 // AddReceipt stores the receipt of a message.
@@ -149,7 +149,8 @@ func (s *Service) AddReceipt(tx *store.Tx, receipt store.Receipt) error {
 	return tx.AddReceipt(receipt)
 }
 
-// refOf is what tells a message from its repeats. An edit has the id of its original, so its time and words are added.
+// refOf is the key by which a repeated message is recognised. An edit has the id of its
+// original, so the key of an edit also has a checksum of the edit's time and words.
 func refOf(m channels.Message) store.MessageRef {
 	ref := store.MessageRef{Address: m.Address, ID: m.ID, Bot: m.Bot}
 	if m.Kind == channels.Edited {

@@ -8,8 +8,8 @@ import (
 	"roost/store"
 )
 
-// noteOthersWords marks a message that forwards or quotes someone. A quote of what the model
-// sees anyway, as a reply to its last answer is, brings nothing in.
+// noteOthersWords marks a message that forwards or quotes someone as outside text. A quote that is
+// in the history already, such as the model's own last answer, adds nothing and is not marked.
 func (a *Arrival) noteOthersWords() error {
 	if a.Message.ForwardedFrom != "" {
 		a.Item.Provenance.Exposed = true

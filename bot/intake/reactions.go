@@ -12,7 +12,7 @@ import (
 
 // react keeps a reaction to one of the agent's answers for its next turn there. It calls no model.
 func (a *Arrival) react() (result, error) {
-	if !a.heard() {
+	if !a.senderAdmitted() {
 		return ignored(a.Decision.Reason), nil
 	}
 	post, found, err := a.findPost()

@@ -33,8 +33,8 @@ func (a *Arrival) withinRate() (bool, error) {
 	return sent <= a.rate(), err
 }
 
-// countMessage reports whether the sender is within their rate limit, and tells them if not.
-func (a *Arrival) countMessage() (allowed bool, err error) {
+// enforceRate counts the message, reports whether the sender is within their rate limit, and tells them if not.
+func (a *Arrival) enforceRate() (allowed bool, err error) {
 	allowed, err = a.withinRate()
 	if err != nil || allowed {
 		return allowed, err
@@ -57,18 +57,19 @@ func (a *Arrival) Decline(text string) error {
 
 // HasRoom reports whether the session's inbox takes another item from the sender, and tells them if not.
 func (a *Arrival) HasRoom() (bool, error) {
-	full, err := a.fullOf(a.Item.Session)
+	backlog, err := a.backlogIfFull(a.Item.Session)
 	if err != nil {
 		return false, err
 	}
-	if full == "" {
+	if backlog == "" {
 		return true, nil
 	}
-	return false, a.replyOnce("queue", full+" are already waiting here, so I can take no more until I have caught up.")
+	return false, a.replyOnce("queue", backlog+" are already waiting here, so I can take no more until I have caught up.")
 }
 
-// fullOf names the messages that leave the sender no room in an inbox. It is empty if there is room.
-func (a *Arrival) fullOf(session store.SessionKey) (string, error) {
+// backlogIfFull describes the backlog that leaves the sender no room in an inbox, as in "20 of your messages".
+// It returns "" if there is room.
+func (a *Arrival) backlogIfFull(session store.SessionKey) (string, error) {
 	size := a.Tx.InboxSize(session)
 	if size >= maxWaiting {
 		return fmt.Sprintf("%d messages", maxWaiting), nil

@@ -74,7 +74,7 @@ func (e executor) Item(tx *store.Tx, job store.JobTerms, request scheduler.Reque
 	return item, nil
 }
 
-// Begun is also true of a run that only waits for a free slot. Prepare replaces that one if it is outdated.
+// Begun is also true of a run that only waits for a free slot. If the job changes during that wait, Service.Prepare replaces the run.
 func (e executor) Begun(tx *store.Tx, item store.Item) (bool, error) {
 	begun, err := agents.Begun(tx, item.Session)
 	return slices.Contains(begun, item.ID), err

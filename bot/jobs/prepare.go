@@ -48,7 +48,8 @@ func (s *Service) Prepare(ctx context.Context, c *tools.Caller) (agents.Prepared
 
 	changed := state.role < item.From.Role
 	item.From.Role = min(item.From.Role, state.role)
-	if job.Source == store.FromHook { // a run that store format 1 queued has its destination's scopes
+	if job.Source == store.FromHook {
+		// A webhook's run has only its own memory, but one queued under store format 1 was given its destination's.
 		own := []store.Scope{store.JobScope(job.ID)}
 		changed = changed || !slices.Equal(item.From.Scopes, own)
 		item.From.Scopes = own

@@ -16,7 +16,7 @@ import (
 const retryAfterError = time.Second
 
 // Pool gives each session that has work a goroutine, up to a limit. A session's turns
-// run one at a time. When slots are scarce, senders take turns at them.
+// run one at a time. When slots are scarce, they go round the senders.
 type Pool struct {
 	advance Advance
 	log     *slog.Logger
@@ -32,14 +32,14 @@ type Pool struct {
 	closed  bool
 	lanes   map[store.SessionKey]*lane // only those that wait or run
 	senders map[store.Sender]*sender
-	queue   []*sender // those with a waiting lane, in the order of their turns
+	queue   []*sender // those with a waiting lane, in the order in which they get a slot
 	alarms  map[store.SessionKey]*time.Timer
 }
 
 type lane struct {
 	session store.SessionKey
-	// again is whose work came while the lane ran, if any did.
-	again   *store.Sender
+	// wokenBy is the sender whose work came while the lane ran, if any did.
+	wokenBy *store.Sender
 	started bool
 }
 
@@ -71,7 +71,7 @@ func (p *Pool) SetLimit(limit int) {
 	p.dispatch()
 }
 
-// Wake has a session look for work, once more than it would have anyway.
+// Wake has a session look for work. A session that is running looks again when it has finished.
 func (p *Pool) Wake(session store.SessionKey, from store.Sender) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -79,7 +79,7 @@ func (p *Pool) Wake(session store.SessionKey, from store.Sender) {
 		p.enqueue(session, from)
 		p.dispatch()
 	} else if existing.started {
-		existing.again = &from
+		existing.wokenBy = &from
 	}
 }
 
@@ -138,8 +138,8 @@ func (p *Pool) run(lane *lane, s *sender) {
 		old.Stop()
 		delete(p.alarms, lane.session)
 	}
-	if lane.again != nil && err == nil {
-		p.enqueue(lane.session, *lane.again)
+	if lane.wokenBy != nil && err == nil {
+		p.enqueue(lane.session, *lane.wokenBy)
 	} else if !alarm.IsZero() && !p.closed {
 		p.alarms[lane.session] = time.AfterFunc(time.Until(alarm), func() { p.Wake(lane.session, s.id) })
 	}

@@ -13,9 +13,9 @@ const (
 	missingHeading = "\n\nStill missing:"
 )
 
-// salvage says what a turn that was cut short got from its children, and what it did not.
+// partialResults says what a turn that was cut short got from its children, and what it did not.
 // It calls no model: the budget may be what ran out.
-func salvage(tx *store.Tx, parent store.Run) (string, error) {
+func partialResults(tx *store.Tx, parent store.Run) (string, error) {
 	runs, err := tx.Tree(parent.Request())
 	if err != nil {
 		return "", err
@@ -33,7 +33,7 @@ func salvage(tx *store.Tx, parent store.Run) (string, error) {
 			fmt.Fprintf(&missing, "\n- %s (%s): not finished", title, run.Agent)
 		default:
 			fmt.Fprintf(&missing, "\n- %s (%s): %s", title, run.Agent, run.Outcome)
-			have.WriteString(salvagedBy(run))
+			have.WriteString(partialResultsIn(run))
 		}
 	}
 	if have.Len()+missing.Len() == 0 {
@@ -51,8 +51,8 @@ func reportsTo(run, parent store.Run) bool {
 	return run.Trigger == store.Task && (run.Parent == parent.ID || run.Background && parent.Trigger == store.Report)
 }
 
-// salvagedBy is the results that a child which was itself cut short had from its own children.
-func salvagedBy(child store.Run) string {
+// partialResultsIn takes the finished results out of a child's output, where partialResults put them when the child was cut short.
+func partialResultsIn(child store.Run) string {
 	_, results, _ := strings.Cut(child.Output, haveHeading)
 	results, _, _ = strings.Cut(results, missingHeading)
 	return results
