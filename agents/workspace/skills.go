@@ -63,7 +63,8 @@ func (c *SkillCache) Skills(home config.Home, agent config.AgentID) ([]Skill, er
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Values(skills), func(a, b Skill) int { return strings.Compare(a.Name, b.Name) }), errors.Join(problems...)
+	sorted := slices.SortedFunc(maps.Values(skills), func(a, b Skill) int { return strings.Compare(a.Name, b.Name) })
+	return sorted, errors.Join(problems...)
 }
 
 func (c *SkillCache) read(file string) (Skill, error) {

@@ -17,7 +17,8 @@ func (a *app) consoleCommand() *cobra.Command {
 			return err
 		}
 		link, err := client.NewLink(ctx)
-		if err = errors.Join(err, client.Close()); err != nil {
+		err = errors.Join(err, client.Close())
+		if err != nil {
 			return err
 		}
 		return show(a, link, renderLink)

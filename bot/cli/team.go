@@ -27,7 +27,8 @@ func (a *app) teamCommand() *cobra.Command {
 	clean := command("cleanup TEAM", "Delete a team, keeping its files", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		cleanup.TeamRef = teamRef(args)
 		return perform(ctx, a, (*teams.Operations).CleanUpTeam, cleanup, func(p *page, t teams.TeamInfo) {
-			if p.line("Deleted %s.", t.Name); t.Folder != "" {
+			p.line("Deleted %s.", t.Name)
+			if t.Folder != "" {
 				p.line("Its files are in %s.", t.Folder)
 			}
 		})

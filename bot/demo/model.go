@@ -104,7 +104,8 @@ func (s script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	time.Sleep(thinkingTime)
 	for word := range strings.SplitAfterSeq(answer.Content, " ") {
 		send(openai.ChatCompletionStreamChoice{Delta: openai.ChatCompletionStreamChoiceDelta{Content: word}}, nil)
-		if time.Sleep(wordTime); r.Context().Err() != nil {
+		time.Sleep(wordTime)
+		if r.Context().Err() != nil {
 			return
 		}
 	}

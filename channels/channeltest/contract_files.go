@@ -87,7 +87,8 @@ func refusesGoneFile(c *trial) {
 	gone.Gone = true
 	for _, a := range append(c.hearFiles("oops", gone), channels.Attachment{Kind: channels.Other}) {
 		var content bytes.Buffer
-		if c.failsAs(channels.Refused, c.download(a, &content)); content.Len() > 0 {
+		c.failsAs(channels.Refused, c.download(a, &content))
+		if content.Len() > 0 {
 			c.Errorf("wrote %q for %+v", &content, a)
 		}
 	}

@@ -90,11 +90,13 @@ type Fault struct {
 type Faults []Fault
 
 // Next takes the first, if there is one.
-func (f *Faults) Next() (fault Fault, ok bool) {
-	if ok = len(*f) > 0; ok {
-		fault, *f = (*f)[0], (*f)[1:]
+func (f *Faults) Next() (Fault, bool) {
+	if len(*f) == 0 {
+		return Fault{}, false
 	}
-	return fault, ok
+	first := (*f)[0]
+	*f = (*f)[1:]
+	return first, true
 }
 
 // FaultKind selects a Fault.

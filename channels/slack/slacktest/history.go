@@ -57,9 +57,11 @@ func page(form url.Values, listed []message) answer {
 		listed = listed[start:]
 	}
 	limit, _ := strconv.Atoi(form.Get("limit"))
+	limit = min(cmp.Or(max(limit, 0), 100), 999)
 	var next channels.MessageID
-	if limit = min(cmp.Or(max(limit, 0), 100), 999); len(listed) > limit {
-		listed, next = listed[:limit], listed[limit].TS
+	if len(listed) > limit {
+		next = listed[limit].TS
+		listed = listed[:limit]
 	}
 	if withMetadata, _ := strconv.ParseBool(form.Get("include_all_metadata")); !withMetadata {
 		for i := range listed {

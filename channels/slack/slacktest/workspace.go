@@ -83,7 +83,8 @@ func (s *Server) Say(u channeltest.Utterance) (channels.Address, channels.Messag
 	}
 	s.publish(m)
 
-	if at.Thread = channels.ThreadID(m.Thread); !at.Direct() {
+	at.Thread = channels.ThreadID(m.Thread)
+	if !at.Direct() {
 		at.Thread = channels.ThreadID(cmp.Or(m.Thread, m.TS))
 	}
 	return at, m.TS
