@@ -47,7 +47,9 @@ func TestAProvidersTroubleIsToldOnceAndEndsWithItsOwnModel(t *testing.T) {
 	failed := func(model config.ModelRef) store.Run {
 		return store.Run{Troubles: map[config.ModelRef]string{model: "is out of credit"}}
 	}
-	answered := func(model config.ModelRef) store.Run { return store.Run{Steps: []store.Step{{Model: model, At: time.Now().Add(time.Minute)}}} }
+	answered := func(model config.ModelRef) store.Run {
+		return store.Run{Steps: []store.Step{{Model: model, At: time.Now().Add(time.Minute)}}}
+	}
 	for i, step := range []struct {
 		run      store.Run
 		messages int
