@@ -34,6 +34,22 @@ func idle(r *agentstest.Rig) func() bool {
 	return func() bool { return len(agentstest.Read(r, (*store.Tx).OpenItems)) == 0 }
 }
 
+// editDelay changes the record of the session's delayed turn.
+func editDelay(r *agentstest.Rig, change func(*store.Delay)) {
+	r.Update(func(tx *store.Tx) error {
+		inbox, err := tx.Inbox(agentstest.Session)
+		if err != nil {
+			return err
+		}
+		turn, err := tx.OpenTurn(agentstest.Session, inbox)
+		if err != nil {
+			return err
+		}
+		change(turn.Delay)
+		return tx.SaveTurn(turn)
+	})
+}
+
 func TestAnOutageUsesUpNeitherStepsNorCrashes(t *testing.T) {
 	r := agentstest.New(t, storetest.Open(t), "budget: {stepsPerTurn: 2}")
 	r.Model.Script(down)
@@ -77,18 +93,7 @@ func TestADelayedTurnEndsAfterADayOrWhenStopped(t *testing.T) {
 	r.Say("ann", "too late")
 	r.Run()
 	r.Replies()
-	r.Update(func(tx *store.Tx) error {
-		inbox, err := tx.Inbox(agentstest.Session)
-		if err != nil {
-			return err
-		}
-		turn, err := tx.OpenTurn(agentstest.Session, inbox)
-		if err != nil {
-			return err
-		}
-		turn.Delay.Since = turn.Delay.Since.Add(-24 * time.Hour)
-		return tx.SaveTurn(turn)
-	})
+	editDelay(r, func(delay *store.Delay) { delay.Since = delay.Since.Add(-24 * time.Hour) })
 	advanceUntil(t, r, idle(r))
 	if replies := r.Replies(); len(replies) != 1 || !strings.Contains(replies[0], "can't reach the model") {
 		t.Errorf("the replies are %q", replies)

@@ -80,6 +80,8 @@ func modelFailed(failure *model.Error) *ending {
 		end.text = "I can't answer because the model provider's account is out of credit."
 	case model.Auth:
 		end.text = "I can't answer because the model provider does not accept my key."
+	case model.BadCall:
+		end.text = "The model kept writing tool calls that its provider could not read; please try again."
 	case model.Overflow:
 		end.text = "That is too long for the model to read; please send a shorter version."
 		end.forget = true

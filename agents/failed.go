@@ -72,10 +72,21 @@ func toolsUsed(run store.Run) []string {
 func forModel(history []store.Message) []store.Message {
 	for i := range history {
 		if message := &history[i]; message.StandIn != "" {
-			message.Text = message.StandIn
-			message.Images = nil
-			message.Spans = nil
+			*message = withStandIn(*message, message.StandIn)
 		}
 	}
 	return history
+}
+
+// withStandIn is a message with a text in place of all that it says. Its calls stay, without their arguments.
+func withStandIn(message store.Message, text string) store.Message {
+	message.Text = text
+	message.Images = nil
+	message.Spans = nil
+	message.Replay = store.Replay{}
+	message.Calls = slices.Clone(message.Calls)
+	for i := range message.Calls {
+		message.Calls[i].Arguments = "{}"
+	}
+	return message
 }

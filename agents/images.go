@@ -17,6 +17,8 @@ const (
 	MaxPDFPages = 20
 
 	textCannotSee = "My model cannot see images, or not that one, so I go by the words alone."
+	// textImagesLeftOut keeps the model from describing what it has not seen.
+	textImagesLeftOut = "[The pictures or pages of this message are left out, because your model does not take them.]"
 )
 
 // withImages returns the history with its recent images loaded, and reports whether there are any.
@@ -28,13 +30,17 @@ func withImages(history []store.Message, session store.Session, folders workspac
 	pagesLeft := MaxPDFPages
 	// Leaving an image out voids the provider's cache from there on, so the limit moves in steps.
 	oldest := max(0, len(history)-imageMessages) / imageMessages * imageMessages
-	for i := len(history) - 1; i >= oldest && session.Floor+store.Seq(i) >= session.ImageFloor; i-- {
+	for i := len(history) - 1; i >= oldest; i-- {
 		if len(history[i].Images) == 0 {
 			continue
 		}
 		if !cloned {
 			cloned = true
 			history = slices.Clone(history)
+		}
+		if session.Floor+store.Seq(i) < session.ImageFloor {
+			history[i] = withoutImages(history[i])
+			continue
 		}
 		history[i].Images = slices.Clone(history[i].Images)
 		for j, image := range history[i].Images {
@@ -50,6 +56,15 @@ func withImages(history []store.Message, session store.Session, folders workspac
 		}
 	}
 	return history, found
+}
+
+// withoutImages is a message that says that its images are left out, if it has any.
+func withoutImages(message store.Message) store.Message {
+	if len(message.Images) > 0 {
+		message.Text = paragraphs(textImagesLeftOut, message.Text)
+		message.Images = nil
+	}
+	return message
 }
 
 // readImage goes through the caller's folders, as a command may have swapped the file

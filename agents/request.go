@@ -13,8 +13,8 @@ import (
 	"roost/store"
 )
 
-// maxOverflows is how often a provider may find a request too long before the turn gives up.
-const maxOverflows = 3
+// maxRemedies is how often a refused request is shortened or mended before the turn gives up.
+const maxRemedies = 4
 
 // request is a model call that is ready to be made.
 type request struct {
@@ -22,21 +22,24 @@ type request struct {
 	hasImages bool
 }
 
-// ask calls the model with a history that fits: by our estimate, and then by the provider's word.
+// ask calls the model with a history that fits and passes: by our estimate, and then by the provider's word.
 func (t *turn) ask(ctx context.Context) (*model.Response, error) {
 	var (
 		room        = t.window().room()
 		limit       = t.window().limit()
-		overflow    error // the provider's latest
+		refusal     *model.Error // the latest, if the request is to be shorter because of it
 		refusedSize int
 	)
+	if learnt := t.lesson().room; learnt > 0 {
+		room = min(room, learnt)
+	}
 	for attempt := 0; ; attempt++ {
 		next, err := t.requestWithin(ctx, room, limit)
 		if err != nil {
 			return nil, err
 		}
-		if overflow != nil && next.EstimateTokens() >= refusedSize {
-			return nil, overflow
+		if refusal != nil && next.EstimateTokens() >= refusedSize {
+			return t.askLargerFallbacks(ctx, next, refusal)
 		}
 		if next.hasImages && !t.config.Models.Describe(t.modelChoice().Primary).MaySee() {
 			if err := t.dropImages(); err != nil {
@@ -45,19 +48,30 @@ func (t *turn) ask(ctx context.Context) (*model.Response, error) {
 			continue
 		}
 		response, err := t.complete(ctx, &next.Request)
-		if next.hasImages && failedWith(err, model.Rejected) {
-			if err := t.dropImages(); err != nil {
-				return nil, err
+		if err == nil {
+			t.learnFromFallback(response)
+			if refusal != nil {
+				t.learnRoom(room, next)
 			}
-			continue
+			return response, nil
 		}
-		if !failedWith(err, model.Overflow) || attempt >= maxOverflows {
-			return response, err
+		failure, failed := errors.AsType[*model.Error](err)
+		if !failed {
+			return nil, err
 		}
-		overflow = err
-		refusedSize = next.EstimateTokens()
-		room = refusedSize * 2 / 3
-		limit = room
+		if attempt >= maxRemedies {
+			return t.askLargerFallbacks(ctx, next, failure)
+		}
+		remedy, err := t.findRemedy(ctx, next, failure)
+		if err != nil || remedy.answer != nil {
+			return remedy.answer, err
+		}
+		refusal = remedy.tooLarge
+		if refusal != nil {
+			refusedSize = next.EstimateTokens()
+			room = cmp.Or(remedy.room, refusedSize*2/3)
+			limit = room
+		}
 	}
 }
 
@@ -133,7 +147,13 @@ func (t *turn) window() window {
 
 // complete makes one model call, and notes what it cost even if it failed.
 func (t *turn) complete(ctx context.Context, request *model.Request) (*model.Response, error) {
-	choice := t.modelChoice()
+	lesson := t.lesson()
+	request.CapOutput(lesson.maxOutput)
+	return t.completeWith(ctx, lesson.reorder(t.modelChoice()), request)
+}
+
+// completeWith is complete for other models than the turn's own choice.
+func (t *turn) completeWith(ctx context.Context, choice config.ModelChoice, request *model.Request) (*model.Response, error) {
 	request.NoRetry = true // the turn waits without a goroutine instead
 	began := time.Now()
 	request.Budget = &t.left
@@ -144,7 +164,9 @@ func (t *turn) complete(ctx context.Context, request *model.Request) (*model.Res
 	run.Model = cmp.Or(response.Model, choice.Primary)
 	run.Usage.Add(response.Usage)
 	run.Steps = append(run.Steps, store.Step{Model: run.Model, At: began, Took: time.Since(began), Tokens: response.Usage.Tokens(), Failed: err != nil})
-	t.noteTroubles(response, err == nil)
+	if !request.Trial || err == nil {
+		t.noteTroubles(response, err == nil)
+	}
 	for _, ref := range slices.Sorted(maps.Keys(response.UsageByModel)) {
 		t.unsaved.spending = append(t.unsaved.spending, store.Spending{
 			Day: store.DayOf(time.Now(), t.config.Gateway.Timezone), Agent: run.Agent, Sender: run.Sender,

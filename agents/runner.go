@@ -29,6 +29,7 @@ type Runner struct {
 	unwritable atomic.Bool
 	quarantine quarantine
 	inFlight   inFlight
+	lessons    lessons
 }
 
 // setup is what a reload replaces. A turn picks up the new one at its next step.

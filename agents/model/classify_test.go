@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"roost/agents/model/modeltest"
 	"roost/config"
@@ -62,6 +63,91 @@ func TestFailuresAreClassifiedAndExplained(t *testing.T) {
 			equal(t, "attempts", len(b.Requests()), 1)
 		})
 	}
+}
+
+func coded(code, text string) string {
+	return fmt.Sprintf(`{"error":{"message":%q,"code":%q}}`, text, code)
+}
+
+func TestMisleadingErrors(t *testing.T) {
+	type class struct {
+		kind     Kind
+		doubtful bool
+		wait     time.Duration
+	}
+	for name, test := range map[string]struct {
+		status int
+		body   string
+		want   class
+	}{
+		"OpenAI: more than a minute's tokens":  {429, coded("rate_limit_exceeded", "Request too large for m on tokens per min (TPM): Limit 30000, Requested 41000."), class{kind: Overflow}},
+		"OpenAI: the minute's tokens are used": {429, coded("rate_limit_exceeded", "Rate limit reached (TPM): Limit 30000, Used 29000. Please try again in 450ms."), class{Outage, true, 450 * time.Millisecond}},
+		"OpenAI: moderation":                   {400, coded("invalid_prompt", "Flagged"), class{kind: Rejected}},
+		"OpenAI: its own fault":                {500, coded("", "The server had an error"), class{Outage, true, 0}},
+		"Groq: more than a minute's tokens":    {413, coded("rate_limit_exceeded", "Request too large for model `m` on tokens per minute (TPM): Limit 6000, Requested 9000, please"), class{kind: Overflow}},
+		"Groq: a long wait":                    {429, coded("rate_limit_exceeded", "Rate limit reached. Please try again in 2m7.5s. Need more?"), class{Outage, true, 127500 * time.Millisecond}},
+		"Groq: a bad call":                     {400, coded("tool_use_failed", "Failed to call a function"), class{kind: BadCall}},
+		"Groq: a bad call in a stream":         {200, sse(coded("tool_use_failed", "Failed to call a function")), class{kind: BadCall}},
+		"Groq: no capacity":                    {498, coded("capacity_exceeded", "Flex tier is full"), class{kind: Outage}},
+		"Anthropic: usage limit":               {400, coded("", "You have reached your specified API usage limits."), class{Billing, true, 0}},
+		"Anthropic: busy":                      {529, coded("", "Overloaded"), class{kind: Outage}},
+		"Anthropic: busy in a stream":          {200, sse(`{"error":{"type":"overloaded_error","message":"Overloaded"}}`), class{kind: Outage}},
+		"Anthropic: no room for the answer":    {400, coded("", "input length and `max_tokens` exceed context limit: 9 + 8 > 10"), class{kind: Overflow}},
+		"Gemini: a wait in the details":        {429, `[{"error":{"code":429,"message":"You exceeded your current quota","details":[{"links":[]},{"retryDelay":"37s"}]}}]`, class{Outage, true, 37 * time.Second}},
+		"Gemini: a wait in the message":        {429, coded("", "Quota exceeded, limit: 10, model: m\nPlease retry in 8.5s."), class{Outage, true, 8500 * time.Millisecond}},
+		"Gemini: no quota":                     {429, coded("", "Quota exceeded for metric: requests, limit: 0, model: m\nPlease retry in 8s."), class{kind: Billing}},
+		"Mistral: an unknown field":            {422, `{"object":"error","message":{"detail":[{"type":"extra_forbidden","input":"insufficient balance"}]}}`, class{kind: Rejected}},
+		"OpenRouter: no credit":                {402, coded("402", "You requested up to 8192 tokens, but can only afford 12."), class{kind: Billing}},
+		"OpenRouter: moderation":               {403, coded("403", `m requires moderation on OpenAI. Your input was flagged for "violence"`), class{kind: Rejected}},
+		"OpenRouter: the key's cap":            {403, coded("403", "Key limit exceeded (monthly limit)."), class{Billing, true, 0}},
+		"Azure: content filter":                {400, coded("content_filter", "The response was filtered"), class{kind: Rejected}},
+		"Bedrock: overflow":                    {400, `{"message":"Input is too long for requested model."}`, class{kind: Overflow}},
+		"llama.cpp: no vision":                 {500, coded("500", "image input is not supported - hint: provide the mmproj"), class{kind: Rejected}},
+		"llama.cpp: overflow":                  {500, coded("500", "the request exceeds the available context size"), class{kind: Overflow}},
+		"Ollama: a bad call":                   {500, `{"error":"error parsing tool call: raw='{'"}`, class{kind: BadCall}},
+		"a firewall":                           {403, "<html>Blocked</html>", class{Auth, true, 0}},
+		"a wrong key":                          {401, coded("invalid_api_key", "No"), class{kind: Auth}},
+		"a wait in other words":                {503, coded("", "Try again in a while"), class{kind: Outage}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench(t, config.Provider{})
+			b.replies(modeltest.Reply{Status: test.status, Raw: test.body})
+			_, failure := b.failure(ask("hi"), test.want.kind)
+			equal(t, "class", class{failure.Kind, failure.Doubtful, failure.RetryAfter}, test.want)
+		})
+	}
+}
+
+func TestAnOutputLimitThatTheAccountCannotBearIsLowered(t *testing.T) {
+	for _, refusal := range []modeltest.Reply{
+		{Status: 402, Text: "You requested up to 8192 tokens, but can only afford 2000. To increase, add credit"},
+		{Status: 413, Text: "Request too large for model `m` on tokens per minute (TPM): Limit 6000, Requested 8200, please"},
+	} {
+		b := newBench(t, config.Provider{})
+		b.Script(func(r modeltest.Request) modeltest.Reply {
+			if !strings.Contains(r.Body, `"max_tokens":1500`) {
+				return refusal
+			}
+			return modeltest.Reply{Text: "ok"}
+		})
+		b.inVirtualTime(t, func(t *testing.T) {
+			b.answer(ask("hi"))
+			b.answer(ask("hi"))
+			equal(t, "requests for two answers", len(b.Requests()), 3)
+			time.Sleep(outputCapLife)
+			b.answer(ask("hi"))
+			equal(t, "requests once the cap has lapsed", len(b.Requests()), 5)
+		})
+	}
+}
+
+func TestABadCallIsAskedForAgainAFewTimes(t *testing.T) {
+	bad := modeltest.Reply{Raw: sse(coded("tool_use_failed", "Failed to call a function"))}
+	b := retrying(t, config.Provider{})
+	b.replies(bad, bad, modeltest.Reply{Text: "ok"}, bad)
+	b.answer(ask("hi"))
+	_, _ = b.failure(ask("hi"), BadCall)
+	equal(t, "requests", len(b.Requests()), 2*maxBadCalls)
 }
 
 func TestErrorsHoldNoSecrets(t *testing.T) {

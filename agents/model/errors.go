@@ -16,13 +16,14 @@ import (
 // Kind says what can be done about a failure.
 type Kind int
 
-// The kinds. Only an outage is retried.
+// The kinds. Only an outage and a bad call are retried.
 const (
 	Outage   Kind = iota // the server is down, busy, silent or broke off
 	Overflow             // the request does not fit the context window
 	Billing              // the account is out of credit
 	Auth                 // the key is wrong or lacks access
 	Rejected             // the request would be refused again
+	BadCall              // the server could not read a tool call that its model wrote
 )
 
 // CanPass reports that the fault is not the request's, so that the same request may work later.
@@ -38,6 +39,8 @@ func (k Kind) String() string {
 		return "out of credit"
 	case Auth:
 		return "API key refused"
+	case BadCall:
+		return "malformed tool call"
 	default:
 		return "request refused"
 	}
@@ -50,13 +53,19 @@ type Error struct {
 	RetryAfter time.Duration // as the server asked, or zero
 	Since      time.Time     // the model's first failure after its last answer, if Kind can pass
 	Err        error
+	// Status is the HTTP status, or the number that an error in a stream gives in its place. It is zero without either.
+	Status int
+	// Doubtful reports that the request may be at fault although Kind can pass. [Pool.MayProbe] helps to find out.
+	Doubtful bool
+
+	outputCap int // an output limit with which the request may pass, or zero
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("model %s: %v: %v", e.Model, e.Kind, e.Err) }
 
 // LogValue leaves out the reason for a refusal, in which providers quote the request.
 func (e *Error) LogValue() slog.Value {
-	if e.Kind == Rejected || e.Kind == Overflow {
+	if !e.Kind.CanPass() {
 		return slog.StringValue(fmt.Sprintf("model %s: %v", e.Model, e.Kind))
 	}
 	return slog.StringValue(e.Error())

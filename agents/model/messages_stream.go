@@ -55,7 +55,7 @@ func (m *messages) consume(raw []byte) *Error {
 	}
 	if present(event.Error) {
 		reason := readServerError(event.Error)
-		return failf(reason.kind(cmp.Or(reason.status, statusOfErrorType(reason.labels))), "the stream failed: %s", reason.message)
+		return reason.failure(cmp.Or(reason.status, statusOfErrorType(reason.labels)), "the stream failed")
 	}
 	switch event.Type {
 	case "message_start":

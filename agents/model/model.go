@@ -34,6 +34,9 @@ type Request struct {
 	CacheKey string
 	// NoRetry gives each model one attempt, for a caller that does its own waiting.
 	NoRetry bool
+	// Trial marks a request that is sent to learn why another was refused. It is not held back
+	// by a pause that the other may have caused, and its failure does not count as the model's.
+	Trial bool
 	// OnText, if set, gets the whole visible text whenever it changes, starting over on a retry.
 	// It runs on the caller's goroutine and holds up the stream.
 	OnText func(visibleSoFar string)

@@ -18,22 +18,26 @@ const (
 	firstBackoff = 200 * time.Millisecond
 	// maxBackoff leaves room for jitter under the 5 s that the manual promises.
 	maxBackoff = 4 * time.Second
+	// maxBadCalls is how often a model may write a tool call that its server cannot read. The next sample is mostly sound.
+	maxBadCalls = 3
 )
 
 // Pool calls the configured providers. It is safe for concurrent use.
 type Pool struct {
-	models    config.Models
-	providers map[config.ProviderID]*provider
-	transport *http.Transport
-	health    health
+	models     config.Models
+	providers  map[config.ProviderID]*provider
+	transport  *http.Transport
+	health     health
+	capacities capacities
 }
 
 // NewPool does no I/O. The providers' presets, base URLs and keys must be filled in.
 func NewPool(models config.Models) *Pool {
 	pool := &Pool{
-		models:    models,
-		health:    health{models: map[config.ModelRef]condition{}},
-		providers: make(map[config.ProviderID]*provider, len(models.Providers)),
+		models:     models,
+		health:     health{models: map[config.ModelRef]condition{}},
+		capacities: capacities{models: map[config.ModelRef]capacity{}},
+		providers:  make(map[config.ProviderID]*provider, len(models.Providers)),
 		transport: &http.Transport{
 			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
 			TLSHandshakeTimeout: 10 * time.Second,
@@ -57,6 +61,7 @@ type candidate struct {
 	backoff   backoff.BackOff
 	due       time.Time // of its next attempt
 	exhausted bool      // it gets no further attempt
+	badCalls  int
 }
 
 // Complete returns the first whole answer from the chosen model or its fallbacks.
@@ -121,26 +126,49 @@ func (p *Pool) attempt(ctx context.Context, req *Request, response *Response) *E
 	if !known || name == "" {
 		return failf(Rejected, "not a model of any configured provider: write it as provider/id")
 	}
-	if failure := p.health.held(response.Model); failure != nil {
+	if failure := p.health.held(response.Model); failure != nil && !req.Trial {
 		return failure
 	}
-	model := p.models.Describe(response.Model)
-	failure := provider.call(model, req.forAttempt(model, response.Usage)).attempt(ctx, response)
+	failure := p.send(ctx, provider, req, response)
 	if failure == nil {
 		p.health.answered(response.Model)
+		p.capacities.answered(response.Model, req)
 		return nil
 	}
 	failure.Err = printable(failure.Err, provider.Provider)
-	if ctx.Err() == nil {
+	switch {
+	case req.Trial:
+		failure.Since = time.Now()
+	case ctx.Err() == nil:
 		p.health.failed(response.Model, failure)
 	}
 	return failure
 }
 
+// send makes a request, and makes it once more if the provider's refusal names a lower output limit.
+func (p *Pool) send(ctx context.Context, provider *provider, req *Request, response *Response) *Error {
+	model := p.models.Describe(response.Model)
+	capped := req.forAttempt(model, response.Usage)
+	capped.CapOutput(p.capacities.outputCap(response.Model))
+	first := provider.call(model, capped)
+	failure := first.attempt(ctx, response)
+	if failure == nil || failure.outputCap == 0 || failure.outputCap >= first.limit {
+		return failure
+	}
+	p.capacities.capOutput(response.Model, failure.outputCap)
+	capped.CapOutput(failure.outputCap)
+	return provider.call(model, capped).attempt(ctx, response)
+}
+
 // failed schedules the next attempt. The last one falls on the deadline.
 func (c *candidate) failed(failure *Error, deadline time.Time) {
-	left := time.Until(deadline)
 	c.failure = failure
+	if failure.Kind == BadCall {
+		c.badCalls++
+		c.exhausted = c.badCalls == maxBadCalls
+		return
+	}
+	left := time.Until(deadline)
 	c.exhausted = failure.Kind != Outage || left <= 0 || failure.RetryAfter > left
 	pause := max(c.backoff.NextBackOff(), failure.RetryAfter)
 	c.due = time.Now().Add(min(pause, left))
