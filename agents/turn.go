@@ -72,6 +72,9 @@ func (t *turn) takeSteps(ctx context.Context, answers []store.Item) (*ending, er
 		return nil, err
 	}
 	if onlyWaits(t.Turn) {
+		if err := t.remindOfConfirmation(); err != nil {
+			return nil, err
+		}
 		return nil, errParked
 	}
 	if err := t.loadHistory(); err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"roost/agents/workspace"
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
@@ -82,4 +83,13 @@ func namesakeNote(c *Caller, path string) string {
 		return ""
 	}
 	return fmt.Sprintf("\n[This is the private %s. The workspace has another: %s]", path, found[1].Path())
+}
+
+// missingFile says where a file that was not found cannot be looked for, so that the model does not report that nobody has it.
+func missingFile(c *Caller, path string) error {
+	unseen := "Other people's private files are not visible here"
+	if c.Folders.Workspace.Path == "" {
+		unseen = "A guest sees neither the workspace nor other people's files"
+	}
+	return invalid.Errorf("%s: no such file. %s", path, unseen)
 }

@@ -37,6 +37,9 @@ func read(ctx context.Context, c *Caller, args readArgs) (Result, error) {
 		return Result{}, err
 	}
 	file, info, err := located.Open()
+	if errors.Is(err, fs.ErrNotExist) {
+		return Result{}, missingFile(c, args.Path)
+	}
 	if err != nil {
 		return Result{}, err
 	}

@@ -29,13 +29,15 @@ func grants(a *intake.Arrival, argument string) (string, error) {
 	}
 	var text strings.Builder
 	for _, g := range visible {
-		whose := string(g.For)
+		fmt.Fprintf(&text, "- `%d` `%s`", g.ID, g.Target)
 		if g.For == "" {
-			whose = string(g.Scope)
+			fmt.Fprintf(&text, ", for `%s`", g.Scope)
+		} else if g.For != a.Item.From.Sender {
+			fmt.Fprintf(&text, ", for `%s`", g.For.Label(a.Policy.Config))
 		}
-		fmt.Fprintf(&text, "- `%d` `%s`, for `%s`\n", g.ID, g.Target, whose)
+		text.WriteByte('\n')
 	}
-	return text.String() + "\nTake one back with `/grants revoke ID`.", nil
+	return "I no longer ask about:\n" + text.String() + "\nTake one back with `/grants revoke ID`.", nil
 }
 
 // grantsHere lists the sender's own grants in this place. An owner also gets everyone else's

@@ -46,6 +46,9 @@ func team(a *intake.Arrival, _ string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if hiddenFromSender(a, team.Request.From) {
+		return "A team is at work here for a member. Guests cannot see its board.", nil
+	}
 	overview, err := teams.Overview(a.Tx, team)
 	if err != nil {
 		return "", err

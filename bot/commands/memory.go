@@ -37,9 +37,12 @@ func memory(a *intake.Arrival, argument string) (string, error) {
 			text.WriteString(" (shared)")
 		}
 		if m.Exposed {
-			text.WriteString(" (saved beside outside content)")
+			text.WriteString(" (saved after I had read outside content)")
 		}
 		text.WriteByte('\n')
+	}
+	if len(found) == maxMemoriesListed {
+		fmt.Fprintf(&text, "\nAt most %d are listed, so there may be more.\n", maxMemoriesListed)
 	}
 	return text.String() + "\nSearch with `/memory WORDS`; delete with `/memory forget ID`.", nil
 }

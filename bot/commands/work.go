@@ -41,7 +41,11 @@ func (s *Service) tasks(a *intake.Arrival, argument string) (string, error) {
 			state += " in the background"
 		}
 		indent := strings.Repeat("  ", len(task.Spec.Callers)-1)
-		fmt.Fprintf(&text, "%s- `%d` %s, %s: %s\n", indent, task.ID, task.Agent, state, excerpt.Headline(task.Text))
+		subject := excerpt.Headline(task.Text)
+		if hiddenFromSender(a, task.From) {
+			subject = "(for a member)"
+		}
+		fmt.Fprintf(&text, "%s- `%d` %s, %s: %s\n", indent, task.ID, task.Agent, state, subject)
 	}
 	return text.String() + "\nCancel one with `/tasks cancel ID`, or all with /stop.", nil
 }
@@ -55,4 +59,9 @@ func (s *Service) cancelTask(a *intake.Arrival, open []store.Subtask, number str
 		return "Guests can cancel only their own tasks.", nil
 	}
 	return "Cancelled task " + number + ".", s.Tasks.Cancel(a.Tx, open[i])
+}
+
+// hiddenFromSender reports that a guest asks about a member's work. What a model wrote for that work may quote files that guests cannot read.
+func hiddenFromSender(a *intake.Arrival, workFor store.Requester) bool {
+	return a.Item.From.Role < config.Member && workFor.Role >= config.Member
 }

@@ -156,6 +156,17 @@ func TestOnlyTheRequesterOrAnOwnerConfirmsAndAGrantIsTheirsAlone(t *testing.T) {
 	w.contains(w.roost("grants"), "Nothing has been granted")
 }
 
+func TestWritingInsteadOfDecidingBringsAReminder(t *testing.T) {
+	w := newOutsideWorld(t, "")
+	w.say(ben, w.plan("leak", get(w.news.URL+"/"), w.leak()))
+	question := w.question()
+	w.say(ben, "yes")
+	w.heard("still waiting for your decision")
+	w.lacks(w.thief.asked(), doorCode)
+	w.tg.Press(ben, question, "Once")
+	w.heard("finished leak")
+}
+
 func TestWebhooksAskAnOwnerAndProgramsAreRefused(t *testing.T) {
 	w := newOutsideWorld(t, "tools: [archive_*]", `hooks: {h: {secret: `+hookSecret+`, prompt: "{{body}}"}}`)
 	w.trigger(http.StatusAccepted, "h", `"`+w.plan("leak", call("archive_mail"), w.leak())+`"`, bearer)
