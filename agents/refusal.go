@@ -37,14 +37,36 @@ type remedy struct {
 	room int
 }
 
-// findRemedy follows a failed request. Without a remedy it returns the failure, as the trials have shown it to be.
-func (t *turn) findRemedy(ctx context.Context, refused *request, failure *model.Error) (remedy, error) {
+// findRemedy follows a failed request. setbacks has each model's failure.
+// Without a remedy it returns the failure, as the trials have shown it to be.
+func (t *turn) findRemedy(ctx context.Context, refused *request, failure *model.Error, setbacks []*model.Error) (remedy, error) {
 	d := &diagnosis{turn: t, refused: refused, failure: failure}
 	found, err := d.findRemedy(ctx)
+	if errors.Is(err, failure) {
+		found, err = t.remedyOnFallbacks(ctx, refused, failure, setbacks)
+	}
 	if errors.Is(err, errNoBudget) {
 		return remedy{answer: &model.Response{Cut: model.OverBudget}}, nil
 	}
 	return found, err
+}
+
+// remedyOnFallbacks keeps an image from barring the way to a fallback while the primary is of no use.
+func (t *turn) remedyOnFallbacks(ctx context.Context, refused *request, failure *model.Error, setbacks []*model.Error) (remedy, error) {
+	for _, setback := range setbacks {
+		if setback.Model == failure.Model || setback.Kind != model.Rejected {
+			continue
+		}
+		d := &diagnosis{turn: t, refused: refused, failure: setback}
+		answer, err := d.tryWithoutImages(ctx)
+		if _, failed := errors.AsType[*model.Error](err); failed {
+			continue
+		}
+		if err != nil || answer != nil {
+			return remedy{answer: answer}, err
+		}
+	}
+	return remedy{}, failure
 }
 
 func (d *diagnosis) findRemedy(ctx context.Context) (remedy, error) {
@@ -53,7 +75,13 @@ func (d *diagnosis) findRemedy(ctx context.Context) (remedy, error) {
 		return d.remedyOverflow(ctx)
 	case model.Rejected:
 		return d.remedyRejection(ctx)
+	default:
+		return d.remedySeemingOutage(ctx)
 	}
+}
+
+// remedySeemingOutage follows a failure that looks like the provider's or the account's.
+func (d *diagnosis) remedySeemingOutage(ctx context.Context) (remedy, error) {
 	if !d.suspectsRequest() || !d.turn.models.MayProbe(d.failure.Model) {
 		return remedy{}, d.failure
 	}

@@ -62,7 +62,7 @@ func (t *turn) ask(ctx context.Context) (*model.Response, error) {
 		if attempt >= maxRemedies {
 			return t.askLargerFallbacks(ctx, next, failure)
 		}
-		remedy, err := t.findRemedy(ctx, next, failure)
+		remedy, err := t.findRemedy(ctx, next, failure, response.Setbacks)
 		if err != nil || remedy.answer != nil {
 			return remedy.answer, err
 		}

@@ -45,6 +45,22 @@ func TestAPhotoThatBreaksTheServerDoesNotDisableTheChat(t *testing.T) {
 	w.contains(w.answersAtOnce(t, "and now"), "pictures or pages of this message are left out")
 }
 
+func TestAPhotoDoesNotKeepAChatFromItsFallback(t *testing.T) {
+	w := newWorld(t, `agents: {defaults: {model: {primary: local/down, fallbacks: [local/blind]}}}`).start()
+	w.model.Script(func(r modeltest.Request) modeltest.Reply {
+		switch {
+		case r.Model == "down":
+			return modeltest.Reply{Status: http.StatusServiceUnavailable}
+		case strings.Contains(r.Body, "image_url"):
+			return modeltest.Reply{Status: http.StatusInternalServerError, Text: "image input is not supported"}
+		}
+		return obey(r)
+	})
+	photo := channeltest.File{Name: "a.png", Kind: channels.Image, Content: []byte(png)}
+	w.contains(w.exchange(w.tg, channeltest.Utterance{From: ana, Text: "look", Files: []channeltest.File{photo}}).Text, "cannot see")
+	w.heard("look")
+}
+
 func TestWhatAProviderRefusesIsNotSentWithEveryLaterMessage(t *testing.T) {
 	w := newWorld(t).start()
 	var strict atomic.Bool
