@@ -235,6 +235,11 @@ func TestJobsWakeTheModelOnlyWhenTheirCheckChanges(t *testing.T) {
 	w.lacks(w.read("state/roost.db")+w.roost("cron", "show", "watch"), modelKey)
 	w.contains(w.read("state/roost.db"), "eleven")
 
+	w.write("workspaces/main/price", distinctLines(3000))
+	w.runJob("watch")
+	requests := w.model.Requests()
+	w.contains(requests[len(requests)-1].Last().Content, "The rest of the output is left out")
+
 	w.configure(`cron: {jobs: {watch: {` + yearly + `, check: cat price, prompt: compare}}}`)
 	w.log.await(t, "reloaded", 1)
 	w.contains(w.roost("check"), "cron.jobs.watch.check", "needs the exec tool")

@@ -156,6 +156,20 @@ func TestEveryLimitEndsInAnAnswer(t *testing.T) {
 	}
 }
 
+func TestAMembersAnswerIsCutAtItsTeamsLimit(t *testing.T) {
+	w := newWorld(t, strings.Replace(researchers, "rounds: 3", "tokens: 9000", 1))
+	w.cast(map[string]func(string) modeltest.Reply{
+		"lead": func(cue string) modeltest.Reply {
+			if strings.HasPrefix(cue, "go") {
+				return orders(form(agent("finder")), act("task", "text", "dig"))
+			}
+			return says("what there is")
+		},
+		"finder": func(string) modeltest.Reply { return says(distinctLines(5000)) },
+	})
+	w.contains(w.roost("chat", "go"), "9000 tokens", "Unresolved")
+}
+
 func TestSwitchingTeamsOffOrStoppingEndsARunningTeam(t *testing.T) {
 	w := newWorld(t, researchers).start()
 	hold := make(chan struct{})
