@@ -18,8 +18,9 @@ agents:
 `, ""))
 	must(t, err)
 	env := map[string]config.Secret{"A": "b"}
-	same(t, c.Agents.Entries["plain"].Tools.Exec, config.Exec{TimeoutSeconds: 120, Network: true, Env: env, ReadPaths: []string{"/srv/books"}})
-	same(t, c.Agents.Entries["strict"].Tools.Exec, config.Exec{TimeoutSeconds: 5, Env: env, ReadPaths: []string{}})
+	caps := config.Caps{MaxProcesses: 2048, MaxDiskMB: 10240}
+	same(t, c.Agents.Entries["plain"].Tools.Exec, config.Exec{TimeoutSeconds: 120, Network: true, Env: env, ReadPaths: []string{"/srv/books"}, Caps: caps})
+	same(t, c.Agents.Entries["strict"].Tools.Exec, config.Exec{TimeoutSeconds: 5, Env: env, ReadPaths: []string{}, Caps: caps})
 }
 
 func TestBadExecSettings(t *testing.T) {

@@ -81,6 +81,20 @@ func (s *Scheduler) Remove(tx *store.Tx, job *store.ScheduledJob) error {
 	return nil
 }
 
+// EraseOffline deletes a person's jobs from a store that no scheduler serves, so it has no runs to stop.
+func EraseOffline(tx *store.Tx, person store.Person) error {
+	jobs, err := tx.Jobs(store.AllJobs, -1, person.HasJob)
+	if err != nil {
+		return err
+	}
+	for _, job := range jobs {
+		if err := tx.DeleteJob(job); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // save ends a transition: it brings the waiting runs up to date, stores the job and resets the timer.
 func (s *Scheduler) save(tx *store.Tx, job *store.ScheduledJob) error {
 	if err := s.replaceOutdatedRuns(tx, job); err != nil {

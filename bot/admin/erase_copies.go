@@ -9,6 +9,7 @@ import (
 	"roost/agents/workspace"
 	"roost/bot/backup"
 	"roost/config"
+	"roost/scheduler"
 	"roost/store"
 )
 
@@ -87,14 +88,8 @@ func eraseFromReplaced(ctx context.Context, home config.Home, today store.Person
 
 // dropWorkOf deletes a person's jobs, items and teams from a store in which nothing runs, and returns the teams.
 func dropWorkOf(tx *store.Tx, p store.Person) ([]store.Team, error) {
-	jobs, err := tx.Jobs(store.AllJobs, -1, p.HasJob)
-	if err != nil {
+	if err := scheduler.EraseOffline(tx, p); err != nil {
 		return nil, err
-	}
-	for _, job := range jobs {
-		if err := tx.DeleteJob(job); err != nil {
-			return nil, err
-		}
 	}
 	if err := tx.DropItemsOf(p); err != nil {
 		return nil, err

@@ -117,7 +117,9 @@ func (w *world) stage(line string) string {
 		return strings.Replace(line, "CODE", roostJSON[[]store.Pairing](w, "pair", "list")[0].Code, 1)
 	case strings.HasPrefix(line, "roost sessions"):
 		return strings.ReplaceAll(line, string(ana), string(ben))
-	case strings.HasPrefix(line, "roost restore"):
+	case strings.HasPrefix(line, "roost salvage"):
+		w.check(os.Truncate(filepath.Join(w.home, "state", "roost.db"), 16<<10))
+	case strings.HasPrefix(line, "roost restore") && w.gateway != nil:
 		emptyHome()
 	case strings.Contains(line, "import openclaw") && w.gateway != nil:
 		emptyHome()

@@ -39,10 +39,10 @@ func TestAnAnswerIsCutAtTheBudgetAndTheOwnersAreWarnedOnce(t *testing.T) {
 	w.say(ben, "go")
 	w.contains(w.heard("daily budget limit of 500 tokens").Text, "This is line 0 ")
 	w.contains(w.model.Requests()[0].Body, `"max_tokens":500`)
-	w.heard("80%")
+	w.heard("has used up its budget")
 	w.contains(w.ask(ana, "more"), "daily budget")
 	w.ask(ana, "/status")
-	if w.posts("80%") != 1 || w.posts("line 499") != 0 {
+	if w.posts("has used up its budget") != 1 || w.posts("line 499") != 0 {
 		t.Errorf("posts: %+v", w.tg.Transcript().Now().Posts)
 	}
 }
