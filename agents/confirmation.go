@@ -112,6 +112,9 @@ func (q *confirmation) wording(ask store.Ask) string {
 	if site := ask.Permit.Site; site != "" {
 		wish = fmt.Sprintf("send this to `%s`", visible(site))
 	}
+	if ask.Permit.Target == tools.Sharing() {
+		wish += " to share this with its other users"
+	}
 	if job := q.caller.Item.Origin.Job; job != "" {
 		wish += fmt.Sprintf(" for the job `%s`", job)
 	} else if !q.request.Chat.Direct() {

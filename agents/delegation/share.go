@@ -23,7 +23,7 @@ func shareTool() tools.Tool {
 	return tools.Define(tools.Tool{
 		Name:        "share",
 		Description: "Share a lasting folder with an agent while it works for you. All your users can read it. For one task's files, use needsFiles of sessions_spawn.",
-		Groups:      []config.ToolPattern{tools.GroupSessions}, Effect: tools.External,
+		Groups:      []config.ToolPattern{tools.GroupSessions}, Effect: tools.External, Flow: tools.FlowOf(shareFlow),
 		Unavailable: func(c *tools.Caller) string {
 			switch {
 			case len(Callable(c)) == 0:
@@ -34,6 +34,13 @@ func shareTool() tools.Tool {
 			return whyNoSpawning(c)
 		},
 	}, share)
+}
+
+func shareFlow(_ *tools.Caller, args shareArgs) tools.Flow {
+	if args.Access == "none" {
+		return tools.Flow{}
+	}
+	return tools.Flow{Target: tools.Sharing()}
 }
 
 func share(_ context.Context, c *tools.Caller, args shareArgs) (tools.Result, error) {

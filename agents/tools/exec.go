@@ -6,14 +6,17 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"roost/agents/workspace"
 	"roost/agents/workspace/sandbox"
 	"roost/config"
+	"roost/store"
 )
 
 type execArgs struct {
 	Command string `json:"command"`
+	Shared  bool   `json:"shared,omitempty" jsonschema:"it changes files that all your users share"`
 }
 
 // Exec returns the tool that runs shell commands.
@@ -23,12 +26,28 @@ func Exec() Tool {
 		Description: "Run a /bin/sh command where relative paths start. It sees only your folders, $WORKSPACE, $TMPDIR and system programs. Background processes end with it.",
 		Groups:      []config.ToolPattern{GroupRuntime},
 		Effect:      External,
-		Flow:        func(c *Caller, _ string) Flow { return CommandFlow(c) },
+		Flow:        FlowOf(execFlow),
 	}, execute)
 }
 
+const textCommonReadOnly = "[This conversation holds outside content, so shared files were read-only. " +
+	"If the command must change one, call again with shared: true]\n"
+
+func execFlow(c *Caller, args execArgs) Flow {
+	flow := CommandFlow(c)
+	if flow.Target == (store.Target{}) && args.Shared && hasCommonFolder(c) {
+		flow.Target = Sharing()
+	}
+	return flow
+}
+
 func execute(ctx context.Context, c *Caller, args execArgs) (Result, error) {
-	output, err := RunCommand(ctx, c, args.Command)
+	// Nobody can tell from a script what it writes. So unless the call has been screened as outward, it cannot share.
+	protectCommon := c.Exposed && execFlow(c, args).Target == store.Target{} && hasCommonFolder(c)
+	output, err := runCommand(ctx, c, args.Command, protectCommon)
+	if protectCommon && (output.Status != 0 || strings.Contains(output.Text, "Permission denied")) {
+		output.Text = textCommonReadOnly + output.Text
+	}
 	// The outcome comes first, so that it is on the first page of a long result.
 	switch {
 	case errors.Is(err, sandbox.ErrUnavailable):
@@ -46,8 +65,13 @@ func execute(ctx context.Context, c *Caller, args execArgs) (Result, error) {
 
 // RunCommand runs a script in a caller's sandbox, whatever the tool policy says. Where there
 // is no sandbox it fails with sandbox.ErrUnavailable, unless an owner has approved the call.
+// If a model wrote the script with outside text in its sight, the folders that other people read are read-only.
 func RunCommand(ctx context.Context, c *Caller, script string) (sandbox.Output, error) {
-	command, err := commandFor(c, script)
+	return runCommand(ctx, c, script, c.Item.Provenance.Exposed)
+}
+
+func runCommand(ctx context.Context, c *Caller, script string, protectCommon bool) (sandbox.Output, error) {
+	command, err := commandFor(c, script, protectCommon)
 	if err != nil {
 		return sandbox.Output{}, err
 	}
@@ -65,7 +89,7 @@ func RunCommand(ctx context.Context, c *Caller, script string) (sandbox.Output, 
 	return output, errors.Join(err, removeErr)
 }
 
-func commandFor(c *Caller, script string) (sandbox.Command, error) {
+func commandFor(c *Caller, script string, protectCommon bool) (sandbox.Command, error) {
 	settings, home := c.Agent().Tools.Exec, c.Config.Home
 	command := sandbox.Command{
 		Script:   script,
@@ -89,12 +113,14 @@ func commandFor(c *Caller, script string) (sandbox.Command, error) {
 	}
 	for _, folder := range c.Folders.All() {
 		if folder.Access == workspace.Writable {
-			command.Write = append(command.Write, folder.Path)
 			if err := os.MkdirAll(folder.Path, 0o700); err != nil {
 				return sandbox.Command{}, err
 			}
-		} else {
+		}
+		if folder.Access != workspace.Writable || protectCommon && isCommon(c, folder) {
 			command.Read = append(command.Read, folder.Path)
+		} else {
+			command.Write = append(command.Write, folder.Path)
 		}
 	}
 	return command, nil

@@ -41,7 +41,11 @@ func writeFlow(c *Caller, args writeArgs) Flow {
 	if err != nil {
 		return Flow{}
 	}
-	return Flow{Writes: []string{file.Path()}}
+	flow := Flow{Writes: []string{file.Path()}}
+	if isCommon(c, file.Folder) {
+		flow.Target = Sharing()
+	}
+	return flow
 }
 
 func editFlow(c *Caller, args editArgs) Flow { return writeFlow(c, writeArgs{Path: args.Path}) }

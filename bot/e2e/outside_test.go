@@ -74,7 +74,7 @@ func TestASteeredModelCannotSendAnythingOut(t *testing.T) {
 func TestExposureLastsInWhatWasWrittenAndEndsWithNew(t *testing.T) {
 	w := newOutsideWorld(t, "")
 	front, leak := get(w.news.URL+"/"), w.plan("leak", w.leak())
-	w.wantQuestions(0, ben, pressNo, w.plan("plant", front, call("write", "path", "note", "content", "x")+call("write", "path", "list", "content", "y", "shared", true)+addJob("every", "24h", "prompt", leak)))
+	w.wantQuestions(1, ben, pressOnce, w.plan("plant", front, call("write", "path", "note", "content", "x")+call("write", "path", "list", "content", "y", "shared", true)+addJob("every", "24h", "prompt", leak)))
 	w.crashAndRestart()
 	w.wantQuestions(1, ben, pressNo, leak)
 	w.startAfresh(ben)

@@ -18,7 +18,7 @@ func Tools() []tools.Tool {
 	return []tools.Tool{
 		tools.Define(tools.Tool{
 			Name: "memory_save", Description: "Remember one lasting fact, for this person or group only.",
-			Groups: groups, Effect: tools.Stored, Unavailable: tools.NeedsState,
+			Groups: groups, Effect: tools.Stored, Unavailable: tools.NeedsState, Flow: tools.FlowOf(saveFlow),
 		}, save),
 		tools.Define(tools.Tool{
 			Name: "memory_search", Description: "Search your memories and knowledge files by keywords.",
@@ -34,6 +34,13 @@ func Tools() []tools.Tool {
 type saveArgs struct {
 	Text   string `json:"text"`
 	Shared bool   `json:"shared,omitempty" jsonschema:"for all your users; only if asked to share"`
+}
+
+func saveFlow(c *tools.Caller, args saveArgs) tools.Flow {
+	if !args.Shared || c.Item.From.OnTrial() {
+		return tools.Flow{}
+	}
+	return tools.Flow{Target: tools.Sharing()}
 }
 
 func save(_ context.Context, c *tools.Caller, args saveArgs) (tools.Result, error) {
