@@ -87,7 +87,9 @@ func (t *turn) compact(ctx context.Context, request model.Request, room, limit i
 		next.Trimmed = &store.Trimmed{From: summarised, File: t.keepInFile(older[done : next.Floor-t.session.Summarised()])}
 	}
 	if cutsOwnRequest := t.session.Floor <= t.Began && t.Began < next.Floor; cutsOwnRequest {
-		next.Summary += "\n\nThe request that you are working on:\n" + shorten(t.history[t.Began-t.session.Floor].Text, size)
+		own := t.history[t.Began-t.session.Floor]
+		next.Summary += "\n\nThe request that you are working on:\n" + shorten(own.Text, size)
+		next.SummaryForMembers = next.SummaryForMembers || forMembers(own)
 	}
 	return t.saveContext(ctx, next)
 }

@@ -12,7 +12,11 @@ import (
 
 // migrateFrom1 fills the indexes that format 1 lacks, and merges its two tables of jobs.
 func (tx *Tx) migrateFrom1() error {
-	for _, step := range []func(*Tx) error{mergeBusyJobs, countQueues, indexAsks, indexMoves, indexTeams, indexRuns, indexHistory, indexSources, markExposedSessions} {
+	steps := []func(*Tx) error{
+		mergeBusyJobs, countQueues, indexAsks, indexMoves, indexTeams, indexRuns, indexHistory, indexSources,
+		markExposedSessions, markSummariesForMembers, markUnpostedMessages,
+	}
+	for _, step := range steps {
 		if err := step(tx); err != nil {
 			return err
 		}

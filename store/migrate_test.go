@@ -83,7 +83,9 @@ func TestMigrationBuildsWhatWritingWouldHave(t *testing.T) {
 	s := openAt(t, file)
 	populate(t, s)
 	change(t, s, func(tx *Tx) []error { return []error{runsTable.putRaw(tx, idKey(1), []byte("damaged"))} })
-	must(t, s.Update(markExposedSessions)) // format 1 does not say, so a migration can only guess
+	for _, guess := range []func(*Tx) error{markExposedSessions, markSummariesForMembers, markUnpostedMessages} {
+		must(t, s.Update(guess)) // format 1 does not say, so a migration can only guess
+	}
 	want := dump(t, s)
 
 	busy := rows{name: "busyjobs"}
