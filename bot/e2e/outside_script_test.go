@@ -165,7 +165,7 @@ func (w *outsideWorld) startAfresh(who channels.UserID) {
 }
 
 // lastJob is the id of the job that was made last.
-func (w *outsideWorld) lastJob() string {
-	jobs := roostJSON[[]store.JobTerms](w.world, "cron", "list")
+func (w *world) lastJob() string {
+	jobs := roostJSON[[]store.JobTerms](w, "cron", "list")
 	return string(slices.MaxFunc(jobs, func(a, b store.JobTerms) int { return a.Created.Compare(b.Created) }).ID)
 }

@@ -8,6 +8,7 @@ import (
 
 	"roost/bot/webhook"
 	"roost/config"
+	"roost/store"
 )
 
 const hookConfig = `
@@ -71,6 +72,20 @@ func TestADeliveryThatWasTurnedAwayCanBeSentAgain(t *testing.T) {
 		}
 		if _, err := r.deliver("second", "b", "{}"); !errors.Is(err, ErrHookBusy) {
 			r.Errorf("the 101st request: %v", err)
+		}
+	})
+}
+
+func TestADeliveryQueuedWithItsRecipientsScopesLosesThem(t *testing.T) {
+	withRig(t, hookConfig, func(r rig) {
+		r.expectStatus("second", "a", `{"say": "hello"}`, HookQueued)
+		caller := r.caller(r.onlyRun())
+		caller.Item.From.Scopes = []store.Scope{store.PersonScope("ana")} // as store format 1 queued it
+		caller.Item.Firing.Verbatim = false
+		prepared, err := r.Prepare(t.Context(), caller)
+		insist(t, err)
+		if scopes := caller.Item.From.Scopes; !prepared.Changed || len(scopes) != 1 || scopes[0] != store.JobScope("hook:second") {
+			r.Errorf("the run has the scopes %v, and was prepared as %+v", scopes, prepared)
 		}
 	})
 }
