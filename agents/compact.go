@@ -14,27 +14,6 @@ import (
 // large window, so that a turn costs about the same however old the chat is.
 const maxContextMessages = 200
 
-// window is the size of a model's context, in tokens.
-type window int
-
-// room is how many tokens a request may have, with the rest of the window left for the answer.
-func (w window) room() int { return int(w - min(w/4, 8192)) }
-
-// limit is how many tokens a request may have if the only other way is to trim it. It leaves room for a short answer.
-func (w window) limit() int { return int(w - min(w/8, 2048)) }
-
-// pageSize is about a fifth of the window, in bytes.
-func (w window) pageSize() int { return int(min(max(w*3/5, 1<<10), 24<<10)) }
-
-// batchRoom is how many tokens the messages that one turn answers together may have.
-func (w window) batchRoom() int { return w.room() * 2 / 3 }
-
-// shareOfFiles is how many bytes of each of so many files a message shows. Figures take up to a token a byte.
-func (w window) shareOfFiles(files int) int {
-	const pointerTokens = 120 // a file's name, and the way to the rest of it
-	return min(max(w.room()/2/files-pointerTokens, 0), w.pageSize())
-}
-
 // historyIsLong reports that a summary is due for the number of messages alone, or for messages that were trimmed without one.
 func (t *turn) historyIsLong() bool {
 	return len(t.history) > maxContextMessages || t.session.Summarised() < t.session.Floor
@@ -42,9 +21,10 @@ func (t *turn) historyIsLong() bool {
 
 // compact replaces the older part of the history with a summary, so that request would fit in room tokens.
 // If the model gives no summary, the history stays whole as long as request fits in limit tokens.
-func (t *turn) compact(ctx context.Context, request model.Request, room, limit int) error {
+// The request's estimate is too high by surplus tokens.
+func (t *turn) compact(ctx context.Context, request model.Request, room, limit, surplus int) error {
 	length := t.session.Floor + store.Seq(len(t.history))
-	fits := !request.Exceeds(limit)
+	fits := !request.Exceeds(limit + surplus)
 	if fits && length < t.session.SummaryRetry.At {
 		return nil
 	}
@@ -63,7 +43,9 @@ func (t *turn) compact(ctx context.Context, request model.Request, room, limit i
 	if err != nil {
 		return err
 	}
-	summary, done, err := t.summarise(ctx, older, room, size)
+	// Summary requests go by the bare estimate, so text that is overestimated takes more of them.
+	calls := maxSummaryCalls * (room + max(surplus, 0)) / max(room, 1)
+	summary, done, err := t.summarise(ctx, older, room, size, calls)
 	if err != nil {
 		return err
 	}

@@ -132,6 +132,9 @@ func (t *turn) editedInbox() ([]store.Item, error) {
 func (t *turn) prepare(ctx context.Context, items []store.Item) (*preparation, error) {
 	var all preparation
 	files := countAttachments(items)
+	if files > 0 || len(items) > 1 {
+		t.learnWindow(ctx)
+	}
 	tokens := 0
 	for i, item := range items {
 		caller, err := t.callerFor(item)

@@ -31,7 +31,7 @@ func OwnPrompt(c *config.Config, id config.AgentID) (string, error) {
 
 // systemPrompt holds nothing that changes from turn to turn, so that providers' caches hit.
 // absorb is told the provenance of what the tools recall for it.
-func systemPrompt(c *tools.Caller, offered []tools.Tool, teams Coordinator, absorb func(store.Provenance)) (string, error) {
+func systemPrompt(c *tools.Caller, set tools.Set, teams Coordinator, absorb func(store.Provenance)) (string, error) {
 	own, err := OwnPrompt(c.Config, c.Item.Agent)
 	if err != nil {
 		return "", err
@@ -42,7 +42,7 @@ func systemPrompt(c *tools.Caller, offered []tools.Tool, teams Coordinator, abso
 		own,
 		situation(c, teams),
 	}
-	for _, tool := range offered {
+	for _, tool := range set.Offered {
 		if tool.Recall != nil {
 			recalled, err := tool.Recall(c)
 			if err != nil {
@@ -60,7 +60,7 @@ func systemPrompt(c *tools.Caller, offered []tools.Tool, teams Coordinator, abso
 		}
 		sections = append(sections, guide)
 	}
-	return paragraphs(sections...), nil
+	return paragraphs(append(sections, set.SkillsGuide)...), nil
 }
 
 // situation tells the model whom it works for, and who reads its answer.

@@ -242,9 +242,10 @@ func (t *turn) askLargerFallbacks(ctx context.Context, next *request, failure *m
 	if failure.Kind != model.Overflow {
 		return nil, failure
 	}
-	tooSmall := t.config.Models.Describe(failure.Model).ContextWindow
+	tooSmall := t.models.Window(failure.Model)
 	for _, ref := range t.modelChoice().Fallbacks {
-		if t.config.Models.Describe(ref).ContextWindow <= tooSmall || t.left.Exhausted() {
+		t.models.LearnWindow(ctx, ref)
+		if t.models.Window(ref) <= tooSmall || t.left.Exhausted() {
 			continue
 		}
 		response, err := t.completeWith(ctx, config.ModelChoice{Primary: ref}, &next.Request)

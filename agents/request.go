@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -25,13 +26,15 @@ type request struct {
 // ask calls the model with a history that fits and passes: by our estimate, and then by the provider's word.
 func (t *turn) ask(ctx context.Context) (*model.Response, error) {
 	var (
-		room        = t.window().room()
-		limit       = t.window().limit()
+		// What refusals have shown a request may have, whatever the window.
+		room  = math.MaxInt
+		limit = math.MaxInt
+
 		refusal     *model.Error // the latest, if the request is to be shorter because of it
 		refusedSize int
 	)
 	if learnt := t.lesson().room; learnt > 0 {
-		room = min(room, learnt)
+		room = learnt
 	}
 	for attempt := 0; ; attempt++ {
 		next, err := t.requestWithin(ctx, room, limit)
@@ -68,6 +71,7 @@ func (t *turn) ask(ctx context.Context) (*model.Response, error) {
 		}
 		refusal = remedy.tooLarge
 		if refusal != nil {
+			t.learnWindow(ctx)
 			refusedSize = next.EstimateTokens()
 			room = cmp.Or(remedy.room, refusedSize*2/3)
 			limit = room
@@ -80,16 +84,20 @@ func failedWith(err error, kind model.Kind) bool {
 	return ok && failure.Kind == kind
 }
 
-// requestWithin is the next model call, cut down to about room tokens if need be, and to limit tokens at any cost.
-func (t *turn) requestWithin(ctx context.Context, room, limit int) (*request, error) {
-	next, err := t.nextRequest()
+// requestWithin is the next model call, cut down to the model's window if need be.
+// However large the window, the call has about mostRoom tokens at most, and mostLimit tokens at any cost.
+func (t *turn) requestWithin(ctx context.Context, mostRoom, mostLimit int) (*request, error) {
+	next, err := t.fittedRequest(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if !next.Exceeds(room) && !t.historyIsLong() {
+	room := min(t.window().room(), mostRoom)
+	limit := min(t.window().limit(), mostLimit)
+	surplus := min(t.surplus(next), mostRoom-room)
+	if !next.Exceeds(room+surplus) && !t.historyIsLong() {
 		return next, nil
 	}
-	if err := t.compact(ctx, next.Request, room, limit); err != nil {
+	if err := t.compact(ctx, next.Request, room, limit, surplus); err != nil {
 		return nil, err
 	}
 	next, err = t.nextRequest()
@@ -99,14 +107,14 @@ func (t *turn) requestWithin(ctx context.Context, room, limit int) (*request, er
 	if t.session.SummaryRetry.Failures > 0 {
 		room = limit
 	}
-	next.Messages = clipResults(next.Request, room)
+	next.Messages = clipResults(next.Request, room+min(t.surplus(next), surplus))
 	return next, nil
 }
 
 // nextRequest is the next model call as things stand.
 func (t *turn) nextRequest() (*request, error) {
 	if t.system == "" {
-		system, err := systemPrompt(t.caller, t.tools.Offered, t.runner.parts.Teams, t.absorb)
+		system, err := systemPrompt(t.caller, t.tools, t.runner.parts.Teams, t.absorb)
 		if err != nil {
 			return nil, err
 		}
@@ -139,10 +147,6 @@ func (t *turn) modelChoice() config.ModelChoice {
 func (t *turn) params() config.Params {
 	chosen := config.Params{Thinking: t.session.Thinking}
 	return t.Items[0].Params.Over(chosen).Over(t.config.Agents.Entries[t.Run.Agent].Params)
-}
-
-func (t *turn) window() window {
-	return window(t.config.Models.Describe(t.modelChoice().Primary).ContextWindow)
 }
 
 // complete makes one model call, and notes what it cost even if it failed.

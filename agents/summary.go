@@ -37,9 +37,9 @@ func (t *turn) unsummarised(end store.Seq) ([]store.Message, error) {
 
 // summarise folds messages into the session's summary, of about size tokens, as many at a time as fit in room.
 // It returns the summary and how many messages that took in, which is fewer than all if the model failed.
-func (t *turn) summarise(ctx context.Context, messages []store.Message, room, size int) (summary string, done int, err error) {
+func (t *turn) summarise(ctx context.Context, messages []store.Message, room, size, calls int) (summary string, done int, err error) {
 	summary = t.session.Summary
-	for range maxSummaryCalls {
+	for range calls {
 		if done == len(messages) {
 			break
 		}

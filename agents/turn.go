@@ -24,6 +24,7 @@ type turn struct {
 	session  store.Session
 	history  []store.Message // from the session's floor on, unsaved messages included
 	system   string          // the system prompt, or empty until it is needed
+	fitted   window          // the window for which the prompt and the tools were chosen
 	progress Progress
 	caller   *tools.Caller
 	tools    tools.Set
@@ -243,6 +244,10 @@ func (t *turn) equip(ctx context.Context) error {
 	latest := t.runner.setup.Load()
 	if _, agentRemains := latest.config.Agents.Entries[t.Run.Agent]; agentRemains {
 		t.setup = latest
+	}
+	if current := t.window(); current != t.fitted {
+		t.fitted = current
+		t.system = ""
 	}
 	caller, err := t.callerFor(*t.Principal())
 	if err != nil {

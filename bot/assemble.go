@@ -9,6 +9,7 @@ import (
 	"roost/agents/teams"
 	"roost/agents/tools"
 	"roost/agents/tools/mcp"
+	"roost/agents/workspace"
 	"roost/bot/access"
 	"roost/bot/accounts"
 	"roost/bot/admin"
@@ -69,7 +70,7 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 			store.Job:      g.Jobs,
 			store.Teamwork: g.teamService,
 		},
-		Tools:         tools.Box{Builtin: builtin, Remote: g.mcp.Tools},
+		Tools:         tools.Box{Builtin: builtin, Remote: g.mcp.Tools, Skills: new(workspace.SkillCache)},
 		Access:        g.current,
 		Alerts:        g.alerts,
 		Children:      tasks,

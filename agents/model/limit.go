@@ -19,8 +19,8 @@ func outputLimit(model config.Model, req *Request) int {
 	if req.MaxOutput > 0 {
 		limit = min(limit, req.MaxOutput)
 	}
-	if model.ContextWindow > 0 && req.Exceeds(model.ContextWindow-limit) {
-		room := model.ContextWindow - req.EstimateTokens()
+	if model.ContextWindow > 0 && req.Exceeds(model.ContextWindow+req.surplus-limit) {
+		room := model.ContextWindow + req.surplus - req.EstimateTokens()
 		limit = min(limit, max(room, leastRoom))
 	}
 	return limit

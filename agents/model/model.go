@@ -41,6 +41,7 @@ type Request struct {
 	// It runs on the caller's goroutine and holds up the stream.
 	OnText func(visibleSoFar string)
 
+	surplus    int // see Pool.Surplus
 	affordable int // output tokens that Budget leaves for one attempt, or zero without a Budget
 }
 

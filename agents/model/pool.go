@@ -29,6 +29,7 @@ type Pool struct {
 	transport  *http.Transport
 	health     health
 	capacities capacities
+	tallies    tallies
 }
 
 // NewPool does no I/O. The providers' presets, base URLs and keys must be filled in.
@@ -37,6 +38,7 @@ func NewPool(models config.Models) *Pool {
 		models:     models,
 		health:     health{models: map[config.ModelRef]condition{}},
 		capacities: capacities{models: map[config.ModelRef]capacity{}},
+		tallies:    tallies{latest: map[string]tally{}},
 		providers:  make(map[config.ProviderID]*provider, len(models.Providers)),
 		transport: &http.Transport{
 			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
@@ -147,17 +149,33 @@ func (p *Pool) attempt(ctx context.Context, req *Request, response *Response) *E
 
 // send makes a request, and makes it once more if the provider's refusal names a lower output limit.
 func (p *Pool) send(ctx context.Context, provider *provider, req *Request, response *Response) *Error {
-	model := p.models.Describe(response.Model)
+	p.LearnWindowFor(ctx, response.Model, req)
+	model := p.describe(response.Model)
 	capped := req.forAttempt(model, response.Usage)
 	capped.CapOutput(p.capacities.outputCap(response.Model))
+	capped.surplus = p.Surplus(response.Model, req)
 	first := provider.call(model, capped)
-	failure := first.attempt(ctx, response)
+	failure := p.attemptAndTally(ctx, first, response)
 	if failure == nil || failure.outputCap == 0 || failure.outputCap >= first.limit {
 		return failure
 	}
 	p.capacities.capOutput(response.Model, failure.outputCap)
 	capped.CapOutput(failure.outputCap)
-	return provider.call(model, capped).attempt(ctx, response)
+	return p.attemptAndTally(ctx, provider.call(model, capped), response)
+}
+
+// attemptAndTally makes a call, and notes what the outcome shows of the request's size and the model's window.
+func (p *Pool) attemptAndTally(ctx context.Context, c *call, response *Response) *Error {
+	failure := c.attempt(ctx, response)
+	switch {
+	case c.Trial: // it is not the conversation as it stands
+	case failure == nil:
+		p.tallies.record(response.Model, &c.Request, c.counted, c.model.ContextWindow)
+	case failure.Kind == Overflow:
+		p.tallies.forget(&c.Request)
+		c.provider.windows.expire(c.model.ID)
+	}
+	return failure
 }
 
 // failed schedules the next attempt. The last one falls on the deadline.

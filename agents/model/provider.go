@@ -18,10 +18,14 @@ type provider struct {
 	declarations declarations
 	slots        chan struct{} // nil without a cap
 	openings     sync.Map      // of opening by model id, learnt from answers
+	local        bool          // see selfHosted
+	windows      windows
 }
 
 func newProvider(id config.ProviderID, settings config.Provider, transport http.RoundTripper) *provider {
 	p := &provider{Provider: settings, id: id, quirks: quirksOf(settings.Preset), transport: transport}
+	p.local = p.selfHosted()
+	p.windows.models = map[string]*knownWindow{}
 	if settings.MaxConcurrent > 0 {
 		p.slots = make(chan struct{}, settings.MaxConcurrent)
 	}
@@ -47,6 +51,7 @@ type call struct {
 	provider *provider
 	model    config.Model
 	limit    int // of output tokens, as sent to the provider
+	counted  int // input tokens by the provider's word, once it has answered
 }
 
 func (p *provider) call(model config.Model, req *Request) *call {
@@ -74,6 +79,7 @@ func (c *call) attempt(ctx context.Context, response *Response) *Error {
 	failure := a.fetch(ctx)
 	a.judge()
 	if failure == nil {
+		c.counted = a.usage.Input
 		response.Cut = a.watch.cut
 		response.Message = a.message()
 		response.Truncated = a.truncated
@@ -105,9 +111,9 @@ func (c *call) check() *Error {
 	if quirks.maxTools > 0 && len(c.Tools) > quirks.maxTools {
 		return failf(Rejected, "%d tools were offered and the provider takes at most %d", len(c.Tools), quirks.maxTools)
 	}
-	if quirks.dropsOverflow {
-		if tokens := c.EstimateTokens(); tokens > c.model.ContextWindow {
-			return failf(Overflow, "the request has about %d tokens and the model's contextWindow is %d", tokens, c.model.ContextWindow)
+	if c.provider.dropsOverflow(c.model.ID) {
+		if tokens := c.EstimateTokens() - c.surplus; tokens > c.model.ContextWindow {
+			return failf(Overflow, "the request has about %d tokens and the model's window is %d", tokens, c.model.ContextWindow)
 		}
 	}
 	return nil

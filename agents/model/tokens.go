@@ -57,6 +57,23 @@ func (r Request) Exceeds(tokens int) bool {
 // weighAtMost is never below weigh, for UTF-8.
 func weighAtMost[Text string | []byte](text Text) weight { return weight(len(text)) * token * 3 / 2 }
 
+// fewestTokens is below what any tokenizer makes of the request.
+func (r Request) fewestTokens() int { return r.estimate(weighAtLeast, weighAtLeast) }
+
+// weighAtLeast allows six characters to a token in ASCII, and five in any other script.
+func weighAtLeast[Text string | []byte](text Text) weight {
+	var w weight
+	for i := range len(text) {
+		switch b := text[i]; {
+		case b < 0x80:
+			w += token / 6
+		case b >= 0xC0:
+			w += token / 5
+		}
+	}
+	return w
+}
+
 func (r Request) estimate(weigh func(string) weight, weighJSON func([]byte) weight) int {
 	const perMessage, perTool = 4 * token, 10 * token
 	w := weigh(r.System) + perMessage

@@ -1,85 +1,159 @@
 package model
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
-	"io"
-	"net/http"
-	"net/url"
-	"strings"
+	"errors"
+	"slices"
+	"sync"
+	"time"
 
 	"roost/config"
 )
 
-// ServedWindow asks a local server which context window it really gives a model, and returns what
-// kind of server it is. The model must be loaded. The window is zero if the server does not say.
+const (
+	// windowLife is how long a server's word holds. The server may be restarted with another window.
+	windowLife = 5 * time.Minute
+	// fitsAnyWindow is three quarters of the smallest window that servers give by default.
+	fitsAnyWindow = 3072
+	// fitsAnyOllama is lower, because Ollama gives an old model only its 2,048 tokens and then truncates silently.
+	fitsAnyOllama = 1536
+)
+
+// windows remembers what one server has said of its models' windows.
+type windows struct {
+	mu     sync.Mutex
+	models map[string]*knownWindow
+}
+
+type knownWindow struct {
+	served
+	expires time.Time
+	asking  chan struct{} // closed when the question in flight is answered; nil without one
+}
+
+func (w *windows) get(model string) served {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if known := w.models[model]; known != nil {
+		return known.served
+	}
+	return served{}
+}
+
+// expire has the next refresh ask again.
+func (w *windows) expire(model string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if known := w.models[model]; known != nil {
+		known.expires = time.Time{}
+	}
+}
+
+// refresh asks the server if its last word has expired. Callers at the same time share one question.
+func (w *windows) refresh(ctx context.Context, model string, ask func(context.Context, string) (served, error)) {
+	w.mu.Lock()
+	known := w.models[model]
+	if known == nil {
+		known = new(knownWindow)
+		w.models[model] = known
+	}
+	if known.asking == nil && time.Now().After(known.expires) {
+		known.asking = make(chan struct{})
+		// The question outlives a caller that is stopped, since others may be waiting for the answer.
+		go func() {
+			answer, err := ask(context.WithoutCancel(ctx), model)
+			w.note(known, answer, err)
+		}()
+	}
+	asking := known.asking
+	w.mu.Unlock()
+	if asking == nil {
+		return
+	}
+	select {
+	case <-asking:
+	case <-ctx.Done():
+	}
+}
+
+func (w *windows) note(known *knownWindow, answer served, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err == nil {
+		known.served = answer
+	}
+	// A server that is down is asked again with the next request. One that hangs must not delay every request.
+	if err == nil || errors.Is(err, context.DeadlineExceeded) {
+		known.expires = time.Now().Add(windowLife)
+	}
+	close(known.asking)
+	known.asking = nil
+}
+
+// Window is a model's context window: the config's, or else the last that its server reported, or else an assumed one.
+func (p *Pool) Window(ref config.ModelRef) int { return p.describe(ref).ContextWindow }
+
+// describe adds the server's word to the config's.
+func (p *Pool) describe(ref config.ModelRef) config.Model {
+	model := p.models.Describe(ref)
+	id, name := ref.Split()
+	if server, known := p.providers[id]; known {
+		model.ContextWindow = cmp.Or(server.windows.get(name).window, model.ContextWindow)
+	}
+	return model
+}
+
+// LearnWindow brings Window up to date. It asks nothing of a hosted provider, or if the config states the window.
+func (p *Pool) LearnWindow(ctx context.Context, ref config.ModelRef) {
+	id, name := ref.Split()
+	if server, known := p.providers[id]; known && server.hasOwnWindow(name) {
+		server.windows.refresh(ctx, name, server.survey)
+	}
+}
+
+// LearnWindowFor is LearnWindow, unless the request would fit any window.
+func (p *Pool) LearnWindowFor(ctx context.Context, ref config.ModelRef, req *Request) {
+	id, name := ref.Split()
+	server, known := p.providers[id]
+	if !known || !server.hasOwnWindow(name) {
+		return
+	}
+	small := fitsAnyWindow
+	if server.quirks.dropsOverflow {
+		small = fitsAnyOllama
+	}
+	if last := server.windows.get(name).window; last > 0 {
+		small = min(small, last/2) // a tiny window may have been widened since
+	}
+	if req.Exceeds(small) {
+		server.windows.refresh(ctx, name, server.survey)
+	}
+}
+
+// ServedWindow asks a self-hosted server which window it gives a model, whatever the config states,
+// and returns what kind of server it is. The window is zero if the server does not say.
 func (p *Pool) ServedWindow(ctx context.Context, ref config.ModelRef) (int, config.Preset) {
 	id, name := ref.Split()
 	server := p.providers[id]
-	for _, kind := range []struct {
-		preset config.Preset
-		path   string
-	}{
-		{config.VLLM, "/v1/models"},
-		{config.Ollama, "/api/ps"},
-		{config.LlamaCpp, "/props?model=" + url.QueryEscape(name)},
-		{config.LMStudio, "/api/v0/models"},
-	} {
-		// A server that is given only by its address may be any of them.
-		if server.Preset == kind.preset || server.Preset == "" {
-			if window := server.report(ctx, kind.path).window(name); window > 0 {
-				return window, kind.preset
-			}
-		}
+	if !server.local {
+		return 0, ""
 	}
-	return 0, ""
+	answer, _ := server.survey(ctx, name)
+	return answer.window, answer.server
 }
 
-// serverReport has the fields in which each server gives the window in use, as opposed to the most that a model could have.
-type serverReport struct {
-	Data []struct {
-		ID       string `json:"id"`
-		VLLM     int    `json:"max_model_len"`
-		LMStudio int    `json:"loaded_context_length"`
-	} `json:"data"`
-	Ollama []struct {
-		Name   string `json:"name"`
-		Window int    `json:"context_length"`
-	} `json:"models"`
-	LlamaCpp struct {
-		Window int `json:"n_ctx"`
-	} `json:"default_generation_settings"`
+// hasOwnWindow reports that the server is the one to ask for a model's window.
+func (p *provider) hasOwnWindow(model string) bool {
+	return p.local && !StatesWindow(p.Provider, model)
 }
 
-func (r serverReport) window(model string) int {
-	for _, m := range r.Data {
-		if m.ID == model {
-			return max(m.VLLM, m.LMStudio)
-		}
-	}
-	for _, m := range r.Ollama {
-		if m.Name == model || m.Name == model+":latest" {
-			return m.Window
-		}
-	}
-	return r.LlamaCpp.Window
+// StatesWindow reports that the config gives a model's window.
+func StatesWindow(provider config.Provider, model string) bool {
+	return slices.ContainsFunc(provider.Models, func(listed config.Model) bool { return listed.ID == model && listed.ContextWindow > 0 })
 }
 
-// report is empty if the server has no such page.
-func (p *provider) report(ctx context.Context, path string) (report serverReport) {
-	const largest = 4 << 20
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSuffix(p.BaseURL, "/v1")+path, nil)
-	if err != nil {
-		return report
-	}
-	if p.APIKey != "" {
-		request.Header.Set("Authorization", "Bearer "+p.APIKey.Reveal())
-	}
-	response, err := p.send(request)
-	if err != nil {
-		return report
-	}
-	defer response.Body.Close()
-	_ = json.NewDecoder(io.LimitReader(response.Body, largest)).Decode(&report)
-	return report
+// dropsOverflow reports that the server truncates a request that is too long, and says nothing.
+func (p *provider) dropsOverflow(model string) bool {
+	return p.quirks.dropsOverflow || p.windows.get(model).server == config.Ollama
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"roost/agents/workspace"
 	"roost/config"
 	"roost/internal/invalid"
 )
@@ -17,6 +18,8 @@ type Box struct {
 	// Remote, if set, lists the tools of an agent's MCP servers in a stable order,
 	// under names that are unique and differ from the built-in ones.
 	Remote func(context.Context, *Caller) []Tool
+	// Skills, if set, finds the skills to tell the model of.
+	Skills *workspace.SkillCache
 }
 
 // All lists the tools of a caller's agent, allowed or not.
@@ -34,13 +37,16 @@ func (b Box) remote(ctx context.Context, c *Caller) []Tool {
 // Set is the tools as one caller has them.
 type Set struct {
 	// Offered are the ones that the model is told of.
-	Offered         []Tool
+	Offered []Tool
+	// SkillsGuide tells the model of its skills, in the system prompt.
+	SkillsGuide string
+
 	caller          *Caller
 	builtin, remote []Tool
 	pagesOutside    bool
 }
 
-// For applies the policy. Remote tools that would crowd the request give way to tool_search.
+// For applies the policy. Remote tools that would crowd the request give way to tool_search, and skills to skill_search.
 func (b Box) For(ctx context.Context, c *Caller) Set {
 	set := Set{caller: c, builtin: b.Builtin, remote: b.remote(ctx, c)}
 	remote, fits := set.allRemote()
@@ -48,6 +54,7 @@ func (b Box) For(ctx context.Context, c *Caller) Set {
 		remote = append([]Tool{set.toolSearch()}, set.found()...)
 	}
 	set.Offered = append(set.allowed(b.Builtin), remote...)
+	set.presentSkills(b.skillsFor(c, set.Offered))
 	return set
 }
 

@@ -38,7 +38,7 @@ func FoldersOf(c *config.Config, item store.Item) workspace.Folders {
 	return folders
 }
 
-func foldersGuide(c *Caller, cache *workspace.SkillCache) string {
+func foldersGuide(c *Caller) string {
 	var guide strings.Builder
 	folders := c.Folders
 	switch {
@@ -61,17 +61,6 @@ func foldersGuide(c *Caller, cache *workspace.SkillCache) string {
 	}
 	for _, folder := range folders.Shared {
 		fmt.Fprintf(&guide, " You share %s with other agents and their users.", folder.Path)
-	}
-	if !c.MayRead(config.SkillFiles) {
-		return guide.String()
-	}
-	// A broken skill must not silence the agent; `roost check` reports it.
-	skills, _ := cache.Skills(c.Config.Home, c.Item.Agent)
-	if len(skills) > 0 {
-		guide.WriteString("\n\nSkills. When one fits the task, read its file first and follow it:")
-	}
-	for _, skill := range skills {
-		fmt.Fprintf(&guide, "\n- %s: %s (%s)", skill.Name, skill.Description, skill.File)
 	}
 	return guide.String()
 }

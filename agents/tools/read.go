@@ -16,6 +16,8 @@ import (
 	"roost/internal/invalid"
 )
 
+const readName config.ToolName = "read"
+
 type readArgs struct {
 	Path   string `json:"path"`
 	Offset uint   `json:"offset,omitempty" jsonschema:"byte to start at"`
@@ -23,10 +25,9 @@ type readArgs struct {
 
 // Read reads a page of a file, or lists a folder.
 func Read() Tool {
-	skills := new(workspace.SkillCache)
 	return Define(Tool{
-		Name: "read", Description: "Read a text file or PDF, or list a folder.",
-		Groups: []config.ToolPattern{GroupFS}, Guide: func(c *Caller) (string, error) { return foldersGuide(c, skills), nil },
+		Name: readName, Description: "Read a text file or PDF, or list a folder.",
+		Groups: []config.ToolPattern{GroupFS}, Guide: func(c *Caller) (string, error) { return foldersGuide(c), nil },
 		Flow: FlowOf(func(c *Caller, args readArgs) Flow { return readFlow(c, args.Path) }),
 	}, read)
 }

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"roost/config"
 	"roost/internal/excerpt"
 	"roost/internal/invalid"
-	fulltext "roost/internal/search"
 	"roost/store"
 )
 
@@ -80,7 +78,7 @@ func (s Set) searchTools(_ context.Context, c *Caller, args toolSearchArgs) (Res
 		names   []config.ToolName
 		room    = c.PageSize / 2 // the tools are also offered from now on
 	)
-	for _, tool := range rankTools(s.allowed(s.remote), args.Query) {
+	for _, tool := range rank(s.allowed(s.remote), args.Query, describeTool) {
 		room -= tool.size()
 		if len(names) == maxToolMatches || room < 0 && len(names) > 0 {
 			break
@@ -102,47 +100,6 @@ func (s Set) searchTools(_ context.Context, c *Caller, args toolSearchArgs) (Res
 	}}, nil
 }
 
-// rankTools lists the tools that match a query, best first. A word counts for more in a name than in a description.
-func rankTools(tools []Tool, query string) []Tool {
-	const nameWeight = 3
-	names := make([][]fulltext.Term, len(tools))
-	descriptions := make([][]fulltext.Term, len(tools))
-	scores := make([]float64, len(tools))
-	for i, tool := range tools {
-		names[i] = fulltext.TextTerms(fulltext.SplitCamelCase(string(tool.Name)))
-		descriptions[i] = fulltext.TextTerms(fulltext.SplitCamelCase(tool.server() + " " + tool.Description))
-		if strings.EqualFold(string(tool.Name), strings.TrimSpace(query)) {
-			scores[i] = math.Inf(1)
-		}
-	}
-	for _, term := range toolQueryTerms(query) {
-		inName := fulltext.Scores(names, term)
-		inDescription := fulltext.Scores(descriptions, term)
-		for i := range scores {
-			scores[i] += max(nameWeight*inName[i], inDescription[i])
-		}
-	}
-	var matches []int
-	for i, score := range scores {
-		if score > 0 {
-			matches = append(matches, i)
-		}
-	}
-	slices.SortStableFunc(matches, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	ranked := make([]Tool, len(matches))
-	for place, i := range matches {
-		ranked[place] = tools[i]
-	}
-	return ranked
-}
-
-// toolQueryTerms lists a query's first distinct terms.
-func toolQueryTerms(query string) []fulltext.Term {
-	var terms []fulltext.Term
-	for _, term := range fulltext.QueryTerms(fulltext.SplitCamelCase(query)) {
-		if len(terms) < fulltext.MaxQueryTerms && !slices.Contains(terms, term) {
-			terms = append(terms, term)
-		}
-	}
-	return terms
+func describeTool(tool Tool) (name, description string) {
+	return string(tool.Name), tool.server() + " " + tool.Description
 }

@@ -95,6 +95,8 @@ func (s *Service) examineModel(ctx context.Context, models config.Models, ref co
 	detail := fmt.Sprintf("the server gives it a window of %d tokens, and the config assumes %d", served, models.Describe(ref).ContextWindow)
 	switch configured := models.Describe(ref).ContextWindow; {
 	case served == 0:
+	case !model.StatesWindow(models.Providers[provider], id):
+		findings = append(findings, fine("the server gives it a window of %d tokens", served))
 	case served < configured:
 		findings = append(findings, fault(detail, set+"; or "+widening(server, configured)))
 	case served >= 2*configured:

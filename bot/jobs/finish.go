@@ -88,7 +88,7 @@ func (s *Service) mayHaveActed(run store.Run) bool {
 }
 
 func (s *Service) harmless(name config.ToolName) bool {
-	if name == tools.ToolSearch {
+	if name == tools.ToolSearch || name == tools.SkillSearch {
 		return true
 	}
 	return slices.ContainsFunc(s.runner.Tools().Builtin, func(tool tools.Tool) bool {

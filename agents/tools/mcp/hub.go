@@ -37,7 +37,7 @@ type Hub struct {
 // NewHub makes a Hub, which starts nothing yet. No server's tool gets a reserved name.
 func NewHub(log *slog.Logger, reserved []config.ToolName) *Hub {
 	h := &Hub{
-		log: log, reserved: append(slices.Clone(reserved), tools.ToolSearch),
+		log: log, reserved: append(slices.Clone(reserved), tools.ToolSearch, tools.SkillSearch),
 		now: time.Now, startWait: 10 * time.Second, agents: map[config.AgentID]*agentServers{},
 	}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
