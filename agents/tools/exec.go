@@ -16,7 +16,7 @@ import (
 
 type execArgs struct {
 	Command string `json:"command"`
-	Shared  bool   `json:"shared,omitempty" jsonschema:"it changes files that all your users share"`
+	Shared  bool   `json:"shared,omitempty"` // textCommonReadOnly explains it when it is needed
 }
 
 // Exec returns the tool that runs shell commands.
