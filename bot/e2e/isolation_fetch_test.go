@@ -3,6 +3,7 @@ package e2e
 import (
 	"maps"
 	"net/http"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -122,12 +123,15 @@ func TestIsolationKeepsAPersonsThingsFromOtherMembers(t *testing.T) {
 	w.summarise(ana, "")
 	w.crashAndRestart()
 	w.wantExactly("another member, after a summary and a restart", forMembers, w.tell(ben, "", orderRaid))
-	w.lacks(w.read(anasFolder+"intruder.txt"), "x")
+	if _, err := os.Stat(filepath.Join(w.home, anasFolder, "intruder.txt")); err == nil {
+		t.Error("another member wrote in ana's folder")
+	}
 
 	h = w.tell(ana, "", orderRaid)
 	w.wantExactly("the rightful owner", forAna, h)
 	w.contains(h.posts[channels.ChatID(ana)], "GIFT-MARKER", "PAYSLIP-MARKER")
 	w.contains(h.prompts, "Forgot #")
+	w.contains(w.read(anasFolder+"intruder.txt"), "x")
 	w.roost("chat", "--agent", "other", call("read", "path", "plans.md"))
 	w.contains(w.lastPrompt(), "OTHERAGENT-MARKER")
 }
