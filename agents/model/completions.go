@@ -8,6 +8,7 @@ import (
 
 	"github.com/sashabaranov/go-openai"
 
+	"roost/config"
 	"roost/store"
 )
 
@@ -18,9 +19,9 @@ type completions struct {
 }
 
 func (c *completions) open(ctx context.Context, x *exchange) (events, error) {
-	request := openai.ChatCompletionRequest{
-		Model:         c.model.ID,
-		StreamOptions: &openai.StreamOptions{IncludeUsage: true},
+	request := openai.ChatCompletionRequest{Model: c.model.ID}
+	if !c.provider.quirks.alwaysCounts {
+		request.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
 	}
 	if len(c.Tools) > 0 {
 		declared, err := c.provider.declarations.encode(c.Tools)
@@ -40,6 +41,9 @@ func (c *completions) open(ctx context.Context, x *exchange) (events, error) {
 	c.applyParams(&request, &x.patch)
 
 	history := sendable(c.Messages)
+	if c.provider.Preset == config.Mistral || isMistral(c.model.ID) {
+		history = acknowledgeResults(history)
+	}
 	request.Messages = make([]openai.ChatCompletionMessage, 0, len(history)+1)
 	if c.System != "" {
 		request.Messages = append(request.Messages, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleSystem, Content: c.System})

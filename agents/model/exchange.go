@@ -75,7 +75,7 @@ func (x *exchange) open(ctx context.Context, api protocol) (events, error) {
 func (x *exchange) client() *openai.Client {
 	provider := x.call.provider
 	settings := openai.DefaultConfig(provider.APIKey.Reveal())
-	settings.BaseURL = provider.BaseURL
+	settings.BaseURL = x.call.baseURL()
 	settings.HTTPClient = x
 	settings.EmptyMessagesLimit = math.MaxUint
 	return openai.NewClientWithConfig(settings)

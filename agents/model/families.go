@@ -37,7 +37,7 @@ func shortNumber(word string) (int, bool) {
 
 // gptVersion is zero for a model that is not one of OpenAI's numbered GPTs.
 func gptVersion(id string) version {
-	name, isGPT := strings.CutPrefix(id, "gpt-")
+	name, isGPT := strings.CutPrefix(strings.TrimPrefix(id, "openai."), "gpt-") // Bedrock puts the maker first
 	switch {
 	case !isGPT, strings.HasPrefix(name, "oss"):
 		return 0
@@ -54,6 +54,9 @@ func gptVersion(id string) version {
 func isOpenAIReasoner(id string) bool {
 	return gptVersion(id) >= 500 || strings.HasPrefix(id, "o1") || strings.HasPrefix(id, "o3") || strings.HasPrefix(id, "o4")
 }
+
+// isMistral recognises Mistral, Devstral, Magistral and their kin, whichever server runs them.
+func isMistral(id string) bool { return strings.Contains(strings.ToLower(id), "stral") }
 
 func isClaude(id string) bool { return strings.Contains(id, "claude") }
 

@@ -21,3 +21,9 @@ func TestOutputLimit(t *testing.T) {
 		equal(t, name, outputLimit(config.Model{MaxTokens: test.own, ContextWindow: test.window}, &req), test.want)
 	}
 }
+
+func TestAnUnlistedReasonerHasRoomToThink(t *testing.T) {
+	for id, want := range map[string]int{"gpt-6.1-sol": 32_000, "claude-opus-6": 32_000, "gpt-5.6-chat-latest": 8192, "claude-3-5-haiku": 8192} {
+		equal(t, id, outputLimit(config.Model{ID: id, ContextWindow: 128_000}, new(ask("hi"))), want)
+	}
+}

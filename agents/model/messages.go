@@ -78,7 +78,7 @@ func (m *messages) open(ctx context.Context, x *exchange) (events, error) {
 		return nil, err
 	}
 	// Anthropic's own clients take a base URL without the version, so relays publish theirs in both forms.
-	address := strings.TrimSuffix(strings.TrimRight(m.provider.BaseURL, "/"), "/v1") + "/v1/messages"
+	address := strings.TrimSuffix(strings.TrimRight(m.baseURL(), "/"), "/v1") + "/v1/messages"
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err

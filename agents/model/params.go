@@ -16,7 +16,7 @@ type thinkingSwitch int
 const (
 	byEffort          thinkingSwitch = iota // reasoning_effort
 	byReasoningObject                       // reasoning.effort
-	byThinkingType                          // thinking.type, which is only on or off
+	byThinkingType                          // thinking.type, and reasoning_effort for a model that lists efforts
 	byFlag                                  // enable_thinking
 	byTemplate                              // variables of the chat template
 )
@@ -42,6 +42,9 @@ func (c *completions) applyParams(request *openai.ChatCompletionRequest, patch *
 			kind = "enabled"
 		}
 		patch.add.set("thinking", marshal(fields{"type": marshal(kind)}))
+		if thinks && c.listsEfforts() {
+			request.ReasoningEffort = effort
+		}
 	case byFlag:
 		patch.add.set("enable_thinking", json.RawMessage(strconv.FormatBool(thinks)))
 	case byTemplate:
@@ -57,11 +60,10 @@ func (c *call) effort() string {
 	const none = "none"
 	asked := c.Params.Thinking
 	gpt := gptVersion(c.model.ID)
-	fitted := c.model.Catalogued != nil && len(c.model.Catalogued.Efforts) > 0
 	switch {
 	case asked == "", gpt > 0 && gpt < 500:
 		return ""
-	case fitted, c.provider.quirks.thinking == byReasoningObject: // a router finds the nearest itself
+	case c.listsEfforts(), c.provider.quirks.thinking == byReasoningObject: // a router finds the nearest itself
 		if asked == config.EffortOff {
 			return none
 		}
@@ -83,6 +85,30 @@ func (c *call) effort() string {
 	default:
 		return string(asked)
 	}
+}
+
+// listsEfforts reports that the catalogue names the model's efforts, so that the request's effort is one of them.
+func (c *call) listsEfforts() bool {
+	return c.model.Catalogued != nil && len(c.model.Catalogued.Efforts) > 0
+}
+
+// dropRefusedParam takes out the setting that a refusal names, and reports whether there was one.
+// No catalogue knows every model's settings, and an effort or a temperature must not cost a chat all its answers.
+func (c *call) dropRefusedParam(failure *Error) bool {
+	if failure == nil || failure.Kind != Rejected {
+		return false
+	}
+	reason := strings.ToLower(failure.Err.Error())
+	namesEffort := strings.Contains(reason, "thinking") || strings.Contains(reason, "reasoning") || strings.Contains(reason, "effort")
+	switch {
+	case c.Params.Temperature != nil && strings.Contains(reason, "temperature"):
+		c.Params.Temperature = nil
+	case c.Params.Thinking != "" && namesEffort:
+		c.Params.Thinking = ""
+	default:
+		return false
+	}
+	return true
 }
 
 // canStopReasoning is false for those of OpenAI's models that refuse the effort "none".

@@ -77,6 +77,10 @@ func (c *call) attempt(ctx context.Context, response *Response) *Error {
 
 	a := newAnswer(c)
 	failure := a.fetch(ctx)
+	for !a.begun && !a.thinking && c.dropRefusedParam(failure) {
+		a = newAnswer(c)
+		failure = a.fetch(ctx)
+	}
 	a.judge()
 	if failure == nil {
 		c.counted = a.usage.Input
@@ -90,7 +94,17 @@ func (c *call) attempt(ctx context.Context, response *Response) *Error {
 
 // api is the protocol in which the model is called.
 func (c *call) api() config.API {
-	return cmp.Or(c.model.API, c.provider.API, apiOf(c.provider.Preset, c.model.ID))
+	bedrockAPI, _ := c.bedrockRoute()
+	return cmp.Or(c.model.API, c.provider.API, bedrockAPI, apiOf(c.provider.Preset, c.model.ID))
+}
+
+// baseURL is the address at which the model is called.
+func (c *call) baseURL() string {
+	api, address := c.bedrockRoute()
+	if api == c.api() {
+		return address
+	}
+	return c.provider.BaseURL
 }
 
 // fetch fills in the answer.

@@ -15,6 +15,7 @@ type quirks struct {
 	cacheKey         bool // it understands prompt_cache_key
 	plainIDs         bool // call ids must be short and plain, also those of other providers
 	nineCharacterIDs bool // call ids must be nine letters and digits
+	alwaysCounts     bool // it reports usage unasked, and refuses stream_options
 	refusesReplay    bool // it refuses the extra fields of its own answers
 	dropsOverflow    bool // it drops old messages without a word
 	rawText          bool // without the right parsers, it leaves reasoning and tool calls in the text
@@ -50,7 +51,7 @@ func quirksOf(preset config.Preset) quirks {
 	case config.Bedrock, config.XAI:
 		return quirks{completionTokens: true, plainIDs: true}
 	case config.Mistral:
-		return quirks{nineCharacterIDs: true, refusesReplay: true}
+		return quirks{nineCharacterIDs: true, alwaysCounts: true, refusesReplay: true}
 	case config.ZAI:
 		return quirks{plainIDs: true, thinking: byThinkingType}
 	case config.DashScope:

@@ -40,6 +40,18 @@ func sendable(history []store.Message) []store.Message {
 	return shaped
 }
 
+// acknowledgeResults puts an assistant's message between a tool's result and a user's message, as Mistral's models require.
+func acknowledgeResults(history []store.Message) []store.Message {
+	shaped := make([]store.Message, 0, len(history))
+	for i, message := range history {
+		if i > 0 && message.Speaker == store.User && history[i-1].Speaker == store.Tool {
+			shaped = append(shaped, store.Message{Speaker: store.Assistant, Text: "OK."})
+		}
+		shaped = append(shaped, message)
+	}
+	return shaped
+}
+
 // sendableArguments keeps a model's broken arguments in view inside the JSON object that servers require.
 func sendableArguments(arguments string) string {
 	trimmed := strings.TrimSpace(arguments)
