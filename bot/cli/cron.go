@@ -74,6 +74,7 @@ func (a *app) jobChangeCommand(use, short string, args cobra.PositionalArgs, op 
 	optionalFlag(cmd, &change.Check, asText, "check", "a command; the job runs only if its output has changed")
 	optionalFlag(cmd, &change.Session, asText, "session", "a lasting conversation's name (default a fresh one for each run)")
 	optionalFlag(cmd, &change.Model, asText, "model", "PROVIDER/MODEL (default the agent's)")
+	optionalFlag(cmd, &change.Thinking, unmarshalled, "thinking", "the reasoning effort, from off to max (default the agent's)")
 	optionalFlag(cmd, &change.Tokens, strconv.Atoi, "tokens", "most tokens for one run")
 	optionalFlag(cmd, &change.CatchUp, unmarshalled, "catch-up", "how late it may still run (default 1h)")
 	cmd.Flags().BoolFunc("overlap", "start even while an earlier run goes on", setOptional(&change.Overlap, strconv.ParseBool))
@@ -111,7 +112,8 @@ func renderJob(p *page, j jobs.Info) {
 		{"Job", string(j.ID)}, {"State", string(j.State)}, {"Paused", j.Paused},
 		{"Schedule", j.When()}, {"Zone", j.ZoneName()}, {"Next", j.NextRuns()}, {"To", jobDestination(j)},
 		{"Agent", string(j.Agent)}, {"Runs as", fmt.Sprintf("%s (%s)", j.Creator.Sender, j.Creator.Role)},
-		{"Model", string(j.Model)}, {"Session", j.Session}, {"Check", j.Check}, {"Prompt", j.Prompt}, {"Text", j.Text},
+		{"Model", string(j.Model)}, {"Thinking", string(j.Params.Thinking)},
+		{"Session", j.Session}, {"Check", j.Check}, {"Prompt", j.Prompt}, {"Text", j.Text},
 	} {
 		if row[1] != "" {
 			p.row(row[0]+":", row[1])

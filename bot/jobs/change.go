@@ -27,6 +27,7 @@ type Change struct {
 	Check     *string             `json:"check,omitempty"`
 	Session   *string             `json:"session,omitempty"`
 	Model     *config.ModelRef    `json:"model,omitempty"`
+	Thinking  *config.Effort      `json:"thinking,omitempty"`
 	Tokens    *int                `json:"tokensPerRun,omitempty"`
 	CatchUp   *config.Duration    `json:"catchUp,omitempty"`
 	Overlap   *bool               `json:"overlap,omitempty"`
@@ -65,6 +66,7 @@ func (change Change) applyTo(spec config.JobSpec, now time.Time) config.JobSpec 
 	assign(&spec.Check, change.Check)
 	assign(&spec.Session, change.Session)
 	assign(&spec.Model, change.Model)
+	assign(&spec.Params.Thinking, change.Thinking)
 	assign(&spec.Budget.TokensPerRun, change.Tokens)
 	assign(&spec.CatchUp, change.CatchUp)
 	assign(&spec.Overlap, change.Overlap)
