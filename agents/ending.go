@@ -155,6 +155,9 @@ func (t *turn) conclude(tx *store.Tx, e ending) error {
 	if err := t.runner.propagateEnd(tx, t.Turn, text); err != nil {
 		return err
 	}
+	if err := t.warnOfUnpriced(tx); err != nil {
+		return err
+	}
 	if err := t.warnOwners(tx); err != nil {
 		return err
 	}
