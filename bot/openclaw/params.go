@@ -66,18 +66,11 @@ func (c *converter) setModelParams(ref config.ModelRef, s *setting) {
 	if settings.IsZero() && maxTokens == 0 {
 		return
 	}
-	name, id := ref.Split()
-	p := c.out.Models.Providers[string(name)]
-	i := slices.IndexFunc(p.Models, func(m model) bool { return m.ID == id })
-	if i < 0 {
-		i = len(p.Models)
-		p.Models = append(p.Models, model{ID: id})
-	}
-	p.Models[i].Params = settings
+	entry := c.modelEntry(ref)
+	entry.Params = settings
 	if maxTokens > 0 {
-		p.Models[i].MaxTokens = maxTokens
+		entry.MaxTokens = maxTokens
 	}
-	c.out.Models.Providers[string(name)] = p
 }
 
 // untyped is a setting that is passed on whole, with its numbers and booleans as such.

@@ -17,17 +17,18 @@ type variables map[string]string
 func (v variables) get(name string) string { return cmp.Or(os.Getenv(name), v[name]) }
 
 var (
-	referencePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?\$\{([A-Z_][A-Z0-9_]*)(:-[^}]*)?\}`) })
-	soleReference    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$(?:([A-Z_][A-Z0-9_]*)|\{([A-Z_][A-Z0-9_]*)\})$`) })
+	referencePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?\$\{(?:env\.)?([A-Z_][A-Z0-9_]*)(:-[^}]*)?\}`) })
+	soleReference    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$(?:([A-Z_][A-Z0-9_]*)|\{(?:env\.)?([A-Z_][A-Z0-9_]*)\})$`) })
 )
 
-// expand fills in ${NAME}, and names a variable that has no value, if there is one.
+// expand fills in ${NAME}, which some write as ${env.NAME}, and names a variable that has no value, if there is one.
 func (v variables) expand(text string) (expanded, unset string) {
 	expanded = referencePattern().ReplaceAllStringFunc(text, func(reference string) string {
 		if strings.HasPrefix(reference, "$$") {
 			return reference[1:]
 		}
-		name, fallback, optional := strings.Cut(reference[2:len(reference)-1], ":-")
+		inside := strings.TrimPrefix(reference[2:len(reference)-1], "env.")
+		name, fallback, optional := strings.Cut(inside, ":-")
 		if v.get(name) == "" && !optional {
 			unset = name
 		}
