@@ -66,3 +66,16 @@ func TestOneGuestLeavesHalfOfTheShareToTheOthers(t *testing.T) {
 		}
 	}
 }
+
+func TestTheOwnersAreWarnedOnceAtFourFifthsOfTheDay(t *testing.T) {
+	r := agentstest.New(t, storetest.Open(t), "budget: {tokensPerDay: 100000}")
+	for _, step := range []struct{ spent, warnings int }{{70_000, 0}, {10_000, 1}, {1000, 0}} {
+		spendToday(r, "", store.Usage{Input: step.spent})
+		r.Say("ana", "hello")
+		r.Run()
+		warnings := agentstest.Read(r, func(tx *store.Tx) (int, error) { return tx.Backlog().Replies - 1, nil })
+		if replies := strings.Join(r.Replies(), "\n"); warnings != step.warnings || strings.Count(replies, "has passed 80%") != warnings {
+			t.Errorf("after %d more tokens: %s", step.spent, replies)
+		}
+	}
+}
