@@ -27,8 +27,8 @@ type Contribution struct {
 	Founded bool `json:"founded,omitempty"`
 }
 
-// GrantFor is Grant on behalf of a person, for whom some files were copied into the folder.
-func (tx *Tx) GrantFor(by Sender, s Share, files []string) error {
+// PutShareFor is PutShare on behalf of a person, for whom some files were copied into the folder.
+func (tx *Tx) PutShareFor(by Sender, s Share, files []string) error {
 	k := keyOf(string(by), string(s.Owner), s.Name)
 	c, found, err := contributionsTable.get(tx, k)
 	if err != nil {
@@ -42,7 +42,7 @@ func (tx *Tx) GrantFor(by Sender, s Share, files []string) error {
 	if err := contributionsTable.put(tx, k, c); err != nil {
 		return err
 	}
-	return tx.Grant(s)
+	return tx.PutShare(s)
 }
 
 // WithdrawShares ends the shares of the folders that only a person has used, and lists the person's
@@ -69,7 +69,7 @@ func (tx *Tx) WithdrawShares(p Person) ([]Contribution, error) {
 			continue
 		}
 		for _, share := range shares {
-			if _, err := tx.Revoke(share); err != nil {
+			if _, err := tx.DeleteShare(share); err != nil {
 				return nil, err
 			}
 		}

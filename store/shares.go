@@ -25,8 +25,8 @@ type Share struct {
 
 func (s Share) key() key { return keyOf(string(s.With), string(s.Owner), s.Name) }
 
-// Grant stores a share. The owner holds one of its own, which outlasts the others'.
-func (tx *Tx) Grant(s Share) error {
+// PutShare stores a share. The owner holds one of its own, which outlasts the others'.
+func (tx *Tx) PutShare(s Share) error {
 	if err := sharesTable.put(tx, s.key(), s); err != nil {
 		return err
 	}
@@ -34,8 +34,8 @@ func (tx *Tx) Grant(s Share) error {
 	return sharesTable.put(tx, own.key(), own)
 }
 
-// Revoke deletes a share, and reports whether there was one.
-func (tx *Tx) Revoke(s Share) (bool, error) {
+// DeleteShare deletes a share, and reports whether there was one.
+func (tx *Tx) DeleteShare(s Share) (bool, error) {
 	return sharesTable.has(tx, s.key()), sharesTable.delete(tx, s.key())
 }
 

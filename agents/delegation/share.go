@@ -59,7 +59,7 @@ func share(_ context.Context, c *tools.Caller, args shareArgs) (tools.Result, er
 	case "", "read", "write":
 	case "none":
 		return tools.Result{Commit: func(tx *store.Tx) (tools.Result, error) {
-			_, err := tx.Revoke(grant)
+			_, err := tx.DeleteShare(grant)
 			return tools.Textf("%s no longer has %s.", with, args.Name), err
 		}}, nil
 	default:
@@ -74,7 +74,7 @@ func share(_ context.Context, c *tools.Caller, args shareArgs) (tools.Result, er
 		}
 	}
 	return tools.Result{Commit: func(tx *store.Tx) (tools.Result, error) {
-		return tools.Textf("You and %s both see the folder at %s.", with, folder.Path), tx.GrantFor(c.Item.From.Sender, grant, copied)
+		return tools.Textf("You and %s both see the folder at %s.", with, folder.Path), tx.PutShareFor(c.Item.From.Sender, grant, copied)
 	}}, nil
 }
 

@@ -67,7 +67,8 @@ func TestARefusedSettingIsLeftOut(t *testing.T) {
 		holds(t, b.last().Body, test.keeps)
 		lacks(t, b.last().Body, test.field)
 
-		_, failure := b.failure(req, Rejected)
+		response, failure := b.failure(req, Rejected)
+		equal(t, "the answer", response.Message.Text, "")
 		holds(t, failure.Err.Error(), test.refusal)
 		equal(t, "requests, with a refusal that stays", len(b.Requests()), 4)
 	}

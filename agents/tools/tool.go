@@ -61,7 +61,7 @@ type Tool struct {
 	Run func(ctx context.Context, caller *Caller, arguments string) (Result, error)
 }
 
-// Result is a call's outcome. At most one of its fields is set.
+// Result is a call's outcome: Text, with the fields that go with it, or else one of the others.
 type Result struct {
 	Text string
 	// Replied goes with Text, and reports that the call has put a file or a reaction in the turn's own chat.

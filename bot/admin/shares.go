@@ -57,12 +57,12 @@ func (s Shares) Add(_ context.Context, share store.Share) (ShareInfo, error) {
 	if err := os.MkdirAll(info.Path, 0o700); err != nil {
 		return ShareInfo{}, err
 	}
-	return info, s.Store.Update(func(tx *store.Tx) error { return tx.Grant(share) })
+	return info, s.Store.Update(func(tx *store.Tx) error { return tx.PutShare(share) })
 }
 
 // Revoke ends a share, from the other agent's next step on. The files stay with their owner.
 func (s Shares) Revoke(_ context.Context, share store.Share) (ShareInfo, error) {
-	found, err := store.Write(s.Store, func(tx *store.Tx) (bool, error) { return tx.Revoke(share) })
+	found, err := store.Write(s.Store, func(tx *store.Tx) (bool, error) { return tx.DeleteShare(share) })
 	if err != nil {
 		return ShareInfo{}, err
 	}
