@@ -121,7 +121,7 @@ func (d *diagnosis) refusedAmong(ctx context.Context, parts ...part) ([]part, er
 
 // refuses tries the history from a position on, with all but one part blanked out. The answer is not used.
 func (d *diagnosis) refuses(ctx context.Context, start int, shown part) (bool, error) {
-	summary, history := d.turn.visibleContext()
+	summary, history := audienceOf(d.turn.Turn).visibleContext(d.turn.session, d.turn.history)
 	history = slices.Clone(history)
 	for i := range history {
 		if !shown.has(i) {

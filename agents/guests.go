@@ -12,38 +12,44 @@ import (
 
 const textWithheld = "(Left out: this came from a member's request, and you now work for a guest.)"
 
-// forGuestInGroup reports whether the turn works for a guest, in a history that members may have added to.
-func (t *turn) forGuestInGroup() bool {
-	item := t.Principal()
-	return item.From.Role < config.Member && !item.ReplyTo.Direct()
+// audience is whom a turn works for, and where.
+type audience struct {
+	principal *store.Item
 }
 
-// withAudience marks a new message with what decides later whether a guest may see it.
-func (t *turn) withAudience(message store.Message) store.Message {
-	if message.Speaker == store.User && !t.Principal().Kind.Traits().FromPerson {
-		return t.unposted(message)
+func audienceOf(turn *store.Turn) audience { return audience{principal: turn.Principal()} }
+
+// guestInGroup reports whether the turn works for a guest, in a history that members may have added to.
+func (a audience) guestInGroup() bool {
+	return a.principal.From.Role < config.Member && !a.principal.ReplyTo.Direct()
+}
+
+// mark notes on a new message what decides later whether a guest may see it.
+func (a audience) mark(message store.Message) store.Message {
+	if message.Speaker == store.User && !a.principal.Kind.Traits().FromPerson {
+		return a.markUnposted(message)
 	}
-	message.ForGuest = t.forGuestInGroup()
+	message.ForGuest = a.guestInGroup()
 	return message
 }
 
-// unposted is withAudience for a message that does not appear in the chat.
-func (t *turn) unposted(message store.Message) store.Message {
-	message.ForGuest = t.forGuestInGroup()
-	message.Unposted = !t.Principal().ReplyTo.Direct()
+// markUnposted is mark for a message that does not appear in the chat.
+func (a audience) markUnposted(message store.Message) store.Message {
+	message.ForGuest = a.guestInGroup()
+	message.Unposted = !a.principal.ReplyTo.Direct()
 	return message
 }
 
 // visibleContext is the summary and the history as the turn's requester may have them.
-func (t *turn) visibleContext() (string, []store.Message) {
-	if !t.forGuestInGroup() {
-		return t.session.Summary, t.history
+func (a audience) visibleContext(session store.Session, history []store.Message) (string, []store.Message) {
+	if !a.guestInGroup() {
+		return session.Summary, history
 	}
-	summary := t.session.Summary
-	if summary != "" && t.session.SummaryForMembers {
+	summary := session.Summary
+	if summary != "" && session.SummaryForMembers {
 		summary = textWithheld
 	}
-	history := slices.Clone(t.history)
+	history = slices.Clone(history)
 	for i, message := range history {
 		if forMembers(message) {
 			history[i] = withheld(message)

@@ -120,7 +120,7 @@ func (t *turn) nextRequest() (*request, error) {
 		}
 		t.system = system
 	}
-	summary, history := t.visibleContext()
+	summary, history := audienceOf(t.Turn).visibleContext(t.session, t.history)
 	readsPDFs := func() bool { return t.models.ReadsPDFs(t.modelChoice().Primary) }
 	messages, hasImages := withImages(history, t.session, t.caller.Folders, readsPDFs)
 	messages = afterRecap(recap(summary, t.session), messages)

@@ -99,7 +99,7 @@ func (t *turn) keepInFile(messages []store.Message) string {
 	}
 	var transcript strings.Builder
 	for _, message := range messages {
-		if t.forGuestInGroup() && forMembers(message) {
+		if audienceOf(t.Turn).guestInGroup() && forMembers(message) {
 			message = withheld(message)
 		}
 		transcript.WriteString(transcriptLine(message))

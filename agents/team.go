@@ -56,7 +56,7 @@ func (t *turn) checkTeam(ctx context.Context) (*ending, error) {
 		if stopping {
 			text += "\n\n[The team has been stopped: " + stopCause + ". This is your last turn. Deliver what exists, and list what is unresolved.]"
 		}
-		news = t.unposted(store.Message{Speaker: store.User, Text: text})
+		news = audienceOf(t.Turn).markUnposted(store.Message{Speaker: store.User, Text: text})
 		return tx.Append(t.Items[0], news)
 	})
 	if err != nil {
@@ -97,7 +97,7 @@ func (t *turn) answerTeam(ctx context.Context, end *ending) (*ending, error) {
 	if end.last != nil {
 		last = *end.last
 	}
-	last = t.unposted(last)
+	last = audienceOf(t.Turn).markUnposted(last)
 	err := t.save(func(tx *store.Tx) error {
 		t.Calls = nil
 		call, err := team.WaitForTeam(tx, t.caller, end.text)

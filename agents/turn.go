@@ -276,7 +276,7 @@ func (t *turn) callerFor(item store.Item) (*tools.Caller, error) {
 
 // say adds to the history. The message is stored with the next step.
 func (t *turn) say(message store.Message) {
-	message = t.withAudience(message)
+	message = audienceOf(t.Turn).mark(message)
 	t.history = append(t.history, message)
 	t.unsaved.messages = append(t.unsaved.messages, message)
 }
