@@ -3,16 +3,11 @@ package agents
 import (
 	"fmt"
 	"math"
-	"time"
 
 	"roost/agents/model"
-	"roost/channels"
 	"roost/config"
 	"roost/store"
 )
-
-// warnAtPercent is how much of a day's allowance is spent when the owners are warned.
-const warnAtPercent = 80
 
 // oneGuestPercent is how much of the guests' share a guest with no allowance of their own may spend.
 const oneGuestPercent = 50
@@ -102,71 +97,4 @@ func (l limits) allowances(tx *store.Tx) ([]allowance, error) {
 		}
 	}
 	return all, nil
-}
-
-// warnOwners tells the owners of each shared allowance that is nearly spent, and again when it is spent.
-// The turn's spending must be in tx.
-func (t *turn) warnOwners(tx *store.Tx) error {
-	if t.Run.Usage.Tokens() == 0 && t.Run.Outcome != store.Limited {
-		return nil
-	}
-	allowances, err := limits{config: t.config, turn: t.Turn}.allowances(tx)
-	if err != nil {
-		return err
-	}
-	agentsCap := allowances[0].DollarsPerDay
-	for _, a := range allowances {
-		if key, _ := a.Part(warnAtPercent).Reached(a.spent.Tokens(), a.spent.Dollars); key == "" || a.name == "" {
-			continue
-		}
-		state := fmt.Sprintf("has passed %d%% of", warnAtPercent)
-		if a.left().Exhausted() {
-			state = "has used up"
-		}
-		today := store.DayOf(tx.Now(), t.config.Gateway.Timezone)
-		// With the caps in the topic, a cap that is raised gets a warning of its own.
-		topic := fmt.Sprint("budget ", today, " ", t.Run.Agent, " ", state, " ", a.name, a.Allowance)
-		first, err := tx.FirstNotice(topic, tx.Now(), 48*time.Hour)
-		if err != nil {
-			return err
-		}
-		if !first {
-			continue
-		}
-		warning := store.Reply{
-			Markdown: fmt.Sprintf("⚠️ `%s` %s %s, with %s so far. `/usage person` shows for whom.", t.Run.Agent, state, a.name, a.spent),
-			Tone:     channels.Interim,
-		}
-		if a.DollarsPerDay > 0 && a.spent.Dollars >= a.Part(warnAtPercent).DollarsPerDay {
-			offerRaise(&warning, t.Run.Agent, 2*agentsCap)
-		}
-		if err := t.tellOwners(tx, warning); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// offerRaise adds the command that raises an agent's cap for the day, also as a button if the command fits in one.
-func offerRaise(warning *store.Reply, agent config.AgentID, dollars float64) {
-	const longestCommand = 64
-	command := fmt.Sprintf("/budget %s %g", agent, dollars)
-	warning.Markdown += fmt.Sprintf(" `%s` raises its cap for today.", command)
-	if len(command) <= longestCommand {
-		warning.Buttons = []channels.Button{{Label: fmt.Sprintf("Allow $%g today", dollars), Command: command}}
-	}
-}
-
-func (t *turn) tellOwners(tx *store.Tx, reply store.Reply) error {
-	chats, err := t.runner.parts.Alerts.OwnerChats(tx)
-	if err != nil {
-		return err
-	}
-	for _, to := range chats {
-		reply.To = to
-		if err := tx.Post(reply); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -14,7 +14,7 @@ func (t *turn) extendDeadline() error {
 	if t.Delay == nil {
 		return nil
 	}
-	if timed, err := t.hasClock(); !timed || err != nil {
+	if timed, err := hasClock(t.runner.store, t.Turn); !timed || err != nil {
 		return err
 	}
 	now := time.Now()
@@ -37,12 +37,12 @@ func (t *turn) extendDeadline() error {
 }
 
 // hasClock reports that the turn is bound by a time limit which counts waiting: its own, or its team's.
-func (t *turn) hasClock() (bool, error) {
-	if !t.Items[0].Deadline.IsZero() {
+func hasClock(s *store.Store, turn *store.Turn) (bool, error) {
+	if !turn.Items[0].Deadline.IsZero() {
 		return true, nil
 	}
-	return store.Read(t.runner.store, func(tx *store.Tx) (bool, error) {
-		_, isMember, err := tx.Membership(t.Run.Session)
+	return store.Read(s, func(tx *store.Tx) (bool, error) {
+		_, isMember, err := tx.Membership(turn.Run.Session)
 		return isMember, err
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"roost/agents/model"
+	"roost/config"
 	"roost/store"
 )
 
@@ -37,15 +38,15 @@ type ending struct {
 }
 
 // answered is the ending that a model's final response makes.
-func (t *turn) answered(response *model.Response) *ending {
+func answered(turn *store.Turn, history []store.Message, response *model.Response) *ending {
 	end := &ending{outcome: store.Answered, text: response.Message.Text, last: &response.Message}
 	if strings.TrimSpace(end.text) == "" {
 		// Some models say their piece beside a tool call, and nothing after it.
-		end.text = lastWords(t.history)
+		end.text = lastWords(history)
 		end.last = nil
 	}
 	switch {
-	case t.Replied && t.Run.InChat() && (end.text == "" || store.IsSilence(end.text)):
+	case turn.Replied && turn.Run.InChat() && (end.text == "" || store.IsSilence(end.text)):
 		end.text = ""
 		end.last = &store.Message{Speaker: store.Assistant, Text: store.Silence}
 	case end.text == "":
@@ -110,7 +111,7 @@ func (t *turn) wrapUp(e ending, now time.Time) {
 	t.Run.Ended = now
 	t.Run.Outcome = e.outcome
 	t.Run.Cause = e.cause
-	t.absorbLeftovers()
+	t.absorb(leftoverProvenance(t.Turn))
 	for _, call := range t.Calls {
 		switch call.State {
 		case store.Done:
@@ -139,7 +140,7 @@ func (t *turn) conclude(tx *store.Tx, e ending) error {
 		return err
 	}
 	if e.forget {
-		if err := t.retract(tx, e); err != nil {
+		if err := retract(tx, t.config, t.Turn, e); err != nil {
 			return err
 		}
 	}
@@ -148,36 +149,37 @@ func (t *turn) conclude(tx *store.Tx, e ending) error {
 			return err
 		}
 	}
-	text, err := t.textToSend(tx, e)
+	text, err := textToSend(tx, t.config, t.Turn, e)
 	if err != nil {
 		return err
 	}
 	if err := t.runner.propagateEnd(tx, t.Turn, text); err != nil {
 		return err
 	}
-	if err := t.warnOfUnpriced(tx); err != nil {
+	warnings := spendingWarnings{config: t.config, turn: t.Turn, alerts: t.runner.parts.Alerts}
+	if err := warnings.warnOfUnpriced(tx); err != nil {
 		return err
 	}
-	if err := t.warnOwners(tx); err != nil {
+	if err := warnings.warnOfAllowances(tx); err != nil {
 		return err
 	}
 	return tx.EndTurn(t.Turn)
 }
 
 // textToSend is an ending's text, or nothing if that would repeat a notice which is given once a day.
-func (t *turn) textToSend(tx *store.Tx, e ending) (string, error) {
-	principal := t.Principal()
+func textToSend(tx *store.Tx, c *config.Config, turn *store.Turn, e ending) (string, error) {
+	principal := turn.Principal()
 	// A terminal waits for a reply to each message, so it is told every time.
 	if !e.oncePerDay || !principal.Kind.Traits().FromPerson || principal.ReplyTo.Traits().AwaitsReply {
 		return e.text, nil
 	}
-	today := store.DayOf(t.Run.Ended, t.config.Gateway.Timezone)
+	today := store.DayOf(turn.Run.Ended, c.Gateway.Timezone)
 	topic := strings.Join([]string{e.text, string(today), string(principal.Session), string(principal.From.Sender)}, " ")
-	first, err := tx.FirstNotice(topic, t.Run.Ended, 24*time.Hour)
+	first, err := tx.FirstNotice(topic, turn.Run.Ended, 24*time.Hour)
 	if err != nil {
 		return "", err
 	}
-	if !first && len(t.Run.Steps) == 0 {
+	if !first && len(turn.Run.Steps) == 0 {
 		return "", nil
 	}
 	return e.text, nil

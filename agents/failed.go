@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"roost/config"
 	"roost/store"
 )
 
@@ -19,21 +20,21 @@ const (
 
 // retract takes a turn's steps out of the history. People's messages stay on record in full, and the model
 // sees a short stand-in. If tools have run, the next turn is told, so that it does not repeat their work.
-func (t *turn) retract(tx *store.Tx, e ending) error {
-	if err := tx.Rewind(t.Run.Session, t.Began); err != nil {
+func retract(tx *store.Tx, c *config.Config, turn *store.Turn, e ending) error {
+	if err := tx.Rewind(turn.Run.Session, turn.Began); err != nil {
 		return err
 	}
-	fromPerson := t.Items[0].Kind.Traits().FromPerson
-	used := toolsUsed(t.Run)
+	fromPerson := turn.Items[0].Kind.Traits().FromPerson
+	used := toolsUsed(turn.Run)
 	if !fromPerson && len(used) == 0 {
 		return nil
 	}
 	request := store.Message{Speaker: store.User, Text: textLeftOut}
 	if fromPerson {
-		request = userMessageOf(t.config, t.Items)
+		request = userMessageOf(c, turn.Items)
 		request.StandIn = textLeftOut
 		if !e.withhold {
-			request.StandIn = t.excerptOfItems()
+			request.StandIn = excerptOfItems(c, turn.Items)
 		}
 	}
 	answer := "(I could not answer that.)"
@@ -43,19 +44,19 @@ func (t *turn) retract(tx *store.Tx, e ending) error {
 	if len(used) > 0 {
 		answer += "\n(Before it failed I had used " + strings.Join(used, ", ") + ". If I am asked again, I must check what is already done.)"
 	}
-	return tx.Append(t.Items[0], request, store.Message{Speaker: store.Assistant, Text: answer})
+	return tx.Append(turn.Items[0], request, store.Message{Speaker: store.Assistant, Text: answer})
 }
 
 // excerptOfItems shortens each item alone, so that one person's long message does not crowd out another's question.
-func (t *turn) excerptOfItems() string {
-	items := slices.Clone(t.Items)
+func excerptOfItems(c *config.Config, items []store.Item) string {
+	items = slices.Clone(items)
 	for i := range items {
 		items[i].Text = shorten(items[i].Text, failedItemTokens)
 		items[i].WordBytes = 0
 		items[i].Context = nil
 		items[i].Events = nil
 	}
-	return shorten(userMessageOf(t.config, items).Text, failedTurnTokens)
+	return shorten(userMessageOf(c, items).Text, failedTurnTokens)
 }
 
 func toolsUsed(run store.Run) []string {

@@ -22,10 +22,10 @@ func (t *turn) absorbItems(items []store.Item) {
 	}
 }
 
-// absorbLeftovers covers the items and results that reach the history only because the turn ends.
-func (t *turn) absorbLeftovers() {
-	inResult := slices.ContainsFunc(t.Calls, func(call store.Call) bool { return call.Provenance.Exposed })
-	t.absorb(store.Provenance{Exposed: inResult || slices.ContainsFunc(t.Items, exposure.Exposes)})
+// leftoverProvenance covers the items and results that reach the history only because the turn ends.
+func leftoverProvenance(turn *store.Turn) store.Provenance {
+	inResult := slices.ContainsFunc(turn.Calls, func(call store.Call) bool { return call.Provenance.Exposed })
+	return store.Provenance{Exposed: inResult || slices.ContainsFunc(turn.Items, exposure.Exposes)}
 }
 
 // shareExposure tells the caller whether the turn is exposed. Exposure passes both ways between a turn and its team.

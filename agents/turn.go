@@ -73,7 +73,7 @@ func (t *turn) takeSteps(ctx context.Context, answers []store.Item) (*ending, er
 		return nil, err
 	}
 	if onlyWaits(t.Turn) {
-		if err := t.remindOfConfirmation(); err != nil {
+		if err := remindOfConfirmation(t.runner.store, t.Turn); err != nil {
 			return nil, err
 		}
 		return nil, errParked
@@ -189,7 +189,7 @@ func (t *turn) takeResponse(ctx context.Context, response *model.Response) (*end
 		}
 		return nil, nil
 	}
-	end := t.answered(response)
+	end := answered(t.Turn, t.history, response)
 	if spec := t.Principal().Spec; spec != nil {
 		return t.reviewResult(end, spec)
 	}

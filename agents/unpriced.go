@@ -15,12 +15,12 @@ import (
 const unpricedQuiet = 365 * 24 * time.Hour
 
 // warnOfUnpriced tells the owners, once for each model, of spending that no cap in dollars can see.
-func (t *turn) warnOfUnpriced(tx *store.Tx) error {
-	if t.Run.Usage.UnpricedCalls() == 0 {
+func (w spendingWarnings) warnOfUnpriced(tx *store.Tx) error {
+	if w.turn.Run.Usage.UnpricedCalls() == 0 {
 		return nil
 	}
-	models := t.config.Models
-	for _, step := range t.Run.Steps {
+	models := w.config.Models
+	for _, step := range w.turn.Run.Steps {
 		provider, _ := step.Model.Split()
 		if step.Model == "" || step.Failed || !mayCharge(models.Providers[provider]) || models.Priced(step.Model) {
 			continue
@@ -34,7 +34,7 @@ func (t *turn) warnOfUnpriced(tx *store.Tx) error {
 		}
 		text := fmt.Sprintf("⚠️ The price of `%s` is unknown, so only the caps in tokens hold for it. "+
 			"To count it in dollars, list it with a `cost` under `models.providers.%s.models`.", step.Model, provider)
-		if err := t.tellOwners(tx, store.Reply{Markdown: text, Tone: channels.Interim}); err != nil {
+		if err := w.tell(tx, store.Reply{Markdown: text, Tone: channels.Interim}); err != nil {
 			return err
 		}
 	}
