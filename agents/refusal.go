@@ -110,13 +110,13 @@ func (d *diagnosis) suspectsRequest() bool {
 	case failure.Status == http.StatusTooManyRequests && t.models.RelativeSize(failure.Model, &d.refused.Request) <= 1:
 		return false // the limit has let as much through before, so it is only busy
 	}
-	patience := min(errorPatience, t.retryFor()/2)
+	wait := min(errorPatience, t.patience().retryFor/2)
 	if failure.RetryAfter > 0 {
-		patience = rateLimitPatience
+		wait = rateLimitPatience
 	} else if failure.Status == http.StatusTooManyRequests {
-		patience = min(rateLimitPatience, t.retryFor()/2)
+		wait = min(rateLimitPatience, t.patience().retryFor/2)
 	}
-	return time.Since(t.Delay.Since) >= patience
+	return time.Since(t.Delay.Since) >= wait
 }
 
 // ruleOutOutage alternates a minimal request with the one that failed. It returns the failure if the minimal

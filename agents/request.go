@@ -169,7 +169,7 @@ func (t *turn) completeWith(ctx context.Context, choice config.ModelChoice, requ
 	run.Usage.Add(response.Usage)
 	run.Steps = append(run.Steps, store.Step{Model: run.Model, At: began, Took: time.Since(began), Tokens: response.Usage.Tokens(), Failed: err != nil})
 	if !request.Trial || err == nil {
-		t.noteTroubles(response, err == nil)
+		t.patience().noteTroubles(response, err == nil)
 	}
 	for _, ref := range slices.Sorted(maps.Keys(response.UsageByModel)) {
 		t.unsaved.spending = append(t.unsaved.spending, store.Spending{

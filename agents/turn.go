@@ -50,7 +50,7 @@ func (t *turn) run(ctx context.Context, w *work) (again time.Time, err error) {
 		return nextDeadline(t.Turn), nil
 	}
 	if errors.Is(err, errDelayed) {
-		return t.nextAttempt(time.Now()), nil
+		return t.patience().nextAttempt(time.Now()), nil
 	}
 	if err != nil {
 		return time.Time{}, err
@@ -88,7 +88,7 @@ func (t *turn) takeSteps(ctx context.Context, answers []store.Item) (*ending, er
 	}
 	// Once a delay has been announced, the chat sees no typing until the model is back.
 	announced := t.Delay != nil && t.Delay.AnnounceAt.IsZero()
-	if !announced || !t.outlastsOutages() {
+	if !announced || !t.patience().outlastsOutages() {
 		t.progress = t.runner.parts.StartProgress(t.Turn)
 	}
 
