@@ -42,9 +42,8 @@ type findings struct {
 
 // search halves the refused history down to single messages. Those that its trials do not reach are left to the next search.
 func (d *diagnosis) search(ctx context.Context) (findings, error) {
-	t := d.turn
-	whole := part{to: len(t.history)}
-	if t.session.Summary != "" {
+	whole := part{to: len(d.history)}
+	if d.session.Summary != "" {
 		whole.from = summaryPosition
 	}
 	refused, err := d.refuses(ctx, 0, part{})
@@ -56,8 +55,8 @@ func (d *diagnosis) search(ctx context.Context) (findings, error) {
 	}
 
 	// The first cut is before the newest messages, which no request has passed with yet.
-	cut := len(t.history)
-	for cut > 0 && t.history[cut-1].Speaker != store.Assistant {
+	cut := len(d.history)
+	for cut > 0 && d.history[cut-1].Speaker != store.Assistant {
 		cut--
 	}
 	suspects, err := d.refusedAmong(ctx, part{cut, whole.to}, part{whole.from, cut})
@@ -94,11 +93,10 @@ func (d *diagnosis) narrow(ctx context.Context, suspects []part) (findings, erro
 
 // blameShape follows the refusal of a history that says nothing. A shorter one may still pass, for having fewer messages.
 func (d *diagnosis) blameShape(ctx context.Context) (findings, error) {
-	t := d.turn
-	if t.Began <= t.session.Floor {
+	if d.turn.Began <= d.session.Floor {
 		return findings{hopeless: true}, nil
 	}
-	refused, err := d.refuses(ctx, int(t.Began-t.session.Floor), part{})
+	refused, err := d.refuses(ctx, int(d.turn.Began-d.session.Floor), part{})
 	return findings{hopeless: refused}, err
 }
 
@@ -121,7 +119,7 @@ func (d *diagnosis) refusedAmong(ctx context.Context, parts ...part) ([]part, er
 
 // refuses tries the history from a position on, with all but one part blanked out. The answer is not used.
 func (d *diagnosis) refuses(ctx context.Context, start int, shown part) (bool, error) {
-	summary, history := audienceOf(d.turn.Turn).visibleContext(d.turn.session, d.turn.history)
+	summary, history := audienceOf(d.turn).visibleContext(d.session, d.history)
 	history = slices.Clone(history)
 	for i := range history {
 		if !shown.has(i) {
@@ -132,7 +130,7 @@ func (d *diagnosis) refuses(ctx context.Context, start int, shown part) (bool, e
 		summary = ""
 	}
 	trial := d.refused.Request
-	trial.Messages = afterRecap(recap(summary, d.turn.session), history[start:])
+	trial.Messages = afterRecap(recap(summary, d.session), history[start:])
 	trial.Messages = clipResults(trial, d.refused.EstimateTokens())
 	trial.OnText = nil
 	trial.CapOutput(trialOutput)
@@ -146,7 +144,6 @@ func (d *diagnosis) refuses(ctx context.Context, start int, shown part) (bool, e
 // leaveOut has the model see stand-ins for the culprits from now on. They stay on record.
 // If the turn's own request is among them, it returns rejection, which retracts the turn.
 func (d *diagnosis) leaveOut(culprits []int, rejection *model.Error) error {
-	t := d.turn
 	standIns := map[int]string{}
 	notice := noticeRefusedEarlier
 	ownRequest := false
@@ -154,9 +151,9 @@ func (d *diagnosis) leaveOut(culprits []int, rejection *model.Error) error {
 		switch {
 		case i == summaryPosition:
 			standIns[i] = textRefusedSummary
-		case t.history[i].Speaker == store.User && t.session.Floor+store.Seq(i) >= t.Began:
+		case d.history[i].Speaker == store.User && d.session.Floor+store.Seq(i) >= d.turn.Began:
 			ownRequest = true
-		case t.history[i].Speaker == store.Tool:
+		case d.history[i].Speaker == store.Tool:
 			standIns[i] = textRefusedResult
 			notice = noticeRefusedResult
 		default:
@@ -164,7 +161,7 @@ func (d *diagnosis) leaveOut(culprits []int, rejection *model.Error) error {
 		}
 	}
 	if len(standIns) > 0 {
-		if err := t.saveStandIns(standIns, notice); err != nil {
+		if err := d.saveStandIns(standIns, notice); err != nil {
 			return err
 		}
 	}
@@ -177,7 +174,7 @@ func (d *diagnosis) leaveOut(culprits []int, rejection *model.Error) error {
 // saveStandIns records stand-ins, by position in the turn's history, and tells the person who asked.
 func (t *turn) saveStandIns(standIns map[int]string, notice string) error {
 	err := t.save(func(tx *store.Tx) error {
-		if err := t.writeStandIns(tx, standIns); err != nil {
+		if err := writeStandIns(tx, t.Run.Session, t.session.Floor, standIns); err != nil {
 			return err
 		}
 		asker := t.Principal()
@@ -197,17 +194,17 @@ func (t *turn) saveStandIns(standIns map[int]string, notice string) error {
 	return t.loadHistory()
 }
 
-func (t *turn) writeStandIns(tx *store.Tx, standIns map[int]string) error {
-	stored, err := tx.History(t.Run.Session, t.session.Floor)
+func writeStandIns(tx *store.Tx, session store.SessionKey, floor store.Seq, standIns map[int]string) error {
+	stored, err := tx.History(session, floor)
 	if err != nil {
 		return err
 	}
 	for i, standIn := range standIns {
 		if i == summaryPosition {
-			err = tx.EditSession(t.Run.Session, func(s *store.Session) { s.Summary = standIn })
+			err = tx.EditSession(session, func(s *store.Session) { s.Summary = standIn })
 		} else {
 			stored[i].StandIn = standIn
-			err = tx.ReplaceMessage(t.Run.Session, t.session.Floor+store.Seq(i), stored[i])
+			err = tx.ReplaceMessage(session, floor+store.Seq(i), stored[i])
 		}
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"roost/agents/model"
 	"roost/channels"
 	"roost/config"
+	"roost/store"
 )
 
 const (
@@ -24,20 +25,42 @@ var errNoBudget = errors.New("the budget is spent")
 
 // diagnosis sends variants of a refused request to the model that refused it. Each is a step of the turn, and is paid for.
 type diagnosis struct {
-	turn    *turn
 	refused *request
 	failure *model.Error
+
+	// What the refused request was made from.
+	turn    *store.Turn
+	session store.Session
+	history []store.Message
+
+	models   *model.Pool
+	meter    meter
+	lessons  sessionLessons
+	retryFor time.Duration
+
+	// The two ways in which a diagnosis changes what the model sees from now on.
+	dropImages   func() error
+	saveStandIns func(standIns map[int]string, notice string) error
 
 	largestPassed int // tokens of the largest part of the history that has passed
 }
 
+func (t *turn) diagnose(refused *request, failure *model.Error) *diagnosis {
+	return &diagnosis{
+		refused: refused, failure: failure,
+		turn: t.Turn, session: t.session, history: t.history,
+		models: t.models, meter: t.meter(), lessons: t.lessons(), retryFor: t.patience().retryFor,
+		dropImages: t.dropImages, saveStandIns: t.saveStandIns,
+	}
+}
+
 // send makes one trial.
 func (d *diagnosis) send(ctx context.Context, trial model.Request) (*model.Response, error) {
-	if d.turn.left.Exhausted() {
+	if d.meter.left.Exhausted() {
 		return nil, errNoBudget
 	}
 	trial.Trial = true
-	response, err := d.turn.completeWith(ctx, config.ModelChoice{Primary: d.failure.Model}, &trial)
+	response, err := d.meter.complete(ctx, config.ModelChoice{Primary: d.failure.Model}, &trial)
 	if err == nil && response.Cut == model.OverBudget {
 		return nil, errNoBudget
 	}

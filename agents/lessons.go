@@ -57,38 +57,50 @@ func (l *lessons) put(session store.SessionKey, learnt lesson) {
 	l.sessions[session] = learnt
 }
 
-// lesson is what still holds of the session's lesson.
-func (t *turn) lesson() lesson {
-	learnt := t.runner.lessons.of(t.Run.Session)
-	if learnt.primary == "" || learnt.primary != t.modelChoice().Primary || time.Now().After(learnt.expires) {
+// sessionLessons reads and adds to the lesson of one session, for the model and the epoch that the session has now.
+type sessionLessons struct {
+	all     *lessons
+	session store.SessionKey
+	primary config.ModelRef
+	epoch   store.Seq
+}
+
+func (t *turn) lessons() sessionLessons {
+	return sessionLessons{all: &t.runner.lessons, session: t.Run.Session, primary: t.modelChoice().Primary, epoch: t.caller.Session.Epoch}
+}
+
+// current is what still holds of the session's lesson.
+func (s sessionLessons) current() lesson {
+	learnt := s.all.of(s.session)
+	if learnt.primary == "" || learnt.primary != s.primary || time.Now().After(learnt.expires) {
 		return lesson{}
 	}
-	if learnt.epoch != t.caller.Session.Epoch {
+	if learnt.epoch != s.epoch {
 		learnt.fallbackFirst = false
 	}
 	return learnt
 }
 
-func (t *turn) learn(change func(*lesson)) {
-	learnt := t.lesson()
+func (s sessionLessons) learn(change func(*lesson)) {
+	learnt := s.current()
 	change(&learnt)
-	learnt.primary = t.modelChoice().Primary
-	learnt.epoch = t.caller.Session.Epoch
+	learnt.primary = s.primary
+	learnt.epoch = s.epoch
 	learnt.expires = time.Now().Add(lessonLife)
-	t.runner.lessons.put(t.Run.Session, learnt)
+	s.all.put(s.session, learnt)
 }
 
 // learnRoom keeps the room for which a request was shortened and passed. It leaves
 // space to grow, or a long prompt would have the history summarised at every turn.
-func (t *turn) learnRoom(room int, passed *request) {
-	t.learn(func(l *lesson) { l.room = max(room, passed.EstimateTokens()*3/2) })
+func (s sessionLessons) learnRoom(room int, passed *request) {
+	s.learn(func(l *lesson) { l.room = max(room, passed.EstimateTokens()*3/2) })
 }
 
 // learnFromFallback notes an answer to a request that the primary has refused.
-func (t *turn) learnFromFallback(response *model.Response) {
+func (s sessionLessons) learnFromFallback(response *model.Response) {
 	for _, setback := range response.Setbacks {
-		if setback.Kind == model.Rejected && setback.Model == t.modelChoice().Primary {
-			t.learn(func(l *lesson) { l.fallbackFirst = true })
+		if setback.Kind == model.Rejected && setback.Model == s.primary {
+			s.learn(func(l *lesson) { l.fallbackFirst = true })
 		}
 	}
 }

@@ -39,11 +39,10 @@ type remedy struct {
 
 // findRemedy follows a failed request. setbacks has each model's failure.
 // Without a remedy it returns the failure, as the trials have shown it to be.
-func (t *turn) findRemedy(ctx context.Context, refused *request, failure *model.Error, setbacks []*model.Error) (remedy, error) {
-	d := &diagnosis{turn: t, refused: refused, failure: failure}
-	found, err := d.findRemedy(ctx)
-	if errors.Is(err, failure) {
-		found, err = t.remedyOnFallbacks(ctx, refused, failure, setbacks)
+func (d *diagnosis) findRemedy(ctx context.Context, setbacks []*model.Error) (remedy, error) {
+	found, err := d.remedyByKind(ctx)
+	if errors.Is(err, d.failure) {
+		found, err = d.remedyOnFallbacks(ctx, setbacks)
 	}
 	if errors.Is(err, errNoBudget) {
 		return remedy{answer: &model.Response{Cut: model.OverBudget}}, nil
@@ -52,13 +51,14 @@ func (t *turn) findRemedy(ctx context.Context, refused *request, failure *model.
 }
 
 // remedyOnFallbacks keeps an image from barring the way to a fallback while the primary is of no use.
-func (t *turn) remedyOnFallbacks(ctx context.Context, refused *request, failure *model.Error, setbacks []*model.Error) (remedy, error) {
+func (d *diagnosis) remedyOnFallbacks(ctx context.Context, setbacks []*model.Error) (remedy, error) {
 	for _, setback := range setbacks {
-		if setback.Model == failure.Model || setback.Kind != model.Rejected {
+		if setback.Model == d.failure.Model || setback.Kind != model.Rejected {
 			continue
 		}
-		d := &diagnosis{turn: t, refused: refused, failure: setback}
-		answer, err := d.tryWithoutImages(ctx)
+		onFallback := *d
+		onFallback.failure = setback
+		answer, err := onFallback.tryWithoutImages(ctx)
 		if _, failed := errors.AsType[*model.Error](err); failed {
 			continue
 		}
@@ -66,10 +66,10 @@ func (t *turn) remedyOnFallbacks(ctx context.Context, refused *request, failure 
 			return remedy{answer: answer}, err
 		}
 	}
-	return remedy{}, failure
+	return remedy{}, d.failure
 }
 
-func (d *diagnosis) findRemedy(ctx context.Context) (remedy, error) {
+func (d *diagnosis) remedyByKind(ctx context.Context) (remedy, error) {
 	switch d.failure.Kind {
 	case model.Overflow:
 		return d.remedyOverflow(ctx)
@@ -82,14 +82,14 @@ func (d *diagnosis) findRemedy(ctx context.Context) (remedy, error) {
 
 // remedySeemingOutage follows a failure that looks like the provider's or the account's.
 func (d *diagnosis) remedySeemingOutage(ctx context.Context) (remedy, error) {
-	if !d.suspectsRequest() || !d.turn.models.MayProbe(d.failure.Model) {
+	if !d.suspectsRequest() || !d.models.MayProbe(d.failure.Model) {
 		return remedy{}, d.failure
 	}
 	answer, err := d.ruleOutOutage(ctx)
 	if err != nil || answer != nil {
 		return remedy{answer: answer}, err
 	}
-	d.turn.models.Exonerate(d.failure.Model)
+	d.models.Exonerate(d.failure.Model)
 	delete(d.turn.Run.Troubles, d.failure.Model)
 	if d.failure.Status == http.StatusTooManyRequests {
 		return d.remedyRateLimit(ctx)
@@ -99,24 +99,24 @@ func (d *diagnosis) remedySeemingOutage(ctx context.Context) (remedy, error) {
 
 // suspectsRequest reports that it is time to ask whether a failure that looks like the provider's is the request's own.
 func (d *diagnosis) suspectsRequest() bool {
-	t, failure := d.turn, d.failure
+	failure := d.failure
 	switch {
 	case !failure.Doubtful:
 		return false
 	case failure.Kind != model.Outage:
 		return true
-	case t.Delay == nil:
+	case d.turn.Delay == nil:
 		return false
-	case failure.Status == http.StatusTooManyRequests && t.models.RelativeSize(failure.Model, &d.refused.Request) <= 1:
+	case failure.Status == http.StatusTooManyRequests && d.models.RelativeSize(failure.Model, &d.refused.Request) <= 1:
 		return false // the limit has let as much through before, so it is only busy
 	}
-	wait := min(errorPatience, t.patience().retryFor/2)
+	wait := min(errorPatience, d.retryFor/2)
 	if failure.RetryAfter > 0 {
 		wait = rateLimitPatience
 	} else if failure.Status == http.StatusTooManyRequests {
-		wait = min(rateLimitPatience, t.patience().retryFor/2)
+		wait = min(rateLimitPatience, d.retryFor/2)
 	}
-	return time.Since(t.Delay.Since) >= wait
+	return time.Since(d.turn.Delay.Since) >= wait
 }
 
 // ruleOutOutage alternates a minimal request with the one that failed. It returns the failure if the minimal
@@ -156,7 +156,7 @@ func (d *diagnosis) remedyRateLimit(ctx context.Context) (remedy, error) {
 		return remedy{answer: answer}, err
 	}
 	// A request that is about as large as those that have passed may only be losing a race with other chats.
-	if d.turn.models.RelativeSize(d.failure.Model, &d.refused.Request) < 2 {
+	if d.models.RelativeSize(d.failure.Model, &d.refused.Request) < 2 {
 		return remedy{tooLarge: d.failure}, nil
 	}
 	return remedy{tooLarge: d.failureAs(model.Overflow)}, nil
@@ -191,7 +191,7 @@ func (d *diagnosis) remedyRejection(ctx context.Context) (remedy, error) {
 	if err != nil || answer != nil {
 		return remedy{answer: answer}, err
 	}
-	if len(d.turn.history) == 1 {
+	if len(d.history) == 1 {
 		return remedy{}, rejection
 	}
 	return remedy{tooLarge: rejection, room: d.largestPassed}, nil
@@ -221,34 +221,34 @@ func (d *diagnosis) tryWithoutImages(ctx context.Context) (*model.Response, erro
 	if err != nil || answer == nil {
 		return nil, err
 	}
-	return answer, d.turn.dropImages()
+	return answer, d.dropImages()
 }
 
 func (d *diagnosis) tryShorterAnswer(ctx context.Context) (*model.Response, error) {
-	if d.turn.lesson().maxOutput > 0 {
+	if d.lessons.current().maxOutput > 0 {
 		return nil, nil
 	}
 	changed := d.refused.Request
 	changed.CapOutput(modestOutput)
 	answer, err := d.try(ctx, changed)
 	if answer != nil {
-		d.turn.learn(func(l *lesson) { l.maxOutput = modestOutput })
+		d.lessons.learn(func(l *lesson) { l.maxOutput = modestOutput })
 	}
 	return answer, err
 }
 
 // askLargerFallbacks is the last resort for a request that is too long and cannot be shortened. It returns failure if that fails too.
-func (t *turn) askLargerFallbacks(ctx context.Context, next *request, failure *model.Error) (*model.Response, error) {
+func askLargerFallbacks(ctx context.Context, m meter, fallbacks []config.ModelRef, next *request, failure *model.Error) (*model.Response, error) {
 	if failure.Kind != model.Overflow {
 		return nil, failure
 	}
-	tooSmall := t.models.Window(failure.Model)
-	for _, ref := range t.modelChoice().Fallbacks {
-		t.models.LearnWindow(ctx, ref)
-		if t.models.Window(ref) <= tooSmall || t.left.Exhausted() {
+	tooSmall := m.models.Window(failure.Model)
+	for _, ref := range fallbacks {
+		m.models.LearnWindow(ctx, ref)
+		if m.models.Window(ref) <= tooSmall || m.left.Exhausted() {
 			continue
 		}
-		response, err := t.completeWith(ctx, config.ModelChoice{Primary: ref}, &next.Request)
+		response, err := m.complete(ctx, config.ModelChoice{Primary: ref}, &next.Request)
 		if _, failed := errors.AsType[*model.Error](err); !failed {
 			return response, err
 		}

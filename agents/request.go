@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"math"
-	"slices"
-	"time"
 
 	"roost/agents/model"
 	"roost/config"
-	"roost/store"
 )
 
 // maxRemedies is how often a refused request is shortened or mended before the turn gives up.
@@ -33,7 +29,7 @@ func (t *turn) ask(ctx context.Context) (*model.Response, error) {
 		refusal     *model.Error // the latest, if the request is to be shorter because of it
 		refusedSize int
 	)
-	if learnt := t.lesson().room; learnt > 0 {
+	if learnt := t.lessons().current().room; learnt > 0 {
 		room = learnt
 	}
 	for attempt := 0; ; attempt++ {
@@ -42,7 +38,7 @@ func (t *turn) ask(ctx context.Context) (*model.Response, error) {
 			return nil, err
 		}
 		if refusal != nil && next.EstimateTokens() >= refusedSize {
-			return t.askLargerFallbacks(ctx, next, refusal)
+			return askLargerFallbacks(ctx, t.meter(), t.modelChoice().Fallbacks, next, refusal)
 		}
 		if next.hasImages && !t.config.Models.Describe(t.modelChoice().Primary).MaySee() {
 			if err := t.dropImages(); err != nil {
@@ -52,9 +48,9 @@ func (t *turn) ask(ctx context.Context) (*model.Response, error) {
 		}
 		response, err := t.complete(ctx, &next.Request)
 		if err == nil {
-			t.learnFromFallback(response)
+			t.lessons().learnFromFallback(response)
 			if refusal != nil {
-				t.learnRoom(room, next)
+				t.lessons().learnRoom(room, next)
 			}
 			return response, nil
 		}
@@ -63,9 +59,9 @@ func (t *turn) ask(ctx context.Context) (*model.Response, error) {
 			return nil, err
 		}
 		if attempt >= maxRemedies {
-			return t.askLargerFallbacks(ctx, next, failure)
+			return askLargerFallbacks(ctx, t.meter(), t.modelChoice().Fallbacks, next, failure)
 		}
-		remedy, err := t.findRemedy(ctx, next, failure, response.Setbacks)
+		remedy, err := t.diagnose(next, failure).findRemedy(ctx, response.Setbacks)
 		if err != nil || remedy.answer != nil {
 			return remedy.answer, err
 		}
@@ -149,33 +145,9 @@ func (t *turn) params() config.Params {
 	return t.Items[0].Params.Over(chosen).Over(t.config.Agents.Entries[t.Run.Agent].Params)
 }
 
-// complete makes one model call, and notes what it cost even if it failed.
+// complete makes one call to the turn's own models, heeding what refusals have taught.
 func (t *turn) complete(ctx context.Context, request *model.Request) (*model.Response, error) {
-	lesson := t.lesson()
+	lesson := t.lessons().current()
 	request.CapOutput(lesson.maxOutput)
-	return t.completeWith(ctx, lesson.reorder(t.modelChoice()), request)
-}
-
-// completeWith is complete for other models than the turn's own choice.
-func (t *turn) completeWith(ctx context.Context, choice config.ModelChoice, request *model.Request) (*model.Response, error) {
-	request.NoRetry = true // the turn waits without a goroutine instead
-	began := time.Now()
-	request.Budget = &t.left
-	response, err := t.models.Complete(ctx, choice, request)
-	t.left = t.left.Less(response.Usage)
-
-	run := &t.Run
-	run.Model = cmp.Or(response.Model, choice.Primary)
-	run.Usage.Add(response.Usage)
-	run.Steps = append(run.Steps, store.Step{Model: run.Model, At: began, Took: time.Since(began), Tokens: response.Usage.Tokens(), Failed: err != nil})
-	if !request.Trial || err == nil {
-		t.patience().noteTroubles(response, err == nil)
-	}
-	for _, ref := range slices.Sorted(maps.Keys(response.UsageByModel)) {
-		t.unsaved.spending = append(t.unsaved.spending, store.Spending{
-			Day: store.DayOf(time.Now(), t.config.Gateway.Timezone), Agent: run.Agent, Sender: run.Sender,
-			Model: ref, Job: run.Job, Team: t.caller.Origin().Team, Crowd: store.CrowdOf(*t.Principal()), Usage: response.UsageByModel[ref],
-		})
-	}
-	return response, err
+	return t.meter().complete(ctx, lesson.reorder(t.modelChoice()), request)
 }

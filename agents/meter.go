@@ -1,0 +1,53 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"roost/agents/model"
+	"roost/agents/tools"
+	"roost/config"
+	"roost/store"
+)
+
+// meter makes a turn's model calls, and charges each to the turn.
+type meter struct {
+	config   *config.Config
+	models   *model.Pool
+	turn     *store.Turn
+	caller   *tools.Caller
+	patience patience
+	left     *model.Budget // what the calls may still spend
+	unsaved  *changes      // takes the spending
+}
+
+func (t *turn) meter() meter {
+	return meter{config: t.config, models: t.models, turn: t.Turn, caller: t.caller, patience: t.patience(), left: &t.left, unsaved: &t.unsaved}
+}
+
+// complete makes one model call, and notes what it cost even if it failed.
+func (m meter) complete(ctx context.Context, choice config.ModelChoice, request *model.Request) (*model.Response, error) {
+	request.NoRetry = true // the turn waits without a goroutine instead
+	began := time.Now()
+	request.Budget = m.left
+	response, err := m.models.Complete(ctx, choice, request)
+	*m.left = m.left.Less(response.Usage)
+
+	run := &m.turn.Run
+	run.Model = cmp.Or(response.Model, choice.Primary)
+	run.Usage.Add(response.Usage)
+	run.Steps = append(run.Steps, store.Step{Model: run.Model, At: began, Took: time.Since(began), Tokens: response.Usage.Tokens(), Failed: err != nil})
+	if !request.Trial || err == nil {
+		m.patience.noteTroubles(response, err == nil)
+	}
+	for _, ref := range slices.Sorted(maps.Keys(response.UsageByModel)) {
+		m.unsaved.spending = append(m.unsaved.spending, store.Spending{
+			Day: store.DayOf(time.Now(), m.config.Gateway.Timezone), Agent: run.Agent, Sender: run.Sender,
+			Model: ref, Job: run.Job, Team: m.caller.Origin().Team, Crowd: store.CrowdOf(*m.turn.Principal()), Usage: response.UsageByModel[ref],
+		})
+	}
+	return response, err
+}
