@@ -2,10 +2,13 @@ package agents
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"strings"
 
 	"roost/agents/model"
+	"roost/agents/tools"
+	"roost/agents/workspace"
 	"roost/internal/excerpt"
 	"roost/store"
 )
@@ -15,65 +18,38 @@ import (
 const maxContextMessages = 200
 
 // historyIsLong reports that a summary is due for the number of messages alone, or for messages that were trimmed without one.
-func (t *turn) historyIsLong() bool {
-	return len(t.history) > maxContextMessages || t.session.Summarised() < t.session.Floor
+func historyIsLong(session store.Session, history []store.Message) bool {
+	return len(history) > maxContextMessages || session.Summarised() < session.Floor
 }
 
-// compact replaces the older part of the history with a summary, so that request would fit in room tokens.
-// If the model gives no summary, the history stays whole as long as request fits in limit tokens.
-// The request's estimate is too high by surplus tokens.
-func (t *turn) compact(ctx context.Context, request model.Request, room, limit, surplus int) error {
-	length := t.session.Floor + store.Seq(len(t.history))
-	fits := !request.Exceeds(limit + surplus)
-	if fits && length < t.session.SummaryRetry.At {
-		return nil
-	}
-	// Nothing is given up for a message that is too long whatever goes.
-	if last := t.history[len(t.history)-1]; last.Speaker == store.User && tokensOf(last) > int(t.window()) {
-		return nil
-	}
-	request.Messages = nil
-	fixed := request.EstimateTokens()
-	size := min(max((room-fixed)/4, 64), 2000)
-	target := t.session.Floor + store.Seq(cutPoint(t.history, (room-fixed)/3, maxContextMessages/4))
-	if target == t.session.Summarised() {
-		return nil
-	}
-	older, err := t.unsummarised(target)
-	if err != nil {
-		return err
-	}
-	// Summary requests go by the bare estimate, so text that is overestimated takes more of them.
-	calls := maxSummaryCalls * (room + max(surplus, 0)) / max(room, 1)
-	summary, done, err := t.summarise(ctx, older, room, size, calls)
-	if err != nil {
-		return err
-	}
+// compactor works out how a session's history is summarised and trimmed. The turn stores the result.
+type compactor struct {
+	turn    *store.Turn
+	session store.Session
+	history []store.Message // from the session's floor on
+	window  window
 
-	next := t.session
-	summarised := next.Summarised() + store.Seq(done)
-	next.SummaryForMembers = next.Summary != "" && next.SummaryForMembers || slices.ContainsFunc(older[:done], forMembers)
-	next.Summary = summary
-	next.Floor = max(next.Floor, summarised)
-	next.SummaryRetry = store.SummaryRetry{}
-	if summarised < target {
-		next.SummaryRetry = t.session.SummaryRetry.After(length)
+	// Trimmed messages go to a file in results, if one of the tools can read it.
+	tools   tools.Set
+	results workspace.Folder
+
+	store    *store.Store
+	log      *slog.Logger
+	complete func(context.Context, *model.Request) (*model.Response, error)
+}
+
+// compactHistory makes room for request. The sizes are those of compactor.compact.
+func (t *turn) compactHistory(ctx context.Context, request model.Request, room, limit, surplus int) error {
+	c := compactor{
+		turn: t.Turn, session: t.session, history: t.history, window: t.window(),
+		tools: t.tools, results: t.caller.Folders.Results,
+		store: t.runner.store, log: t.runner.log, complete: t.complete,
 	}
-	if summarised < target && !fits {
-		// The cut is shallow, since what it takes is not in the summary.
-		keep := (limit - fixed - model.EstimateTokens(summary)) * 2 / 3
-		next.Floor = max(next.Floor, min(target, t.session.Floor+store.Seq(cutPoint(t.history, keep, len(t.history)))))
+	next, err := c.compact(ctx, request, room, limit, surplus)
+	if err != nil || next == nil {
+		return err
 	}
-	next.Trimmed = nil
-	if summarised < next.Floor {
-		next.Trimmed = &store.Trimmed{From: summarised, File: t.keepInFile(older[done : next.Floor-t.session.Summarised()])}
-	}
-	if cutsOwnRequest := t.session.Floor <= t.Began && t.Began < next.Floor; cutsOwnRequest {
-		own := t.history[t.Began-t.session.Floor]
-		next.Summary += "\n\nThe request that you are working on:\n" + shorten(own.Text, size)
-		next.SummaryForMembers = next.SummaryForMembers || forMembers(own)
-	}
-	return t.saveContext(ctx, next)
+	return t.saveContext(ctx, *next)
 }
 
 // saveContext records what the model sees of the session from now on.
@@ -103,6 +79,63 @@ func (t *turn) saveContext(ctx context.Context, next store.Session) error {
 	t.history = t.history[cut:]
 	t.system = ""
 	return t.equip(ctx)
+}
+
+// compact returns the session with a summary in place of the older part of the history, so that request would fit in room tokens.
+// If the model gives no summary, the history stays whole as long as request fits in limit tokens.
+// The request's estimate is too high by surplus tokens. The session is nil if there is nothing to do.
+func (c compactor) compact(ctx context.Context, request model.Request, room, limit, surplus int) (*store.Session, error) {
+	length := c.session.Floor + store.Seq(len(c.history))
+	fits := !request.Exceeds(limit + surplus)
+	if fits && length < c.session.SummaryRetry.At {
+		return nil, nil
+	}
+	// Nothing is given up for a message that is too long whatever goes.
+	if last := c.history[len(c.history)-1]; last.Speaker == store.User && tokensOf(last) > int(c.window) {
+		return nil, nil
+	}
+	request.Messages = nil
+	fixed := request.EstimateTokens()
+	size := min(max((room-fixed)/4, 64), 2000)
+	target := c.session.Floor + store.Seq(cutPoint(c.history, (room-fixed)/3, maxContextMessages/4))
+	if target == c.session.Summarised() {
+		return nil, nil
+	}
+	older, err := c.unsummarised(target)
+	if err != nil {
+		return nil, err
+	}
+	// Summary requests go by the bare estimate, so text that is overestimated takes more of them.
+	calls := maxSummaryCalls * (room + max(surplus, 0)) / max(room, 1)
+	summary, done, err := c.summarise(ctx, older, room, size, calls)
+	if err != nil {
+		return nil, err
+	}
+
+	next := c.session
+	summarised := next.Summarised() + store.Seq(done)
+	next.SummaryForMembers = next.Summary != "" && next.SummaryForMembers || slices.ContainsFunc(older[:done], forMembers)
+	next.Summary = summary
+	next.Floor = max(next.Floor, summarised)
+	next.SummaryRetry = store.SummaryRetry{}
+	if summarised < target {
+		next.SummaryRetry = c.session.SummaryRetry.After(length)
+	}
+	if summarised < target && !fits {
+		// The cut is shallow, since what it takes is not in the summary.
+		keep := (limit - fixed - model.EstimateTokens(summary)) * 2 / 3
+		next.Floor = max(next.Floor, min(target, c.session.Floor+store.Seq(cutPoint(c.history, keep, len(c.history)))))
+	}
+	next.Trimmed = nil
+	if summarised < next.Floor {
+		next.Trimmed = &store.Trimmed{From: summarised, File: c.keepInFile(older[done : next.Floor-c.session.Summarised()])}
+	}
+	if cutsOwnRequest := c.session.Floor <= c.turn.Began && c.turn.Began < next.Floor; cutsOwnRequest {
+		own := c.history[c.turn.Began-c.session.Floor]
+		next.Summary += "\n\nThe request that you are working on:\n" + shorten(own.Text, size)
+		next.SummaryForMembers = next.SummaryForMembers || forMembers(own)
+	}
+	return &next, nil
 }
 
 // cutPoint is the index of the first message to keep, if the history may have so many tokens and messages.

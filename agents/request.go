@@ -90,10 +90,10 @@ func (t *turn) requestWithin(ctx context.Context, mostRoom, mostLimit int) (*req
 	room := min(t.window().room(), mostRoom)
 	limit := min(t.window().limit(), mostLimit)
 	surplus := min(t.surplus(next), mostRoom-room)
-	if !next.Exceeds(room+surplus) && !t.historyIsLong() {
+	if !next.Exceeds(room+surplus) && !historyIsLong(t.session, t.history) {
 		return next, nil
 	}
-	if err := t.compact(ctx, next.Request, room, limit, surplus); err != nil {
+	if err := t.compactHistory(ctx, next.Request, room, limit, surplus); err != nil {
 		return nil, err
 	}
 	next, err = t.nextRequest()

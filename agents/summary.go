@@ -22,29 +22,29 @@ const (
 )
 
 // unsummarised lists the messages before a position that the summary does not cover, trimmed ones included.
-func (t *turn) unsummarised(end store.Seq) ([]store.Message, error) {
-	inSight := t.history[:end-t.session.Floor]
-	from := t.session.Summarised()
-	if from == t.session.Floor {
+func (c compactor) unsummarised(end store.Seq) ([]store.Message, error) {
+	inSight := c.history[:end-c.session.Floor]
+	from := c.session.Summarised()
+	if from == c.session.Floor {
 		return inSight, nil
 	}
-	stored, err := store.Read(t.runner.store, func(tx *store.Tx) ([]store.Message, error) { return tx.History(t.Run.Session, from) })
+	stored, err := store.Read(c.store, func(tx *store.Tx) ([]store.Message, error) { return tx.History(c.turn.Run.Session, from) })
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(forModel(stored[:t.session.Floor-from]), inSight), nil
+	return slices.Concat(forModel(stored[:c.session.Floor-from]), inSight), nil
 }
 
 // summarise folds messages into the session's summary, of about size tokens, as many at a time as fit in room.
 // It returns the summary and how many messages that took in, which is fewer than all if the model failed.
-func (t *turn) summarise(ctx context.Context, messages []store.Message, room, size, calls int) (summary string, done int, err error) {
-	summary = t.session.Summary
+func (c compactor) summarise(ctx context.Context, messages []store.Message, room, size, calls int) (summary string, done int, err error) {
+	summary = c.session.Summary
 	for range calls {
 		if done == len(messages) {
 			break
 		}
 		request, taken := summaryRequest(shorten(summary, 2*size), messages[done:], room, size)
-		response, err := t.complete(ctx, request)
+		response, err := c.complete(ctx, request)
 		if ctx.Err() != nil {
 			return "", 0, ctx.Err()
 		}
@@ -53,7 +53,7 @@ func (t *turn) summarise(ctx context.Context, messages []store.Message, room, si
 			continue
 		}
 		if err != nil || response.Cut != "" || strings.TrimSpace(response.Message.Text) == "" {
-			t.runner.log.Warn("could not summarise, and will try again later", "run", t.Run.ID, "error", err)
+			c.log.Warn("could not summarise, and will try again later", "run", c.turn.Run.ID, "error", err)
 			break
 		}
 		summary = shorten(response.Message.Text, size)
@@ -93,24 +93,24 @@ func transcriptLine(message store.Message) string {
 
 // keepInFile writes trimmed messages where the agent can read them, in place of the last such file.
 // It returns the path, or nothing if the agent cannot read files. The messages stay in the store either way.
-func (t *turn) keepInFile(messages []store.Message) string {
-	if _, err := t.tools.Find("read"); err != nil {
+func (c compactor) keepInFile(messages []store.Message) string {
+	if _, err := c.tools.Find("read"); err != nil {
 		return ""
 	}
 	var transcript strings.Builder
 	for _, message := range messages {
-		if audienceOf(t.Turn).guestInGroup() && forMembers(message) {
+		if audienceOf(c.turn).guestInGroup() && forMembers(message) {
 			message = withheld(message)
 		}
 		transcript.WriteString(transcriptLine(message))
 	}
 	name, _ := tools.ResultName(strings.NewReader(transcript.String())) // reading a string cannot fail
-	file := workspace.File{Folder: t.caller.Folders.Results, Name: filepath.Join(tools.ResultsDir, name)}
+	file := workspace.File{Folder: c.results, Name: filepath.Join(tools.ResultsDir, name)}
 	if err := file.Write([]byte(transcript.String())); err != nil {
-		t.runner.log.Warn("could not write the trimmed messages to a file", "run", t.Run.ID, "error", err)
+		c.log.Warn("could not write the trimmed messages to a file", "run", c.turn.Run.ID, "error", err)
 		return ""
 	}
-	if last := t.session.Trimmed; last != nil && last.File != "" && last.File != file.Path() {
+	if last := c.session.Trimmed; last != nil && last.File != "" && last.File != file.Path() {
 		removeResult(file.Folder, filepath.Base(last.File))
 	}
 	return file.Path()
