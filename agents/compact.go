@@ -41,7 +41,7 @@ type compactor struct {
 // compactHistory makes room for request. The sizes are those of compactor.compact.
 func (t *turn) compactHistory(ctx context.Context, request model.Request, room, limit, surplus int) error {
 	c := compactor{
-		turn: t.Turn, session: t.session, history: t.history, window: t.window(),
+		turn: t.Turn, session: t.session, history: t.history, window: t.primary().window(),
 		tools: t.tools, results: t.caller.Folders.Results,
 		store: t.runner.store, log: t.runner.log, complete: t.complete,
 	}

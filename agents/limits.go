@@ -128,7 +128,7 @@ func (t *turn) checkLimits() (*ending, error) {
 		if end != nil || err != nil {
 			return end, err
 		}
-		t.left, err = t.withinTeam(tx, left)
+		t.left, err = t.limits().withinTeam(tx, t.runner.parts.Teams, t.caller, left)
 		return nil, err
 	})
 }

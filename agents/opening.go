@@ -133,7 +133,7 @@ func (t *turn) prepare(ctx context.Context, items []store.Item) (*preparation, e
 	var all preparation
 	files := countAttachments(items)
 	if files > 0 || len(items) > 1 {
-		t.learnWindow(ctx)
+		t.primary().learnWindow(ctx)
 	}
 	tokens := 0
 	for i, item := range items {
@@ -142,7 +142,7 @@ func (t *turn) prepare(ctx context.Context, items []store.Item) (*preparation, e
 			return nil, err
 		}
 		if files > 1 {
-			caller.PageSize = t.window().shareOfFiles(files)
+			caller.PageSize = t.primary().window().shareOfFiles(files)
 		}
 		prepared, err := t.runner.prepareItem(ctx, caller)
 		if err != nil {
@@ -159,7 +159,7 @@ func (t *turn) prepare(ctx context.Context, items []store.Item) (*preparation, e
 			all.finished = append(all.finished, prepared)
 		} else if len(items) > 1 {
 			tokens += tokensOf(userMessageOf(t.config, items[i:i+1]))
-			if i > 0 && tokens > t.window().batchRoom() {
+			if i > 0 && tokens > t.primary().window().batchRoom() {
 				break
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"roost/agents/model"
 	"roost/config"
+	"roost/store"
 )
 
 // maxRemedies is how often a refused request is shortened or mended before the turn gives up.
@@ -67,7 +68,7 @@ func (t *turn) ask(ctx context.Context) (*model.Response, error) {
 		}
 		refusal = remedy.tooLarge
 		if refusal != nil {
-			t.learnWindow(ctx)
+			t.primary().learnWindow(ctx)
 			refusedSize = next.EstimateTokens()
 			room = cmp.Or(remedy.room, refusedSize*2/3)
 			limit = room
@@ -87,9 +88,10 @@ func (t *turn) requestWithin(ctx context.Context, mostRoom, mostLimit int) (*req
 	if err != nil {
 		return nil, err
 	}
-	room := min(t.window().room(), mostRoom)
-	limit := min(t.window().limit(), mostLimit)
-	surplus := min(t.surplus(next), mostRoom-room)
+	primary := t.primary()
+	room := min(primary.window().room(), mostRoom)
+	limit := min(primary.window().limit(), mostLimit)
+	surplus := min(primary.surplus(next), mostRoom-room)
 	if !next.Exceeds(room+surplus) && !historyIsLong(t.session, t.history) {
 		return next, nil
 	}
@@ -103,7 +105,7 @@ func (t *turn) requestWithin(ctx context.Context, mostRoom, mostLimit int) (*req
 	if t.session.SummaryRetry.Failures > 0 {
 		room = limit
 	}
-	next.Messages = clipResults(next.Request, room+min(t.surplus(next), surplus))
+	next.Messages = clipResults(next.Request, room+min(t.primary().surplus(next), surplus))
 	return next, nil
 }
 
@@ -124,8 +126,9 @@ func (t *turn) nextRequest() (*request, error) {
 	for i, tool := range t.tools.Offered {
 		offered[i] = model.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema()}
 	}
+	params := paramsFor(t.Items[0], t.session, t.config.Agents.Entries[t.Run.Agent].Params)
 	return &request{
-		Request:   model.Request{System: t.system, Messages: messages, Tools: offered, Params: t.params(), CacheKey: string(t.Run.Session), OnText: t.progress.Text},
+		Request:   model.Request{System: t.system, Messages: messages, Tools: offered, Params: params, CacheKey: string(t.Run.Session), OnText: t.progress.Text},
 		hasImages: hasImages,
 	}, nil
 }
@@ -139,10 +142,10 @@ func (t *turn) modelChoice() config.ModelChoice {
 	return t.session.ModelChoice(t.config, t.Run.Agent)
 }
 
-// params are the job's request settings, over what /think chose, over the agent's.
-func (t *turn) params() config.Params {
-	chosen := config.Params{Thinking: t.session.Thinking}
-	return t.Items[0].Params.Over(chosen).Over(t.config.Agents.Entries[t.Run.Agent].Params)
+// paramsFor returns the job's request settings, over what /think chose, over the agent's.
+func paramsFor(item store.Item, session store.Session, agent config.Params) config.Params {
+	chosen := config.Params{Thinking: session.Thinking}
+	return item.Params.Over(chosen).Over(agent)
 }
 
 // complete makes one call to the turn's own models, heeding what refusals have taught.

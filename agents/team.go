@@ -67,16 +67,16 @@ func (t *turn) checkTeam(ctx context.Context) (*ending, error) {
 }
 
 // withinTeam lowers a budget to what the turn's team has left. The lead is exempt, since a team at its limit still owes an answer.
-func (t *turn) withinTeam(tx *store.Tx, budget model.Budget) (model.Budget, error) {
-	team := t.caller.Origin().Team
-	if team == "" || t.caller.Leads() {
+func (l limits) withinTeam(tx *store.Tx, teams Teams, caller *tools.Caller, budget model.Budget) (model.Budget, error) {
+	team := caller.Origin().Team
+	if team == "" || caller.Leads() {
 		return budget, nil
 	}
-	left, err := t.runner.parts.Teams.BudgetLeft(tx, team)
+	left, err := teams.BudgetLeft(tx, team)
 	if err != nil {
 		return model.Budget{}, err
 	}
-	for _, spending := range t.unsaved.spending {
+	for _, spending := range l.unsaved {
 		left = left.Less(spending.Usage)
 	}
 	return budget.Within(left), nil

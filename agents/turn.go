@@ -245,7 +245,7 @@ func (t *turn) equip(ctx context.Context) error {
 	if _, agentRemains := latest.config.Agents.Entries[t.Run.Agent]; agentRemains {
 		t.setup = latest
 	}
-	if current := t.window(); current != t.fitted {
+	if current := t.primary().window(); current != t.fitted {
 		t.fitted = current
 		t.system = ""
 	}
@@ -261,7 +261,7 @@ func (t *turn) equip(ctx context.Context) error {
 func (t *turn) callerFor(item store.Item) (*tools.Caller, error) {
 	caller := tools.NewCaller(t.config, t.runner.store, item)
 	caller.Run = t.Run.ID
-	caller.PageSize = t.window().pageSize()
+	caller.PageSize = t.primary().window().pageSize()
 	caller.Session = t.session
 	caller.Session.Epoch = cmp.Or(t.session.Epoch, t.Run.ID)
 	if err := caller.Load(); err != nil {

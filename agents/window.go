@@ -1,6 +1,11 @@
 package agents
 
-import "context"
+import (
+	"context"
+
+	"roost/agents/model"
+	"roost/config"
+)
 
 // window is the size of a model's context, in tokens.
 type window int
@@ -23,15 +28,23 @@ func (w window) shareOfFiles(files int) int {
 	return min(max(w.room()/2/files-pointerTokens, 0), w.pageSize())
 }
 
-func (t *turn) window() window { return window(t.models.Window(t.modelChoice().Primary)) }
-
-// surplus is by how many tokens the provider's counts show a request's estimate to be too high.
-func (t *turn) surplus(next *request) int {
-	return t.models.Surplus(t.modelChoice().Primary, &next.Request)
+// primaryModel is the model for which a turn's requests are sized.
+type primaryModel struct {
+	models *model.Pool
+	ref    config.ModelRef
 }
 
+func (t *turn) primary() primaryModel {
+	return primaryModel{models: t.models, ref: t.modelChoice().Primary}
+}
+
+func (p primaryModel) window() window { return window(p.models.Window(p.ref)) }
+
+// surplus is by how many tokens the provider's counts show a request's estimate to be too high.
+func (p primaryModel) surplus(next *request) int { return p.models.Surplus(p.ref, &next.Request) }
+
 // learnWindow asks a local server for the model's window, unless that is known.
-func (t *turn) learnWindow(ctx context.Context) { t.models.LearnWindow(ctx, t.modelChoice().Primary) }
+func (p primaryModel) learnWindow(ctx context.Context) { p.models.LearnWindow(ctx, p.ref) }
 
 // fittedRequest is the next model call, with a prompt and tools that suit the window that the server really gives.
 func (t *turn) fittedRequest(ctx context.Context) (*request, error) {
@@ -39,8 +52,9 @@ func (t *turn) fittedRequest(ctx context.Context) (*request, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.models.LearnWindowFor(ctx, t.modelChoice().Primary, &next.Request)
-	if t.window() == t.fitted {
+	primary := t.primary()
+	t.models.LearnWindowFor(ctx, primary.ref, &next.Request)
+	if primary.window() == t.fitted {
 		return next, nil
 	}
 	if err := t.equip(ctx); err != nil {
