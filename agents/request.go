@@ -41,7 +41,7 @@ func (t *turn) ask(ctx context.Context) (*model.Response, error) {
 		if refusal != nil && next.EstimateTokens() >= refusedSize {
 			return askLargerFallbacks(ctx, t.meter(), t.modelChoice().Fallbacks, next, refusal)
 		}
-		if next.hasImages && !t.config.Models.Describe(t.modelChoice().Primary).MaySee() {
+		if next.hasImages && !t.models.MaySee(t.modelChoice().Primary) {
 			if err := t.dropImages(); err != nil {
 				return nil, err
 			}

@@ -82,6 +82,9 @@ func (c *call) attempt(ctx context.Context, response *Response) *Error {
 		failure = a.fetch(ctx)
 	}
 	a.judge()
+	if failure == nil && p.truncated(c.model.ID, a.usage.Input) {
+		failure = failf(Overflow, "the server cut the request down to its window of %d tokens", a.usage.Input)
+	}
 	if failure == nil {
 		c.counted = a.usage.Input
 		response.Cut = a.watch.cut

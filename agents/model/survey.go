@@ -29,8 +29,9 @@ var errNotReady = errors.New("the server or its model is not ready")
 
 // served is what a server says of a model. It is zero if the server says nothing.
 type served struct {
-	window int
-	server config.Preset
+	window   int
+	server   config.Preset
+	textOnly bool
 }
 
 // selfHosted reports that the provider may be Ollama, llama.cpp, vLLM or LM Studio. Any preset can point at one.
@@ -69,7 +70,7 @@ func (p *provider) survey(ctx context.Context, model string) (served, error) {
 			return served{}, err
 		}
 		if window > 0 {
-			return served{window: window, server: kind}, nil
+			return served{window: window, server: kind, textOnly: kind == config.Ollama && p.textOnlyInOllama(ctx, model)}, nil
 		}
 	}
 	return served{}, nil
@@ -100,14 +101,24 @@ func (p *provider) ollamaWindow(ctx context.Context, model string) (int, error) 
 
 // loadInOllama sends a request without a prompt, which loads the model just as a chat's request would.
 func (p *provider) loadInOllama(ctx context.Context, model string) error {
+	_, err := p.postModel(ctx, "/api/generate", model, loadWait)
+	return err
+}
+
+// textOnlyInOllama has to ask, because Ollama answers as if an image that the model cannot see were not there.
+func (p *provider) textOnlyInOllama(ctx context.Context, model string) bool {
+	page, err := p.postModel(ctx, "/api/show", model, pageWait)
+	return err == nil && len(page.Capabilities) > 0 && !slices.Contains(page.Capabilities, "vision")
+}
+
+func (p *provider) postModel(ctx context.Context, path, model string, wait time.Duration) (serverPage, error) {
 	body, err := json.Marshal(map[string]string{"model": model})
 	if err != nil {
-		return err
+		return serverPage{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, loadWait)
+	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	_, err = p.query(ctx, http.MethodPost, "/api/generate", body)
-	return err
+	return p.query(ctx, http.MethodPost, path, body)
 }
 
 func (p *provider) vllmWindow(ctx context.Context, model string) (int, error) {
@@ -131,7 +142,8 @@ type serverPage struct {
 		Name   string `json:"name"`
 		Window int    `json:"context_length"`
 	} `json:"models"` // Ollama
-	Slot struct {
+	Capabilities []string `json:"capabilities"` // Ollama
+	Slot         struct {
 		Window int `json:"n_ctx"`
 	} `json:"default_generation_settings"` // llama.cpp
 }

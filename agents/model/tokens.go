@@ -19,6 +19,9 @@ func weigh[Text string | []byte](text Text) weight {
 		if upper && isLower(previous) || (lower || upper) && '0' <= previous && previous <= '9' {
 			w += token
 		}
+		if previous == ' ' && '0' <= b && b <= '9' { // a space joins the word after it, but not a number
+			w += token * 3 / 4
+		}
 		previous = b
 		switch {
 		case lower, b == ' ':

@@ -157,3 +157,18 @@ func StatesWindow(provider config.Provider, model string) bool {
 func (p *provider) dropsOverflow(model string) bool {
 	return p.quirks.dropsOverflow || p.windows.get(model).server == config.Ollama
 }
+
+// truncated reports that Ollama counted a whole window of input, as it does once it has cut a request that was underestimated.
+func (p *provider) truncated(model string, counted int) bool {
+	known := p.windows.get(model)
+	return known.server == config.Ollama && counted >= known.window
+}
+
+// MaySee reports that neither the config nor the model's server says that the model reads only text.
+func (p *Pool) MaySee(ref config.ModelRef) bool {
+	id, name := ref.Split()
+	if server, known := p.providers[id]; known && server.windows.get(name).textOnly {
+		return false
+	}
+	return p.models.Describe(ref).MaySee()
+}

@@ -118,7 +118,22 @@ func TestOllamaLoadsTheModelAndIsNeverSentTooMuch(t *testing.T) {
 		return `{"models": [{"name": "m:latest", "context_length": 4096}]}`
 	})
 	_, _ = s.failure(words(5000), Overflow)
+	_, _ = s.failure(ask(strings.Repeat("1 2 3 4 5 ", 500)), Overflow)
 	equal(t, "requests that Ollama would have cut", len(s.Requests()), 0)
+
+	s.replies(whole(delta(`"content":"ok"`), `{"choices":[],"usage":{"prompt_tokens":4096,"completion_tokens":1}}`))
+	response, _ := s.failure(words(2000), Overflow)
+	equal(t, "the answer to a request that was cut all the same", response.Message.Text, "")
+}
+
+func TestOllamaSaysWhichModelsSee(t *testing.T) {
+	for page, want := range map[string]bool{`{"capabilities": ["completion"]}`: false, `{"capabilities": ["completion", "vision"]}`: true, `{}`: true} {
+		s := newLocalServer(t, config.Provider{})
+		s.serve("/api/ps", func() string { return `{"models": [{"name": "m", "context_length": 4096}]}` })
+		s.serve("POST /api/show", func() string { return page })
+		s.learn()
+		equal(t, page, s.pool.MaySee("p/m"), want)
+	}
 }
 
 func TestAServerIsAskedAgainWhenItsWordMayHaveChanged(t *testing.T) {

@@ -153,8 +153,8 @@ func TestARealModelOnLlamaCpp(t *testing.T) {
 
 	t.Log("an overflow, and the window's discovery")
 	w.ask(ana, "/new")
-	w.contains(w.ask(ana, strings.Repeat("1 2 3 4 5 6 7 8 9 0 ", 120)), "too long")
-	tap.expect(t, "the overflow", "1 2 3", overflow, 1)
+	w.contains(w.ask(ana, strings.Repeat("1234567890", 240)), "too long")
+	tap.expect(t, "the overflow", "1234567890", overflow, 1)
 	tap.expect(t, "the window", "/props", `"n_ctx":2048`, 1)
 
 	t.Log("a refused image")
