@@ -97,11 +97,18 @@ func (e *executor) nextWave() []attempt {
 	return wave
 }
 
-// check applies the tool policy to a call.
+// check settles the arguments of a call, and applies the tool policy to it.
 func (e *executor) check(call *store.Call) attempt {
 	tool, err := e.tools.Find(call.Name)
 	if err != nil {
 		return attempt{call: call, result: tools.Result{Refusal: err.Error()}}
+	}
+	// Arguments that someone has seen stay as they are, even if the tool's schema has changed since.
+	if call.State == store.Ready && !call.Approved && !call.Confirmed {
+		call.Arguments, err = tool.Accept(call.Arguments)
+		if err != nil {
+			return attempt{call: call, tool: tool, result: tools.Result{Refusal: err.Error()}}
+		}
 	}
 	if tools.NeedsApproval(e.caller, tool) && !call.Approved {
 		return attempt{call: call, tool: tool, result: tools.Result{NeedsApproval: "the config asks for approval of this tool"}}

@@ -93,7 +93,8 @@ func (e *executor) storedWords() []string {
 	for _, message := range e.history {
 		for _, call := range message.Calls {
 			if tool, err := e.tools.Find(call.Name); err == nil && tool.Effect != tools.None {
-				arguments = append(arguments, call.Arguments)
+				accepted, _ := tool.Accept(call.Arguments) // the history has them as the model wrote them
+				arguments = append(arguments, accepted)
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"roost/agents/tools/coerce"
 	"roost/config"
 	"roost/internal/invalid"
 	"roost/store"
@@ -57,8 +58,23 @@ type Tool struct {
 	Flow func(caller *Caller, arguments string) Flow
 
 	Schema func() json.RawMessage
-	// Run gets the model's arguments as written. Its error is shown to the model, so it says what to do.
+	// Run gets the arguments that Accept returned. Its error is shown to the model, so it says what to do.
 	Run func(ctx context.Context, caller *Caller, arguments string) (Result, error)
+}
+
+// Accept gives a model's arguments the types that the schema asks for, where they have one meaning.
+// Flow, Run and whoever approves the call must all get its result.
+func (t Tool) Accept(arguments string) (string, error) {
+	accepted, err := coerce.Arguments(arguments, t.Schema())
+	if err != nil {
+		return arguments, t.badArguments(err)
+	}
+	return accepted, nil
+}
+
+func (t Tool) badArguments(err error) error {
+	cause := strings.TrimPrefix(err.Error(), "validating root: ")
+	return invalid.Errorf("bad arguments: %s. Call %s again with JSON that fits %s", cause, t.Name, t.Schema())
 }
 
 // Result is a call's outcome: Text, with the fields that go with it, or else one of the others.
@@ -90,8 +106,7 @@ func Define[Args any](tool Tool, run func(context.Context, *Caller, Args) (Resul
 	tool.Run = func(ctx context.Context, caller *Caller, arguments string) (Result, error) {
 		args, err := decode[Args](arguments, resolved())
 		if err != nil {
-			cause := strings.TrimPrefix(err.Error(), "validating root: ")
-			return Result{}, invalid.Errorf("bad arguments: %s. Call %s again with JSON that fits %s", cause, tool.Name, tool.Schema())
+			return Result{}, tool.badArguments(err)
 		}
 		return run(ctx, caller, args)
 	}
