@@ -3,6 +3,7 @@ package model
 import (
 	"strings"
 
+	"roost/agents/model/markup"
 	"roost/config/catalogue"
 	"roost/store"
 )
@@ -10,48 +11,29 @@ import (
 // answer is what one attempt has received so far, through either API.
 type answer struct {
 	*call
-	text   reasoningFilter
+	text   markup.Filter
 	calls  partialCalls
 	extras extras
 	replay replay
 	usage  store.Usage
 	watch  watch
 
+	written  weight // of the text, with any reasoning in it
 	reasoned weight // of the reasoning that came apart from the text
 
 	begun     bool // some output has come, so the model is loaded and the prompt is paid for
 	thinking  bool // the prompt is paid for, but a long silence may follow
 	finished  bool
 	truncated bool
+	botched   bool // the text has a call that must be asked for again
 
-	shown   string // what OnText last got
+	shown   string             // what OnText last got
+	finder  *markup.CallFinder // keeps calls out of what is shown
 	opening opening
 }
 
-// opening is how a model's text starts. Some prompt templates open a reasoning tag themselves,
-// which shows only when the model closes it.
-type opening int
-
-const (
-	unknownOpening opening = iota
-	opensPlainly
-	opensInReasoning
-)
-
 func newAnswer(c *call) *answer {
-	a := &answer{call: c}
-	if learnt, found := c.provider.openings.Load(c.model.ID); found {
-		a.opening = learnt.(opening)
-	}
-	return a
-}
-
-// mayBeReasoning reports that a closing tag could yet show all the text so far to be reasoning.
-func (a *answer) mayBeReasoning() bool {
-	if a.text.sawReasoning || a.reasoned > 0 {
-		return false
-	}
-	return a.opening == opensInReasoning || a.opening == unknownOpening && (a.provider.quirks.rawText || mayOpenInReasoning(a.model.ID))
+	return &answer{call: c, finder: c.newCallFinder(), opening: c.provider.openings.of(c.template())}
 }
 
 // outputKind is a part of what a model writes.
@@ -85,13 +67,18 @@ func (a *answer) write(fragment string) {
 		return
 	}
 	a.begun = true
-	a.text.write(fragment)
+	a.written += weigh(fragment)
+	openedByPrompt := a.text.OpenedByPrompt()
+	a.text.Write(fragment)
+	if a.text.OpenedByPrompt() != openedByPrompt {
+		a.finder = a.newCallFinder() // the visible text starts over
+	}
 	if a.OnText == nil || a.mayBeReasoning() {
 		return
 	}
-	visible := a.text.visible()
-	if a.mayCallInText() {
-		visible = beforeTextCalls(visible)
+	visible := a.text.Visible()
+	if len(a.Tools) > 0 {
+		visible = a.finder.Preview(visible)
 	}
 	a.show(visible)
 }
@@ -102,8 +89,6 @@ func (a *answer) show(visible string) {
 		a.OnText(visible)
 	}
 }
-
-func (a *answer) mayCallInText() bool { return a.provider.quirks.rawText && len(a.Tools) > 0 }
 
 func (a *answer) garbled(err error) *Error {
 	if a.finished {
@@ -128,19 +113,25 @@ func (a *answer) end(reason string) *Error {
 	return nil
 }
 
+// deliver puts a finished answer into the response, unless its text has a call that must be asked for again.
+func (a *answer) deliver(response *Response) *Error {
+	message := a.message()
+	if a.botched {
+		failure := failf(BadCall, "the model wrote a tool call as text that cannot be run: turn on its server's tool-call parser, or choose another model")
+		failure.botched = message.Text
+		return failure
+	}
+	response.Cut = a.watch.cut
+	response.Message = message
+	response.Truncated = a.truncated
+	return nil
+}
+
 // message turns a finished answer into history.
 func (a *answer) message() store.Message {
-	message := store.Message{Speaker: store.Assistant, Text: a.text.close()}
-	switch {
-	case a.text.openedByPrompt:
-		a.provider.openings.Store(a.model.ID, opensInReasoning)
-	case a.truncated && a.opening == opensInReasoning && a.mayBeReasoning():
-		message.Text = ""
-	case !a.truncated && a.opening == unknownOpening:
-		a.provider.openings.LoadOrStore(a.model.ID, opensPlainly)
-	}
-	if len(a.calls) == 0 && a.mayCallInText() {
-		message.Text, a.calls = cutTextCalls(message.Text, a.Tools)
+	message := store.Message{Speaker: store.Assistant, Text: a.takeTextCalls(a.withoutReasoning())}
+	if a.botched {
+		return message
 	}
 	if a.watch.cut == Looping {
 		message.Text = withoutLoop(message.Text)
@@ -164,7 +155,7 @@ func (a *answer) cost() store.Usage {
 		usage.Estimated = true
 	}
 	if usage.Output == 0 && (a.begun || a.reasoned > 0) {
-		output := a.text.written + a.reasoned
+		output := a.written + a.reasoned
 		for _, call := range a.calls {
 			output += weigh(call.name) + weigh(call.arguments)
 		}

@@ -57,23 +57,6 @@ func TestCallsAreAssembled(t *testing.T) {
 	}
 }
 
-func TestCallsLeftInText(t *testing.T) {
-	const block = "<tool_call>\n{\"name\": \"read\", \"arguments\": {\"a\":1}}\n</tool_call>"
-	b := newBench(t, config.Provider{Preset: config.LlamaCpp})
-	req := ask("hi")
-	req.Tools = []Tool{{Name: "read"}}
-	for _, text := range []string{"```\n" + block + "\n```", strings.Replace(block, "read", "exec", 1), "Write " + block} {
-		b.replies(modeltest.Reply{Text: text})
-		message := b.answer(req).Message
-		equal(t, "text and calls", message.Text+summary(message.Calls), text)
-	}
-
-	req.OnText = func(text string) { lacks(t, text, "<") }
-	b.replies(modeltest.Reply{Text: "Looking.\n" + block + "\n" + block})
-	message := b.answer(req).Message
-	equal(t, "text and calls", message.Text+summary(message.Calls), `Looking.read{"a":1}read{"a":1}`)
-}
-
 func TestStreamDialects(t *testing.T) {
 	for name, raw := range map[string]string{
 		"keep-alives":   strings.Repeat(": OPENROUTER PROCESSING\n\n", 500) + whole(delta(`"content":"ok"`)).Raw,

@@ -89,7 +89,7 @@ func (calls partialCalls) finish(req Request) []store.ToolCall {
 			slices.ContainsFunc(req.Messages, func(m store.Message) bool { return slices.ContainsFunc(m.Calls, taken) }) {
 			call.id = store.CallID("call_" + rand.Text())
 		}
-		name, _ := toolNamed(call.name, req.Tools)
+		name := toolNamed(call.name, req.Tools)
 		arguments := string(call.arguments)
 		if strings.TrimSpace(arguments) == "" {
 			arguments = "{}"
@@ -99,46 +99,11 @@ func (calls partialCalls) finish(req Request) []store.ToolCall {
 	return finished
 }
 
-func toolNamed(alias string, tools []Tool) (name config.ToolName, offered bool) {
+func toolNamed(alias string, tools []Tool) config.ToolName {
 	for _, tool := range tools {
 		if plain(tool.Name, maxNameLength) == alias {
-			return tool.Name, true
+			return tool.Name
 		}
 	}
-	return config.ToolName(alias), false
-}
-
-const textCallOpen, textCallClose = "<tool_call>", "</tool_call>"
-
-// beforeTextCalls returns text up to the first line that starts, or may be starting, a call.
-func beforeTextCalls(text string) string {
-	end := 0
-	for line := range strings.Lines(text) {
-		if strings.HasPrefix(line, textCallOpen) || strings.HasPrefix(textCallOpen, line) {
-			break
-		}
-		end += len(line)
-	}
-	return strings.TrimSpace(text[:end])
-}
-
-// cutTextCalls recovers calls that the server left as markup. They count only if they name offered tools
-// and nothing follows them, which rules out an example in a code fence.
-func cutTextCalls(text string, tools []Tool) (string, partialCalls) {
-	prose := beforeTextCalls(text)
-	var calls partialCalls
-	for rest := strings.TrimSpace(text[len(prose):]); rest != ""; rest = strings.TrimSpace(rest) {
-		block, opened := strings.CutPrefix(rest, textCallOpen)
-		block, rest, _ = strings.Cut(block, textCallClose)
-		var call struct {
-			Name      string
-			Arguments json.RawMessage
-		}
-		err := json.Unmarshal([]byte(block), &call)
-		if _, offered := toolNamed(call.Name, tools); !opened || err != nil || !offered {
-			return text, nil
-		}
-		calls = append(calls, &partialCall{name: call.Name, arguments: []byte(textOf(call.Arguments))})
-	}
-	return prose, calls
+	return config.ToolName(alias)
 }

@@ -23,7 +23,7 @@ const (
 	Billing              // the account is out of credit
 	Auth                 // the key is wrong or lacks access
 	Rejected             // the request would be refused again
-	BadCall              // the server could not read a tool call that its model wrote
+	BadCall              // the model wrote a tool call that its server, or Roost, could not read
 )
 
 // CanPass reports that the fault is not the request's, so that the same request may work later.
@@ -58,7 +58,8 @@ type Error struct {
 	// Doubtful reports that the request may be at fault although Kind can pass. [Pool.MayProbe] helps to find out.
 	Doubtful bool
 
-	outputCap int // an output limit with which the request may pass, or zero
+	outputCap int    // an output limit with which the request may pass, or zero
+	botched   string // the answer, if a call in its text made it a BadCall
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("model %s: %v: %v", e.Model, e.Kind, e.Err) }

@@ -2,33 +2,12 @@ package model
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"roost/store"
 )
-
-func FuzzReasoningIsHiddenWhereverTheTextIsCut(f *testing.F) {
-	f.Add("<think>a `</think>` b</think>Hi </think>, `<thought>`", uint8(0))
-	f.Add("```\n<think>\n```\n    <reasoning>x", uint8(2))
-	f.Fuzz(func(t *testing.T, text string, size uint8) {
-		filtered := func(text string, size int) string {
-			var filter reasoningFilter
-			for part := range slices.Chunk([]rune(text), size) {
-				filter.write(string(part))
-			}
-			return filter.close()
-		}
-		if inParts, atOnce := filtered(text, int(size)+1), filtered(text, len(text)+1); inParts != atOnce {
-			t.Errorf("%q gives %q in parts and %q at once", text, inParts, atOnce)
-		}
-		if thought := strings.ReplaceAll(text, "</", ""); filtered("<think>"+thought+"</think>Hi", int(size)+1) != "Hi" {
-			t.Errorf("the reasoning %q shows, or hides the answer", thought)
-		}
-	})
-}
 
 func FuzzInterleavedCallsArriveWhole(f *testing.F) {
 	f.Add(`{"path":"a"}`, `{"text":"é 猫"}`, uint8(2))
@@ -61,14 +40,9 @@ func FuzzInterleavedCallsArriveWhole(f *testing.F) {
 
 func FuzzAnyCallsGetArgumentsAndIDsOfTheirOwn(f *testing.F) {
 	f.Add(`[{"id":"a","function":{"name":"x","arguments":{}}},{"id":"a","function":{"name":"y"}},null]`)
-	f.Add("Now:\n<tool_call>{\"name\":\"x\",\"arguments\":{}}</tool_call>")
 	f.Fuzz(func(t *testing.T, text string) {
 		req := Request{Tools: []Tool{{Name: "x"}}}
-		text = strings.TrimSpace(text)
-		prose, calls := cutTextCalls(text, req.Tools)
-		if !strings.HasPrefix(text, prose) || len(calls) == 0 && prose != text {
-			t.Errorf("%q became %q and %d calls", text, prose, len(calls))
-		}
+		var calls partialCalls
 		_, _ = calls.add([]byte(text)) // what it took before an error counts too
 		seen := map[store.CallID]bool{"": true}
 		for _, call := range calls.finish(req) {

@@ -133,7 +133,7 @@ func (m *messages) counts() tokenCounts {
 func (m *messages) startBlock(event *messagesEvent) {
 	started := &streamedBlock{index: event.Index, kind: blockType(textOf(event.Block["type"])), start: event.Block}
 	// Citations cut one paragraph into several text blocks. Text that follows anything else is a new paragraph.
-	if last := len(m.blocks) - 1; started.kind == textBlock && last >= 0 && m.blocks[last].kind != textBlock && m.text.visible() != "" {
+	if last := len(m.blocks) - 1; started.kind == textBlock && last >= 0 && m.blocks[last].kind != textBlock && m.text.Visible() != "" {
 		m.write("\n\n")
 	}
 	if started.kind == toolUseBlock {

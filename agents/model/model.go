@@ -41,8 +41,9 @@ type Request struct {
 	// It runs on the caller's goroutine and holds up the stream.
 	OnText func(visibleSoFar string)
 
-	surplus    int // see Pool.Surplus
-	affordable int // output tokens that Budget leaves for one attempt, or zero without a Budget
+	surplus    int  // see Pool.Surplus
+	affordable int  // output tokens that Budget leaves for one attempt, or zero without a Budget
+	reminded   bool // Messages ends with a botched answer and a reminder
 }
 
 // Response is a model's answer.

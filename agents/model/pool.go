@@ -92,7 +92,7 @@ func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req *Req
 			return response, err
 		}
 		response.Model = next.ref
-		failure := p.attempt(ctx, req, response)
+		failure := p.attempt(ctx, req.remindedOf(next.failure), response)
 		if failure == nil {
 			return response, nil
 		}

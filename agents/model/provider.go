@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"sync"
 
 	"roost/config"
 )
@@ -17,8 +16,8 @@ type provider struct {
 	transport    http.RoundTripper
 	declarations declarations
 	slots        chan struct{} // nil without a cap
-	openings     sync.Map      // of opening by model id, learnt from answers
-	local        bool          // see selfHosted
+	openings     openings
+	local        bool // see selfHosted
 	windows      windows
 }
 
@@ -87,9 +86,7 @@ func (c *call) attempt(ctx context.Context, response *Response) *Error {
 	}
 	if failure == nil {
 		c.counted = a.usage.Input
-		response.Cut = a.watch.cut
-		response.Message = a.message()
-		response.Truncated = a.truncated
+		failure = a.deliver(response)
 	}
 	response.addUsage(a.cost())
 	return failure

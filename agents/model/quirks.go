@@ -18,7 +18,7 @@ type quirks struct {
 	alwaysCounts     bool // it reports usage unasked, and refuses stream_options
 	refusesReplay    bool // it refuses the extra fields of its own answers
 	dropsOverflow    bool // it drops old messages without a word
-	rawText          bool // without the right parsers, it leaves reasoning and tool calls in the text
+	rawText          bool // without the right parsers, it leaves reasoning in the text
 	cachesClaude     bool // it passes cache_control on to Claude
 	maxTools         int
 	thinking         thinkingSwitch
@@ -59,7 +59,7 @@ func quirksOf(preset config.Preset) quirks {
 	case config.MiniMax:
 		return quirks{plainIDs: true}
 	case config.Ollama:
-		return quirks{local: true, dropsOverflow: true}
+		return quirks{local: true, rawText: true, dropsOverflow: true}
 	case config.LlamaCpp, config.VLLM:
 		return quirks{local: true, rawText: true, thinking: byTemplate}
 	case config.LMStudio:
