@@ -18,7 +18,9 @@ func (v variables) get(name string) string { return cmp.Or(os.Getenv(name), v[na
 
 var (
 	referencePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?\$\{(?:env\.)?([A-Z_][A-Z0-9_]*)(:-[^}]*)?\}`) })
-	soleReference    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$(?:([A-Z_][A-Z0-9_]*)|\{(?:env\.)?([A-Z_][A-Z0-9_]*)\})$`) })
+	soleReference    = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\$(?:([A-Z_][A-Z0-9_]*)|\{(?:env\.)?([A-Z_][A-Z0-9_]*)\})$`)
+	})
 )
 
 // expand fills in ${NAME}, which some write as ${env.NAME}, and names a variable that has no value, if there is one.

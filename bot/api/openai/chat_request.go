@@ -65,7 +65,7 @@ func (r ChatRequest) conversation() (*conversation, *Error) {
 			return nil, badParameter(fmt.Sprintf("messages[%d]", i), "%v", err)
 		}
 	}
-	return c, c.checkEnd("messages")
+	return c, c.end("messages")
 }
 
 func (m chatMessage) addTo(c *conversation) error {

@@ -19,6 +19,8 @@ type conversation struct {
 	messages     []store.Message
 	// unanswered are the tool calls whose results have yet to come. A history has calls if another model took part in it.
 	unanswered []store.CallID
+	// lastToWrite wrote the last message, even an empty one that the history leaves out.
+	lastToWrite store.Speaker
 }
 
 // addMessage adds what a role said.
@@ -34,6 +36,7 @@ func (c *conversation) addMessage(role string, content Content) error {
 		c.instructions = paragraphs(c.instructions, message.Text)
 		return nil
 	}
+	c.lastToWrite = message.Speaker
 	if strings.TrimSpace(message.Text) == "" && len(message.Images) == 0 {
 		return nil
 	}
@@ -89,12 +92,25 @@ func (c *conversation) lastSpeaker() store.Speaker {
 	return c.messages[len(c.messages)-1].Speaker
 }
 
-// checkEnd refuses a conversation that leaves nothing to answer.
-func (c *conversation) checkEnd(param string) *Error {
-	if c.lastSpeaker() != store.User {
-		return badParameter(param, "the messages must end with one from the user that is not empty")
+// continuePrompt follows an answer that a client wants continued, since many models refuse a history that ends with their own words.
+const continuePrompt = "Continue your last answer from exactly where it stops. What you write is appended to it, so repeat nothing."
+
+// end makes the conversation end with the user's turn, or refuses one that leaves nothing to answer.
+func (c *conversation) end(param string) *Error {
+	switch {
+	case c.lastSpeaker() == store.User:
+		return nil
+	case c.endsWithAnswer():
+		c.messages = append(c.messages, store.Message{Speaker: store.User, Text: continuePrompt})
+		return nil
+	default:
+		return badParameter(param, "the messages must end with one from the user that is not empty, or with an answer to continue")
 	}
-	return nil
+}
+
+func (c *conversation) endsWithAnswer() bool {
+	asked := slices.ContainsFunc(c.messages, func(m store.Message) bool { return m.Speaker == store.User })
+	return asked && c.lastSpeaker() == store.Assistant && c.lastToWrite != store.User && len(c.unanswered) == 0
 }
 
 func (c *conversation) request() local.CompletionRequest {

@@ -81,7 +81,7 @@ func (r ResponseRequest) conversation(answers *keptAnswers) (*conversation, *Err
 			return nil, badParameter(fmt.Sprintf("input[%d]", i), "%v", err)
 		}
 	}
-	return c, c.checkEnd("input")
+	return c, c.end("input")
 }
 
 // kind is the item's type, which a message and a reference may leave out.
