@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -167,7 +168,12 @@ func (a *account) Accept(messages []channels.Message, cursors channels.Cursors) 
 			a.markReceiving()
 		})
 	}
-	return a.listener.Intake.Accept(a.connection.Account, messages, cursors)
+	if err := a.listener.Intake.Accept(a.connection.Account, messages, cursors); err != nil {
+		return err
+	}
+	// A person waits for the turn that this has woken, and nobody for the adapter's next poll.
+	runtime.Gosched()
+	return nil
 }
 
 // Cursors implements channels.Sink.
