@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"time"
 
@@ -46,19 +47,6 @@ type exchange struct {
 	stray    []byte // what came instead of events
 }
 
-// outgoing lets go of a request once it is sent, so that a turn that waits does not hold its history twice.
-type outgoing struct{ rest []byte }
-
-func (o *outgoing) Read(p []byte) (int, error) {
-	n := copy(p, o.rest)
-	o.rest = o.rest[n:]
-	if len(o.rest) == 0 {
-		o.rest = nil
-		return n, io.EOF
-	}
-	return n, nil
-}
-
 // open sends a protocol's request, and builds it anew for each dead connection that it meets.
 func (x *exchange) open(ctx context.Context, api protocol) (events, error) {
 	const maxSends = 4
@@ -81,27 +69,32 @@ func (x *exchange) client() *openai.Client {
 	return openai.NewClientWithConfig(settings)
 }
 
-// prepare patches a request's body, and sees that nothing keeps the body once it is sent.
-func (x *exchange) prepare(req *http.Request) error {
+// prepare patches a request's body. It sees that nothing keeps the body once it is sent,
+// so that a turn that waits does not hold its history twice.
+func (x *exchange) prepare(req *http.Request) (*http.Request, error) {
 	req.GetBody = func() (io.ReadCloser, error) { return nil, errResend }
 	var encoded bytes.Buffer
 	encoded.Grow(int(req.ContentLength))
 	if _, err := io.Copy(&encoded, req.Body); err != nil {
-		return err
+		return nil, err
 	}
-	body, err := x.patch.apply(encoded.Bytes())
+	patched, err := x.patch.apply(encoded.Bytes())
 	if err != nil {
-		return err
+		return nil, err
 	}
 	x.patch = patch{}
-	req.Body = io.NopCloser(&outgoing{body})
-	req.ContentLength = int64(len(body))
-	return nil
+	// With a reader of any type that it does not know, net/http sends the headers in a packet of their own.
+	body := bytes.NewReader(patched)
+	req.Body = io.NopCloser(body)
+	req.ContentLength = body.Size()
+	release := &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { body.Reset(nil) }}
+	return req.WithContext(httptrace.WithClientTrace(req.Context(), release)), nil
 }
 
 // Do follows no redirect, which would take the conversation and the headers to a server nobody configured.
 func (x *exchange) Do(req *http.Request) (*http.Response, error) {
-	if err := x.prepare(req); err != nil {
+	req, err := x.prepare(req)
+	if err != nil {
 		return nil, err
 	}
 	response, err := x.call.provider.send(req)

@@ -9,8 +9,8 @@ import (
 const (
 	// maxTallies bounds the memory for conversations. One that is forgotten goes by the estimate for a step.
 	maxTallies = 4096
-	// worthTallying is the size from which a request is tallied even if its window is far larger.
-	worthTallying = 4096
+	// worthTallying is the upper bound on a request's tokens from which it is tallied even if its window is far larger.
+	worthTallying = 16384
 	// maxUnderestimate is how many times the estimate a real count can be.
 	maxUnderestimate = 4
 )
@@ -21,14 +21,14 @@ const (
 type tally struct {
 	model    config.ModelRef
 	messages int // how many the request had
-	size     int // the estimate of those messages alone, by which they are recognised
+	size     int // the upper bound for those messages alone, by which they are recognised
 	counted  int // by the provider
 	surplus  int // the estimate of the whole request less the count
 	doubted  bool
 }
 
 func (t tally) covers(ref config.ModelRef, req *Request) bool {
-	return t.model == ref && t.messages <= len(req.Messages) && t.size == Request{Messages: req.Messages[:t.messages]}.EstimateTokens()
+	return t.model == ref && t.messages <= len(req.Messages) && t.size == Request{Messages: req.Messages[:t.messages]}.mostTokens()
 }
 
 // tallies holds the latest tally for each Request.CacheKey.
@@ -56,11 +56,11 @@ func (t *tallies) forget(req *Request) {
 
 // record takes the provider's count of a request's input.
 func (t *tallies) record(ref config.ModelRef, req *Request, counted, window int) {
-	if req.CacheKey == "" || counted == 0 || !req.Exceeds(min(window/4, worthTallying)) {
+	if req.CacheKey == "" || counted == 0 || req.mostTokens() <= min(window/2, worthTallying) {
 		return
 	}
 	estimate := req.EstimateTokens()
-	next := tally{model: ref, messages: len(req.Messages), size: Request{Messages: req.Messages}.EstimateTokens(), counted: counted}
+	next := tally{model: ref, messages: len(req.Messages), size: Request{Messages: req.Messages}.mostTokens(), counted: counted}
 	// A count that is too low, or grows too little, is that of a server that truncates or leaves out what it had cached.
 	next.doubted = counted < req.fewestTokens() || counted > maxUnderestimate*estimate
 	if last, found := t.find(ref, req); found {

@@ -54,8 +54,11 @@ func (r Request) EstimateTokens() int { return r.estimate(weigh, weigh) }
 
 // Exceeds reports whether EstimateTokens is above a limit. It need not read a request that is far below.
 func (r Request) Exceeds(tokens int) bool {
-	return r.estimate(weighAtMost, weighAtMost) > tokens && r.EstimateTokens() > tokens
+	return r.mostTokens() > tokens && r.EstimateTokens() > tokens
 }
+
+// mostTokens is never below EstimateTokens. It goes by lengths, so it costs nothing for a long text.
+func (r Request) mostTokens() int { return r.estimate(weighAtMost, weighAtMost) }
 
 // weighAtMost is never below weigh, for UTF-8.
 func weighAtMost[Text string | []byte](text Text) weight { return weight(len(text)) * token * 3 / 2 }

@@ -41,6 +41,14 @@ func (w *windows) get(model string) served {
 	return served{}
 }
 
+// current reports whether the server's last word still holds.
+func (w *windows) current(model string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	known := w.models[model]
+	return known != nil && time.Now().Before(known.expires)
+}
+
 // expire has the next refresh ask again.
 func (w *windows) expire(model string) {
 	w.mu.Lock()
@@ -116,7 +124,7 @@ func (p *Pool) LearnWindow(ctx context.Context, ref config.ModelRef) {
 func (p *Pool) LearnWindowFor(ctx context.Context, ref config.ModelRef, req *Request) {
 	id, name := ref.Split()
 	server, known := p.providers[id]
-	if !known || !server.hasOwnWindow(name) {
+	if !known || !server.hasOwnWindow(name) || server.windows.current(name) {
 		return
 	}
 	small := fitsAnyWindow
