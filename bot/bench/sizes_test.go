@@ -6,8 +6,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -107,16 +109,23 @@ func BenchmarkMemories(b *testing.B) {
 	})
 }
 
-// BenchmarkLongReply delivers a reply of so many bytes to Telegram, in parts.
+// BenchmarkLongReply delivers a reply of so many bytes to Telegram, as its opening and a file.
 func BenchmarkLongReply(b *testing.B) {
 	atSizes(b, 1_000_000, func(b *testing.B, size int) {
-		const replies, paragraph = 3, answer + "\n\n"
+		const replies = 3
 		p := newPlatform(b, channels.Telegram, replies)
 		g := newGateway(b, p.section()).start(1)
-		long := says(strings.Repeat(paragraph, size/len(paragraph)) + "The end.")
+		var text strings.Builder
+		random := rand.New(rand.NewPCG(1, 1))
+		for text.Len() < size { // shuffled, because an answer that repeats itself is cut
+			words := strings.Fields(answer)
+			random.Shuffle(len(words), reflect.Swapper(words))
+			text.WriteString(strings.Join(words, " ") + "\n\n")
+		}
+		long := says(text.String())
 		g.model.follow(func([]byte) string { return long })
 		g.reportCost("turn", replies, func(who int) {
-			g.check(p.exchange(channeltest.Utterance{From: person(who), Text: question}, "The end."))
+			g.check(p.exchange(channeltest.Utterance{From: person(who), Text: question}, "all of it as answer.md"))
 		})
 		b.ReportMetric(g.megabytes(peakResident), "peak-MB")
 	})
