@@ -95,15 +95,27 @@ func TestNoCommandIsLeftThinking(t *testing.T) {
 	}
 }
 
-func TestAnAnswerWithNoTokenGoesToTheChat(t *testing.T) {
+func TestALateAnswerIsWithheldFromTheChannel(t *testing.T) {
 	s := newStage(t)
 	bot, _ := s.startWithCommands()
 	command := s.invoke(in(general, "/status"))
-	restarted := s.answer(newBot(s.Server, 0), command, "after a restart")
 	s.ExpireInteractions()
-	expired := s.answer(bot, command, "after expiry")
-	if restarted.OnlyFor != "" || expired.OnlyFor != "" || expired.Chat != general {
-		t.Errorf("answered with %+v and %+v", restarted, expired)
+	for key, sender := range map[string]*discord.Bot{"restarted": newBot(s.Server, 0), "expired": bot} {
+		out := saying(command.Address, "private")
+		out.Key = key
+		out.Invocation = command.ID
+		if _, err := sender.Send(t.Context(), out); err != nil {
+			t.Fatal(err)
+		}
+	}
+	posts := s.Transcript().Now().Posts
+	if len(posts) != 2 {
+		t.Fatalf("posted %+v, want two notices", posts)
+	}
+	for _, post := range posts {
+		if post.Chat != general || !strings.HasPrefix(post.Text, "The answer to that command was for you alone") {
+			t.Errorf("posted %+v", post)
+		}
 	}
 }
 

@@ -64,6 +64,8 @@ func (b *Bot) Send(ctx context.Context, out channels.Outgoing) (channels.Message
 	return sent.ID.messageID(), nil
 }
 
+const answerWithheld = "The answer to that command was for you alone, and I can no longer show it privately."
+
 // create makes a new message: for one person if it answers an interaction that is still open, else in the chat.
 func (b *Bot) create(ctx context.Context, out channels.Outgoing, send submitter) (message, error) {
 	if hook := b.webhooks.find(out.Invocation); hook != nil {
@@ -75,11 +77,18 @@ func (b *Bot) create(ctx context.Context, out channels.Outgoing, send submitter)
 			return sent, err
 		}
 	}
+	body := draftOf(out)
+	if out.Invocation != "" && !out.To.Direct() {
+		// The whole channel would read what was meant for one person.
+		body = draftOf(channels.Outgoing{Part: b.Render(answerWithheld)[0]})
+		send = func(method, path string, body draft) (message, error) { // without any file
+			return submit[message](ctx, b.rest, method, path, body)
+		}
+	}
 	chat, err := b.channelOf(ctx, out.To)
 	if err != nil {
 		return message{}, err
 	}
-	body := draftOf(out)
 	body.Nonce = out.Key // which keeps Discord from posting the message twice
 	body.EnforceNonce = out.Key != ""
 	if !opensThread(out.To, out.ReplyTo) {
