@@ -76,7 +76,7 @@ func (tx *Tx) Append(by Item, messages ...Message) error {
 		if err := tx.noteBreak(by.Session, session.Length, by.ID); err != nil {
 			return err
 		}
-		if err := tx.noteBacklog(by.Session, session.Length); err != nil {
+		if err := linesIn(tx).noteBacklog(by.Session, session.Length); err != nil {
 			return err
 		}
 	}
@@ -117,7 +117,7 @@ func (tx *Tx) FindSpoken(k SessionKey, receipt Seq) (message Message, position S
 
 // ReplaceMessage overwrites the message at a position in a session's history.
 func (tx *Tx) ReplaceMessage(k SessionKey, position Seq, message Message) error {
-	if err := tx.unindexFrom(k, position); err != nil {
+	if err := linesIn(tx).unindexFrom(k, position); err != nil {
 		return err
 	}
 	return historyTable.put(tx, keyOf(k).at(position), message)
@@ -125,7 +125,7 @@ func (tx *Tx) ReplaceMessage(k SessionKey, position Seq, message Message) error 
 
 // Rewind deletes a session's messages from a position on.
 func (tx *Tx) Rewind(k SessionKey, to Seq) error {
-	if err := tx.unindexFrom(k, to); err != nil {
+	if err := linesIn(tx).unindexFrom(k, to); err != nil {
 		return err
 	}
 	if err := tx.deleteMessages(startingAt(keyOf(k), keyOf(k).at(to))); err != nil {
@@ -209,7 +209,7 @@ func pruneBehindFloor(p *pruning, tx *Tx, k key, f floor) error {
 		return err
 	}
 	kept := min(f.Position, session.Summarised())
-	if err := tx.unindexBefore(f.Session, kept); err != nil {
+	if err := linesIn(tx).unindexBefore(f.Session, kept); err != nil {
 		return err
 	}
 	if err := tx.deleteMessages(before(keyOf(f.Session), kept)); err != nil {

@@ -1,15 +1,15 @@
 package store
 
 import (
-	"cmp"
-	"encoding/binary"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"roost/internal/search"
+	"roost/store/fulltext"
 )
+
+// This file stores inverted indexes. Package fulltext makes their postings, and ranks by them.
 
 var (
 	corporaTable  = table[search.Stats]{rows{name: "shelves"}} // key: corpus
@@ -40,136 +40,51 @@ func (c corpus) terms(text string) []search.Term {
 	return search.TextTerms(text)
 }
 
-// posting packs a text's id, how often it has some term, and how many terms it has in all.
-type posting uint64
-
-const (
-	countBits, lengthBits = 4, 12
-	maxCount, maxLength   = 1<<countBits - 1, 1<<lengthBits - 1
-)
-
-func postingOf(id Seq, count, length int) posting {
-	return (posting(id)<<countBits|posting(min(count, maxCount)))<<lengthBits | posting(min(length, maxLength))
-}
-
-func (p posting) id() Seq     { return Seq(p >> (countBits + lengthBits)) }
-func (p posting) count() int  { return int(p >> lengthBits & maxCount) }
-func (p posting) length() int { return int(p & maxLength) }
-
-// block is some of a term's postings in order of id, stored as they are and read in place.
-// Its key ends in a bound on those ids: Latest for the block that is still being filled.
-type block []byte
-
-const postingBytes, blockBytes = 8, 64 * postingBytes
-
-func (b block) len() int         { return len(b) / postingBytes }
-func (b block) at(i int) posting { return posting(binary.LittleEndian.Uint64(b[i*postingBytes:])) }
-
-func (tx *Tx) putBlock(k key, b block) error {
-	if len(b) == 0 {
-		return postingsTable.delete(tx, k)
-	}
-	return postingsTable.put(tx, k, b)
-}
+// block is a record of postings. Its key ends in a bound on their ids: Latest for the block that is still being filled.
+type block fulltext.Block
 
 func (b *block) marshalRecord() ([]byte, error) { return *b, nil }
 
 // unmarshalRecord does not copy, so a block is valid only in its transaction.
 func (b *block) unmarshalRecord(data []byte) error {
-	if len(data)%postingBytes != 0 {
-		return fmt.Errorf("a block of postings has %d bytes", len(data))
+	read, err := fulltext.ReadBlock(data)
+	*b = block(read)
+	return err
+}
+
+func putBlock(tx *Tx, k key, b fulltext.Block) error {
+	if len(b) == 0 {
+		return postingsTable.delete(tx, k)
 	}
-	*b = data
-	return nil
+	return postingsTable.put(tx, k, block(b))
 }
 
-// entry is a text as the index sees it.
-type entry struct {
-	id   Seq
-	text string
+func textOf(id Seq, words string) fulltext.Text {
+	return fulltext.Text{ID: fulltext.ID(id), Words: words}
 }
 
-// indexTexts indexes entries. Their ids ascend, and are above all that the corpus has.
-func (tx *Tx) indexTexts(c corpus, entries ...entry) error {
-	return tx.reindex(c, entries, +1, func(prefix key, postings []posting) error {
-		stored, _, err := postingsTable.get(tx, prefix.at(Latest))
-		if err != nil {
-			return err
-		}
-		open := slices.Clone(stored)
-		for _, p := range postings {
-			open = binary.LittleEndian.AppendUint64(open, uint64(p))
-			if len(open) == blockBytes {
-				if err := tx.putBlock(prefix.at(p.id()), open); err != nil {
-					return err
-				}
-				open = nil
-			}
-		}
-		return tx.putBlock(prefix.at(Latest), open)
-	})
+// add indexes texts. Their ids ascend, and are above all that the corpus has.
+func (c corpus) add(tx *Tx, texts ...fulltext.Text) error {
+	return c.update(tx, texts, +1, addPostings)
 }
 
-// unindexTexts undoes indexTexts, for entries whose ids ascend.
-func (tx *Tx) unindexTexts(c corpus, entries ...entry) error {
-	return tx.reindex(c, entries, -1, func(prefix key, postings []posting) error {
-		for len(postings) > 0 {
-			// The first block whose bound is at least an id is the one that would hold it.
-			keys := postingsTable.keys(tx, startingAt(prefix, prefix.at(postings[0].id())), 1)
-			if len(keys) == 0 {
-				return tx.err
-			}
-			b, _, err := postingsTable.get(tx, keys[0])
-			if err != nil {
-				return err
-			}
-			within := 0
-			for within < len(postings) && postings[within].id() <= keys[0].seq() {
-				within++
-			}
-			if err := tx.putBlock(keys[0], b.without(postings[:within])); err != nil {
-				return err
-			}
-			postings = postings[within:]
-		}
-		return nil
-	})
+// remove undoes add, for texts whose ids ascend.
+func (c corpus) remove(tx *Tx, texts ...fulltext.Text) error {
+	return c.update(tx, texts, -1, removePostings)
 }
 
-// without is a copy of the block that lacks the ids of some postings.
-func (b block) without(dropped []posting) block {
-	kept := make(block, 0, len(b))
-	for i := range b.len() {
-		_, found := slices.BinarySearchFunc(dropped, b.at(i).id(), func(p posting, id Seq) int { return cmp.Compare(p.id(), id) })
-		if !found {
-			kept = binary.LittleEndian.AppendUint64(kept, uint64(b.at(i)))
-		}
-	}
-	return kept
-}
-
-// reindex applies change to each term of the entries, and counts them in or out by sign.
-func (tx *Tx) reindex(c corpus, entries []entry, sign int, change func(prefix key, postings []posting) error) error {
+// update applies change to each term of the texts, and counts them in or out by sign.
+func (c corpus) update(tx *Tx, texts []fulltext.Text, sign int, change func(*Tx, key, []fulltext.Posting) error) error {
 	size, _, err := corporaTable.get(tx, c.key())
 	if err != nil {
 		return err
 	}
-	postings := map[search.Term][]posting{}
-	for _, e := range entries {
-		found := c.terms(e.text)
-		counts := map[search.Term]int{}
-		for _, t := range found {
-			counts[t]++
-		}
-		for t, count := range counts {
-			postings[t] = append(postings[t], postingOf(e.id, count, len(found)))
-		}
-		size.Texts += sign
-		size.Terms += sign * len(found)
-	}
+	postings, changed := fulltext.Invert(texts, c.terms)
+	size.Texts += sign * changed.Texts
+	size.Terms += sign * changed.Terms
 	// Pages split only at the commit. Until then, keys that come out of order take quadratic time.
-	for _, t := range slices.Sorted(maps.Keys(postings)) {
-		if err := change(c.key(t), postings[t]); err != nil {
+	for _, term := range slices.Sorted(maps.Keys(postings)) {
+		if err := change(tx, c.key(term), postings[term]); err != nil {
 			return err
 		}
 	}
@@ -177,4 +92,74 @@ func (tx *Tx) reindex(c corpus, entries []entry, sign int, change func(prefix ke
 		return corporaTable.delete(tx, c.key())
 	}
 	return corporaTable.put(tx, c.key(), size)
+}
+
+func addPostings(tx *Tx, term key, postings []fulltext.Posting) error {
+	stored, _, err := postingsTable.get(tx, term.at(Latest))
+	if err != nil {
+		return err
+	}
+	open := fulltext.Block(slices.Clone(stored))
+	for _, p := range postings {
+		open = open.Append(p)
+		if open.Full() {
+			if err := putBlock(tx, term.at(Seq(p.ID())), open); err != nil {
+				return err
+			}
+			open = nil
+		}
+	}
+	return putBlock(tx, term.at(Latest), open)
+}
+
+func removePostings(tx *Tx, term key, postings []fulltext.Posting) error {
+	for len(postings) > 0 {
+		// The first block whose bound is at least an id is the one that would hold it.
+		keys := postingsTable.keys(tx, startingAt(term, term.at(Seq(postings[0].ID()))), 1)
+		if len(keys) == 0 {
+			return tx.err
+		}
+		stored, _, err := postingsTable.get(tx, keys[0])
+		if err != nil {
+			return err
+		}
+		within := 0
+		for within < len(postings) && Seq(postings[within].ID()) <= keys[0].seq() {
+			within++
+		}
+		if err := putBlock(tx, keys[0], fulltext.Block(stored).Without(postings[:within])); err != nil {
+			return err
+		}
+		postings = postings[within:]
+	}
+	return nil
+}
+
+// openCorpora makes corpora searchable within a transaction. A failure, also of a later search, is left in tx.err.
+func openCorpora(tx *Tx, corpora []corpus) []fulltext.Corpus {
+	opened := make([]fulltext.Corpus, len(corpora))
+	for i, c := range corpora {
+		opened[i].Size, _, _ = corporaTable.get(tx, c.key())
+		opened[i].Blocks = func(term search.Term) (blocks []fulltext.Block) {
+			for _, data := range postingsTable.scan(tx, under(c.key(term))) {
+				blocks = append(blocks, data)
+			}
+			return blocks
+		}
+	}
+	return opened
+}
+
+// searchCorpora lists the ids of up to limit texts that match a query, best first.
+func searchCorpora(tx *Tx, corpora []corpus, query string, limit int) ([]Seq, error) {
+	ranking := fulltext.Rank(openCorpora(tx, corpora), search.QueryTerms(query), limit)
+	return idsOf(ranking.Hits), tx.err
+}
+
+func idsOf(hits []fulltext.Hit) []Seq {
+	var ids []Seq
+	for _, h := range hits {
+		ids = append(ids, Seq(h.ID))
+	}
+	return ids
 }

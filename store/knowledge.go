@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"roost/config"
+	"roost/store/fulltext"
 )
 
 var (
@@ -43,9 +44,9 @@ type Passage struct {
 	Text     string `json:"text"`
 }
 
-// entry includes the file's name, which often says what the text leaves unsaid.
-func (p Passage) entry(id Seq) entry {
-	return entry{id, strings.TrimSuffix(p.Document, path.Ext(p.Document)) + "\n" + p.Text}
+// indexed includes the file's name, which often says what the text leaves unsaid.
+func (p Passage) indexed(id Seq) fulltext.Text {
+	return textOf(id, strings.TrimSuffix(p.Document, path.Ext(p.Document))+"\n"+p.Text)
 }
 
 type indexedDocument struct {
@@ -83,7 +84,7 @@ func (tx *Tx) IndexDocument(agent config.AgentID, document Document, passages []
 	}
 
 	left := passages[min(len(indexed.Passages), len(passages)):]
-	var entries []entry
+	var entries []fulltext.Text
 	for _, passage := range left[:min(len(left), PassagesPerStep)] {
 		id, err := tx.NextSeq()
 		if err != nil {
@@ -93,7 +94,7 @@ func (tx *Tx) IndexDocument(agent config.AgentID, document Document, passages []
 			return false, err
 		}
 		indexed.Passages = append(indexed.Passages, id)
-		entries = append(entries, passage.entry(id))
+		entries = append(entries, passage.indexed(id))
 	}
 	done = len(left) <= PassagesPerStep
 	indexed.Unfinished = time.Time{}
@@ -103,7 +104,7 @@ func (tx *Tx) IndexDocument(agent config.AgentID, document Document, passages []
 	if err := documentsTable.put(tx, k, indexed); err != nil {
 		return false, err
 	}
-	return done, tx.indexTexts(knowledgeCorpus(agent), entries...)
+	return done, knowledgeCorpus(agent).add(tx, entries...)
 }
 
 // DropDocument takes one step towards erasing a document and its passages, and reports whether they are gone.
@@ -114,7 +115,7 @@ func (tx *Tx) DropDocument(agent config.AgentID, name string) (gone bool, err er
 		return err == nil, err
 	}
 	kept := max(len(indexed.Passages)-PassagesPerStep, 0)
-	var entries []entry
+	var entries []fulltext.Text
 	for _, id := range indexed.Passages[kept:] {
 		passage, _, err := passagesTable.get(tx, idKey(id))
 		if err != nil {
@@ -123,7 +124,7 @@ func (tx *Tx) DropDocument(agent config.AgentID, name string) (gone bool, err er
 		if err := passagesTable.delete(tx, idKey(id)); err != nil {
 			return false, err
 		}
-		entries = append(entries, passage.entry(id))
+		entries = append(entries, passage.indexed(id))
 	}
 	if kept == 0 {
 		err = documentsTable.delete(tx, k)
@@ -133,12 +134,12 @@ func (tx *Tx) DropDocument(agent config.AgentID, name string) (gone bool, err er
 	if err != nil {
 		return false, err
 	}
-	return kept == 0, tx.unindexTexts(knowledgeCorpus(agent), entries...)
+	return kept == 0, knowledgeCorpus(agent).remove(tx, entries...)
 }
 
 // SearchKnowledge lists up to limit of an agent's passages that match a query, best first.
 func (tx *Tx) SearchKnowledge(agent config.AgentID, query string, limit int) ([]Passage, error) {
-	ids, err := tx.rank([]corpus{knowledgeCorpus(agent)}, query, limit)
+	ids, err := searchCorpora(tx, []corpus{knowledgeCorpus(agent)}, query, limit)
 	if err != nil {
 		return nil, err
 	}

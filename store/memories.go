@@ -110,7 +110,7 @@ func (tx *Tx) SaveMemory(m Memory) (Memory, error) {
 	if err := digestsTable.put(tx, m.digestKey(), m.ID); err != nil {
 		return Memory{}, err
 	}
-	return m, tx.indexTexts(m.corpus(), entry{m.ID, m.Text})
+	return m, m.corpus().add(tx, textOf(m.ID, m.Text))
 }
 
 // Memory reads a memory, whoever's it is.
@@ -122,7 +122,7 @@ func (tx *Tx) ForgetMemory(m Memory) error {
 	if !found || err != nil {
 		return err
 	}
-	if err := tx.unlistMentions(m); err != nil {
+	if err := linesIn(tx).unlistMentions(m); err != nil {
 		return err
 	}
 	return tx.deleteMemory(m)
@@ -138,7 +138,7 @@ func (tx *Tx) deleteMemory(m Memory) error {
 	if err := digestsTable.delete(tx, m.digestKey()); err != nil {
 		return err
 	}
-	return tx.unindexTexts(m.corpus(), entry{m.ID, m.Text})
+	return m.corpus().remove(tx, textOf(m.ID, m.Text))
 }
 
 // Memories lists an agent's memories, newest first. Nil scopes stand for all, as does a negative limit.
@@ -160,7 +160,7 @@ func (tx *Tx) MemoriesBefore(agent config.AgentID, scopes []Scope, bound Seq, li
 // SearchMemories is Memories for those that match a query, best first.
 // What other scopes hold has no bearing on the order.
 func (tx *Tx) SearchMemories(agent config.AgentID, scopes []Scope, query string, limit int) ([]Memory, error) {
-	ids, err := tx.rank(tx.corporaOf(agent, scopes), query, limit)
+	ids, err := searchCorpora(tx, tx.corporaOf(agent, scopes), query, limit)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"roost/config"
 	"roost/internal/search"
+	"roost/store/fulltext"
 )
 
 // Searcher is someone who searches an agent's past conversations.
@@ -94,12 +95,9 @@ func (r *recollection) find(query string, limit int) ([]Recalled, error) {
 	const mostMatches = 200
 	// Enough are taken to leave that many, should the best of them be in the model's sight.
 	inSight := int(min(r.Session.Length-r.Session.Floor, mostMatches))
-	hits, rarities, err := r.tx.bestHits(r.searched, search.QueryStems(query), mostMatches+inSight)
-	if err != nil {
-		return nil, err
-	}
+	ranking := fulltext.Rank(openCorpora(r.tx, r.searched), search.QueryStems(query), mostMatches+inSight)
 	var found []Recalled
-	for _, place := range search.RankDialogue(r.matches(hits), rarities) {
+	for _, place := range search.RankDialogue(r.matches(ranking.Hits), ranking.Rarities) {
 		if len(found) == limit {
 			break
 		}
@@ -110,16 +108,12 @@ func (r *recollection) find(query string, limit int) ([]Recalled, error) {
 	return found, r.tx.err
 }
 
-func (r *recollection) matches(hits []hit) []search.Match {
-	const echoWeight = 0.5
+func (r *recollection) matches(hits []fulltext.Hit) []search.Match {
 	var matches []search.Match
 	for _, h := range hits {
-		l, ok := r.line(h.id)
+		l, ok := r.line(Seq(h.ID))
 		if !ok {
 			continue
-		}
-		if l.Echo {
-			h.score *= echoWeight
 		}
 		i := slices.Index(r.conversations, l.conversation())
 		if i < 0 {
@@ -127,7 +121,7 @@ func (r *recollection) matches(hits []hit) []search.Match {
 			r.conversations = append(r.conversations, l.conversation())
 		}
 		place := search.Place{Conversation: i, Line: int(l.Number)}
-		matches = append(matches, search.Match{Place: place, Score: h.score, Terms: h.terms, Asks: l.Asks})
+		matches = append(matches, search.Match{Place: place, Score: h.Score, Terms: h.Terms, Asks: l.Asks, Echo: l.Echo})
 	}
 	return matches
 }
@@ -152,7 +146,7 @@ func (r *recollection) lineAt(place search.Place) (line, bool) {
 }
 
 func (r *recollection) recalled(l line, place search.Place) Recalled {
-	m := r.tx.messageOf(l)
+	m := linesIn(r.tx).messageOf(l)
 	scope := l.Session.scope()
 	raw := strings.TrimSpace(m.Text[min(l.Start, len(m.Text)):min(l.End, len(m.Text))])
 	// An older release did not record exposure. Of its messages, only a person's plain words in private are known to be harmless.

@@ -7,6 +7,7 @@ import (
 
 	"roost/channels"
 	"roost/internal/search"
+	"roost/store/fulltext"
 	"roost/store/kv"
 )
 
@@ -14,29 +15,29 @@ import (
 // again from their messages, so that must happen before those change or go.
 
 // unindexFrom is for messages that are about to change or go, from a position to the end. What is left of them is indexed anew.
-func (tx *Tx) unindexFrom(k SessionKey, position Seq) error {
+func (x lineIndex) unindexFrom(k SessionKey, position Seq) error {
 	if k.scope() == "" {
 		return nil
 	}
-	if err := tx.dropLines(tx.linesWhile(before(keyOf(k), Latest), func(l line) bool { return l.Position >= position })); err != nil {
+	if err := x.dropLines(x.linesWhile(before(keyOf(k), Latest), func(l line) bool { return l.Position >= position })); err != nil {
 		return err
 	}
-	if err := tx.noteBacklog(k, position); err != nil {
+	if err := x.noteBacklog(k, position); err != nil {
 		return err
 	}
-	return backlogsTable.edit(tx, keyOf(k), func(b *backlog) { b.From = min(b.From, position) })
+	return backlogsTable.edit(x.tx, keyOf(k), func(b *backlog) { b.From = min(b.From, position) })
 }
 
 // unindexBefore is for the messages below a position, which are about to go.
-func (tx *Tx) unindexBefore(k SessionKey, position Seq) error {
-	return tx.dropLines(tx.linesWhile(under(keyOf(k)), func(l line) bool { return l.Position < position }))
+func (x lineIndex) unindexBefore(k SessionKey, position Seq) error {
+	return x.dropLines(x.linesWhile(under(keyOf(k)), func(l line) bool { return l.Position < position }))
 }
 
 // linesWhile reads a range of a session's lines, up to the first that keep refuses. A failure is left in tx.err.
-func (tx *Tx) linesWhile(span kv.Range, keep func(line) bool) []line {
+func (x lineIndex) linesWhile(span kv.Range, keep func(line) bool) []line {
 	var lines []line
-	for _, id := range lineOrderTable.records(tx, span) {
-		l, found, _ := linesTable.get(tx, idKey(id))
+	for _, id := range lineOrderTable.records(x.tx, span) {
+		l, found, _ := linesTable.get(x.tx, idKey(id))
 		if !found {
 			continue
 		}
@@ -48,29 +49,29 @@ func (tx *Tx) linesWhile(span kv.Range, keep func(line) bool) []line {
 	return lines
 }
 
-func (tx *Tx) dropLines(lines []line) error {
+func (x lineIndex) dropLines(lines []line) error {
 	slices.SortFunc(lines, func(a, b line) int { return cmp.Compare(a.ID, b.ID) })
 	entries := entriesByCorpus{}
 	for _, l := range lines {
-		entries.add(l, tx.messageOf(l))
-		if err := linesTable.delete(tx, idKey(l.ID)); err != nil {
+		entries.add(l, x.messageOf(l))
+		if err := linesTable.delete(x.tx, idKey(l.ID)); err != nil {
 			return err
 		}
-		if err := lineOrderTable.delete(tx, l.orderKey()); err != nil {
+		if err := lineOrderTable.delete(x.tx, l.orderKey()); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(entries.apply(tx.unindexTexts), tx.err)
+	return cmp.Or(entries.apply(x.tx, corpus.remove), x.tx.err)
 }
 
 // unlist drops lines for good, although their messages stay.
-func (tx *Tx) unlist(lines ...line) error {
+func (x lineIndex) unlist(lines ...line) error {
 	for _, l := range lines {
-		if err := unlistedTable.put(tx, l.unlistedKey(), struct{}{}); err != nil {
+		if err := unlistedTable.put(x.tx, l.unlistedKey(), struct{}{}); err != nil {
 			return err
 		}
 	}
-	return tx.dropLines(lines)
+	return x.dropLines(lines)
 }
 
 // eraseLines unlists what the person said in groups. Their direct conversations have gone with their sessions.
@@ -82,35 +83,35 @@ func eraseLines(ctx context.Context, s *Store, e *erasure) error {
 		if !e.Is(l.Sender) {
 			return nil
 		}
-		return tx.unlist(l)
+		return linesIn(tx).unlist(l)
 	})
 }
 
 // unlistMentions keeps a search of conversations from bringing back a memory that is being forgotten.
 // It unlists the turn that saved the memory, and the lines that have most of the memory's words.
-func (tx *Tx) unlistMentions(m Memory) error {
+func (x lineIndex) unlistMentions(m Memory) error {
 	scopes := []Scope{m.Scope}
 	if m.Scope == m.By.scope() {
-		scopes = append(scopes, tx.aliasScopes(m.By)...)
+		scopes = append(scopes, x.tx.aliasScopes(m.By)...)
 	}
 	if savedIn := m.Source.Session.scope(); savedIn != "" && !slices.Contains(scopes, savedIn) {
 		scopes = append(scopes, savedIn)
 	}
-	sessions, err := tx.backlogs(key(SessionOf(m.Agent)), func(b backlog) bool { return slices.Contains(scopes, b.Session.scope()) })
+	sessions, err := x.backlogs(key(SessionOf(m.Agent)), func(b backlog) bool { return slices.Contains(scopes, b.Session.scope()) })
 	for err == nil && len(sessions) > 0 {
-		sessions, err = tx.indexBatch(sessions)
+		sessions, err = x.indexBatch(sessions)
 	}
 	if err != nil {
 		return err
 	}
-	if err := tx.unlistTurn(m.Source); err != nil {
+	if err := x.unlistTurn(m.Source); err != nil {
 		return err
 	}
 	var corpora []corpus
 	for _, scope := range scopes {
 		corpora = append(corpora, conversationsOf(m.Agent, scope))
 	}
-	return tx.unlistRepeats(corpora, m.Text)
+	return x.unlistRepeats(corpora, m.Text)
 }
 
 // aliasScopes are those of a listed person's chats on each platform. A failure is left in tx.err.
@@ -123,41 +124,31 @@ func (tx *Tx) aliasScopes(person Sender) []Scope {
 }
 
 // unlistTurn unlists the lines of the run that added a message.
-func (tx *Tx) unlistTurn(source HistoryRef) error {
+func (x lineIndex) unlistTurn(source HistoryRef) error {
 	k := source.Session
-	rest := tx.turnAt(k, source.Position, Latest)
+	rest := x.tx.turnAt(k, source.Position, Latest)
 	if len(rest) == 0 || rest[0].position != source.Position {
-		return tx.err
+		return x.tx.err
 	}
 	first, last := source.Position, rest[len(rest)-1].position
-	for row, m := range historyTable.records(tx, before(keyOf(k), first)) {
+	for row, m := range historyTable.records(x.tx, before(keyOf(k), first)) {
 		if m.Run != rest[0].Run {
 			break
 		}
 		first = row.seq()
 	}
-	lines := tx.linesWhile(before(keyOf(k), Latest), func(l line) bool { return l.Position >= first })
-	return tx.unlist(slices.DeleteFunc(lines, func(l line) bool { return l.Position > last })...)
+	lines := x.linesWhile(before(keyOf(k), Latest), func(l line) bool { return l.Position >= first })
+	return x.unlist(slices.DeleteFunc(lines, func(l line) bool { return l.Position > last })...)
 }
 
 // unlistRepeats unlists the lines that have at least two thirds of a text's terms.
-func (tx *Tx) unlistRepeats(corpora []corpus, text string) error {
-	terms := slices.Compact(slices.Sorted(slices.Values(search.QueryStems(text))))
-	hits, _, err := tx.bestHits(corpora, terms, all)
+func (x lineIndex) unlistRepeats(corpora []corpus, text string) error {
+	repeats := fulltext.Repeats(openCorpora(x.tx, corpora), search.QueryStems(text))
+	lines, err := linesTable.each(x.tx, idsOf(repeats))
 	if err != nil {
 		return err
 	}
-	var ids []Seq
-	for _, h := range hits {
-		if 3*h.terms.Len() >= 2*min(len(terms), search.MaxQueryTerms) {
-			ids = append(ids, h.id)
-		}
-	}
-	lines, err := linesTable.each(tx, ids)
-	if err != nil {
-		return err
-	}
-	return tx.unlist(lines...)
+	return x.unlist(lines...)
 }
 
 // ChatSessions lists a session, and those of the threads in its chat unless it is a thread's itself.
@@ -209,7 +200,7 @@ func (tx *Tx) ForgetHistory(k SessionKey) error {
 
 // deleteHistory deletes a session's messages, and all that points to them.
 func (tx *Tx) deleteHistory(k SessionKey) error {
-	if err := tx.unindexBefore(k, Latest); err != nil {
+	if err := linesIn(tx).unindexBefore(k, Latest); err != nil {
 		return err
 	}
 	if err := tx.deleteMessages(under(keyOf(k))); err != nil {

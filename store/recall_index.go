@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"roost/config"
+	"roost/store/fulltext"
 	"roost/store/kv"
 )
 
@@ -31,6 +32,11 @@ func recallTables() []declaration {
 		{table: unlistedTable, retention: kept(withMessage), erasure: notErased(withMessage)},
 	}
 }
+
+// lineIndex is the index of conversations, within a transaction.
+type lineIndex struct{ tx *Tx }
+
+func linesIn(tx *Tx) lineIndex { return lineIndex{tx} }
 
 const lineCorpora = "lines"
 
@@ -64,11 +70,11 @@ type backlog struct {
 }
 
 // noteBacklog records that a session's history has grown from a position on.
-func (tx *Tx) noteBacklog(k SessionKey, from Seq) error {
-	if backlogsTable.has(tx, keyOf(k)) || k.scope() == "" {
-		return tx.err
+func (x lineIndex) noteBacklog(k SessionKey, from Seq) error {
+	if backlogsTable.has(x.tx, keyOf(k)) || k.scope() == "" {
+		return x.tx.err
 	}
-	return backlogsTable.put(tx, keyOf(k), backlog{From: from, Since: tx.Now()})
+	return backlogsTable.put(x.tx, keyOf(k), backlog{From: from, Since: x.tx.Now()})
 }
 
 // enrolHistories gives every conversation its whole history as a backlog. It reads no message.
@@ -84,15 +90,15 @@ func enrolHistories(tx *Tx) error {
 }
 
 // backlogs lists the backlogs under a prefix that pick accepts.
-func (tx *Tx) backlogs(prefix key, pick func(backlog) bool) ([]SessionKey, error) {
+func (x lineIndex) backlogs(prefix key, pick func(backlog) bool) ([]SessionKey, error) {
 	var sessions []SessionKey
-	for k, b := range backlogsTable.records(tx, under(prefix)) {
+	for k, b := range backlogsTable.records(x.tx, under(prefix)) {
 		b.Session = SessionKey(k.parts()[0])
 		if pick(b) {
 			sessions = append(sessions, b.Session)
 		}
 	}
-	return sessions, tx.err
+	return sessions, x.tx.err
 }
 
 // IndexHistories indexes the conversations that have been waiting for it since before a time.
@@ -102,21 +108,21 @@ func (s *Store) IndexHistories(ctx context.Context, before time.Time) error {
 
 // indexBacklogs works in small transactions, so that no message waits long for it.
 func (s *Store) indexBacklogs(ctx context.Context, prefix key, pick func(backlog) bool) error {
-	sessions, err := Read(s, func(tx *Tx) ([]SessionKey, error) { return tx.backlogs(prefix, pick) })
+	sessions, err := Read(s, func(tx *Tx) ([]SessionKey, error) { return linesIn(tx).backlogs(prefix, pick) })
 	for err == nil && len(sessions) > 0 {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		sessions, err = Write(s, func(tx *Tx) ([]SessionKey, error) { return tx.indexBatch(sessions) })
+		sessions, err = Write(s, func(tx *Tx) ([]SessionKey, error) { return linesIn(tx).indexBatch(sessions) })
 	}
 	return err
 }
 
 // indexBatch indexes some of the sessions' backlogs, and returns the sessions that it has not finished.
-func (tx *Tx) indexBatch(sessions []SessionKey) ([]SessionKey, error) {
+func (x lineIndex) indexBatch(sessions []SessionKey) ([]SessionKey, error) {
 	batch := lineBatch{entries: entriesByCorpus{}}
 	for len(sessions) > 0 && !batch.full() {
-		finished, err := batch.addBacklog(tx, sessions[0])
+		finished, err := batch.addBacklog(x.tx, sessions[0])
 		if err != nil {
 			return nil, err
 		}
@@ -124,21 +130,21 @@ func (tx *Tx) indexBatch(sessions []SessionKey) ([]SessionKey, error) {
 			sessions = sessions[1:]
 		}
 	}
-	return sessions, batch.entries.apply(tx.indexTexts)
+	return sessions, batch.entries.apply(x.tx, corpus.add)
 }
 
 // entriesByCorpus gathers lines, so that each term's postings are rewritten once for them all.
-type entriesByCorpus map[corpus][]entry
+type entriesByCorpus map[corpus][]fulltext.Text
 
 func (e entriesByCorpus) add(l line, m Message) {
 	for _, c := range l.corpora() {
-		e[c] = append(e[c], l.entry(m))
+		e[c] = append(e[c], l.indexed(m))
 	}
 }
 
-func (e entriesByCorpus) apply(change func(corpus, ...entry) error) error {
+func (e entriesByCorpus) apply(tx *Tx, change func(corpus, *Tx, ...fulltext.Text) error) error {
 	for _, c := range slices.Sorted(maps.Keys(e)) {
-		if err := change(c, e[c]...); err != nil {
+		if err := change(c, tx, e[c]...); err != nil {
 			return err
 		}
 	}
@@ -214,7 +220,7 @@ func (b *lineBatch) addTurn(tx *Tx, session Session, turn []positioned) error {
 	number := lastSeq(tx, lineOrderTable.rows, before(prefix, Latest))
 	const perMessage = 50 // bytes that stand for the cost of reading one
 	b.bytes += perMessage * len(turn)
-	for _, l := range linesOfTurn(session.Key, turn, tx.timeBefore(session, turn[0])) {
+	for _, l := range linesOfTurn(session.Key, turn, linesIn(tx).timeBefore(session, turn[0])) {
 		if unlistedTable.has(tx, l.unlistedKey()) {
 			continue
 		}
@@ -240,10 +246,10 @@ func (b *lineBatch) addTurn(tx *Tx, session Session, turn []positioned) error {
 }
 
 // timeBefore dates a message that an older release stored without any time, by the line before it.
-func (tx *Tx) timeBefore(session Session, m positioned) time.Time {
+func (x lineIndex) timeBefore(session Session, m positioned) time.Time {
 	if m.At == 0 {
-		for _, id := range lineOrderTable.records(tx, before(keyOf(session.Key), Latest)) {
-			previous, _, _ := linesTable.get(tx, idKey(id)) // a failure poisons tx
+		for _, id := range lineOrderTable.records(x.tx, before(keyOf(session.Key), Latest)) {
+			previous, _, _ := linesTable.get(x.tx, idKey(id)) // a failure poisons the transaction
 			return previous.At
 		}
 	}
@@ -259,9 +265,9 @@ func lastSeq(tx *Tx, table rows, span kv.Range) Seq {
 }
 
 // messageOf reads a line's message. One that is lost or damaged reads as empty. A failure is left in tx.err.
-func (tx *Tx) messageOf(l line) Message {
+func (x lineIndex) messageOf(l line) Message {
 	var m Message
-	data, _ := historyTable.getRaw(tx, keyOf(l.Session).at(l.Position))
+	data, _ := historyTable.getRaw(x.tx, keyOf(l.Session).at(l.Position))
 	if data == nil || unmarshal(data, &m) != nil {
 		return Message{}
 	}

@@ -2,25 +2,14 @@ package store
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"roost/config"
-	"roost/internal/excerpt"
-	"roost/internal/search"
+	"roost/store/fulltext"
+	"roost/store/transcript"
 )
 
-// This file finds in a history's messages what people and the agent said, and cuts that into lines.
-
-// The framing of a user message, as package agents writes it and as stored histories have it.
-const (
-	eventsHeading = "[Since your last answer]"
-	quoteOpening  = "[In reply to "
-	clockLayout   = "[Monday 2006-01-02 15:04 -07:00"
-)
-
-// lineBytes is the most that a line holds, so that a search's result has room for several.
-const lineBytes = 600
+// This file picks the messages that a search may find, and records their lines. Package transcript reads their text.
 
 // line is what a search of conversations finds: what one speaker said at once, or a part of it if it is long.
 // It holds no words, but points into the history.
@@ -48,19 +37,12 @@ type line struct {
 
 // text is the line's words, given its message.
 func (l line) text(m Message) string {
-	if l.End > len(m.Text) {
-		return ""
-	}
-	text := strings.TrimSpace(m.Text[l.Start:l.End])
-	if l.Sender != "" {
-		return strings.ReplaceAll(text, "\n  ", "\n")
-	}
-	return text
+	return transcript.Part{Start: l.Start, End: l.End, Sender: string(l.Sender)}.Words(m.Text)
 }
 
-// entry includes the speaker's name and the date, by which people ask for what was said.
-func (l line) entry(m Message) entry {
-	return entry{l.ID, l.Name + "\n" + l.text(m) + "\n" + l.At.Format(time.DateOnly)}
+// indexed includes the speaker's name and the date, by which people ask for what was said.
+func (l line) indexed(m Message) fulltext.Text {
+	return textOf(l.ID, l.Name+"\n"+l.text(m)+"\n"+l.At.Format(time.DateOnly))
 }
 
 // linesOfTurn cuts the messages of one run into lines, and sets all but their ID, Number and Floor.
@@ -77,15 +59,16 @@ func linesOfTurn(session SessionKey, turn []positioned, lastKnown time.Time) []l
 	}
 	var lines []line
 	for _, m := range turn {
-		if clock, _, found := clockOf(m.Message); found {
+		if clock, found := transcript.Clock(m.Text); found && m.Speaker == User {
 			at = clock
 		}
-		for _, part := range partsOf(m.Message, inGroup) {
-			part.Session = session
-			part.Position = m.position
-			part.At = at
-			part.Echo = echo
-			lines = append(lines, part.split(m.Message)...)
+		for i, part := range partsOf(m.Message, inGroup) {
+			for _, piece := range part.Lines(m.Text) {
+				lines = append(lines, line{
+					Session: session, Position: m.position, Part: i, Start: piece.Start, End: piece.End, At: at,
+					Name: piece.Name, Sender: Sender(piece.Sender), Asks: transcript.Asks(piece.Words(m.Text)), Echo: echo,
+				})
+			}
 		}
 	}
 	return lines
@@ -104,101 +87,22 @@ func usesTool(turn []positioned, name config.ToolName) bool {
 }
 
 // partsOf finds what was said in a message. Tools' results are left out, and so is a message that a provider refused.
-func partsOf(m Message, inGroup bool) []line {
+func partsOf(m Message, inGroup bool) []transcript.Part {
 	switch {
 	case m.Speaker == Tool || m.StandIn != "" || IsSilence(m.Text):
 		return nil
 	case inGroup && !wasPosted(m): // so a group's index holds nothing that its guests may not see
 		return nil
 	case m.Speaker == Assistant:
-		return []line{{End: len(m.Text)}}
+		return []transcript.Part{{End: len(m.Text)}}
+	case inGroup:
+		return transcript.GroupParts(m.Text, string(OwnSender)) // the agent's posts are indexed where they were sent
+	default:
+		return transcript.DirectParts(m.Text)
 	}
-	_, footer, found := clockOf(m)
-	if !found { // Roost wrote it, as it does a team's mail or the occasion of a reminder
-		return nil
-	}
-	text := m.Text[:footer]
-	if inGroup {
-		return attributedParts(text)
-	}
-	words := text
-	if strings.HasPrefix(text, eventsHeading) {
-		_, words, _ = strings.Cut(text, "\n\n")
-	}
-	return []line{{Start: len(text) - len(words), End: len(text)}}
 }
 
 // wasPosted reports that a group has seen a message's text. An older release did not post the words beside a tool call.
 func wasPosted(m Message) bool {
 	return !m.Unposted && m.PrivateTo == "" && (len(m.Calls) == 0 || m.At != 0)
-}
-
-// attributedParts finds the entries "NAME (SENDER): TEXT" of a group's user message. Nobody can
-// forge one: the later rows of TEXT are indented, and NAME has no parentheses, colons or line breaks.
-func attributedParts(text string) []line {
-	var parts []line
-	offset := 0
-	inEntry, inEvents := false, false
-	for row := range strings.Lines(text) {
-		offset += len(row)
-		if strings.HasPrefix(row, "  ") {
-			if inEntry {
-				parts[len(parts)-1].End = offset
-			}
-			continue
-		}
-		name, sender, words, isEntry := cutAttribution(row)
-		if !isEntry {
-			inEvents = strings.TrimSpace(row) == eventsHeading
-		}
-		inEntry = isEntry && !inEvents && sender != OwnSender // the agent's posts are indexed where they were sent
-		if !inEntry {
-			continue
-		}
-		if strings.HasPrefix(words, quoteOpening) { // those are someone else's words
-			words = ""
-		}
-		parts = append(parts, line{Part: len(parts), Start: offset - len(words), End: offset, Name: name, Sender: sender})
-	}
-	return parts
-}
-
-func cutAttribution(row string) (name string, sender Sender, words string, found bool) {
-	attribution, words, found := strings.Cut(row, "): ")
-	name, id, hasSender := strings.Cut(attribution, " (")
-	return name, Sender(id), words, found && hasSender && !strings.Contains(name, ":")
-}
-
-// clockOf reads the time with which a user message ends, and finds the start of the paragraph that holds it.
-func clockOf(m Message) (at time.Time, start int, found bool) {
-	if m.Speaker != User {
-		return time.Time{}, 0, false
-	}
-	lastRow := m.Text[strings.LastIndexByte(m.Text, '\n')+1:]
-	words := strings.Fields(strings.TrimSuffix(lastRow, "]"))
-	const clockWords = 4
-	if len(words) < clockWords {
-		return time.Time{}, 0, false
-	}
-	at, err := time.Parse(clockLayout, strings.Join(words[:clockWords], " "))
-	return at, max(0, strings.LastIndex(m.Text, "\n\n")), err == nil
-}
-
-// split cuts a line to size. It drops the pieces that say nothing, such as "OK", which would only keep neighbours apart.
-func (l line) split(m Message) []line {
-	var pieces []line
-	for start := l.Start; start < l.End; {
-		piece := l
-		piece.Start = start
-		piece.End = start + len(excerpt.Passage(m.Text[start:l.End], lineBytes))
-		start = piece.End
-		text := piece.text(m)
-		if len(search.TextStems(text)) == 0 {
-			continue
-		}
-		const ending = 60 // bytes
-		piece.Asks = strings.ContainsAny(text[max(0, len(text)-ending):], "?？؟")
-		pieces = append(pieces, piece)
-	}
-	return pieces
 }

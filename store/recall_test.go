@@ -137,7 +137,9 @@ func TestHistoriesFromBeforeTheIndexAreEnrolled(t *testing.T) {
 	})
 	talk(t, s, familyChat, answers("recent"))
 	must(t, s.IndexHistories(t.Context(), time.Unix(0, 0)))
-	waiting, err := Read(s, func(tx *Tx) ([]SessionKey, error) { return tx.backlogs(nil, func(backlog) bool { return true }) })
+	waiting, err := Read(s, func(tx *Tx) ([]SessionKey, error) {
+		return linesIn(tx).backlogs(nil, func(backlog) bool { return true })
+	})
 	must(t, err)
 	same(t, fmt.Sprint(waiting), fmt.Sprint([]SessionKey{familyChat}))
 
@@ -219,7 +221,7 @@ func TestTheIndexFollowsTheHistories(t *testing.T) {
 		case n < 12 && inSight < session.Length:
 			return tx.ReplaceMessage(k, inSight, remark())
 		case n < 25:
-			_, err := tx.indexBatch(sessions)
+			_, err := linesIn(tx).indexBatch(sessions)
 			return err
 		default:
 			return appendTurn(tx, k, remark(), answers(sentence(words, 6)))
@@ -242,7 +244,7 @@ func TestTheIndexFollowsTheHistories(t *testing.T) {
 			for _, word := range []string{"w0", "w3", "w17"} {
 				having, err := historyTable.list(tx, under(nil), all, func(m Message) bool { return slices.Contains(strings.Fields(m.Text), word) })
 				must(t, err)
-				ids, err := tx.rank([]corpus{conversationsOf("main", "group:telegram:-5")}, word, all)
+				ids, err := searchCorpora(tx, []corpus{conversationsOf("main", "group:telegram:-5")}, word, all)
 				must(t, err)
 				same(t, len(ids), len(having))
 			}

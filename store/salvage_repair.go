@@ -1,6 +1,10 @@
 package store
 
-import "bytes"
+import (
+	"bytes"
+
+	"roost/store/fulltext"
+)
 
 // rebuiltTables are those that Salvage does not copy, since they must agree with other tables.
 // Knowledge is indexed again from its files, and repair fills the rest.
@@ -36,17 +40,17 @@ func (tx *Tx) repair() ([]SessionKey, error) {
 }
 
 func indexMemories(tx *Tx) error {
-	entries := map[corpus][]entry{}
+	entries := map[corpus][]fulltext.Text{}
 	var keys []key
 	for _, m := range memoriesTable.records(tx, under(nil)) {
-		entries[m.corpus()] = append(entries[m.corpus()], entry{m.ID, m.Text})
+		entries[m.corpus()] = append(entries[m.corpus()], textOf(m.ID, m.Text))
 		keys = append(keys, m.corpus().key().at(m.ID))
 		if err := digestsTable.put(tx, m.digestKey(), m.ID); err != nil {
 			return err
 		}
 	}
 	for c, texts := range entries {
-		if err := tx.indexTexts(c, texts...); err != nil {
+		if err := c.add(tx, texts...); err != nil {
 			return err
 		}
 	}

@@ -19,6 +19,8 @@ type Match struct {
 	Terms TermSet
 	// Asks reports a question, whose answer is more likely to be wanted than the question itself.
 	Asks bool
+	// Echo reports a line that mostly repeats earlier ones.
+	Echo bool
 }
 
 // The weights of RankDialogue were chosen on half of the LoCoMo data set.
@@ -28,6 +30,9 @@ const (
 	// These weigh the rarities of the distinct terms that occur near a line, and anywhere in its conversation.
 	nearWeight, conversationWeight = 0.18, 0.135
 )
+
+// echoWeight puts an echo behind the line that it repeats.
+const echoWeight = 0.5
 
 // shares is how much of a match's score goes to each line, from two before it to two after it.
 func (m Match) shares() [5]float64 {
@@ -50,6 +55,9 @@ func RankDialogue(matches []Match, rarities []float64) []Place {
 	conversations := map[int]evidence{}
 	lines := map[Place]evidence{}
 	for _, m := range matches {
+		if m.Echo {
+			m.Score *= echoWeight
+		}
 		whole := conversations[m.Conversation]
 		conversations[m.Conversation] = evidence{max(whole.score, m.Score), whole.terms | m.Terms}
 		for i, share := range m.shares() {
