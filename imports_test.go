@@ -68,6 +68,9 @@ func TestImportsPointOneWay(t *testing.T) {
 			if strings.Contains(to, "bbolt") && from != "store/kv/bolt" {
 				t.Errorf("%s imports bbolt, which only store/kv/bolt may", from)
 			}
+			if strings.Contains(to, "/pgx/") && !strings.HasPrefix(from, "store/kv/postgres") {
+				t.Errorf("%s imports pgx, which only store/kv/postgres may", from)
+			}
 			if to, ours := strings.CutPrefix(to, "roost/"); ours {
 				checkImport(t, from, to)
 			}

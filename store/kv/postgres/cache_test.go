@@ -1,0 +1,93 @@
+package postgres
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"roost/store/kv"
+)
+
+func TestTheCacheKnowsOnlyWhatIsTrue(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(3, 4))
+	randomKey := func() []byte {
+		key := make([]byte, 1+random.IntN(3))
+		for i := range key {
+			key[i] = "\x00\x01a\xff"[random.IntN(4)]
+		}
+		return key
+	}
+	truth := map[string]string{}
+	pageOf := func(r kv.Range) page {
+		p := page{Range: r}
+		for _, key := range slices.Sorted(maps.Keys(truth)) {
+			if r.Contains([]byte(key)) {
+				p.rows = append(p.rows, kv.Row{Key: []byte(key), Value: []byte(truth[key])})
+			}
+		}
+		if r.Reverse {
+			slices.Reverse(p.rows)
+		}
+		return p
+	}
+	c := newCache()
+	answered := 0
+	for step := range 5000 {
+		key := randomKey()
+		span := kv.Range{From: randomKey(), To: randomKey(), Reverse: step%2 == 0}
+		if !less(span.From, span.To) {
+			continue
+		}
+		switch choice := random.IntN(10); {
+		case choice < 3:
+			truth[string(key)] = fmt.Sprint(step)
+			c.apply(change{Row: kv.Row{Key: key, Value: []byte(truth[string(key)])}})
+		case choice < 4:
+			truth[string(key)] = fmt.Sprint(step)
+			c.apply(change{Row: kv.Row{Key: key}, omitted: true})
+		case choice < 7:
+			delete(truth, string(key))
+			c.apply(change{Row: kv.Row{Key: key}})
+		case choice < 9:
+			c.fill(pageOf(span))
+		default:
+			c.shrink(c.bytes * 9 / 10)
+		}
+
+		var got []kv.Row
+		rest, more := c.walk(span, func(row kv.Row) bool {
+			got = append(got, row)
+			return true
+		})
+		if more {
+			got = append(got, pageOf(rest).rows...)
+		} else {
+			answered++
+		}
+		if want := pageOf(span).rows; fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Fatalf("step %d: %q gave %q, want %q", step, []string{string(span.From), string(span.To)}, got, want)
+		}
+	}
+	if answered < 500 {
+		t.Errorf("the cache answered only %d scans by itself", answered)
+	}
+}
+
+func TestAQueueLeavesNoTrailInTheCache(t *testing.T) {
+	t.Parallel()
+	c := newCache()
+	c.fill(page{Range: kv.Range{From: []byte("a"), To: []byte("z")}})
+	empty := c.bytes
+	for i := range 100 {
+		key := fmt.Appendf(nil, "m%d", i)
+		c.apply(change{Row: kv.Row{Key: key, Value: []byte("item")}, omitted: false})
+		c.apply(change{Row: kv.Row{Key: key}, omitted: i%2 == 0})
+		c.apply(change{Row: kv.Row{Key: key}})
+	}
+	if c.entries.Len() != 1 || c.bytes != empty {
+		t.Errorf("%d entries of %d bytes are left", c.entries.Len(), c.bytes)
+	}
+}
