@@ -71,7 +71,7 @@ func (l limits) allowances(tx *store.Tx) ([]allowance, error) {
 		}
 		all = append(all, allowance{Allowance: own, spent: spent, reached: "You have reached your"})
 	}
-	if crowd := store.CrowdOf(*principal); crowd != "" && budget.GuestPercent < 100 {
+	if crowd := store.CrowdOf(principal); crowd != "" && budget.GuestPercent < 100 {
 		spent, err := tx.SpentByCrowd(today, crowd, agent)
 		if err != nil {
 			return nil, err

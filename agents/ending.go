@@ -106,7 +106,7 @@ func (t *turn) wrapUp(e ending, now time.Time) {
 
 // conclude is the turn's last transaction, unless a voice note is to follow.
 func (t *turn) conclude(tx *store.Tx, e ending) error {
-	if err := t.unsaved.write(tx, t.Items[0]); err != nil {
+	if err := t.unsaved.write(tx, &t.Items[0]); err != nil {
 		return err
 	}
 	if e.forget {

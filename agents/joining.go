@@ -23,7 +23,7 @@ func (t *turn) askUnlessJoined(ctx context.Context) (*model.Response, error) {
 	if !t.mayBeJoined() {
 		return t.ask(ctx)
 	}
-	open := openTurn{store: t.runner.store, config: t.config, run: t.Run.ID, items: slices.Clone(t.Items), room: t.fitted.batchRoom()}
+	open := t.asOpen()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	giveWay := func() {
@@ -50,32 +50,57 @@ func (t *turn) mayBeJoined() bool {
 
 // openTurn is what another goroutine may know of a turn while its model is being asked.
 type openTurn struct {
-	store  *store.Store
-	config *config.Config
-	run    store.Seq
-	items  []store.Item
-	room   int // in tokens, for all of the turn's messages
+	store   *store.Store
+	config  *config.Config
+	session store.SessionKey
+	run     store.Seq
+	ids     []store.Seq   // of its items
+	roles   []config.Role // that those have now, which may be lower than the inbox says
+	room    int           // in tokens, for all of the turn's messages
+}
+
+func (t *turn) asOpen() *openTurn {
+	open := &openTurn{store: t.runner.store, config: t.config, session: t.Run.Session, run: t.Run.ID, ids: idsOf(t.Items), room: t.fitted.batchRoom()}
+	for i := range t.Items {
+		open.roles = append(open.roles, t.Items[i].From.Role)
+	}
+	return open
+}
+
+// itemsIn finds the turn's items in its inbox. It returns nil if the turn has been stopped.
+func (o *openTurn) itemsIn(inbox []store.Item) []store.Item {
+	items := itemsWhere(inbox, func(item *store.Item) bool { return slices.Contains(o.ids, item.ID) })
+	if len(items) != len(o.ids) {
+		return nil
+	}
+	for i := range items {
+		items[i].From.Role = o.roles[slices.Index(o.ids, items[i].ID)]
+	}
+	return items
 }
 
 // hasFollowUp reports that nothing of the turn has been shown, and that the next in its queue is a message which it can
 // take. If the store cannot be read, the message waits for a turn of its own.
-func (o openTurn) hasFollowUp() bool {
+func (o *openTurn) hasFollowUp() bool {
 	found, err := store.Read(o.store, func(tx *store.Tx) (bool, error) {
 		_, shown, err := tx.Preview(o.run)
 		if err != nil || shown {
 			return false, err
 		}
-		inbox, err := tx.Inbox(o.items[0].Session)
+		inbox, err := tx.Inbox(o.session)
 		if err != nil {
 			return false, err
 		}
-		queue := queueOf(inbox)
-		later := followUps(&store.Turn{Items: o.items, ItemIDs: idsOf(o.items)}, inbox)
+		items := o.itemsIn(inbox)
+		if items == nil {
+			return false, nil
+		}
+		later := followUps(&store.Turn{Items: items, ItemIDs: o.ids}, inbox)
 		if len(later) == 0 {
 			return false, nil
 		}
-		together := slices.Concat(o.items, later)
-		isOneBatch := slices.Equal(idsOf(batch(queue)), idsOf(together))
+		together := slices.Concat(items, later)
+		isOneBatch := slices.Equal(idsOf(batch(queueOf(inbox))), idsOf(together))
 		return isOneBatch && tokensOf(userMessageOf(o.config, together)) <= o.room, nil
 	})
 	return found && err == nil

@@ -90,17 +90,22 @@ func (s sessionLessons) learn(change func(*lesson)) {
 	s.all.put(s.session, learnt)
 }
 
-// learnRoom keeps the room for which a request was shortened and passed. It leaves
-// space to grow, or a long prompt would have the history summarised at every turn.
-func (s sessionLessons) learnRoom(room int, passed *request) {
-	s.learn(func(l *lesson) { l.room = max(room, passed.EstimateTokens()*3/2) })
+// apply lowers a request's output limit to the one learnt, and returns the models in the order in which to ask them.
+func (s sessionLessons) apply(request *model.Request, choice config.ModelChoice) config.ModelChoice {
+	learnt := s.current()
+	request.CapOutput(learnt.maxOutput)
+	return learnt.reorder(choice)
 }
 
-// learnFromFallback notes an answer to a request that the primary has refused.
-func (s sessionLessons) learnFromFallback(response *model.Response) {
+// learnFromAnswer notes what it took to get one: a fallback, where the primary refused, or a shorter request.
+func (s sessionLessons) learnFromAnswer(passed *request, response *model.Response, refused *refusals) {
 	for _, setback := range response.Setbacks {
 		if setback.Kind == model.Rejected && setback.Model == s.primary {
 			s.learn(func(l *lesson) { l.fallbackFirst = true })
 		}
+	}
+	if refused.tooLarge != nil {
+		// There is space to grow, or a long prompt would have the history summarised at every turn.
+		s.learn(func(l *lesson) { l.room = max(refused.room, passed.EstimateTokens()*3/2) })
 	}
 }

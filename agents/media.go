@@ -76,6 +76,6 @@ func (m *mediaMeter) charge(step store.Step, usage store.Usage) {
 	item := m.caller.Item
 	m.turn.unsaved.spending = append(m.turn.unsaved.spending, store.Spending{
 		Day: store.DayOf(time.Now(), m.caller.Config.Gateway.Timezone), Agent: run.Agent, Sender: item.From.Sender,
-		Model: step.Media, Job: run.Job, Team: m.caller.Origin().Team, Crowd: store.CrowdOf(item), Usage: usage,
+		Model: step.Media, Job: run.Job, Team: m.caller.Origin().Team, Crowd: store.CrowdOf(&item), Usage: usage,
 	})
 }

@@ -34,20 +34,24 @@ func (m meter) complete(ctx context.Context, choice config.ModelChoice, request 
 	began := time.Now()
 	request.Budget = m.left
 	response, err := m.models.Complete(ctx, choice, request)
-	*m.left = m.left.Less(response.Usage)
-
-	run := &m.turn.Run
-	run.Model = cmp.Or(response.Model, choice.Primary)
-	run.Usage.Add(response.Usage)
-	run.Steps = append(run.Steps, store.Step{Model: run.Model, At: began, Took: time.Since(began), Tokens: response.Usage.Tokens(), Failed: err != nil})
+	m.turn.Run.Model = cmp.Or(response.Model, choice.Primary)
+	m.charge(response, began, err != nil)
 	if !request.Trial || err == nil {
 		m.patience.noteTroubles(response, err == nil)
 	}
+	return response, err
+}
+
+// charge adds a call to the turn's run and to its spending.
+func (m meter) charge(response *model.Response, began time.Time, failed bool) {
+	*m.left = m.left.Less(response.Usage)
+	run := &m.turn.Run
+	run.Usage.Add(response.Usage)
+	run.Steps = append(run.Steps, store.Step{Model: run.Model, At: began, Took: time.Since(began), Tokens: response.Usage.Tokens(), Failed: failed})
 	for _, ref := range slices.Sorted(maps.Keys(response.UsageByModel)) {
 		m.unsaved.spending = append(m.unsaved.spending, store.Spending{
 			Day: store.DayOf(time.Now(), m.config.Gateway.Timezone), Agent: run.Agent, Sender: run.Sender,
-			Model: ref, Job: run.Job, Team: m.caller.Origin().Team, Crowd: store.CrowdOf(*m.turn.Principal()), Usage: response.UsageByModel[ref],
+			Model: ref, Job: run.Job, Team: m.caller.Origin().Team, Crowd: store.CrowdOf(m.turn.Principal()), Usage: response.UsageByModel[ref],
 		})
 	}
-	return response, err
 }

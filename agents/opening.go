@@ -20,16 +20,19 @@ type preparation struct {
 	notices []store.Reply
 	// finished has the results of the items that need no model.
 	finished []Prepared
+	// caller is that of the last item.
+	caller *tools.Caller
 }
 
 // open prepares the turn's items and puts them in the history. If none of them needs a model, the turn ends here.
 func (t *turn) open(ctx context.Context) (*ending, error) {
 	// Reading attachments may cost money too.
-	if slices.ContainsFunc(t.Items, func(item store.Item) bool { return len(item.Attachments) > 0 }) {
+	if countAttachments(t.Items) > 0 {
 		if end, err := store.Read(t.runner.store, t.limits().dailyReached); end != nil || err != nil {
 			return end, err
 		}
 	}
+	isLone := len(t.Items) == 1
 	prepared, err := t.prepare(ctx, t.Items)
 	if err != nil {
 		return nil, err
@@ -50,10 +53,13 @@ func (t *turn) open(ctx context.Context) (*ending, error) {
 	}
 	t.absorbItems(t.Items)
 	t.say(userMessageAt(t.config, t.Items, time.Now()))
-	if len(prepared.changed)+len(prepared.notices) == 0 {
-		return nil, nil
+	if len(prepared.changed)+len(prepared.notices) > 0 {
+		return nil, t.save(prepared.record)
 	}
-	return nil, t.save(prepared.record)
+	if isLone && t.Run.InChat() && prepared.caller.Team == nil {
+		t.preparer = prepared.caller
+	}
+	return nil, nil
 }
 
 // steer brings in what the requester has written since the turn began, so that a correction is not left until it ends.
@@ -111,16 +117,12 @@ func (t *turn) keepItems(n int) {
 // followUps picks the messages that a turn's requester has sent since, in the same place and before any reset.
 func followUps(turn *store.Turn, inbox []store.Item) []store.Item {
 	principal := turn.Principal()
-	var later []store.Item
-	for _, item := range inbox {
-		if item.Kind == store.Reset {
-			break
-		}
+	reset := false
+	later := itemsWhere(inbox, func(item *store.Item) bool {
+		reset = reset || item.Kind == store.Reset
 		sameSource := item.From.Sender == principal.From.Sender && item.From.Role == principal.From.Role && item.ReplyTo == principal.ReplyTo
-		if item.Kind.Traits().FromPerson && sameSource && !slices.Contains(turn.ItemIDs, item.ID) {
-			later = append(later, item)
-		}
-	}
+		return !reset && item.Kind.Traits().FromPerson && sameSource && !slices.Contains(turn.ItemIDs, item.ID)
+	})
 	if len(later) == 0 {
 		return nil
 	}
@@ -156,8 +158,8 @@ func (t *turn) prepare(ctx context.Context, items []store.Item) (*preparation, e
 		t.primary().learnWindow(ctx)
 	}
 	tokens := 0
-	for i, item := range items {
-		caller, err := t.callerFor(item)
+	for i := range items {
+		caller, err := t.callerFor(&items[i])
 		if err != nil {
 			return nil, err
 		}
@@ -169,15 +171,8 @@ func (t *turn) prepare(ctx context.Context, items []store.Item) (*preparation, e
 			return nil, err
 		}
 		items[i] = caller.Item
-		if prepared.Changed {
-			all.changed = append(all.changed, caller.Item)
-		}
-		if prepared.Text != "" {
-			all.notices = append(all.notices, Notice(item, prepared.Text))
-		}
-		if prepared.Outcome != "" {
-			all.finished = append(all.finished, prepared)
-		} else if len(items) > 1 {
+		all.add(caller, prepared)
+		if prepared.Outcome == "" && len(items) > 1 {
 			tokens += tokensOf(userMessageOf(t.config, items[i:i+1]))
 			if i > 0 && tokens > t.primary().window().batchRoom() {
 				break
@@ -188,10 +183,23 @@ func (t *turn) prepare(ctx context.Context, items []store.Item) (*preparation, e
 	return &all, nil
 }
 
+func (p *preparation) add(caller *tools.Caller, prepared Prepared) {
+	p.caller = caller
+	if prepared.Changed {
+		p.changed = append(p.changed, caller.Item)
+	}
+	if prepared.Text != "" {
+		p.notices = append(p.notices, Notice(caller.Item, prepared.Text))
+	}
+	if prepared.Outcome != "" {
+		p.finished = append(p.finished, prepared)
+	}
+}
+
 func countAttachments(items []store.Item) int {
 	count := 0
-	for _, item := range items {
-		count += len(item.Attachments)
+	for i := range items {
+		count += len(items[i].Attachments)
 	}
 	return count
 }

@@ -18,8 +18,8 @@ func (t *turn) absorb(text store.Provenance) {
 }
 
 func (t *turn) absorbItems(items []store.Item) {
-	for _, item := range items {
-		t.absorb(exposure.OfItem(item))
+	for i := range items {
+		t.absorb(exposure.OfItem(items[i]))
 	}
 }
 

@@ -39,12 +39,7 @@ func findWork(tx *store.Tx, session store.SessionKey) (*work, error) {
 		return w, nil
 	}
 	queue := queueOf(inbox)
-	for _, item := range queue {
-		if item.Kind.Traits().StartsTurn {
-			break
-		}
-		w.chores = append(w.chores, item)
-	}
+	w.chores = leadingChores(queue)
 	if w.hasChores() || len(queue) == 0 {
 		return w, nil
 	}
@@ -58,31 +53,45 @@ func findWork(tx *store.Tx, session store.SessionKey) (*work, error) {
 	return w, err
 }
 
-func ofKind(inbox []store.Item, kind store.ItemKind) []store.Item {
+// leadingChores lists the items at the head of a queue that need no model.
+func leadingChores(queue []store.Item) []store.Item {
+	count := 0
+	for count < len(queue) && !queue[count].Kind.Traits().StartsTurn {
+		count++
+	}
+	return queue[:count]
+}
+
+// itemsWhere copies the items of an inbox that keep accepts. An item is nearly a kilobyte, so keep is given no copy.
+func itemsWhere(inbox []store.Item, keep func(*store.Item) bool) []store.Item {
 	var items []store.Item
-	for _, item := range inbox {
-		if item.Kind == kind {
-			items = append(items, item)
+	for i := range inbox {
+		if keep(&inbox[i]) {
+			items = append(items, inbox[i:i+1]...)
 		}
 	}
 	return items
 }
 
+func ofKind(inbox []store.Item, kind store.ItemKind) []store.Item {
+	return itemsWhere(inbox, func(item *store.Item) bool { return item.Kind == kind })
+}
+
 // queueOf lists the items of an inbox that take effect in order.
 func queueOf(inbox []store.Item) []store.Item {
-	return slices.DeleteFunc(slices.Clone(inbox), func(item store.Item) bool { return item.Kind.Traits().SkipsQueue })
+	return itemsWhere(inbox, func(item *store.Item) bool { return !item.Kind.Traits().SkipsQueue })
 }
 
 // batch takes the items at the head of a queue that one reply can answer.
 func batch(queue []store.Item) []store.Item {
-	first := queue[0]
+	first := &queue[0]
 	// An item that keeps failing goes alone, so that it takes no other down with it.
 	if !first.Kind.Traits().Batches || first.Failures >= maxFailures-2 {
 		return queue[:1]
 	}
 	size := len(first.Text)
 	for i := 1; i < len(queue); i++ {
-		item := queue[i]
+		item := &queue[i]
 		size += len(item.Text)
 		if item.Kind != first.Kind || item.ReplyTo != first.ReplyTo || !sameAllowances(item, first) || !sameRules(item, first) || size > maxBatchBytes {
 			return queue[:i]
@@ -93,9 +102,9 @@ func batch(queue []store.Item) []store.Item {
 
 // withinLogins cuts a batch where its sender changes, if either of the two holds a login. A turn can use only one person's.
 func withinLogins(tx *store.Tx, items []store.Item) []store.Item {
-	first := items[0].From
-	for i, item := range items {
-		if item.From.Sender != first.Sender && (tx.HoldsLogin(first) || tx.HoldsLogin(item.From)) {
+	first := &items[0].From
+	for i := range items {
+		if from := &items[i].From; from.Sender != first.Sender && (tx.HoldsLogin(*first) || tx.HoldsLogin(*from)) {
 			return items[:i]
 		}
 	}
@@ -103,12 +112,12 @@ func withinLogins(tx *store.Tx, items []store.Item) []store.Item {
 }
 
 // sameAllowances reports that the same allowances apply to two items, so that neither can be refused for the other's spending.
-func sameAllowances(a, b store.Item) bool {
+func sameAllowances(a, b *store.Item) bool {
 	return a.From.Sender == b.From.Sender || !a.From.Metered && !b.From.Metered && store.CrowdOf(a) == store.CrowdOf(b)
 }
 
 // sameRules reports that one turn can answer two items without giving one person's tool rules to another.
-func sameRules(a, b store.Item) bool {
+func sameRules(a, b *store.Item) bool {
 	return a.From.Sender == b.From.Sender || !a.From.OwnRules && !b.From.OwnRules
 }
 
@@ -132,8 +141,8 @@ func startTurn(tx *store.Tx, items []store.Item) (*store.Turn, error) {
 
 func idsOf(items []store.Item) []store.Seq {
 	ids := make([]store.Seq, len(items))
-	for i, item := range items {
-		ids[i] = item.ID
+	for i := range items {
+		ids[i] = items[i].ID
 	}
 	return ids
 }

@@ -17,7 +17,7 @@ type changes struct {
 // save records the turn's progress, with whatever else must be in the same transaction. also may be nil.
 func (t *turn) save(also func(*store.Tx) error) error {
 	return t.commit(func(tx *store.Tx) error {
-		if err := t.unsaved.write(tx, t.Items[0]); err != nil {
+		if err := t.unsaved.write(tx, &t.Items[0]); err != nil {
 			return err
 		}
 		if also != nil {
@@ -53,13 +53,13 @@ func (t *turn) commit(change func(*store.Tx) error) error {
 	return nil
 }
 
-func (c changes) write(tx *store.Tx, by store.Item) error {
+func (c changes) write(tx *store.Tx, by *store.Item) error {
 	// The messages are marked as exposed if the session is, so the provenance goes first.
-	if err := tx.Absorb(by, c.provenance); err != nil {
+	if err := tx.Absorb(*by, c.provenance); err != nil {
 		return err
 	}
 	if len(c.messages) > 0 {
-		if err := tx.Append(by, c.messages...); err != nil {
+		if err := tx.Append(*by, c.messages...); err != nil {
 			return err
 		}
 	}

@@ -21,26 +21,25 @@ type request struct {
 	hasImages bool
 }
 
+// refusals is what the provider's refusals have shown of one step's request.
+type refusals struct {
+	count int
+	// The tokens that a request may have, whatever the window: as a rule, and at any cost.
+	room, limit int
+	tooLarge    *model.Error // the latest, if the request is to be shorter because of it
+	refusedSize int
+}
+
 // ask calls the model with a history that fits and passes: by our estimate, and then by the provider's word.
 func (t *turn) ask(ctx context.Context) (*model.Response, error) {
-	var (
-		// What refusals have shown a request may have, whatever the window.
-		room  = math.MaxInt
-		limit = math.MaxInt
-
-		refusal     *model.Error // the latest, if the request is to be shorter because of it
-		refusedSize int
-	)
-	if learnt := t.lessons().current().room; learnt > 0 {
-		room = learnt
-	}
-	for attempt := 0; ; attempt++ {
-		next, err := t.requestWithin(ctx, room, limit)
+	refused := refusals{room: cmp.Or(t.lessons().current().room, math.MaxInt), limit: math.MaxInt}
+	for ; ; refused.count++ {
+		next, err := t.requestWithin(ctx, refused.room, refused.limit)
 		if err != nil {
 			return nil, err
 		}
-		if refusal != nil && next.EstimateTokens() >= refusedSize {
-			return askLargerFallbacks(ctx, t.meter(), t.modelChoice().Fallbacks, next, refusal)
+		if refused.tooLarge != nil && next.EstimateTokens() >= refused.refusedSize {
+			return askLargerFallbacks(ctx, t.meter(), t.modelChoice().Fallbacks, next, refused.tooLarge)
 		}
 		if next.hasImages && !t.models.MaySee(t.modelChoice().Primary) {
 			if err := t.dropImages(); err != nil {
@@ -50,31 +49,37 @@ func (t *turn) ask(ctx context.Context) (*model.Response, error) {
 		}
 		response, err := t.complete(ctx, &next.Request)
 		if err == nil {
-			t.lessons().learnFromFallback(response)
-			if refusal != nil {
-				t.lessons().learnRoom(room, next)
-			}
+			t.lessons().learnFromAnswer(next, response, &refused)
 			return response, nil
 		}
 		failure, failed := errors.AsType[*model.Error](err)
 		if !failed {
 			return nil, err
 		}
-		if attempt >= maxRemedies {
-			return askLargerFallbacks(ctx, t.meter(), t.modelChoice().Fallbacks, next, failure)
-		}
-		remedy, err := t.diagnose(next, failure).findRemedy(ctx, response.Setbacks)
-		if err != nil || remedy.answer != nil {
-			return remedy.answer, err
-		}
-		refusal = remedy.tooLarge
-		if refusal != nil {
-			t.primary().learnWindow(ctx)
-			refusedSize = next.EstimateTokens()
-			room = cmp.Or(remedy.room, refusedSize*2/3)
-			limit = room
+		if answer, err := t.mend(ctx, next, failure, response.Setbacks, &refused); answer != nil || err != nil {
+			return answer, err
 		}
 	}
+}
+
+// mend follows a failed request. It returns an answer that a variant has got, or an error,
+// or neither once the history or refused has been changed so that the next request may pass.
+func (t *turn) mend(ctx context.Context, failed *request, failure *model.Error, setbacks []*model.Error, refused *refusals) (*model.Response, error) {
+	if refused.count >= maxRemedies {
+		return askLargerFallbacks(ctx, t.meter(), t.modelChoice().Fallbacks, failed, failure)
+	}
+	remedy, err := t.diagnose(failed, failure).findRemedy(ctx, setbacks)
+	if err != nil || remedy.answer != nil {
+		return remedy.answer, err
+	}
+	refused.tooLarge = remedy.tooLarge
+	if remedy.tooLarge != nil {
+		t.primary().learnWindow(ctx)
+		refused.refusedSize = failed.EstimateTokens()
+		refused.room = cmp.Or(remedy.room, refused.refusedSize*2/3)
+		refused.limit = refused.room
+	}
+	return nil, nil
 }
 
 func failedWith(err error, kind model.Kind) bool {
@@ -128,7 +133,7 @@ func (t *turn) nextRequest() (*request, error) {
 	for i, tool := range t.tools.Offered {
 		offered[i] = model.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema()}
 	}
-	params := paramsFor(t.Items[0], t.session, t.config.Agents.Entries[t.Run.Agent].Params)
+	params := paramsFor(&t.Items[0], &t.session, t.config.Agents.Entries[t.Run.Agent].Params)
 	return &request{
 		Request:   model.Request{System: t.system, Messages: messages, Tools: offered, Params: params, CacheKey: cacheKeyOf(t.Principal()), OnText: t.showText},
 		hasImages: hasImages,
@@ -145,22 +150,19 @@ func cacheKeyOf(item *store.Item) string {
 
 // modelChoice is the item's model, or what /model chose while the config still allows it, or the agent's own.
 func (t *turn) modelChoice() config.ModelChoice {
-	agent := t.config.Agents.Entries[t.Run.Agent]
-	if own := t.Items[0].Model; own != "" && own != agent.Model.Primary {
+	if own := t.Items[0].Model; own != "" && own != t.config.Agents.Entries[t.Run.Agent].Model.Primary {
 		return config.ModelChoice{Primary: own}
 	}
 	return t.session.ModelChoice(t.config, t.Run.Agent)
 }
 
 // paramsFor returns the job's request settings, over what /think chose, over the agent's.
-func paramsFor(item store.Item, session store.Session, agent config.Params) config.Params {
+func paramsFor(item *store.Item, session *store.Session, agent config.Params) config.Params {
 	chosen := config.Params{Thinking: session.Thinking}
 	return item.Params.Over(chosen).Over(agent)
 }
 
 // complete makes one call to the turn's own models, heeding what refusals have taught.
 func (t *turn) complete(ctx context.Context, request *model.Request) (*model.Response, error) {
-	lesson := t.lessons().current()
-	request.CapOutput(lesson.maxOutput)
-	return t.meter().complete(ctx, lesson.reorder(t.modelChoice()), request)
+	return t.meter().complete(ctx, t.lessons().apply(request, t.modelChoice()), request)
 }

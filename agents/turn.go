@@ -30,6 +30,8 @@ type turn struct {
 	progress Progress
 	caller   *tools.Caller
 	tools    tools.Set
+	// preparer is the caller that prepared a lone message and changed nothing, until the first step takes it.
+	preparer *tools.Caller
 
 	left model.Budget // what this step's model calls may still spend
 
@@ -290,9 +292,7 @@ func (t *turn) equip(ctx context.Context) error {
 		t.fitted = current
 		t.system = ""
 	}
-	principal := *t.Principal()
-	principal.From = t.Requester()
-	caller, err := t.callerFor(principal)
+	caller, err := t.stepCaller()
 	if err != nil {
 		return err
 	}
@@ -301,8 +301,20 @@ func (t *turn) equip(ctx context.Context) error {
 	return t.shareExposure()
 }
 
-func (t *turn) callerFor(item store.Item) (*tools.Caller, error) {
-	caller := tools.NewCaller(t.config, t.runner.store, item)
+// stepCaller is the caller for the next step. The one that has just prepared the turn will do, if nothing has changed since.
+func (t *turn) stepCaller() (*tools.Caller, error) {
+	preparer := t.preparer
+	t.preparer = nil
+	if preparer != nil && preparer.Config == t.config && preparer.PageSize == t.fitted.pageSize() {
+		return preparer, nil
+	}
+	principal := *t.Principal()
+	principal.From = t.Requester()
+	return t.callerFor(&principal)
+}
+
+func (t *turn) callerFor(item *store.Item) (*tools.Caller, error) {
+	caller := tools.NewCaller(t.config, t.runner.store, *item)
 	caller.Documents = &t.runner.documents
 	caller.Pictures = t.runner.pictures
 	caller.Media = &mediaMeter{turn: t, caller: caller}

@@ -81,7 +81,7 @@ func (t *turn) recordVoice(ctx context.Context, words string) (*store.OutgoingFi
 	if t.config.Agents.Entries[t.Run.Agent].Speech.Model == "" {
 		return nil, errors.New("the model has been taken out of the config")
 	}
-	caller, err := t.callerFor(*t.Principal())
+	caller, err := t.callerFor(t.Principal())
 	if err != nil {
 		return nil, err
 	}

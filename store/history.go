@@ -51,10 +51,17 @@ func erasePrivateMessages(ctx context.Context, s *Store, e *erasure) error {
 
 // History lists a session's messages from a position on.
 func (tx *Tx) History(k SessionKey, from Seq) ([]Message, error) {
-	const spare = 4 // for what a turn adds
-	span := startingAt(keyOf(k), keyOf(k).at(from))
-	messages := make([]Message, 0, historyTable.countIn(tx, span)+spare)
-	for _, data := range historyTable.scan(tx, span) {
+	const (
+		spare = 2 // for what a plain turn adds
+		// mostReserved is for a position that lies far behind the messages that are still kept.
+		mostReserved = 1024
+	)
+	session, err := tx.Session(k)
+	if err != nil {
+		return nil, err
+	}
+	messages := make([]Message, 0, min(max(session.Length, from)-from, mostReserved)+spare)
+	for _, data := range historyTable.scan(tx, startingAt(keyOf(k), keyOf(k).at(from))) {
 		messages = append(messages, Message{})
 		if err := historyTable.decodeInto(tx, data, &messages[len(messages)-1]); err != nil {
 			return nil, err

@@ -14,7 +14,7 @@ func inboxTables() []declaration {
 		table:     inboxTable,
 		retention: kept("an item is deleted when its turn ends"),
 		erasure:   eachRow(inboxTable, eraseFromItem),
-		shown:     everyRow(inboxTable.rows),
+		shown:     everyRecord(inboxTable),
 	}}
 }
 
@@ -95,7 +95,7 @@ type Joining struct {
 	Only []channels.UserID `json:"only"`
 }
 
-func (i Item) key() key { return keyOf(i.Session).at(i.ID) }
+func (i *Item) key() key { return keyOf(i.Session).at(i.ID) }
 
 // Enqueue puts an item in its session's inbox and wakes the session. It assigns a missing ID.
 func (tx *Tx) Enqueue(item Item) error {
@@ -119,8 +119,8 @@ func (tx *Tx) InboxSize(session SessionKey) int { return inboxTable.count(tx, ke
 
 // Retire takes items of one session out of its inbox, and wakes it if there are more.
 func (tx *Tx) Retire(session SessionKey, items ...Item) error {
-	for _, item := range items {
-		if err := inboxTable.delete(tx, item.key()); err != nil {
+	for i := range items {
+		if err := inboxTable.delete(tx, items[i].key()); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"regexp"
 )
 
@@ -35,6 +36,17 @@ func everyRow(r rows) rule[mentions] {
 		return r.sweep(ctx, s.View, func(_ *Tx, _ key, data []byte) error {
 			m.search(data)
 			return nil
+		})
+	}}
+}
+
+// everyRecord is everyRow for a table of packed records, in which the bytes after a text could pass for more of it.
+func everyRecord[T any](t table[T]) rule[mentions] {
+	return rule[mentions]{apply: func(ctx context.Context, s *Store, m mentions) error {
+		return t.sweepRecords(ctx, s.View, func(_ *Tx, _ key, record T) error {
+			data, err := json.Marshal(record)
+			m.search(data)
+			return err
 		})
 	}}
 }

@@ -97,28 +97,3 @@ func (m *Message) unmarshalUnpacked(data []byte) error {
 	}
 	return nil
 }
-
-// varints reads numbers from the start of some bytes. One that is missing or out of range reads as zero, and sets broken.
-type varints struct {
-	rest   []byte
-	broken bool
-}
-
-func (v *varints) next() int64 {
-	number, used := binary.Varint(v.rest)
-	if used <= 0 {
-		v.broken = true
-		return 0
-	}
-	v.rest = v.rest[used:]
-	return number
-}
-
-func (v *varints) below(limit int) int {
-	number := v.next()
-	if number < 0 || number >= int64(limit) {
-		v.broken = true
-		return 0
-	}
-	return int(number)
-}

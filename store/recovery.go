@@ -15,7 +15,7 @@ func (tx *Tx) Suspend() error {
 }
 
 // Quarantined reports that an item has failed too often for chance. Quarantined items run one at a time.
-func (i Item) Quarantined() bool { return i.Failures >= 2 }
+func (i *Item) Quarantined() bool { return i.Failures >= 2 }
 
 // MarkRunning notes which quarantined item is about to run.
 func (tx *Tx) MarkRunning(item Item) error {

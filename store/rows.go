@@ -157,11 +157,9 @@ func (r rows) firstParts(tx *Tx) []string {
 }
 
 // count walks over the rows under a prefix. A failure is left in tx.err.
-func (r rows) count(tx *Tx, prefix key) int { return r.countIn(tx, under(prefix)) }
-
-func (r rows) countIn(tx *Tx, span kv.Range) int {
+func (r rows) count(tx *Tx, prefix key) int {
 	n := 0
-	for range r.scan(tx, span) {
+	for range r.scan(tx, under(prefix)) {
 		n++
 	}
 	return n

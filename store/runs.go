@@ -184,7 +184,7 @@ func (tx *Tx) Requests(f RequestFilter, limit int) (runs []Run, next Seq, err er
 // runsOf yields the runs in a range. A run that cannot be the agent's is not decoded, and comes as the zero Run.
 func (tx *Tx) runsOf(agent config.AgentID, span kv.Range) iter.Seq2[key, Run] {
 	return func(yield func(key, Run) bool) {
-		mark := []byte(`"agent":"` + agent)
+		mark := []byte(agent)
 		for k, data := range runsTable.scan(tx, span) {
 			var run Run
 			if agent == "" || bytes.Contains(data, mark) {

@@ -203,6 +203,9 @@ func searchContexts(ctx context.Context, s *Store, m mentions) error {
 
 // ModelChoice is what /model chose while the config still allows it, and otherwise the agent's own model.
 func (s Session) ModelChoice(c *config.Config, id config.AgentID) config.ModelChoice {
+	if s.Model == "" {
+		return c.Agents.Entries[id].Model
+	}
 	agent := c.Agents.Entries[id]
 	if s.OwnersModel && s.Model != agent.Model.Primary && c.CheckModel(s.Model) == nil {
 		return config.ModelChoice{Primary: s.Model}

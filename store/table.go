@@ -13,24 +13,32 @@ type table[T any] struct{ rows }
 // index is a table that has only keys.
 type index = table[struct{}]
 
-// customRecord is a record that is not stored as plain JSON.
+// customRecord is a record that has a format of its own.
 type customRecord interface {
 	marshalRecord() ([]byte, error)
 	unmarshalRecord(data []byte) error
 }
 
 func marshal(record any) ([]byte, error) {
-	if custom, ok := record.(customRecord); ok {
-		return custom.marshalRecord()
+	switch record := record.(type) {
+	case packable:
+		return pack(record)
+	case customRecord:
+		return record.marshalRecord()
+	default:
+		return json.Marshal(record)
 	}
-	return json.Marshal(record)
 }
 
 func unmarshal(data []byte, record any) error {
-	if custom, ok := record.(customRecord); ok {
-		return custom.unmarshalRecord(data)
+	switch record := record.(type) {
+	case packable:
+		return unpack(data, record)
+	case customRecord:
+		return record.unmarshalRecord(data)
+	default:
+		return json.Unmarshal(data, record)
 	}
-	return json.Unmarshal(data, record)
 }
 
 func (t table[T]) decode(tx *Tx, data []byte) (T, error) {
@@ -100,9 +108,14 @@ func (t table[T]) list(tx *Tx, span kv.Range, limit int, keep func(T) bool) ([]T
 	if limit == 0 {
 		return records, tx.err
 	}
-	for _, record := range t.records(tx, span) {
-		if keep == nil || keep(record) {
-			records = append(records, record)
+	for _, data := range t.scan(tx, span) {
+		last := len(records)
+		records = append(records, make([]T, 1)...)
+		if t.decodeInto(tx, data, &records[last]) != nil {
+			break
+		}
+		if keep != nil && !keep(records[last]) {
+			records = records[:last]
 		}
 		if len(records) == limit {
 			break
@@ -116,10 +129,15 @@ func (t table[T]) list(tx *Tx, span kv.Range, limit int, keep func(T) bool) ([]T
 
 // first reads the first record under prefix.
 func (t table[T]) first(tx *Tx, prefix key) (record T, found bool, err error) {
-	for _, record := range t.records(tx, under(prefix)) {
-		return record, true, nil
+	var data []byte
+	for _, data = range t.scan(tx, under(prefix)) {
+		break
 	}
-	return record, false, tx.err
+	if data == nil {
+		return record, false, tx.err
+	}
+	record, err = t.decode(tx, data)
+	return record, err == nil, err
 }
 
 // each reads the records that exist under some ids.

@@ -12,7 +12,7 @@ func trialTables() []declaration {
 }
 
 // indexTrial notes the run that begins with an item, if that is the request of a trial.
-func (tx *Tx) indexTrial(item Item) error {
+func (tx *Tx) indexTrial(item *Item) error {
 	if item.Origin.Run != 0 {
 		return nil
 	}

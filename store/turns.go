@@ -74,8 +74,10 @@ func (t *Turn) Principal() *Item {
 // SoleSender is who sent all of the turn's items, or empty if several people did.
 func (t *Turn) SoleSender() Sender {
 	sender := t.Items[0].From.Sender
-	if slices.ContainsFunc(t.Items, func(i Item) bool { return i.From.Sender != sender }) {
-		return ""
+	for i := range t.Items {
+		if t.Items[i].From.Sender != sender {
+			return ""
+		}
 	}
 	return sender
 }
@@ -152,8 +154,10 @@ func (tx *Tx) OpenTurn(session SessionKey, inbox []Item) (*Turn, error) {
 
 // Holds returns ErrTurnOver unless the turn's items are still its own.
 func (tx *Tx) Holds(turn *Turn) error {
-	if slices.ContainsFunc(turn.Items, func(i Item) bool { return !inboxTable.has(tx, i.key()) }) {
-		return cmp.Or(tx.err, ErrTurnOver)
+	for i := range turn.Items {
+		if !inboxTable.has(tx, turn.Items[i].key()) {
+			return cmp.Or(tx.err, ErrTurnOver)
+		}
 	}
 	return nil
 }
@@ -198,12 +202,12 @@ func (tx *Tx) EndTurn(turn *Turn) error {
 
 func (tx *Tx) putRunOf(turn *Turn) error {
 	// A run has its first item's id. The other items' receipts must be told.
-	for _, item := range turn.Items[1:] {
-		if err := receiptsTable.edit(tx, idKey(item.ID), func(r *Receipt) { r.Run = turn.Run.ID }); err != nil {
+	for i := 1; i < len(turn.Items); i++ {
+		if err := receiptsTable.edit(tx, idKey(turn.Items[i].ID), func(r *Receipt) { r.Run = turn.Run.ID }); err != nil {
 			return err
 		}
 	}
-	if err := tx.indexTrial(turn.Items[0]); err != nil {
+	if err := tx.indexTrial(&turn.Items[0]); err != nil {
 		return err
 	}
 	return tx.PutRun(turn.Run)

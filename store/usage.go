@@ -108,7 +108,7 @@ const (
 )
 
 // CrowdOf is the crowd that an item's work is done for.
-func CrowdOf(item Item) Crowd {
+func CrowdOf(item *Item) Crowd {
 	switch {
 	case item.Origin.Job.IsHook():
 		return Webhooks

@@ -49,6 +49,6 @@ func (r Request) forAttempt(model config.Model, spent store.Usage) *Request {
 }
 
 // spentBy reports that failed attempts have left nothing of the request's budget for another.
-func (r Request) spentBy(spent store.Usage) bool {
+func (r *Request) spentBy(spent store.Usage) bool {
 	return r.Budget != nil && spent.Tokens() > 0 && r.Budget.Less(spent).Exhausted()
 }

@@ -108,7 +108,8 @@ func (r *Request) size() int {
 	for _, tool := range r.Tools {
 		size += len(tool.Description) + len(tool.Schema)
 	}
-	for _, message := range r.Messages {
+	for i := range r.Messages {
+		message := &r.Messages[i]
 		size += len(message.Text) + len(message.Images)*bytesPerImage
 		for _, call := range message.Calls {
 			size += len(call.Arguments)

@@ -16,7 +16,16 @@ type completions struct {
 }
 
 func (c *completions) open(ctx context.Context, x *exchange) (events, error) {
-	request := openai.ChatCompletionRequest{Model: c.model.ID}
+	request, err := c.request(&x.patch)
+	if err != nil {
+		return nil, err
+	}
+	return x.client().CreateChatCompletionStream(ctx, *request)
+}
+
+// request is what go-openai's type can express. The rest goes in the patch.
+func (c *completions) request(patch *patch) (*openai.ChatCompletionRequest, error) {
+	request := &openai.ChatCompletionRequest{Model: c.model.ID}
 	if !c.provider.quirks.alwaysCounts {
 		request.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
 	}
@@ -25,7 +34,7 @@ func (c *completions) open(ctx context.Context, x *exchange) (events, error) {
 		if err != nil {
 			return nil, err
 		}
-		x.patch.add.set("tools", declared)
+		patch.add.set("tools", declared)
 	}
 	if c.provider.quirks.completionTokens || isOpenAIReasoner(c.model.ID) {
 		request.MaxCompletionTokens = c.limit
@@ -33,20 +42,16 @@ func (c *completions) open(ctx context.Context, x *exchange) (events, error) {
 		request.MaxTokens = c.limit //nolint:staticcheck // deprecated by OpenAI, but the only limit that some servers read
 	}
 	if key := c.cacheKey(); key != "" {
-		x.patch.add.set("prompt_cache_key", marshal(key))
+		patch.add.set("prompt_cache_key", marshal(key))
 	}
-	c.applyParams(&request, &x.patch)
+	c.applyParams(request, patch)
 
 	messages := c.chatMessages()
 	if c.provider.quirks.cachesClaude && isClaude(c.model.ID) && c.wantsBreakpoints() {
-		cacheThroughRouter(messages, &x.patch)
+		cacheThroughRouter(messages, patch)
 	}
-	encoded, err := encodeMessages(messages)
-	if err != nil {
-		return nil, err
-	}
-	x.patch.add.set("messages", encoded)
-	return x.client().CreateChatCompletionStream(ctx, request)
+	patch.history = messages
+	return request, nil
 }
 
 type chunk struct {

@@ -44,8 +44,8 @@ func (c *completions) chatMessages() []chatMessage {
 	if c.System != "" {
 		messages = append(messages, chatMessage{Role: openai.ChatMessageRoleSystem, Text: c.System})
 	}
-	for _, message := range history {
-		messages = append(messages, c.chatMessage(message))
+	for i := range history {
+		messages = append(messages, c.chatMessage(history[i]))
 	}
 	return messages
 }
@@ -98,13 +98,23 @@ func (c *completions) callID(id store.CallID) string {
 	}
 }
 
-func encodeMessages(messages []chatMessage) (json.RawMessage, error) {
-	const overhead = 64 // of a message's role and punctuation
+// likelySize is seldom less than the bytes that messages take as JSON.
+func likelySize(messages []chatMessage) int {
+	const overhead = 48 // of a message's role and punctuation
 	size := 0
-	for _, message := range messages {
-		size += len(message.Text) + len(message.Text)/16 + overhead
+	for i := range messages {
+		message := &messages[i]
+		size += len(message.Text) + len(message.Text)/16 + message.extra.size() + overhead
+		for _, call := range message.ToolCalls {
+			size += len(call) + overhead
+		}
 	}
-	list := append(make([]byte, 0, size), '[')
+	return size
+}
+
+// appendMessages adds messages to a body, as a JSON array.
+func appendMessages(body []byte, messages []chatMessage) ([]byte, error) {
+	list := append(body, '[')
 	var one bytes.Buffer
 	encoder := json.NewEncoder(&one)
 	for i := range messages {

@@ -80,10 +80,10 @@ func failf(kind Kind, format string, args ...any) *Error {
 
 // printable reduces a cause to one short line without the provider's secrets, which servers may echo.
 // It keeps nothing to unwrap, since that would still hold them.
-func printable(cause error, provider config.Provider) error {
+func printable(cause error, provider *config.Provider) error {
 	const maxRunes = 500
 	text := cause.Error()
-	for _, secret := range secretsOf(provider) {
+	for _, secret := range secretsOf(*provider) {
 		text = strings.ReplaceAll(text, secret, config.Secret(secret).String())
 	}
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")

@@ -35,7 +35,8 @@ var errResend = errors.New("the connection closed before the request was sent")
 type exchange struct {
 	call        *call
 	patch       patch
-	watchdog    *time.Timer // cancels the request
+	body        *bytes.Reader // of the request that is being sent
+	watchdog    *time.Timer   // cancels the request
 	idleTimeout time.Duration
 
 	response io.ReadCloser
@@ -52,7 +53,11 @@ func (x *exchange) open(ctx context.Context, api protocol) (events, error) {
 	const maxSends = 4
 	for sends := 1; ; sends++ {
 		x.patch = patch{override: fields(x.call.Params.ExtraBody)}
-		stream, err := api.open(ctx, x)
+		// Nothing keeps the body once it is sent, so that a turn that waits does not hold its history twice.
+		body := new(bytes.Reader)
+		release := &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { body.Reset(nil) }}
+		x.body = body
+		stream, err := api.open(httptrace.WithClientTrace(ctx, release), x)
 		if !errors.Is(err, errResend) || sends == maxSends {
 			return stream, err
 		}
@@ -69,36 +74,32 @@ func (x *exchange) client() *openai.Client {
 	return openai.NewClientWithConfig(settings)
 }
 
-// prepare patches a request's body. It sees that nothing keeps the body once it is sent,
-// so that a turn that waits does not hold its history twice.
-func (x *exchange) prepare(req *http.Request) (*http.Request, error) {
+// prepare patches a request's body.
+func (x *exchange) prepare(req *http.Request) error {
 	req.GetBody = func() (io.ReadCloser, error) { return nil, errResend }
-	var encoded bytes.Buffer
-	encoded.Grow(int(req.ContentLength))
-	if _, err := io.Copy(&encoded, req.Body); err != nil {
-		return nil, err
+	encoded := make([]byte, req.ContentLength)
+	if _, err := io.ReadFull(req.Body, encoded); err != nil {
+		return err
 	}
-	patched, err := x.patch.apply(encoded.Bytes())
+	patched, err := x.patch.apply(encoded)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	x.patch = patch{}
 	if x.call.spliced.used() {
 		req.Body, req.ContentLength = x.call.spliced.stream(patched)
-		return req, nil
+		return nil
 	}
 	// With a reader of any type that it does not know, net/http sends the headers in a packet of their own.
-	body := bytes.NewReader(patched)
-	req.Body = io.NopCloser(body)
-	req.ContentLength = body.Size()
-	release := &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { body.Reset(nil) }}
-	return req.WithContext(httptrace.WithClientTrace(req.Context(), release)), nil
+	x.body.Reset(patched)
+	req.Body = io.NopCloser(x.body)
+	req.ContentLength = x.body.Size()
+	return nil
 }
 
 // Do follows no redirect, which would take the conversation and the headers to a server nobody configured.
 func (x *exchange) Do(req *http.Request) (*http.Response, error) {
-	req, err := x.prepare(req)
-	if err != nil {
+	if err := x.prepare(req); err != nil {
 		return nil, err
 	}
 	response, err := x.call.provider.send(req)

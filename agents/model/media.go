@@ -139,7 +139,7 @@ func (c mediaCall) exchange(request *http.Request) ([]byte, *Error) {
 // failed names the model in a failure, and takes the provider's secrets out.
 func (c mediaCall) failed(failure *Error) error {
 	failure.Model = c.ref
-	failure.Err = printable(failure.Err, c.provider.Provider)
+	failure.Err = printable(failure.Err, &c.provider.Provider)
 	return failure
 }
 

@@ -150,7 +150,7 @@ func TestClaudeIsCachedThroughOpenRouter(t *testing.T) {
 
 	b.choice.Primary = "p/anthropic/claude-sonnet-5.5"
 	wide := b.answer(req).Message
-	holds(t, b.last().Body, `{"cache_control":{"type":"ephemeral"},`)
+	holds(t, b.last().Body, `],"cache_control":{"type":"ephemeral"},`)
 	b.answer(followUp(req, wide))
 	holds(t, b.last().Body, `{"type":"text","text":"hi","cache_control":{"type":"ephemeral"}}`)
 }

@@ -46,6 +46,9 @@ func NewPool(models config.Models) *Pool {
 			MaxIdleConnsPerHost: 1024,
 			IdleConnTimeout:     90 * time.Second,
 			ForceAttemptHTTP2:   true,
+			// Without HTTP/2 each waiting turn has a connection, with these buffers. A request's body passes them by.
+			WriteBufferSize: 1 << 10,
+			ReadBufferSize:  1 << 10,
 			// Without pings, retries would queue on a shared connection that has died.
 			HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
 		},
@@ -60,9 +63,9 @@ func NewPool(models config.Models) *Pool {
 type candidate struct {
 	ref       config.ModelRef
 	failure   *Error
-	backoff   backoff.BackOff
-	due       time.Time // of its next attempt
-	exhausted bool      // it gets no further attempt
+	backoff   backoff.BackOff // nil until it has failed
+	due       time.Time       // of its next attempt
+	exhausted bool            // it gets no further attempt
 	badCalls  int
 }
 
@@ -72,7 +75,7 @@ type candidate struct {
 // The response is never nil, since a failure costs tokens too.
 func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req *Request) (*Response, error) {
 	response := new(Response)
-	var candidates []candidate
+	candidates := candidatesOf(choice)
 	defer func() {
 		for _, c := range candidates {
 			if c.failure != nil {
@@ -80,9 +83,6 @@ func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req *Req
 			}
 		}
 	}()
-	for _, ref := range choice.All() {
-		candidates = append(candidates, candidate{ref: ref, backoff: wait.Backoff(firstBackoff, maxBackoff)})
-	}
 	var deadline time.Time
 	for next := &candidates[0]; next != nil; next = earliest(candidates) {
 		if pause := time.Until(next.due); pause > 0 {
@@ -113,12 +113,25 @@ func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req *Req
 			return response, nil
 		}
 	}
+	response.Model = choice.Primary
+	return response, jointFailure(candidates)
+}
+
+func candidatesOf(choice config.ModelChoice) []candidate {
+	candidates := make([]candidate, 1+len(choice.Fallbacks))
+	for i, ref := range choice.All() {
+		candidates[i].ref = ref
+	}
+	return candidates
+}
+
+// jointFailure is the primary's last failure, with those of the fallbacks in its text.
+func jointFailure(candidates []candidate) *Error {
 	failure := candidates[0].failure
 	for _, fallback := range candidates[1:] {
 		failure.Err = fmt.Errorf("%w; fallback %w", failure.Err, fallback.failure)
 	}
-	response.Model = choice.Primary
-	return response, failure
+	return failure
 }
 
 // attempt asks the response's model once, unless it has asked for a pause, and adds what came of it.
@@ -137,7 +150,7 @@ func (p *Pool) attempt(ctx context.Context, req *Request, response *Response) *E
 		p.capacities.answered(response.Model, req)
 		return nil
 	}
-	failure.Err = printable(failure.Err, provider.Provider)
+	failure.Err = printable(failure.Err, &provider.Provider)
 	switch {
 	case req.Trial:
 		failure.Since = time.Now()
@@ -150,18 +163,22 @@ func (p *Pool) attempt(ctx context.Context, req *Request, response *Response) *E
 // send makes a request, and makes it once more if the provider's refusal names a lower output limit.
 func (p *Pool) send(ctx context.Context, provider *provider, req *Request, response *Response) *Error {
 	p.LearnWindowFor(ctx, response.Model, req)
-	model := p.describe(response.Model)
-	capped := req.forAttempt(model, response.Usage)
-	capped.CapOutput(p.capacities.outputCap(response.Model))
-	capped.surplus = p.Surplus(response.Model, req)
-	first := provider.call(model, capped)
+	first := p.callFor(provider, req, response)
 	failure := p.attemptAndTally(ctx, first, response)
 	if failure == nil || failure.outputCap == 0 || failure.outputCap >= first.limit {
 		return failure
 	}
 	p.capacities.capOutput(response.Model, failure.outputCap)
-	capped.CapOutput(failure.outputCap)
-	return p.attemptAndTally(ctx, provider.call(model, capped), response)
+	return p.attemptAndTally(ctx, p.callFor(provider, req, response), response)
+}
+
+// callFor binds a request to the response's model, within what the budget and the model's account still allow.
+func (p *Pool) callFor(provider *provider, req *Request, response *Response) *call {
+	model := p.describe(response.Model)
+	capped := req.forAttempt(model, response.Usage)
+	capped.CapOutput(p.capacities.outputCap(response.Model))
+	capped.surplus = p.Surplus(response.Model, req)
+	return provider.call(model, capped)
 }
 
 // attemptAndTally makes a call, and notes what the outcome shows of the request's size and the model's window.
@@ -185,6 +202,9 @@ func (c *candidate) failed(failure *Error, deadline time.Time) {
 		c.badCalls++
 		c.exhausted = c.badCalls == maxBadCalls
 		return
+	}
+	if c.backoff == nil {
+		c.backoff = wait.Backoff(firstBackoff, maxBackoff)
 	}
 	left := time.Until(deadline)
 	c.exhausted = failure.Kind != Outage || left <= 0 || failure.RetryAfter > left

@@ -81,12 +81,17 @@ func (c *call) attempt(ctx context.Context, response *Response) *Error {
 		a = newAnswer(c)
 		failure = a.fetch(ctx)
 	}
+	return a.conclude(failure, response)
+}
+
+// conclude judges an answer whose stream is over, and adds it and its cost to the response.
+func (a *answer) conclude(failure *Error, response *Response) *Error {
 	a.judge()
-	if failure == nil && p.truncated(c.model.ID, a.usage.Input) {
+	if failure == nil && a.provider.truncated(a.model.ID, a.usage.Input) {
 		failure = failf(Overflow, "the server cut the request down to its window of %d tokens", a.usage.Input)
 	}
 	if failure == nil {
-		c.counted = a.usage.Input
+		a.counted = a.usage.Input
 		failure = a.deliver(response)
 	}
 	response.addUsage(a.cost())

@@ -18,8 +18,10 @@ func (r *Request) remindedOf(failure *Error) *Request {
 	}
 	again := *r
 	again.reminded = true
-	again.Messages = append(slices.Clip(r.Messages),
-		store.Message{Speaker: store.Assistant, Text: failure.botched}, store.Message{Speaker: store.User, Text: textReminder})
+	again.Messages = slices.Concat(r.Messages, []store.Message{
+		{Speaker: store.Assistant, Text: failure.botched},
+		{Speaker: store.User, Text: textReminder},
+	})
 	return &again
 }
 

@@ -34,34 +34,40 @@ func (b Box) remote(ctx context.Context, c *Caller) []Tool {
 	return b.Remote(ctx, c)
 }
 
-// Set is the tools as one caller has them.
+// Set is the tools as one caller has them. It points into its Box, whose tools all turns share and none may change.
 type Set struct {
 	// Offered are the ones that the model is told of.
-	Offered []Tool
+	Offered []*Tool
 	// SkillsGuide tells the model of its skills, in the system prompt.
 	SkillsGuide string
 
 	caller          *Caller
 	builtin, remote []Tool
 	// searchable are those that are offered only once tool_search has found them.
-	searchable   []Tool
+	searchable   []*Tool
 	pagesOutside bool
 }
 
 // For applies the policy. Tools on demand, and remote ones that would crowd the request, give way to tool_search, and skills to skill_search.
 func (b Box) For(ctx context.Context, c *Caller) Set {
 	set := Set{caller: c, builtin: b.Builtin, remote: b.remote(ctx, c)}
-	set.Offered = set.allowed(b.Builtin)
-	for _, tool := range set.Offered {
-		if tool.OnDemand {
-			set.searchable = append(set.searchable, tool)
+	set.Offered = make([]*Tool, 0, len(b.Builtin))
+	for i := range b.Builtin {
+		switch tool := &b.Builtin[i]; {
+		case Denial(c, *tool) != "":
+		case tool.OnDemand:
+			set.searchable = append(set.searchable, tool.offeredTo(c))
+		default:
+			set.Offered = append(set.Offered, tool.offeredTo(c))
 		}
 	}
-	set.Offered = slices.DeleteFunc(set.Offered, func(tool Tool) bool { return tool.OnDemand })
 	if remote, fits := set.allRemote(); fits {
 		set.Offered = append(set.Offered, remote...)
 	} else {
-		set.searchable = append(set.searchable, set.remote...)
+		set.searchable = slices.Grow(set.searchable, len(set.remote))
+		for i := range set.remote {
+			set.searchable = append(set.searchable, &set.remote[i])
+		}
 	}
 	if len(set.searchable) > 0 {
 		set.Offered = append(append(set.Offered, set.toolSearch()), set.found()...)
@@ -70,10 +76,19 @@ func (b Box) For(ctx context.Context, c *Caller) Set {
 	return set
 }
 
-func (s Set) allowed(tools []Tool) []Tool {
-	allowed := make([]Tool, 0, len(tools))
+// Names lists the offered tools' names.
+func (s Set) Names() []config.ToolName {
+	names := make([]config.ToolName, len(s.Offered))
+	for i, tool := range s.Offered {
+		names[i] = tool.Name
+	}
+	return names
+}
+
+func (s Set) allowed(tools []*Tool) []*Tool {
+	allowed := make([]*Tool, 0, len(tools))
 	for _, tool := range tools {
-		if Denial(s.caller, tool) == "" {
+		if Denial(s.caller, *tool) == "" {
 			allowed = append(allowed, tool.offeredTo(s.caller))
 		}
 	}
@@ -81,10 +96,11 @@ func (s Set) allowed(tools []Tool) []Tool {
 }
 
 // allRemote lists the allowed remote tools, or gives up as soon as they are too much.
-func (s Set) allRemote() (tools []Tool, fits bool) {
+func (s Set) allRemote() (tools []*Tool, fits bool) {
 	room := s.caller.PageSize
-	for _, tool := range s.remote {
-		if Denial(s.caller, tool) != "" {
+	for i := range s.remote {
+		tool := &s.remote[i]
+		if Denial(s.caller, *tool) != "" {
 			continue
 		}
 		room -= tool.size()
@@ -104,8 +120,8 @@ func (t Tool) size() int {
 
 // Find returns a tool that the caller may use, offered or not, or an error for the model.
 func (s Set) Find(name config.ToolName) (Tool, error) {
-	if tool, offered := named(name, s.Offered); offered {
-		return s.explainingMixUps(tool), nil
+	if tool := pick(name, s.Offered); tool != nil {
+		return s.explainingMixUps(*tool), nil
 	}
 	tool, exists := named(name, s.builtin, s.remote)
 	if !exists {
@@ -118,10 +134,10 @@ func (s Set) Find(name config.ToolName) (Tool, error) {
 }
 
 func (s Set) unknown(name config.ToolName) error {
-	if slices.ContainsFunc(s.searchable, func(tool Tool) bool { return !tool.OnDemand }) {
+	if slices.ContainsFunc(s.searchable, func(tool *Tool) bool { return !tool.OnDemand }) {
 		return invalid.Errorf("unknown tool %q; find the right one with %s", name, ToolSearch)
 	}
-	return invalid.Errorf("unknown tool %q; %s", name, config.Suggest(name, Names(s.Offered)))
+	return invalid.Errorf("unknown tool %q; %s", name, config.Suggest(name, s.Names()))
 }
 
 func named(name config.ToolName, lists ...[]Tool) (Tool, bool) {
@@ -133,4 +149,14 @@ func named(name config.ToolName, lists ...[]Tool) (Tool, bool) {
 		}
 	}
 	return Tool{}, false
+}
+
+// pick returns the tool with a name, or nil.
+func pick(name config.ToolName, tools []*Tool) *Tool {
+	for _, tool := range tools {
+		if tool.Name == name {
+			return tool
+		}
+	}
+	return nil
 }

@@ -89,6 +89,10 @@ func (c *Caller) loadTeam(tx *store.Tx) error {
 	if err != nil || !isMember {
 		return err
 	}
+	return c.joinTeam(tx, membership)
+}
+
+func (c *Caller) joinTeam(tx *store.Tx, membership store.Membership) error {
 	team, _, err := tx.Team(membership.Team)
 	if err != nil {
 		return err
@@ -116,7 +120,7 @@ func (c *Caller) Origin() store.Origin {
 	origin := c.Item.Origin
 	origin.Run = cmp.Or(origin.Run, c.Run)
 	origin.Session = cmp.Or(origin.Session, c.Item.Session)
-	origin.Tokens = cmp.Or(origin.Tokens, c.Agent().Budget.TokensPerTurn)
+	origin.Tokens = cmp.Or(origin.Tokens, c.Config.Agents.Entries[c.Item.Agent].Budget.TokensPerTurn)
 	if c.Team != nil {
 		origin.Team = c.Team.Name
 	}

@@ -22,7 +22,7 @@ func FoldersOf(c *config.Config, item store.Item) workspace.Folders {
 
 	mayRead := func(material config.Material) bool { return c.MayRead(item.Agent, from.Standing(c), material) }
 	folders.Results = folders.Private
-	if !guestWrites(rulesFor(c, item)) {
+	if !guestWrites(rulesFor(c, &item)) {
 		folders.Workspace.Access = workspace.ReadOnly
 	}
 	if !mayRead(config.WorkspaceFiles) {

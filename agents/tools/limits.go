@@ -33,7 +33,7 @@ func (s Set) Limits() string {
 	phrases := map[string][]string{}
 	for _, ability := range abilities() {
 		tool, exists := named(ability.tool, s.builtin)
-		if _, offered := named(ability.tool, s.Offered); offered || !exists {
+		if !exists || pick(ability.tool, s.Offered) != nil {
 			continue
 		}
 		reason := s.reasonAgainst(tool)
@@ -57,7 +57,7 @@ func (s Set) Limits() string {
 
 func (s Set) reasonAgainst(tool Tool) string {
 	c := s.caller
-	r := rulesFor(c.Config, c.Item)
+	r := rulesFor(c.Config, &c.Item)
 	switch {
 	case r.profileDenial(tool) != "" || r.listDenial(tool) != "":
 		return "not enabled here"

@@ -8,15 +8,12 @@ import (
 // loadLogins keeps apart, in a group, what a requester's own logins bring. The group reads the
 // answer, but the next person to ask must not have the mailbox that it was drawn from.
 func (c *Caller) loadLogins(tx *store.Tx) error {
-	// A teammate who was woken for one person may be given a second person's task before that turn ends.
 	if c.Item.Kind == store.Teamwork && c.Item.Origin.Team != "" {
-		team, _, err := tx.Team(c.Item.Origin.Team)
-		if err != nil {
+		if err := c.addTeamRequester(tx); err != nil {
 			return err
 		}
-		c.Item.From = c.Item.From.Alongside(team.Request.From)
 	}
-	from := c.Item.From
+	from := &c.Item.From
 	if len(from.Scopes) == 0 || !from.Scopes[0].IsGroup() {
 		return nil
 	}
@@ -35,5 +32,15 @@ func (c *Caller) loadLogins(tx *store.Tx) error {
 			return nil
 		}
 	}
+	return nil
+}
+
+// addTeamRequester is needed because a teammate who was woken for one person may be given a second person's task before that turn ends.
+func (c *Caller) addTeamRequester(tx *store.Tx) error {
+	team, _, err := tx.Team(c.Item.Origin.Team)
+	if err != nil {
+		return err
+	}
+	c.Item.From = c.Item.From.Alongside(team.Request.From)
 	return nil
 }

@@ -20,7 +20,7 @@ const AskTool config.ToolName = "ask_person"
 
 // Denial names the rule that keeps a tool from a caller, or is "" if none does.
 func Denial(c *Caller, tool Tool) string {
-	if rule := denialForAuthors(c.Config, c.Item, tool, rules.denial); rule != "" {
+	if rule := denialForAuthors(c.Config, &c.Item, tool, rules.denial); rule != "" {
 		return rule
 	}
 	// A teammate keeps the means to take part, whatever the filter on sub-agents.

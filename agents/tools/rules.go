@@ -12,19 +12,20 @@ import (
 
 // rules are what the config says of one requester's tools with one agent.
 type rules struct {
-	agent       config.AgentID
-	who         config.Standing
-	global, own config.ToolPolicy
-	personal    config.RolePolicy
+	agent    config.AgentID
+	who      config.Standing
+	global   *config.ToolPolicy
+	own      config.ToolPolicy
+	personal config.RolePolicy
 	// webhook keeps what the guest role is granted for people from the strangers who write to a webhook.
 	webhook bool
 }
 
 func rulesOf(c *config.Config, agent config.AgentID, who config.Standing) rules {
-	return rules{agent: agent, who: who, global: c.Tools.ToolPolicy, own: c.Agents.Entries[agent].Tools.ToolPolicy, personal: c.OwnRules(agent, who)}
+	return rules{agent: agent, who: who, global: &c.Tools.ToolPolicy, own: c.Agents.Entries[agent].Tools.ToolPolicy, personal: c.OwnRules(agent, who)}
 }
 
-func rulesFor(c *config.Config, item store.Item) rules {
+func rulesFor(c *config.Config, item *store.Item) rules {
 	r := rulesOf(c, item.Agent, item.From.Standing(c))
 	r.webhook = item.From.IsWebhook()
 	return r
@@ -32,7 +33,7 @@ func rulesFor(c *config.Config, item store.Item) rules {
 
 // denialForAuthors is the first denial that judge finds in the rules of an item's requester,
 // or else in those of its coauthors, who are taken to have the same role.
-func denialForAuthors(c *config.Config, item store.Item, tool Tool, judge func(rules, Tool) string) string {
+func denialForAuthors(c *config.Config, item *store.Item, tool Tool, judge func(rules, Tool) string) string {
 	if rule := judge(rulesFor(c, item), tool); rule != "" {
 		return rule
 	}
@@ -50,7 +51,7 @@ func denialForAuthors(c *config.Config, item store.Item, tool Tool, judge func(r
 func ProgramDenial(c *Caller) string {
 	exec := Tool{Name: "exec", Groups: []config.ToolPattern{GroupRuntime}}
 	fetch := Tool{Name: "web_fetch", Groups: []config.ToolPattern{GroupWeb}}
-	return cmp.Or(denialForAuthors(c.Config, c.Item, exec, rules.personalDenial), denialForAuthors(c.Config, c.Item, fetch, rules.personalDenial))
+	return cmp.Or(denialForAuthors(c.Config, &c.Item, exec, rules.personalDenial), denialForAuthors(c.Config, &c.Item, fetch, rules.personalDenial))
 }
 
 // RuleAgainst names the rule of the config that keeps a tool from someone, or is "" if none does.

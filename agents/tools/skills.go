@@ -20,7 +20,7 @@ const maxSkillMatches = 5
 // presentSkills tells the model of the skills that can work for its caller, and of those that the request names.
 func (s *Set) presentSkills(cache *skills.Cache) {
 	c := s.caller
-	if _, reads := named(readName, s.Offered); !reads || cache == nil || !c.MayRead(config.SkillFiles) {
+	if pick(readName, s.Offered) == nil || cache == nil || !c.MayRead(config.SkillFiles) {
 		return
 	}
 	// A broken skill must not silence the agent; `roost check` reports it.
@@ -28,7 +28,7 @@ func (s *Set) presentSkills(cache *skills.Cache) {
 	if len(all) == 0 {
 		return
 	}
-	host, request := newSkillHost(*s), requestWords(c.Item)
+	host, request := newSkillHost(*s), requestWords(&c.Item)
 	var (
 		offered []skills.Skill
 		invoked string
@@ -51,7 +51,7 @@ func (s *Set) presentSkills(cache *skills.Cache) {
 }
 
 // requestWords are those that can invoke a skill: a person's own, or a job's prompt while no outside text has joined it.
-func requestWords(item store.Item) string {
+func requestWords(item *store.Item) string {
 	switch {
 	case item.Kind.Traits().FromPerson && !item.Forwarded:
 		return item.Text[len(item.Text)-item.WordBytes:]
@@ -77,7 +77,7 @@ func (s *Set) listSkills(offered []skills.Skill) {
 		s.SkillsGuide = "Skills. When one fits the task, read its file first and follow it; its paths, and {baseDir}, mean that file's folder:" + list.String()
 		return
 	}
-	s.Offered = append(s.Offered, skillSearch(offered))
+	s.Offered = append(s.Offered, new(skillSearch(offered)))
 	s.SkillsGuide = fmt.Sprintf("You have %d skills. When one may fit the task, find it with %s, then read its file and follow it. They include: %s",
 		len(offered), SkillSearch, excerpt.Clip(strings.Join(names, ", "), s.caller.PageSize/4))
 }

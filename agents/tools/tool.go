@@ -71,12 +71,14 @@ type Tool struct {
 }
 
 // offeredTo is the tool as one caller is told of it.
-func (t Tool) offeredTo(c *Caller) Tool {
-	if t.Withheld != nil {
-		schema := t.schemaWithout(t.Withheld(c))
-		t.Schema = func() json.RawMessage { return schema }
+func (t *Tool) offeredTo(c *Caller) *Tool {
+	if t.Withheld == nil {
+		return t
 	}
-	return t
+	schema := t.schemaWithout(t.Withheld(c))
+	narrowed := *t
+	narrowed.Schema = func() json.RawMessage { return schema }
+	return &narrowed
 }
 
 // Accept gives a model's arguments the types that the schema asks for, where they have one meaning.

@@ -46,33 +46,36 @@ type toolSearchArgs struct {
 const toolSearchSchema = `{"type":"object","properties":{"query":{"type":"string","description":"English keywords, or a tool's name"}},"required":["query"]}`
 
 // toolSearch changes only what the model is shown, so guests have it too.
-func (s Set) toolSearch() Tool {
+func (s Set) toolSearch() *Tool {
 	var families []string
 	last := ""
-	for i := range s.searchable {
-		if family := s.searchable[i].family(); family != last && Denial(s.caller, s.searchable[i]) == "" {
+	for _, tool := range s.searchable {
+		if family := tool.family(); family != last && Denial(s.caller, *tool) == "" {
 			families = append(families, family)
 			last = family
 		}
 	}
 	description := "Find more tools, then call them by name. Search before you say that you cannot do something. " +
 		"There are tools for: " + excerpt.Marked(strings.Join(families, ", "), s.caller.PageSize/4)
-	tool := Define(Tool{Name: ToolSearch, Description: description}, s.searchTools)
-	tool.Schema = func() json.RawMessage { return json.RawMessage(toolSearchSchema) }
+	schema := func() json.RawMessage { return json.RawMessage(toolSearchSchema) }
+	tool := &Tool{Name: ToolSearch, Description: description, Schema: schema}
+	tool.Run = func(ctx context.Context, c *Caller, arguments string) (Result, error) {
+		return Define(*tool, s.searchTools).Run(ctx, c, arguments)
+	}
 	return tool
 }
 
 // found lists the tools that the session's searches brought in, or the latest that fit.
-func (s Set) found() (tools []Tool) {
+func (s Set) found() (tools []*Tool) {
 	room := s.caller.PageSize
 	for _, name := range slices.Backward(s.caller.Session.Found) {
-		if tool, exists := named(name, s.searchable); exists && tool.size() <= room && Denial(s.caller, tool) == "" {
+		if tool := pick(name, s.searchable); tool != nil && tool.size() <= room && Denial(s.caller, *tool) == "" {
 			tools = append(tools, tool)
 			room -= tool.size()
 		}
 	}
 	// In a fixed order, finding a tool again does not spoil the provider's cache.
-	slices.SortFunc(tools, func(a, b Tool) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(tools, func(a, b *Tool) int { return cmp.Compare(a.Name, b.Name) })
 	return tools
 }
 
@@ -107,6 +110,6 @@ func (s Set) searchTools(_ context.Context, c *Caller, args toolSearchArgs) (Res
 	}}, nil
 }
 
-func describeTool(tool Tool) (name, description string) {
+func describeTool(tool *Tool) (name, description string) {
 	return string(tool.Name), tool.family() + " " + tool.Description
 }

@@ -56,7 +56,7 @@ func newShelf(t testing.TB, count, pageSize int, policy string) shelf {
 
 func (s shelf) set() tools.Set { return s.box.For(s.Context(), s.caller) }
 
-func (s shelf) offered() []config.ToolName { return tools.Names(s.set().Offered) }
+func (s shelf) offered() []config.ToolName { return s.set().Names() }
 
 // search runs tool_search as a turn does.
 func (s shelf) search(query string) string {
@@ -153,7 +153,7 @@ func TestOnlyThePolicyDecidesWhatCanBeCalled(t *testing.T) {
 		t.Errorf("an unknown tool: %v", err)
 	}
 	if len(set.Offered) != 2 || !strings.HasSuffix(set.Offered[1].Description, "for: tracker, diary, filler") {
-		t.Errorf("offered %v: %s", tools.Names(set.Offered), set.Offered[1].Description)
+		t.Errorf("offered %v: %s", set.Names(), set.Offered[1].Description)
 	}
 	if text := s.search("open_safe jewels"); strings.Contains(text, "open_safe") {
 		t.Errorf("a denied tool was found: %s", text)

@@ -40,7 +40,7 @@ func (w *worker) sendPreview(p *chatProgress) error {
 		to              channels.Address
 	)
 	err := w.Store.View(func(tx *store.Tx) (err error) {
-		pending = tx.Pending(p.item)
+		pending = p.item.pending(tx)
 		to = tx.Destination(p.item.ReplyTo)
 		preview, exists, err = tx.Preview(p.run)
 		return err
@@ -57,7 +57,7 @@ func (w *worker) sendPreview(p *chatProgress) error {
 		return nil
 	}
 	parts := endpoint.Channel.Render(text)
-	out := channels.Outgoing{To: to, Part: parts[len(parts)-1], Buttons: []channels.Button{StopButton(p.item)}}
+	out := channels.Outgoing{To: to, Part: parts[len(parts)-1], Buttons: []channels.Button{StopButton(p.item.ID)}}
 	ctx, cancel := context.WithTimeout(w.dispatcher.ctx, previewTimeout)
 	defer cancel()
 	if exists {
@@ -70,7 +70,7 @@ func (w *worker) sendPreview(p *chatProgress) error {
 func (w *worker) openPreview(ctx context.Context, via *accounts.Endpoint, p *chatProgress, out channels.Outgoing) error {
 	preview := store.Preview{Run: p.run, At: time.Now(), Bot: via.Bot}
 	err := w.Store.Update(func(tx *store.Tx) error {
-		if !tx.Pending(p.item) {
+		if !p.item.pending(tx) {
 			return store.ErrTurnOver
 		}
 		return tx.SavePreview(preview)
@@ -81,7 +81,7 @@ func (w *worker) openPreview(ctx context.Context, via *accounts.Endpoint, p *cha
 	out.Key = previewKey(preview)
 	out.Queued = preview.At
 	if via.Knows(p.item.Bot) {
-		out.ReplyTo = store.ReplyTo(p.item, "").Quoting
+		out.ReplyTo = p.item.Quoting
 	}
 	id, sendErr := via.Channel.Send(ctx, out)
 	preview.Message = id
@@ -98,6 +98,6 @@ func (w *worker) openPreview(ctx context.Context, via *accounts.Endpoint, p *cha
 const StopArgument = "message:%d"
 
 // StopButton stops the turn that works on an item.
-func StopButton(item store.Item) channels.Button {
-	return channels.Button{Label: "Stop", Command: fmt.Sprintf("/stop "+StopArgument, item.ID)}
+func StopButton(item store.Seq) channels.Button {
+	return channels.Button{Label: "Stop", Command: fmt.Sprintf("/stop "+StopArgument, item)}
 }

@@ -18,13 +18,15 @@ import (
 const (
 	// previewDelay lets an answer that comes sooner cost one send.
 	previewDelay = 1500 * time.Millisecond
+	// settleTime is how long an update waits for more. An answer that is late, but then comes all at once, also costs one send.
+	settleTime = 200 * time.Millisecond
 	// maxPreviewed bounds what is rendered again for each update.
 	maxPreviewed = 64 << 10
 )
 
 // StartProgress gives a turn somewhere to show that it is at work.
 func (d *Dispatcher) StartProgress(turn *store.Turn) agents.Progress {
-	item := turn.Items[len(turn.Items)-1]
+	item := &turn.Items[len(turn.Items)-1]
 	endpoint, enabled := d.options.Endpoints.Endpoint(item.ReplyTo.Account)
 	if !turn.Run.InChat() || !enabled {
 		return agents.NoProgress{}
@@ -32,7 +34,7 @@ func (d *Dispatcher) StartProgress(turn *store.Turn) agents.Progress {
 	if drafter, drafts := endpoint.Channel.(channels.Drafter); drafts {
 		return draftProgress{drafter, item.ReplyTo}
 	}
-	p := &chatProgress{dispatcher: d, endpoint: endpoint, run: turn.Run.ID, item: item, turn: turn, notBefore: time.Now().Add(previewDelay)}
+	p := &chatProgress{dispatcher: d, endpoint: endpoint, run: turn.Run.ID, item: subjectOf(item), turn: turn, notBefore: time.Now().Add(previewDelay)}
 	// An agent that was not addressed may keep quiet, and most platforms cannot take typing back.
 	if !turn.Overheard() {
 		p.startTyping()
@@ -59,7 +61,7 @@ type chatProgress struct {
 	dispatcher *Dispatcher
 	endpoint   *accounts.Endpoint
 	run        store.Seq
-	item       store.Item
+	item       subject
 	turn       *store.Turn // read only by the turn's own goroutine
 	stopTyping func()      // nil until typing is shown; likewise
 
@@ -68,6 +70,28 @@ type chatProgress struct {
 	activity  string
 	notBefore time.Time   // when the preview may next be updated
 	update    *time.Timer // set while an update is on its way to the chat's worker
+}
+
+// subject is what a preview needs of the item that it answers. The item itself is the turn's to change, and too large to copy.
+type subject struct {
+	ID      store.Seq
+	Session store.SessionKey
+	ReplyTo channels.Address
+	Message channels.MessageID
+	Bot     channels.UserID
+	Quoting channels.MessageID
+}
+
+func subjectOf(item *store.Item) subject {
+	return subject{
+		ID: item.ID, Session: item.Session, ReplyTo: item.ReplyTo, Message: item.Message, Bot: item.Bot,
+		Quoting: store.ReplyTo(*item, "").Quoting,
+	}
+}
+
+// pending reports that the item's turn has not ended.
+func (s subject) pending(tx *store.Tx) bool {
+	return tx.Pending(store.Item{ID: s.ID, Session: s.Session})
 }
 
 func (p *chatProgress) startTyping() {
@@ -114,7 +138,7 @@ func (p *chatProgress) change(edit func()) {
 	defer p.mu.Unlock()
 	edit()
 	if p.endpoint.Previews && p.update == nil {
-		p.update = time.AfterFunc(time.Until(p.notBefore), func() { p.dispatcher.queuePreview(p) })
+		p.update = time.AfterFunc(max(time.Until(p.notBefore), settleTime), func() { p.dispatcher.queuePreview(p) })
 	}
 }
 

@@ -103,6 +103,9 @@ func (s *Service) harmless(name config.ToolName) bool {
 // ReplyFinished alerts once when a job's output stops arriving, and once when it arrives again.
 // It reports whether the reply was a job's.
 func (s *Service) ReplyFinished(tx *store.Tx, reply store.Reply) (bool, error) {
+	if reply.For != "" { // a job's output is for no one person, so the run need not be read
+		return false, nil
+	}
 	run, _, err := tx.Run(reply.Run)
 	if err != nil || run.Trigger != store.Job {
 		return false, err

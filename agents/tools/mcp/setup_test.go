@@ -67,7 +67,7 @@ func (r *rig) set(agent config.AgentID) tools.Set {
 	return tools.Box{Remote: r.hub.Tools}.For(r.Context(), r.caller(agent))
 }
 
-func (r *rig) offered() string { return fmt.Sprint(tools.Names(r.set("ann").Offered)) }
+func (r *rig) offered() string { return fmt.Sprint(r.set("ann").Names()) }
 
 func (r *rig) wantOffered(want string) {
 	r.Helper()
