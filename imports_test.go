@@ -18,7 +18,7 @@ func layers() [][]string {
 		{"scheduler", "agents", "bot/admin/approvals", "bot/admin/memories", "bot/admin/pairing", "bot/admin/sessions", "bot/admin/usage"},
 		{"bot/access", "bot/lanes", "bot/accounts", "bot/metrics", "bot/backup", "bot/openclaw", "bot/systemd", "bot/webhook", "bot/console"},
 		{"bot/alerts", "bot/logins", "bot/attachments", "bot/delivery"},
-		{"bot/conversation", "bot/housekeeping"},
+		{"bot/conversation", "bot/housekeeping", "bot/cluster"},
 		{"bot/intake", "bot/jobs", "bot/editing"},
 		{"bot/toolbox", "bot/local"},
 		{"bot/doctor", "bot/admin", "bot/commands"},

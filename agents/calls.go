@@ -38,6 +38,8 @@ type executor struct {
 	unsavedLinks []store.Link
 	// save records the turn, in one transaction with the given change.
 	save func(also func(*store.Tx) error) error
+	// store is asked whether this process is still the one to run the calls.
+	store *store.Store
 	// stepUnsaved reports that the model's step is not on disk yet.
 	stepUnsaved bool
 }
@@ -58,6 +60,8 @@ func (a attempt) mayRun() bool {
 
 // run goes on until every call is done, waits, or is behind one that waits.
 func (e *executor) run(ctx context.Context) error {
+	// A grant may just have been revoked through another node. While the database is away, none can be.
+	_ = e.store.CatchUp()
 	for i := range e.turn.Calls {
 		call := &e.turn.Calls[i]
 		if call.State == store.Started {
@@ -134,6 +138,9 @@ func (e *executor) runWave(ctx context.Context, wave []attempt) error {
 			return err
 		}
 		e.stepUnsaved = false
+	}
+	if err := e.store.AwaitLease(ctx); err != nil {
+		return err
 	}
 	if err := e.invokeAll(ctx, wave); err != nil {
 		return err

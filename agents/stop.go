@@ -20,8 +20,19 @@ func (r *Runner) Discard(tx *store.Tx, session store.SessionKey, pick func(item 
 	return r.stop(tx, session, pick, false)
 }
 
-// Await returns once no goroutine works on an item that was stopped, so that it writes nothing more.
-func (r *Runner) Await(session store.SessionKey, item store.Seq) { r.inFlight.wait(session, item) }
+// Await returns once no goroutine of any node works on an item that was stopped, so that it writes nothing more.
+func (r *Runner) Await(session store.SessionKey, item store.Seq) {
+	r.inFlight.wait(session, item)
+	r.store.AwaitErrands(func(errand store.Errand) bool { return slices.Contains(errand.Stopped, item) })
+}
+
+// Interrupt cancels this process's work on items that another has stopped, and returns once that has ended.
+func (r *Runner) Interrupt(session store.SessionKey, stopped []store.Seq) {
+	r.inFlight.interrupt(session, stopped)
+	for _, item := range stopped {
+		r.inFlight.wait(session, item)
+	}
+}
 
 func (r *Runner) stop(tx *store.Tx, session store.SessionKey, pick func(store.Item, bool) bool, addToHistory bool) ([]store.Item, error) {
 	inbox, err := tx.Inbox(session)
@@ -40,6 +51,7 @@ func (r *Runner) stop(tx *store.Tx, session store.SessionKey, pick func(store.It
 		return item.Kind.Traits().StartsTurn && pick(item, slices.Contains(begun, item.ID))
 	}
 
+	runner := tx.Cluster().RunnerOf(session) // the stop may leave the session with none
 	var stopped []store.Item
 	queue := queueOf(inbox)
 	// While a turn goes on, nothing else may be added to the history, so stopped items are left out of it.
@@ -64,10 +76,11 @@ func (r *Runner) stop(tx *store.Tx, session store.SessionKey, pick func(store.It
 		}
 		stopped = append(stopped, item)
 	}
-	if len(stopped) > 0 {
-		tx.AfterCommit(func() { r.inFlight.interrupt(session, idsOf(stopped)) })
+	if len(stopped) == 0 {
+		return nil, nil
 	}
-	return stopped, nil
+	tx.AfterCommit(func() { r.inFlight.interrupt(session, idsOf(stopped)) })
+	return stopped, tx.Cluster().Ask(runner, store.Errand{Session: session, Stopped: idsOf(stopped)})
 }
 
 func (r *Runner) stopRecorded(tx *store.Tx, stored *store.Turn) error {

@@ -247,7 +247,7 @@ func (t *turn) finishCalls(ctx context.Context) error {
 	calls := executor{
 		turn: t.Turn, caller: t.caller, tools: t.tools, progress: t.progress, alerts: t.runner.parts.Alerts, log: t.runner.log,
 		history: t.history, unsavedLinks: t.unsaved.provenance.Links,
-		save: t.save, stepUnsaved: len(t.unsaved.messages) > 0,
+		store: t.runner.store, save: t.save, stepUnsaved: len(t.unsaved.messages) > 0,
 	}
 	if err := calls.run(ctx); err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 	"roost/bot/admin"
 	"roost/bot/alerts"
 	"roost/bot/attachments"
+	"roost/bot/cluster"
 	"roost/bot/commands"
 	"roost/bot/compare"
 	"roost/bot/conversation"
@@ -40,6 +41,9 @@ import (
 // assemble builds the parts, each from those above it.
 func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 	g := &Gateway{store: s, log: log, current: access.NewCurrent(c), activity: &activity{opened: time.Now()}, Meters: metrics.New()}
+	if s.Self() != "" {
+		g.node = cluster.New(s, c.Home, log)
+	}
 
 	// The way to the chats.
 	term := terminal.New()
@@ -113,7 +117,7 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 		Grants:      admin.Grants{Store: s},
 		Logins:      admin.Logins{Store: s, Current: g.current, Service: g.logins},
 		Memories:    admin.Memories{Store: s, Current: g.current},
-		Monitor:     admin.Monitor{Store: s, Current: g.current, Activity: g.activity, Accounts: g.Accounts, Lanes: g.lanes, Delivery: g.dispatcher},
+		Monitor:     admin.Monitor{Store: s, Current: g.current, Activity: g.activity, Accounts: g.Accounts, Lanes: g.lanes, Delivery: g.dispatcher, Node: g.node},
 		Pairings:    admin.Pairings{Store: s, EditConfig: g.editConfig},
 		Prompts:     admin.Prompts{Current: g.current, EditFile: g.Editing.EditFile},
 		Runs:        admin.Runs{Store: s, Current: g.current},
@@ -143,3 +147,5 @@ func (w watcher) InboxReady(session store.SessionKey, sender store.Sender) {
 }
 
 func (w watcher) OutboxReady(chat store.ChatKey) { w.dispatcher.Wake(chat) }
+
+func (w watcher) DraftReady(draft store.Draft) { w.dispatcher.Show(draft) }

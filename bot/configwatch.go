@@ -2,6 +2,8 @@ package bot
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"os"
 	"path/filepath"
@@ -19,16 +21,23 @@ const (
 	debounce = 100 * time.Millisecond
 	// settleTime is how long a change that may be a half-written file must last before it counts.
 	settleTime = 1500 * time.Millisecond
+	// pollEvery is how often a node reads the files, since a change that another machine makes to a volume brings no event.
+	pollEvery = 2 * time.Second
 )
 
 // configText is the config file and .env, as they were at one moment.
-type configText struct{ file, env string }
+type configText struct {
+	file, env string
+	// digest is how nodes tell that they have the same two.
+	digest string
+}
 
 // readConfigText takes a file that cannot be read for an empty one. Loading it reports the cause.
 func readConfigText(home config.Home) configText {
 	file, _ := os.ReadFile(home.ConfigFile)
 	env, _ := os.ReadFile(home.EnvFile())
-	return configText{file: string(file), env: string(env)}
+	digest := sha256.Sum256(slices.Concat(file, []byte{0}, env))
+	return configText{file: string(file), env: string(env), digest: hex.EncodeToString(digest[:])}
 }
 
 // onlyAddsTo reports that every line of the earlier text is still there, so that no part of it can be yet to come.
@@ -74,7 +83,7 @@ func (g *Gateway) reloadIfSettled(pending *pendingChange) time.Duration {
 	if readConfigText(home) != text {
 		return debounce
 	}
-	if err != nil || !text.onlyAddsTo(g.textInForce) {
+	if err != nil || !text.onlyAddsTo(*g.textInForce.Load()) {
 		if wait := pending.wait(text, time.Now()); wait > 0 {
 			g.log.Info("waiting for the config to stay the same, in case it is half-written")
 			return wait
@@ -104,8 +113,20 @@ func (g *Gateway) watchConfig(ctx context.Context) {
 	defer watcher.Close()
 	var due <-chan time.Time
 	var pending pendingChange
+	var poll <-chan time.Time
+	if g.node != nil {
+		poll = time.Tick(pollEvery)
+	}
+	polled := *g.textInForce.Load()
 	for {
 		select {
+		case <-poll:
+			if text := readConfigText(home); text != polled && text.file != "" {
+				polled = text
+				if text != *g.textInForce.Load() {
+					due = time.After(debounce)
+				}
+			}
 		case event := <-watcher.Events:
 			// A file that has gone is on its way back; it does not mean "no config".
 			_, err := os.Stat(event.Name)

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"roost/agents"
 	"roost/agents/teams"
@@ -17,6 +16,7 @@ import (
 	"roost/bot/accounts"
 	"roost/bot/admin"
 	"roost/bot/alerts"
+	"roost/bot/cluster"
 	"roost/bot/commands"
 	"roost/bot/compare"
 	"roost/bot/delivery"
@@ -33,12 +33,6 @@ import (
 	"roost/store"
 )
 
-// At shutdown, turns and then sends get this long to finish. The rest waits in the store.
-const (
-	turnGrace = 3 * time.Second
-	sendGrace = 2 * time.Second
-)
-
 // Gateway is an open home. Until Start it does nothing by itself, and only carries out operations.
 type Gateway struct {
 	// The services behind the API and the CLI.
@@ -52,6 +46,8 @@ type Gateway struct {
 	Setup    *setup.Service
 	Accounts *accounts.Registry
 	Meters   *metrics.Meters
+	// Version is the release, for other nodes to show. Set it before Start.
+	Version string
 
 	store        *store.Store
 	current      *access.Current
@@ -69,9 +65,13 @@ type Gateway struct {
 	listener     accounts.Listener
 	housekeeping *housekeeping.Service
 
-	url            atomic.Pointer[string] // of its API
-	reloading      sync.Mutex
-	textInForce    configText // guarded by reloading
+	node *cluster.Node // nil unless the store is shared
+
+	url         atomic.Pointer[string] // of its API
+	reloading   sync.Mutex
+	textInForce atomic.Pointer[configText] // changed only under reloading
+	shift       *shift                     // likewise; nil until Start
+	// background lasts from Start to Close.
 	background     sync.WaitGroup
 	stopBackground context.CancelFunc
 }
@@ -81,22 +81,41 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 	if err := c.Home.Create(); err != nil {
 		return nil, err
 	}
-	s, err := store.OpenMarked(c.Home.StoreFile())
+	s, err := store.OpenHome(c, log)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.Scrub(); err != nil {
-		log.Error("could not rewrite the store, so erased data lingers in its file until a start that can", "error", err)
-	}
-	if err := mcp.ImportTokenFiles(s, c.Home, log); err != nil {
-		log.Error("could not move the MCP logins into the store, so they are missing until a start that can", "error", err)
-	}
 	g := assemble(s, c, log)
-	if err := access.Enrol(s, c, warner{g}); err != nil {
+	if err := g.open(c); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	g.configure(c)
 	return g, nil
+}
+
+func (g *Gateway) open(c *config.Config) error {
+	text := readConfigText(c.Home)
+	g.textInForce.Store(&text)
+	if g.node != nil {
+		served, err := g.node.Admit(text.digest)
+		if err != nil {
+			return err
+		}
+		if g.activity.servedElsewhere = served; served {
+			g.Teams.Start()
+			g.Jobs.ServedElsewhere()
+		}
+	}
+	if err := g.store.Scrub(); err != nil {
+		g.log.Error("could not rewrite the store, so erased data lingers in its file until a start that can", "error", err)
+	}
+	if err := mcp.ImportTokenFiles(g.store, c.Home, g.log); err != nil {
+		g.log.Error("could not move the MCP logins into the store, so they are missing until a start that can", "error", err)
+	}
+	if err := access.Enrol(g.store, c, warner{g}); err != nil {
+		return err
+	}
+	g.configure(c)
+	return nil
 }
 
 // Config is the config in force.
@@ -126,24 +145,32 @@ func (g *Gateway) Start(mode Mode) error {
 	}
 	g.activity.mode = mode
 	g.Teams.Start()
-	g.Compare.ClearTrials()
-	g.Local.ClearCompletions()
-	g.store.Watch(watcher{g.runner, g.lanes, g.dispatcher})
-	if mode == TerminalOnly {
-		return g.store.Update((*store.Tx).ResumeTerminalTasks)
+	if mode == Serving {
+		g.reloading.Lock()
+		g.Accounts.Configure(g.Config())
+		g.reloading.Unlock()
 	}
-	return g.serve()
-}
-
-func (g *Gateway) serve() error {
+	if err := g.startWork(); err != nil || mode != Serving {
+		return err
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	g.stopBackground = cancel
-	g.reloading.Lock()
-	g.textInForce = readConfigText(g.Config().Home)
-	g.reloading.Unlock()
-	g.Accounts.Configure(g.Config())
-	if err := g.Jobs.Start(); err != nil {
+	g.background.Go(func() { g.watchConfig(ctx) })
+	g.background.Go(func() { g.reportDamage(ctx) })
+	return nil
+}
+
+func (g *Gateway) startWork() error {
+	serving := g.activity.mode == Serving
+	if g.node != nil {
+		return g.node.Start(nodeWork{g}, cluster.Description{URL: g.servedAt(), Version: g.Version, Serving: serving})
+	}
+	g.clearLeftovers()
+	if err := g.beginShift(context.Background()); err != nil {
 		return err
+	}
+	if !serving {
+		return g.store.Update((*store.Tx).ResumeTerminalTasks)
 	}
 	// Unfinished work is counted before any new message can join it.
 	if err := g.store.Update((*store.Tx).Resume); err != nil {
@@ -152,32 +179,27 @@ func (g *Gateway) serve() error {
 	if err := g.logins.Resume(); err != nil {
 		return err
 	}
-	g.Accounts.Listen(g.listener)
-	g.background.Go(func() { g.watchConfig(ctx) })
-	g.background.Go(func() { g.applyTo("the incidents", g.alerts.CloseObsolete) })
-	g.background.Go(func() { g.reportDamage(ctx) })
-	g.background.Go(func() { g.Jobs.Run(ctx) })
-	g.background.Go(func() { g.housekeeping.Run(ctx) })
+	g.attend(func(store.Resource) bool { return true })
 	return nil
 }
 
-// Close lets work in progress finish if it can do so soon, and leaves the rest for the next start.
+// Close lets work in progress finish if it can do so soon, and leaves the rest for other nodes or the next start.
 func (g *Gateway) Close() error {
-	if g.activity.Serving() {
+	if g.stopBackground != nil {
 		g.stopBackground()
-		g.reloading.Lock()
-		g.Accounts.StopListening()
-		g.reloading.Unlock()
-		g.background.Wait()
 	}
+	var err error
+	if g.node != nil {
+		err = g.node.Leave()
+	} else if g.shift != nil {
+		g.endShift()
+	}
+	g.background.Wait()
 	g.chatEditor.Wait()
 	g.logins.Close()
-	g.lanes.Drain(turnGrace)
-	g.dispatcher.Drain(sendGrace)
 	g.mcp.Close()
 	g.browsers.Close()
-	var err error
-	if g.activity.Serving() {
+	if g.node == nil && g.activity.mode == Serving {
 		err = g.store.Update((*store.Tx).Suspend)
 	}
 	return errors.Join(err, g.store.Close())

@@ -18,8 +18,10 @@ const (
 type activity struct {
 	mode   Mode
 	opened time.Time
+	// servedElsewhere reports that another node was serving when the gateway was opened.
+	servedElsewhere bool
 }
 
-func (a *activity) Idle() bool       { return a.mode == Idle }
+func (a *activity) Idle() bool       { return a.mode == Idle && !a.servedElsewhere }
 func (a *activity) Serving() bool    { return a.mode == Serving }
 func (a *activity) Since() time.Time { return a.opened }

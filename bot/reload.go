@@ -2,6 +2,7 @@ package bot
 
 import (
 	"roost/bot/access"
+	"roost/channels"
 	"roost/config"
 	"roost/internal/invalid"
 	"roost/store"
@@ -35,13 +36,16 @@ func (g *Gateway) putInForce(next *config.Config, text configText) error {
 		g.log.Error("could not record the changed config's people, so the running config stays in force", "error", err)
 		return err
 	}
-	last := g.Config()
-	g.textInForce = text
+	last, lastText := g.Config(), g.textInForce.Load()
 	g.configure(next)
 	g.current.Set(next)
+	g.textInForce.Store(&text)
+	if g.node != nil && text != *lastText {
+		g.applyTo("the nodes", func(tx *store.Tx) error { return tellNodes(tx.Cluster(), next, text, *lastText) })
+	}
 	if g.activity.Serving() {
 		g.Accounts.Configure(next)
-		g.Accounts.Listen(g.listener)
+		g.listen()
 		g.applyTo("the jobs", g.Jobs.Sync)
 		g.applyTo("the incidents", g.alerts.CloseObsolete)
 	}
@@ -51,7 +55,37 @@ func (g *Gateway) putInForce(next *config.Config, text configText) error {
 	if next.Gateway.Listen != last.Gateway.Listen {
 		g.log.Warn("gateway.listen changes at the next start")
 	}
+	if next.Store != last.Store {
+		g.log.Warn("store.url changes at the next start")
+	}
 	return nil
+}
+
+// tellNodes has the other nodes follow a change of the config, unless one of them was the first to see it.
+func tellNodes(c store.Cluster, next *config.Config, text, lastText configText) error {
+	theirs, err := c.ConfigDigest()
+	if err != nil {
+		return err
+	}
+	if theirs == lastText.digest {
+		if err := c.SetConfigDigest(text.digest); err != nil {
+			return err
+		}
+	}
+	if err := c.Resize(next.Gateway.MaxConcurrent); err != nil {
+		return err
+	}
+	return c.AssignBots(enabledAccounts(next))
+}
+
+func enabledAccounts(c *config.Config) []channels.Account {
+	var enabled []channels.Account
+	for _, account := range c.Accounts() {
+		if account.Enabled {
+			enabled = append(enabled, account.Account)
+		}
+	}
+	return enabled
 }
 
 // loadConfig lets an idle gateway take a config that could not serve yet, so that commands can complete it.
@@ -71,6 +105,9 @@ func (g *Gateway) reject(problem error) {
 	defer g.store.Changed.Raise()
 	g.log.Error("the changed config is invalid, so the running one stays in force", "error", problem)
 	err := g.store.Update(func(tx *store.Tx) error {
+		if !tx.Cluster().Holds(store.Chores) { // every node sees the file, and one message is enough
+			return nil
+		}
 		return g.alerts.TellOwners(tx, "The changed config is invalid, so the running one stays in force. `roost check` shows why.")
 	})
 	if err != nil {

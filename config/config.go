@@ -25,6 +25,7 @@ type Config struct {
 	Profiles map[ProfileID]Program `yaml:"profiles"`
 	Limits   Limits                `yaml:"limits"`
 	Gateway  Gateway               `yaml:"gateway"`
+	Store    Store                 `yaml:"store"`
 
 	Cron  Cron              `yaml:"cron"`
 	Hooks map[HookName]Hook `yaml:"hooks"`
@@ -74,6 +75,12 @@ type Gateway struct {
 	Proxy    Proxy  `yaml:"-"`
 }
 
+// Store is the "store" section.
+type Store struct {
+	// URL names a PostgreSQL database to keep the records in, which several nodes can share. Without it they are in a file.
+	URL Secret `yaml:"url"`
+}
+
 func defaults(home Home) *Config {
 	return &Config{
 		Models:    Models{RetryFor: defaultRetryFor},
@@ -115,6 +122,7 @@ func parse(home Home, env environment, text []byte) (*Config, error) {
 	c := defaults(home)
 	c.env = env
 	c.Gateway.Listen = cmp.Or(env.get("ROOST_LISTEN"), c.Gateway.Listen)
+	c.Store.URL = Secret(env.get("ROOST_STORE_URL"))
 	root, err := c.source.parse(text)
 	if err != nil {
 		return nil, err

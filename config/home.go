@@ -73,6 +73,12 @@ func (h Home) OutboxDir() string { return filepath.Join(h.StateDir(), "outbox") 
 // StoreFile is the database.
 func (h Home) StoreFile() string { return filepath.Join(h.StateDir(), "roost.db") }
 
+// ClusterFile exists while the store is in PostgreSQL. It says which database the home belongs to.
+func (h Home) ClusterFile() string { return filepath.Join(h.StateDir(), "cluster") }
+
+// NodesDir has a file for each process that runs turns from a store in PostgreSQL.
+func (h Home) NodesDir() string { return filepath.Join(h.StateDir(), "nodes") }
+
 // RestoreMarker exists while a restore swaps the home's files.
 func (h Home) RestoreMarker() string { return filepath.Join(h.Dir, ".restoring") }
 

@@ -52,18 +52,18 @@ type Scheduler struct {
 	executor Executor
 	log      *slog.Logger
 	now      func() time.Time
-	woken    chan struct{}
 }
 
 // New makes a Scheduler. Its transitions work at once, but no job falls due until Run.
 func New(s *store.Store, executor Executor, log *slog.Logger) *Scheduler {
-	return &Scheduler{store: s, executor: executor, log: log, now: time.Now, woken: make(chan struct{}, 1)}
+	return &Scheduler{store: s, executor: executor, log: log, now: time.Now}
 }
 
 // Run claims due times until ctx ends.
 func (s *Scheduler) Run(ctx context.Context) {
 	started := s.wallClock()
 	for ctx.Err() == nil {
+		changed := s.store.Signal(store.JobsChanged).Next()
 		var alarm <-chan time.Time
 		next, err := s.step(started)
 		if err != nil {
@@ -74,17 +74,9 @@ func (s *Scheduler) Run(ctx context.Context) {
 		}
 		select {
 		case <-alarm:
-		case <-s.woken:
+		case <-changed:
 		case <-ctx.Done():
 		}
-	}
-}
-
-// wake has Run look at the jobs again. It does not block.
-func (s *Scheduler) wake() {
-	select {
-	case s.woken <- struct{}{}:
-	default:
 	}
 }
 
@@ -114,9 +106,20 @@ func (s *Scheduler) step(started time.Time) (time.Time, error) {
 		return alarms[0].At, nil
 	}
 	return now, s.store.Update(func(tx *store.Tx) error {
-		b := batch{scheduler: s, tx: tx, now: now, started: started, zones: zones{}}
+		b := batch{scheduler: s, tx: tx, now: now, started: servingSince(tx, started), zones: zones{}}
 		return b.claimAll()
 	})
+}
+
+// servingSince is since when some process has been there to claim due times: this one, or a node that started earlier.
+func servingSince(tx *store.Tx, started time.Time) time.Time {
+	nodes, _ := tx.Cluster().Nodes() // a failure is left in tx
+	for _, node := range nodes {
+		if node.Serving && node.Started.Before(started) {
+			started = node.Started
+		}
+	}
+	return started
 }
 
 // rewind reschedules the repeating jobs that a wrong clock has left in the future.

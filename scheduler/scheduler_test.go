@@ -130,7 +130,7 @@ func TestTheTimerFiresOnTimeAndNoticesASuspend(t *testing.T) {
 		}
 		r.clock = time.Now()
 		r.add("job", every(3*time.Hour+time.Second), func(j *store.ScheduledJob) { j.Overlap = true })
-		r.wake()
+		r.store.Signal(store.JobsChanged).Raise()
 		pass(3*time.Hour + time.Second - 1)
 		r.expect("job", "")
 		pass(1)

@@ -109,7 +109,7 @@ func (s *Scheduler) save(tx *store.Tx, job *store.ScheduledJob) error {
 	if err := s.replaceOutdatedRuns(tx, job); err != nil {
 		return err
 	}
-	tx.AfterCommit(s.wake)
+	tx.Raise(store.JobsChanged)
 	return tx.PutJob(job)
 }
 

@@ -15,13 +15,16 @@ func Locked(file string) bool { return bolt.Locked(file) }
 // LogFile names a store's write-ahead log. While the store is open, and after a crash, the latest commits are only there.
 func LogFile(file string) string { return bolt.LogFile(file) }
 
-// Size is the size of the store's file in bytes, with the room that it has yet to reuse. With no file it is zero.
-func (tx *Tx) Size() int64 {
-	file, ok := tx.store.db.(kv.File)
-	if !ok {
-		return 0
+// Size is the bytes that the store takes, with the room that it has yet to reuse.
+func (s *Store) Size() (int64, error) {
+	switch db := s.db.(type) {
+	case kv.File:
+		return Read(s, func(*Tx) (int64, error) { return db.Size(), nil }) // a transaction takes the measure
+	case kv.Shared:
+		return db.Size()
+	default:
+		return 0, nil
 	}
-	return file.Size()
 }
 
 // Snapshot is the store's file as it was at one moment.
@@ -62,13 +65,13 @@ const scrubOwed = "scrubOwed"
 // Scrub rewrites the file without its free pages, if anything has been erased since
 // it last did. Writers wait meanwhile.
 func (s *Store) Scrub() error {
+	file, ok := s.db.(kv.File)
+	if !ok { // a database server reuses the room when it sees fit
+		return nil
+	}
 	owed, err := Read(s, func(tx *Tx) (bool, error) { return metaTable.has(tx, key(scrubOwed)), nil })
 	if err != nil || !owed {
 		return err
-	}
-	file, ok := s.db.(kv.File)
-	if !ok {
-		return errors.New("the store is not a file, so it cannot be rewritten")
 	}
 	return file.Compact(func(fresh kv.Tx) error { return fresh.Delete(metaTable.kv(), key(scrubOwed)) })
 }

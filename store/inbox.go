@@ -127,19 +127,17 @@ func (tx *Tx) Retire(session SessionKey, items ...Item) error {
 	return tx.Wake(session)
 }
 
-// Wake has a session look at its inbox, if there is anything in it.
+// Wake has a session look at its inbox, if there is anything in it. If not, no node owns the session any more.
 func (tx *Tx) Wake(session SessionKey) error {
 	next, found, err := inboxTable.first(tx, keyOf(session))
-	if found && err == nil {
-		tx.wake(next)
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-func (tx *Tx) wake(item Item) {
-	if watcher := tx.store.watcher; watcher != nil {
-		tx.AfterCommit(func() { watcher.InboxReady(item.Session, item.From.Sender) })
+	if !found {
+		return tx.Cluster().freeSession(session)
 	}
+	tx.wake(next)
+	return tx.err
 }
 
 // CountFailure holds a failure against the item that a session is working on.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"strings"
 	"time"
 
 	"roost/channels"
@@ -32,6 +33,12 @@ type ChatKey string
 // ChatOf is the chat that an address is in.
 func ChatOf(to channels.Address) ChatKey {
 	return ChatKey(to.Account.String() + "/" + to.Parent().String())
+}
+
+// Platform is the platform that the chat is on.
+func (k ChatKey) Platform() channels.Platform {
+	platform, _, _ := strings.Cut(string(k), "/")
+	return channels.Platform(platform)
 }
 
 // Reply is text on its way to a chat.
@@ -109,14 +116,20 @@ func (tx *Tx) Post(reply Reply) error {
 	}
 	reply.ID = id
 	reply.Queued = tx.Now()
-	tx.announce(ChatOf(reply.To))
+	tx.announce(reply.To)
 	return outboxTable.put(tx, reply.key(), reply)
 }
 
-func (tx *Tx) announce(chat ChatKey) {
-	if watcher := tx.store.watcher; watcher != nil {
-		tx.AfterCommit(func() { watcher.OutboxReady(chat) })
+// announceOutbox announces every chat that has replies.
+func (tx *Tx) announceOutbox() error {
+	for _, chat := range outboxTable.firstParts(tx) {
+		reply, _, err := outboxTable.first(tx, keyOf(chat))
+		if err != nil {
+			return err
+		}
+		tx.announce(reply.To)
 	}
+	return tx.err
 }
 
 // NextReply returns the reply that a chat is to receive next: the oldest urgent one, or else the oldest.

@@ -41,7 +41,9 @@ func TestTheFileStopsGrowingOnceRetentionIsReached(t *testing.T) {
 		now := noon().AddDate(0, 0, day)
 		busyDay(t, s, now, perDay)
 		must(t, s.Prune(t.Context(), keeping(days), now.Add(time.Hour)))
-		sizes = append(sizes, do(t, s, func(tx *Tx) (int64, error) { return tx.Size(), nil }))
+		size, err := s.Size()
+		must(t, err)
+		sizes = append(sizes, size)
 	}
 	if middle, last := sizes[len(sizes)/2], sizes[len(sizes)-1]; last > middle+middle/10 {
 		t.Errorf("the sizes by day: %v", sizes)

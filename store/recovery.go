@@ -3,7 +3,7 @@ package store
 // Keys of the meta table.
 const (
 	cleanStopKey   = "cleanStop"  // present if the last gateway left work unfinished on purpose
-	runningItemKey = "singledOut" // the id of the quarantined item that ran last
+	runningItemKey = "singledOut" // the id of the quarantined item that ran last, followed by the node's name if there is one
 )
 
 // Suspend notes that whatever is unfinished was left so on purpose.
@@ -19,40 +19,54 @@ func (i *Item) Quarantined() bool { return i.Failures >= 2 }
 
 // MarkRunning notes which quarantined item is about to run.
 func (tx *Tx) MarkRunning(item Item) error {
-	return metaTable.put(tx, key(runningItemKey), int(item.ID))
+	return metaTable.put(tx, key(runningItemKey+tx.store.Self()), int(item.ID))
 }
 
-// Resume wakes all unfinished work. After a crash, it counts a failure against each turn
-// that may have been running, so that one that brings the process down cannot do so for ever.
-// Among quarantined items, only the one that was running gets a failure, so that the others are not set aside with it.
+// Resume wakes all unfinished work, in a store that is not shared.
 func (tx *Tx) Resume() error {
-	crashed := !metaTable.has(tx, key(cleanStopKey))
-	running, _, err := metaTable.get(tx, key(runningItemKey))
-	if err != nil {
+	if !metaTable.has(tx, key(cleanStopKey)) {
+		if err := tx.countCrash("", tx.BusySessions()); err != nil {
+			return err
+		}
+	}
+	if err := tx.wakeWhere(func(Item) bool { return true }); err != nil {
 		return err
 	}
-	for _, session := range tx.BusySessions() {
-		turn, _, err := turnsTable.get(tx, keyOf(session))
-		if err != nil {
-			return err
-		}
-		item, _, err := inboxTable.first(tx, keyOf(session))
-		if err != nil {
-			return err
-		}
-		if !crashed || turn.Parked() || turn.Delay != nil || item.Quarantined() && item.ID != Seq(running) {
-			tx.wake(item)
-		} else if err := tx.CountFailure(session); err != nil {
-			return err
-		}
-	}
-	for _, chat := range outboxTable.firstParts(tx) {
-		tx.announce(ChatKey(chat))
+	if err := tx.announceOutbox(); err != nil {
+		return err
 	}
 	if err := metaTable.delete(tx, key(cleanStopKey)); err != nil {
 		return err
 	}
 	return metaTable.delete(tx, key(runningItemKey))
+}
+
+// countCrash counts a failure against each turn that may have been running in a process's sessions, so that one that brings
+// processes down cannot do so for ever. Among quarantined items, only the one that was running gets a failure, so that
+// the others are not set aside with it.
+func (tx *Tx) countCrash(node NodeID, sessions []SessionKey) error {
+	running, _, err := metaTable.get(tx, key(runningItemKey+node))
+	if err != nil {
+		return err
+	}
+	for _, session := range sessions {
+		turn, _, err := turnsTable.get(tx, keyOf(session))
+		if err != nil {
+			return err
+		}
+		item, found, err := inboxTable.first(tx, keyOf(session))
+		if err != nil {
+			return err
+		}
+		if !found || turn.Parked() || turn.Delay != nil || item.Quarantined() && item.ID != Seq(running) {
+			continue
+		}
+		item.Failures++
+		if err := tx.UpdateItem(item); err != nil {
+			return err
+		}
+	}
+	return tx.err
 }
 
 // ResumeTerminalTasks wakes the tasks and teamwork that a terminal left unfinished. Their

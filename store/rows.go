@@ -16,6 +16,8 @@ type rows struct {
 	ascending bool
 	// counted keeps the number of rows in the meta table, for size.
 	counted bool
+	// quiet keeps a row that is put from raising Store.Changed.
+	quiet bool
 }
 
 func (r rows) kv() kv.Table { return kv.Table{Name: r.name, Ascending: r.ascending} }
@@ -59,6 +61,9 @@ func (r rows) putRaw(tx *Tx, k key, data []byte) error {
 		return tx.err
 	}
 	tx.writes++
+	if r.quiet {
+		tx.quietWrites++
+	}
 	if err := tx.kv.Put(r.kv(), k, data); err != nil {
 		return tx.fail("write to %s: %w", r.name, err)
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -30,7 +31,7 @@ func metaTables() []declaration {
 // that is cut short needs them to find the person again.
 func schema() []declaration {
 	return slices.Concat(
-		metaTables(),
+		metaTables(), clusterTables(),
 		cursorTables(), receiptTables(), sourceTables(), throttleTables(), groupTables(), chatLogTables(), pairingTables(), contactTables(),
 		runTables(), treeTables(), trialTables(), usageTables(), raiseTables(),
 		jobTables(), jobLogTables(), teamTables(), boardTables(), mailTables(), leaseTables(), taskTables(), grantTables(), provenanceTables(), shareTables(),
@@ -102,16 +103,11 @@ func deleteIf[P, T any](t table[T], picks func(P, key, T) bool) rule[P] {
 // prepare brings the store to the present format. On most starts it writes nothing.
 // It is one transaction, so a crash leaves the store as it was.
 func (tx *Tx) prepare() error {
-	found, _, err := metaTable.get(tx, key("format"))
-	if err != nil {
+	found, err := tx.knownFormat()
+	if err != nil || found == format {
 		return err
 	}
-	switch {
-	case found == format:
-		return nil
-	case found > format:
-		return fmt.Errorf("it has format %d and this roost knows only %d: upgrade roost", found, format)
-	case found == 1:
+	if found == 1 {
 		if err := tx.migrateFrom1(); err != nil {
 			return err
 		}
@@ -120,4 +116,16 @@ func (tx *Tx) prepare() error {
 		return err
 	}
 	return metaTable.put(tx, key("format"), format)
+}
+
+// ErrTooNew reports that a later release has changed the store's format.
+var ErrTooNew = errors.New("upgrade roost")
+
+// knownFormat returns the store's format, unless that is a later release's.
+func (tx *Tx) knownFormat() (int, error) {
+	found, _, err := metaTable.get(tx, key("format"))
+	if found > format {
+		return 0, fmt.Errorf("it has format %d and this roost knows only %d: %w", found, format, ErrTooNew)
+	}
+	return found, err
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"roost/store/kv"
 	"roost/store/kv/bolt"
@@ -21,8 +22,10 @@ type Store struct {
 
 	db      kv.DB
 	options Options
-	watcher Watcher
+	watcher atomic.Pointer[Watcher]
+	topics  [topicCount]Signal
 	damage  damageReport
+	sharing *sharing // nil unless other processes can have the store open too
 
 	mu         sync.Mutex
 	waiting    []*write
@@ -43,6 +46,9 @@ type Watcher interface {
 	OutboxReady(ChatKey)
 }
 
+// DraftWatcher is a Watcher that also shows the drafts of other nodes' turns.
+type DraftWatcher interface{ DraftReady(Draft) }
+
 // Open opens the file, or creates it. It does not wait for another process to let go.
 func Open(file string) (*Store, error) {
 	db, err := bolt.Open(file, bolt.Options{})
@@ -60,14 +66,18 @@ func Open(file string) (*Store, error) {
 func New(db kv.DB, options Options) (*Store, error) {
 	s := &Store{db: db, options: options, commitLock: make(chan struct{}, 1)}
 	s.damage.found = make(chan struct{})
+	if shared, isShared := db.(kv.Shared); isShared {
+		s.sharing = &sharing{db: shared, self: newNodeID()}
+		shared.Follow(follower{s})
+	}
 	if err := s.Update((*Tx).prepare); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-// Watch sets the one Watcher. Call it before the store is shared.
-func (s *Store) Watch(w Watcher) { s.watcher = w }
+// Watch sets the one Watcher.
+func (s *Store) Watch(w Watcher) { s.watcher.Store(&w) }
 
 // Close waits for open transactions and releases the database.
 func (s *Store) Close() error { return s.db.Close() }
@@ -77,7 +87,12 @@ func (s *Store) View(read func(*Tx) error) error {
 	if s.options.RunTwice {
 		_ = s.runUncommitted(s.db.BeginRead, read) // only the second run's result counts
 	}
-	return s.runUncommitted(s.db.BeginRead, read)
+	err := s.runUncommitted(s.db.BeginRead, read)
+	// Another process has changed a row that read went on to need, or the connection broke.
+	for restarts := 0; errors.Is(err, kv.ErrRetry) && restarts < maxRestarts; restarts++ {
+		err = s.runUncommitted(s.sharing.db.BeginPinnedRead, read)
+	}
+	return err
 }
 
 // Read is View for a function with a result.

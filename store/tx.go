@@ -19,7 +19,10 @@ type Tx struct {
 	now    time.Time
 	err    error // the first failure
 	writes int
-	after  []func()
+	// quietWrites are those among writes that nobody needs to hear of.
+	quietWrites int
+	after       []func()
+	notices     []notice // for other processes
 }
 
 // Now is when this attempt at the transaction began.

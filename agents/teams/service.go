@@ -40,8 +40,6 @@ type Service struct {
 	Config func() *config.Config
 	// URL is where outside commands reach the gateway.
 	URL func() string
-
-	changed store.Signal
 }
 
 // Find reads a team that must exist.
@@ -111,7 +109,7 @@ func noChange(*Tx) error { return nil }
 // await calls done now, and again after each change to any team, until done returns true.
 func (s *Service) await(ctx context.Context, done func() (bool, error)) error {
 	for {
-		changed := s.changed.Next()
+		changed := s.Store.Signal(store.TeamsChanged).Next()
 		if finished, err := done(); finished || err != nil {
 			return err
 		}

@@ -30,7 +30,7 @@ func (t *Tx) run(change func(*Tx) error) error {
 	if err := (dispatcher{t}).dispatch(); err != nil {
 		return err
 	}
-	t.tx.AfterCommit(t.service.changed.Raise)
+	t.tx.Raise(store.TeamsChanged)
 	return t.tx.SaveTeam(*t.Team)
 }
 

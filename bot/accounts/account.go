@@ -41,16 +41,17 @@ type account struct {
 	registry   *Registry
 
 	listener     Listener
-	start        sync.Once
 	registerMenu sync.Once
 	ctx          context.Context // ends when the account is disconnected
 	cancel       context.CancelFunc
 	goroutines   sync.WaitGroup
 
-	mu       sync.Mutex
-	health   Health
-	dialled  time.Time // when the connection began
-	lastLife time.Time // when it last showed life
+	mu     sync.Mutex
+	health Health
+	// listening lasts from listen to the end of disconnect.
+	listening bool
+	dialled   time.Time // when the connection began
+	lastLife  time.Time // when it last showed life
 	// doubted is set once connecting has worked while receiving did not. A handshake then proves nothing.
 	doubted bool
 }
@@ -61,16 +62,23 @@ func newAccount(r *Registry, c config.Connection) *account {
 	if c.Paced {
 		pace = channel.Pace()
 	}
-	a := &account{connection: c, endpoint: NewEndpoint(channel, pace, c.Streaming), registry: r, health: Health{Account: c.Account}}
-	a.ctx, a.cancel = context.WithCancel(context.Background())
-	return a
+	endpoint := NewEndpoint(channel, pace, c.Streaming)
+	endpoint.Pacer.awaitLease = r.store.AwaitLease
+	return &account{connection: c, endpoint: endpoint, registry: r, health: Health{Account: c.Account}, cancel: func() {}}
 }
 
-func (a *account) listen(listener Listener) {
-	a.start.Do(func() {
-		a.listener = listener
-		a.goroutines.Go(a.supervise)
-	})
+// listen connects the account, unless it is listening already.
+func (a *account) listen(ctx context.Context, listener Listener) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.listening {
+		return
+	}
+	a.listening = true
+	a.health = Health{Account: a.connection.Account}
+	a.listener = listener
+	a.ctx, a.cancel = context.WithCancel(ctx)
+	a.goroutines.Go(a.supervise)
 }
 
 // supervise keeps the account connected. Its failures affect no other account.
@@ -132,10 +140,10 @@ func (a *account) alert(tell func(tx *store.Tx, subject, text string) error, tex
 	}
 }
 
-func (a *account) currentHealth() Health {
+func (a *account) currentHealth() (health Health, listening bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.health
+	return a.health, a.listening
 }
 
 // update runs change under the lock, and tells those who watch if the health has changed.

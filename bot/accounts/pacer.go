@@ -15,6 +15,8 @@ type Pacer struct {
 	pace    channels.Pace
 	overall *rate.Limiter
 	edits   *rate.Limiter
+	// awaitLease holds back a node that may have lost the account while it waited.
+	awaitLease func(context.Context) error
 
 	mu      sync.Mutex
 	chats   map[channels.Peer]*rate.Limiter
@@ -22,7 +24,10 @@ type Pacer struct {
 }
 
 func newPacer(pace channels.Pace) *Pacer {
-	return &Pacer{pace: pace, overall: limiter(pace.Account), edits: limiter(pace.Edits), chats: map[channels.Peer]*rate.Limiter{}}
+	return &Pacer{
+		pace: pace, overall: limiter(pace.Account), edits: limiter(pace.Edits), chats: map[channels.Peer]*rate.Limiter{},
+		awaitLease: func(context.Context) error { return nil },
+	}
 }
 
 // limiter has no limit for the zero Rate.
@@ -33,7 +38,10 @@ func (p *Pacer) Wait(ctx context.Context, to channels.Address) error {
 	if err := p.chat(to).Wait(ctx); err != nil {
 		return err
 	}
-	return p.overall.Wait(ctx)
+	if err := p.overall.Wait(ctx); err != nil {
+		return err
+	}
+	return p.awaitLease(ctx)
 }
 
 // TakeSpare takes a send from the limits, but only while that leaves replies at least half of each burst.

@@ -2,6 +2,8 @@
 package accounts
 
 import (
+	"cmp"
+	"context"
 	"log/slog"
 	"maps"
 	"slices"
@@ -43,7 +45,8 @@ type Registry struct {
 
 	mu       sync.RWMutex
 	accounts map[channels.Account]*account
-	closed   bool
+	// elsewhere is the health of the accounts that other nodes have connected.
+	elsewhere []Health
 }
 
 // NewRegistry makes a Registry that has only the terminal.
@@ -78,26 +81,24 @@ func (r *Registry) Configure(c *config.Config) {
 	disconnect(dropped)
 }
 
-// Listen connects the accounts that are not yet listening.
-func (r *Registry) Listen(listener Listener) {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	if r.closed {
-		return
-	}
-	for _, a := range r.accounts {
-		a.listen(listener)
+// Listen connects those accounts that picks accepts, and that are not yet listening. They disconnect when ctx ends.
+// Calls of Configure, Listen and StopListening must not overlap.
+func (r *Registry) Listen(ctx context.Context, listener Listener, picks func(channels.Account) bool) {
+	for _, a := range r.all() {
+		if picks(a.connection.Account) {
+			a.listen(ctx, listener)
+		}
 	}
 }
 
-// StopListening disconnects all accounts for good. They can still send.
-func (r *Registry) StopListening() {
-	r.mu.Lock()
-	r.closed = true
-	all := slices.Collect(maps.Values(r.accounts))
-	r.mu.Unlock()
-	disconnect(all)
+func (r *Registry) all() []*account {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return slices.Collect(maps.Values(r.accounts))
 }
+
+// StopListening disconnects all accounts. They can still send.
+func (r *Registry) StopListening() { disconnect(r.all()) }
 
 // disconnect cancels all before it waits for any, since each may take a second.
 func disconnect(accounts []*account) {
@@ -106,6 +107,7 @@ func disconnect(accounts []*account) {
 	}
 	for _, a := range accounts {
 		a.goroutines.Wait()
+		a.update(func() { a.listening = false })
 	}
 }
 
@@ -127,13 +129,43 @@ func (r *Registry) Endpoint(id channels.Account) (*Endpoint, bool) {
 	return a.endpoint, true
 }
 
-// Health reports how an account is doing, if this gateway has connected it.
+// Health reports how an account is doing, on whichever node. It knows only the accounts of a gateway that serves.
 func (r *Registry) Health(id channels.Account) (Health, bool) {
 	a := r.find(id)
 	if a == nil {
 		return Health{}, false
 	}
-	return a.currentHealth(), true
+	if health, listening := a.currentHealth(); listening {
+		return health, true
+	}
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	if i := slices.IndexFunc(r.elsewhere, func(h Health) bool { return h.Account == id }); i >= 0 {
+		return r.elsewhere[i], true
+	}
+	return Health{Account: id}, true
+}
+
+// Listening lists the health of the accounts that this process has connected, by name.
+func (r *Registry) Listening() []Health {
+	var healths []Health
+	for _, a := range r.all() {
+		if health, listening := a.currentHealth(); listening {
+			healths = append(healths, health)
+		}
+	}
+	slices.SortFunc(healths, func(a, b Health) int { return cmp.Compare(a.String(), b.String()) })
+	return healths
+}
+
+// HearOf takes in the health of the accounts that other nodes have connected.
+func (r *Registry) HearOf(elsewhere []Health) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !slices.Equal(r.elsewhere, elsewhere) {
+		r.elsewhere = elsewhere
+		r.store.Changed.Raise()
+	}
 }
 
 // Working reports that an account has no known trouble.

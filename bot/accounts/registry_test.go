@@ -61,7 +61,7 @@ func TestAnAccountReconnectsAndAlarmsOnlyForLastingTrouble(t *testing.T) {
 				t.Fatal(err)
 			}
 			r.Configure(c)
-			r.Listen(Listener{Alerts: adapter})
+			r.Listen(t.Context(), Listener{Alerts: adapter}, func(channels.Account) bool { return true })
 		}
 		configure(`channels: {telegram: {botToken: "1:first"}}`)
 

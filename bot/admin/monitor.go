@@ -7,6 +7,7 @@ import (
 
 	"roost/bot/access"
 	"roost/bot/accounts"
+	"roost/bot/cluster"
 	"roost/bot/delivery"
 	"roost/bot/lanes"
 	"roost/config"
@@ -21,6 +22,8 @@ type Monitor struct {
 	Accounts *accounts.Registry
 	Lanes    *lanes.Pool
 	Delivery *delivery.Dispatcher
+	// Node is nil unless the store is shared.
+	Node *cluster.Node
 }
 
 // Status is the gateway at a glance.
@@ -41,6 +44,8 @@ type Status struct {
 	// Incidents are the troubles that the owners were told of, and that have not passed.
 	Incidents  []store.Incident `json:"incidents"`
 	StoreBytes int64            `json:"storeBytes"`
+	// Nodes are the processes that share a store in PostgreSQL. The figures above are their sums.
+	Nodes []cluster.Member `json:"nodes,omitempty"`
 }
 
 // ModelOutage is a model for which turns wait.
@@ -69,24 +74,27 @@ func outagesOf(delays []store.Delay) []ModelOutage {
 // Status reports on the accounts and the queues.
 func (m Monitor) Status(context.Context, None) (Status, error) {
 	policy := m.Current.Policy()
-	status := Status{Running: m.Activity.Serving(), ConfigProblem: policy.Rejected, Accounts: []accounts.Health{}}
-	if status.Running {
-		status.Since = m.Activity.Since()
+	status := Status{ConfigProblem: policy.Rejected, Accounts: []accounts.Health{}}
+	bots, err := m.survey(&status)
+	if err != nil {
+		return Status{}, err
 	}
 	for _, configured := range policy.Accounts() {
-		health := accounts.Health{Account: configured.Account, Problem: "no gateway is running"}
-		if current, connected := m.Accounts.Health(configured.Account); connected {
-			health = current
+		health := accounts.Health{Account: configured.Account}
+		if i := slices.IndexFunc(bots, func(h accounts.Health) bool { return h.Account == configured.Account }); i >= 0 {
+			health = bots[i]
 		} else if !configured.Enabled {
 			continue
+		} else if !status.Running {
+			health.Problem = "no gateway is running"
 		}
 		status.Accounts = append(status.Accounts, health)
 	}
-	status.Turns, status.TurnsWaiting = m.Lanes.Busy()
-	status.Retries = m.Delivery.Retries()
-	err := m.Store.View(func(tx *store.Tx) (err error) {
+	if status.StoreBytes, err = m.Store.Size(); err != nil {
+		return Status{}, err
+	}
+	err = m.Store.View(func(tx *store.Tx) (err error) {
 		status.Backlog = tx.Backlog()
-		status.StoreBytes = tx.Size()
 		delays, err := tx.Delays()
 		if err != nil {
 			return err
@@ -100,6 +108,29 @@ func (m Monitor) Status(context.Context, None) (Status, error) {
 		status.Incidents = append(status.Incidents, store.Incident{Subject: "store", Text: damage.Error(), Since: m.Activity.Since()})
 	}
 	return status, err
+}
+
+// survey fills in what only the running processes know, and returns the health of their bots.
+func (m Monitor) survey(status *Status) (bots []accounts.Health, err error) {
+	if m.Node == nil {
+		if status.Running = m.Activity.Serving(); status.Running {
+			status.Since = m.Activity.Since()
+		}
+		status.Turns, status.TurnsWaiting = m.Lanes.Busy()
+		status.Retries = m.Delivery.Retries()
+		return m.Accounts.Listening(), nil
+	}
+	status.Nodes, err = m.Node.Members()
+	for _, node := range status.Nodes {
+		status.Turns += node.Turns
+		status.TurnsWaiting += node.TurnsWaiting
+		status.Retries = append(status.Retries, node.Retries...)
+		if node.State == cluster.Serving && (!status.Running || node.Started.Before(status.Since)) {
+			status.Running = true
+			status.Since = node.Started
+		}
+	}
+	return cluster.BotsOf(status.Nodes), err
 }
 
 // Overview is Status, with what waits for an owner and what has happened lately.

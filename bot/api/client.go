@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"roost/bot"
+	"roost/bot/cluster"
 	"roost/bot/local"
 	"roost/config"
 	"roost/store"
@@ -20,6 +21,9 @@ import (
 
 // lockTimeout outlasts a gateway's shutdown, and a queue of short commands.
 const lockTimeout = 15 * time.Second
+
+// nodeTimeout can be short, since a command can do without a node that does not answer.
+const nodeTimeout = 2 * time.Second
 
 // Client reaches a home: through the gateway that is running there, or else by opening it.
 type Client struct {
@@ -34,8 +38,15 @@ func Connect(ctx context.Context, home config.Home, log *slog.Logger) (*Client, 
 	return connect(ctx, home, func() (*config.Config, error) { return config.Load(home) }, log)
 }
 
-// Open is Connect for a caller that has loaded the config already.
+// Open is Connect for a caller that has loaded the config already, and means to serve. It opens a shared store although other nodes have.
 func Open(ctx context.Context, c *config.Config, log *slog.Logger) (*Client, error) {
+	if c.Store.URL != "" {
+		g, err := bot.Open(c, log)
+		if err != nil {
+			return nil, err
+		}
+		return &Client{Gateway: g}, nil
+	}
 	return connect(ctx, c.Home, func() (*config.Config, error) { return c, nil }, log)
 }
 
@@ -61,8 +72,13 @@ func connect(ctx context.Context, home config.Home, load func() (*config.Config,
 
 // tryConnect returns store.ErrLocked if another process holds the store and does not answer.
 func tryConnect(ctx context.Context, home config.Home, load func() (*config.Config, error), log *slog.Logger) (*Client, error) {
+	for _, node := range cluster.NodesOnThisMachine(home) {
+		if client := published(ctx, cluster.EndpointFile(home, node), nodeTimeout); client != nil {
+			return client, nil
+		}
+	}
 	if _, err := os.Stat(endpointFile(home)); err == nil && store.Locked(home.StoreFile()) {
-		client := published(ctx, home)
+		client := published(ctx, endpointFile(home), lockTimeout)
 		if client == nil {
 			return nil, store.ErrLocked
 		}
@@ -80,20 +96,23 @@ func tryConnect(ctx context.Context, home config.Home, load func() (*config.Conf
 	return &Client{Gateway: g}, nil
 }
 
-// published returns a client of the process that the endpoint file names, if that answers.
-func published(ctx context.Context, home config.Home) *Client {
+// published returns a client of the process that an endpoint file names, if that answers.
+func published(ctx context.Context, file string, timeout time.Duration) *Client {
 	var client Client
-	data, err := os.ReadFile(endpointFile(home))
+	data, err := os.ReadFile(file)
 	if err != nil || json.Unmarshal(data, &client.endpoint) != nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	response, err := client.request(ctx, http.MethodGet, "/healthz", nil)
+	response, err := client.request(ctx, http.MethodGet, "/readyz", nil)
 	if err != nil {
 		return nil
 	}
-	response.Body.Close() // any status will do: a gateway that does not receive still answers
+	response.Body.Close()
+	if response.StatusCode == http.StatusServiceUnavailable {
+		return nil
+	}
 	return &client
 }
 

@@ -17,8 +17,20 @@ func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "the store is damaged", http.StatusServiceUnavailable)
 		return
 	}
-	if s.gateway.Accounts.Deaf() {
+	if s.gateway.Accounts.Deaf() || !s.gateway.Ready() {
 		http.Error(w, "not receiving", http.StatusServiceUnavailable)
+		return
+	}
+	fmt.Fprintln(w, "ok")
+}
+
+// live is for a supervisor that restarts a process which hangs. A restart would mend neither a platform nor a database.
+func (s *Server) live(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }
+
+// ready is for a load balancer.
+func (s *Server) ready(w http.ResponseWriter, _ *http.Request) {
+	if !s.gateway.Ready() {
+		http.Error(w, "not serving", http.StatusServiceUnavailable)
 		return
 	}
 	fmt.Fprintln(w, "ok")

@@ -18,8 +18,11 @@ import (
 	"time"
 
 	"roost/bot"
+	"roost/bot/cluster"
 	"roost/bot/local"
 	"roost/config"
+	"roost/internal/filelock"
+	"roost/store"
 )
 
 // Server serves one gateway over HTTP.
@@ -48,6 +51,14 @@ type endpoint struct {
 
 func endpointFile(home config.Home) string { return filepath.Join(home.StateDir(), "endpoint.json") }
 
+func (s *Server) endpointFile() string {
+	home := s.gateway.Config().Home
+	if node := s.gateway.NodeID(); node != "" {
+		return cluster.EndpointFile(home, node)
+	}
+	return endpointFile(home)
+}
+
 // TokenFile holds the API's token if the config names none.
 func TokenFile(home config.Home) string { return filepath.Join(home.StateDir(), "token") }
 
@@ -60,7 +71,7 @@ func Listen(g *bot.Gateway, address string) (*Server, error) {
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
-		return nil, fmt.Errorf("%w; choose another address with gateway.listen", err)
+		return nil, fmt.Errorf("%w; choose another address with --listen or gateway.listen", err)
 	}
 	reachable := *listener.Addr().(*net.TCPAddr)
 	if reachable.IP.IsUnspecified() {
@@ -70,7 +81,7 @@ func Listen(g *bot.Gateway, address string) (*Server, error) {
 	s.visited, s.markVisited = context.WithCancel(context.Background())
 	g.ServedAt(s.endpoint.URL)
 	published, _ := json.Marshal(s.endpoint)
-	if err := os.WriteFile(endpointFile(home), published, 0o600); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(s.endpointFile()), 0o700), os.WriteFile(s.endpointFile(), published, 0o600)); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
 	// The routes are built on first use, to keep them off the way to the first reply.
@@ -91,7 +102,12 @@ func (s *Server) Serve() {
 func (s *Server) URL() string { return s.endpoint.URL }
 
 // Withdraw has new commands wait for the store instead of coming here.
-func (s *Server) Withdraw() error { return os.Remove(endpointFile(s.gateway.Config().Home)) }
+func (s *Server) Withdraw() error {
+	if err := os.Remove(s.endpointFile()); !errors.Is(err, fs.ErrNotExist) { // a node that ends by itself takes its files along
+		return err
+	}
+	return nil
+}
 
 // Close stops serving, after a moment for responses that are on their way.
 func (s *Server) Close() error {
@@ -103,9 +119,15 @@ func (s *Server) Close() error {
 	return s.http.Close()
 }
 
+// loadToken makes the token if there is none. Nodes that start together take turns, so that they all get the same.
 func loadToken(home config.Home) (string, error) {
+	unlock, err := filelock.Lock(TokenFile(home))
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
 	stored, err := os.ReadFile(TokenFile(home))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil {
 		return "", err
 	}
 	if token := strings.TrimSpace(string(stored)); token != "" {
@@ -130,12 +152,30 @@ func (s *Server) routes() http.Handler {
 	s.mountOpenAI(guarded)
 
 	open := http.NewServeMux()
-	open.HandleFunc("GET /healthz", s.health)
 	open.HandleFunc("POST /hooks/{name}", s.hook)
 	open.Handle(memberPrefix+"/", s.memberRoutes())
 	s.mountConsole(open, guarded)
 	open.Handle("/", s.requireOwnSite(s.requireToken(guarded)))
-	return asOpenAI(open)
+
+	// The probes must answer while the database is away.
+	probes := http.NewServeMux()
+	probes.HandleFunc("GET /healthz", s.health)
+	probes.HandleFunc("GET /livez", s.live)
+	probes.HandleFunc("GET /readyz", s.ready)
+	probes.Handle("/", s.caughtUp(open))
+	return asOpenAI(probes)
+}
+
+// caughtUp lets a request see what an earlier one has done through another node.
+func (s *Server) caughtUp(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := s.gateway.CatchUp(); err != nil {
+			// The cause names the database's host and user, and the caller may be anyone.
+			writeError(w, http.StatusServiceUnavailable, store.ErrAway.Error())
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 // unrouted answers what no other route of mux takes. The mux's own answers would be plain text.

@@ -6,7 +6,9 @@ import (
 	"net/http"
 
 	"roost/agents/model"
+	"roost/channels/terminal"
 	"roost/internal/invalid"
+	"roost/store"
 )
 
 // statusOf says whose fault an error is. An error of no known kind is the gateway's.
@@ -18,6 +20,8 @@ func statusOf(err error) int {
 	case invalid.Is(err):
 		return http.StatusUnprocessableEntity
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return http.StatusServiceUnavailable
+	case errors.Is(err, store.ErrAway), errors.Is(err, store.ErrReplaced), errors.Is(err, terminal.ErrHungUp):
 		return http.StatusServiceUnavailable
 	default:
 		return http.StatusInternalServerError

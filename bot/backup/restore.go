@@ -118,27 +118,12 @@ func (r restoration) holdsData(root string) bool {
 		switch {
 		case err != nil || entry.IsDir():
 			return err
-		case file == store.Marker(storeFile), file == store.LogFile(storeFile), file == storeFile && blankStore(file):
+		case file == store.Marker(storeFile), file == store.LogFile(storeFile), file == storeFile && store.Blank(file):
 			return nil
 		default:
 			return fs.ErrExist
 		}
 	}) != nil
-}
-
-// blankStore reports a store that holds only its format, as any command leaves in a new home.
-func blankStore(file string) bool {
-	const largest = 1 << 20
-	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
-		return false
-	}
-	s, err := store.Open(file)
-	if err != nil {
-		return false
-	}
-	defer s.Close()
-	records, err := store.Read(s, (*store.Tx).Examine)
-	return records <= 1 && err == nil
 }
 
 type move struct{ from, to string }

@@ -47,7 +47,7 @@ func (a *app) root() *cobra.Command {
 		Long:         "Roost connects Slack, Telegram and Discord bots to resident AI agents.\nWith no command it runs the gateway.",
 		Version:      version(),
 		SilenceUsage: true, SilenceErrors: true,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.run(cmd.Context()) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.run(cmd.Context(), "") },
 	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.configFile, "config", "", "config file (default $ROOST_HOME/roost.yaml)")

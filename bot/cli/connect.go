@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ func (a *app) withGateway(ctx context.Context, mode bot.Mode, f func(*api.Client
 	if client.Gateway == nil {
 		return f(client)
 	}
-	return serving(client.Gateway, mode, func(*api.Server) error { return f(client) })
+	return serving(client.Gateway, mode, "", func(*api.Server) error { return f(client) })
 }
 
 // ask carries out one operation.
@@ -57,12 +58,13 @@ func perform[Service, In, Out any](ctx context.Context, a *app, op api.Method[Se
 }
 
 // serving runs a gateway and its API while f does, and then closes both. The API
-// is up before any bot connects, and stays up until the last reply has gone.
-func serving(g *bot.Gateway, mode bot.Mode, f func(*api.Server) error) error {
-	address := g.Config().Gateway.Listen
+// is up before any bot connects, and stays up until the last reply has gone. An address replaces gateway.listen.
+func serving(g *bot.Gateway, mode bot.Mode, address string, f func(*api.Server) error) error {
+	address = cmp.Or(address, g.Config().Gateway.Listen)
 	if mode != bot.Serving {
 		address = "127.0.0.1:0" // only for other roost commands, which find it through the home
 	}
+	g.Version = version()
 	server, err := api.Listen(g, address)
 	if err != nil {
 		return errors.Join(err, g.Close())

@@ -45,7 +45,7 @@ func (a *app) demo(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return serving(g, bot.Serving, func(server *api.Server) error {
+	return serving(g, bot.Serving, "", func(server *api.Server) error {
 		err := show(a, demoInfo{server.NewLink(), dir}, func(p *page, info demoInfo) {
 			p.line("This is the real gateway, with sample agents, a pretend Telegram and a scripted model that follows keywords.\n")
 			renderLink(p, info.Link)

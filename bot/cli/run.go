@@ -25,10 +25,13 @@ const nothingToRun = `nothing is set up yet. Run "roost" to do it in a browser, 
 or write %s`
 
 func (a *app) runCommand() *cobra.Command {
-	return command("run", "Run the gateway", cobra.NoArgs, func(ctx context.Context, _ []string) error { return a.run(ctx) })
+	var address string
+	cmd := command("run", "Run the gateway", cobra.NoArgs, func(ctx context.Context, _ []string) error { return a.run(ctx, address) })
+	cmd.Flags().StringVar(&address, "listen", "", "serve at this `ADDRESS` in place of gateway.listen, as each of several nodes on one machine must")
+	return cmd
 }
 
-func (a *app) run(ctx context.Context) error {
+func (a *app) run(ctx context.Context, address string) error {
 	c, err := a.loadConfig()
 	if err != nil {
 		return err
@@ -49,8 +52,11 @@ func (a *app) run(ctx context.Context) error {
 	}
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
-	return serving(g, bot.Serving, func(server *api.Server) error {
+	return serving(g, bot.Serving, address, func(server *api.Server) error {
 		log.Info("running", "agents", len(c.Agents.Entries), "accounts", len(c.Accounts()), "api", server.URL(), "home", c.Home.Dir)
+		if node := g.NodeID(); node != "" {
+			log.Info("joined the nodes that share the store", "node", node)
+		}
 		if c.Blank() {
 			a.firstRun(ctx, server, &level)
 		} else {
@@ -60,6 +66,8 @@ func (a *app) run(ctx context.Context) error {
 			select {
 			case <-hangups:
 				_ = g.Reload() // it reports its own failure
+			case <-g.Ended():
+				return nil // closing it gives the reason
 			case <-ctx.Done():
 				log.Info("stopping")
 				return nil

@@ -23,7 +23,10 @@ func (s *Service) clearTrial(name string) error {
 	if err := s.Store.Update(func(tx *store.Tx) error { return s.eraseRecords(tx, c, name) }); err != nil {
 		return err
 	}
-	return os.RemoveAll(c.Home.TrialDir(name))
+	if err := os.RemoveAll(c.Home.TrialDir(name)); err != nil {
+		return err
+	}
+	return s.Store.Update(func(tx *store.Tx) error { return tx.Cluster().Release(store.TrialResource(name)) })
 }
 
 func (s *Service) eraseRecords(tx *store.Tx, c *config.Config, name string) error {
@@ -63,7 +66,7 @@ func forgetMemories(tx *store.Tx, agent config.AgentID, scope store.Scope) error
 	return nil
 }
 
-// ClearTrials clears the trials that the last process left unfinished. Nobody waits for their results.
+// ClearTrials clears the trials that a process has left unfinished. Nobody waits for their results.
 func (s *Service) ClearTrials() {
 	const warning = "could not clear what roost compare left behind"
 	left, err := os.ReadDir(s.Current.Config().Home.TrialDir(""))
@@ -71,11 +74,20 @@ func (s *Service) ClearTrials() {
 		s.Log.Warn(warning, "error", err)
 	}
 	for _, trial := range left {
-		if !strings.HasPrefix(trial.Name(), access.TrialPrefix) {
+		if !strings.HasPrefix(trial.Name(), access.TrialPrefix) || s.underWay(trial.Name()) {
 			continue
 		}
 		if err := s.clearTrial(trial.Name()); err != nil {
 			s.Log.Warn(warning, "error", err)
 		}
 	}
+}
+
+// underWay reports that a node may still be running a trial. The claim was made before the folder, but perhaps not yet heard of.
+func (s *Service) underWay(name string) bool {
+	if s.Store.CatchUp() != nil {
+		return true
+	}
+	claimed, err := store.Read(s.Store, func(tx *store.Tx) (bool, error) { return tx.Cluster().Claimed(store.TrialResource(name)), nil })
+	return claimed || err != nil
 }

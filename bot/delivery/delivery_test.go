@@ -46,6 +46,7 @@ func onPlatform(t *testing.T, test func(*platform)) {
 			Store: p.store, Home: config.HomeAt(t.TempDir()), Endpoints: p, Alerts: p, Log: slog.New(slog.DiscardHandler),
 			OnFinish: func(*store.Tx, store.Reply) (bool, error) { return false, nil },
 		})
+		p.dispatcher.Open(t.Context())
 		defer p.dispatcher.Drain(0)
 		test(p)
 	})

@@ -4,7 +4,9 @@ package delivery
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"roost/bot/accounts"
@@ -46,46 +48,85 @@ func Folder(home config.Home) string { return home.OutboxDir() }
 // so that they keep their order and a stuck chat delays no other.
 type Dispatcher struct {
 	options Options
-	opened  time.Time
-
-	// closing ends the waits between attempts; ctx ends the attempts themselves.
-	closing, ctx  context.Context
-	close, cancel context.CancelFunc
-	workers       sync.WaitGroup
 
 	mu sync.Mutex
+	// bots send to the platforms, and lines to terminals. A node that leaves hands over only the first.
+	bots, lines *crew
 	// woken has an entry for each chat with a worker. It is true if more has come since the worker last looked.
 	woken    map[store.ChatKey]bool
 	previews map[store.ChatKey][]*chatProgress // that are due for an update
 	retries  map[store.ChatKey]Retry
 }
 
-// New makes a Dispatcher, which does nothing until it is woken.
-func New(options Options) *Dispatcher {
-	d := &Dispatcher{options: options, opened: time.Now(), woken: map[store.ChatKey]bool{}, previews: map[store.ChatKey][]*chatProgress{}}
+// crew is the workers that stop together.
+type crew struct {
+	opened time.Time
+	// closing ends the waits between attempts; ctx ends the attempts themselves.
+	closing, ctx  context.Context
+	close, cancel context.CancelFunc
+	// yielding has the workers stop after the request that they are making, and not once their chats are empty.
+	yielding atomic.Bool
+	workers  sync.WaitGroup
+}
+
+func newCrew(ctx context.Context) *crew {
+	c := &crew{opened: time.Now()}
+	c.ctx, c.cancel = context.WithCancel(ctx)
+	c.closing, c.close = context.WithCancel(c.ctx)
+	return c
+}
+
+// New makes a Dispatcher, which does nothing until it is opened and woken.
+func New(options Options) *Dispatcher { return &Dispatcher{options: options} }
+
+// Open has the dispatcher take work, until ctx ends or it is drained. One that has been drained starts afresh.
+func (d *Dispatcher) Open(ctx context.Context) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.bots, d.lines = newCrew(ctx), newCrew(ctx)
+	d.woken = map[store.ChatKey]bool{}
+	d.previews = map[store.ChatKey][]*chatProgress{}
 	d.retries = map[store.ChatKey]Retry{}
-	d.ctx, d.cancel = context.WithCancel(context.Background())
-	d.closing, d.close = context.WithCancel(d.ctx)
-	return d
+}
+
+// crewOf is called under the lock.
+func (d *Dispatcher) crewOf(chat store.ChatKey) *crew {
+	if chat.Platform().Traits().Fleeting {
+		return d.lines
+	}
+	return d.bots
 }
 
 // Wake has a chat's replies delivered.
 func (d *Dispatcher) Wake(chat store.ChatKey) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	c := d.crewOf(chat)
 	_, hasWorker := d.woken[chat]
-	if !hasWorker && d.closing.Err() == nil {
-		d.workers.Go((&worker{Options: d.options, dispatcher: d, chat: chat}).run)
+	if !hasWorker && c.closing.Err() == nil {
+		c.workers.Go((&worker{Options: d.options, dispatcher: d, crew: c, chat: chat}).run)
 	}
 	d.woken[chat] = true
 }
 
+// Yield stops sending through the bots as soon as the requests under way have ended, and interrupts those that outlast grace.
+func (d *Dispatcher) Yield(grace time.Duration) {
+	d.bots.yielding.Store(true)
+	d.drain(d.bots, grace)
+}
+
 // Drain starts no more workers, and interrupts the sends that outlast grace. The rest waits in the store.
 func (d *Dispatcher) Drain(grace time.Duration) {
+	began := time.Now()
+	d.drain(d.bots, grace)
+	d.drain(d.lines, max(grace-time.Since(began), 0))
+}
+
+func (d *Dispatcher) drain(c *crew, grace time.Duration) {
 	d.mu.Lock()
-	d.close()
+	c.close()
 	d.mu.Unlock()
-	wait.Drain(&d.workers, grace, d.cancel)
+	wait.Drain(&c.workers, grace, c.cancel)
 }
 
 // takeWakeUp reports whether a chat's worker must look again. If not, the chat has no worker from then on.
@@ -104,7 +145,8 @@ func (d *Dispatcher) takeWakeUp(chat store.ChatKey) bool {
 func (d *Dispatcher) queuePreview(p *chatProgress) {
 	chat := store.ChatOf(p.item.ReplyTo)
 	d.mu.Lock()
-	d.previews[chat] = append(d.previews[chat], p)
+	outdated := func(earlier *chatProgress) bool { return earlier.passedOn && earlier.run == p.run }
+	d.previews[chat] = append(slices.DeleteFunc(d.previews[chat], outdated), p)
 	d.mu.Unlock()
 	d.Wake(chat)
 }
@@ -113,7 +155,7 @@ func (d *Dispatcher) nextPreview(chat store.ChatKey) *chatProgress {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	due := d.previews[chat]
-	if len(due) == 0 || d.closing.Err() != nil {
+	if len(due) == 0 || d.crewOf(chat).closing.Err() != nil {
 		delete(d.previews, chat)
 		return nil
 	}

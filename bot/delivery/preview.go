@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"roost/bot/accounts"
@@ -29,7 +30,11 @@ func (w *worker) updatePreview(p *chatProgress) {
 }
 
 func (w *worker) sendPreview(p *chatProgress) error {
-	text := p.take(previewInterval)
+	if err := w.Store.AwaitLease(w.crew.ctx); err != nil {
+		return err
+	}
+	draft := p.take(previewInterval)
+	text := strings.TrimSpace(draft.Text + "\n\n" + draft.Activity)
 	endpoint, enabled := w.Endpoints.Endpoint(p.item.ReplyTo.Account)
 	if text == "" || !enabled || !endpoint.Previews {
 		return nil
@@ -40,7 +45,7 @@ func (w *worker) sendPreview(p *chatProgress) error {
 		to              channels.Address
 	)
 	err := w.Store.View(func(tx *store.Tx) (err error) {
-		pending = p.item.pending(tx)
+		pending = p.item.pending(tx) && tx.Cluster().Delivers(p.item.ReplyTo)
 		to = tx.Destination(p.item.ReplyTo)
 		preview, exists, err = tx.Preview(p.run)
 		return err
@@ -58,7 +63,7 @@ func (w *worker) sendPreview(p *chatProgress) error {
 	}
 	parts := endpoint.Channel.Render(text)
 	out := channels.Outgoing{To: to, Part: parts[len(parts)-1], Buttons: []channels.Button{StopButton(p.item.ID)}}
-	ctx, cancel := context.WithTimeout(w.dispatcher.ctx, previewTimeout)
+	ctx, cancel := context.WithTimeout(w.crew.ctx, previewTimeout)
 	defer cancel()
 	if exists {
 		return endpoint.Channel.(channels.Editor).Edit(ctx, preview.Message, out)

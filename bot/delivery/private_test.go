@@ -65,6 +65,7 @@ func (b *lateBot) delivers(replies []store.Reply, want ...string) {
 		Store: b.store, Home: config.HomeAt(b.TempDir()), Endpoints: b, Alerts: b, Log: slog.New(slog.DiscardHandler),
 		OnFinish: func(*store.Tx, store.Reply) (bool, error) { return false, nil },
 	})
+	dispatcher.Open(b.Context())
 	b.queue(replies...)
 	dispatcher.Wake(store.ChatOf(chat("c")))
 	synctest.Wait()

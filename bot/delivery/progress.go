@@ -31,10 +31,14 @@ func (d *Dispatcher) StartProgress(turn *store.Turn) agents.Progress {
 	if !turn.Run.InChat() || !enabled {
 		return agents.NoProgress{}
 	}
-	if drafter, drafts := endpoint.Channel.(channels.Drafter); drafts {
+	drafter, drafts := endpoint.Channel.(channels.Drafter)
+	if drafts && d.delivers(item.ReplyTo) {
 		return draftProgress{drafter, item.ReplyTo}
 	}
-	p := &chatProgress{dispatcher: d, endpoint: endpoint, run: turn.Run.ID, item: subjectOf(item), turn: turn, notBefore: time.Now().Add(previewDelay)}
+	p := &chatProgress{dispatcher: d, endpoint: endpoint, run: turn.Run.ID, item: subjectOf(item), turn: turn, drafts: drafts}
+	if !drafts {
+		p.notBefore = time.Now().Add(previewDelay)
+	}
 	// An agent that was not addressed may keep quiet, and most platforms cannot take typing back.
 	if !turn.Overheard() {
 		p.startTyping()
@@ -64,6 +68,10 @@ type chatProgress struct {
 	item       subject
 	turn       *store.Turn // read only by the turn's own goroutine
 	stopTyping func()      // nil until typing is shown; likewise
+	// drafts reports that the channel has drafts, but that the request waits on another node.
+	drafts bool
+	// passedOn marks a single update from another node's turn. It has only run, item, text and activity.
+	passedOn bool
 
 	mu        sync.Mutex
 	text      string
@@ -73,14 +81,7 @@ type chatProgress struct {
 }
 
 // subject is what a preview needs of the item that it answers. The item itself is the turn's to change, and too large to copy.
-type subject struct {
-	ID      store.Seq
-	Session store.SessionKey
-	ReplyTo channels.Address
-	Message channels.MessageID
-	Bot     channels.UserID
-	Quoting channels.MessageID
-}
+type subject store.DraftSubject
 
 func subjectOf(item *store.Item) subject {
 	return subject{
@@ -137,23 +138,25 @@ func (p *chatProgress) change(edit func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	edit()
-	if p.endpoint.Previews && p.update == nil {
-		p.update = time.AfterFunc(max(time.Until(p.notBefore), settleTime), func() { p.dispatcher.queuePreview(p) })
+	if (p.drafts || p.endpoint.Previews) && p.update == nil {
+		p.update = time.AfterFunc(max(time.Until(p.notBefore), settleTime), func() { p.dispatcher.update(p) })
 	}
 }
 
 // take returns what the preview should show now, and sets how long the next update must wait.
-func (p *chatProgress) take(interval time.Duration) string {
+func (p *chatProgress) take(interval time.Duration) store.Draft {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.update = nil
 	p.notBefore = time.Now().Add(interval)
-	return strings.TrimSpace(p.text + "\n\n" + p.activity)
+	return store.Draft{Run: p.run, Item: store.DraftSubject(p.item), Text: p.text, Activity: p.activity}
 }
 
-// postpone has an update that could not be made tried again later.
+// postpone has an update that could not be made tried again later. One that was passed on is dropped, since a later one could overtake it.
 func (p *chatProgress) postpone(by time.Duration) {
-	p.change(func() { p.notBefore = time.Now().Add(by) })
+	if !p.passedOn {
+		p.change(func() { p.notBefore = time.Now().Add(by) })
+	}
 }
 
 // activityLine names tools only. Their arguments may not be for everyone in the chat.

@@ -29,6 +29,7 @@ var errShutdown = errors.New("the gateway is shutting down")
 type worker struct {
 	Options
 	dispatcher *Dispatcher
+	crew       *crew
 	chat       store.ChatKey
 	// failingSince is zero while the last attempt succeeded.
 	failingSince time.Time
@@ -69,13 +70,13 @@ func (w *worker) drain() error {
 
 func (w *worker) nextTransmission(tx *store.Tx) (*transmission, error) {
 	reply, found, err := tx.NextReply(w.chat)
-	if err != nil || !found {
+	if err != nil || !found || !tx.Cluster().Delivers(reply.To) {
 		return nil, err
 	}
 	t := &transmission{
 		reply: reply, to: tx.Destination(reply.To), folder: Folder(w.Home),
-		// What was queued before this process began may have been sent just before the last one died.
-		maybeSent: reply.Queued.Before(w.dispatcher.opened),
+		// What was queued before this process had the account may have been sent just before the last one died.
+		maybeSent: reply.Queued.Before(w.crew.opened) || tx.Cluster().Inherited(reply),
 	}
 	preview, previewed, err := tx.Preview(reply.Run)
 	if previewed {
@@ -137,13 +138,16 @@ func (w *worker) stepWithRetries(t *transmission) error {
 	failures := 0
 	probedAt := 0 // the count of failures when a probe got through
 	for {
+		if w.crew.yielding.Load() {
+			return errShutdown
+		}
 		recovered := w.Endpoints.Recovered()
 		err := w.step(t)
 		if err == nil {
 			w.failingSince = time.Time{}
 			return nil
 		}
-		if w.dispatcher.ctx.Err() != nil {
+		if w.crew.ctx.Err() != nil {
 			return errShutdown
 		}
 		failure := channels.Classify(err)
@@ -172,11 +176,14 @@ func (w *worker) stepWithRetries(t *transmission) error {
 }
 
 func (w *worker) step(t *transmission) error {
+	if err := w.Store.AwaitLease(w.crew.ctx); err != nil {
+		return err
+	}
 	endpoint, enabled := w.Endpoints.Endpoint(t.to.Account)
 	if !enabled {
 		return &channels.Failure{Kind: channels.Misconfigured, Err: errors.New("the account is not in the config, or is not enabled")}
 	}
-	return w.guard(func() error { return t.step(w.dispatcher.ctx, endpoint) })
+	return w.guard(func() error { return t.step(w.crew.ctx, endpoint) })
 }
 
 // guard turns a panic into a refusal. A reply that caused one would otherwise crash every start.
@@ -222,7 +229,7 @@ func (w *worker) backOff(reply store.Reply, failure *channels.Failure, pause tim
 	select {
 	case <-time.After(pause):
 	case <-recovered:
-	case <-w.dispatcher.closing.Done():
+	case <-w.crew.closing.Done():
 		return errShutdown
 	}
 	return nil
@@ -236,7 +243,7 @@ func (w *worker) retryForever(transact func(func(*store.Tx) error) error, f func
 			return nil
 		}
 		w.Log.Error("delivery cannot use the store", "error", err)
-		if !channels.Pause(w.dispatcher.closing, storeRetry) {
+		if !channels.Pause(w.crew.closing, storeRetry) {
 			return errShutdown
 		}
 	}

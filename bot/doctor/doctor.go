@@ -120,12 +120,12 @@ func (s *Service) examineConfig(context.Context) []Finding {
 const megabyte = 1 << 20
 
 func (s *Service) examineStore(context.Context) []Finding {
-	var (
-		records, setAside int
-		size              int64
-	)
-	err := s.Store.View(func(tx *store.Tx) (err error) {
-		size = tx.Size()
+	size, err := s.Store.Size()
+	if err != nil {
+		return []Finding{fault(err.Error(), "check store.url, and that the database is running")}
+	}
+	var records, setAside int
+	err = s.Store.View(func(tx *store.Tx) (err error) {
 		setAside = tx.Backlog().SetAside
 		records, err = tx.Examine()
 		return err

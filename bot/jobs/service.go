@@ -63,6 +63,9 @@ func (s *Service) Start() error {
 	return nil
 }
 
+// ServedElsewhere says that other nodes keep the jobs in line with the config, and run them.
+func (s *Service) ServedElsewhere() { s.serving.Store(true) }
+
 // Run starts jobs as they fall due, until ctx ends.
 func (s *Service) Run(ctx context.Context) { s.scheduler.Run(ctx) }
 

@@ -20,13 +20,13 @@ const retryAfterError = time.Second
 type Pool struct {
 	advance Advance
 	log     *slog.Logger
-	ctx     context.Context
-	cancel  context.CancelFunc
 	workers sync.WaitGroup
 	// freed is called when a session has given up its slot.
 	freed func()
 
 	mu      sync.Mutex
+	ctx     context.Context
+	cancel  context.CancelFunc
 	limit   int
 	running int
 	closed  bool
@@ -52,15 +52,21 @@ type sender struct {
 // Advance does a session's next piece of work. If again is not zero, it is called once more at that time.
 type Advance func(context.Context, store.SessionKey) (again time.Time, err error)
 
-// NewPool makes a Pool, which runs nothing until it has a limit.
+// NewPool makes a Pool, which runs nothing until it has a limit and is opened.
 func NewPool(advance Advance, freed func(), log *slog.Logger) *Pool {
-	ctx, cancel := context.WithCancel(context.Background())
-	return &Pool{
-		advance: advance, log: log, ctx: ctx, cancel: cancel, freed: freed,
-		lanes:   map[store.SessionKey]*lane{},
-		senders: map[store.Sender]*sender{},
-		alarms:  map[store.SessionKey]*time.Timer{},
-	}
+	return &Pool{advance: advance, log: log, freed: freed, closed: true}
+}
+
+// Open has the pool take work, until ctx ends or it is closed. A pool that has been drained starts afresh.
+func (p *Pool) Open(ctx context.Context) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.ctx, p.cancel = context.WithCancel(ctx)
+	p.closed = false
+	p.lanes = map[store.SessionKey]*lane{}
+	p.senders = map[store.Sender]*sender{}
+	p.queue = nil
+	p.alarms = map[store.SessionKey]*time.Timer{}
 }
 
 // SetLimit sets how many sessions may run at once.
@@ -75,6 +81,9 @@ func (p *Pool) SetLimit(limit int) {
 func (p *Pool) Wake(session store.SessionKey, from store.Sender) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.closed { // the work stays in the store
+		return
+	}
 	if existing := p.lanes[session]; existing == nil {
 		p.enqueue(session, from)
 		p.dispatch()
@@ -97,7 +106,7 @@ func (p *Pool) enqueue(session store.SessionKey, from store.Sender) {
 }
 
 func (p *Pool) dispatch() {
-	for !p.closed && p.running < p.limit {
+	for !p.closed && p.ctx.Err() == nil && p.running < p.limit {
 		// The last quarter of the slots is kept for senders who have none, so a flood delays nobody else.
 		scarce := p.running >= p.limit-p.limit/4
 		i := slices.IndexFunc(p.queue, func(s *sender) bool { return !scarce || s.running == 0 })
@@ -153,13 +162,25 @@ func (p *Pool) Busy() (running, waiting int) {
 	return p.running, len(p.lanes) - p.running
 }
 
-// Drain starts no more turns, and interrupts those that outlast grace.
-func (p *Pool) Drain(grace time.Duration) {
+// Close starts no more turns, and lists the sessions that still have one. It may be called again.
+func (p *Pool) Close() (running map[store.SessionKey]bool) {
 	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.closed = true
 	for _, alarm := range p.alarms {
 		alarm.Stop()
 	}
-	p.mu.Unlock()
+	running = map[store.SessionKey]bool{}
+	for session, lane := range p.lanes {
+		if lane.started {
+			running[session] = true
+		}
+	}
+	return running
+}
+
+// Drain closes an open pool, and interrupts the turns that outlast grace.
+func (p *Pool) Drain(grace time.Duration) {
+	p.Close()
 	wait.Drain(&p.workers, grace, p.cancel)
 }

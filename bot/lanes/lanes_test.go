@@ -29,9 +29,10 @@ type track struct {
 }
 
 func onTrack(t *testing.T, limit int, test func(*track)) {
-	synctest.Test(t, func(*testing.T) {
+	synctest.Test(t, func(t *testing.T) {
 		k := &track{zero: time.Now(), starts: map[store.SessionKey][]time.Duration{}}
 		k.Pool = NewPool(k.turn, func() {}, slog.New(slog.DiscardHandler))
+		k.Open(t.Context())
 		defer k.Drain(0)
 		k.SetLimit(limit)
 		test(k)

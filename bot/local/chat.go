@@ -93,7 +93,7 @@ func (s *Service) Chat(ctx context.Context, p Prompt, report func(Event) error) 
 			return err
 		}
 	}
-	return relay(ctx, line, agent, p.Stream, func(event Event) error {
+	return relay(line, agent, p.Stream, func(event Event) error {
 		if written := strings.TrimSpace(line.Written()); p.Stream && !event.Interim && !strings.Contains(event.Text, written) {
 			s.keepStoppedAnswer(receipt, written)
 		}
@@ -122,6 +122,9 @@ func (s *Service) accept(local intake.Local, team store.TeamName) (store.Receipt
 		// Two attempts that come together both get this far.
 		if seen, err := tx.Seen(storedRef(local.Message), tx.Now()); err != nil || seen {
 			return store.Receipt{}, cmp.Or(err, invalid.Errorf("a message with this id has been sent already"))
+		}
+		if err := tx.Cluster().Claim(store.LineResource(local.Message.Address)); err != nil {
+			return store.Receipt{}, err
 		}
 		receipt, err := s.Intake.AcceptLocal(tx, local)
 		if err != nil || team == "" {
@@ -155,7 +158,7 @@ func (s *Service) recipient(p Prompt) (config.AgentID, store.SessionKey, error) 
 }
 
 // relay reports what arrives on a line, up to the last reply.
-func relay(ctx context.Context, line *terminal.Line, agent config.AgentID, stream bool, report func(Event) error) error {
+func relay(line *terminal.Line, agent config.AgentID, stream bool, report func(Event) error) error {
 	var drafts <-chan string
 	if stream {
 		drafts = line.Drafts
@@ -172,8 +175,8 @@ func relay(ctx context.Context, line *terminal.Line, agent config.AgentID, strea
 			event.Failed = reply.Tone == channels.Apology
 			event.Question = reply.Tone == channels.Query
 			event.Interim = event.Question || reply.Tone == channels.Interim
-		case <-ctx.Done():
-			return ctx.Err()
+		case <-line.Done():
+			return line.Err()
 		}
 		if err := report(event); err != nil || !event.Interim {
 			return err

@@ -54,7 +54,7 @@ func (s *Service) Complete(ctx context.Context, request CompletionRequest, show 
 }
 
 func (s *Service) complete(ctx context.Context, name string, request CompletionRequest, show func(store.Seq, string) error) (Completion, error) {
-	line := s.Terminal.Open(ctx, terminal.Programs)
+	line := s.Terminal.OpenAt(ctx, completionAddress(name))
 	defer line.Close()
 	scope := store.ExchangeScope(name)
 	if err := saveImages(ctx, s.Runner.Pictures(), workspace.For(s.Current.Config().Home, request.Agent, scope).Private, request.Messages); err != nil {
@@ -74,7 +74,7 @@ func (s *Service) complete(ctx context.Context, name string, request CompletionR
 	if err != nil {
 		return Completion{}, err
 	}
-	text, err := awaitAnswer(ctx, line, func(soFar string) error { return show(run, soFar) })
+	text, err := awaitAnswer(line, func(soFar string) error { return show(run, soFar) })
 	if err != nil {
 		return Completion{}, err
 	}
@@ -94,7 +94,7 @@ func provenanceOf(messages []store.Message) store.Provenance {
 }
 
 // awaitAnswer returns the answer, followed by whatever tools sent to the chat on the way.
-func awaitAnswer(ctx context.Context, line *terminal.Line, show func(soFar string) error) (string, error) {
+func awaitAnswer(line *terminal.Line, show func(soFar string) error) (string, error) {
 	var notices []string
 	ticker := time.NewTicker(keepAlive)
 	defer ticker.Stop()
@@ -110,8 +110,8 @@ func awaitAnswer(ctx context.Context, line *terminal.Line, show func(soFar strin
 				return strings.Join(slices.Insert(notices, 0, reply.Part.Markup), "\n\n"), nil
 			}
 			notices = append(notices, reply.Part.Markup)
-		case <-ctx.Done():
-			err = ctx.Err()
+		case <-line.Done():
+			err = line.Err()
 		}
 		if err != nil {
 			return "", err
@@ -145,6 +145,9 @@ func (s *Service) enqueue(tx *store.Tx, item store.Item, earlier []store.Message
 	}
 	item.ID = id
 	item.At = tx.Now()
+	if err := tx.Cluster().Claim(store.LineResource(item.ReplyTo)); err != nil {
+		return 0, err
+	}
 	// Even with no earlier message this stores the session, by which the request is found after a crash.
 	if err := tx.Append(item, earlier...); err != nil {
 		return 0, err

@@ -4,14 +4,21 @@ import (
 	"errors"
 	"os"
 	"path"
+	"slices"
 
 	"roost/agents/workspace"
+	"roost/channels"
+	"roost/channels/terminal"
 	"roost/config"
 	"roost/store"
 )
 
 // completionPlace is where an agent's sessions for completions are: AGENT/api/NAME.
 const completionPlace = "api"
+
+func completionAddress(name string) channels.Address {
+	return terminal.AddressOf(terminal.Programs, channels.UserID(name))
+}
 
 // clearCompletion stops what is left of a completion's work, and erases its words and files. What it cost stays on record.
 func (s *Service) clearCompletion(session store.SessionKey) error {
@@ -55,7 +62,7 @@ func (s *Service) eraseRecords(tx *store.Tx, c *config.Config, key store.Session
 	return runs, tx.DeleteSession(key)
 }
 
-// ClearCompletions clears the completions that the last process left unfinished. Their programs have gone.
+// ClearCompletions clears the completions that a process has left unfinished. Their programs have gone.
 func (s *Service) ClearCompletions() {
 	for agent := range s.Current.Config().Agents.Entries {
 		if err := s.clearCompletionsOf(agent); err != nil {
@@ -66,7 +73,10 @@ func (s *Service) ClearCompletions() {
 
 func (s *Service) clearCompletionsOf(agent config.AgentID) error {
 	left, err := store.Read(s.Store, func(tx *store.Tx) ([]store.Session, error) {
-		return tx.Sessions(string(store.SessionOf(agent, completionPlace, "")), -1)
+		sessions, err := tx.Sessions(string(store.SessionOf(agent, completionPlace, "")), -1)
+		return slices.DeleteFunc(sessions, func(session store.Session) bool {
+			return tx.Cluster().Claimed(store.LineResource(completionAddress(path.Base(string(session.Key)))))
+		}), err
 	})
 	if err != nil {
 		return err

@@ -5,7 +5,6 @@ package terminal
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -39,14 +38,9 @@ type Line struct {
 	replies  chan channels.Outgoing
 	drafts   chan string
 	ctx      context.Context
-	cancel   context.CancelFunc
+	cancel   context.CancelCauseFunc
 	// written is the answer so far. It is nil once the model has gone on to use a tool.
 	written atomic.Pointer[string]
-}
-
-// Open opens a line under an account. It lasts until ctx ends or it is closed.
-func (t *Terminal) Open(ctx context.Context, account channels.AccountID) *Line {
-	return t.OpenAt(ctx, AddressOf(account, channels.UserID(rand.Text()[:12])))
 }
 
 // AddressOf is the address of the line with an id.
@@ -54,7 +48,7 @@ func AddressOf(account channels.AccountID, line channels.UserID) channels.Addres
 	return channels.Address{Account: channels.Account{Platform: channels.Terminal, ID: account}, User: line}
 }
 
-// OpenAt is Open for a line whose id the sender has chosen.
+// OpenAt opens a line. It lasts until ctx ends or it is closed.
 func (t *Terminal) OpenAt(ctx context.Context, at channels.Address) *Line {
 	line := &Line{
 		Address:  at,
@@ -64,7 +58,7 @@ func (t *Terminal) OpenAt(ctx context.Context, at channels.Address) *Line {
 	}
 	line.Replies = line.replies
 	line.Drafts = line.drafts
-	line.ctx, line.cancel = context.WithCancel(ctx)
+	line.ctx, line.cancel = context.WithCancelCause(ctx)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.lines[line.Address.User] = line
@@ -73,12 +67,41 @@ func (t *Terminal) OpenAt(ctx context.Context, at channels.Address) *Line {
 
 // Close ends the line. It may be called again.
 func (l *Line) Close() {
-	l.cancel()
+	l.cancel(nil)
 	l.terminal.mu.Lock()
 	defer l.terminal.mu.Unlock()
 	if l.terminal.lines[l.Address.User] == l {
 		delete(l.terminal.lines, l.Address.User)
 	}
+}
+
+// Done is closed once the line has ended. Err then says why.
+func (l *Line) Done() <-chan struct{} { return l.ctx.Done() }
+
+// Err is ErrHungUp, or why the line's context has ended.
+func (l *Line) Err() error { return context.Cause(l.ctx) }
+
+// ErrHungUp ends a line whose replies can no longer reach it.
+var ErrHungUp = errors.New("this node was out of touch, and another has taken over; the conversation will have the answer")
+
+// HangUp ends every open line.
+func (t *Terminal) HangUp() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, line := range t.lines {
+		line.cancel(ErrHungUp)
+	}
+}
+
+// Lines lists the addresses of the open lines.
+func (t *Terminal) Lines() []channels.Address {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var open []channels.Address
+	for _, line := range t.lines {
+		open = append(open, line.Address)
+	}
+	return open
 }
 
 // Written is the latest draft of the answer, even if that has been withdrawn.
@@ -148,10 +171,13 @@ func (t *Terminal) DraftActivity(at channels.Address, activity string) {
 	}
 }
 
-// draft does not block: only one turn at a time writes to a line, so there is room.
+// draft does not block. If two turns write to a line at once, either draft will do.
 func (l *Line) draft(text string) {
 	l.withdrawDraft()
-	l.drafts <- text
+	select {
+	case l.drafts <- text:
+	default:
+	}
 }
 
 // WithdrawDraft implements channels.Drafter.

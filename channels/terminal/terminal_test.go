@@ -9,7 +9,7 @@ import (
 
 func TestALineGetsItsOwnRepliesAndOnlyTheLatestDraft(t *testing.T) {
 	term := terminal.New()
-	mine, other := term.Open(t.Context(), "main"), term.Open(t.Context(), "main")
+	mine, other := term.OpenAt(t.Context(), terminal.AddressOf("main", "a")), term.OpenAt(t.Context(), terminal.AddressOf("main", "b"))
 	term.DraftText(mine.Address, "an")
 	term.DraftText(mine.Address, "an answer")
 	if draft := <-mine.Drafts; draft != "an answer" || len(other.Drafts) > 0 {
@@ -25,7 +25,7 @@ func TestALineGetsItsOwnRepliesAndOnlyTheLatestDraft(t *testing.T) {
 
 func TestAProgramSeesNoActivityAndItsReplyIsRefusedOnceItHasLeft(t *testing.T) {
 	term := terminal.New()
-	program, person := term.Open(t.Context(), terminal.Programs), term.Open(t.Context(), "main")
+	program, person := term.OpenAt(t.Context(), terminal.AddressOf(terminal.Programs, "c")), term.OpenAt(t.Context(), terminal.AddressOf("main", "d"))
 	term.DraftActivity(program.Address, "using read")
 	if len(program.Drafts) > 0 {
 		t.Error("a program was shown activity")

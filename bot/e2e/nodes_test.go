@@ -1,0 +1,151 @@
+package e2e
+
+import (
+	"fmt"
+	"os/exec"
+	"regexp"
+	"slices"
+	"syscall"
+	"testing"
+
+	"roost/bot/admin"
+	"roost/bot/cluster"
+	"roost/channels"
+	"roost/store"
+	"roost/store/kv/postgres/pgtest"
+)
+
+// nodes is a world whose store is in PostgreSQL, with the gateways that share it.
+type nodes struct {
+	*world
+	server   *pgtest.Server
+	database pgtest.Store
+	all      []*node
+}
+
+// node is one gateway. It reaches the database through a network of its own.
+type node struct {
+	*exec.Cmd
+	id      store.NodeID
+	url     string
+	network *pgtest.Proxy
+	log     output
+}
+
+const openToAll = `channels: {telegram: {botToken: "${TG}", apiRoot: "${TG_ROOT}", paceSends: false, dmPolicy: open, allowFrom: ["*"]}}`
+
+func newNodes(t *testing.T, count int, sections ...string) *nodes {
+	pgtest.Require(t)
+	c := &nodes{world: newWorld(t, sections...)}
+	c.server = pgtest.Start(t, "fsync=off")
+	c.database = c.server.NewStore(t)
+	c.env = append(c.env, "ROOST_STORE_URL="+c.database.URL())
+	for range count {
+		c.add()
+	}
+	return c
+}
+
+// add starts a node, and waits until it serves.
+func (c *nodes) add() *node {
+	c.Helper()
+	n := &node{Cmd: c.command("run", "--listen", "127.0.0.1:0"), network: c.server.NewProxy(c, 0)}
+	n.Env = append(slices.Clone(n.Env), "ROOST_STORE_URL="+c.database.URLVia(n.network.Address))
+	n.Stderr = &n.log
+	c.check(n.Start())
+	c.Cleanup(func() {
+		_ = n.Process.Kill() // it may have ended
+		_ = n.Wait()
+		if log := n.log.String(); c.Failed() || regexp.MustCompile("DATA RACE|panic").MatchString(log) {
+			c.Errorf("the log of %s:\n%s", n.id, log)
+		}
+	})
+	n.log.await(c, "share the store", 1)
+	n.id = store.NodeID(regexp.MustCompile(`share the store" node=(\S+)`).FindStringSubmatch(n.log.String())[1])
+	n.url = regexp.MustCompile(`api=(\S+)`).FindStringSubmatch(n.log.String())[1]
+	c.all = append(c.all, n)
+	return n
+}
+
+func (c *nodes) members() []cluster.Member { return roostJSON[admin.Status](c.world, "status").Nodes }
+
+// find waits until a node is as wanted.
+func (c *nodes) find(what string, wanted func(cluster.Member) bool) *node {
+	c.Helper()
+	var id store.NodeID
+	c.until("a node "+what, func() bool {
+		members := c.members()
+		i := slices.IndexFunc(members, wanted)
+		if i >= 0 {
+			id = members[i].ID
+		}
+		return i >= 0
+	})
+	return c.all[slices.IndexFunc(c.all, func(n *node) bool { return n.id == id })]
+}
+
+func (c *nodes) botOwner() *node {
+	return c.find("has the bot", func(m cluster.Member) bool { return len(m.Bots) > 0 && m.Bots[0].Receiving })
+}
+
+func (c *nodes) signal(n *node, signal syscall.Signal) { c.check(n.Process.Signal(signal)) }
+
+func someone(i int) channels.UserID { return channels.UserID(fmt.Sprint(800000000 + i)) }
+
+func TestTurnsSpreadOverNodesAndOutliveThem(t *testing.T) {
+	c := newNodes(t, 3, openToAll, `gateway: {maxConcurrent: 2}`)
+	release := c.holding("held")
+	for i := range 6 {
+		c.say(someone(i), fmt.Sprint("held ", i, "."))
+	}
+	c.awaitAsked("held", 6) // which no two nodes have the slots for
+
+	c.signal(c.botOwner(), syscall.SIGKILL)
+	c.until("the dead node is evicted", func() bool { return len(c.members()) == 2 })
+	release()
+	for i := range 6 {
+		c.heard(fmt.Sprint("held ", i, "."))
+	}
+	c.postsOnce("held 0.", "held 1.", "held 2.", "held 3.", "held 4.", "held 5.")
+
+	leaver := c.botOwner()
+	c.signal(leaver, syscall.SIGTERM)
+	c.check(leaver.Wait())
+	c.contains(c.ask(ana, "still there?"), "still there?")
+}
+
+func TestAFrozenNodeIsReplacedAndComesBack(t *testing.T) {
+	c := newNodes(t, 1)
+	frozen := c.botOwner()
+	release := c.holding("held")
+	c.say(ana, "held")
+	c.awaitAsked("held", 1)
+	other := c.add()
+
+	c.signal(frozen, syscall.SIGSTOP)
+	release() // the frozen node finds this answer when it wakes
+	other.log.await(c, "a node has died", 1)
+	c.heard("held")
+
+	c.signal(frozen, syscall.SIGCONT)
+	frozen.log.await(c, "at work again", 1)
+	c.contains(c.ask(ana, "and now?"), "and now?")
+	c.postsOnce("held", "and now?")
+}
+
+func TestNodesWaitOutTheDatabase(t *testing.T) {
+	c := newNodes(t, 2)
+	owner := c.botOwner()
+	c.check(c.server.Crash())
+	c.say(ana, "during the outage")
+	for _, n := range c.all {
+		n.log.await(c, "has stopped its work", 1)
+	}
+	if c.tg.Unconfirmed() != 1 {
+		t.Error("the message was acknowledged although it could not be stored")
+	}
+	c.check(c.server.Resume())
+	c.heard("during the outage")
+	c.postsOnce("during the outage")
+	c.lacks(owner.log.String(), "a node has died")
+}

@@ -1,0 +1,111 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"roost/bot/accounts"
+	"roost/bot/cluster"
+	"roost/store"
+)
+
+// NodeID is the gateway's name among the nodes, or "" if its store is not shared.
+func (g *Gateway) NodeID() store.NodeID { return g.store.Self() }
+
+// Ready reports that the gateway takes requests. A node does not while it is cut off or leaving.
+func (g *Gateway) Ready() bool { return g.node == nil || g.node.Ready() }
+
+// Ended is closed if the gateway stops serving by itself, as a node must that no longer fits its cluster. Close says why.
+func (g *Gateway) Ended() <-chan struct{} {
+	if g.node == nil {
+		return nil
+	}
+	return g.node.Ended()
+}
+
+// CatchUp has the gateway see all that any node has done so far, a change of the config included.
+func (g *Gateway) CatchUp() error {
+	if g.node == nil {
+		return nil
+	}
+	if err := g.store.CatchUp(); err != nil {
+		return err
+	}
+	digest, err := store.Read(g.store, func(tx *store.Tx) (string, error) { return tx.Cluster().ConfigDigest() })
+	if err == nil {
+		_ = nodeWork{g}.AdoptConfig(digest) // the node leaves if this goes on failing
+	}
+	return err
+}
+
+// nodeWork is the gateway as a cluster.Work.
+type nodeWork struct{ *Gateway }
+
+func (w nodeWork) Begin(ctx context.Context) error { return w.beginShift(ctx) }
+
+func (w nodeWork) Attend(owned []store.Resource) {
+	w.attend(func(r store.Resource) bool { return slices.Contains(owned, r) })
+	if !slices.Contains(owned, store.Chores) {
+		return
+	}
+	// The change may be that a node has gone.
+	w.shift.background.Go(func() {
+		w.clearLeftovers()
+		if err := w.logins.Resume(); err != nil {
+			w.log.Error("could not take up the sign-ins that a node has left", "error", err)
+		}
+	})
+}
+
+func (w nodeWork) YieldBots() {
+	var sending sync.WaitGroup
+	sending.Go(func() { w.dispatcher.Yield(sendGrace) })
+	w.stopListening()
+	sending.Wait()
+}
+
+func (w nodeWork) YieldSessions() (atWork map[store.SessionKey]bool, ended <-chan struct{}) {
+	ended = w.store.Changed.Next() // the lanes raise it
+	return w.lanes.Close(), ended
+}
+
+func (w nodeWork) End() { w.endShift() }
+
+func (w nodeWork) Run(errand store.Errand) { w.runner.Interrupt(errand.Session, errand.Stopped) }
+
+func (w nodeWork) HangUp() { w.Local.Terminal.HangUp() }
+
+func (w nodeWork) HearOf(bots []accounts.Health) { w.Accounts.HearOf(bots) }
+
+func (w nodeWork) Now() cluster.State {
+	c := w.Config()
+	state := cluster.State{ConfigDigest: w.textInForce.Load().digest, Slots: c.Gateway.MaxConcurrent, Lines: w.Local.Terminal.Lines()}
+	state.Bots = w.Accounts.Listening()
+	state.Turns, state.TurnsWaiting = w.lanes.Busy()
+	state.Retries = w.dispatcher.Retries()
+	state.Accounts = enabledAccounts(c)
+	return state
+}
+
+// AdoptConfig does not wait for the files to settle, since another node has put the same text in force.
+func (w nodeWork) AdoptConfig(digest string) error {
+	if w.textInForce.Load().digest == digest {
+		return nil
+	}
+	w.reloading.Lock()
+	defer w.reloading.Unlock()
+	if w.textInForce.Load().digest == digest {
+		return nil
+	}
+	text := readConfigText(w.Config().Home)
+	if text.digest != digest {
+		return errors.New("the files here have another text")
+	}
+	next, err := w.loadConfig()
+	if err != nil {
+		return err
+	}
+	return w.putInForce(next, text)
+}
