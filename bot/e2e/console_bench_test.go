@@ -21,9 +21,7 @@ func (w *world) crowd(agents, conversations int) {
 		fmt.Fprintf(&bindings, `{agentId: a%d, match: {channel: telegram, peer: {kind: direct, id: "%d"}}}, `, i, i+1)
 	}
 	w.configure("agents: {default: a0, defaults: {model: local/echo}, entries: {"+entries.String()+"}}", "bindings: ["+bindings.String()+"]")
-	home := config.HomeAt(w.home)
-	w.check(home.Create())
-	s, err := store.Open(home.StoreFile())
+	s, err := w.openStore()
 	w.check(err)
 	for round := range conversations / agents {
 		w.check(s.Update(func(tx *store.Tx) (err error) {

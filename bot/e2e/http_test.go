@@ -13,9 +13,25 @@ import (
 
 // api is where the running gateway listens, and its token.
 func (w *world) api() (url, token string) {
+	if w.hasDatabase() {
+		return w.address(), w.token()
+	}
 	var endpoint struct{ URL string }
 	w.check(json.Unmarshal([]byte(w.read("state/endpoint.json")), &endpoint))
 	return endpoint.URL, w.token()
+}
+
+// address is where the running gateway has said that it listens.
+func (w *world) address() string {
+	if w.peer != nil {
+		return w.peer.url
+	}
+	return addressIn(w.log.String())
+}
+
+func addressIn(log string) string {
+	said := regexp.MustCompile(`api=(\S+)`).FindAllStringSubmatch(log, -1)
+	return said[len(said)-1][1]
 }
 
 // answer is an HTTP response, read whole. Its status is zero if there was none.
@@ -33,6 +49,10 @@ func (w *world) fetch(route, body string) answer {
 
 func (w *world) fetchWith(ctx context.Context, token, route, body string) answer {
 	url, _ := w.api()
+	return w.fetchAt(ctx, url, token, route, body)
+}
+
+func (w *world) fetchAt(ctx context.Context, url, token, route, body string) answer {
 	method, path, _ := strings.Cut(route, " ")
 	request, err := http.NewRequestWithContext(ctx, method, url+path, strings.NewReader(body))
 	w.check(err)
@@ -82,8 +102,7 @@ func (w *world) get(path, token string) (int, string) {
 // request asks the running gateway, with headers as "Name: value".
 func (w *world) request(method, path, content string, headers ...string) (int, string) {
 	w.Helper()
-	address := regexp.MustCompile(`api=(\S+)`).FindAllStringSubmatch(w.log.String(), -1)
-	request, err := http.NewRequest(method, address[len(address)-1][1]+path, strings.NewReader(content))
+	request, err := http.NewRequest(method, w.address()+path, strings.NewReader(content))
 	w.check(err)
 	for _, header := range headers {
 		name, value, _ := strings.Cut(header, ": ")

@@ -5,9 +5,11 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
+	"roost/agents/model/modeltest"
 	"roost/bot/admin"
 	"roost/bot/cluster"
 	"roost/channels"
@@ -18,28 +20,39 @@ import (
 // nodes is a world whose store is in PostgreSQL, with the gateways that share it.
 type nodes struct {
 	*world
-	server   *pgtest.Server
-	database pgtest.Store
-	all      []*node
+	server *pgtest.Server
+	all    []*node
 }
 
-// node is one gateway. It reaches the database through a network of its own.
+// node is one gateway. It reaches the database through a network of its own, and the model with a key of its own.
 type node struct {
 	*exec.Cmd
-	id      store.NodeID
-	url     string
-	network *pgtest.Proxy
-	log     output
+	id       store.NodeID
+	url      string
+	network  *pgtest.Proxy
+	modelKey string
+	log      output
 }
 
 const openToAll = `channels: {telegram: {botToken: "${TG}", apiRoot: "${TG_ROOT}", paceSends: false, dmPolicy: open, allowFrom: ["*"]}}`
 
-func newNodes(t *testing.T, count int, sections ...string) *nodes {
-	pgtest.Require(t)
-	c := &nodes{world: newWorld(t, sections...)}
-	c.server = pgtest.Start(t, "fsync=off")
-	c.database = c.server.NewStore(t)
-	c.env = append(c.env, "ROOST_STORE_URL="+c.database.URL())
+// newNodes starts nodes on the server that the tests share. The first has the bots.
+func newNodes(tb testing.TB, count int, sections ...string) *nodes {
+	pgtest.Require(tb)
+	w := newWorld(tb, sections...)
+	return nodesOn(w, pgtest.Shared(tb), count)
+}
+
+// newNodesWithOwnServer is newNodes for a test that stops the database.
+func newNodesWithOwnServer(tb testing.TB, count int, sections ...string) *nodes {
+	pgtest.Require(tb)
+	w := newWorld(tb, sections...)
+	return nodesOn(w, pgtest.Start(tb, "fsync=off"), count)
+}
+
+func nodesOn(w *world, server *pgtest.Server, count int) *nodes {
+	c := &nodes{world: w, server: server}
+	w.useDatabase(server.NewStore(w))
 	for range count {
 		c.add()
 	}
@@ -49,22 +62,34 @@ func newNodes(t *testing.T, count int, sections ...string) *nodes {
 // add starts a node, and waits until it serves.
 func (c *nodes) add() *node {
 	c.Helper()
-	n := &node{Cmd: c.command("run", "--listen", "127.0.0.1:0"), network: c.server.NewProxy(c, 0)}
-	n.Env = append(slices.Clone(n.Env), "ROOST_STORE_URL="+c.database.URLVia(n.network.Address))
+	n := c.launch()
+	n.awaitJoining(c)
+	return n
+}
+
+// launch starts a node. Each of the variables is like "NAME=value".
+func (c *nodes) launch(variables ...string) *node {
+	c.Helper()
+	n := &node{Cmd: c.command("run", "--listen", "127.0.0.1:0"), network: c.server.NewProxy(c, 0), modelKey: fmt.Sprint(modelKey, "-", len(c.all))}
+	n.Env = slices.Concat(n.Env, []string{"ROOST_STORE_URL=" + c.database.URLVia(n.network.Address), "MODEL_KEY=" + n.modelKey}, variables)
 	n.Stderr = &n.log
 	c.check(n.Start())
 	c.Cleanup(func() {
 		_ = n.Process.Kill() // it may have ended
 		_ = n.Wait()
-		if log := n.log.String(); c.Failed() || regexp.MustCompile("DATA RACE|panic").MatchString(log) {
+		if log := n.log.String(); c.Failed() || strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic") {
 			c.Errorf("the log of %s:\n%s", n.id, log)
 		}
 	})
-	n.log.await(c, "share the store", 1)
-	n.id = store.NodeID(regexp.MustCompile(`share the store" node=(\S+)`).FindStringSubmatch(n.log.String())[1])
-	n.url = regexp.MustCompile(`api=(\S+)`).FindStringSubmatch(n.log.String())[1]
 	c.all = append(c.all, n)
 	return n
+}
+
+func (n *node) awaitJoining(tb testing.TB) {
+	tb.Helper()
+	n.log.await(tb, "share the store", 1)
+	n.id = store.NodeID(regexp.MustCompile(`share the store" node=(\S+)`).FindStringSubmatch(n.log.String())[1])
+	n.url = addressIn(n.log.String())
 }
 
 func (c *nodes) members() []cluster.Member { return roostJSON[admin.Status](c.world, "status").Nodes }
@@ -88,7 +113,35 @@ func (c *nodes) botOwner() *node {
 	return c.find("has the bot", func(m cluster.Member) bool { return len(m.Bots) > 0 && m.Bots[0].Receiving })
 }
 
+// askerOf is the node that has made a request of the model.
+func (c *nodes) askerOf(r modeltest.Request) *node {
+	return c.all[slices.IndexFunc(c.all, func(n *node) bool { return r.Header.Get("Authorization") == "Bearer "+n.modelKey })]
+}
+
+// other is the first node that is not n.
+func (c *nodes) other(n *node) *node {
+	return c.all[slices.IndexFunc(c.all, func(candidate *node) bool { return candidate != n })]
+}
+
 func (c *nodes) signal(n *node, signal syscall.Signal) { c.check(n.Process.Signal(signal)) }
+
+// end signals a node, and waits for its process to end.
+func (c *nodes) end(n *node, signal syscall.Signal) {
+	c.Helper()
+	c.signal(n, signal)
+	err := n.Wait()
+	if signal == syscall.SIGKILL && !strings.Contains(n.ProcessState.String(), "killed") {
+		c.Fatalf("%s had ended by itself: %s", n.id, n.ProcessState)
+	}
+	if signal != syscall.SIGKILL && err != nil {
+		c.Errorf("%s did not stop cleanly: %v", n.id, err)
+	}
+}
+
+// fetchFrom makes a request of one node, with the token.
+func (c *nodes) fetchFrom(n *node, route, body string) answer {
+	return c.fetchAt(c.Context(), n.url, c.token(), route, body)
+}
 
 func someone(i int) channels.UserID { return channels.UserID(fmt.Sprint(800000000 + i)) }
 
@@ -134,7 +187,7 @@ func TestAFrozenNodeIsReplacedAndComesBack(t *testing.T) {
 }
 
 func TestNodesWaitOutTheDatabase(t *testing.T) {
-	c := newNodes(t, 2)
+	c := newNodesWithOwnServer(t, 2)
 	owner := c.botOwner()
 	c.check(c.server.Crash())
 	c.say(ana, "during the outage")

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -83,7 +82,7 @@ func TestTheListOfTeamsHasThoseAtWorkAndTheLatestOfThePast(t *testing.T) {
 	const past = 10_000
 	w := newWorld(t)
 	w.roost("team", "create", "standing")
-	s, err := store.Open(filepath.Join(w.home, "state", "roost.db"))
+	s, err := w.openStore()
 	w.check(err)
 	w.check(s.Update(func(tx *store.Tx) error {
 		team, _, err := tx.Team("standing")

@@ -23,6 +23,7 @@ import (
 	"roost/channels/slack/slacktest"
 	"roost/channels/telegram/telegramtest"
 	"roost/internal/wait"
+	"roost/store/kv/postgres/pgtest"
 )
 
 // The cast. In the usual config ana is the owner, ben a member and kid a guest.
@@ -60,6 +61,10 @@ type world struct {
 
 	gateway *exec.Cmd
 	log     output
+
+	database pgtest.Store // zero if the store is a file
+	peer     *node        // the second gateway, if one runs
+	alone    bool
 }
 
 func newWorld(tb testing.TB, sections ...string) *world {
@@ -80,6 +85,7 @@ func newWorld(tb testing.TB, sections ...string) *world {
 		"SLACK_BOT=" + slacktest.BotToken, "SLACK_APP=" + slacktest.AppToken, "SLACK_ROOT=" + w.slack.URL(),
 		"DISCORD=" + discordtest.Token, "DISCORD_ROOT=" + w.discord.URL(), "GUILD=" + string(discordtest.Guild),
 	}
+	w.chooseStore()
 	w.configure(sections...)
 	tb.Cleanup(func() {
 		if w.gateway != nil {
@@ -117,12 +123,6 @@ func (w *world) read(name string) string {
 	data, err := os.ReadFile(filepath.Join(w.home, name))
 	w.check(err)
 	return string(data)
-}
-
-// stored is every byte that the store has on disk.
-func (w *world) stored() string {
-	w.Helper()
-	return w.read("state/roost.db") + w.readIfWritten("state/roost.db-wal")
 }
 
 // readIfWritten is read for a file that a test still waits for. A missing file reads as empty.
@@ -183,13 +183,15 @@ func (w *world) start() *world {
 	w.gateway.Stderr = &w.log
 	w.check(w.gateway.Start())
 	w.log.await(w, "msg=running", starts+1)
+	w.startPeer()
 	return w
 }
 
 func (w *world) stop(signal syscall.Signal) {
 	w.Helper()
+	waitForPeer := w.signalPeer(signal)
 	w.check(w.gateway.Process.Signal(signal))
-	if err := w.gateway.Wait(); err != nil && signal != syscall.SIGKILL {
+	if err := errors.Join(w.gateway.Wait(), waitForPeer()); err != nil && signal != syscall.SIGKILL {
 		w.Errorf("the gateway did not stop cleanly: %v", err)
 	}
 	w.gateway = nil

@@ -3,6 +3,7 @@ package pgtest
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -11,7 +12,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"strconv"
-	"sync/atomic"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -30,7 +31,6 @@ type Server struct {
 
 	owner    *syscall.Credential // nil unless the tests run as root, which PostgreSQL refuses to
 	settings string
-	stores   atomic.Int64
 }
 
 // Require skips a test if PostgreSQL is not installed. In CI it fails the test instead.
@@ -105,6 +105,9 @@ func (s *Server) giveTo(name string) error {
 }
 
 func (s *Server) command(name string, arguments ...string) error {
+	if s.Dir == "" {
+		return errors.New("other tests share this server: use Start for one that a test may stop")
+	}
 	cmd := exec.Command(filepath.Join(os.Getenv(Variable), name), arguments...)
 	cmd.Dir = s.Dir
 	cmd.Env = []string{"PGDATA=" + filepath.Join(s.Dir, "data"), "PATH=" + os.Getenv("PATH")}
@@ -144,7 +147,7 @@ type Store struct {
 // NewStore makes a Store.
 func (s *Server) NewStore(tb testing.TB) Store {
 	tb.Helper()
-	store := Store{server: s, schema: fmt.Sprint("store", s.stores.Add(1))}
+	store := Store{server: s, schema: "store_" + strings.ToLower(rand.Text()[:12])}
 	store.Exec(tb, "CREATE SCHEMA "+store.schema)
 	return store
 }
