@@ -105,7 +105,11 @@ func BenchmarkNodes(b *testing.B) {
 			const askers = 20 // so that the turns are spread as usual, and most cross between nodes twice
 			turn := func(i int) { c.check(p.turn(people + i%askers)) }
 			measure(askers, turn)
-			took := measure(200, turn)
+			var took timings
+			for i := range 200 {
+				time.Sleep(10 * time.Millisecond) // for the last reply to be recorded as sent
+				took = append(took, measure(1, func(int) { turn(i) })...)
+			}
 			b.ReportMetric(took.percentile(50), "lone-p50-ms")
 			b.ReportMetric(took.percentile(95), "lone-p95-ms")
 		})

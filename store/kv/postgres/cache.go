@@ -2,220 +2,83 @@ package postgres
 
 import (
 	"bytes"
+	"maps"
 	"slices"
-	"sync/atomic"
-
-	"github.com/tidwall/btree"
 
 	"roost/store/kv"
 )
 
-// entryOverhead is about what an entry takes besides its bytes.
-const entryOverhead = 128
-
-// entry is all that there is from key up to end: the row with that key if value is not nil, and nothing else.
-// So the cache also knows which keys are absent, and any entry can be dropped without making the rest untrue.
-type entry struct {
-	key, value, end []byte
-	used            atomic.Bool
-}
-
-// newEntry copies the bytes, so that an entry keeps nothing else in memory.
-func newEntry(key, value, end []byte) *entry {
-	all := slices.Concat(key, end, value)
-	keyEnd, endEnd := len(key), len(key)+len(end)
-	e := &entry{key: all[:keyEnd:keyEnd], end: all[keyEnd:endEnd:endEnd]}
-	if value != nil {
-		e.value = all[endEnd:]
-	}
-	e.used.Store(true)
-	return e
-}
-
-// endingAt is the same row, with more or less of the gap that follows it.
-func (e *entry) endingAt(end []byte) *entry {
-	changed := &entry{key: e.key, value: e.value, end: bytes.Clone(end)}
-	changed.used.Store(true)
-	return changed
-}
-
-func (e *entry) size() int { return entryOverhead + len(e.key) + len(e.value) + len(e.end) }
-
-func less(a, b []byte) bool { return bytes.Compare(a, b) < 0 }
-
-// successor is the lowest key above key.
-func successor(key []byte) []byte { return append(key[:len(key):len(key)], 0) }
-
-// cache is what is known of the rows at one version. Its entries do not overlap.
+// cache is what is known of the rows at one version. Each table has a tree of its own, since most reads go to small ones.
 //
 // Any number of goroutines may read a cache that is no longer written, while one at a time forks it.
 type cache struct {
-	entries *btree.BTreeG[*entry]
-	bytes   int
-	// hand is the key at which eviction goes on.
-	hand []byte
+	tables map[string]*entries
+	// own are the tables that this cache no longer shares with the one that it was forked from.
+	own map[string]bool
+	// hand is the table in which eviction goes on.
+	hand string
 }
 
-func newCache() *cache {
-	byKey := func(a, b *entry) bool { return less(a.key, b.key) }
-	return &cache{entries: btree.NewBTreeGOptions(byKey, btree.Options{Degree: 8, NoLocks: true})}
+func newCache() *cache { return &cache{tables: map[string]*entries{}, own: map[string]bool{}} }
+
+// fork returns a copy, in a time that does not depend on the number of rows. Only the copy may be written afterwards.
+func (c *cache) fork() *cache {
+	return &cache{tables: maps.Clone(c.tables), own: map[string]bool{}, hand: c.hand}
 }
 
-// fork returns a copy, in a time that does not depend on the number of entries. Only the copy may be written afterwards.
-func (c *cache) fork() *cache { return &cache{entries: c.entries.Copy(), bytes: c.bytes, hand: c.hand} }
+// tableOf is the name of the table that a rowKey is in.
+func tableOf(key []byte) []byte { return key[:bytes.IndexByte(key, 0)] }
 
 // at returns the entry that covers a key, or nil.
 func (c *cache) at(key []byte) *entry {
-	var found *entry
-	c.entries.Descend(&entry{key: key}, func(e *entry) bool {
-		if less(key, e.end) {
-			found = e
-		}
-		return false
-	})
-	return found
+	if table := c.tables[string(tableOf(key))]; table != nil {
+		return table.at(key)
+	}
+	return nil
 }
 
-// below returns the entry that covers the keys just below a bound, or nil.
-func (c *cache) below(bound []byte) *entry {
-	var found *entry
-	c.entries.Descend(&entry{key: bound}, func(e *entry) bool {
-		if bytes.Equal(e.key, bound) {
-			return true
-		}
-		if !less(e.end, bound) {
-			found = e
-		}
-		return false
-	})
-	return found
-}
-
-// walk yields the rows at the start of a bounded range, as far as they are known. It returns the rest of the range, and whether to go on.
+// walk yields the rows at the start of a range in one table, as far as they are known. It returns the rest of the range, and whether to go on.
 func (c *cache) walk(r kv.Range, yield func(kv.Row) bool) (rest kv.Range, more bool) {
-	more = true
-	visit := func(e *entry) bool {
-		e.used.Store(true)
-		if e.value != nil && r.Contains(e.key) {
-			more = yield(kv.Row{Key: e.key, Value: e.value})
-		}
-		if r.Reverse {
-			r.To = e.key
-		} else {
-			r.From = e.end
-		}
-		more = more && less(r.From, r.To)
-		return more
+	if table := c.tables[string(tableOf(r.From))]; table != nil {
+		return table.walk(r, yield)
 	}
-	if r.Reverse {
-		if first := c.below(r.To); first != nil {
-			c.entries.Descend(first, func(e *entry) bool { return (e == first || bytes.Equal(e.end, r.To)) && visit(e) })
-		}
-	} else if first := c.at(r.From); first != nil {
-		c.entries.Ascend(first, func(e *entry) bool { return (e == first || bytes.Equal(e.key, r.From)) && visit(e) })
-	}
-	return r, more
+	return r, true
 }
 
 // apply takes in a commit's change.
-func (c *cache) apply(ch change) {
-	if covering := c.at(ch.Key); covering != nil && ch.Value != nil { // the usual case, which needs no joining
-		if less(covering.key, ch.Key) {
-			c.set(covering.endingAt(ch.Key))
-		}
-		c.set(newEntry(ch.Key, ch.Value, covering.end))
-		return
-	}
-	end := successor(ch.Key)
-	c.forget(ch.Key, end)
-	if !ch.omitted {
-		c.insert(newEntry(ch.Key, ch.Value, end))
-	}
-}
+func (c *cache) apply(ch change) { c.writable(tableOf(ch.Key)).apply(ch) }
 
 // fill takes in a page of the cache's own version.
-func (c *cache) fill(p page) {
-	c.forget(p.From, p.To)
-	end := p.To
-	for i := range p.rows {
-		row := p.rows[i]
-		if !p.Reverse {
-			row = p.rows[len(p.rows)-1-i]
-		}
-		c.insert(newEntry(row.Key, row.Value, end))
-		end = row.Key
+func (c *cache) fill(p page) { c.writable(tableOf(p.From)).fill(p) }
+
+func (c *cache) writable(name []byte) *entries {
+	table := c.tables[string(name)]
+	switch {
+	case c.own[string(name)]:
+		return table
+	case table == nil:
+		table = newEntries()
+	default:
+		table = table.fork()
 	}
-	if less(p.From, end) {
-		c.insert(newEntry(p.From, nil, end))
-	}
+	c.tables[string(name)] = table
+	c.own[string(name)] = true
+	return table
 }
 
-// forget drops what is known of the keys from one up to another.
-func (c *cache) forget(from, to []byte) {
-	if last := c.at(to); last != nil && less(last.key, to) {
-		c.set(newEntry(to, nil, last.end))
+func (c *cache) bytes() (sum int) {
+	for _, table := range c.tables {
+		sum += table.bytes
 	}
-	if first := c.below(from); first != nil && less(from, first.end) {
-		c.set(first.endingAt(from))
-	}
-	var within []*entry
-	c.entries.Ascend(&entry{key: from}, func(e *entry) bool {
-		if less(e.key, to) {
-			within = append(within, e)
-		}
-		return less(e.key, to)
-	})
-	for _, e := range within {
-		c.remove(e)
-	}
+	return sum
 }
 
-// insert adds an entry where nothing is known. It joins gaps to the rows before them, so that a queue leaves no trail of entries.
-func (c *cache) insert(e *entry) {
-	if next := c.at(e.end); next != nil && next.value == nil {
-		c.remove(next)
-		e = e.endingAt(next.end)
-	}
-	if e.value == nil {
-		if previous := c.below(e.key); previous != nil {
-			e = previous.endingAt(e.end)
-		}
-	}
-	c.set(e)
-}
-
-func (c *cache) set(e *entry) {
-	c.bytes += e.size()
-	if replaced, found := c.entries.Set(e); found {
-		c.bytes -= replaced.size()
-	}
-}
-
-func (c *cache) remove(e *entry) {
-	c.entries.Delete(e)
-	c.bytes -= e.size()
-}
-
-// shrink evicts entries until the rest fit. It goes round them all, and spares those that were used since it last came by.
+// shrink evicts entries until the rest fit. It goes round the tables as a clock's hand does.
 func (c *cache) shrink(limit int) {
-	for c.bytes > limit {
-		var victims []*entry
-		excess := c.bytes - limit
-		from := &entry{key: c.hand}
-		c.hand = nil
-		c.entries.Ascend(from, func(e *entry) bool {
-			if excess <= 0 {
-				c.hand = e.key
-				return false
-			}
-			if !e.used.Swap(false) {
-				victims = append(victims, e)
-				excess -= e.size()
-			}
-			return true
-		})
-		for _, e := range victims {
-			c.remove(e)
+	for excess := c.bytes() - limit; excess > 0; excess = c.bytes() - limit {
+		if c.tables[c.hand] == nil || c.writable([]byte(c.hand)).sweep(excess) {
+			names := slices.Sorted(maps.Keys(c.tables))
+			c.hand = names[(slices.Index(names, c.hand)+1)%len(names)]
 		}
 	}
 }

@@ -18,7 +18,7 @@ func TestTheCacheKnowsOnlyWhatIsTrue(t *testing.T) {
 		for i := range key {
 			key[i] = "\x00\x01a\xff"[random.IntN(4)]
 		}
-		return key
+		return rowKey(rowsTable(), key)
 	}
 	truth := map[string]string{}
 	pageOf := func(r kv.Range) page {
@@ -41,6 +41,7 @@ func TestTheCacheKnowsOnlyWhatIsTrue(t *testing.T) {
 		if !less(span.From, span.To) {
 			continue
 		}
+		c = c.fork()
 		switch choice := random.IntN(10); {
 		case choice < 3:
 			truth[string(key)] = fmt.Sprint(step)
@@ -54,7 +55,7 @@ func TestTheCacheKnowsOnlyWhatIsTrue(t *testing.T) {
 		case choice < 9:
 			c.fill(pageOf(span))
 		default:
-			c.shrink(c.bytes * 9 / 10)
+			c.shrink(c.bytes() * 9 / 10)
 		}
 
 		var got []kv.Row
@@ -78,16 +79,16 @@ func TestTheCacheKnowsOnlyWhatIsTrue(t *testing.T) {
 
 func TestAQueueLeavesNoTrailInTheCache(t *testing.T) {
 	t.Parallel()
-	c := newCache()
+	c := newEntries()
 	c.fill(page{Range: kv.Range{From: []byte("a"), To: []byte("z")}})
 	empty := c.bytes
 	for i := range 100 {
 		key := fmt.Appendf(nil, "m%d", i)
-		c.apply(change{Row: kv.Row{Key: key, Value: []byte("item")}, omitted: false})
+		c.apply(change{Row: kv.Row{Key: key, Value: []byte("item")}})
 		c.apply(change{Row: kv.Row{Key: key}, omitted: i%2 == 0})
 		c.apply(change{Row: kv.Row{Key: key}})
 	}
-	if c.entries.Len() != 1 || c.bytes != empty {
-		t.Errorf("%d entries of %d bytes are left", c.entries.Len(), c.bytes)
+	if c.tree.Len() != 1 || c.bytes != empty {
+		t.Errorf("%d entries of %d bytes are left", c.tree.Len(), c.bytes)
 	}
 }

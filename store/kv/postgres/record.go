@@ -3,6 +3,7 @@ package postgres
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"roost/store/kv"
 )
@@ -115,7 +116,7 @@ func decodeRecord(data []byte) (record, error) {
 
 func cutChange(data []byte) (c change, rest []byte, ok bool) {
 	c.Key, rest, ok = cutField(data)
-	if !ok || len(rest) == 0 {
+	if !ok || len(rest) == 0 || !slices.Contains(c.Key, 0) {
 		return c, nil, false
 	}
 	tag, rest := rest[0], rest[1:]
