@@ -1,6 +1,7 @@
 package delivery_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -32,6 +33,8 @@ type platform struct {
 	fail   func(text string) error
 	sent   []channels.Outgoing
 	alarms []string
+	// paced, if set, is the one endpoint, whose pace outlasts a send.
+	paced *accounts.Endpoint
 }
 
 func chat(id channels.ChatID) channels.Address {
@@ -53,7 +56,7 @@ func onPlatform(t *testing.T, test func(*platform)) {
 }
 
 func (p *platform) Endpoint(channels.Account) (*accounts.Endpoint, bool) {
-	return accounts.NewEndpoint(p, channels.Pace{}, false), true
+	return cmp.Or(p.paced, accounts.NewEndpoint(p, channels.Pace{}, false)), true
 }
 
 func (p *platform) Recovered() <-chan struct{} { return nil }
@@ -208,5 +211,25 @@ func TestEveryPartOfAnAnswerCanBeFoundByAReaction(t *testing.T) {
 				t.Errorf("%s is %+v: %v", id, post, err)
 			}
 		}
+	})
+}
+
+func TestYieldingWaitsForNoPaceAndLeavesTheRestQueued(t *testing.T) {
+	onPlatform(t, func(p *platform) {
+		rate := channels.Rate{Every: time.Minute, Burst: 1}
+		p.paced = accounts.NewEndpoint(p, channels.Pace{Direct: rate, Group: rate}, false)
+		p.post(chat("c"), "one", "two")
+		p.after(time.Second, 0, "one")
+
+		began := time.Now()
+		p.dispatcher.Yield(time.Hour)
+		if waited := time.Since(began); waited != 0 {
+			p.Errorf("yielding took %s", waited)
+		}
+		p.after(time.Hour, 0, "one")
+
+		p.dispatcher.Open(p.Context()) // as the next owner would
+		p.post(chat("c"))
+		p.after(time.Second, 0, "one", "two")
 	})
 }

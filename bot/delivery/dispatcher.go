@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"roost/bot/accounts"
@@ -64,15 +63,17 @@ type crew struct {
 	// closing ends the waits between attempts; ctx ends the attempts themselves.
 	closing, ctx  context.Context
 	close, cancel context.CancelFunc
-	// yielding has the workers stop after the request that they are making, and not once their chats are empty.
-	yielding atomic.Bool
-	workers  sync.WaitGroup
+	// pacing ends the waits for a turn to send, and with them all but the requests under way.
+	pacing  context.Context
+	yield   context.CancelFunc
+	workers sync.WaitGroup
 }
 
 func newCrew(ctx context.Context) *crew {
 	c := &crew{opened: time.Now()}
 	c.ctx, c.cancel = context.WithCancel(ctx)
-	c.closing, c.close = context.WithCancel(c.ctx)
+	c.pacing, c.yield = context.WithCancel(c.ctx)
+	c.closing, c.close = context.WithCancel(c.pacing)
 	return c
 }
 
@@ -111,7 +112,7 @@ func (d *Dispatcher) Wake(chat store.ChatKey) {
 
 // Yield stops sending through the bots as soon as the requests under way have ended, and interrupts those that outlast grace.
 func (d *Dispatcher) Yield(grace time.Duration) {
-	d.bots.yielding.Store(true)
+	d.bots.yield()
 	d.drain(d.bots, grace)
 }
 

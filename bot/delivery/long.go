@@ -37,7 +37,7 @@ func (t *transmission) sendAsFile(ctx context.Context, via *accounts.Endpoint) e
 	r := t.reply
 	out := channels.Outgoing{To: t.to, Key: sendKey(r.Queued, r.ID, 0) + "-f", MaybeSent: t.maybeSent, Queued: r.Queued, Tone: r.Tone}
 	content := io.NewSectionReader(strings.NewReader(r.Markdown), 0, int64(len(r.Markdown)))
-	id, err := sendFile(ctx, via, out, channels.Upload{Name: longFileName, Content: content})
+	id, err := t.sendFile(ctx, via, out, channels.Upload{Name: longFileName, Content: content})
 	if channels.FailedAs(err, channels.Misconfigured) {
 		return channels.Refuse(err) // a missing scope for files does not keep the bot from writing
 	}

@@ -31,6 +31,8 @@ type transmission struct {
 	reply  store.Reply
 	to     channels.Address // the reply's address, less a thread that could not be started
 	folder string           // of the copies of files
+	// pacing bounds the waits before its requests, which may be cut short when a request may not.
+	pacing context.Context
 
 	parts     []channels.Part
 	firstKey  string // if set, overrides the key of the first part
@@ -56,7 +58,7 @@ type transmission struct {
 func (t *transmission) notice(text string) *transmission {
 	return &transmission{
 		reply: store.Reply{To: t.reply.To, Markdown: text, Tone: channels.Interim, Queued: t.reply.Queued},
-		to:    t.to, firstKey: sendKey(t.reply.Queued, t.reply.ID, 0) + "-n", maybeSent: true,
+		to:    t.to, pacing: t.pacing, firstKey: sendKey(t.reply.Queued, t.reply.ID, 0) + "-n", maybeSent: true,
 	}
 }
 
@@ -89,7 +91,7 @@ func (t *transmission) sendPart(ctx context.Context, via *accounts.Endpoint) err
 		t.done = true
 		return nil
 	}
-	if err := via.Pacer.Wait(ctx, t.to); err != nil {
+	if err := via.Pacer.Wait(t.pacing, t.to); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
@@ -191,7 +193,7 @@ func (t *transmission) upload(ctx context.Context, via *accounts.Endpoint) error
 	if sender, speaks := via.Channel.(channels.VoiceSender); speaks && t.reply.File.Voice {
 		return t.sendVoice(ctx, via.Pacer, sender, upload)
 	}
-	id, err := sendFile(ctx, via, t.outgoing(), upload)
+	id, err := t.sendFile(ctx, via, t.outgoing(), upload)
 	if err != nil {
 		return err
 	}
@@ -199,12 +201,12 @@ func (t *transmission) upload(ctx context.Context, via *accounts.Endpoint) error
 	return nil
 }
 
-func sendFile(ctx context.Context, via *accounts.Endpoint, out channels.Outgoing, file channels.Upload) (channels.MessageID, error) {
+func (t *transmission) sendFile(ctx context.Context, via *accounts.Endpoint, out channels.Outgoing, file channels.Upload) (channels.MessageID, error) {
 	uploader, uploads := via.Channel.(channels.Uploader)
 	if !uploads {
 		return "", channels.Refuse(fmt.Errorf("%s takes no files", out.To.Platform))
 	}
-	if err := via.Pacer.Wait(ctx, out.To); err != nil {
+	if err := via.Pacer.Wait(t.pacing, out.To); err != nil {
 		return "", err
 	}
 	ctx, cancel := context.WithTimeout(ctx, uploadTimeout)

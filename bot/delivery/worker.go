@@ -74,7 +74,7 @@ func (w *worker) nextTransmission(tx *store.Tx) (*transmission, error) {
 		return nil, err
 	}
 	t := &transmission{
-		reply: reply, to: tx.Destination(reply.To), folder: Folder(w.Home),
+		reply: reply, to: tx.Destination(reply.To), folder: Folder(w.Home), pacing: w.crew.pacing,
 		// What was queued before this process had the account may have been sent just before the last one died.
 		maybeSent: reply.Queued.Before(w.crew.opened) || tx.Cluster().Inherited(reply),
 	}
@@ -138,7 +138,7 @@ func (w *worker) stepWithRetries(t *transmission) error {
 	failures := 0
 	probedAt := 0 // the count of failures when a probe got through
 	for {
-		if w.crew.yielding.Load() {
+		if w.crew.pacing.Err() != nil {
 			return errShutdown
 		}
 		recovered := w.Endpoints.Recovered()
@@ -147,7 +147,7 @@ func (w *worker) stepWithRetries(t *transmission) error {
 			w.failingSince = time.Time{}
 			return nil
 		}
-		if w.crew.ctx.Err() != nil {
+		if w.crew.pacing.Err() != nil {
 			return errShutdown
 		}
 		failure := channels.Classify(err)
