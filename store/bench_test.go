@@ -163,6 +163,7 @@ func BenchmarkSearchReceipts(b *testing.B) {
 	repeat(b, s, 20_000, func(tx *store.Tx, i int) error {
 		return tx.AddReceipt(store.Receipt{ID: store.Seq(i + 1), Address: direct("1"), Message: channels.MessageID(fmt.Sprintf("%05d", i))})
 	})
+	check(b, s.IndexReceipts(b.Context()))
 	for b.Loop() {
 		_, err := store.Read(s, func(tx *store.Tx) ([]store.Receipt, error) {
 			return tx.Receipts(store.ReceiptFilter{Text: "nobody"}, 20)

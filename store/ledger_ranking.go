@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"iter"
 	"slices"
+
+	"roost/store/kv"
 )
 
 // ranking keeps the costliest of the sums that it is given, and adds up the rest. It never holds more than twice its limit.
@@ -68,56 +70,83 @@ func (r *ranking) breakdown() Breakdown {
 	return breakdown
 }
 
-// senderCursor is a position in one day's totals by sender.
+// senderCursor is a position in one day's totals by sender. It reads ahead, since a scan cannot be put aside and resumed cheaply.
 type senderCursor struct {
-	next      func() (key, []byte, bool)
+	unread    kv.Range
 	prefixLen int
-	// sender is the rest of the key, with its final zero. It is nil at the end.
-	sender key
-	total  []byte
+	// ahead has the rows from the position on, keyed by the sender with its final zero. It is empty at the end.
+	ahead, buffer []kv.Row
 }
 
-func (c *senderCursor) advance() {
-	k, total, found := c.next()
-	c.sender = nil
-	if found {
-		c.sender = k[c.prefixLen:]
-		c.total = total
-	}
-}
-
-// rankSenders merges some days' totals, each of which is in the order of the senders. So it never holds all the senders in memory.
-func rankSenders(tx *Tx, days []string, into *ranking) {
-	cursors := make([]*senderCursor, len(days))
-	for i, day := range days {
-		prefix := keyOf(day, ofSender)
-		next, stop := iter.Pull2(totalsTable.scan(tx, under(prefix)))
-		defer stop()
-		cursors[i] = &senderCursor{next: next, prefixLen: len(prefix)}
-		cursors[i].advance()
-	}
-	var line key
-	var spent Usage
-	for {
-		cursors = slices.DeleteFunc(cursors, func(c *senderCursor) bool { return c.sender == nil })
-		if len(cursors) == 0 {
-			return
+func (c *senderCursor) readAhead(tx *Tx) {
+	const rowsAhead = 256
+	c.buffer = c.buffer[:0]
+	for k, total := range totalsTable.scan(tx, c.unread) {
+		c.buffer = append(c.buffer, kv.Row{Key: k[c.prefixLen:], Value: total})
+		c.unread.From = k
+		if len(c.buffer) == rowsAhead {
+			break
 		}
-		first := slices.MinFunc(cursors, func(a, b *senderCursor) int { return bytes.Compare(a.sender, b.sender) })
-		line = append(append(line[:0], 0, 0), first.sender...) // with no day and no agent
-		sender := line[2:]
-		var sum Usage
-		for _, c := range cursors {
-			if !c.sender.equal(sender) {
-				continue
+	}
+	c.unread.From = append(bytes.Clone(c.unread.From), 0) // the first key after the last one read
+	c.ahead = c.buffer
+}
+
+func bySender(a, b *senderCursor) int { return bytes.Compare(a.ahead[0].Key, b.ahead[0].Key) }
+
+// totalsBySender merges some days' totals, each of which is in the order of the senders. A failure is left in tx.err.
+func totalsBySender(tx *Tx, days []string) iter.Seq2[key, []byte] {
+	return func(yield func(key, []byte) bool) {
+		var cursors []*senderCursor
+		for _, day := range days {
+			prefix := keyOf(day, ofSender)
+			c := &senderCursor{unread: under(prefix), prefixLen: len(prefix)}
+			c.readAhead(tx)
+			if len(c.ahead) > 0 {
+				cursors = append(cursors, c)
 			}
-			if totalsTable.decodeInto(tx, c.total, &spent) != nil {
+		}
+		slices.SortStableFunc(cursors, bySender)
+		for len(cursors) > 0 {
+			c := cursors[0]
+			if !yield(c.ahead[0].Key, c.ahead[0].Value) {
 				return
 			}
-			sum.Add(spent)
-			c.advance()
+			c.ahead = c.ahead[1:]
+			if len(c.ahead) == 0 {
+				c.readAhead(tx)
+			}
+			if len(c.ahead) == 0 {
+				cursors = cursors[1:]
+				continue
+			}
+			for i := 1; i < len(cursors) && bySender(c, cursors[i]) > 0; i++ {
+				cursors[i-1], cursors[i] = cursors[i], c
+			}
 		}
-		line = append(line, 0, 0) // nor a model or a job
-		into.add(line, sum)
 	}
+}
+
+// rankSenders never holds all the senders in memory.
+func rankSenders(tx *Tx, days []string, into *ranking) {
+	var sender, line key
+	var sum, spent Usage
+	finish := func() {
+		if sender != nil {
+			line = append(append(append(line[:0], 0, 0), sender...), 0, 0) // with no day, agent, model or job
+			into.add(line, sum)
+		}
+	}
+	for next, total := range totalsBySender(tx, days) {
+		if !next.equal(sender) {
+			finish()
+			sender = next
+			sum = Usage{}
+		}
+		if totalsTable.decodeInto(tx, total, &spent) != nil {
+			return
+		}
+		sum.Add(spent)
+	}
+	finish()
 }

@@ -24,6 +24,10 @@ func receiptTables() []declaration {
 		retention: kept("a row goes with its receipt"),
 		erasure:   notErased("a row goes with its receipt"),
 	}, {
+		table:     receiptNamesTable,
+		retention: kept("a row goes with any of its receipts"),
+		erasure:   notErased("a row goes with any of its receipts"),
+	}, {
 		table:     erasedTable,
 		retention: deleteIf(erasedTable, func(p *pruning, _ key, at time.Time) bool { return p.expired(at, p.keep.Receipts) }),
 		erasure:   notErased("it holds only digests, which keep erased messages from being taken in again"),
@@ -125,6 +129,9 @@ func (tx *Tx) AddReceipt(r Receipt) error {
 
 func (tx *Tx) deleteReceipt(r Receipt) error {
 	if err := seenTable.delete(tx, r.ref().key()); err != nil {
+		return err
+	}
+	if err := receiptNamesTable.delete(tx, idKey(spanOf(r.ID))); err != nil {
 		return err
 	}
 	return receiptsTable.delete(tx, idKey(r.ID))

@@ -4,69 +4,45 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"iter"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
-	"roost/channels"
-	"roost/config"
+	"roost/store/kv"
 )
 
-// sourcesTable has a row for each source of receipts, so only a sender's first message in a chat writes to it.
-var sourcesTable = table[source]{rows{name: "sources"}} // key: chat, address, sender, agent
+// A search looks for any part of a name, which no ordered index can find. So housekeeping packs the names in each
+// span of ids into one row, and a search decodes only the spans whose row has the text, or that have no row.
+// A turn writes none of this.
+var receiptNamesTable = table[packedNames]{rows{name: "receiptNames", ascending: true}} // key: the span's first id
 
-func sourceTables() []declaration {
-	return []declaration{{
-		table:     sourcesTable,
-		retention: rule[*pruning]{apply: pruneSources},
-		erasure:   deleteIf(sourcesTable, func(e *erasure, _ key, s source) bool { return e.Is(s.Sender) || e.IsAt(s.Address) }),
-	}}
+// receiptSpan is how many ids a row covers, and spansPerCommit how many rows one transaction packs.
+const (
+	receiptSpan    = 128
+	spansPerCommit = 8
+)
+
+// packedNames is the distinct names of some receipts, in lower case and one to a line.
+type packedNames []byte
+
+func (p *packedNames) marshalRecord() ([]byte, error) { return *p, nil }
+
+// unmarshalRecord does not copy, so the names are valid only in their transaction.
+func (p *packedNames) unmarshalRecord(data []byte) error {
+	*p = data
+	return nil
 }
 
-// source is what many receipts have in common.
-type source struct {
-	Address channels.Address `json:"address"`
-	Sender  Sender           `json:"sender"`
-}
+// spanOf is the first id of the span that has an id.
+func spanOf(id Seq) Seq { return id - id%receiptSpan }
 
-func sourceKey(at channels.Address, sender Sender, agent config.AgentID) key {
-	return keyOf(string(ChatOf(at)), at.String(), string(sender), string(agent))
-}
-
-func (r Receipt) sourceKey() key { return sourceKey(r.Address, r.Sender, r.Agent) }
-
-func (tx *Tx) noteSource(r Receipt) error {
-	k := r.sourceKey()
-	if sourcesTable.has(tx, k) {
-		return nil
+// names are what a receipt is found by, in lower case.
+func (r Receipt) names() []string {
+	names := []string{string(r.Sender), r.Address.String(), string(r.Message), string(r.Agent)}
+	for i, name := range names {
+		names[i] = strings.ToLower(name)
 	}
-	return sourcesTable.put(tx, k, source{Address: r.Address, Sender: r.Sender})
-}
-
-// pruneSources deletes the sources that have no receipt left.
-func pruneSources(ctx context.Context, s *Store, _ *pruning) error {
-	inUse := map[string]bool{}
-	var newest Seq
-	err := receiptsTable.sweepRecords(ctx, s.View, func(_ *Tx, _ key, r Receipt) error {
-		inUse[string(r.sourceKey())] = true
-		newest = r.ID
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return sourcesTable.sweep(ctx, s.Update, func(tx *Tx, k key, _ []byte) error {
-		if inUse[string(k)] {
-			return nil
-		}
-		for _, r := range receiptsTable.records(tx, startingAt(nil, idKey(newest+1))) {
-			if r.sourceKey().equal(k) {
-				return nil
-			}
-		}
-		return sourcesTable.delete(tx, k)
-	})
+	return names
 }
 
 // ReceiptFilter picks receipts. The zero one picks all.
@@ -79,73 +55,102 @@ type ReceiptFilter struct {
 	Before Seq
 }
 
-// picks takes the filter's text to be in lower case.
-func (f ReceiptFilter) picks(sender Sender, fields ...string) bool {
-	has := func(field string) bool { return strings.Contains(strings.ToLower(field), f.Text) }
-	return has(string(sender)) || slices.ContainsFunc(fields, has) || slices.Contains(f.Senders, sender)
-}
-
 // Receipts lists the latest receipts that pass a filter, newest first.
 func (tx *Tx) Receipts(f ReceiptFilter, limit int) ([]Receipt, error) {
-	f.Text = strings.ToLower(f.Text)
 	f.Before = cmp.Or(f.Before, Latest)
 	if f.Text == "" {
 		return receiptsTable.list(tx, before(nil, f.Before), limit, nil)
 	}
+	text := strings.ToLower(f.Text)
+	hasText := func(name string) bool { return strings.Contains(name, text) }
+	picks := func(r Receipt) bool {
+		return slices.ContainsFunc(r.names(), hasText) || slices.Contains(f.Senders, r.Sender)
+	}
+	sought := [][]byte{[]byte(text)}
+	for _, sender := range f.Senders {
+		sought = append(sought, []byte(strings.ToLower(string(sender))+"\n"))
+	}
 	receipts := []Receipt{}
-	for _, id := range slices.Backward(tx.candidateReceipts(f)) {
-		if len(receipts) == limit {
-			break
-		}
-		r, found, err := tx.Receipt(id)
+	for from, to := range tx.idsToRead(f.Before, sought) {
+		found, err := receiptsTable.list(tx, kv.Range{From: idKey(from), To: idKey(to), Reverse: true}, limit-len(receipts), picks)
 		if err != nil {
 			return nil, err
 		}
-		if found && f.picks(r.Sender, r.Address.String(), string(r.Message), string(r.Agent)) {
-			receipts = append(receipts, r)
+		receipts = append(receipts, found...)
+		if len(receipts) == limit {
+			break
 		}
 	}
 	return receipts, tx.err
 }
 
-// candidateReceipts lists in order the receipts whose message id matches, and all of
-// the chats in which a source matches. It decodes no record.
-func (tx *Tx) candidateReceipts(f ReceiptFilter) []Seq {
-	chats := map[string]bool{}
-	text := []byte(f.Text)
-	for k := range sourcesTable.scan(tx, under(nil)) {
-		chat, rest, _ := bytes.Cut(k, []byte{0})
-		if len(f.Senders) == 0 && !containsLowered(rest, text) {
-			continue
+// idsToRead yields, newest first, the ranges of ids below an end in which receipts may have one of some names.
+// Without names, these are the ranges that are not packed. A failure is left in tx.err.
+func (tx *Tx) idsToRead(end Seq, sought [][]byte) iter.Seq2[Seq, Seq] {
+	return func(yield func(from, to Seq) bool) {
+		to := end
+		for k, names := range receiptNamesTable.scan(tx, before(nil, end)) {
+			from := k.seq()
+			if !slices.ContainsFunc(sought, func(name []byte) bool { return bytes.Contains(names, name) }) {
+				from += receiptSpan
+			}
+			if from < to && !yield(from, to) {
+				return
+			}
+			to = k.seq()
 		}
-		if parts := k.parts(); f.picks(Sender(parts[2]), parts[1], parts[3]) {
-			chats[string(chat)] = true
-		}
-	}
-	var ids []Seq
-	for k, value := range seenTable.scan(tx, under(nil)) {
-		chat, message, _ := bytes.Cut(k, []byte{0})
-		if !chats[string(chat)] && !containsLowered(message, text) {
-			continue
-		}
-		id, err := strconv.ParseUint(string(value), 10, 64)
-		if err != nil {
-			_ = tx.fail("%w: a record in %s cannot be read", ErrDamaged, seenTable.name)
-		}
-		if Seq(id) < f.Before {
-			ids = append(ids, Seq(id))
+		if to > 0 {
+			yield(0, to)
 		}
 	}
-	slices.Sort(ids)
-	return ids
 }
 
-// containsLowered reports whether a key in lower case holds a text. Most keys are so already, and are not copied.
-func containsLowered(k, text []byte) bool {
-	for _, b := range k {
-		if b >= utf8.RuneSelf || 'A' <= b && b <= 'Z' {
-			return bytes.Contains(bytes.ToLower(k), text)
+// IndexReceipts packs the names of the spans that have no row, which spares searches the decoding of their receipts.
+func (s *Store) IndexReceipts(ctx context.Context) error {
+	spans, err := Read(s, (*Tx).unpackedSpans)
+	if err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(spans, spansPerCommit) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := s.Update(func(tx *Tx) error { return tx.packNames(batch) }); err != nil {
+			return err
 		}
 	}
-	return bytes.Contains(k, text)
+	return nil
+}
+
+// unpackedSpans lists in order the spans that have receipts but no row. It leaves out the newest, which may still grow.
+func (tx *Tx) unpackedSpans() ([]Seq, error) {
+	var spans []Seq
+	newest := lastSeq(tx, receiptsTable.rows, before(nil, Latest))
+	for from, to := range tx.idsToRead(spanOf(newest), nil) {
+		for k := range receiptsTable.scan(tx, kv.Range{From: idKey(from), To: idKey(to), Reverse: true}) {
+			if span := spanOf(k.seq()); len(spans) == 0 || spans[len(spans)-1] != span {
+				spans = append(spans, span)
+			}
+		}
+	}
+	slices.Reverse(spans)
+	return spans, tx.err
+}
+
+func (tx *Tx) packNames(spans []Seq) error {
+	for _, span := range spans {
+		var names []string
+		for _, r := range receiptsTable.records(tx, kv.Range{From: idKey(span), To: idKey(span + receiptSpan)}) {
+			names = append(names, r.names()...)
+		}
+		if len(names) == 0 { // they have been deleted meanwhile
+			continue
+		}
+		slices.Sort(names)
+		packed := strings.Join(slices.Compact(names), "\n") + "\n"
+		if err := receiptNamesTable.put(tx, idKey(span), packedNames(packed)); err != nil {
+			return err
+		}
+	}
+	return tx.err
 }

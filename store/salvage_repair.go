@@ -7,12 +7,12 @@ import (
 )
 
 // rebuiltTables are those that Salvage does not copy, since they must agree with other tables.
-// Knowledge is indexed again from its files, and repair fills the rest.
+// Knowledge is indexed again from its files and receipts by housekeeping, and repair fills the rest.
 func rebuiltTables() []rows {
 	return []rows{
 		memoriesByScopeTable.rows, digestsTable.rows, corporaTable.rows, postingsTable.rows, documentsTable.rows, passagesTable.rows,
 		jobIndexTable.rows, questionsTable.rows, teamsByAgeTable.rows, troubledTable.rows, historyBreaksTable.rows, sourcesTable.rows,
-		linesTable.rows, lineOrderTable.rows, backlogsTable.rows,
+		linesTable.rows, lineOrderTable.rows, backlogsTable.rows, receiptNamesTable.rows,
 	}
 }
 

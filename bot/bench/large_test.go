@@ -60,7 +60,7 @@ func (g *gateway) fill(file string, count int, add func(tx *store.Tx, i int) err
 			return err
 		})
 	}
-	g.check(errors.Join(err, s.Close()))
+	g.check(errors.Join(err, s.IndexReceipts(g.Context()), s.Close())) // as housekeeping would have
 }
 
 // withLargeStore gives the gateway a copy of a store of 100,000 people's conversations, held over the last ten days.

@@ -1,4 +1,4 @@
-// Package housekeeping deletes the records and files that have outlived their retention, and indexes conversations.
+// Package housekeeping deletes the records and files that have outlived their retention, and indexes conversations and receipts.
 package housekeeping
 
 import (
@@ -44,6 +44,9 @@ func (s *Service) Run(ctx context.Context) {
 	for wait := time.Minute; channels.Pause(ctx, wait); wait = time.Hour {
 		if err := s.Prune(ctx, time.Now()); err != nil && ctx.Err() == nil {
 			s.Log.Error("could not prune the store", "error", err)
+		}
+		if err := s.Store.IndexReceipts(ctx); err != nil && ctx.Err() == nil {
+			s.Log.Error("could not index the receipts", "error", err)
 		}
 		// Turns are left to gather for a while, since many cost little more to index than one.
 		s.index(ctx, time.Now().Add(-time.Hour))
