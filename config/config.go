@@ -3,8 +3,10 @@ package config
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"io/fs"
+	"maps"
 	"net"
 	"os"
 	"strings"
@@ -121,13 +123,14 @@ func Parse(home Home, text []byte) (*Config, error) {
 func parse(home Home, env environment, text []byte) (*Config, error) {
 	c := defaults(home)
 	c.env = env
+	c.source.digest = sha256.Sum256(text)
 	c.Gateway.Listen = cmp.Or(env.get("ROOST_LISTEN"), c.Gateway.Listen)
 	c.Store.URL = Secret(env.get("ROOST_STORE_URL"))
 	root, err := c.source.parse(text)
 	if err != nil {
 		return nil, err
 	}
-	decoder{c.source, env}.document(root, c)
+	decoder{c.source, env, fieldCache{}}.document(root, c)
 	if err := c.source.faults.err(); err != nil {
 		return nil, err
 	}
@@ -156,6 +159,11 @@ func parse(home Home, env environment, text []byte) (*Config, error) {
 		return nil, err
 	}
 	return c, nil
+}
+
+// IsFrom reports that the config was loaded from this text, with these variables of .env.
+func (c *Config) IsFrom(text string, variables map[string]string) bool {
+	return c.source.digest == sha256.Sum256([]byte(text)) && maps.Equal(c.env, variables)
 }
 
 // Ready reports what is still missing before agents can answer: secrets and models.

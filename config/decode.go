@@ -28,7 +28,8 @@ import (
 // One tagged `positive:""` refuses zero, which could be read as "none" or as "no limit".
 type decoder struct {
 	*source
-	env environment
+	env    environment
+	fields fieldCache
 }
 
 type entry struct{ key, value *yaml.Node }
@@ -57,7 +58,7 @@ func (d decoder) value(n *yaml.Node, at path, v reflect.Value) {
 	}
 	_, textual := v.Addr().Interface().(encoding.TextUnmarshaler)
 	switch {
-	case textual && n.Kind == yaml.MappingNode && v.Kind() == reflect.Struct && len(fieldsOf(v.Type())) > 0:
+	case textual && n.Kind == yaml.MappingNode && v.Kind() == reflect.Struct && len(d.fields.of(v.Type())) > 0:
 		v.SetZero() // the long form replaces the whole value, as the short form does
 		d.section(n, at, v)
 	case !textual && v.Kind() == reflect.Struct:
@@ -74,7 +75,7 @@ func (d decoder) value(n *yaml.Node, at path, v reflect.Value) {
 }
 
 func (d decoder) section(n *yaml.Node, at path, v reflect.Value) {
-	fields := fieldsOf(v.Type())
+	fields := d.fields.of(v.Type())
 	var heirs []entry
 	for _, e := range d.entries(n, at) {
 		field, known := fields[e.key.Value]
@@ -262,6 +263,6 @@ func decodeFile[T any](file string, text []byte, env environment, into *T) (*sou
 	if err != nil {
 		return s, err
 	}
-	decoder{s, env}.document(root, into)
+	decoder{s, env, fieldCache{}}.document(root, into)
 	return s, s.faults.err()
 }

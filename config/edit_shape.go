@@ -143,6 +143,29 @@ func (s *Shape) Below(key string) *Shape {
 // what is zero. It is made of maps, slices and strings, for JSON. A secret is only its placeholder.
 func (c *Config) Values() any { return fieldCache{}.valuesOf(reflect.ValueOf(c)) }
 
+// BriefValues is Values, except that an agent has only the keys in which it differs from agents.defaults, with nil for one that it lacks.
+// Among many agents, most of Values is copies of those.
+func (c *Config) BriefValues() any {
+	known := fieldCache{}
+	defaults := reflect.ValueOf(c.Agents.Defaults)
+	entries := map[string]any{}
+	for id, agent := range c.Agents.Entries {
+		own := map[string]any{}
+		entry := reflect.ValueOf(agent)
+		for key, field := range known.of(entry.Type()) {
+			if value := entry.FieldByIndex(field.Index); !reflect.DeepEqual(value.Interface(), defaults.FieldByIndex(field.Index).Interface()) {
+				own[key] = known.valuesOf(value)
+			}
+		}
+		entries[string(id)] = own
+	}
+	rest := *c
+	rest.Agents.Entries = nil
+	values := rest.Values().(map[string]any)
+	values["agents"].(map[string]any)["entries"] = entries // the defaults are never zero
+	return values
+}
+
 // fieldCache spares a walk over many entries from listing the same type's fields for each.
 type fieldCache map[reflect.Type]map[string]reflect.StructField
 

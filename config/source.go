@@ -1,6 +1,7 @@
 package config
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -31,8 +32,9 @@ func child[S ~string](p path, key S) path {
 
 // source remembers where each value stood in a file, and what was found wrong there.
 type source struct {
-	file  string
-	lines map[path]int
+	file   string
+	digest [sha256.Size]byte
+	lines  map[path]int
 	// expanded has, for each value that came from a variable, the reference as it was written.
 	expanded map[string]string
 

@@ -27,15 +27,16 @@ func (f *File) Rewrite(text string) (config.Draft, error) {
 	if unknown != "" {
 		return config.Draft{}, f.placeholderProblem(text, unknown, "stands for no secret of this file")
 	}
-	// A file that does not load hides whatever might be a secret, and mending it rightly brings some of that into sight.
-	if _, err := f.Load(); err == nil {
-		next, err := Open(f.home, restored)
-		if err != nil {
-			return config.Draft{}, err
-		}
-		if moved := f.mask.uncovered(text, next.Text()); moved != "" {
-			return config.Draft{}, f.placeholderProblem(text, moved, wouldShow)
-		}
+	next, err := Open(f.home, restored)
+	if err != nil {
+		return config.Draft{}, err
+	}
+	toCheck := text
+	if _, err := f.Load(); err != nil {
+		toCheck = f.mask.withoutMended(text)
+	}
+	if moved := f.mask.uncovered(toCheck, next.Text()); moved != "" {
+		return config.Draft{}, f.placeholderProblem(text, moved, wouldShow)
 	}
 	return f.draft(strings.ReplaceAll(restored, "\n", yamledit.Newline(f.text)))
 }
@@ -72,13 +73,63 @@ func (f *File) draft(text string) (config.Draft, error) {
 		}
 		name := f.freshVariable(p.path, draft.Variables)
 		draft.Variables[name] = strings.TrimSpace(unescape(p.node.Value))
-		reference := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: "${" + name + "}"}
-		if err := next.document.Set(reference, p.path...); err != nil {
-			return config.Draft{}, p.path.problem("the secret cannot be moved to .env: " + err.Error())
+		if err := refer(next.document, p.path, "${"+name+"}"); err != nil {
+			return config.Draft{}, err
 		}
+	}
+	if err := f.moveEmbedded(next.document, draft.Variables); err != nil {
+		return config.Draft{}, err
 	}
 	draft.Text = next.document.Text()
 	return draft, nil
+}
+
+// refer writes a value that names variables.
+func refer(document *yamledit.Document, at Path, value string) error {
+	reference := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: value}
+	if err := document.Set(reference, at...); err != nil {
+		return at.problem("the secret cannot be moved to .env: " + err.Error())
+	}
+	return nil
+}
+
+// moveEmbedded moves the new secrets of arguments and addresses to variables.
+// It also moves an old one that has lost its flag, and so would no longer be known for a secret.
+func (f *File) moveEmbedded(next *yamledit.Document, variables map[string]string) error {
+	for _, c := range carriers(places(next)) {
+		value := c.node.Value
+		isAddress := c.is(config.TextKind) && !strings.ContainsFunc(value, unicode.IsSpace)
+		if !c.path.inArguments() && !isAddress {
+			continue
+		}
+		moving := slices.DeleteFunc(c.secrets, func(span yamledit.Span) bool {
+			secret := value[span.Start:span.End]
+			return onlyRefers(secret) || strings.Contains(secret, "${") || f.mask.hasEmbedded(secret)
+		})
+		if len(c.secrets) == 0 && f.showsOnlyAsSecret(value) {
+			moving = []yamledit.Span{{End: len(value)}}
+		}
+		for _, span := range slices.Backward(moving) {
+			name := f.freshVariable(c.path, variables)
+			variables[name] = value[span.Start:span.End]
+			value = value[:span.Start] + "${" + name + "}" + value[span.End:]
+		}
+		if value == c.node.Value {
+			continue
+		}
+		if err := refer(next, c.path, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// showsOnlyAsSecret reports an embedded secret that the file's text has nowhere in sight.
+func (f *File) showsOnlyAsSecret(value string) bool {
+	if !f.mask.hasEmbedded(value) {
+		return false
+	}
+	return !strings.Contains(patterns().placeholder.ReplaceAllString(f.mask.text, ""), value)
 }
 
 func literalSecrets(document *yamledit.Document) []place {
@@ -128,10 +179,8 @@ func SavedVariables(text string) []string {
 
 // checkNothingShown refuses a text that newly puts a secret, or its variable, where pages and models would read it.
 func (f *File) checkNothingShown(next *File) error {
-	if f.document == nil {
-		return nil // there is no telling what is new
-	}
-	shownBefore, shown := f.shownValues(), next.shownValues()
+	shown := next.shownValues()
+	shownBefore := f.shownAlready(next, shown)
 	for _, secret := range f.knownSecrets(next) {
 		holds := func(v shownValue) bool { return strings.Contains(v.text, secret) }
 		if i := slices.IndexFunc(shown, holds); i >= 0 && !slices.ContainsFunc(shownBefore, holds) {
@@ -140,6 +189,17 @@ func (f *File) checkNothingShown(next *File) error {
 		}
 	}
 	return nil
+}
+
+// shownAlready is the file's shown values. A text that is not YAML has none to read, so the next text's count if their lines are not new.
+func (f *File) shownAlready(next *File, shown []shownValue) []shownValue {
+	if f.document != nil {
+		return f.shownValues()
+	}
+	lines := strings.Split(next.text, "\n")
+	return slices.DeleteFunc(slices.Clone(shown), func(v shownValue) bool {
+		return !strings.Contains(f.text, strings.TrimSpace(lines[min(v.node.Line, len(lines))-1]))
+	})
 }
 
 // knownSecrets are the credentials of the file and of the variables that either text names.
@@ -162,7 +222,7 @@ type shownValue struct {
 func (f *File) shownValues() []shownValue {
 	var values []shownValue
 	for _, p := range places(f.document) {
-		// A program's arguments and a request's body have no other way to carry a key, and no page shows them.
+		// A program's arguments and a request's body have no other way to carry a key, and pages get them with the key hidden.
 		passedOn := p.is(config.JSONKind) || slices.Contains(p.path, "args") || slices.Contains(p.path, "command")
 		if p.node.Kind != yaml.ScalarNode || p.shape == nil || p.is(config.SecretKind) || passedOn {
 			continue

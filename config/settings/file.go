@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -39,6 +40,7 @@ type File struct {
 	// variables are those of .env, and those of the process that the text names.
 	variables map[string]string
 	mask      *mask
+	load      func() (*config.Config, error)
 }
 
 // ReadText reads a home's config file, secrets and all. One that is absent is empty.
@@ -68,6 +70,7 @@ func Open(home config.Home, text string) (*File, error) {
 	}
 	f.document, _ = yamledit.Open(text) // Load says what is wrong with it
 	f.mask = newMask(text, f.document, f.variables)
+	f.load = sync.OnceValues(func() (*config.Config, error) { return config.Parse(home, []byte(f.text)) })
 	return f, nil
 }
 
@@ -80,9 +83,9 @@ func (f *File) Text() string { return strings.ReplaceAll(f.mask.text, "\r\n", "\
 // States reports whether the file has a path.
 func (f *File) States(at Path) bool { return f.document != nil && f.document.Has(at...) }
 
-// Load is the config that the file gives.
+// Load is the config that the file gives. Every call returns the same one.
 func (f *File) Load() (*config.Config, error) {
-	c, err := config.Parse(f.home, []byte(f.text))
+	c, err := f.load()
 	return c, f.Conceal(err)
 }
 
@@ -112,23 +115,29 @@ func (f *File) ConcealProblems(problems config.Problems) config.Problems {
 func (f *File) Values() any { return f.ConcealValues(valuesOf(f.document.Get(), config.FileShape())) }
 
 // ConcealValues takes the file's secrets out of a tree such as config.Config.Values gives.
-func (f *File) ConcealValues(tree any) any {
+func (f *File) ConcealValues(tree any) any { return f.concealUnder("", tree) }
+
+// Redact takes the file's secrets out of a text that may quote it, such as an error of a program that it names.
+func (f *File) Redact(text string) string { return f.mask.redact(text) }
+
+func (f *File) concealUnder(parent string, tree any) any {
 	switch tree := tree.(type) {
 	case string:
-		return f.mask.hide(tree)
+		return f.mask.hideUnder(parent, tree)
 	case []any:
 		for i, item := range tree {
-			tree[i] = f.ConcealValues(item)
+			tree[i] = f.concealUnder(parent, item)
 		}
 	case map[string]any:
-		concealed := make(map[string]any, len(tree))
 		for key, value := range tree {
-			if slices.Contains(f.mask.credentials, key) && !strings.Contains(f.text, key) { // it came from a variable
-				key = storedSecret
-			}
-			concealed[key] = f.ConcealValues(value)
+			tree[key] = f.concealUnder(key, value)
 		}
-		return concealed
+		for _, secret := range f.mask.credentials {
+			if value, isKey := tree[secret]; isKey && !strings.Contains(f.text, secret) { // it came from a variable
+				delete(tree, secret)
+				tree[storedSecret] = value
+			}
+		}
 	}
 	return tree
 }
@@ -163,7 +172,8 @@ func valuesOf(n *yaml.Node, shape *config.Shape) any {
 
 func unescape(written string) string { return strings.ReplaceAll(written, "$${", "${") }
 
-// Differences names the places in which two texts that load differ, down to an entry's own keys.
+// Differences names the places in which two texts differ, down to an entry's own keys.
+// It names no key that is unknown or looks like more than a name, since a slip may have put a secret there.
 func Differences(before, after string) []string {
 	var trees [2]any
 	for i, text := range []string{before, after} {
@@ -173,13 +183,13 @@ func Differences(before, after string) []string {
 		}
 	}
 	var names []string
-	for _, path := range differences(nil, trees[0], trees[1]) {
+	for _, path := range differences(nil, config.FileShape(), trees[0], trees[1]) {
 		names = append(names, path.String())
 	}
 	return names
 }
 
-func differences(at Path, before, after any) []Path {
+func differences(at Path, shape *config.Shape, before, after any) []Path {
 	if reflect.DeepEqual(before, after) {
 		return nil
 	}
@@ -195,8 +205,8 @@ func differences(at Path, before, after any) []Path {
 	slices.Sort(keys)
 	var paths []Path
 	for _, key := range slices.Compact(keys) {
-		if !config.LooksRandom(key) {
-			paths = append(paths, differences(at.with(key), old[key], now[key])...)
+		if inner := shape.Below(key); inner != nil && !config.LooksRandom(key) && (inner.Kind != config.SecretKind || !strings.ContainsAny(key, ":=")) {
+			paths = append(paths, differences(at.with(key), inner, old[key], now[key])...)
 		}
 	}
 	return paths

@@ -83,7 +83,11 @@ func (e editor) scalar(text string, at Path, shape *config.Shape) (*yaml.Node, e
 	if unknown != "" {
 		return nil, at.problem(unknown + " stands for no secret of this file")
 	}
-	if moved := e.mask.uncovered(typed, e.mask.hide(text)); moved != "" && shape.Kind != config.SecretKind {
+	key := at[len(at)-1]
+	if at.inArguments() {
+		key = at[len(at)-2]
+	}
+	if moved := e.mask.uncovered(typed, e.mask.hideUnder(key, text)); moved != "" && shape.Kind != config.SecretKind {
 		return nil, at.problem(moved + " " + wouldShow)
 	}
 	n := plainText(escape(text, e.variablesAround(at)))

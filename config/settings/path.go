@@ -105,6 +105,11 @@ type place struct {
 
 func (p place) is(kind config.Kind) bool { return p.shape != nil && p.shape.Kind == kind }
 
+// holdsSecrets reports a map or a list of secrets, such as env.
+func (p place) holdsSecrets() bool {
+	return p.shape != nil && p.shape.Items != nil && p.shape.Items.Kind == config.SecretKind
+}
+
 // places lists every value of a document, each section before what it holds.
 func places(d *yamledit.Document) []place {
 	// What aliases share is listed once for each shape, so that they can neither loop nor multiply.

@@ -8,7 +8,9 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
+	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 
 	"roost/config"
@@ -21,12 +23,11 @@ const shortestSecret = 8
 const secretWords = `token|secret|key|password|passwd|authorization|proxy`
 
 // patterns are compiled on first use, to keep them out of every start.
-var patterns = sync.OnceValue(func() (p struct{ name, comment, line, word, login, reference, placeholder *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ name, comment, line, word, reference, placeholder *regexp.Regexp }) {
 	p.name = regexp.MustCompile(`(?i)` + secretWords + `|_pass$|_pwd$`)
 	p.comment = regexp.MustCompile(`(?i)#.*?(?:` + secretWords + `)["']?\s*[:=][ \t]*["']?(?:(?:Bearer|Basic) )?([^\s"']{8,})`)
-	p.line = regexp.MustCompile(`(?i)(?:` + secretWords + `|\burl|\benv|\bheaders)["']?[ \t]*(?:[:=]|[ \t]|$)(.*)`)
+	p.line = regexp.MustCompile(`(?i)(?:` + secretWords + `|\burl|\benv|\bheaders|\bargs|\bcommand|\bcheck)["']?[ \t]*(?:[:=]|[ \t]|$)(.*)`)
 	p.word = regexp.MustCompile(`[\w+=-]+(?::[\w+=-]+)?`)
-	p.login = regexp.MustCompile(`://([^\s/@:]*:[^\s/]+)@`)
 	p.reference = regexp.MustCompile(`\$?\$\{([\w.]+)(:-[^}]*)?\}`)
 	p.placeholder = regexp.MustCompile(`<secret-\d+>`)
 	return p
@@ -34,6 +35,9 @@ var patterns = sync.OnceValue(func() (p struct{ name, comment, line, word, login
 
 // variablesIn names the variables that a value uses.
 func variablesIn(value string) []string {
+	if !strings.Contains(value, "${") {
+		return nil
+	}
 	var names []string
 	for _, match := range patterns().reference.FindAllStringSubmatch(value, -1) {
 		if !strings.HasPrefix(match[0], "$$") {
@@ -75,41 +79,78 @@ type mask struct {
 	hidden []string
 	// credentials are the secrets that are hidden wherever they turn up, longest first.
 	credentials []string
+	// guesses are those of the credentials that only look like one.
+	guesses []string
+	// embedded are the secrets that stand inside other values, longest first.
+	embedded []string
 }
 
 // newMask finds the secrets of a file, even one that is not valid. The document is nil if the text is not YAML.
 func newMask(text string, document *yamledit.Document, variables map[string]string) *mask {
 	m := &mask{}
 	for name, value := range variables {
-		if patterns().name.MatchString(name) && holdsCredential(place{}, value) || config.LooksRandom(value) {
-			m.addCredential(value)
-		}
-		if patterns().login.MatchString(value) { // such as a database's address among a program's arguments
+		named := patterns().name.MatchString(name) && holdsCredential(place{}, value)
+		if named || config.LooksRandom(value) || len(spansOf(clues().inCommand, value)) > 0 {
 			m.addCredential(value)
 		}
 	}
-	var spans []yamledit.Span
+	spans := commentSpans(text)
 	if document != nil {
-		spans = document.Spans(m.secretScalars(document, variables))
+		all := places(document)
+		spans = slices.Concat(spans, document.Spans(m.secretScalars(all, variables)), m.embeddedSpans(document, all, variables))
+		m.credentials = append(m.credentials, runTogether(all)...)
 	} else {
-		spans = suspectLines(text)
+		spans = slices.Concat(spans, suspectLines(text), spansOf(clues().inAddress, text))
 	}
-	for _, pattern := range []*regexp.Regexp{patterns().comment, patterns().login} {
-		for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+	for _, comment := range commentsIn(text) {
+		for _, match := range patterns().comment.FindAllStringSubmatch(text[comment.Start:comment.End], -1) {
 			if !strings.Contains(match[1], "${") {
 				m.addCredential(match[1])
 			}
 		}
 	}
-	for _, word := range patterns().word.FindAllString(text, -1) {
-		if config.LooksRandom(word) {
-			m.addCredential(withoutKey(word))
-		}
-	}
-	slices.SortFunc(m.credentials, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	m.credentials = slices.Compact(m.credentials)
+	m.addGuesses(text)
+	m.credentials = longestFirst(m.credentials)
+	m.embedded = longestFirst(m.embedded)
 	m.text = m.cover(text, append(spans, m.occurrences(text)...))
 	return m
+}
+
+func longestFirst(texts []string) []string {
+	slices.SortFunc(texts, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	return slices.Compact(texts)
+}
+
+// addGuesses notes the words that look like tokens, wherever they stand.
+func (m *mask) addGuesses(text string) {
+	for line := range strings.Lines(text) {
+		if !config.LooksRandom(line) { // which is quicker than cutting it into words
+			continue
+		}
+		for _, word := range patterns().word.FindAllString(line, -1) {
+			if guess := withoutKey(word); config.LooksRandom(guess) && !slices.Contains(m.credentials, guess) {
+				m.guesses = append(m.guesses, guess)
+				m.credentials = append(m.credentials, guess)
+			}
+		}
+	}
+}
+
+// runTogether lists the keys that have swallowed their secret, as in {token:value} and env: {KEY=value}.
+func runTogether(all []place) []string {
+	var keys []string
+	for _, p := range all {
+		if p.node.Kind != yaml.MappingNode {
+			continue
+		}
+		for key := range yamledit.Entries(p.node) {
+			at := strings.IndexAny(key, ":=")
+			if at > 0 && at < len(key)-1 && (p.holdsSecrets() || patterns().name.MatchString(key[:at])) && !strings.Contains(key, "${") {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
 }
 
 // withoutKey leaves "apiKey:" in sight where a secret follows it with no space.
@@ -124,12 +165,20 @@ func (m *mask) addCredential(value string) {
 	if value = strings.TrimSpace(value); len(value) >= shortestSecret {
 		m.credentials = append(m.credentials, value)
 	}
+	// An error may quote an address in another form, or only its password.
+	if strings.Contains(value, "://") {
+		for _, span := range spansOf(clues().inAddress, value) {
+			if span.End-span.Start >= shortestSecret && !strings.Contains(value[span.Start:span.End], "${") {
+				m.credentials = append(m.credentials, value[span.Start:span.End])
+			}
+		}
+	}
 }
 
 // secretScalars lists the values that stand where secrets go, and notes the credentials among them and their variables.
-func (m *mask) secretScalars(document *yamledit.Document, variables map[string]string) []*yaml.Node {
+func (m *mask) secretScalars(all []place, variables map[string]string) []*yaml.Node {
 	var scalars []*yaml.Node
-	for _, p := range places(document) {
+	for _, p := range all {
 		if p.node.Kind != yaml.ScalarNode || !p.is(config.SecretKind) && !mayBeMisplacedSecret(p) {
 			continue
 		}
@@ -153,8 +202,7 @@ func (m *mask) secretScalars(document *yamledit.Document, variables map[string]s
 func mayBeMisplacedSecret(p place) bool {
 	if p.shape != nil {
 		// As in "env: KEY=value", or in a section whose only line is "token:value".
-		ofSecrets := p.shape.Items != nil && p.shape.Items.Kind == config.SecretKind
-		return ofSecrets || p.is(config.SectionKind) && p.shape.Short == "" && patterns().name.MatchString(p.node.Value)
+		return p.holdsSecrets() || p.is(config.SectionKind) && p.shape.Short == "" && patterns().name.MatchString(p.node.Value)
 	}
 	isSecret := func(key config.Key) bool { return key.Shape.Kind == config.SecretKind }
 	besideSecret := p.around != nil && slices.ContainsFunc(p.around.Keys, isSecret) && len(p.node.Value) >= shortestSecret
@@ -236,19 +284,31 @@ func (m *mask) placeholder(secret string) string {
 	return "<secret-" + strconv.Itoa(slices.Index(m.hidden, secret)+1) + ">"
 }
 
-// hide covers the credentials in a value or a message. Those that the file's text does not have cannot be restored.
+// hide covers the secrets in a value or a message. Those that the file's text does not have cannot be restored.
 func (m *mask) hide(text string) string {
 	for _, secret := range m.credentials {
-		if !strings.Contains(text, secret) {
-			continue
+		if strings.Contains(text, secret) {
+			text = strings.ReplaceAll(text, secret, m.coverOf(secret))
 		}
-		cover := storedSecret
-		if slices.Contains(m.hidden, secret) {
-			cover = m.placeholder(secret)
-		}
-		text = strings.ReplaceAll(text, secret, cover)
 	}
-	return text
+	return m.hideEmbedded(text, m.coverOf)
+}
+
+func (m *mask) coverOf(secret string) string {
+	if slices.Contains(m.hidden, secret) {
+		return m.placeholder(secret)
+	}
+	return storedSecret
+}
+
+// redact is hide for a report, which is not edited and sent back. It leaves the guesses, which may be ids that the report needs.
+func (m *mask) redact(text string) string {
+	for _, secret := range m.credentials {
+		if strings.Contains(text, secret) && !slices.Contains(m.guesses, secret) {
+			text = strings.ReplaceAll(text, secret, storedSecret)
+		}
+	}
+	return m.hideEmbedded(text, func(string) string { return storedSecret })
 }
 
 // standsFor is the secret behind a placeholder.
@@ -272,6 +332,28 @@ func (m *mask) uncovered(typed, shown string) (placeholder string) {
 	}
 	return ""
 }
+
+// withoutMended drops from a typed text the placeholders on lines that are much as they were. A file that
+// does not load hides whatever might be a secret, and mending it rightly brings some of that into sight.
+func (m *mask) withoutMended(typed string) string {
+	const mostSlips = 2
+	lettersOf := func(line string) string { return strings.Join(strings.FieldsFunc(line, isLayout), "") }
+	var out strings.Builder
+	for line := range strings.Lines(typed) {
+		placeholder := patterns().placeholder.FindString(line)
+		wasMended := func(old string) bool {
+			return strings.Contains(old, placeholder) && strings.Count(line, "#") <= strings.Count(old, "#") &&
+				levenshtein.ComputeDistance(lettersOf(old), lettersOf(line)) <= mostSlips
+		}
+		if placeholder != "" && slices.ContainsFunc(strings.Split(m.text, "\n"), wasMended) {
+			line = patterns().placeholder.ReplaceAllString(line, "")
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
+func isLayout(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) }
 
 // restore undoes the hiding. It reports the first placeholder that stands for nothing, if there is one.
 func (m *mask) restore(text string) (restored, unknown string) {

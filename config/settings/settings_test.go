@@ -158,6 +158,18 @@ func TestNoSecretIsShown(t *testing.T) {
 		server + "command: x\n          env: {A: hush}\n          args: [--key, hush1234567890abcdef]\n",
 		server + "url: https://example.com/hush\n          headers:\n            X: Bearer hush\n",
 		"cron:\n  jobs:\n    j: {every: 1h, prompt: p, watch: \"https://me:hush-hush@example.com\"}\n",
+		"cron:\n  jobs:\n    j: {every: 1h, prompt: p, watch: \"https://example.com/?a=1&api_key=hush\"}\n",
+		"cron:\n  jobs:\n    j: {every: 1h, prompt: p, check: \"curl -u me:hush -H 'X-Token: hush2' --password 'hush hush' x\"}\n",
+		"models: {providers: {p: {baseUrl: \"https://a:hush@example.com/v1\"}}}\n",
+		"agents: {defaults: {params: {extraBody: {api_key: hush}}}}\n",
+		"profiles: {p: {command: [tool, --api-key, hush, -p, \"{prompt}\"]}}\n",
+		"# args: [--password, hush]\n# - --token\n# - hush2\n# PGPASSWORD=hush3 https://a:hush4@example.com\n",
+		server + "command: x\n          args: [--password, hush, --db-pass=hush two, -p, hush3, -phush44, -u, \"a:hush5\"]\n",
+		server + "command: x\n          args:\n            - --password\n            - \"hush\\\" and, hush\"\n",
+		server + "command: x\n          args: [-e, DB_PASSWORD=hush, --header, \"Authorization: Bearer hush2\", ana, hush123]\n",
+		server + "command: x\n          args: [\"redis://:hush@db\", \"Server=db;Password=hush2;\", \"a:hush3@tcp(db)/shop\"]\n",
+		server + "command: x\n          args: [--token, \"${SHORT}\", \"--key=${UNSET:-hush2}\", \"https://a:${SHORT}@db\"]\n",
+		server + "command: sh\n          args: [-c, tool --secret hush --verbose]\n",
 	}
 	broken := []string{
 		"channels:\n  telegram:\n    botTokn: hush-hush\n",
@@ -168,12 +180,17 @@ func TestNoSecretIsShown(t *testing.T) {
 		"gateway:\n  token: \"hush\n",
 		"gateway:\n  token: hush-hush\n  maxConcurrent: hush-hush\n",
 		server + "env: A=hush\n",
+		"gateway: {token:hush}\n",
+		server + "command: x\n          env: {A=hush}\n",
+		server + "comand: x\n          args: [--password, hush]\n",
+		server + "args:\n            - -p\n            - hush\n\tbroken\n",
+		"models:\n  providers:\n    p:\n      baseUrl: https://a:hush@example.com\n\tbroken\n",
 		server + "env:\n            A: hush\n\tbroken\n",
 	}
 	for i, text := range append(valid, broken...) {
-		file, _ := open(t, text, "FROM_FILE_KEY=hush-in-env")
+		file, _ := open(t, text, "FROM_FILE_KEY=hush-in-env\nSHORT=hush")
 		c, err := file.Load()
-		shown := fmt.Sprint(file.Text(), err)
+		shown := fmt.Sprint(file.Text(), err, settings.Differences(text, "{}\n"))
 		if (err == nil) != (i < len(valid)) {
 			t.Errorf("%q: loading gave %v", text, err)
 		}
@@ -239,5 +256,81 @@ func TestAProgramsArgumentsShowNoSecretOfAVariable(t *testing.T) {
 	}
 	if shown := fmt.Sprint(file.ConcealValues(c.Values())); !strings.Contains(shown, "[[secret] [secret] customers]") {
 		t.Errorf("the values are %s", shown)
+	}
+}
+
+func TestOrdinaryArgumentsAreShown(t *testing.T) {
+	const text = `agents: {defaults: {mcp: {servers: {s: {command: docker, args: [run, -i, --rm, -p, "8080:80", -u, "1000:1000", -e, GITHUB_TOKEN, ` +
+		`--key, /etc/tls.pem, --no-auth, --model, llama3b, "@scope/server@1.2", "https://example.com/?page=2", mcp-server-git]}}}}}` + "\n"
+	if file, _ := open(t, text, ""); file.Text() != text {
+		t.Errorf("got\n%s", file.Text())
+	}
+}
+
+func TestSecretsInArgumentsAndAddressesGoToVariables(t *testing.T) {
+	const args = "agents.defaults.mcp.servers.db.args"
+	file, home := open(t, "agents: {defaults: {mcp: {servers: {db: {command: db, args: [--password, plum]}}}}}\n", "")
+	for change, want := range map[string]string{
+		`set ` + args + ` ["-v", "--password", "<secret-1>"]`:        "[-v --password plum] map[]",
+		`set ` + args + ` ["<secret-1>"]`:                            "[plum] map[ROOST_SAVED_DEFAULTS_MCP_DB_ARGS_0:plum]",
+		`remove ` + args + `.0`:                                      "[plum] map[ROOST_SAVED_DEFAULTS_MCP_DB_ARGS_0:plum]",
+		`set ` + args + ` ["--token=plum's tree"]`:                   "[--token=plum's tree] map[ROOST_SAVED_DEFAULTS_MCP_DB_ARGS_0:plum's tree]",
+		`set ` + args + ` ["db://db:db@db/db", "-p", "<secret-1>"]`:  "[db://db:db@db/db -p plum] map[ROOST_SAVED_DEFAULTS_MCP_DB_ARGS_0:db]",
+		`set models.providers.p.baseUrl "https://a:plum2@127.0.0.1"`: "[--password plum] map[ROOST_SAVED_P_BASE_URL:plum2]",
+	} {
+		draft, err := file.Apply(changes(change))
+		if err != nil {
+			t.Errorf("%s: %v", change, err)
+			continue
+		}
+		c, err := draft.Load(home)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(c.Agents.Entries["main"].MCP.Servers["db"].Args, " ", draft.Variables); got != want {
+			t.Errorf("%s gave %s, want %s", change, got, want)
+		}
+		var env strings.Builder
+		for name, value := range draft.Variables {
+			fmt.Fprintf(&env, "%s=%q\n", name, value)
+		}
+		saved, _ := open(t, draft.Text, env.String())
+		if shown := fmt.Sprint(saved.Text(), saved.Values(), saved.ConcealValues(c.Values())); strings.Contains(shown, "plum") || strings.Contains(shown, ":db@") {
+			t.Errorf("after %s, the file is shown as %s", change, shown)
+		}
+	}
+	if _, err := file.Apply(changes(`set ` + args + ` ["--name=<secret-1>"]`)); err == nil || !strings.Contains(err.Error(), "would show") {
+		t.Errorf("a secret under a harmless flag gave %v", err)
+	}
+}
+
+func TestMendingAFileShowsOnlyWhatWasNoSecret(t *testing.T) {
+	const notYAML = "gateway:\n  token: plum\n\tbanner: hello\nagents:\n  defaults:\n    prompt: The key is patience\n"
+	const misspelt = "gateway:\n  token: plum\n  baner: hello there\n"
+	for text, mend := range map[string]*strings.Replacer{notYAML: strings.NewReplacer("\t", "  "), misspelt: strings.NewReplacer("baner", "banner")} {
+		file, _ := open(t, text, "MY_KEY=plum-plum-plum")
+		mended := mend.Replace(file.Text())
+		if draft, err := file.Rewrite(mended); err != nil || !strings.Contains(draft.Text, "banner: hello") {
+			t.Errorf("mending %q gave %v and\n%s", mended, err, draft.Text)
+		}
+		for _, revealing := range []string{
+			mended + "# it was <secret-1>\n",
+			mended + "cron: {retries: <secret-1>}\n",
+			strings.Replace(mended, "token:", "listen:", 1),
+			mended + "people: {ana: {prompt: \"${MY_KEY}\"}}\n",
+		} {
+			if _, err := file.Rewrite(revealing); err == nil || !strings.Contains(err.Error(), "would show") || strings.Contains(err.Error(), "plum") {
+				t.Errorf("%q gave %v", revealing, err)
+			}
+		}
+	}
+}
+
+func TestAReportLosesSecretsButKeepsIDs(t *testing.T) {
+	const id = "job1234567890abcdef"
+	file, _ := open(t, "gateway: {proxy: \"http://a:plum-tree@proxy\"}\ncron: {jobs: {"+id+": {every: 1h, prompt: p, check: db --password pit}}}\n", "")
+	got := file.Redact(id + ": `db --password pit` fell into a pit: plum-tree was refused")
+	if want := id + ": `db --password [secret]` fell into a pit: [secret] was refused"; got != want {
+		t.Errorf("got %q", got)
 	}
 }
