@@ -22,11 +22,13 @@ oauth_config:
       - app_mentions:read
       - assistant:write
       - channels:history
+      - channels:read
       - chat:write
       - commands
       - files:read
       - files:write
       - groups:history
+      - groups:read
       - im:history
       - im:write
       - mpim:history

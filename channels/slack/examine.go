@@ -24,11 +24,13 @@ func (b *Bot) Examine(ctx context.Context) (findings []channels.Finding, err err
 		{"app_mentions:read", "get mention events"},
 		{"assistant:write", "appear in Slack's agent pane"},
 		{"channels:history", "read public channels"},
+		{"channels:read", "learn the names of public channels"},
 		{"chat:write", "answer"},
 		{"commands", "offer /roost"},
 		{"files:read", "read attachments"},
 		{"files:write", "send files"},
 		{"groups:history", "read private channels"},
+		{"groups:read", "learn the names of private channels"},
 		{"im:history", "read direct messages"},
 		{"im:write", "open direct chats"},
 		{"mpim:history", "read group DMs"},
@@ -50,7 +52,7 @@ func (b *Bot) Examine(ctx context.Context) (findings []channels.Finding, err err
 // worksWithout reports a scope that the manual lets an operator leave out.
 func (b *Bot) worksWithout(scope string) bool {
 	switch scope {
-	case "assistant:write", "commands", "files:write", "im:write", "reactions:read", "reactions:write":
+	case "assistant:write", "channels:read", "commands", "files:write", "groups:read", "im:write", "reactions:read", "reactions:write":
 		return true
 	case "users:read":
 		return !b.needStaff

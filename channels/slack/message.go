@@ -33,6 +33,7 @@ func (l *listener) message(ctx context.Context, p post) (channels.Message, error
 	}
 	message := l.read(ctx, l.self, p)
 	message.Sender = sender
+	message.ChatTitle = l.titles.of(ctx, message.Address)
 	return message, nil
 }
 

@@ -40,6 +40,7 @@ type Bot struct {
 	raw        *rawClient
 	proxy      channels.Proxy
 	people     *directory
+	titles     titles
 	needStaff  bool
 	deafAfter  time.Duration
 	indicators indicators
@@ -68,6 +69,7 @@ func New(options Options) *Bot {
 		raw:       &rawClient{endpoint: endpoint, token: options.BotToken, transport: transport},
 		proxy:     options.Proxy,
 		people:    newDirectory(api),
+		titles:    newTitles(api),
 		needStaff: options.NeedStaff,
 		deafAfter: cmp.Or(options.DeafAfter, defaultDeafAfter),
 	}

@@ -32,8 +32,8 @@ const (
 	botID    = "B0ROOST"
 )
 
-const allScopes = `app_mentions:read assistant:write channels:history chat:write commands files:read files:write
-	groups:history im:history im:write mpim:history reactions:read reactions:write users:read`
+const allScopes = `app_mentions:read assistant:write channels:history channels:read chat:write commands files:read files:write
+	groups:history groups:read im:history im:write mpim:history reactions:read reactions:write users:read`
 
 var _ channeltest.Service = (*Server)(nil)
 
@@ -124,6 +124,7 @@ func (s *Server) method(name string) (method, bool) {
 		"files.getUploadURLExternal":   {s.getUploadURL, BotToken, "files:write", 100},
 		"files.completeUploadExternal": {faulty(&s.sendFaults, s.completeUpload), BotToken, "files:write", 100},
 		"conversations.open":           {s.openConversation, BotToken, "im:write", 50},
+		"conversations.info":           {s.conversationInfo, BotToken, "channels:read", 50},
 		"conversations.history":        {s.history, BotToken, "channels:history", 50},
 		"conversations.replies":        {s.replies, BotToken, "channels:history", 50},
 		"reactions.add":                {s.addReaction, BotToken, "reactions:write", 50},

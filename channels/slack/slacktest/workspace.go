@@ -193,6 +193,15 @@ func (s *Server) userInfo(form url.Values) answer {
 	return succeed(object{"user": user})
 }
 
+// conversationInfo calls the channel C1 "room-c1".
+func (s *Server) conversationInfo(form url.Values) answer {
+	chat := form.Get("channel")
+	if s.chats[channels.ChatID(chat)] == nil {
+		return refuse("channel_not_found")
+	}
+	return succeed(object{"channel": object{"id": chat, "name": "room-" + strings.ToLower(chat)}})
+}
+
 func (s *Server) openConversation(form url.Values) answer {
 	with := channels.UserID(form.Get("users"))
 	if with == "" {
