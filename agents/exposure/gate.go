@@ -23,13 +23,13 @@ type Ruling struct {
 
 // Rule decides on a call. recent are the links that the caller's turn has met and not yet stored.
 func Rule(ctx context.Context, c *tools.Caller, tool tools.Tool, flow tools.Flow, recent []store.Link) (Ruling, error) {
-	outward := flow.Target != store.Target{} || len(flow.Addresses) > 0 || len(flow.Recipients) > 0
+	outward := flow.Target != store.Target{} || len(flow.Addresses) > 0 || len(flow.Mentions) > 0 || len(flow.Recipients) > 0
 	if !c.Exposed || !outward || tools.Granted(c, tool) {
 		return Ruling{}, nil
 	}
 	targets := []store.Target{flow.Target}
 	if flow.Target == (store.Target{}) {
-		madeUp, err := madeUpAddresses(ctx, c, flow.Addresses, recent)
+		madeUp, err := madeUpAddresses(ctx, c, slices.Concat(flow.Addresses, flow.Mentions), recent)
 		if err != nil {
 			return Ruling{}, err
 		}

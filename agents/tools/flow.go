@@ -16,6 +16,9 @@ type Flow struct {
 	Target store.Target
 	// Addresses are those that the call would request. They carry data out only if the model made them up.
 	Addresses []string
+	// Mentions are addresses in words that the call gives to a service, which may request them. They are judged
+	// as Addresses are, but the call never vouches for them.
+	Mentions []string
 	// Recipients are the pages into which the call types. Their sites get the model's words, whoever vouches for them.
 	Recipients []*url.URL
 	// Brings says whether the call's result, or its error, is outside text.

@@ -18,6 +18,8 @@ import (
 	"roost/store"
 )
 
+const imageToolName config.ToolName = "image_generate"
+
 const (
 	// imagesDir, where the agent's new files go, holds the pictures that it has made.
 	imagesDir  = "images"
@@ -35,7 +37,7 @@ type imageArgs struct {
 
 func imageTool() tools.Tool {
 	return tools.Define(tools.Tool{
-		Name:        "image_generate",
+		Name:        imageToolName,
 		Description: "Make or edit a picture, and save it as a file.",
 		Groups:      []config.ToolPattern{tools.GroupMedia},
 		Effect:      tools.External, // it costs money
@@ -49,9 +51,9 @@ func imageTool() tools.Tool {
 	}, generateImage)
 }
 
-// imageFlow carries nothing out: the prompt goes to a provider that the operator chose, as the conversation does.
+// imageFlow is outward: the call can upload any picture in the caller's folders, to a provider that sees nothing else of the conversation.
 func imageFlow(c *tools.Caller, args imageArgs) tools.Flow {
-	var flow tools.Flow
+	flow := tools.Flow{Target: store.Target{Tool: imageToolName}}
 	for _, path := range args.Images {
 		if file, err := c.Folders.Locate(path); err == nil {
 			flow.Reads = append(flow.Reads, file.Path())

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"roost/agents/exposure"
 	"roost/agents/tools"
 	"roost/config"
 	"roost/internal/excerpt"
@@ -51,8 +52,10 @@ func noProvider(c *tools.Caller) string {
 	return ""
 }
 
-// searchFlow has no target: a query goes only to the service that the operator chose.
-func searchFlow(*tools.Caller, string) tools.Flow { return tools.Flow{Brings: tools.Service} }
+// searchFlow minds the addresses in a query, since a search by image has its engine fetch them.
+func searchFlow(_ *tools.Caller, arguments string) tools.Flow {
+	return exposure.QueryFlow("web_search", tools.StringsIn(arguments)...)
+}
 
 // searcher runs the searches of all chats.
 type searcher struct{ brave pacer }
