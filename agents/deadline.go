@@ -7,7 +7,7 @@ import (
 	"roost/store"
 )
 
-// This file keeps a model's outage from using up the time of sub-agents and teams, and a wait for approval from using up a team's.
+// This file keeps a model's outage from using up the time of sub-agents and teams.
 
 // extendDeadline gives back the time that the turn has waited for its model: to the turn, to the tasks above it, and to its team.
 func (t *turn) extendDeadline() error {
@@ -55,15 +55,13 @@ func inTeam(s *store.Store, session store.SessionKey) (bool, error) {
 // A caller takes the task's deadline and not its wait, so that tasks which wait together do not add up.
 func extendCallers(tx *store.Tx, task store.Item) (store.Item, error) {
 	for task.Spec != nil {
-		inbox, err := tx.Inbox(task.Spec.Parent)
+		caller, found, err := callerOf(tx, task)
 		if err != nil {
 			return store.Item{}, err
 		}
-		i := slices.IndexFunc(inbox, func(item store.Item) bool { return item.ID == task.Spec.ParentRun })
-		if i < 0 { // the caller of a background task has ended its turn
+		if !found {
 			break
 		}
-		caller := inbox[i]
 		if !caller.Deadline.IsZero() && caller.Deadline.Before(task.Deadline) {
 			caller.Deadline = task.Deadline
 			if err := extendCaller(tx, caller); err != nil {
@@ -73,6 +71,19 @@ func extendCallers(tx *store.Tx, task store.Item) (store.Item, error) {
 		task = caller
 	}
 	return task, nil
+}
+
+// callerOf finds the item whose turn handed out a task. The caller of a background task may have ended its turn.
+func callerOf(tx *store.Tx, task store.Item) (caller store.Item, found bool, err error) {
+	inbox, err := tx.Inbox(task.Spec.Parent)
+	if err != nil {
+		return store.Item{}, false, err
+	}
+	i := slices.IndexFunc(inbox, func(item store.Item) bool { return item.ID == task.Spec.ParentRun })
+	if i < 0 {
+		return store.Item{}, false, nil
+	}
+	return inbox[i], true, nil
 }
 
 // extendCaller stores a caller's new deadline, and passes it on to the caller's tasks that have not started.
@@ -91,28 +102,4 @@ func extendCaller(tx *store.Tx, caller store.Item) error {
 		}
 	}
 	return tx.UpdateItem(caller)
-}
-
-// pauseTeamClock tells the team of a parked turn, if it has one, that the turn only waits for approvals or confirmations.
-func (t *turn) pauseTeamClock() error {
-	waitsForMore := func(call store.Call) bool {
-		return call.State == store.Waiting && !call.Wait.ForOwner && !call.Wait.Confirms
-	}
-	if t.ClockPaused || slices.ContainsFunc(t.Calls, waitsForMore) {
-		return nil
-	}
-	if isMember, err := inTeam(t.runner.store, t.Run.Session); !isMember || err != nil {
-		return err
-	}
-	return t.save(func(tx *store.Tx) error { return t.setClockPaused(tx, true) })
-}
-
-func (t *turn) setClockPaused(tx *store.Tx, paused bool) error {
-	deadline, err := t.runner.parts.Teams.AwaitApproval(tx, t.Items[0], paused)
-	if err != nil {
-		return err
-	}
-	t.ClockPaused = paused
-	t.Items[0].Deadline = deadline
-	return tx.UpdateItem(t.Items[0])
 }

@@ -14,6 +14,7 @@ var errParked = errors.New("the turn is parked")
 
 // takeAnswers gives waiting calls what has come for them, and ends the waits that have run out.
 func (t *turn) takeAnswers(answers []store.Item) error {
+	unused := longestWait(t.Calls)
 	var tickets []store.Seq
 	for i := range t.Calls {
 		call := &t.Calls[i]
@@ -26,9 +27,10 @@ func (t *turn) takeAnswers(answers []store.Item) error {
 		return nil
 	}
 	resumesClock := t.ClockPaused && len(tickets) > 0
+	deadline := postponed(t.Items[0].Deadline, -unused)
 	return t.save(func(tx *store.Tx) error {
 		if resumesClock {
-			if err := t.setClockPaused(tx, false); err != nil {
+			if err := t.setClockPaused(tx, false, deadline); err != nil {
 				return err
 			}
 		}

@@ -54,8 +54,8 @@ func AskPerson(tx *store.Tx, c *tools.Caller, question string) (store.Wait, erro
 		ID: ticket, Session: item.Session, Agent: item.Agent, For: item.From.Sender,
 		AnswerIn: c.Origin().Session, Text: question, Expires: item.Deadline,
 	}
-	if ask.Expires.IsZero() {
-		ask.Expires = tx.Now().Add(questionLife)
+	if life := ownLife(c); life > 0 {
+		ask.Expires = tx.Now().Add(life)
 		wait.Until = ask.Expires
 		wait.Otherwise = TextNobodyToAsk
 	}
@@ -78,6 +78,18 @@ func AskPerson(tx *store.Tx, c *tools.Caller, question string) (store.Wait, erro
 		return store.Wait{}, err
 	}
 	return wait, tx.AddAsk(ask)
+}
+
+// ownLife is how long a caller's question waits, or zero if it waits until the caller's deadline.
+func ownLife(c *tools.Caller) time.Duration {
+	switch {
+	case c.Item.Deadline.IsZero():
+		return questionLife
+	case c.Team == nil && c.Item.Origin.Team != "": // the deadline may be the team's, whose clock stops meanwhile
+		return max(time.Until(c.Item.Deadline), c.Config.Tools.ApprovalTimeout.Std())
+	default:
+		return 0
+	}
 }
 
 // QuestionLabel marks a question that is not the only one open, so that a reply which quotes it can be told apart.

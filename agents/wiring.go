@@ -75,7 +75,7 @@ type Teams interface {
 	TakeRequest(*tools.Caller) (Prepared, error)
 	// ExtendTime gives the team of an item's session, if there is one, the time that the item's turn has waited for a model.
 	ExtendTime(tx *store.Tx, item store.Item, waited time.Duration) error
-	// AwaitApproval tells the team of an item's session whether the item's turn only waits for approvals. It returns the item's new deadline.
+	// AwaitApproval tells the team of an item's session whether the item's turn, with its sub-agents, only waits for people. It returns the item's new deadline.
 	AwaitApproval(tx *store.Tx, item store.Item, waiting bool) (time.Time, error)
 	// Tally counts the tasks of the team that a session leads.
 	Tally(tx *store.Tx, lead store.SessionKey) (completed, all int, err error)

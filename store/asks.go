@@ -51,6 +51,9 @@ func (tx *Tx) AddAsk(ask Ask) error {
 	return asksTable.put(tx, idKey(ask.ID), ask)
 }
 
+// HasAsk reports that an ask has been neither answered nor withdrawn.
+func (tx *Tx) HasAsk(id Seq) bool { return asksTable.has(tx, idKey(id)) }
+
 // AsksIn is Asks for the questions that a message in one session would answer.
 func (tx *Tx) AsksIn(session SessionKey, now time.Time) ([]Ask, error) {
 	asks, err := asksTable.each(tx, questionsTable.seqs(tx, under(keyOf(session)), all))

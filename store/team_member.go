@@ -61,7 +61,7 @@ type Member struct {
 	Asked []MemberName `json:"asked,omitempty"`
 	// Yields reports that the member's turn ends with its question, with no further model call.
 	Yields bool `json:"yields,omitempty"`
-	// AwaitsApproval reports that the member's turn only waits for people to approve or confirm its calls.
+	// AwaitsApproval reports that the member's turn, with its sub-agents, only waits for people to approve, confirm or answer.
 	AwaitsApproval bool `json:"awaitsApproval,omitempty"`
 	// Askers lists those whose questions the member has read and has yet to answer.
 	Askers []MemberName `json:"owes,omitempty"`

@@ -52,7 +52,7 @@ type Turn struct {
 	Said []string `json:"said,omitempty"`
 	// Unspoken is an answer that has been sent in writing. All that is left of the turn is to make its voice note.
 	Unspoken string `json:"unspoken,omitempty"`
-	// ClockPaused reports that the turn's team has been told that it only waits for approvals.
+	// ClockPaused reports that the turn works for a team, which has been told that the turn is parked.
 	ClockPaused bool `json:"clockPaused,omitempty"`
 	// Delay is set while the turn waits for its model.
 	Delay *Delay `json:"delay,omitempty"`

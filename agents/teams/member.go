@@ -96,7 +96,7 @@ func activity(team *store.Team, m *store.Member) string {
 	case m.Name == team.Lead && team.Ticket != 0:
 		return "waiting for the team"
 	case m.AwaitsApproval:
-		return "waiting for a call to be approved"
+		return "waiting for a call to be approved or answered"
 	case m.Gate == store.PlanSubmitted:
 		return "waiting for its plan to be approved"
 	case m.State.Awake() && m.Task != 0:
