@@ -1,6 +1,8 @@
 package model
 
 import (
+	"encoding/json"
+	"strings"
 	"sync"
 
 	"roost/agents/model/markup"
@@ -14,6 +16,8 @@ const (
 	// habitual is the score from which a truncated answer is taken for reasoning. No single answer reaches it.
 	habitual = 2
 	topScore = 4
+	// cleared is the score of a model that has long answered without reasoning. One that reasons also skips that now and then.
+	cleared = -3
 )
 
 // openings remembers how a provider's models began their answers.
@@ -33,6 +37,8 @@ type template struct {
 type opening struct {
 	known bool
 	score int
+	// rawText is set for an unknown template on a server that may leave reasoning in the text.
+	rawText bool
 }
 
 func (o *openings) of(t template) opening {
@@ -49,24 +55,42 @@ func (o *openings) note(t template, inReasoning bool) {
 		o.scores = map[template]int{}
 	}
 	if inReasoning {
-		o.scores[t] = min(o.scores[t]+1, topScore)
+		o.scores[t] = min(max(o.scores[t], 0)+1, topScore)
 	} else {
-		o.scores[t] = max(o.scores[t]-1, 0)
+		o.scores[t] = max(o.scores[t]-1, cleared)
 	}
 }
 
 func (c *call) template() template { return template{model: c.model.ID, thinking: c.Params.Thinking} }
 
+// judgeServer reads a stream's first event for what a provider without a preset does not say. Only a model's first answer needs that.
+func (a *answer) judgeServer(event []byte) {
+	if quirks := a.provider.quirks; !a.opening.known {
+		a.opening.rawText = quirks.rawText || quirks.local && (!a.provider.selfHosted() || runsModelsItself(event))
+	}
+}
+
+// runsModelsItself recognises the chunks of Ollama, llama.cpp, vLLM and their kin, as opposed to those of a relay.
+// Hosted services give no fingerprint, or one that starts as OpenAI's does.
+func runsModelsItself(event []byte) bool {
+	var marks struct {
+		Fingerprint string          `json:"system_fingerprint"`
+		TokenIDs    json.RawMessage `json:"prompt_token_ids"` // vLLM
+	}
+	_ = json.Unmarshal(event, &marks) // the protocol reports a garbled event
+	hosted := marks.Fingerprint == "" || strings.HasPrefix(marks.Fingerprint, "fp_") && marks.Fingerprint != "fp_ollama"
+	return !hosted || marks.TokenIDs != nil
+}
+
 // mayBeReasoning reports that a closing tag could yet show all the text so far to be reasoning.
 func (a *answer) mayBeReasoning() bool {
-	quirks := a.provider.quirks
 	switch {
-	case a.text.SawReasoning(), a.reasoned > 0:
+	case a.text.SawReasoning(), a.reasoned > 0, a.opening.score == cleared:
 		return false
-	case a.opening.known:
-		return a.opening.score > 0
+	case a.opening.score > 0, !a.opening.known && (a.opening.rawText || mayOpenInReasoning(a.model.ID)):
+		return true
 	default:
-		return quirks.rawText || mayOpenInReasoning(a.model.ID) || quirks.local && markup.MayBeReasoning(a.text.Visible())
+		return a.provider.quirks.local && markup.MayBeReasoning(a.text.Visible())
 	}
 }
 

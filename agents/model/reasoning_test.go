@@ -38,3 +38,37 @@ func TestReasoningOpenedByThePrompt(t *testing.T) {
 	shown(modeltest.Reply{Text: "It ends so.\n</think>\nSee"})
 	equal(t, "after one odd answer", shown(modeltest.Reply{Text: "A long story", Truncated: true}), "A long story = A long story")
 }
+
+// previews lists what is shown of a reply while it streams.
+func (b *bench) previews(reply modeltest.Reply) string {
+	var texts []string
+	req := ask("hi")
+	req.OnText = func(text string) { texts = append(texts, text) }
+	b.replies(reply)
+	b.answer(req)
+	return strings.Join(texts, "|")
+}
+
+func TestAnUnknownModelsReasoningStaysOutOfItsFirstPreview(t *testing.T) {
+	for _, mark := range []string{
+		`"system_fingerprint":"fp_ollama"`, `"system_fingerprint":"b7010-c27efd2bd"`, `"system_fingerprint":"vllm-0.24.0-tp4-6d31f84d"`, `"prompt_token_ids":null`,
+	} {
+		first := `{"choices":[{"delta":{"content":"A secret plan."}}],` + mark + `}`
+		equal(t, mark, newBench(t, config.Provider{}).previews(whole(first, delta(`"content":"\n</think>\n\nHello"`))), "Hello")
+	}
+	for _, reasoning := range []string{"Okay, this is a greeting.", "Der Nutzer grüßt mich.", "Хорошо, пользователь здоровается.", "好的，这是问候。"} {
+		equal(t, reasoning, newBench(t, config.Provider{}).previews(modeltest.Reply{Text: reasoning + "\n</think>\n\nA"}), "A")
+	}
+	relayed := `{"choices":[{"delta":{"content":"Hello"}}],"system_fingerprint":"fp_05df423bab"}`
+	equal(t, "a relay of OpenAI", newBench(t, config.Provider{}).previews(whole(relayed, delta(`"content":" you"`))), "Hello|Hello you")
+}
+
+func TestOneAnswerWithoutReasoningDoesNotClearAModel(t *testing.T) {
+	b := newBench(t, config.Provider{Preset: config.VLLM})
+	b.previews(modeltest.Reply{Text: "Hello"})
+	equal(t, "after one plain answer", b.previews(modeltest.Reply{Text: "Okay, the user asks.\n</think>\n\nA"}), "A")
+	for range 5 {
+		b.previews(modeltest.Reply{Text: "Hello"})
+	}
+	equal(t, "after many", b.previews(modeltest.Reply{Text: "Okay, done"}), "Okay,|Okay, done")
+}

@@ -44,7 +44,7 @@ func (p *provider) stream(ctx context.Context, api protocol, a *answer) *Error {
 		return x.explain(ctx, err)
 	}
 	defer stream.Close()
-	for {
+	for first := true; ; first = false {
 		event, err := stream.RecvRaw()
 		switch {
 		case err != nil && (a.finished || x.sawDone && a.begun): // some servers give no finish reason
@@ -52,6 +52,9 @@ func (p *provider) stream(ctx context.Context, api protocol, a *answer) *Error {
 			return nil
 		case err != nil:
 			return x.explain(ctx, err)
+		}
+		if first {
+			a.judgeServer(event)
 		}
 		if failure := api.consume(event); failure != nil {
 			return failure

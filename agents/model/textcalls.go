@@ -62,7 +62,7 @@ func (r *Request) question() markup.Question {
 	if r.reminded {
 		messages = messages[:len(messages)-2]
 	}
-	var question markup.Question
+	question := markup.Question{Reminded: r.reminded}
 	for _, message := range slices.Backward(messages) {
 		if message.Speaker == store.User {
 			question.Words = message.Text

@@ -62,3 +62,15 @@ func TestAFencedCallThatIsRepeatedIsAnExample(t *testing.T) {
 	message := b.answer(req).Message
 	equal(t, "text and calls", message.Text+summary(message.Calls), fenced)
 }
+
+func TestACallThatWasAskedAboutInAnotherLanguageIsAskedForAgain(t *testing.T) {
+	req := ask("Wie sieht ein tool_call für read aus?\n\n[ana is an owner]\n[Sunday 2027-03-14 12:00 +00:00]")
+	req.Tools = []Tool{{Name: "read"}}
+	example := "```\n" + textCall + "\n```\nSo sieht er aus."
+	for want, second := range map[string]string{example: example, `read{"a":1}`: textCall} {
+		b := newBench(t, config.Provider{})
+		b.replies(modeltest.Reply{Text: textCall}, modeltest.Reply{Text: second})
+		message := b.answer(req).Message
+		equal(t, "text and calls", message.Text+summary(message.Calls), want)
+	}
+}

@@ -289,11 +289,13 @@ func (f *CallFinder) judge(s span, asked Question, afterExample bool) Verdict {
 		return Prose
 	case !announced && (afterExample || !f.passed.betweenSentences() && (s.after != "" || !f.passed.introduces())):
 		return Prose
+	case lead == "" && s.after == "" && asked.mayWantToSee(s):
+		return Botched
 	case s.fence != "":
 		return judgeFenced(s, lead)
 	case len(s.calls) == 0, s.after != "", afterExample, presentsExample(lead):
 		return Botched
-	case lead == "", s.marked && (announced || !f.passed.introduces()):
+	case lead == "", s.marked && (announced || !f.passed.introduces() && isUnderstood(f.passed.String())):
 		return Meant
 	default:
 		return Botched

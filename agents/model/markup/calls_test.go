@@ -132,6 +132,23 @@ func TestExamplesNeverRun(t *testing.T) {
 	}
 }
 
+func TestAnExampleInAnotherLanguageNeverRuns(t *testing.T) {
+	for name, markup := range markedSyntaxes() {
+		for _, prose := range []string{
+			"So sieht ein Aufruf aus.\n", "Zo ziet een aanroep eruit.\n\n", "Przykład.\n", "Voici à quoi ressemble un appel.\n", "Così si salva una nota.\n",
+			"Вызов выглядит так.\n", "调用的格式是这样的。", "呼び出しはこのようになります。\n", "يبدو الاستدعاء هكذا.\n", "Näin se tehdään.\n", "Je was in de war, zo is het.\n",
+			"Voy a mostrarte un ejemplo.\n", "Das ist ein Muster.\n\nGut.\n",
+		} {
+			if got := newFinder().Read(prose+markup, Question{}); got.Verdict == Meant {
+				t.Errorf("%s runs after %q", name, prose)
+			}
+		}
+		for _, prose := range []string{"Einen Moment.\n", "我来帮你查一下。", "That is worth a note.\n", "Noted, thanks.\n"} {
+			checkHidden(t, prose, markup, Meant)
+		}
+	}
+}
+
 func TestProseIsPreviewedAtOnce(t *testing.T) {
 	for _, text := range []string{"Hello", "Use the <tool_call> tag, and", "```go\nfunc main() {", "See [this](http://exa"} {
 		if got := newFinder().Preview(text); got != text {

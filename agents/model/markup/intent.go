@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Question is what an answer replies to.
@@ -12,6 +13,8 @@ type Question struct {
 	Words string
 	// Results are the tools' results since that message.
 	Results []string
+	// Reminded reports that the model has been told to make a call alone if it means it, and to fence an example.
+	Reminded bool
 }
 
 // wantsToSee reports that the person asked to be shown a call, or that the call is copied from what the model was given.
@@ -30,13 +33,32 @@ func (q Question) wantsToSee(s span) bool {
 	if shown.has(calls...) || shown.has("the call", "json for", "json you", "xml for", "xml you") {
 		return true
 	}
-	namesTool := slices.ContainsFunc(s.calls, func(call Call) bool {
-		name := strings.ToLower(call.Name)
-		return words.has(name+" tool", name+" call") || strings.Contains(name, "_") && words.has(name)
-	})
 	asksForForm := words.has("look like", "looks like", "syntax", "how would you") || words.hasExampleWord()
-	return asksForForm && (namesTool || words.has(calls...))
+	return asksForForm && (words.namesTool(s) || words.has(calls...))
 }
+
+// mayWantToSee reports that the person talks about the call itself, in a language whose requests for an example are not known.
+func (q Question) mayWantToSee(s span) bool {
+	var own []string
+	for line := range strings.Lines(q.Words) {
+		if !strings.HasPrefix(line, "[") { // the gateway's notes are in English
+			own = append(own, line)
+		}
+	}
+	words := phrasesOf(strings.Join(own, ""))
+	aboutCalls := words.namesTool(s) || words.hasExampleWord() || words.contains("tool_call", "tool call", "tool-call", "function call", "json", "xml")
+	return aboutCalls && !q.Reminded && !words.isEnglish()
+}
+
+// isUnderstood reports prose in which an example would have been recognised as one. In another language, it may not be.
+func isUnderstood(prose string) bool {
+	const shortRemark = 24 // bytes, as in "Checking weather."
+	prose = strings.TrimSpace(prose)
+	isRemark := len(prose) <= shortRemark && len(strings.Fields(prose)) <= 2 && isASCII(prose)
+	return isRemark || phrasesOf(prose).isEnglish()
+}
+
+func isASCII(text string) bool { return utf8.RuneCountInString(text) == len(text) }
 
 // presentsExample reports that the prose before a call says that an example follows.
 func presentsExample(lead string) bool {
@@ -47,7 +69,10 @@ func presentsExample(lead string) bool {
 
 // announcesAction reports that the prose before a call says that the model is about to act.
 func announcesAction(lead string) bool {
-	return phrasesOf(lead).has("i'll", "i will", "i'm going to", "i am going to", "i need to", "let me", "let's", "one moment", "calling", "now")
+	words := phrasesOf(lead)
+	return words.has("i'll", "i will", "i'm going to", "i am going to", "i need to", "let me", "let's", "one moment", "calling", "now") ||
+		words.has("einen moment", "ich schaue nach", "un moment", "un instant", "un momento", "um momento", "un attimo", "минутку", "секунду") ||
+		words.contains("我来帮", "让我查", "我来查", "请稍等", "少々お待ち", "確認します", "잠시만")
 }
 
 // phrases is a text in lower case, with one space before and after each word.
@@ -75,10 +100,28 @@ func (p phrases) after(wanted ...string) phrases {
 	return ""
 }
 
+// contains is has for parts of words, and for scripts without spaces.
+func (p phrases) contains(parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(string(p), part) })
+}
+
+func (p phrases) namesTool(s span) bool {
+	return slices.ContainsFunc(s.calls, func(call Call) bool {
+		name := strings.ToLower(call.Name)
+		return p.has(name+" tool", name+" call") || strings.Contains(name, "_") && p.contains(name)
+	})
+}
+
+// isEnglish looks for common words that are no words in other languages.
+func (p phrases) isEnglish() bool {
+	return p.has("the", "this", "that", "that's", "it", "it's", "you", "your", "and", "with", "from", "what", "which", "please", "should", "there", "about")
+}
+
+//nolint:misspell // other languages
 func (p phrases) hasExampleWord() bool {
-	unspaced := []string{"示例", "例子", "例如", "例えば", "예시"}
-	return p.has("example", "examples", "sample", "beispiel", "ejemplo", "exemple", "exemplo", "esempio", "пример", "например") || //nolint:misspell // other languages
-		slices.ContainsFunc(unspaced, func(word string) bool { return strings.Contains(string(p), word) })
+	return p.has("example", "examples", "sample", "demo", "muster", "contoh", "örnek", "ví dụ") ||
+		p.contains("beispiel", "ejemplo", "exempl", "exempel", "eksempel", "esempi", "voorbeeld", "esimerk", "przykład", "příklad", "példa", "primjer",
+			"пример", "приклад", "παράδειγμα", "مثال", "דוגמ", "उदाहरण", "ตัวอย่าง", "示例", "例子", "例如", "範例", "例えば", "例です", "예시")
 }
 
 func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }

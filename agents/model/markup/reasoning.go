@@ -282,20 +282,12 @@ func (f *Filter) takeFrame(frame string, ahead input) bool {
 
 // MayBeReasoning reports that a text starts in the voice in which models reason, or is too short to tell.
 func MayBeReasoning(text string) bool {
-	ahead := input{text: text}
-	for {
-		filler, found := ahead.startsWithAny("okay,", "ok,", "alright,", "so,", "so ", "first,", "well,", "好的，", "好，", "首先，")
-		if found == undecided {
-			return true
-		}
-		if found == no {
-			break
-		}
-		ahead = ahead.after(len(filler)).trimLeft(" ")
-	}
-	_, found := ahead.startsWithAny(
-		"the user", "user ", "we need to", "we have to", "we are ", "i need to", "i should", "let me", "let's", "hmm",
-		"thinking process", "here's a thinking", "here are my reasoning", "1. **analy", "1.  **analy", "用户", "我需要", "嗯",
+	_, found := input{text: text}.startsWithAny(
+		"okay,", "ok,", "alright,", "so,", "so ", "first,", "well,", "hmm", "wait,",
+		"the user", "user ", "the question", "the task", "we need to", "we have to", "we are ", "i need to", "i should", "let me", "let's",
+		"thinking process", "here's a thinking", "here are my reasoning", "1. **analy", "1.  **analy",
+		"好的，", "好，", "首先，", "用户", "我需要", "嗯", "ユーザー", "まず", "사용자", "хорошо,", "итак,", "пользователь",
+		"der nutzer", "der benutzer", "l'utilisateur", "d'accord,", "el usuario", "vale,", "o usuário", "l'utente",
 	)
 	return found != no
 }
