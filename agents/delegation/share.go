@@ -24,6 +24,7 @@ func shareTool() tools.Tool {
 		Name:        "share",
 		Description: "Share a lasting folder with an agent while it works for you. All your users can read it. For one task's files, use needsFiles of sessions_spawn.",
 		Groups:      []config.ToolPattern{tools.GroupSessions}, Effect: tools.External, Flow: tools.FlowOf(shareFlow),
+		Literal: []string{"access"},
 		Unavailable: func(c *tools.Caller) string {
 			switch {
 			case len(Callable(c)) == 0:

@@ -97,6 +97,14 @@ func (a action) updateTask() (tools.Result, error) {
 		return tools.Result{}, err
 	}
 	change := Change{Status: a.args.Status, Result: a.args.Text, Owner: a.args.To, Priority: priority, BlockedBy: a.args.BlockedBy}
+	if change.Status != "" && change.Status != store.Pending { // small models fill in every argument
+		if len(change.BlockedBy) == 0 {
+			change.BlockedBy = nil
+		}
+		if a.args.Priority == "0" {
+			change.Priority = nil
+		}
+	}
 	if change.finishes() { // some models fill in every argument
 		change = Change{Status: change.Status, Result: change.Result}
 	}

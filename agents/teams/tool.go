@@ -50,6 +50,7 @@ type recruit struct {
 func (s *Service) Tool() tools.Tool {
 	return tools.Define(tools.Tool{
 		Name: tools.TeamTool, Description: toolDescription, Groups: []config.ToolPattern{tools.GroupSessions},
+		Literal: []string{"text", "priority", "blockedBy"},
 		// It changes nothing itself: the members have the requester's role.
 		Effect: tools.None, Unavailable: toolUnavailable, Guide: toolGuide, Flow: tools.FlowOf(toolFlow),
 	}, s.runTool)

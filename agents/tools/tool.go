@@ -49,6 +49,8 @@ type Tool struct {
 	Description string
 	Groups      []config.ToolPattern
 	Effect      Effect
+	// Literal names the optional arguments in which "none", "0" or an empty list can be meant. In the others they count as left out.
+	Literal []string
 	// OnDemand keeps a built-in tool out of requests until tool_search has found it.
 	OnDemand bool
 	// Unavailable, if set, gives a reason other than policy for withholding the tool, or "".
@@ -66,6 +68,8 @@ type Tool struct {
 	// Run gets the arguments that Accept returned. Its error is shown to the model, so it says what to do.
 	Run func(ctx context.Context, caller *Caller, arguments string) (Result, error)
 
+	// builtin tools are those of Define, to which a zero value means the same as none.
+	builtin bool
 	// schemaWithout is Schema less some arguments.
 	schemaWithout func(arguments []string) json.RawMessage
 }
@@ -81,12 +85,15 @@ func (t *Tool) offeredTo(c *Caller) *Tool {
 	return &narrowed
 }
 
-// Accept gives a model's arguments the types that the schema asks for, where they have one meaning.
+// Accept gives a model's arguments the types that the schema asks for, where they have one meaning, and drops mere fillers.
 // Flow, Run and whoever approves the call must all get its result.
 func (t Tool) Accept(arguments string) (string, error) {
 	accepted, err := coerce.Arguments(arguments, t.Schema())
 	if err != nil {
 		return arguments, t.badArguments(err)
+	}
+	if t.builtin {
+		accepted = coerce.WithoutFillers(accepted, t.Schema(), t.Literal)
 	}
 	return accepted, nil
 }
@@ -124,6 +131,7 @@ func Define[Args any](tool Tool, run func(context.Context, *Caller, Args) (Resul
 	schema := sync.OnceValue(func() *jsonschema.Schema { return must(jsonschema.For[Args](nil)) })
 	resolved := sync.OnceValue(func() *jsonschema.Resolved { return must(schema().Resolve(nil)) })
 	tool.Schema = sync.OnceValue(func() json.RawMessage { return must(json.Marshal(simplified(schema()))) })
+	tool.builtin = true
 	if tool.Withheld != nil {
 		tool.schemaWithout = narrower(schema)
 	}

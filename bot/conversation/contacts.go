@@ -97,8 +97,13 @@ func joinNames(names []config.PersonID) string {
 func FindContact(c *tools.Caller, name string) (config.PersonID, error) {
 	self := c.Item.From.Person(c.Config)
 	id := config.PersonID(strings.ToLower(strings.Join(strings.Fields(strings.TrimLeft(name, "@ ")), "-")))
-	if _, listed := c.Config.People[id]; !listed && id == "me" {
-		id = self
+	if _, listed := c.Config.People[id]; !listed {
+		switch id {
+		case "me", "myself", "self":
+			id = self
+		case "user", "the-user", "you", "here", "this-chat", "current": // what small models put where they should put nothing
+			return "", nil
+		}
 	}
 	if id == self && c.Item.ReplyTo.Direct() {
 		return "", nil

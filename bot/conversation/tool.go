@@ -46,6 +46,7 @@ func MessageTool() tools.Tool {
 		Description: "Send files to this chat, react, or tell another person or destination something now. Not for reminders. Your answer is sent anyway.",
 		Groups:      []config.ToolPattern{tools.GroupMessaging},
 		Effect:      tools.Stored,
+		Literal:     []string{"text"},
 		Guide:       recipientsGuide,
 		Flow:        tools.FlowOf(messageFlow),
 	}, sendMessage)

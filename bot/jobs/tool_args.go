@@ -32,8 +32,13 @@ const defaultWatchInterval = config.Duration(time.Hour)
 // verb is the action, for which models also use other words.
 func (args cronArgs) verb() string {
 	switch verb := strings.ToLower(strings.TrimSpace(args.Action)); verb {
-	case "create", "new", "schedule", "remind", "watch":
+	case "create", "new", "set", "schedule", "remind", "reminder", "watch":
 		return "add"
+	case "":
+		if args.ID == "" && args.Text+args.Prompt != "" {
+			return "add"
+		}
+		return verb
 	case "update", "change", "move", "reschedule":
 		return "edit"
 	case "delete", "cancel":
@@ -57,29 +62,41 @@ func (args cronArgs) page() config.PageURL {
 	return config.PageURL(page)
 }
 
+// change reads the arguments. If they disagree, its error has calls to choose from.
 func (args cronArgs) change() (Change, error) {
-	change := Change{ID: args.job()}
 	if verb := args.verb(); verb != "add" && verb != "edit" {
-		return change, nil
+		return Change{ID: args.job()}, nil
 	}
+	args = args.withoutRepeats()
+	change, err := args.read()
+	if err != nil {
+		return Change{}, invalid.Errorf("%w%s", err, args.choices())
+	}
+	return change, nil
+}
+
+func (args cronArgs) read() (Change, error) {
+	change := Change{ID: args.job()}
 	change.person = args.To
 	change.Text = optional[string](args.Text)
 	change.Check = optional[string](args.Check)
 	change.Watch = optional[config.PageURL](string(args.page()))
-	if args.Prompt != args.Text {
-		change.Prompt = optional[string](args.Prompt)
-	}
+	change.Prompt = optional[string](args.Prompt)
 	if change.Text != nil && change.Prompt != nil {
 		return Change{}, invalid.Errorf("give text for a message that is sent as is, or prompt for a task, but not both")
 	}
-	if !strings.EqualFold(args.Zone, "local") { // the person's zone, which is the default, and not the machine's
-		change.Zone = optional[config.ZoneName](args.Zone)
+	if change.Check != nil && change.Watch != nil {
+		return Change{}, invalid.Errorf("give watch or check only to wait for a change, and never both")
 	}
+	change.Zone = optional[config.ZoneName](args.Zone)
 	if err := args.setTimes(&change); err != nil {
 		return Change{}, err
 	}
 	repeats := change.Cron != nil || change.Every != nil
 	if args.verb() == "add" && change.Watch != nil && !repeats {
+		if change.At != nil && change.Text != nil {
+			return Change{}, invalid.Errorf("a reminder for one time takes no watch. To watch that page, also give every, like 1h")
+		}
 		change.Every = new(defaultWatchInterval)
 		repeats = true
 	}
@@ -92,15 +109,9 @@ func (args cronArgs) change() (Change, error) {
 	return change, nil
 }
 
-// setTimes reads at, every and schedule. A value in the wrong one is moved, if it has only one meaning.
+// setTimes reads at, every and schedule.
 func (args cronArgs) setTimes(change *Change) error {
 	at, every, schedule := args.At, args.Every, args.Schedule
-	if _, err := config.CronExpression(every).Parse(); err == nil && schedule == "" {
-		every, schedule = "", every
-	}
-	if saysHowOften(schedule) && every == "" {
-		every, schedule = schedule, ""
-	}
 	if days, named := spoken.Days(every); named && schedule == "" {
 		first, ok := spoken.At("today "+at, time.Time{}) // a second day is refused
 		if !ok {
@@ -132,14 +143,6 @@ func (args cronArgs) setTimes(change *Change) error {
 	}
 	change.At = optional[config.Moment](at)
 	return nil
-}
-
-// saysHowOften reports words such as "daily" and "every 2h". A bare "2h" might as well mean once.
-func saysHowOften(text string) bool {
-	_, isInterval := spoken.Every(text)
-	_, err := config.CronExpression(text).Parse()
-	text = strings.ToLower(text)
-	return isInterval && err != nil && (strings.Contains(text, "every") || strings.HasSuffix(text, "ly"))
 }
 
 // onWeekday gives the first run of "every Tuesday" its weekday, unless it has a day already.

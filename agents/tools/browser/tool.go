@@ -73,6 +73,7 @@ func (p *Pool) Tool() tools.Tool {
 		Description: description,
 		Groups:      []config.ToolPattern{tools.GroupWeb, "group:ui"},
 		Effect:      tools.External,
+		Literal:     []string{"text"},
 		OnDemand:    true,
 		Unavailable: p.unavailable,
 		Flow:        tools.FlowOf(p.flow),

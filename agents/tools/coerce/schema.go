@@ -6,9 +6,11 @@ import (
 	"strings"
 )
 
-// schema is what a JSON Schema says about types. A nil schema allows anything.
+// schema is what a JSON Schema says about types and arguments. A nil schema allows anything.
 type schema struct {
 	Type        json.RawMessage    `json:"type"` // one kind or a list
+	Description string             `json:"description"`
+	Required    []string           `json:"required"`
 	Properties  map[string]*schema `json:"properties"`
 	Additional  *schema            `json:"additionalProperties"`
 	Items       *schema            `json:"items"`
