@@ -94,6 +94,9 @@ func (tx *Tx) Append(by Item, messages ...Message) error {
 		if err := historyTable.put(tx, keyOf(by.Session).at(session.Length), message); err != nil {
 			return err
 		}
+		if err := linesIn(tx).noteSentFor(by, session.Length, message); err != nil {
+			return err
+		}
 		session.Length++
 	}
 	if session.Epoch == 0 {
@@ -146,7 +149,7 @@ func (tx *Tx) Rewind(k SessionKey, to Seq) error {
 
 // Restart puts all of a session's history behind it. The messages stay on record.
 func (tx *Tx) Restart(k SessionKey) error {
-	if err := deleteUnder(tx, keyOf(k), linksTable.rows); err != nil {
+	if err := deleteUnder(tx, keyOf(k), linksTable.rows, seenFilesTable.rows); err != nil {
 		return err
 	}
 	return tx.EditSession(k, func(s *Session) {
@@ -230,6 +233,9 @@ func (tx *Tx) deleteMessages(span kv.Range) error {
 		return err
 	}
 	if err := unlistedTable.deleteRange(tx, span); err != nil {
+		return err
+	}
+	if err := sentForTable.deleteRange(tx, span); err != nil {
 		return err
 	}
 	return historyBreaksTable.deleteRange(tx, span)

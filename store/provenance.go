@@ -25,7 +25,7 @@ func provenanceTables() []declaration {
 		table:     outsideFilesTable,
 		retention: kept("a file may be read however long ago it was written"),
 		erasure:   notErased("it holds only digests"),
-	}}
+	}, seenFileTable()}
 }
 
 // Link is the digest of a web address.
@@ -37,11 +37,13 @@ type Provenance struct {
 	Exposed bool `json:"exposed,omitempty"`
 	// Links are the addresses that the text vouches for: no model made them up.
 	Links []Link `json:"links,omitempty"`
+	// Files are those that the text shows, and that its reader may therefore replace.
+	Files []FileVersion `json:"files,omitempty"`
 }
 
 // With is the provenance of two texts that are read together.
 func (p Provenance) With(other Provenance) Provenance {
-	return Provenance{Exposed: p.Exposed || other.Exposed, Links: slices.Concat(p.Links, other.Links)}
+	return Provenance{Exposed: p.Exposed || other.Exposed, Links: slices.Concat(p.Links, other.Links), Files: slices.Concat(p.Files, other.Files)}
 }
 
 // maxLinkBatches is how many of a conversation's latest steps still vouch for their links.
@@ -56,6 +58,11 @@ type linkBatch struct {
 func (tx *Tx) Absorb(by Item, text Provenance) error {
 	if text.Exposed {
 		if err := tx.EditSession(by.Session, func(s *Session) { s.Exposed = true }); err != nil {
+			return err
+		}
+	}
+	for _, version := range text.Files {
+		if err := version.noteSeen(tx, by); err != nil {
 			return err
 		}
 	}

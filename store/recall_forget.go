@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"roost/channels"
@@ -72,19 +71,6 @@ func (x lineIndex) unlist(lines ...line) error {
 		}
 	}
 	return x.dropLines(lines)
-}
-
-// eraseLines unlists what the person said in groups. Their direct conversations have gone with their sessions.
-func eraseLines(ctx context.Context, s *Store, e *erasure) error {
-	if err := s.indexBacklogs(ctx, nil, func(b backlog) bool { return b.Session.scope().IsGroup() }); err != nil {
-		return err
-	}
-	return linesTable.sweepRecords(ctx, s.Update, func(tx *Tx, _ key, l line) error {
-		if !e.Is(l.Sender) {
-			return nil
-		}
-		return linesIn(tx).unlist(l)
-	})
 }
 
 // unlistMentions keeps a search of conversations from bringing back a memory that is being forgotten.

@@ -27,6 +27,8 @@ func recallTables() []declaration {
 	const withSession = "a row goes when its session is indexed or deleted"
 	return []declaration{
 		{table: linesTable, retention: kept(withMessage), erasure: rule[*erasure]{apply: eraseLines}},
+		// After a failure the rows stay, so that the next attempt finds their lines.
+		{table: sentForTable, retention: kept(withMessage), erasure: deleteIf(sentForTable, func(e *erasure, _ key, s Sender) bool { return e.err == nil && e.Is(s) })},
 		{table: lineOrderTable, retention: kept(withMessage), erasure: notErased(withMessage)},
 		{table: backlogsTable, retention: kept(withSession), erasure: notErased(withSession)},
 		{table: unlistedTable, retention: kept(withMessage), erasure: notErased(withMessage)},
@@ -50,9 +52,11 @@ func groupWordsOf(agent config.AgentID, scope Scope) corpus {
 	return corpusOf(lineCorpora, string(agent), string(scope), "groups")
 }
 
+func (l line) chatCorpus() corpus { return conversationsOf(l.Session.Agent(), l.Session.scope()) }
+
 // corpora are those in which the line is filed.
 func (l line) corpora() []corpus {
-	corpora := []corpus{conversationsOf(l.Session.Agent(), l.Session.scope())}
+	corpora := []corpus{l.chatCorpus()}
 	if l.Sender != "" {
 		corpora = append(corpora, groupWordsOf(l.Session.Agent(), l.Sender.scope()))
 	}

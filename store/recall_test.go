@@ -198,6 +198,41 @@ func TestAnErasedPersonsWordsAreNotRecalled(t *testing.T) {
 	}
 }
 
+func TestWhatTheAgentRepeatedOfAnErasedPersonIsNotRecalled(t *testing.T) {
+	s, group := fresh(t), searcher("group:telegram:-5")
+	topic := familyChat + ":topic:7"
+	talk(t, s, familyChat, asks("Ana Lima (ana): Good morning! My knee surgery is in room B412"), answers("kiwi: get well soon"))
+	talk(t, s, topic, asks("Ben (ben): Good morning, any news?"), answers("kiwi: there is a knee surgery"))
+	for _, answer := range []string{"kiwi: Ana is in hospital", "kiwi: try B412", "kiwi: good morning, the bins go out"} {
+		talk(t, s, topic, asks("Ben (ben): anything else?"), answers(answer))
+	}
+	talk(t, s, "main/telegram/default/group:-6", asks("Cy (cy): what is new?"), answers("kiwi: Ana from sales had knee surgery"))
+	for _, sent := range []Item{
+		{Session: familyChat, From: Requester{Sender: "ana"}, Text: "kiwi: take the pills"},
+		{Session: familyChat, From: Requester{Sender: "ben"}, Text: "kiwi: feed the cat"},
+		{Session: "main/person/ben", From: Requester{Sender: "ana"}, Text: "kiwi: passed on"},
+	} {
+		must(t, s.Update(func(tx *Tx) (err error) {
+			sent.Kind, sent.At = Note, noon()
+			if sent.ID, err = tx.NextSeq(); err != nil {
+				return err
+			}
+			return tx.Append(sent, Message{Speaker: User, Text: "[You sent the next message]"}, answers(sent.Text))
+		}))
+	}
+	_, err := s.Erase(t.Context(), Person{Listed: []config.PersonID{"ana"}})
+	must(t, err)
+	for range 2 {
+		var left []string
+		for _, by := range []Searcher{group, searcher("person:ben"), searcher("group:telegram:-6")} {
+			texts := strings.Split(recalledTexts(t, s, by, "kiwi"), "|")
+			left = append(left, slices.DeleteFunc(texts, func(text string) bool { return !strings.HasPrefix(text, "kiwi") })...)
+		}
+		same(t, strings.Join(left, "|"), "kiwi: feed the cat|kiwi: good morning, the bins go out|kiwi: Ana from sales had knee surgery")
+		must(t, s.Update(reindex))
+	}
+}
+
 // Whatever happens to the histories, the index counts each word as often as they hold it, and goes with them.
 func TestTheIndexFollowsTheHistories(t *testing.T) {
 	s, random := memoryStore(t), rand.New(rand.NewPCG(3, 4))

@@ -157,7 +157,7 @@ func (tx *Tx) DeleteSession(k SessionKey) error {
 	if err := tx.deleteHistory(k); err != nil {
 		return err
 	}
-	return deleteUnder(tx, keyOf(k), sessionsTable.rows, linksTable.rows)
+	return deleteUnder(tx, keyOf(k), sessionsTable.rows, linksTable.rows, seenFilesTable.rows)
 }
 
 func pruneSession(p *pruning, tx *Tx, _ key, s Session) error {

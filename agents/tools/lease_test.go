@@ -33,7 +33,7 @@ func TestALeaseOutlastsARestartButNotItsTurn(t *testing.T) {
 	// Each write has a new tool, as after a restart.
 	write := func(caller *tools.Caller, want string) {
 		t.Helper()
-		result, err := tools.Writers()[0].Run(t.Context(), caller, `{"path": "plan.md", "content": "x"}`)
+		result, err := tools.Writers()[0].Run(t.Context(), caller, `{"path": "plan.md", "content": "x", "append": true}`)
 		if err != nil {
 			result.Text = err.Error()
 		}

@@ -47,7 +47,13 @@ func read(ctx context.Context, c *Caller, args readArgs) (Result, error) {
 	if info.IsDir() {
 		return listFolder(c, args.Path, located)
 	}
-	content := io.NewSectionReader(file, 0, info.Size())
+	result, err := showFile(ctx, c, args, located, io.NewSectionReader(file, 0, info.Size()))
+	// Also after an error, or a file that cannot be read could never be replaced.
+	result.Provenance = result.Provenance.With(sightOf(c, located, info))
+	return result, err
+}
+
+func showFile(ctx context.Context, c *Caller, args readArgs, located workspace.File, content *io.SectionReader) (Result, error) {
 	if isMedia(content) {
 		return readMedia(ctx, c, args.Path, located, content)
 	}

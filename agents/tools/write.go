@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"strings"
@@ -72,9 +73,9 @@ func (w *writers) write(_ context.Context, c *Caller, args writeArgs) (Result, e
 		if string(made.Data) != args.Content {
 			return Result{}, invalid.Errorf("append adds only to text files: read this one, and write it anew with all its content")
 		}
-		return w.change(c, args.Path, file, func() (string, error) { return appended(file, args.Content) })
+		return w.change(c, args.Path, file, keepsRest, func() (string, error) { return appended(file, args.Content) })
 	}
-	result, err := w.change(c, args.Path, file, func() (string, error) { return string(made.Data), nil })
+	result, err := w.change(c, args.Path, file, replacesAll, func() (string, error) { return string(made.Data), nil })
 	if result.Text != "" && made.Note != "" {
 		result.Text += " " + made.Note
 	}
@@ -97,7 +98,7 @@ func (w *writers) edit(_ context.Context, c *Caller, args editArgs) (Result, err
 	if err != nil {
 		return Result{}, err
 	}
-	return w.change(c, args.Path, located, func() (string, error) {
+	return w.change(c, args.Path, located, keepsRest, func() (string, error) {
 		text, err := textToChange(located, args.Old+args.New)
 		if err != nil {
 			return "", err
@@ -159,7 +160,15 @@ func textToChange(located workspace.File, words string) (string, error) {
 	return text, nil
 }
 
-func (w *writers) change(c *Caller, path string, file workspace.File, content func() (string, error)) (Result, error) {
+// extent is how much of a file a change takes the place of.
+type extent int
+
+const (
+	keepsRest extent = iota
+	replacesAll
+)
+
+func (w *writers) change(c *Caller, path string, file workspace.File, extent extent, content func() (string, error)) (Result, error) {
 	switch {
 	case file.Folder.Access == workspace.ReadOnly:
 		return Result{}, invalid.Errorf("%s is read-only", file.Folder.Path)
@@ -173,12 +182,24 @@ func (w *writers) change(c *Caller, path string, file workspace.File, content fu
 	if err := takeLease(c, file.Path()); err != nil {
 		return Result{}, err
 	}
+	unread, err := unreadContent(c, file)
+	if err != nil {
+		return Result{}, err
+	}
+	if unread != nil && extent == replacesAll {
+		return refuseToReplace(c, path, file, unread)
+	}
 	text, err := content()
 	if err != nil {
 		return Result{}, err
 	}
 	if err := file.Write([]byte(text)); err != nil {
 		return Result{}, err
+	}
+	if unread == nil {
+		if err := noteWritten(c, file); err != nil {
+			return Result{}, fmt.Errorf("%s was saved, but: %w", path, err)
+		}
 	}
 	return Textf("Saved %s (%d bytes).%s", path, len(text), audienceNote(c, path, file)), nil
 }

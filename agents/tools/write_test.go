@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"roost/agents/tools"
+	"roost/store/storetest"
 )
 
 func TestAppendingKeepsWhatIsThere(t *testing.T) {
@@ -19,6 +20,7 @@ func TestAppendingKeepsWhatIsThere(t *testing.T) {
 		{"letter.docx", "PK\x03\x04", "PK\x03\x04", "only to text files"},
 	} {
 		caller := execCaller(t, "{}")
+		caller.Store = storetest.Open(t)
 		folder := caller.Folders.Start().Path
 		file := filepath.Join(folder, test.name)
 		if test.before != "" {

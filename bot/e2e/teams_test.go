@@ -321,7 +321,7 @@ func TestTeammatesCannotWriteOverEachOther(t *testing.T) {
 			} else if strings.HasPrefix(cue, "done:") {
 				return says(cue)
 			}
-			return orders(call("write", "path", file, "content", "x"))
+			return orders(call("write", "path", file, "content", "x", "append", true))
 		},
 	})
 	w.roost("team", "create", "crew", "--member", "finder,critic")
