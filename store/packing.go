@@ -30,16 +30,17 @@ type packer struct {
 	out       []byte
 }
 
+// pack may leave the record empty.
 func pack(record packable) ([]byte, error) {
-	whole := reflect.ValueOf(record).Elem()
-	rest := reflect.New(whole.Type())
-	rest.Elem().Set(whole)
 	p := packer{out: append(make([]byte, 0, 256), packedRecord)}
-	rest.Interface().(packable).pack(&p)
-	if !rest.Elem().IsZero() {
-		return json.Marshal(record)
+	record.pack(&p)
+	if reflect.ValueOf(record).Elem().IsZero() {
+		return p.out, nil
 	}
-	return p.out, nil
+	if err := unpack(p.out, record); err != nil { // which makes it whole again
+		return nil, err
+	}
+	return json.Marshal(record)
 }
 
 func unpack(data []byte, record packable) error {

@@ -105,7 +105,7 @@ func checkDivided(t *testing.T, full, packed, rest reflect.Value) {
 func checkRoundTrip[T any](t *testing.T, record T) []byte {
 	plain, err := json.Marshal(record)
 	must(t, err)
-	stored, err := marshal(&record)
+	stored, err := marshal(new(record))
 	must(t, err)
 	for _, data := range [][]byte{stored, plain} {
 		var got T

@@ -19,6 +19,7 @@ type customRecord interface {
 	unmarshalRecord(data []byte) error
 }
 
+// marshal may leave the record empty.
 func marshal(record any) ([]byte, error) {
 	switch record := record.(type) {
 	case packable:

@@ -29,12 +29,13 @@ type answer struct {
 	botched   bool // the text has a call that must be asked for again
 
 	shown   string             // what OnText last got
-	finder  *markup.CallFinder // keeps calls out of what is shown
+	finder  *markup.CallFinder // keeps calls out of what is shown; nil until there is text
+	pace    showPace
 	opening opening
 }
 
 func newAnswer(c *call) *answer {
-	return &answer{call: c, finder: c.newCallFinder(), opening: c.provider.openings.of(c.template())}
+	return &answer{call: c, opening: c.provider.openings.of(c.template())}
 }
 
 // outputKind is a part of what a model writes.
@@ -72,13 +73,16 @@ func (a *answer) write(fragment string) {
 	openedByPrompt := a.text.OpenedByPrompt()
 	a.text.Write(fragment)
 	if a.text.OpenedByPrompt() != openedByPrompt {
-		a.finder = a.newCallFinder() // the visible text starts over
+		a.finder = nil // the visible text starts over
 	}
-	if a.OnText == nil || a.mayBeReasoning() {
+	if a.OnText == nil || !a.pace.due(len(fragment)) || a.mayBeReasoning() {
 		return
 	}
 	visible := a.text.Visible()
 	if len(a.Tools) > 0 {
+		if a.finder == nil {
+			a.finder = a.newCallFinder()
+		}
 		visible = a.finder.Preview(visible)
 	}
 	a.show(visible)

@@ -37,7 +37,7 @@ type Request struct {
 	// Trial marks a request that is sent to learn why another was refused. It is not held back
 	// by a pause that the other may have caused, and its failure does not count as the model's.
 	Trial bool
-	// OnText, if set, gets the whole visible text whenever it changes, starting over on a retry.
+	// OnText, if set, gets the whole visible text as it grows, starting over on a retry.
 	// It runs on the caller's goroutine and holds up the stream.
 	OnText func(visibleSoFar string)
 

@@ -4,10 +4,13 @@ package bench
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 )
@@ -27,6 +30,16 @@ type model struct {
 type script func(last []byte) string
 
 func says(text string) string { return fmt.Sprintf(`{"content":%q}`, text) }
+
+// streams is says in fragments of about a token, each an event of its own.
+func streams(text string) string {
+	var deltas []string
+	for fragment := range slices.Chunk([]rune(text), 4) {
+		quoted, _ := json.Marshal(string(fragment))
+		deltas = append(deltas, `{"content":`+string(quoted)+`}`)
+	}
+	return strings.Join(deltas, "}]}\n\n"+`data: {"choices":[{"delta":`)
+}
 
 func calls(tool, arguments string) string {
 	return fmt.Sprintf(`{"tool_calls":[{"index":0,"id":"call","type":"function","function":{"name":%q,"arguments":%q}}]}`, tool, arguments)

@@ -4,6 +4,7 @@ package bench
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -87,14 +88,15 @@ func (p *platform) postsIn(chat channels.ChatID) chan string {
 	return posts.(chan string)
 }
 
-// exchange says something, and waits for the post that has wanted.
-func (p *platform) exchange(u channeltest.Utterance, wanted string) error {
+// exchange says something, and waits for a post that has any of the wanted texts.
+func (p *platform) exchange(u channeltest.Utterance, wanted ...string) error {
 	at, _ := p.Say(u)
-	for last, timeout := "", time.After(patience); !strings.Contains(last, wanted); {
+	last, timeout := "", time.After(patience)
+	for !slices.ContainsFunc(wanted, func(text string) bool { return strings.Contains(last, text) }) {
 		select {
 		case last = <-p.postsIn(at.Chat):
 		case <-timeout:
-			return fmt.Errorf("no post in %s has %q; the last was %q", at.Chat, wanted, last)
+			return fmt.Errorf("no post in %s has %q; the last was %.200q", at.Chat, wanted, last)
 		}
 	}
 	return nil
