@@ -112,14 +112,15 @@ func (c fileCall) open(r request) (int, error) {
 	return unix.Open(path, mode, 0)
 }
 
-// memory is as much as can be read of the calling thread's, up to size bytes.
+// memory is as much as can be read of the calling thread's, up to size bytes. That must be no more than a page.
 func (r request) memory(address uint64, size int) []byte {
-	fd, err := unix.Open(fmt.Sprintf("/proc/%d/mem", r.thread), unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return nil
-	}
-	defer unix.Close(fd)
 	data := make([]byte, size)
-	n, _ := unix.Pread(fd, data, int64(address)) // a string may end just short of an unmapped page
+	local := unix.Iovec{Base: &data[0]}
+	local.SetLen(size)
+	// A string may end just short of an unmapped page, and a read is sure to be partial only between two ranges.
+	page := uint64(os.Getpagesize())
+	inPage := min(size, int(page-address%page))
+	remote := []unix.RemoteIovec{{Base: uintptr(address), Len: inPage}, {Base: uintptr(address) + uintptr(inPage), Len: size - inPage}}
+	n, _ := unix.ProcessVMReadv(int(r.thread), []unix.Iovec{local}, remote, 0)
 	return data[:max(n, 0)]
 }

@@ -47,7 +47,7 @@ func (b broker) serve(ctx context.Context) {
 	}
 	// Running on the caller's processor makes a round trip several times quicker. Linux has that from 6.6.
 	_ = unix.IoctlSetInt(b.listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
-	files := fileCalls()
+	files, opens := fileCalls(), openCalls()
 	for {
 		// Polling tells when no process is left, which receiving does not on every kernel.
 		ready := []unix.PollFd{{Fd: int32(b.listener), Events: unix.POLLIN}}
@@ -59,7 +59,7 @@ func (b broker) serve(ctx context.Context) {
 		}
 		var r request
 		if b.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&r)) == 0 { // or else the caller was interrupted
-			answer := b.answer(r, files)
+			answer := b.answer(r, files, opens)
 			for b.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&answer)) == unix.EINTR {
 				continue
 			}
@@ -67,11 +67,11 @@ func (b broker) serve(ctx context.Context) {
 	}
 }
 
-func (b broker) answer(r request, files map[uint32]fileCall) response {
+func (b broker) answer(r request, files map[uint32]fileCall, opens map[uint32]field) response {
 	if file, onFile := files[r.call]; onFile {
 		return r.outcome(file.perform(r, b.writable))
 	}
-	if flags, opens := openCalls()[r.call]; opens {
+	if flags, isOpen := opens[r.call]; isOpen {
 		return b.open(r, flags.position())
 	}
 	switch r.call {

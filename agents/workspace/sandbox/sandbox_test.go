@@ -3,6 +3,7 @@ package sandbox_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -136,4 +137,14 @@ func BenchmarkRun(b *testing.B) {
 	for b.Loop() {
 		s.prints("true", "")
 	}
+}
+
+// BenchmarkOpen is a command that opens a file 20,000 times, each of which the broker is asked about.
+func BenchmarkOpen(b *testing.B) {
+	const opens = 20_000
+	s := newSite(b)
+	for b.Loop() {
+		s.prints(fmt.Sprintf(`i=0; while [ $i -lt %d ]; do : <"$SHELF/file"; i=$((i+1)); done; echo $i`, opens), fmt.Sprint(opens))
+	}
+	b.ReportMetric(b.Elapsed().Seconds()*1e6/float64(b.N*opens), "µs/open")
 }
