@@ -130,7 +130,7 @@ func Textf(format string, args ...any) Result { return Result{Text: fmt.Sprintf(
 func Define[Args any](tool Tool, run func(context.Context, *Caller, Args) (Result, error)) Tool {
 	schema := sync.OnceValue(func() *jsonschema.Schema { return must(jsonschema.For[Args](nil)) })
 	resolved := sync.OnceValue(func() *jsonschema.Resolved { return must(schema().Resolve(nil)) })
-	tool.Schema = sync.OnceValue(func() json.RawMessage { return must(json.Marshal(simplified(schema()))) })
+	tool.Schema = sync.OnceValue(func() json.RawMessage { return advertised(schema(), nil) })
 	tool.builtin = true
 	if tool.Withheld != nil {
 		tool.schemaWithout = narrower(schema)
@@ -153,11 +153,7 @@ func narrower(full func() *jsonschema.Schema) func(arguments []string) json.RawM
 		if variant, made := variants.Load(key); made {
 			return variant.(json.RawMessage)
 		}
-		schema := simplified(full())
-		for _, name := range arguments {
-			delete(schema.Properties, name)
-		}
-		variant := json.RawMessage(must(json.Marshal(schema)))
+		variant := advertised(full(), arguments)
 		variants.Store(key, variant)
 		return variant
 	}
@@ -197,24 +193,6 @@ func misnamedQuery(fields map[string]any, schema *jsonschema.Schema) (query stri
 	}
 	query, misnamed = fields["text"].(string)
 	return query, misnamed
-}
-
-// simplified is a schema without what costs tokens in every request, and what some providers refuse.
-func simplified(full *jsonschema.Schema) *jsonschema.Schema {
-	schema := *full
-	schema.AdditionalProperties, schema.Minimum, schema.Maximum = nil, nil, nil
-	if n := len(schema.Types); n > 0 {
-		schema.Type = schema.Types[n-1] // the other one is "null"
-		schema.Types = nil
-	}
-	if schema.Items != nil {
-		schema.Items = simplified(schema.Items)
-	}
-	schema.Properties = maps.Clone(schema.Properties)
-	for name, property := range schema.Properties {
-		schema.Properties[name] = simplified(property)
-	}
-	return &schema
 }
 
 // must is for errors that only a mistake in an argument struct can cause.
