@@ -39,46 +39,46 @@ type compactor struct {
 }
 
 // compactHistory makes room for request. The sizes are those of compactor.compact.
-func (t *turn) compactHistory(ctx context.Context, request model.Request, room, limit, surplus int) error {
+func (a *asker) compactHistory(ctx context.Context, request model.Request, room, limit, surplus int) error {
 	c := compactor{
-		turn: t.Turn, session: t.session, history: t.history, window: t.primary().window(),
-		tools: t.tools, results: t.caller.Folders.Results,
-		store: t.runner.store, log: t.runner.log, complete: t.complete,
+		turn: a.Turn, session: a.session, history: a.history, window: a.primary().window(),
+		tools: a.tools, results: a.caller.Folders.Results,
+		store: a.runner.store, log: a.runner.log, complete: a.complete,
 	}
 	next, err := c.compact(ctx, request, room, limit, surplus)
 	if err != nil || next == nil {
 		return err
 	}
-	return t.saveContext(ctx, *next)
+	return a.saveContext(ctx, *next)
 }
 
 // saveContext records what the model sees of the session from now on.
-func (t *turn) saveContext(ctx context.Context, next store.Session) error {
-	cut := next.Floor - t.session.Floor
-	changed := cut > 0 || next.Summary != t.session.Summary
-	err := t.save(func(tx *store.Tx) error {
+func (a *asker) saveContext(ctx context.Context, next store.Session) error {
+	cut := next.Floor - a.session.Floor
+	changed := cut > 0 || next.Summary != a.session.Summary
+	err := a.save(func(tx *store.Tx) error {
 		if next.Exposed && next.Trimmed != nil && next.Trimmed.File != "" {
-			if err := tx.MarkOutside(t.config.Home, next.Trimmed.File); err != nil {
+			if err := tx.MarkOutside(a.config.Home, next.Trimmed.File); err != nil {
 				return err
 			}
 		}
-		return tx.EditSession(t.Run.Session, func(s *store.Session) {
+		return tx.EditSession(a.Run.Session, func(s *store.Session) {
 			s.Floor = next.Floor
 			s.Summary = next.Summary
 			s.SummaryForMembers = next.SummaryForMembers
 			s.Trimmed = next.Trimmed
 			s.SummaryRetry = next.SummaryRetry
 			if changed {
-				s.Epoch = t.Run.ID
+				s.Epoch = a.Run.ID
 			}
 		})
 	})
 	if err != nil || !changed {
 		return err
 	}
-	t.history = t.history[cut:]
-	t.system = ""
-	return t.equip(ctx)
+	a.history = a.history[cut:]
+	a.system = ""
+	return a.equip(ctx)
 }
 
 // compact returns the session with a summary in place of the older part of the history, so that request would fit in room tokens.

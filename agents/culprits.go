@@ -172,16 +172,16 @@ func (d *diagnosis) leaveOut(culprits []int, rejection *model.Error) error {
 }
 
 // saveStandIns records stand-ins, by position in the turn's history, and tells the person who asked.
-func (t *turn) saveStandIns(standIns map[int]string, notice string) error {
-	err := t.save(func(tx *store.Tx) error {
-		if err := writeStandIns(tx, t.Run.Session, t.session.Floor, standIns); err != nil {
+func (j *journal) saveStandIns(standIns map[int]string, notice string) error {
+	err := j.save(func(tx *store.Tx) error {
+		if err := writeStandIns(tx, j.Run.Session, j.session.Floor, standIns); err != nil {
 			return err
 		}
-		asker := t.Principal()
+		asker := j.Principal()
 		if !asker.Kind.Traits().FromPerson {
 			return nil
 		}
-		first, err := tx.FirstNotice(fmt.Sprint("refusal in ", t.Run.ID), tx.Now(), maxDelay)
+		first, err := tx.FirstNotice(fmt.Sprint("refusal in ", j.Run.ID), tx.Now(), maxDelay)
 		if err != nil || !first {
 			return err
 		}
@@ -190,8 +190,8 @@ func (t *turn) saveStandIns(standIns map[int]string, notice string) error {
 	if err != nil {
 		return err
 	}
-	t.runner.log.Warn("the model provider refuses messages, which are left out from now on", "run", t.Run.ID, "messages", len(standIns))
-	return t.loadHistory()
+	j.log.Warn("the model provider refuses messages, which are left out from now on", "run", j.Run.ID, "messages", len(standIns))
+	return j.loadHistory()
 }
 
 func writeStandIns(tx *store.Tx, session store.SessionKey, floor store.Seq, standIns map[int]string) error {

@@ -17,45 +17,48 @@ const maxPassedOver = 20
 // errDelayed reports that a turn waits for its model, and holds no goroutine until its next attempt.
 var errDelayed = errors.New("the turn waits for its model")
 
-func (t *turn) patience() patience {
-	return patience{turn: t.Turn, retryFor: t.config.Models.RetryFor.Std()}
+// waiter decides whether a turn waits for a model that has failed, and keeps the record of that wait.
+type waiter struct{ *equipment }
+
+func (e *equipment) patience() patience {
+	return patience{turn: e.Turn, retryFor: e.config.Models.RetryFor.Std()}
 }
 
 // delayOrEnd follows a model's failure. It returns errDelayed if the turn is to wait.
-func (t *turn) delayOrEnd(failure *model.Error) (*ending, error) {
+func (w waiter) delayOrEnd(failure *model.Error) (*ending, error) {
 	// A key or an account may take hours to mend. Whoever gave out a task hears at once, and may find another way.
-	worthWaiting := failure.Kind == model.Outage || failure.Kind.CanPass() && t.patience().outlastsOutages() && t.Run.InChat()
+	worthWaiting := failure.Kind == model.Outage || failure.Kind.CanPass() && w.patience().outlastsOutages() && w.Run.InChat()
 	if !worthWaiting {
 		return modelFailed(failure), nil
 	}
-	t.noteFailedAttempt(failure)
-	giveUp := t.patience().giveUpTime()
-	if !time.Now().Before(giveUp) || t.models.HeldUntil(t.modelChoice()).After(giveUp) || t.Delay.PassedOver >= maxPassedOver {
+	w.noteFailedAttempt(failure)
+	giveUp := w.patience().giveUpTime()
+	if !time.Now().Before(giveUp) || w.models.HeldUntil(w.modelChoice()).After(giveUp) || w.Delay.PassedOver >= maxPassedOver {
 		return modelFailed(failure), nil
 	}
-	refundFailedAttempts(t.Turn)
-	t.Run.Troubles = nil // they would be stale by the time that the turn ends
-	err := t.save(func(tx *store.Tx) error {
+	refundFailedAttempts(w.Turn)
+	w.Run.Troubles = nil // they would be stale by the time that the turn ends
+	err := w.save(func(tx *store.Tx) error {
 		// A summary that was put off because of this outage is due as soon as the model is back.
-		return tx.EditSession(t.Run.Session, func(s *store.Session) { s.SummaryRetry = store.SummaryRetry{} })
+		return tx.EditSession(w.Run.Session, func(s *store.Session) { s.SummaryRetry = store.SummaryRetry{} })
 	})
 	if err != nil {
 		return nil, err
 	}
-	return nil, t.keepWaiting()
+	return nil, w.keepWaiting()
 }
 
-func (t *turn) noteFailedAttempt(failure *model.Error) {
-	if t.Delay == nil {
+func (w waiter) noteFailedAttempt(failure *model.Error) {
+	if w.Delay == nil {
 		now := time.Now()
-		t.Delay = &store.Delay{Since: now, Counted: now, AnnounceAt: t.patience().announceTime(failure)}
-		t.runner.log.Warn("a turn waits for its model", "run", t.Run.ID, "agent", t.Run.Agent, "cause", failure)
-	} else if failure.RetryAfter == 0 && failure.Since.After(t.Delay.Downtimes[failure.Model].Since) {
-		t.Delay.PassedOver++
+		w.Delay = &store.Delay{Since: now, Counted: now, AnnounceAt: w.patience().announceTime(failure)}
+		w.runner.log.Warn("a turn waits for its model", "run", w.Run.ID, "agent", w.Run.Agent, "cause", failure)
+	} else if failure.RetryAfter == 0 && failure.Since.After(w.Delay.Downtimes[failure.Model].Since) {
+		w.Delay.PassedOver++
 	}
-	t.Delay.Model = failure.Model
-	t.Delay.Trouble = troubleOf(failure.Kind)
-	t.Delay.Downtimes = t.models.Downtimes(t.modelChoice())
+	w.Delay.Model = failure.Model
+	w.Delay.Trouble = troubleOf(failure.Kind)
+	w.Delay.Downtimes = w.models.Downtimes(w.modelChoice())
 }
 
 // refundFailedAttempts keeps an outage from using up the turn's steps and time. An attempt that cost tokens still counts.
@@ -71,12 +74,12 @@ func refundFailedAttempts(turn *store.Turn) {
 }
 
 // resumeDelayed returns errDelayed unless it is this turn's moment to try its model again.
-func (t *turn) resumeDelayed() error {
-	t.models.Restore(t.Delay.Downtimes)
-	if time.Now().Before(t.patience().giveUpTime()) && !t.models.MayRetry(t.modelChoice()) {
-		return t.keepWaiting()
+func (w waiter) resumeDelayed() error {
+	w.models.Restore(w.Delay.Downtimes)
+	if time.Now().Before(w.patience().giveUpTime()) && !w.models.MayRetry(w.modelChoice()) {
+		return w.keepWaiting()
 	}
-	_, err := t.editedInbox()
+	_, err := w.editedInbox()
 	return err
 }
 
@@ -95,13 +98,13 @@ func (t *turn) endDelay() {
 }
 
 // keepWaiting announces the delay if that is due, and returns errDelayed.
-func (t *turn) keepWaiting() error {
-	if due := t.Delay.AnnounceAt; due.IsZero() || time.Now().Before(due) {
+func (w waiter) keepWaiting() error {
+	if due := w.Delay.AnnounceAt; due.IsZero() || time.Now().Before(due) {
 		return errDelayed
 	}
-	t.Delay.AnnounceAt = time.Time{}
-	announce := func(tx *store.Tx) error { return t.patience().announceDelay(tx, t.runner.parts.Alerts) }
-	if err := t.save(announce); err != nil {
+	w.Delay.AnnounceAt = time.Time{}
+	announce := func(tx *store.Tx) error { return w.patience().announceDelay(tx, w.runner.parts.Alerts) }
+	if err := w.save(announce); err != nil {
 		return err
 	}
 	return errDelayed

@@ -45,12 +45,12 @@ type diagnosis struct {
 	largestPassed int // tokens of the largest part of the history that has passed
 }
 
-func (t *turn) diagnose(refused *request, failure *model.Error) *diagnosis {
+func (a *asker) diagnose(refused *request, failure *model.Error) *diagnosis {
 	return &diagnosis{
 		refused: refused, failure: failure,
-		turn: t.Turn, session: t.session, history: t.history,
-		models: t.models, meter: t.meter(), lessons: t.lessons(), retryFor: t.patience().retryFor,
-		dropImages: t.dropImages, saveStandIns: t.saveStandIns,
+		turn: a.Turn, session: a.session, history: a.history,
+		models: a.models, meter: a.meter(), lessons: a.lessons(), retryFor: a.patience().retryFor,
+		dropImages: a.dropImages, saveStandIns: a.saveStandIns,
 	}
 }
 

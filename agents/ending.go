@@ -59,30 +59,37 @@ func modelFailed(failure *model.Error) *ending {
 	return end
 }
 
+// closer ends a turn, on the turn's own goroutine or within the transaction that stops it.
+type closer struct {
+	*journal
+	config *config.Config
+	runner *Runner
+}
+
 // end finishes the turn in one transaction: history, usage, the reply and the inbox.
-func (t *turn) end(e *ending) error {
-	if e.outcome == store.Failed && nobodyWaits(t.Turn) {
+func (c closer) end(e *ending) error {
+	if e.outcome == store.Failed && nobodyWaits(c.Turn) {
 		e.text = ""
 		e.last = &store.Message{Speaker: store.Assistant, Text: silence.Word}
 	}
-	t.wrapUp(*e, time.Now())
-	e.text = withWordsSaid(t.Turn, *e)
-	if err := t.commit(func(tx *store.Tx) error { return t.conclude(tx, *e) }); err != nil {
+	c.wrapUp(*e, time.Now())
+	e.text = withWordsSaid(c.Turn, *e)
+	if err := c.commit(func(tx *store.Tx) error { return c.conclude(tx, *e) }); err != nil {
 		return err
 	}
 	if e.outcome != store.Answered {
-		t.runner.log.Warn("turn ended without an answer", "run", t.Run.ID, "agent", t.Run.Agent, "outcome", e.outcome, "cause", cmp.Or(e.logCause, e.cause))
+		c.log.Warn("turn ended without an answer", "run", c.Run.ID, "agent", c.Run.Agent, "outcome", e.outcome, "cause", cmp.Or(e.logCause, e.cause))
 	}
 	return nil
 }
 
 // wrapUp leaves a history in which every call has its result and the assistant has the last word.
-func (t *turn) wrapUp(e ending, now time.Time) {
-	t.Run.Ended = now
-	t.Run.Outcome = e.outcome
-	t.Run.Cause = e.cause
-	t.absorb(leftoverProvenance(t.Turn))
-	for _, call := range t.Calls {
+func (c closer) wrapUp(e ending, now time.Time) {
+	c.Run.Ended = now
+	c.Run.Outcome = e.outcome
+	c.Run.Cause = e.cause
+	c.absorb(leftoverProvenance(c.Turn))
+	for _, call := range c.Calls {
 		switch call.State {
 		case store.Done:
 		case store.Ready:
@@ -90,59 +97,59 @@ func (t *turn) wrapUp(e ending, now time.Time) {
 		case store.Started, store.Waiting:
 			call.Result = "The turn ended before this finished."
 		}
-		t.say(resultMessage(call))
+		c.say(resultMessage(call))
 	}
 	switch {
 	case e.forget:
-		t.unsaved.messages = nil
+		c.unsaved.messages = nil
 	case e.last != nil:
-		t.say(*e.last)
+		c.say(*e.last)
 	case e.text != "":
-		t.say(store.Message{Speaker: store.Assistant, Text: e.text})
+		c.say(store.Message{Speaker: store.Assistant, Text: e.text})
 	default:
-		t.say(store.Message{Speaker: store.Assistant, Text: "(Stopped on request, before answering.)"})
+		c.say(store.Message{Speaker: store.Assistant, Text: "(Stopped on request, before answering.)"})
 	}
 }
 
 // conclude is the turn's last transaction, unless a voice note is to follow.
-func (t *turn) conclude(tx *store.Tx, e ending) error {
-	if err := t.unsaved.write(tx, &t.Items[0]); err != nil {
+func (c closer) conclude(tx *store.Tx, e ending) error {
+	if err := c.unsaved.write(tx, &c.Items[0]); err != nil {
 		return err
 	}
 	if e.forget {
-		if err := retract(tx, t.config, t.Turn, e); err != nil {
+		if err := retract(tx, c.config, c.Turn, e); err != nil {
 			return err
 		}
 	}
-	for _, call := range t.Calls {
+	for _, call := range c.Calls {
 		if err := tx.DropAsk(call.Wait.Ticket); err != nil {
 			return err
 		}
 	}
-	text, err := textToSend(tx, t.config, t.Turn, e)
+	text, err := textToSend(tx, c.config, c.Turn, e)
 	if err != nil {
 		return err
 	}
-	if err := t.runner.propagateEnd(tx, t.Turn, text); err != nil {
+	if err := c.runner.propagateEnd(tx, c.Turn, text); err != nil {
 		return err
 	}
-	if t.Unspoken != "" {
-		return tx.SaveTurn(t.Turn)
+	if c.Unspoken != "" {
+		return tx.SaveTurn(c.Turn)
 	}
-	return t.retire(tx)
+	return c.retire(tx)
 }
 
 // retire closes the turn's accounts, and takes its items out of the inbox.
-func (t *turn) retire(tx *store.Tx) error {
-	tx.AfterCommit(func() { t.runner.parts.OnEnd(&t.Run) })
-	warnings := spendingWarnings{config: t.config, turn: t.Turn, alerts: t.runner.parts.Alerts}
+func (c closer) retire(tx *store.Tx) error {
+	tx.AfterCommit(func() { c.runner.parts.OnEnd(&c.Run) })
+	warnings := spendingWarnings{config: c.config, turn: c.Turn, alerts: c.runner.parts.Alerts}
 	if err := warnings.warnOfUnpriced(tx); err != nil {
 		return err
 	}
 	if err := warnings.warnOfAllowances(tx); err != nil {
 		return err
 	}
-	return tx.EndTurn(t.Turn)
+	return tx.EndTurn(c.Turn)
 }
 
 // textToSend is an ending's text, or nothing if that would repeat a notice which is given once a day.

@@ -112,14 +112,14 @@ func withoutImages(message store.Message) store.Message {
 }
 
 // dropImages stops sending the images so far, and tells whoever has just sent one.
-func (t *turn) dropImages() error {
-	floor := t.session.Floor + store.Seq(len(t.history))
-	return t.save(func(tx *store.Tx) error {
-		if i := slices.IndexFunc(t.Items, func(item store.Item) bool { return len(item.Images) > 0 }); i >= 0 {
-			if err := tx.Post(Notice(t.Items[i], textCannotSee)); err != nil {
+func (j *journal) dropImages() error {
+	floor := j.session.Floor + store.Seq(len(j.history))
+	return j.save(func(tx *store.Tx) error {
+		if i := slices.IndexFunc(j.Items, func(item store.Item) bool { return len(item.Images) > 0 }); i >= 0 {
+			if err := tx.Post(Notice(j.Items[i], textCannotSee)); err != nil {
 				return err
 			}
 		}
-		return tx.EditSession(t.Run.Session, func(s *store.Session) { s.ImageFloor = floor })
+		return tx.EditSession(j.Run.Session, func(s *store.Session) { s.ImageFloor = floor })
 	})
 }

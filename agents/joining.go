@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"roost/agents/model"
 	"roost/config"
@@ -19,11 +20,11 @@ const maxJoins = 4
 var errJoined = errors.New("another message joins the turn")
 
 // askUnlessJoined is ask, but returns errJoined as soon as the answer would leave out a new message.
-func (t *turn) askUnlessJoined(ctx context.Context) (*model.Response, error) {
-	if !t.mayBeJoined() {
-		return t.ask(ctx)
+func (a *asker) askUnlessJoined(ctx context.Context) (*model.Response, error) {
+	if !a.mayBeJoined() {
+		return a.ask(ctx)
 	}
-	open := t.asOpen()
+	open := a.asOpen()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	giveWay := func() {
@@ -31,21 +32,21 @@ func (t *turn) askUnlessJoined(ctx context.Context) (*model.Response, error) {
 			cancel(errJoined)
 		}
 	}
-	stopWatching := t.runner.inFlight.watch(t.Run.Session, giveWay)
-	response, err := t.ask(ctx)
+	stopWatching := a.runner.inFlight.watch(a.Run.Session, giveWay)
+	response, err := a.ask(ctx)
 	if arrived := stopWatching(); arrived && err == nil {
 		giveWay()
 	}
 	if errors.Is(context.Cause(ctx), errJoined) {
-		t.joins++
+		a.joins++
 		return nil, errJoined
 	}
 	return response, err
 }
 
-func (t *turn) mayBeJoined() bool {
-	hasStepToSpare := modelCalls(&t.Run)+1 < t.limits().budget().StepsPerTurn
-	return t.Principal().Kind.Traits().FromPerson && t.caller.Team == nil && !t.Replied && t.joins < maxJoins && hasStepToSpare
+func (a *asker) mayBeJoined() bool {
+	hasStepToSpare := modelCalls(&a.Run)+1 < a.limits().budget().StepsPerTurn
+	return a.Principal().Kind.Traits().FromPerson && a.caller.Team == nil && !a.Replied && a.joins < maxJoins && hasStepToSpare
 }
 
 // openTurn is what another goroutine may know of a turn while its model is being asked.
@@ -57,12 +58,16 @@ type openTurn struct {
 	ids     []store.Seq   // of its items
 	roles   []config.Role // that those have now, which may be lower than the inbox says
 	room    int           // in tokens, for all of the turn's messages
+
+	mu sync.Mutex
+	// settled is set once no later message can change followed, so that a flood does not have the inbox read for each.
+	settled, followed bool
 }
 
-func (t *turn) asOpen() *openTurn {
-	open := &openTurn{store: t.runner.store, config: t.config, session: t.Run.Session, run: t.Run.ID, ids: idsOf(t.Items), room: t.fitted.batchRoom()}
-	for i := range t.Items {
-		open.roles = append(open.roles, t.Items[i].From.Role)
+func (a *asker) asOpen() *openTurn {
+	open := &openTurn{store: a.runner.store, config: a.config, session: a.Run.Session, run: a.Run.ID, ids: idsOf(a.Items), room: a.fitted.batchRoom()}
+	for i := range a.Items {
+		open.roles = append(open.roles, a.Items[i].From.Role)
 	}
 	return open
 }
@@ -82,26 +87,40 @@ func (o *openTurn) itemsIn(inbox []store.Item) []store.Item {
 // hasFollowUp reports that nothing of the turn has been shown, and that the next in its queue is a message which it can
 // take. If the store cannot be read, the message waits for a turn of its own.
 func (o *openTurn) hasFollowUp() bool {
-	found, err := store.Read(o.store, func(tx *store.Tx) (bool, error) {
-		_, shown, err := tx.Preview(o.run)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.settled {
+		return o.followed
+	}
+	var shown bool
+	var inbox []store.Item
+	err := o.store.View(func(tx *store.Tx) (err error) {
+		_, shown, err = tx.Preview(o.run)
 		if err != nil || shown {
-			return false, err
+			return err
 		}
-		inbox, err := tx.Inbox(o.session)
-		if err != nil {
-			return false, err
-		}
-		items := o.itemsIn(inbox)
-		if items == nil {
-			return false, nil
-		}
-		later := followUps(&store.Turn{Items: items, ItemIDs: o.ids}, inbox)
-		if len(later) == 0 {
-			return false, nil
-		}
-		together := slices.Concat(items, later)
-		isOneBatch := slices.Equal(idsOf(batch(queueOf(inbox))), idsOf(together))
-		return isOneBatch && tokensOf(userMessageOf(o.config, together)) <= o.room, nil
+		inbox, err = tx.Inbox(o.session)
+		return err
 	})
-	return found && err == nil
+	if err != nil {
+		return false
+	}
+	queue := queueOf(inbox)
+	o.settled = shown || len(queue) > len(o.ids)
+	o.followed = o.canTakeNext(queue)
+	return o.followed
+}
+
+func (o *openTurn) canTakeNext(queue []store.Item) bool {
+	items := o.itemsIn(queue)
+	if items == nil {
+		return false
+	}
+	later := followUps(&store.Turn{Items: items, ItemIDs: o.ids}, queue)
+	if len(later) == 0 {
+		return false
+	}
+	together := slices.Concat(items, later)
+	isOneBatch := slices.Equal(idsOf(batch(queue)), idsOf(together))
+	return isOneBatch && tokensOf(userMessageOf(o.config, together)) <= o.room
 }

@@ -65,8 +65,8 @@ type sessionLessons struct {
 	epoch   store.Seq
 }
 
-func (t *turn) lessons() sessionLessons {
-	return sessionLessons{all: &t.runner.lessons, session: t.Run.Session, primary: t.modelChoice().Primary, epoch: t.caller.Session.Epoch}
+func (a *asker) lessons() sessionLessons {
+	return sessionLessons{all: &a.runner.lessons, session: a.Run.Session, primary: a.modelChoice().Primary, epoch: a.caller.Session.Epoch}
 }
 
 // current is what still holds of the session's lesson.

@@ -122,23 +122,23 @@ func (l limits) overAllowance(a allowance) *ending {
 }
 
 // checkLimits returns the ending that a limit makes, or else notes what the next model calls may spend.
-func (t *turn) checkLimits() (*ending, error) {
-	return store.Read(t.runner.store, func(tx *store.Tx) (*ending, error) {
-		left, end, err := t.limits().reached(tx, t.caller.Origin())
+func (a *asker) checkLimits() (*ending, error) {
+	return store.Read(a.runner.store, func(tx *store.Tx) (*ending, error) {
+		left, end, err := a.limits().reached(tx, a.caller.Origin())
 		if end != nil || err != nil {
 			return end, err
 		}
-		t.left, err = t.limits().withinTeam(tx, t.runner.parts.Teams, t.caller, left)
+		a.left, err = a.limits().withinTeam(tx, a.runner.parts.Teams, a.caller, left)
 		return nil, err
 	})
 }
 
 // cutShort is the ending of a turn whose answer was cut. What the model had written goes before the reason.
-func (t *turn) cutShort(response *model.Response) (*ending, error) {
+func (a *asker) cutShort(response *model.Response) (*ending, error) {
 	end := limited("the model only repeated itself", "I stopped because I was only repeating myself.")
 	if response.Cut == model.OverBudget {
-		exhausted, err := store.Read(t.runner.store, func(tx *store.Tx) (*ending, error) {
-			_, end, err := t.limits().left(tx, t.caller.Origin())
+		exhausted, err := store.Read(a.runner.store, func(tx *store.Tx) (*ending, error) {
+			_, end, err := a.limits().left(tx, a.caller.Origin())
 			return end, err
 		})
 		if err != nil {

@@ -14,7 +14,7 @@ import (
 
 // mediaMeter is meter for the models of speech and images. It implements tools.MediaModels for one caller.
 type mediaMeter struct {
-	turn   *turn
+	turn   *equipment
 	caller *tools.Caller
 	// mu guards the turn's spending from tools that run side by side. The turn itself waits for them.
 	mu sync.Mutex

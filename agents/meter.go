@@ -24,8 +24,8 @@ type meter struct {
 	unsaved  *changes      // takes the spending
 }
 
-func (t *turn) meter() meter {
-	return meter{config: t.config, models: t.models, turn: t.Turn, caller: t.caller, patience: t.patience(), left: &t.left, unsaved: &t.unsaved}
+func (a *asker) meter() meter {
+	return meter{config: a.config, models: a.models, turn: a.Turn, caller: a.caller, patience: a.patience(), left: &a.left, unsaved: &a.unsaved}
 }
 
 // complete makes one model call, and notes what it cost even if it failed.

@@ -130,9 +130,9 @@ func followUps(turn *store.Turn, inbox []store.Item) []store.Item {
 }
 
 // editedInbox reads the inbox, after applying the edits that have come since the last step.
-func (t *turn) editedInbox() ([]store.Item, error) {
-	readInbox := func(tx *store.Tx) ([]store.Item, error) { return tx.Inbox(t.Run.Session) }
-	inbox, err := store.Read(t.runner.store, readInbox)
+func (j *journal) editedInbox() ([]store.Item, error) {
+	readInbox := func(tx *store.Tx) ([]store.Item, error) { return tx.Inbox(j.Run.Session) }
+	inbox, err := store.Read(j.store, readInbox)
 	if err != nil {
 		return nil, err
 	}
@@ -140,13 +140,13 @@ func (t *turn) editedInbox() ([]store.Item, error) {
 	if len(edits) == 0 {
 		return inbox, nil
 	}
-	if err := t.save(func(tx *store.Tx) error { return applyEdits(tx, t.Run.Session, edits, t.ItemIDs) }); err != nil {
+	if err := j.save(func(tx *store.Tx) error { return applyEdits(tx, j.Run.Session, edits, j.ItemIDs) }); err != nil {
 		return nil, err
 	}
-	if err := t.loadHistory(); err != nil {
+	if err := j.loadHistory(); err != nil {
 		return nil, err
 	}
-	return store.Read(t.runner.store, readInbox)
+	return store.Read(j.store, readInbox)
 }
 
 // prepare has the handlers prepare items, which are changed in place. The items' attachments share one

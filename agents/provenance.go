@@ -12,14 +12,14 @@ import (
 // This file is how a turn keeps track of the outside text in its model's sight. Package exposure has the rules.
 
 // absorb notes that the model is about to read a text. That is stored with the next step.
-func (t *turn) absorb(text store.Provenance) {
-	text.Exposed = text.Exposed && !t.session.Exposed
-	t.unsaved.provenance = t.unsaved.provenance.With(text)
+func (j *journal) absorb(text store.Provenance) {
+	text.Exposed = text.Exposed && !j.session.Exposed
+	j.unsaved.provenance = j.unsaved.provenance.With(text)
 }
 
-func (t *turn) absorbItems(items []store.Item) {
+func (j *journal) absorbItems(items []store.Item) {
 	for i := range items {
-		t.absorb(exposure.OfItem(items[i]))
+		j.absorb(exposure.OfItem(items[i]))
 	}
 }
 
@@ -30,16 +30,16 @@ func leftoverProvenance(turn *store.Turn) store.Provenance {
 }
 
 // shareExposure tells the caller whether the turn is exposed. Exposure passes both ways between a turn and its team.
-func (t *turn) shareExposure() error {
-	team := t.caller.Team
+func (e *equipment) shareExposure() error {
+	team := e.caller.Team
 	if team != nil {
-		t.absorb(store.Provenance{Exposed: exposure.OfTeam(team)})
+		e.absorb(store.Provenance{Exposed: exposure.OfTeam(team)})
 	}
-	t.caller.Exposed = t.session.Exposed || t.unsaved.provenance.Exposed
-	if team == nil || team.Exposed || !t.caller.Exposed {
+	e.caller.Exposed = e.session.Exposed || e.unsaved.provenance.Exposed
+	if team == nil || team.Exposed || !e.caller.Exposed {
 		return nil
 	}
-	return t.runner.store.Update(func(tx *store.Tx) error { return tx.ExposeTeam(team.Name) })
+	return e.runner.store.Update(func(tx *store.Tx) error { return tx.ExposeTeam(team.Name) })
 }
 
 // screen finds each call's flow, and whether it must be confirmed. An owner who approved a call has seen it already.

@@ -238,17 +238,17 @@ func (d *diagnosis) tryShorterAnswer(ctx context.Context) (*model.Response, erro
 }
 
 // askLargerFallbacks is the last resort for a request that is too long and cannot be shortened. It returns failure if that fails too.
-func askLargerFallbacks(ctx context.Context, m meter, fallbacks []config.ModelRef, next *request, failure *model.Error) (*model.Response, error) {
+func (a *asker) askLargerFallbacks(ctx context.Context, next *request, failure *model.Error) (*model.Response, error) {
 	if failure.Kind != model.Overflow {
 		return nil, failure
 	}
-	tooSmall := m.models.Window(failure.Model)
-	for _, ref := range fallbacks {
-		m.models.LearnWindow(ctx, ref)
-		if m.models.Window(ref) <= tooSmall || m.left.Exhausted() {
+	tooSmall := a.models.Window(failure.Model)
+	for _, ref := range a.modelChoice().Fallbacks {
+		a.models.LearnWindow(ctx, ref)
+		if a.models.Window(ref) <= tooSmall || a.left.Exhausted() {
 			continue
 		}
-		response, err := m.complete(ctx, config.ModelChoice{Primary: ref}, &next.Request)
+		response, err := a.meter().complete(ctx, config.ModelChoice{Primary: ref}, &next.Request)
 		if _, failed := errors.AsType[*model.Error](err); !failed {
 			return response, err
 		}

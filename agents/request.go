@@ -21,6 +21,15 @@ type request struct {
 	hasImages bool
 }
 
+// asker gets the model's next message for a turn: it builds the request, makes it fit, and gets past refusals.
+type asker struct {
+	*equipment
+	showText func(soFar string)
+
+	left  model.Budget // what this step's model calls may still spend
+	joins int          // how often a model call has given way to a new message
+}
+
 // refusals is what the provider's refusals have shown of one step's request.
 type refusals struct {
 	count int
@@ -31,32 +40,32 @@ type refusals struct {
 }
 
 // ask calls the model with a history that fits and passes: by our estimate, and then by the provider's word.
-func (t *turn) ask(ctx context.Context) (*model.Response, error) {
-	refused := refusals{room: cmp.Or(t.lessons().current().room, math.MaxInt), limit: math.MaxInt}
+func (a *asker) ask(ctx context.Context) (*model.Response, error) {
+	refused := refusals{room: cmp.Or(a.lessons().current().room, math.MaxInt), limit: math.MaxInt}
 	for ; ; refused.count++ {
-		next, err := t.requestWithin(ctx, refused.room, refused.limit)
+		next, err := a.requestWithin(ctx, refused.room, refused.limit)
 		if err != nil {
 			return nil, err
 		}
 		if refused.tooLarge != nil && next.EstimateTokens() >= refused.refusedSize {
-			return askLargerFallbacks(ctx, t.meter(), t.modelChoice().Fallbacks, next, refused.tooLarge)
+			return a.askLargerFallbacks(ctx, next, refused.tooLarge)
 		}
-		if next.hasImages && !t.models.MaySee(t.modelChoice().Primary) {
-			if err := t.dropImages(); err != nil {
+		if next.hasImages && !a.models.MaySee(a.modelChoice().Primary) {
+			if err := a.dropImages(); err != nil {
 				return nil, err
 			}
 			continue
 		}
-		response, err := t.complete(ctx, &next.Request)
+		response, err := a.complete(ctx, &next.Request)
 		if err == nil {
-			t.lessons().learnFromAnswer(next, response, &refused)
+			a.lessons().learnFromAnswer(next, response, &refused)
 			return response, nil
 		}
 		failure, failed := errors.AsType[*model.Error](err)
 		if !failed {
 			return nil, err
 		}
-		if answer, err := t.mend(ctx, next, failure, response.Setbacks, &refused); answer != nil || err != nil {
+		if answer, err := a.mend(ctx, next, failure, response.Setbacks, &refused); answer != nil || err != nil {
 			return answer, err
 		}
 	}
@@ -64,17 +73,17 @@ func (t *turn) ask(ctx context.Context) (*model.Response, error) {
 
 // mend follows a failed request. It returns an answer that a variant has got, or an error,
 // or neither once the history or refused has been changed so that the next request may pass.
-func (t *turn) mend(ctx context.Context, failed *request, failure *model.Error, setbacks []*model.Error, refused *refusals) (*model.Response, error) {
+func (a *asker) mend(ctx context.Context, failed *request, failure *model.Error, setbacks []*model.Error, refused *refusals) (*model.Response, error) {
 	if refused.count >= maxRemedies {
-		return askLargerFallbacks(ctx, t.meter(), t.modelChoice().Fallbacks, failed, failure)
+		return a.askLargerFallbacks(ctx, failed, failure)
 	}
-	remedy, err := t.diagnose(failed, failure).findRemedy(ctx, setbacks)
+	remedy, err := a.diagnose(failed, failure).findRemedy(ctx, setbacks)
 	if err != nil || remedy.answer != nil {
 		return remedy.answer, err
 	}
 	refused.tooLarge = remedy.tooLarge
 	if remedy.tooLarge != nil {
-		t.primary().learnWindow(ctx)
+		a.primary().learnWindow(ctx)
 		refused.refusedSize = failed.EstimateTokens()
 		refused.room = cmp.Or(remedy.room, refused.refusedSize*2/3)
 		refused.limit = refused.room
@@ -89,53 +98,53 @@ func failedWith(err error, kind model.Kind) bool {
 
 // requestWithin is the next model call, cut down to the model's window if need be.
 // However large the window, the call has about mostRoom tokens at most, and mostLimit tokens at any cost.
-func (t *turn) requestWithin(ctx context.Context, mostRoom, mostLimit int) (*request, error) {
-	next, err := t.fittedRequest(ctx)
+func (a *asker) requestWithin(ctx context.Context, mostRoom, mostLimit int) (*request, error) {
+	next, err := a.fittedRequest(ctx)
 	if err != nil {
 		return nil, err
 	}
-	primary := t.primary()
+	primary := a.primary()
 	room := min(primary.window().room(), mostRoom)
 	limit := min(primary.window().limit(), mostLimit)
 	surplus := min(primary.surplus(next), mostRoom-room)
-	if !next.Exceeds(room+surplus) && !historyIsLong(t.session, t.history) {
+	if !next.Exceeds(room+surplus) && !historyIsLong(a.session, a.history) {
 		return next, nil
 	}
-	if err := t.compactHistory(ctx, next.Request, room, limit, surplus); err != nil {
+	if err := a.compactHistory(ctx, next.Request, room, limit, surplus); err != nil {
 		return nil, err
 	}
-	next, err = t.nextRequest()
+	next, err = a.nextRequest()
 	if err != nil {
 		return nil, err
 	}
-	if t.session.SummaryRetry.Failures > 0 {
+	if a.session.SummaryRetry.Failures > 0 {
 		room = limit
 	}
-	next.Messages = clipResults(next.Request, room+min(t.primary().surplus(next), surplus))
+	next.Messages = clipResults(next.Request, room+min(a.primary().surplus(next), surplus))
 	return next, nil
 }
 
 // nextRequest is the next model call as things stand.
-func (t *turn) nextRequest() (*request, error) {
-	if t.system == "" {
-		system, err := systemPrompt(t.caller, t.tools, t.runner.parts.Teams, t.absorb)
+func (a *asker) nextRequest() (*request, error) {
+	if a.system == "" {
+		system, err := systemPrompt(a.caller, a.tools, a.runner.parts.Teams, a.absorb)
 		if err != nil {
 			return nil, err
 		}
-		t.system = system
+		a.system = system
 	}
-	summary, history := audienceOf(t.Turn).visibleContext(t.session, t.history)
-	history = append(slices.Clip(history), clockAfterDelay(t.config, t.Turn)...)
-	readsPDFs := func() bool { return t.models.ReadsPDFs(t.modelChoice().Primary) }
-	messages, hasImages := withImages(history, t.session, t.caller.Folders, readsPDFs)
-	messages = afterRecap(recap(summary, t.session), messages)
-	offered := make([]model.Tool, len(t.tools.Offered))
-	for i, tool := range t.tools.Offered {
+	summary, history := audienceOf(a.Turn).visibleContext(a.session, a.history)
+	history = append(slices.Clip(history), clockAfterDelay(a.config, a.Turn)...)
+	readsPDFs := func() bool { return a.models.ReadsPDFs(a.modelChoice().Primary) }
+	messages, hasImages := withImages(history, a.session, a.caller.Folders, readsPDFs)
+	messages = afterRecap(recap(summary, a.session), messages)
+	offered := make([]model.Tool, len(a.tools.Offered))
+	for i, tool := range a.tools.Offered {
 		offered[i] = model.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema()}
 	}
-	params := paramsFor(&t.Items[0], &t.session, t.config.Agents.Entries[t.Run.Agent].Params)
+	params := paramsFor(&a.Items[0], &a.session, a.config.Agents.Entries[a.Run.Agent].Params)
 	return &request{
-		Request:   model.Request{System: t.system, Messages: messages, Tools: offered, Params: params, CacheKey: cacheKeyOf(t.Principal()), OnText: t.showText},
+		Request:   model.Request{System: a.system, Messages: messages, Tools: offered, Params: params, CacheKey: cacheKeyOf(a.Principal()), OnText: a.showText},
 		hasImages: hasImages,
 	}, nil
 }
@@ -148,14 +157,6 @@ func cacheKeyOf(item *store.Item) string {
 	return string(item.Session)
 }
 
-// modelChoice is the item's model, or what /model chose while the config still allows it, or the agent's own.
-func (t *turn) modelChoice() config.ModelChoice {
-	if own := t.Items[0].Model; own != "" && own != t.config.Agents.Entries[t.Run.Agent].Model.Primary {
-		return config.ModelChoice{Primary: own}
-	}
-	return t.session.ModelChoice(t.config, t.Run.Agent)
-}
-
 // paramsFor returns the job's request settings, over what /think chose, over the agent's.
 func paramsFor(item *store.Item, session *store.Session, agent config.Params) config.Params {
 	chosen := config.Params{Thinking: session.Thinking}
@@ -163,6 +164,6 @@ func paramsFor(item *store.Item, session *store.Session, agent config.Params) co
 }
 
 // complete makes one call to the turn's own models, heeding what refusals have taught.
-func (t *turn) complete(ctx context.Context, request *model.Request) (*model.Response, error) {
-	return t.meter().complete(ctx, t.lessons().apply(request, t.modelChoice()), request)
+func (a *asker) complete(ctx context.Context, request *model.Request) (*model.Response, error) {
+	return a.meter().complete(ctx, a.lessons().apply(request, a.modelChoice()), request)
 }

@@ -117,7 +117,7 @@ func (r *Runner) advance(ctx context.Context, session store.SessionKey) (again t
 		return w.heldUntil, nil
 	}
 	r.inFlight.claim(w.turn)
-	t := r.newTurn(w.turn, time.Now())
+	t := r.newTurn(w.turn)
 	defer t.saveUnrecordedSpending()
 	if t.Items[0].Quarantined() {
 		return r.runQuarantined(ctx, t, w)

@@ -83,14 +83,18 @@ func (r *Runner) stop(tx *store.Tx, session store.SessionKey, pick func(store.It
 	return stopped, tx.Cluster().Ask(runner, store.Errand{Session: session, Stopped: idsOf(stopped)})
 }
 
+func (r *Runner) closerOf(tx *store.Tx, stopped *store.Turn) closer {
+	return closer{journal: new(r.newJournal(stopped, tx.Now())), config: r.setup.Load().config, runner: r}
+}
+
 func (r *Runner) stopRecorded(tx *store.Tx, stored *store.Turn) error {
-	t := r.newTurn(stored, tx.Now())
-	if t.Unspoken != "" { // its answer stands, and only the voice note is stopped
-		return t.retire(tx)
+	c := r.closerOf(tx, stored)
+	if c.Unspoken != "" { // its answer stands, and only the voice note is stopped
+		return c.retire(tx)
 	}
 	end := ending{outcome: store.Stopped}
-	t.wrapUp(end, tx.Now())
-	return t.conclude(tx, end)
+	c.wrapUp(end, tx.Now())
+	return c.conclude(tx, end)
 }
 
 func (r *Runner) stopUnrecorded(tx *store.Tx, item store.Item, addToHistory bool) error {
@@ -98,12 +102,12 @@ func (r *Runner) stopUnrecorded(tx *store.Tx, item store.Item, addToHistory bool
 	if err != nil {
 		return err
 	}
-	t := r.newTurn(started, tx.Now())
+	c := r.closerOf(tx, started)
 	end := ending{outcome: store.Stopped}
-	t.say(userMessageOf(t.config, t.Items))
-	t.wrapUp(end, tx.Now())
+	c.say(userMessageOf(c.config, c.Items))
+	c.wrapUp(end, tx.Now())
 	if !addToHistory {
-		t.unsaved = changes{}
+		c.unsaved = changes{}
 	}
-	return t.conclude(tx, end)
+	return c.conclude(tx, end)
 }

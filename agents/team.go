@@ -87,7 +87,7 @@ func (t *turn) checkTeam(ctx context.Context) (*ending, error) {
 
 // Window is the size of the context of a caller's model, in tokens.
 func (r *Runner) Window(c *tools.Caller) int {
-	t := r.newTurn(&store.Turn{Items: []store.Item{c.Item}, Run: store.RunOf(c.Item)}, time.Now())
+	t := r.newTurn(&store.Turn{Items: []store.Item{c.Item}, Run: store.RunOf(c.Item)})
 	t.session = c.Session
 	return int(t.primary().window())
 }

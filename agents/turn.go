@@ -1,48 +1,39 @@
 package agents
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
 
 	"roost/agents/model"
-	"roost/agents/tools"
 	"roost/store"
 )
 
 // maxFailures is how often an item may crash or fail before it is set aside.
 const maxFailures = 5
 
-// turn is a store.Turn while a goroutine works on it.
+// turn is a store.Turn while a goroutine works on it. It decides what comes next, and has parts that do the rest:
+// a journal, equipment, an asker, a waiter and a closer. None of them calls the turn.
 type turn struct {
-	*store.Turn
-	*setup
-	runner *Runner
+	equipment
+	asker asker
 
 	opened   bool // its items are in the history
 	insisted bool // the model has been told that it must answer
-	joins    int  // how often a model call has given way to a new message
-	session  store.Session
-	history  []store.Message // from the session's floor on, unsaved messages included
-	system   string          // the system prompt, or empty until it is needed
-	fitted   window          // the window for which the prompt and the tools were chosen
 	progress Progress
-	caller   *tools.Caller
-	tools    tools.Set
-	// preparer is the caller that prepared a lone message and changed nothing, until the first step takes it.
-	preparer *tools.Caller
-
-	left model.Budget // what this step's model calls may still spend
-
-	countedUntil time.Time // the end of the time in Worked
-	unsaved      changes
-	// onCommit is called whenever a step has been recorded.
-	onCommit func()
 }
 
-func (r *Runner) newTurn(stored *store.Turn, now time.Time) *turn {
-	return &turn{Turn: stored, setup: r.setup.Load(), runner: r, progress: NoProgress{}, countedUntil: now, onCommit: func() {}}
+func (r *Runner) newTurn(stored *store.Turn) *turn {
+	t := &turn{progress: NoProgress{}}
+	t.equipment = equipment{journal: r.newJournal(stored, time.Now()), setup: r.setup.Load(), runner: r}
+	t.asker = asker{equipment: &t.equipment, showText: t.showText}
+	return t
+}
+
+func (t *turn) waiter() waiter { return waiter{&t.equipment} }
+
+func (t *turn) closer() closer {
+	return closer{journal: &t.journal, config: t.config, runner: t.runner}
 }
 
 // run works on the turn until it ends, parks or is interrupted. A parked turn returns its next deadline, if it has one.
@@ -71,7 +62,7 @@ func (t *turn) run(ctx context.Context, w *work) (again time.Time, err error) {
 			again = time.Now()
 		}
 	}
-	return again, t.end(end)
+	return again, t.closer().end(end)
 }
 
 // takeSteps goes on until it knows how the turn ends. Otherwise it returns an error, which may be errParked or errDelayed.
@@ -104,7 +95,7 @@ func (t *turn) takeSteps(ctx context.Context, answers []store.Item) (*ending, er
 		return nil, err
 	}
 	if t.Delay != nil {
-		if err := t.resumeDelayed(); err != nil {
+		if err := t.waiter().resumeDelayed(); err != nil {
 			return nil, err
 		}
 	}
@@ -196,17 +187,17 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 			return end, err
 		}
 	}
-	end, err := t.checkLimits()
+	end, err := t.asker.checkLimits()
 	if end != nil || err != nil {
 		return end, err
 	}
-	response, err := t.askUnlessJoined(ctx)
+	response, err := t.asker.askUnlessJoined(ctx)
 	if errors.Is(err, errJoined) {
 		t.showText("")
 		return nil, t.steer(ctx)
 	}
 	if failure, ok := errors.AsType[*model.Error](err); ok {
-		return t.delayOrEnd(failure)
+		return t.waiter().delayOrEnd(failure)
 	}
 	if err != nil {
 		return nil, err
@@ -218,7 +209,7 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 // takeResponse makes a response's calls the next step. A response without calls is the answer.
 func (t *turn) takeResponse(ctx context.Context, response *model.Response) (*ending, error) {
 	if response.Cut != "" {
-		return t.cutShort(response)
+		return t.asker.cutShort(response)
 	}
 	if len(response.Message.Calls) > 0 {
 		t.say(response.Message)
@@ -263,80 +254,4 @@ func (t *turn) finishCalls(ctx context.Context) error {
 	}
 	t.Calls = nil
 	return nil
-}
-
-func (t *turn) limits() limits {
-	return limits{config: t.config, turn: t.Turn, unsaved: t.unsaved.spending}
-}
-
-func (t *turn) loadHistory() error {
-	return t.runner.store.View(func(tx *store.Tx) error {
-		session, err := tx.Session(t.Run.Session)
-		if err != nil {
-			return err
-		}
-		t.session = session
-		history, err := tx.History(t.Run.Session, session.Floor)
-		t.history = forModel(history)
-		return err
-	})
-}
-
-// equip gives the turn its config, caller and tools for the next step, so that a tool taken away by a reload is gone at once.
-func (t *turn) equip(ctx context.Context) error {
-	latest := t.runner.setup.Load()
-	if _, agentRemains := latest.config.Agents.Entries[t.Run.Agent]; agentRemains {
-		t.setup = latest
-	}
-	if current := t.primary().window(); current != t.fitted {
-		t.fitted = current
-		t.system = ""
-	}
-	caller, err := t.stepCaller()
-	if err != nil {
-		return err
-	}
-	t.caller = caller
-	t.tools = t.runner.parts.Tools.For(ctx, caller)
-	return t.shareExposure()
-}
-
-// stepCaller is the caller for the next step. The one that has just prepared the turn will do, if nothing has changed since.
-func (t *turn) stepCaller() (*tools.Caller, error) {
-	preparer := t.preparer
-	t.preparer = nil
-	if preparer != nil && preparer.Config == t.config && preparer.PageSize == t.fitted.pageSize() {
-		return preparer, nil
-	}
-	principal := *t.Principal()
-	principal.From = t.Requester()
-	return t.callerFor(&principal)
-}
-
-func (t *turn) callerFor(item *store.Item) (*tools.Caller, error) {
-	caller := tools.NewCaller(t.config, t.runner.store, *item)
-	caller.Documents = &t.runner.documents
-	caller.Pictures = t.runner.pictures
-	caller.Media = &mediaMeter{turn: t, caller: caller}
-	caller.Run = t.Run.ID
-	caller.SeveralSenders = t.SoleSender() == ""
-	caller.PageSize = t.primary().window().pageSize()
-	caller.Session = t.session
-	caller.Session.Epoch = cmp.Or(t.session.Epoch, t.Run.ID)
-	if err := caller.Load(); err != nil {
-		return nil, err
-	}
-	t.PrivateTo = cmp.Or(caller.PrivateTo, t.PrivateTo)
-	if caller.Team != nil {
-		t.Run.Member = caller.Member.Name
-		t.runner.parts.Teams.AddFolders(caller)
-	}
-	return caller, nil
-}
-
-// say adds to the history. The message is stored with the next step.
-func (t *turn) say(message store.Message) {
-	message = audienceOf(t.Turn).mark(message)
-	t.history = append(t.history, message)
-	t.unsaved.messages = append(t.unsaved.messages, message)
 }

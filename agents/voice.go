@@ -69,7 +69,7 @@ func (t *turn) speak(ctx context.Context) error {
 				return err
 			}
 		}
-		return t.retire(tx)
+		return t.closer().retire(tx)
 	})
 }
 

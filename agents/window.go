@@ -34,8 +34,8 @@ type primaryModel struct {
 	ref    config.ModelRef
 }
 
-func (t *turn) primary() primaryModel {
-	return primaryModel{models: t.models, ref: t.modelChoice().Primary}
+func (e *equipment) primary() primaryModel {
+	return primaryModel{models: e.models, ref: e.modelChoice().Primary}
 }
 
 func (p primaryModel) window() window { return window(p.models.Window(p.ref)) }
@@ -47,18 +47,18 @@ func (p primaryModel) surplus(next *request) int { return p.models.Surplus(p.ref
 func (p primaryModel) learnWindow(ctx context.Context) { p.models.LearnWindow(ctx, p.ref) }
 
 // fittedRequest is the next model call, with a prompt and tools that suit the window that the server really gives.
-func (t *turn) fittedRequest(ctx context.Context) (*request, error) {
-	next, err := t.nextRequest()
+func (a *asker) fittedRequest(ctx context.Context) (*request, error) {
+	next, err := a.nextRequest()
 	if err != nil {
 		return nil, err
 	}
-	primary := t.primary()
-	t.models.LearnWindowFor(ctx, primary.ref, &next.Request)
-	if primary.window() == t.fitted {
+	primary := a.primary()
+	a.models.LearnWindowFor(ctx, primary.ref, &next.Request)
+	if primary.window() == a.fitted {
 		return next, nil
 	}
-	if err := t.equip(ctx); err != nil {
+	if err := a.equip(ctx); err != nil {
 		return nil, err
 	}
-	return t.nextRequest()
+	return a.nextRequest()
 }

@@ -62,6 +62,7 @@ func NewPool(models config.Models) *Pool {
 // candidate is one model's retry state within a call of Complete.
 type candidate struct {
 	ref       config.ModelRef
+	request   *Request // for its next attempt
 	failure   *Error
 	backoff   backoff.BackOff // nil until it has failed
 	due       time.Time       // of its next attempt
@@ -75,7 +76,7 @@ type candidate struct {
 // The response is never nil, since a failure costs tokens too.
 func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req *Request) (*Response, error) {
 	response := new(Response)
-	candidates := candidatesOf(choice)
+	candidates := candidatesOf(choice, req)
 	defer func() {
 		for _, c := range candidates {
 			if c.failure != nil {
@@ -92,7 +93,7 @@ func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req *Req
 			return response, err
 		}
 		response.Model = next.ref
-		failure := p.attempt(ctx, req.remindedOf(next.failure), response)
+		failure := p.attempt(ctx, next.request, response)
 		if failure == nil {
 			return response, nil
 		}
@@ -106,7 +107,7 @@ func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req *Req
 		if deadline.IsZero() && !req.NoRetry {
 			deadline = time.Now().Add(p.models.RetryFor.Std())
 		}
-		next.failed(failure, deadline)
+		next.failed(req, failure, deadline)
 		if req.spentBy(response.Usage) {
 			response.Truncated = true
 			response.Cut = OverBudget
@@ -117,10 +118,10 @@ func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req *Req
 	return response, jointFailure(candidates)
 }
 
-func candidatesOf(choice config.ModelChoice) []candidate {
+func candidatesOf(choice config.ModelChoice, req *Request) []candidate {
 	candidates := make([]candidate, 1+len(choice.Fallbacks))
 	for i, ref := range choice.All() {
-		candidates[i].ref = ref
+		candidates[i] = candidate{ref: ref, request: req}
 	}
 	return candidates
 }
@@ -196,7 +197,8 @@ func (p *Pool) attemptAndTally(ctx context.Context, c *call, response *Response)
 }
 
 // failed schedules the next attempt. The last one falls on the deadline.
-func (c *candidate) failed(failure *Error, deadline time.Time) {
+func (c *candidate) failed(req *Request, failure *Error, deadline time.Time) {
+	c.request = req.remindedOf(failure)
 	c.failure = failure
 	if failure.Kind == BadCall {
 		c.badCalls++

@@ -11,9 +11,9 @@ const textReminder = "[Your answer had a tool call written as text. It was not r
 	"If you meant the call, make it again, well formed and with no other text. " +
 	"If it was an example, answer again with the example in a code block and a sentence after the block.]"
 
-// remindedOf is the request to make after a model's last failure, which may be nil. A reminder stays out of the history.
+// remindedOf is the request to make after a model's failure. A reminder stays out of the history.
 func (r *Request) remindedOf(failure *Error) *Request {
-	if failure == nil || failure.botched == "" {
+	if failure.botched == "" {
 		return r
 	}
 	again := *r
