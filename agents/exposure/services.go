@@ -1,6 +1,8 @@
 package exposure
 
 import (
+	"net/netip"
+	"net/url"
 	"regexp"
 	"strings"
 	"sync"
@@ -23,9 +25,11 @@ func QueryFlow(tool config.ToolName, texts ...string) tools.Flow {
 			if found != text {
 				found = withoutPunctuation(found)
 			}
-			if _, ok := parse(found); ok {
+			switch _, onTheWeb := parse(found); {
+			case isLocal(found):
+			case onTheWeb:
 				flow.Mentions = append(flow.Mentions, found)
-			} else if !isLocalResource(found) {
+			default:
 				flow.Target = store.Target{Tool: tool} // the service may yet make an address of it
 			}
 		}
@@ -41,9 +45,20 @@ func withoutPunctuation(address string) string {
 	return address
 }
 
-// isLocalResource reports a name such as file:///notes or memo://insights, whose first part is no host on the internet.
-func isLocalResource(address string) bool {
-	scheme, rest, _ := strings.Cut(strings.ToLower(address), ":")
-	host, _, _ := strings.Cut(strings.TrimPrefix(rest, "//"), "/")
-	return scheme != "http" && scheme != "https" && !strings.ContainsAny(host, ".:")
+// isLocal reports an address that no stranger can answer for, such as file:///notes, memo://insights or the
+// http://localhost:3000 of an error message.
+func isLocal(text string) bool {
+	address, err := url.Parse(text)
+	if err != nil || strings.Count(text, "://") != 1 {
+		return false
+	}
+	host := address.Hostname()
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return ip.IsLoopback()
+	}
+	if host == "" {
+		return address.Scheme == "file" || address.Scheme == "unix" || address.Scheme == "sqlite"
+	}
+	// Other characters can stand for a dot, and a number is an IP address.
+	return host[0] > '9' && strings.Trim(strings.ToLower(host), "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
 }
