@@ -16,7 +16,7 @@ func layers() [][]string {
 		{"config"},
 		{"store", "routing"},
 		{"scheduler", "agents", "bot/admin/approvals", "bot/admin/memories", "bot/admin/pairing", "bot/admin/sessions", "bot/admin/usage"},
-		{"bot/access", "bot/lanes", "bot/accounts", "bot/metrics", "bot/backup", "bot/openclaw", "bot/systemd", "bot/webhook", "bot/console"},
+		{"bot/access", "bot/lanes", "bot/stash", "bot/accounts", "bot/metrics", "bot/backup", "bot/openclaw", "bot/systemd", "bot/webhook", "bot/console"},
 		{"bot/alerts", "bot/logins", "bot/attachments", "bot/delivery"},
 		{"bot/conversation", "bot/housekeeping", "bot/cluster"},
 		{"bot/intake", "bot/jobs", "bot/editing"},

@@ -71,13 +71,23 @@ func (e *executor) markWrites(tx *store.Tx, wave []attempt) error {
 	return exposure.MarkWrites(tx, e.caller.Config.Home, e.caller.Exposed, first.flow)
 }
 
+// brought is exposure.Brought for a call that has run.
+func (e *executor) brought(flow tools.Flow) (bool, error) {
+	if len(flow.Reads) > 0 { // another node may have marked and written a file while the call ran
+		if err := e.caller.Store.CatchUp(); err != nil {
+			return false, err
+		}
+	}
+	return store.Read(e.caller.Store, func(tx *store.Tx) (bool, error) { return exposure.Brought(tx, e.caller.Config.Home, flow) })
+}
+
 // provenanceOf judges what a call returned. The text of an error is not passed in,
 // because an error may echo an address that the model made up.
 func (e *executor) provenanceOf(a *attempt, text string) store.Provenance {
 	if a.tool.Flow == nil {
 		return store.Provenance{}
 	}
-	brought, err := store.Read(e.caller.Store, func(tx *store.Tx) (bool, error) { return exposure.Brought(tx, e.caller.Config.Home, a.flow) })
+	brought, err := e.brought(a.flow)
 	provenance := store.Provenance{Exposed: brought || err != nil}
 	if a.flow.Brings == tools.Service {
 		provenance.Links = exposure.ResultLinks(a.flow, a.call.Arguments, e.storedWords(), text)

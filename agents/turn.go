@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"roost/agents/model"
+	"roost/config"
 	"roost/store"
 )
 
@@ -144,21 +145,28 @@ func (t *turn) cannotRun() *ending {
 
 // recheckAccess lowers the turn's roles to those that its requesters have now, and ends it if none of them is still admitted.
 func (t *turn) recheckAccess() (*ending, error) {
-	return store.Read(t.runner.store, func(tx *store.Tx) (*ending, error) {
-		var reasons []string
-		for i := range t.Items {
-			role, lost := t.runner.parts.Access.Recheck(tx, t.Items[i])
-			t.Items[i].From.Role = role
-			if lost != "" {
-				reasons = append(reasons, lost)
-			}
+	var reasons []string
+	for i := range t.Items {
+		var role config.Role
+		var lost string
+		// A read that fails midway finds no pairing, and may run again. So the role is lowered only afterwards.
+		err := t.runner.store.View(func(tx *store.Tx) error {
+			role, lost = t.runner.parts.Access.Recheck(tx, t.Items[i])
+			return nil
+		})
+		if err != nil {
+			return nil, err
 		}
-		if len(reasons) < len(t.Items) {
-			return nil, nil
+		t.Items[i].From.Role = role
+		if lost != "" {
+			reasons = append(reasons, lost)
 		}
-		cause := "its requester has lost access: " + reasons[len(reasons)-1]
-		return &ending{outcome: store.Stopped, text: textNoAccess, cause: cause, oncePerDay: true, forget: true, withhold: true}, nil
-	})
+	}
+	if len(reasons) < len(t.Items) {
+		return nil, nil
+	}
+	cause := "its requester has lost access: " + reasons[len(reasons)-1]
+	return &ending{outcome: store.Stopped, text: textNoAccess, cause: cause, oncePerDay: true, forget: true, withhold: true}, nil
 }
 
 // step finishes the calls that are open, or else asks the model what comes next. It returns nil while the turn goes on.

@@ -29,6 +29,7 @@ import (
 	"roost/bot/logins"
 	"roost/bot/metrics"
 	"roost/bot/setup"
+	"roost/bot/stash"
 	"roost/config"
 	"roost/store"
 )
@@ -176,7 +177,7 @@ func (g *Gateway) startWork() error {
 	if err := g.store.Update((*store.Tx).Resume); err != nil {
 		return err
 	}
-	if err := g.logins.Resume(); err != nil {
+	if err := g.takeUpLeftWork(); err != nil {
 		return err
 	}
 	g.attend(func(store.Resource) bool { return true })
@@ -204,6 +205,9 @@ func (g *Gateway) Close() error {
 	}
 	return errors.Join(err, g.store.Close())
 }
+
+// NewStash makes a place for what the API remembers between requests. See stash.New.
+func (g *Gateway) NewStash(room int) stash.Stash { return stash.New(g.store, room) }
 
 // Snapshot is the store as it is now. The caller closes it.
 func (g *Gateway) Snapshot() (store.Snapshot, error) { return g.store.Snapshot() }

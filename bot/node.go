@@ -40,6 +40,20 @@ func (g *Gateway) CatchUp() error {
 	return err
 }
 
+// ServingNodeURL is where one of the nodes that serve can be reached, or "" if there is none.
+func (g *Gateway) ServingNodeURL() (string, error) {
+	if g.node == nil {
+		return "", nil
+	}
+	members, err := g.node.Members()
+	for _, member := range members {
+		if member.State == cluster.Serving {
+			return member.URL, nil
+		}
+	}
+	return "", err
+}
+
 // nodeWork is the gateway as a cluster.Work.
 type nodeWork struct{ *Gateway }
 
@@ -53,8 +67,8 @@ func (w nodeWork) Attend(owned []store.Resource) {
 	// The change may be that a node has gone.
 	w.shift.background.Go(func() {
 		w.clearLeftovers()
-		if err := w.logins.Resume(); err != nil {
-			w.log.Error("could not take up the sign-ins that a node has left", "error", err)
+		if err := w.takeUpLeftWork(); err != nil {
+			w.log.Error("could not take up the work that a node has left", "error", err)
 		}
 	})
 }
@@ -73,7 +87,15 @@ func (w nodeWork) YieldSessions() (atWork map[store.SessionKey]bool, ended <-cha
 
 func (w nodeWork) End() { w.endShift() }
 
-func (w nodeWork) Run(errand store.Errand) { w.runner.Interrupt(errand.Session, errand.Stopped) }
+// Run passes over an errand that it does not know, which a later release may have sent during an upgrade.
+func (w nodeWork) Run(errand store.Errand) {
+	switch {
+	case errand.Session != "":
+		w.runner.Interrupt(errand.Session, errand.Stopped)
+	case errand.EndedLogin != "":
+		w.mcp.Forget(errand.EndedLogin)
+	}
+}
 
 func (w nodeWork) HangUp() { w.Local.Terminal.HangUp() }
 

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -91,4 +92,9 @@ func (g *Gateway) endShift() {
 func (g *Gateway) clearLeftovers() {
 	g.Compare.ClearTrials()
 	g.Local.ClearCompletions()
+}
+
+// takeUpLeftWork sees to what was to follow a commit, if the process that made that commit has gone.
+func (g *Gateway) takeUpLeftWork() error {
+	return errors.Join(g.logins.Resume(), g.chatEditor.Resume(), g.teamService.KeepLeftFiles())
 }

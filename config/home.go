@@ -70,6 +70,9 @@ func (h Home) StateDir() string { return filepath.Join(h.Dir, "state") }
 // OutboxDir holds the copies of files that wait for delivery.
 func (h Home) OutboxDir() string { return filepath.Join(h.StateDir(), "outbox") }
 
+// LockFile is one of the empty files by which processes take turns.
+func (h Home) LockFile(name string) string { return filepath.Join(h.StateDir(), "locks", name) }
+
 // StoreFile is the database.
 func (h Home) StoreFile() string { return filepath.Join(h.StateDir(), "roost.db") }
 

@@ -24,9 +24,9 @@ const (
 	configFact clusterFact = "config"
 )
 
-// clusterTables say who does what now. They are empty unless the store is shared, and mean nothing in a copy of it.
+// clusterTables say who does what now, and who is signed in. They are empty unless the store is shared, and mean nothing in a copy of it.
 func clusterTables() []declaration {
-	var declarations []declaration
+	declarations := []declaration{stashedDeclaration()}
 	for _, t := range []anyTable{nodesTable, beatsTable, reportsTable, factsTable, slotsTable, runnersTable, claimsTable, errandsTable} {
 		declarations = append(declarations, declaration{
 			table:     t,
@@ -136,6 +136,9 @@ func (c Cluster) Add(node Node, slots int) error {
 
 // Has reports that a node has been added, and not removed since.
 func (c Cluster) Has(node NodeID) bool { return nodesTable.has(c.tx, keyOf(node)) }
+
+// HasOther is Has for a node that is not this process.
+func (c Cluster) HasOther(node NodeID) bool { return node != c.self() && c.Has(node) }
 
 // BeginLeaving has this node given nothing more. It reports whether any other is there to take over.
 func (c Cluster) BeginLeaving() (hasHeir bool, err error) {

@@ -17,6 +17,12 @@ type Errand struct {
 	// Stopped are items of Session that have been ended. The node interrupts its work on them, and waits until that has stopped.
 	Session SessionKey `json:"session,omitempty"`
 	Stopped []Seq      `json:"stopped,omitempty"`
+	// EndedLogin has been deleted or replaced. The node closes its connection under that login.
+	EndedLogin LoginID `json:"endedLogin,omitempty"`
+	// WantedProfile is the folder of a browser's profile. The node closes that browser once it is not in use.
+	WantedProfile string `json:"wantedProfile,omitempty"`
+	// BrowsersOf is being erased. The node closes that person's browsers, and waits until they have gone.
+	BrowsersOf *Person `json:"browsersOf,omitempty"`
 }
 
 // Ask gives a node an errand. It does nothing if that node is this process, which has a shorter way.
@@ -31,6 +37,23 @@ func (c Cluster) Ask(node NodeID, errand Errand) error {
 	errand.ID = id
 	c.tx.Raise(ErrandsChanged)
 	return errandsTable.put(c.tx, keyOf(node).at(id), errand)
+}
+
+// AskOthers gives an errand to every other node.
+func (c Cluster) AskOthers(errand Errand) error {
+	if c.alone() {
+		return nil
+	}
+	nodes, err := c.Nodes()
+	if err != nil {
+		return err
+	}
+	for _, node := range nodes {
+		if err := c.Ask(node.ID, errand); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Errands lists this node's errands, oldest first.

@@ -18,6 +18,8 @@ type Incident struct {
 	Subject string    `json:"subject"`
 	Text    string    `json:"text"`
 	Since   time.Time `json:"since"`
+	// Node is the one that met the trouble, if the store is shared.
+	Node NodeID `json:"node,omitempty"`
 }
 
 // OpenIncident records an incident, and reports whether it is a new one.
@@ -25,6 +27,7 @@ func (tx *Tx) OpenIncident(incident Incident) (bool, error) {
 	if incidentsTable.has(tx, key(incident.Subject)) {
 		return false, nil
 	}
+	incident.Node = tx.store.Self()
 	return true, incidentsTable.put(tx, key(incident.Subject), incident)
 }
 

@@ -40,7 +40,7 @@ func schema() []declaration {
 		memoryTables(), knowledgeTables(), indexTables(),
 		sessionTables(), historyTables(), recallTables(),
 		outboxTables(), previewTables(), postTables(), incidentTables(),
-		loginTables(),
+		loginTables(), chatEditTables(),
 		preferenceTables(), rosterTables(), aliasTables(),
 	)
 }

@@ -46,6 +46,17 @@ func (s *Store) CatchUp() error {
 	return s.sharing.db.CatchUp()
 }
 
+// RaiseChanged raises Changed in every process, for a change that is not in the store. The others miss it if the database is away.
+func (s *Store) RaiseChanged() {
+	s.Changed.Raise()
+	if s.sharing != nil {
+		_ = s.Update(func(tx *Tx) error {
+			tx.writes++
+			return nil
+		})
+	}
+}
+
 // SetPatience sets for how long transactions on a shared store wait for a database that is away.
 func (s *Store) SetPatience(patience time.Duration) { s.sharing.db.SetPatience(patience) }
 

@@ -30,6 +30,8 @@ type SignIn struct {
 	Expires     time.Time `json:"expires"`
 	// Chat is the holder's direct chat, where they hear how it goes. It is zero for the command line.
 	Chat channels.Address `json:"chat,omitzero"`
+	// Node is the one that takes the present step, if the store is shared.
+	Node NodeID `json:"node,omitempty"`
 
 	// These are set from SignInOffered on.
 	Client   OAuthClient `json:"client,omitzero"`

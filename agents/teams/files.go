@@ -48,7 +48,7 @@ func keepDeliverables(home config.Home, team store.Team) (string, error) {
 	if err := os.MkdirAll(filepath.Dir(kept), 0o700); err != nil {
 		return "", err
 	}
-	if err := os.Rename(shared, kept); err != nil {
+	if err := os.Rename(shared, kept); err != nil && !errors.Is(err, fs.ErrNotExist) { // another node may have been quicker
 		return "", err
 	}
 	return kept, nil
@@ -65,8 +65,31 @@ func keptFolder(home config.Home, team store.Team) string {
 
 // currentFolder is where a team's files are now.
 func currentFolder(home config.Home, team store.Team) string {
-	if team.State == store.Ended {
-		return keptFolder(home, team)
+	shared := workspace.TeamFolder(home, team.Name).Path
+	if team.State != store.Ended {
+		return shared
 	}
-	return workspace.TeamFolder(home, team.Name).Path
+	if left, _ := os.ReadDir(shared); len(left) > 0 { // the node that ended the team is about to move them
+		return deliverablesDir(home, team)
+	}
+	return keptFolder(home, team)
+}
+
+// keepFiles is keepDeliverables for a caller that can only go on.
+func (s *Service) keepFiles(home config.Home, team store.Team) {
+	if _, err := keepDeliverables(home, team); err != nil {
+		s.Log.Warn("could not move a team's files; `roost team cleanup` tries again", "team", team.Name, "error", err)
+	}
+}
+
+// KeepLeftFiles moves the files of the teams that a process ended just before it died.
+func (s *Service) KeepLeftFiles() error {
+	const searched = 50
+	latest, err := store.Read(s.Store, func(tx *store.Tx) ([]store.Team, error) { return tx.LatestTeams(searched) })
+	for _, team := range latest {
+		if team.State == store.Ended && team.HasFiles {
+			s.keepFiles(s.Config().Home, team)
+		}
+	}
+	return err
 }

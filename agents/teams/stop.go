@@ -73,11 +73,7 @@ func (t *Tx) end() error {
 			return err
 		}
 	}
-	t.tx.AfterCommit(func() {
-		if _, err := keepDeliverables(t.config.Home, team); err != nil {
-			t.service.Log.Warn("could not move a team's files; `roost team cleanup` tries again", "team", team.Name, "error", err)
-		}
-	})
+	t.tx.AfterCommit(func() { t.service.keepFiles(t.config.Home, team) })
 	return t.log("", "The team has ended.")
 }
 

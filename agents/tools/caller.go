@@ -51,7 +51,9 @@ func NewCaller(c *config.Config, s *store.Store, item store.Item) *Caller {
 
 // Load adds what the store has to say as things stand: shared folders, logins, and membership of a team.
 func (c *Caller) Load() error {
+	unloaded := *c
 	return c.Store.View(func(tx *store.Tx) error {
+		*c = unloaded // a read may run again, and the steps below add to what is there
 		if err := c.loadShares(tx); err != nil {
 			return err
 		}

@@ -89,6 +89,9 @@ func (c *Caller) IsOutside(file workspace.File) (bool, error) {
 	if workspace.IsAttachment(file.Name) { // one from store format 1 has no mark
 		return true, nil
 	}
+	if err := c.Store.CatchUp(); err != nil { // another node may have marked and written it a moment ago
+		return false, err
+	}
 	return store.Read(c.Store, func(tx *store.Tx) (bool, error) { return tx.HoldsOutside(c.Config.Home, file.Path()) })
 }
 

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"roost/agents/workspace"
@@ -33,13 +32,12 @@ type editArgs struct {
 	New  string `json:"newText"`
 }
 
-// Writers returns write and edit. They take turns, so that two people adding to one list both succeed.
+// Writers returns write and edit. They take turns in each folder, on all nodes, so that two people adding to one list both succeed.
 func Writers() []Tool {
-	w := new(writers)
 	files := []config.ToolPattern{GroupFS}
 	return []Tool{
-		Define(Tool{Name: "write", Description: "Create, replace or add to a file. Markdown makes .docx or .xlsx.", Groups: files, Effect: External, Flow: FlowOf(writeFlow)}, w.write),
-		Define(Tool{Name: "edit", Description: "Replace text that occurs once in a file.", Groups: files, Effect: External, Flow: FlowOf(editFlow)}, w.edit),
+		Define(Tool{Name: "write", Description: "Create, replace or add to a file. Markdown makes .docx or .xlsx.", Groups: files, Effect: External, Flow: FlowOf(writeFlow)}, write),
+		Define(Tool{Name: "edit", Description: "Replace text that occurs once in a file.", Groups: files, Effect: External, Flow: FlowOf(editFlow)}, edit),
 	}
 }
 
@@ -57,10 +55,7 @@ func writeFlow(c *Caller, args writeArgs) Flow {
 
 func editFlow(c *Caller, args editArgs) Flow { return writeFlow(c, writeArgs{Path: args.Path}) }
 
-// writers makes one change to a file at a time.
-type writers struct{ mu sync.Mutex }
-
-func (w *writers) write(_ context.Context, c *Caller, args writeArgs) (Result, error) {
+func write(ctx context.Context, c *Caller, args writeArgs) (Result, error) {
 	file, err := destination(c, args)
 	if err != nil {
 		return Result{}, err
@@ -73,9 +68,9 @@ func (w *writers) write(_ context.Context, c *Caller, args writeArgs) (Result, e
 		if string(made.Data) != args.Content {
 			return Result{}, invalid.Errorf("append adds only to text files: read this one, and write it anew with all its content")
 		}
-		return w.change(c, args.Path, file, keepsRest, func() (string, error) { return appended(file, args.Content) })
+		return changeFile(ctx, c, args.Path, file, keepsRest, func() (string, error) { return appended(file, args.Content) })
 	}
-	result, err := w.change(c, args.Path, file, replacesAll, func() (string, error) { return string(made.Data), nil })
+	result, err := changeFile(ctx, c, args.Path, file, replacesAll, func() (string, error) { return string(made.Data), nil })
 	if result.Text != "" && made.Note != "" {
 		result.Text += " " + made.Note
 	}
@@ -93,12 +88,12 @@ func destination(c *Caller, args writeArgs) (workspace.File, error) {
 	return file, err
 }
 
-func (w *writers) edit(_ context.Context, c *Caller, args editArgs) (Result, error) {
+func edit(ctx context.Context, c *Caller, args editArgs) (Result, error) {
 	located, err := c.Folders.Locate(args.Path)
 	if err != nil {
 		return Result{}, err
 	}
-	return w.change(c, args.Path, located, keepsRest, func() (string, error) {
+	return changeFile(ctx, c, args.Path, located, keepsRest, func() (string, error) {
 		text, err := textToChange(located, args.Old+args.New)
 		if err != nil {
 			return "", err
@@ -168,7 +163,7 @@ const (
 	replacesAll
 )
 
-func (w *writers) change(c *Caller, path string, file workspace.File, extent extent, content func() (string, error)) (Result, error) {
+func changeFile(ctx context.Context, c *Caller, path string, file workspace.File, extent extent, content func() (string, error)) (Result, error) {
 	switch {
 	case file.Folder.Access == workspace.ReadOnly:
 		return Result{}, invalid.Errorf("%s is read-only", file.Folder.Path)
@@ -177,8 +172,11 @@ func (w *writers) change(c *Caller, path string, file workspace.File, extent ext
 	case file.Folder.Access == workspace.Guarded && !c.Approved:
 		return Result{NeedsApproval: "it would change the agent's own prompt, skills or knowledge"}, nil
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
+	unlock, err := file.Folder.Lock(ctx, c.Config.Home)
+	if err != nil {
+		return Result{}, err
+	}
+	defer unlock()
 	if err := takeLease(c, file.Path()); err != nil {
 		return Result{}, err
 	}

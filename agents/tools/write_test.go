@@ -4,9 +4,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"roost/agents/tools"
+	"roost/config"
+	"roost/store"
 	"roost/store/storetest"
 )
 
@@ -38,5 +41,31 @@ func TestAppendingKeepsWhatIsThere(t *testing.T) {
 		if got, err := os.ReadFile(file); string(got) != test.after {
 			t.Errorf("%s holds %q (%v), want %q", test.name, got, err, test.after)
 		}
+	}
+}
+
+func TestNodesThatAddToOneListAtOnceLoseNoLine(t *testing.T) {
+	c, err := config.Parse(config.HomeAt(t.TempDir()), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, second := storetest.OpenNodes(t)
+	item := store.Item{Agent: "main", From: store.Requester{Role: config.Member, Scopes: []store.Scope{"family"}}}
+	const each = 10
+	var nodes sync.WaitGroup
+	for _, s := range []*store.Store{first, second} {
+		write := tools.Writers()[0]
+		nodes.Go(func() {
+			for range each {
+				if _, err := write.Run(t.Context(), tools.NewCaller(c, s, item), `{"path": "list.md", "content": "- eggs", "append": true}`); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	nodes.Wait()
+	list, err := os.ReadFile(filepath.Join(tools.NewCaller(c, first, item).Folders.Start().Path, "list.md"))
+	if lines := strings.Count(string(list), "\n"); lines != 2*each || err != nil {
+		t.Errorf("the list has %d lines: %v", lines, err)
 	}
 }

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -20,9 +21,23 @@ type Owners interface {
 }
 
 // Enrol finds out, by their platform ids, which stored person each key of "people" stands for,
-// and sets the config's filings. Call it before a config is put in force, and not twice at once.
-// It writes only if "people" has changed.
+// and sets the config's filings. Call it before a config is put in force.
+// It writes only if "people" has changed, so of the nodes that take in one config, only the first does.
 func Enrol(s *store.Store, c *config.Config, owners Owners) error {
+	for {
+		if err := s.CatchUp(); err != nil {
+			return err
+		}
+		if err := enrol(s, c, owners); !errors.Is(err, errRosterChanged) {
+			return err
+		}
+	}
+}
+
+var errRosterChanged = errors.New("another node has changed the roster")
+
+// enrol looks at files between its read and its write, so the two cannot be one transaction.
+func enrol(s *store.Store, c *config.Config, owners Owners) error {
 	before, err := store.Read(s, (*store.Tx).Roster)
 	if err != nil {
 		return err
@@ -38,6 +53,13 @@ func Enrol(s *store.Store, c *config.Config, owners Owners) error {
 		return nil
 	}
 	return s.Update(func(tx *store.Tx) error {
+		current, err := tx.Roster()
+		if err != nil {
+			return err
+		}
+		if !reflect.DeepEqual(current, before) {
+			return errRosterChanged
+		}
 		for _, profile := range e.roster {
 			if err := tx.PutProfile(profile); err != nil {
 				return err

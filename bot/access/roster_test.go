@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"roost/bot/access"
@@ -111,5 +112,27 @@ func TestAMistypedIDIsCorrectedWithoutAWarning(t *testing.T) {
 		if err := access.Enrol(s, c, &told); err != nil || filings(c) != "ana=ana" || told.count > 0 {
 			t.Errorf("%s: %s, %d warnings, %v", list, filings(c), told.count, err)
 		}
+	}
+}
+
+func TestNodesThatTakeInOneConfigAtOnceWarnOnce(t *testing.T) {
+	first, second := storetest.OpenNodes(t)
+	for round := 1; round <= 5; round++ {
+		var heard [2]warnings
+		var configs [2]*config.Config
+		var nodes sync.WaitGroup
+		for i, s := range []*store.Store{first, second} {
+			configs[i] = peopleOf(t, fmt.Sprint("ana=", round))
+			nodes.Go(func() {
+				if err := access.Enrol(s, configs[i], &heard[i]); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		nodes.Wait()
+		if warned := heard[0].count + heard[1].count; warned != min(round-1, 1) || filings(configs[0]) != filings(configs[1]) {
+			t.Fatalf("round %d: %d warnings, and the nodes have %s and %s", round, warned, filings(configs[0]), filings(configs[1]))
+		}
+		everyoneWrites(t, first, configs[0])
 	}
 }

@@ -63,3 +63,28 @@ func TestAProvidersTroubleIsToldOnceAndEndsWithItsOwnModel(t *testing.T) {
 		}
 	}
 }
+
+func TestAProviderThatOneNodeCannotReachIsToldOfOnce(t *testing.T) {
+	service := newService(t, "")
+	cutOff, sound := storetest.OpenNodes(t)
+	failed := store.Run{Troubles: map[config.ModelRef]string{"p/m": "is not answering"}}
+	answered := store.Run{Steps: []store.Step{{Model: "p/m", At: time.Now().Add(time.Minute)}}}
+	watch := func(node *store.Store, run store.Run, messages int) {
+		t.Helper()
+		queued, err := store.Write(node, func(tx *store.Tx) (int, error) {
+			err := service.WatchProviders(tx, run)
+			return tx.Backlog().Replies, err
+		})
+		if err != nil || queued != messages {
+			t.Errorf("%d messages, not %d: %v", queued, messages, err)
+		}
+	}
+	watch(cutOff, failed, 1)
+	watch(sound, answered, 1)
+	watch(cutOff, failed, 1)
+	watch(cutOff, answered, 2)
+
+	watch(cutOff, failed, 3)
+	storetest.Evict(t, sound, cutOff)
+	watch(sound, answered, 4)
+}

@@ -11,6 +11,10 @@ import (
 // staleAfter is when another model's answer ends a provider's alarm, whose own model may be out of use by then.
 const staleAfter = 24 * time.Hour
 
+// ownTrouble is for how long an alarm is left to the node that raised it. The provider may be out of that
+// node's reach alone, and then the owners would be told of each failure there and of each answer elsewhere.
+const ownTrouble = time.Hour
+
 // WatchProviders raises and clears alarms for the troubles of a run's providers.
 // A provider has one alarm, which bears the name of the model that raised it.
 func (s *Service) WatchProviders(tx *store.Tx, run store.Run) error {
@@ -48,6 +52,9 @@ func (s *Service) modelAnswered(tx *store.Tx, model config.ModelRef, at time.Tim
 		return err
 	}
 	if at.Before(incident.Since) { // the run has waited since, and may have been stopped
+		return nil
+	}
+	if tx.Cluster().HasOther(incident.Node) && tx.Now().Sub(incident.Since) < ownTrouble {
 		return nil
 	}
 	if incident.Subject == modelSubject(model) {

@@ -10,7 +10,6 @@ import (
 	"log/slog"
 	"os"
 	"strings"
-	"sync"
 
 	"roost/agents"
 	"roost/agents/exposure"
@@ -45,9 +44,6 @@ type Unpacker struct {
 	// Models is the pool of the config in force.
 	Models func() *model.Pool
 	Log    *slog.Logger
-
-	// keeping stops two copies that arrive together from each giving way to the other.
-	keeping sync.Mutex
 }
 
 // Unpack saves a message's attachments in its conversation's private folder and puts what

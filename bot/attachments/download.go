@@ -28,7 +28,7 @@ func (u *Unpacker) download(ctx context.Context, c *tools.Caller, attachment cha
 	err := u.fetch(ctx, account, attachment, file)
 	switch {
 	case err == nil:
-		return u.keep(file, c.Item.From.Role)
+		return keep(ctx, c.Config.Home, file, c.Item.From.Role)
 	case errors.Is(err, errTooLarge):
 		return file, errTooLarge
 	default:

@@ -2,6 +2,7 @@ package attachments
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -25,9 +26,13 @@ const (
 
 // keep decides about a file that has just been downloaded. It returns the file itself or, in its
 // place, an earlier one with the same content. A file that is over the quota is deleted.
-func (u *Unpacker) keep(file workspace.File, role config.Role) (workspace.File, error) {
-	u.keeping.Lock()
-	defer u.keeping.Unlock()
+func keep(ctx context.Context, home config.Home, file workspace.File, role config.Role) (workspace.File, error) {
+	// Without the lock, two copies that arrive together could each give way to the other.
+	unlock, err := file.Folder.Lock(ctx, home)
+	if err != nil {
+		return file, err
+	}
+	defer unlock()
 	root, err := file.Folder.Open()
 	if err != nil {
 		return file, err

@@ -23,7 +23,7 @@ func TestAFileIsStoredOnceAndWithinItsChatsQuota(t *testing.T) {
 		t.Helper()
 		file := workspace.File{Folder: folder, Name: Dir + "/" + name}
 		check(file.Write([]byte(content)))
-		kept, err := new(Unpacker).keep(file, role)
+		kept, err := keep(t.Context(), config.HomeAt(t.TempDir()), file, role)
 		got := kept.Name
 		if err != nil {
 			got = err.Error()

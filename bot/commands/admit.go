@@ -27,8 +27,7 @@ func (s *Service) admit(a *intake.Arrival, argument string) (string, error) {
 		return "", invalid.Wrap(err)
 	}
 	admission := Admission{Agent: agent, Message: a.Message, Item: a.Item, Unlisted: a.Decision.Outcome == routing.Refused}
-	s.Editor.after(a.Tx, func() store.Reply { return s.Editor.admit(admission) })
-	return "", nil
+	return "", s.Editor.after(a.Tx, a.Item, func() store.Reply { return s.Editor.admit(admission) })
 }
 
 func askWhichAgent(a *intake.Arrival) error {

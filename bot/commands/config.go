@@ -42,8 +42,7 @@ func (s *Service) configure(a *intake.Arrival, argument string) (string, error) 
 		if err != nil && rest != "" {
 			return "", invalid.Errorf("write `/config undo` alone, or press the button under an edit")
 		}
-		s.Editor.after(a.Tx, func() store.Reply { return s.Editor.undo(item, id) })
-		return "", nil
+		return "", s.Editor.after(a.Tx, a.Item, func() store.Reply { return s.Editor.undo(item, id) })
 	}
 	changes, err := configChanges(a, verb, rest)
 	if err != nil {
@@ -52,8 +51,7 @@ func (s *Service) configure(a *intake.Arrival, argument string) (string, error) 
 	if changes == nil {
 		return fmt.Sprintf(configHelp, item.Agent), nil
 	}
-	s.Editor.after(a.Tx, func() store.Reply { return s.Editor.save(item, changes) })
-	return "", nil
+	return "", s.Editor.after(a.Tx, a.Item, func() store.Reply { return s.Editor.save(item, changes) })
 }
 
 // configChanges returns nil for words that ask for no edit.

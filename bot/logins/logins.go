@@ -50,15 +50,23 @@ func New(s *store.Store, current *access.Current, hub *mcp.Hub, log *slog.Logger
 	return service
 }
 
-// Resume takes up the steps that the last gateway left undone.
+// Resume takes up the steps of a process that has gone. A lone gateway calls it only before it takes any step itself.
 func (s *Service) Resume() error {
-	open, err := store.Read(s.store, (*store.Tx).SignIns)
-	for _, signIn := range open {
-		if signIn.Stage != store.SignInOffered && signIn.Chat.Direct() {
-			s.goroutines.Go(func() { s.advance(signIn) })
+	return s.store.Update(func(tx *store.Tx) error {
+		open, err := tx.SignIns()
+		if err != nil {
+			return err
 		}
-	}
-	return err
+		for _, signIn := range open {
+			if signIn.Stage == store.SignInOffered || !signIn.Chat.Direct() || tx.Cluster().Has(signIn.Node) {
+				continue
+			}
+			if err := s.putAndAdvance(tx, signIn); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // Close interrupts the steps under way, and leaves them for Resume.
@@ -125,6 +133,7 @@ func takeAnswer(tx *store.Tx, from store.Holder, answer redirect.Answer) (store.
 }
 
 func (s *Service) putAndAdvance(tx *store.Tx, signIn store.SignIn) error {
+	signIn.Node = s.store.Self()
 	tx.AfterCommit(func() { s.goroutines.Go(func() { s.advance(signIn) }) })
 	return tx.PutSignIn(signIn)
 }
@@ -138,11 +147,17 @@ func (s *Service) Disconnect(tx *store.Tx, key store.LoginKey) (bool, error) {
 	if err != nil || !found {
 		return false, err
 	}
-	tx.AfterCommit(func() {
-		s.hub.Forget(login.ID)
-		s.goroutines.Go(func() { s.revoke(login) })
-	})
+	if err := s.hangUp(tx, login.ID); err != nil {
+		return false, err
+	}
+	tx.AfterCommit(func() { s.goroutines.Go(func() { s.revoke(login) }) })
 	return true, tx.DeleteLogin(key)
+}
+
+// hangUp has every node close its connection under a login that has ended.
+func (s *Service) hangUp(tx *store.Tx, login store.LoginID) error {
+	tx.AfterCommit(func() { s.hub.Forget(login) })
+	return tx.Cluster().AskOthers(store.Errand{EndedLogin: login})
 }
 
 // revoke is not interrupted by Close, since nothing would be left to resume it from.

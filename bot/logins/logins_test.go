@@ -67,3 +67,53 @@ func TestEachStepOutlastsARestartAndTheLoginFollowsAListing(t *testing.T) {
 		t.Errorf("after the listing: %+v, %v", logins, err)
 	}
 }
+
+func TestAStepIsTakenUpOnlyOnceItsNodeHasGone(t *testing.T) {
+	first, second := storetest.OpenNodes(t)
+	log := slog.New(slog.DiscardHandler)
+	c, err := config.Parse(config.HomeAt(t.TempDir()), fmt.Appendf(nil, "agents: {defaults: {mcp: {servers: {mail: {url: %q}}}}}", mcptest.Guard(t, mcptest.NewServer()).URL))
+	check(t, err)
+	stuck := New(first, access.NewCurrent(c), mcp.NewHub(first, log, nil), log)
+	stuck.cancel()
+	chat := channels.Address{Account: channels.Account{Platform: channels.Slack, ID: "default"}, User: "U1"}
+	check(t, first.Update(func(tx *store.Tx) error {
+		return stuck.Request(tx, store.LoginKey{Holder: "slack:U1", Agent: "main", Server: "mail"}, chat)
+	}))
+	stuck.Close()
+
+	heir := New(second, access.NewCurrent(c), mcp.NewHub(second, log, nil), log)
+	wantAfterResume := func(stage store.SignInStage, replies int) {
+		t.Helper()
+		check(t, heir.Resume())
+		check(t, heir.Resume())
+		heir.goroutines.Wait()
+		check(t, second.View(func(tx *store.Tx) error {
+			open, err := tx.SignIns()
+			if len(open) != 1 || open[0].Stage != stage || tx.Backlog().Replies != replies {
+				t.Errorf("%d replies, and the sign-ins are %+v", tx.Backlog().Replies, open)
+			}
+			return err
+		}))
+	}
+	wantAfterResume(store.SignInRequested, 0)
+	storetest.Evict(t, second, first)
+	wantAfterResume(store.SignInOffered, 1)
+}
+
+func TestDisconnectingReachesTheOtherNodes(t *testing.T) {
+	first, second := storetest.OpenNodes(t)
+	log := slog.New(slog.DiscardHandler)
+	c, err := config.Parse(config.HomeAt(t.TempDir()), nil)
+	check(t, err)
+	service := New(first, access.NewCurrent(c), mcp.NewHub(first, log, nil), log)
+	defer service.Close()
+	login := store.Login{LoginKey: store.LoginKey{Holder: "slack:U1", Agent: "main", Server: "mail"}, ID: "one"}
+	check(t, first.Update(func(tx *store.Tx) error { return tx.PutLogin(login) }))
+	_, err = store.Write(first, func(tx *store.Tx) (bool, error) { return service.Disconnect(tx, login.LoginKey) })
+	check(t, err)
+	check(t, second.CatchUp())
+	errands, err := store.Read(second, func(tx *store.Tx) ([]store.Errand, error) { return tx.Cluster().Errands() })
+	if err != nil || len(errands) != 1 || errands[0].EndedLogin != login.ID {
+		t.Errorf("the other node has the errands %+v: %v", errands, err)
+	}
+}

@@ -72,7 +72,9 @@ func (s *Service) redeem(ctx context.Context, signIn store.SignIn) error {
 			return err
 		}
 		if replaces {
-			tx.AfterCommit(func() { s.hub.Forget(earlier.ID) })
+			if err := s.hangUp(tx, earlier.ID); err != nil {
+				return err
+			}
 		}
 		if err := tx.DeleteSignIn(signIn.LoginKey); err != nil {
 			return err

@@ -161,6 +161,16 @@ func TestTypingShowsInTheGeneralTopic(t *testing.T) {
 	}
 }
 
+func TestTypingShowsInTheGeneralTopicFromABotThatDoesNotListen(t *testing.T) {
+	server, bot := setup(t)
+	server.Say(channeltest.Utterance{From: "2", Group: "-100", Thread: "42", Text: "in a topic"})
+	at, id := server.Say(channeltest.Utterance{From: "2", Group: "-100", Text: "in General"})
+	bot.Type(t.Context(), at, id)
+	if got := server.Transcript().Now().Typing; len(got) != 1 {
+		t.Errorf("typing showed in %q", got)
+	}
+}
+
 func TestAReplyToALostPrivateTopicReachesItsPerson(t *testing.T) {
 	server, bot := setup(t)
 	out := channels.Outgoing{To: channels.Address{Chat: "2", User: "2", Thread: "77"}, Part: channels.Part{Markup: "hi"}}

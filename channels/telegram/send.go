@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
@@ -134,14 +135,29 @@ func (b *Bot) Type(ctx context.Context, at channels.Address, _ channels.MessageI
 	params := destination(at)
 	params["action"] = "typing"
 	err := b.inChat(params, func(params tgbotapi.Params) error {
-		isForum, _ := b.forums.Load(channels.ChatID(params["chat_id"])) // turning topics on moves a group
-		if at.Thread == generalTopic || at.Thread == "" && isForum == true {
+		// Turning topics on moves a group, so the chat may not be the address's.
+		if at.Thread == generalTopic || at.Thread == "" && b.isForum(ctx, channels.ChatID(params["chat_id"])) {
 			params["message_thread_id"] = generalTopic // without it, the indicator does not show in that topic
 		}
 		_, err := b.api.request(ctx, renewal, "sendChatAction", params)
 		return err
 	})
 	return max(renewal, channels.Classify(err).RetryAfter)
+}
+
+// isForum asks Telegram about a group that the bot has not heard from, as on a node that does not listen.
+func (b *Bot) isForum(ctx context.Context, id channels.ChatID) bool {
+	if known, found := b.forums.Load(id); found {
+		return known == true
+	}
+	if !strings.HasPrefix(string(id), "-") { // a private chat
+		return false
+	}
+	group, err := call[chat](ctx, b.api, "getChat", tgbotapi.Params{"chat_id": string(id)})
+	if err == nil {
+		b.forums.Store(id, group.IsForum)
+	}
+	return group.IsForum
 }
 
 // chatID relies on a private chat's id being its user's.

@@ -11,12 +11,20 @@ import (
 
 // Lock waits until no one else holds a file, which it creates if need be.
 func Lock(name string) (unlock func(), err error) {
-	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600)
+	file, err := open(name)
 	if err != nil {
 		return nil, err
 	}
-	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
-		return nil, errors.Join(fmt.Errorf("lock %s: %w", name, err), file.Close())
+	return take(file, syscall.LOCK_EX)
+}
+
+// open is for writing, since NFS gives no exclusive lock otherwise.
+func open(name string) (*os.File, error) { return os.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600) }
+
+// take closes the file if it fails.
+func take(file *os.File, how int) (unlock func(), err error) {
+	if err := syscall.Flock(int(file.Fd()), how); err != nil {
+		return nil, errors.Join(fmt.Errorf("lock %s: %w", file.Name(), err), file.Close())
 	}
 	return func() {
 		// Closing is not enough while a child that is being started still has a copy of the descriptor.

@@ -2,7 +2,6 @@ package browser_test
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 
 	"roost/agents/tools"
@@ -14,8 +13,8 @@ func TestTheBrowserIsFoundOnDemand(t *testing.T) {
 	u.caller.Config.Agents.Entries = map[config.AgentID]config.Agent{"main": {}}
 	box := tools.Box{Builtin: []tools.Tool{u.pool.Tool()}}
 	offered := box.For(t.Context(), &u.caller).Offered
-	if !slices.Equal(tools.Names(offered), []config.ToolName{tools.ToolSearch}) {
-		t.Fatalf("the model is offered %v", tools.Names(offered))
+	if len(offered) != 1 || offered[0].Name != tools.ToolSearch {
+		t.Fatalf("the model is offered %d tools, and not only the search", len(offered))
 	}
 	for _, query := range []string{"browser", "browse", "take screenshot", "sign in", "fill form", "navigate to URL", "open website"} {
 		if result, err := offered[0].Run(t.Context(), &u.caller, fmt.Sprintf(`{"query": %q}`, query)); err != nil || result.Commit == nil {
@@ -27,7 +26,7 @@ func TestTheBrowserIsFoundOnDemand(t *testing.T) {
 	missing.Tools.Browser.ExecutablePath = t.TempDir() + "/missing"
 	u.pool.Configure(&missing)
 	if offered := box.For(t.Context(), &u.caller).Offered; len(offered) > 0 {
-		t.Errorf("without a browser the model is offered %v", tools.Names(offered))
+		t.Errorf("without a browser the model is offered %d tools", len(offered))
 	}
 }
 

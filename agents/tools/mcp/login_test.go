@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"roost/config"
 	"roost/internal/redirect"
 	"roost/store"
+	"roost/store/storetest"
 )
 
 const (
@@ -263,5 +265,38 @@ func TestAServerThatWritesTheWorkspaceMarksIt(t *testing.T) {
 		if got := s.tool("save", listedTool{}, nil).Flow(r.caller("ann"), "{}").Writes; fmt.Sprint(got) != "["+want+"]" {
 			t.Errorf("%s writes %q, want %q", name, got, want)
 		}
+	}
+}
+
+func TestTwoNodesRedeemEachRefreshTokenOnce(t *testing.T) {
+	first, second := storetest.OpenNodes(t)
+	r, g, _ := guardedRig(t)
+	r.store = first
+	login := r.login("pat", "")
+	if err := second.CatchUp(); err != nil {
+		t.Fatal(err)
+	}
+	const rounds = 3
+	rejected := login.Tokens.Access
+	for range rounds {
+		tokens := make([]string, 4)
+		var calls sync.WaitGroup
+		for i, s := range []*store.Store{first, second, first, second} {
+			calls.Go(func() {
+				source := tokenSource{loginRef: loginRef{login.LoginKey, login.ID}, store: s, audience: login.Client.Audience}
+				var err error
+				if tokens[i], err = source.accessToken(t.Context(), rejected); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		calls.Wait()
+		if len(slices.Compact(tokens)) != 1 || tokens[0] == rejected {
+			t.Fatalf("the calls got %q", tokens)
+		}
+		rejected = tokens[0]
+	}
+	if g.Refreshes() != rounds {
+		t.Errorf("%d refreshes", g.Refreshes())
 	}
 }

@@ -104,8 +104,11 @@ func (t tokenSource) replace(ctx context.Context, stale string) (string, error) 
 // takeLease succeeds if nobody has renewed the login, or begun to, since it was seen.
 func (t tokenSource) takeLease(tx *store.Tx, seen store.Login) (bool, error) {
 	login, _, err := tx.Login(t.key)
-	if err != nil || login.ID != t.id || login.Tokens.Access != seen.Tokens.Access || tx.Now().Before(login.RenewingUntil) {
+	if err != nil || login.ID != t.id || tx.Now().Before(login.RenewingUntil) {
 		return false, err
+	}
+	if login.Tokens.Access != seen.Tokens.Access || login.Tokens.Refresh != seen.Tokens.Refresh {
+		return false, nil
 	}
 	login.RenewingUntil = tx.Now().Add(renewalLease)
 	return true, tx.PutLogin(login)

@@ -1,15 +1,16 @@
 package openai
 
 import (
-	"container/list"
 	"crypto/rand"
-	"sync"
+	"log/slog"
+	"time"
+
+	"roost/bot/stash"
 )
 
 const (
 	maxKeptBytes = 16 << 20
-	// entryBytes is about what keeping an answer takes besides its text.
-	entryBytes = 200
+	keptFor      = 30 * 24 * time.Hour
 )
 
 // itemID names an answer. All programs share one token, so only an id that cannot be guessed keeps their answers apart.
@@ -17,47 +18,25 @@ type itemID string
 
 func newItemID() itemID { return itemID("msg_" + rand.Text()) }
 
-// keptAnswers holds the most recently used answers, in memory only.
-// By default the AI SDK sends an earlier answer back as its id alone.
+// keptAnswers holds recent answers. By default the AI SDK sends an earlier answer back as its id alone.
 type keptAnswers struct {
-	mu   sync.Mutex
-	room int // in bytes
-	byID map[itemID]*list.Element
-	// byUse holds each keptAnswer, the last used in front.
-	byUse list.List
+	stash stash.Stash
+	log   *slog.Logger
 }
 
-type keptAnswer struct {
-	id   itemID
-	text string
-}
-
-func (a keptAnswer) size() int { return entryBytes + len(a.text) }
-
-func newKeptAnswers(room int) *keptAnswers {
-	return &keptAnswers{room: room, byID: map[itemID]*list.Element{}}
-}
-
-func (k *keptAnswers) keep(id itemID, text string) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	answer := keptAnswer{id: id, text: text}
-	k.byID[id] = k.byUse.PushFront(answer)
-	k.room -= answer.size()
-	for k.room < 0 {
-		oldest := k.byUse.Remove(k.byUse.Back()).(keptAnswer)
-		delete(k.byID, oldest.id)
-		k.room += oldest.size()
+// keep only logs a failure, since the answer is worth more than the means to refer to it.
+func (k keptAnswers) keep(id itemID, text string) {
+	if _, err := k.stash.Put(id.stashName(), text, keptFor); err != nil {
+		k.log.Error("could not keep an answer of /v1/responses, so it cannot be referred to", "error", err)
 	}
 }
 
-func (k *keptAnswers) find(id itemID) (text string, found bool) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	element, found := k.byID[id]
-	if !found {
-		return "", false
+func (k keptAnswers) find(id itemID) (text string, found bool) {
+	text, found, err := k.stash.Get(id.stashName())
+	if err != nil {
+		k.log.Error("could not read a kept answer of /v1/responses", "error", err)
 	}
-	k.byUse.MoveToFront(element)
-	return element.Value.(keptAnswer).text, true
+	return text, found
 }
+
+func (id itemID) stashName() string { return "answer\x00" + string(id) }

@@ -9,16 +9,16 @@ import (
 	"net/http"
 	"strconv"
 
-	"golang.org/x/time/rate"
-
 	"roost/bot"
 	"roost/bot/local"
-	"roost/config"
+	"roost/bot/stash"
 	"roost/store"
 )
 
 // maxBody has room for a few images.
 const maxBody = 32 << 20
+
+const countRoom = 1 << 10
 
 // FaultFunc is told of an error of the gateway, and returns the status to answer with.
 type FaultFunc func(*http.Request, error) int
@@ -26,13 +26,15 @@ type FaultFunc func(*http.Request, error) int
 type server struct {
 	gateway *bot.Gateway
 	fault   FaultFunc
-	limiter *rate.Limiter
-	answers *keptAnswers
+	// counts has the requests of the last minute.
+	counts  stash.Stash
+	answers keptAnswers
 }
 
 // Handler serves the paths under /v1/. It checks no token.
 func Handler(gateway *bot.Gateway, fault FaultFunc) http.Handler {
-	s := server{gateway: gateway, fault: fault, limiter: rate.NewLimiter(perMinute(gateway.Config())), answers: newKeptAnswers(maxKeptBytes)}
+	s := server{gateway: gateway, fault: fault, counts: gateway.NewStash(countRoom)}
+	s.answers = keptAnswers{stash: gateway.NewStash(maxKeptBytes), log: gateway.Log()}
 	mux := http.NewServeMux()
 	mux.Handle("GET /v1/models", route(s.models))
 	mux.Handle("GET /v1/models/{agent}", route(s.model))
@@ -79,7 +81,7 @@ func (s server) respond(w http.ResponseWriter, r *http.Request) *Error {
 
 // admit counts a request against the rate limit, and decodes its body.
 func (s server) admit(w http.ResponseWriter, r *http.Request, into any) *Error {
-	if refusal := s.throttle(w); refusal != nil {
+	if refusal := s.throttle(w, r); refusal != nil {
 		return refusal
 	}
 	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody)).Decode(into)
@@ -92,21 +94,18 @@ func (s server) admit(w http.ResponseWriter, r *http.Request, into any) *Error {
 	return nil
 }
 
-func perMinute(c *config.Config) (rate.Limit, int) {
-	return rate.Limit(c.Gateway.CompletionsPerMinute) / 60, c.Gateway.CompletionsPerMinute
-}
-
 // throttle applies gateway.completionsPerMinute, which a reload may have changed.
-func (s server) throttle(w http.ResponseWriter) *Error {
-	limit, burst := perMinute(s.gateway.Config())
-	s.limiter.SetLimit(limit)
-	s.limiter.SetBurst(burst)
-	if s.limiter.Allow() {
+func (s server) throttle(w http.ResponseWriter, r *http.Request) *Error {
+	perMinute := s.gateway.Config().Gateway.CompletionsPerMinute
+	wait, err := s.counts.Throttle("completions", perMinute)
+	if err != nil {
+		return &Error{Status: s.fault(r, err), Message: err.Error()}
+	}
+	if wait == 0 {
 		return nil
 	}
-	seconds := math.Ceil((1 - s.limiter.Tokens()) / float64(limit))
-	w.Header().Set("Retry-After", strconv.Itoa(int(seconds)))
-	message := fmt.Sprintf("gateway.completionsPerMinute allows %d requests a minute", burst)
+	w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
+	message := fmt.Sprintf("gateway.completionsPerMinute allows %d requests a minute", perMinute)
 	return &Error{Status: http.StatusTooManyRequests, Message: message, Code: new("rate_limit_exceeded")}
 }
 

@@ -3,12 +3,14 @@ package openai
 import (
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
 
 	"roost/bot/local"
+	"roost/bot/stash"
 	"roost/store"
 )
 
@@ -39,7 +41,7 @@ func TestWhatCannotBeHonouredIsRefusedByName(t *testing.T) {
 		`"input": [{"type": "function_call_output", "call_id": "c"}]`:         "input[0]",
 		`"input": [` + call + `, {"role": "user", "content": "where is it"}]`: "input[1]",
 	} {
-		_, refusal := decode[ResponseRequest](t, "{"+fields+"}").conversation(newKeptAnswers(0))
+		_, refusal := decode[ResponseRequest](t, "{"+fields+"}").conversation(newKeptAnswers())
 		if refusal == nil || *refusal.Param != param {
 			t.Errorf("%s: got %+v", fields, refusal)
 		}
@@ -56,7 +58,7 @@ func TestAnotherModelsToolCallsStayInTheHistory(t *testing.T) {
 		{"type": "function_call_output", "call_id": "a", "output": "one"},
 		{"type": "function_call_output", "call_id": "b", "output": [{"type": "input_text", "text": "two"}]},
 		{"role": "user", "content": "so"}]}`)
-	c, refusal := request.conversation(newKeptAnswers(0))
+	c, refusal := request.conversation(newKeptAnswers())
 	if refusal != nil {
 		t.Fatal(refusal.Message)
 	}
@@ -86,7 +88,7 @@ func TestAStreamedResponseEndsAsItsTurnDid(t *testing.T) {
 		{func(out *responseWriter) { out.fail(&Error{Status: 502}) }, "error failed", "Looking."},
 	} {
 		w := httptest.NewRecorder()
-		answers := newKeptAnswers(maxKeptBytes)
+		answers := newKeptAnswers()
 		out := newResponseWriter(w, ResponseRequest{Stream: true}, answers)
 		for _, draft := range []string{"", "Looking.", "", "Look"} {
 			if err := out.show(1, draft); err != nil {
@@ -105,15 +107,6 @@ func TestAStreamedResponseEndsAsItsTurnDid(t *testing.T) {
 	}
 }
 
-func TestTheLeastRecentlyUsedAnswerGoesFirst(t *testing.T) {
-	answers := newKeptAnswers(2 * (entryBytes + 3))
-	answers.keep("a", "one")
-	answers.keep("b", "two")
-	answers.find("a")
-	answers.keep("c", "six")
-	for id, want := range map[itemID]string{"a": "one", "b": "", "c": "six"} {
-		if got, _ := answers.find(id); got != want {
-			t.Errorf("%s is %q", id, got)
-		}
-	}
+func newKeptAnswers() keptAnswers {
+	return keptAnswers{stash: stash.New(new(store.Store), maxKeptBytes), log: slog.New(slog.DiscardHandler)}
 }

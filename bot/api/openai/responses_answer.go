@@ -15,7 +15,7 @@ import (
 type responseWriter struct {
 	w        http.ResponseWriter
 	request  ResponseRequest
-	answers  *keptAnswers
+	answers  keptAnswers
 	created  int64
 	run      store.Seq
 	item     itemID
@@ -25,7 +25,7 @@ type responseWriter struct {
 	sent strings.Builder
 }
 
-func newResponseWriter(w http.ResponseWriter, request ResponseRequest, answers *keptAnswers) *responseWriter {
+func newResponseWriter(w http.ResponseWriter, request ResponseRequest, answers keptAnswers) *responseWriter {
 	return &responseWriter{w: w, request: request, answers: answers, created: time.Now().Unix(), item: newItemID()}
 }
 

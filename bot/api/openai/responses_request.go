@@ -71,7 +71,7 @@ func (r ResponseRequest) checkSupported() *Error {
 	}
 }
 
-func (r ResponseRequest) conversation(answers *keptAnswers) (*conversation, *Error) {
+func (r ResponseRequest) conversation(answers keptAnswers) (*conversation, *Error) {
 	if refusal := r.checkSupported(); refusal != nil {
 		return nil, refusal
 	}
@@ -92,14 +92,14 @@ func (item inputItem) kind() string {
 	return cmp.Or(item.Type, "message")
 }
 
-func (item inputItem) addTo(c *conversation, answers *keptAnswers) error {
+func (item inputItem) addTo(c *conversation, answers keptAnswers) error {
 	switch item.kind() {
 	case "message":
 		return c.addMessage(item.Role, item.Content)
 	case "item_reference":
 		text, found := answers.find(item.ID)
 		if !found {
-			return fmt.Errorf("the item %.60q is not kept, since only recent answers are, until a restart: "+
+			return fmt.Errorf("the item %.60q is not kept, since only recent answers are, and a restart may end them: "+
 				"send its text instead, as the AI SDK does with providerOptions: {openai: {store: false}}", item.ID)
 		}
 		return c.addMessage("assistant", Content{{Type: "text", Text: text}})

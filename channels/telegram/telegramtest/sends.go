@@ -267,6 +267,17 @@ func tooManyRequests(wait time.Duration) response {
 	return answer
 }
 
+// getChat tells only of groups, and only whether they have topics.
+func (s *Server) getChat(form url.Values) response {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	id := param(form, "chat_id")
+	if !s.isGroup(id) {
+		return refusal(http.StatusBadRequest, "chat not found")
+	}
+	return success(chat{ID: id, Type: "supergroup", IsForum: s.forums[id]})
+}
+
 func (s *Server) sendChatAction(form url.Values) response {
 	s.mu.Lock()
 	defer s.mu.Unlock()

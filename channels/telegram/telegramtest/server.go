@@ -145,6 +145,8 @@ func (s *Server) answer(r *http.Request) response {
 		return s.deleteMessage(r.Form)
 	case "setmessagereaction":
 		return s.setMessageReaction(r.Form)
+	case "getchat":
+		return s.getChat(r.Form)
 	case "getfile":
 		return s.getFile(r.Form)
 	case "answercallbackquery":
