@@ -96,7 +96,7 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 	})
 
 	// The way in.
-	g.Editing = &editing.Service{Current: g.current, Reload: g.Reload, Idle: g.activity.Idle, Warnings: doctor.Warnings, OnChange: s.Changed.Raise}
+	g.Editing = &editing.Service{Store: s, Current: g.current, Reload: g.Reload, Idle: g.activity.Idle, Warnings: doctor.Warnings, OnChange: s.Changed.Raise}
 	g.chatEditor = &commands.Editor{Store: s, Editing: g.Editing, Log: log}
 	slashCommands := &commands.Service{Turns: g.runner, Tasks: tasks, Jobs: g.Jobs, Editor: g.chatEditor, Logins: g.logins, Servers: g.mcp}
 	messages := intake.New(intake.Options{
@@ -114,11 +114,11 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 		Approvals:   admin.Approvals{Store: s},
 		Bindings:    admin.Bindings{Store: s, Current: g.current, EditConfig: g.editConfig, Warnings: doctor.Warnings},
 		DeadLetters: admin.DeadLetters{Store: s, Hooks: g.Jobs},
-		Grants:      admin.Grants{Store: s},
+		Grants:      admin.Grants{Store: s, Editing: g.Editing},
 		Logins:      admin.Logins{Store: s, Current: g.current, Service: g.logins},
 		Memories:    admin.Memories{Store: s, Current: g.current},
 		Monitor:     admin.Monitor{Store: s, Current: g.current, Activity: g.activity, Accounts: g.Accounts, Lanes: g.lanes, Delivery: g.dispatcher, Node: g.node},
-		Pairings:    admin.Pairings{Store: s, EditConfig: g.editConfig},
+		Pairings:    admin.Pairings{Store: s, EditConfig: g.editConfig, Editing: g.Editing},
 		Prompts:     admin.Prompts{Current: g.current, EditFile: g.Editing.EditFile},
 		Runs:        admin.Runs{Store: s, Current: g.current},
 		Sessions:    admin.Sessions{Store: s, Current: g.current, Activity: g.activity},

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"roost/bot/admin/pairing"
+	"roost/bot/editing"
 	"roost/channels"
 	"roost/config"
 	"roost/internal/invalid"
@@ -15,6 +16,7 @@ import (
 type Pairings struct {
 	Store      *store.Store
 	EditConfig ConfigEditor
+	Editing    *editing.Service
 }
 
 // List returns the pending requests, and then those who are paired.
@@ -92,22 +94,46 @@ func (r PairingRevocation) covers(p store.Pairing) bool {
 	return r.Who == string(p.User) || r.Who == string(p.Platform)+":"+string(p.User) || pairing.HasCode(p, r.Who)
 }
 
+// RevokedPairing is an admission or a request that was withdrawn. An admission has the edit by which that can be undone.
+type RevokedPairing struct {
+	store.Pairing
+	Edit *editing.Record `json:"edit,omitempty"`
+}
+
 // Revoke withdraws admissions and requests, and returns them.
-func (p Pairings) Revoke(_ context.Context, revocation PairingRevocation) ([]store.Pairing, error) {
-	return store.Write(p.Store, func(tx *store.Tx) ([]store.Pairing, error) {
-		all, err := tx.Pairings(tx.Now())
-		if err != nil {
+func (p Pairings) Revoke(_ context.Context, revocation PairingRevocation) ([]RevokedPairing, error) {
+	var withdrawn []store.Pairing
+	edit, err := p.Editing.Revoke(func(tx *store.Tx) (revoked editing.Revocation, err error) {
+		withdrawn, err = revocation.apply(tx)
+		revoked.Admissions = slices.DeleteFunc(slices.Clone(withdrawn), func(p store.Pairing) bool { return p.Approved.IsZero() })
+		return revoked, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	results := make([]RevokedPairing, len(withdrawn))
+	for i, each := range withdrawn {
+		results[i].Pairing = each
+		if !each.Approved.IsZero() {
+			results[i].Edit = edit
+		}
+	}
+	return results, nil
+}
+
+func (r PairingRevocation) apply(tx *store.Tx) ([]store.Pairing, error) {
+	all, err := tx.Pairings(tx.Now())
+	if err != nil {
+		return nil, err
+	}
+	covered := slices.DeleteFunc(all, func(p store.Pairing) bool { return !r.covers(p) })
+	if len(covered) == 0 {
+		return nil, invalid.Errorf("%q is neither paired nor pending; `roost pair list` shows who is", r.Who)
+	}
+	for _, each := range covered {
+		if err := tx.DeletePairing(each); err != nil {
 			return nil, err
 		}
-		revoked := slices.DeleteFunc(all, func(p store.Pairing) bool { return !revocation.covers(p) })
-		if len(revoked) == 0 {
-			return nil, invalid.Errorf("%q is neither paired nor pending; `roost pair list` shows who is", revocation.Who)
-		}
-		for _, each := range revoked {
-			if err := tx.DeletePairing(each); err != nil {
-				return nil, err
-			}
-		}
-		return revoked, nil
-	})
+	}
+	return covered, nil
 }

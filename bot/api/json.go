@@ -16,6 +16,8 @@ const maxBody = 4 << 20
 // failure is the body of every error response.
 type failure struct {
 	Error string `json:"error"`
+	// Field names the argument at fault, like apiKey or tokens[0], if one is.
+	Field string `json:"field,omitempty"`
 }
 
 // readJSON takes an empty body for an empty object. If it reports false, it has answered.
@@ -45,9 +47,13 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 }
 
 func writeError(w http.ResponseWriter, status int, message string) {
+	writeFailure(w, status, failure{Error: message})
+}
+
+func writeFailure(w http.ResponseWriter, status int, f failure) {
 	if _, forOpenAI := w.(openAIWriter); forOpenAI {
-		openai.Error{Status: status, Message: message}.Write(w)
+		openai.Error{Status: status, Message: f.Error}.Write(w)
 		return
 	}
-	writeJSON(w, status, failure{Error: message})
+	writeJSON(w, status, f)
 }

@@ -47,6 +47,18 @@ func action[Service, In, Out any](id, path string, service func(*bot.Gateway) Se
 	}
 }
 
+// redacted has the config's secrets taken out of a result that may quote the file, or a program or server that it names.
+func (op operation) redacted() operation {
+	run := op.run
+	op.run = func(ctx context.Context, g *bot.Gateway, in, out any) error {
+		if err := run(ctx, g, in, out); err != nil {
+			return err
+		}
+		return g.Editing.Redact(out)
+	}
+	return op
+}
+
 // Call carries out an operation: in this process if the client has opened the home, and otherwise over HTTP.
 func Call[Service, In, Out any](ctx context.Context, c *Client, method Method[Service, In, Out], in In) (Out, error) {
 	var out Out

@@ -38,24 +38,24 @@ func operations() []operation {
 		action("RetryAside", "aside/retry", deadLettersOf, admin.DeadLetters.Retry),
 		action("DropAside", "aside/drop", deadLettersOf, admin.DeadLetters.Drop),
 
-		action("Doctor", "doctor", doctorOf, (*doctor.Service).Doctor),
+		action("Doctor", "doctor", doctorOf, (*doctor.Service).Doctor).redacted(),
 		query("Models", "models", doctorOf, (*doctor.Service).Models),
-		action("TestModels", "models/test", doctorOf, (*doctor.Service).TestModels),
+		action("TestModels", "models/test", doctorOf, (*doctor.Service).TestModels).redacted(),
 
 		action("Erase", "erase", eraserOf, admin.Eraser.Erase),
 
 		query("Grants", "grants", grantsOf, admin.Grants.List),
 		action("RevokeGrant", "grants/revoke", grantsOf, admin.Grants.Revoke),
 
-		query("Jobs", "jobs", jobsOf, (*jobs.Service).List),
-		query("Job", "jobs/show", jobsOf, (*jobs.Service).Show),
-		query("JobRuns", "jobs/runs", jobsOf, (*jobs.Service).Runs),
-		action("AddJob", "jobs/add", jobsOf, (*jobs.Service).Add),
-		action("EditJob", "jobs/edit", jobsOf, (*jobs.Service).Edit),
-		action("PauseJob", "jobs/pause", jobsOf, (*jobs.Service).Pause),
-		action("ResumeJob", "jobs/resume", jobsOf, (*jobs.Service).Resume),
-		action("RunJob", "jobs/run", jobsOf, (*jobs.Service).RunNow),
-		action("RemoveJob", "jobs/remove", jobsOf, (*jobs.Service).Remove),
+		query("Jobs", "jobs", jobsOf, (*jobs.Service).List).redacted(),
+		query("Job", "jobs/show", jobsOf, (*jobs.Service).Show).redacted(),
+		query("JobRuns", "jobs/runs", jobsOf, (*jobs.Service).Runs).redacted(),
+		action("AddJob", "jobs/add", jobsOf, (*jobs.Service).Add).redacted(),
+		action("EditJob", "jobs/edit", jobsOf, (*jobs.Service).Edit).redacted(),
+		action("PauseJob", "jobs/pause", jobsOf, (*jobs.Service).Pause).redacted(),
+		action("ResumeJob", "jobs/resume", jobsOf, (*jobs.Service).Resume).redacted(),
+		action("RunJob", "jobs/run", jobsOf, (*jobs.Service).RunNow).redacted(),
+		action("RemoveJob", "jobs/remove", jobsOf, (*jobs.Service).Remove).redacted(),
 
 		query("Logins", "logins", loginsOf, admin.Logins.List),
 		action("BeginLogin", "logins/begin", loginsOf, admin.Logins.Begin),
@@ -65,8 +65,8 @@ func operations() []operation {
 		query("Memories", "memories", memoriesOf, admin.Memories.List),
 		action("DeleteMemory", "memories/delete", memoriesOf, admin.Memories.Delete),
 
-		query("Status", "status", monitorOf, admin.Monitor.Status),
-		query("Overview", "overview", monitorOf, admin.Monitor.Overview),
+		query("Status", "status", monitorOf, admin.Monitor.Status).redacted(),
+		query("Overview", "overview", monitorOf, admin.Monitor.Overview).redacted(),
 
 		query("Pairings", "pairings", pairingsOf, admin.Pairings.List),
 		action("ApprovePairing", "pairings/approve", pairingsOf, admin.Pairings.Approve),
@@ -89,7 +89,7 @@ func operations() []operation {
 		query("Received", "chat/received", localOf, (*local.Service).Received),
 		query("Live", "sessions/live", sessionsOf, admin.Sessions.Live),
 
-		query("SetupProgress", "setup", setupOf, (*setup.Service).Progress),
+		query("SetupProgress", "setup", setupOf, (*setup.Service).Progress).redacted(),
 		query("SetupChoices", "setup/choices", setupOf, (*setup.Service).Choices),
 		action("SetupModels", "setup/models", setupOf, (*setup.Service).Models),
 		action("ChooseModel", "setup/model", setupOf, (*setup.Service).ChooseModel),
@@ -120,7 +120,7 @@ func operations() []operation {
 
 		query("Tools", "agents/tools", toolsOf, admin.Tools.List),
 		query("Skills", "agents/skills", toolsOf, admin.Tools.Skills),
-		action("MCPServers", "agents/mcp", toolsOf, admin.Tools.MCPServers),
+		action("MCPServers", "agents/mcp", toolsOf, admin.Tools.MCPServers).redacted(),
 
 		query("Usage", "usage", usageOf, admin.Usage.Sum),
 		query("Spending", "usage/chart", usageOf, admin.Usage.Chart),

@@ -31,7 +31,7 @@ func statusOf(err error) int {
 // fail answers with an error.
 func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	s.logFault(r, err)
-	writeError(w, statusOf(err), err.Error())
+	writeFailure(w, statusOf(err), failure{Error: err.Error(), Field: invalid.Field(err)})
 }
 
 // logFault logs an error if it is the gateway's own, since the caller may not be someone who can mend it.

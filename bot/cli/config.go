@@ -124,7 +124,14 @@ func renderWarnings(p *page, warnings config.Problems) {
 }
 
 func renderEdit(p *page, record editing.Record) {
-	p.line("Changed %s. `roost config undo` takes that back.", strings.Join(record.Changed, ", "))
+	p.line("Changed %s. %s", strings.Join(record.Changed, ", "), undoHint(1))
+}
+
+func undoHint(edits int) string {
+	if edits > 1 {
+		return "Each `roost config undo` takes one back."
+	}
+	return "`roost config undo` takes that back."
 }
 
 func (a *app) showConfigCommand() *cobra.Command {
@@ -138,7 +145,7 @@ func (a *app) showConfigCommand() *cobra.Command {
 
 func (a *app) getConfigCommand() *cobra.Command {
 	return command("get [PATH]", "Print what a key comes to, with the defaults filled in", cobra.MaximumNArgs(1), func(ctx context.Context, args []string) error {
-		read, err := ask(ctx, a, (*editing.Service).Read, editing.None{})
+		read, err := ask(ctx, a, (*editing.Service).Read, editing.Query{})
 		if err != nil {
 			return err
 		}

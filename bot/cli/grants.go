@@ -21,7 +21,9 @@ func (a *app) grantsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return perform(ctx, a, admin.Grants.Revoke, admin.Ref{ID: id}, func(p *page, g store.Grant) { p.line("Revoked: %s for %s.", g.Target.String(), g.Agent) })
+		return perform(ctx, a, admin.Grants.Revoke, admin.Ref{ID: id}, func(p *page, g admin.RevokedGrant) {
+			p.line("Revoked: %s for %s. %s", g.Target.String(), g.Agent, undoHint(1))
+		})
 	})
 	const short = "List where agents may send without asking"
 	cmd := command("grants", short, cobra.NoArgs, list)

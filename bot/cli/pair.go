@@ -40,7 +40,7 @@ func (a *app) pairCommand() *cobra.Command {
 	var revocation admin.PairingRevocation
 	revoke := command("revoke USER|CODE", "Withdraw a pairing, or void a code", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		revocation.Who = args[0]
-		return perform(ctx, a, admin.Pairings.Revoke, revocation, func(p *page, revoked []store.Pairing) {
+		return perform(ctx, a, admin.Pairings.Revoke, revocation, func(p *page, revoked []admin.RevokedPairing) {
 			for _, r := range revoked {
 				p.line("Revoked %s (%s:%s) on %s.", r.Name, r.Platform, r.User, r.Account)
 			}

@@ -12,6 +12,7 @@ import (
 	"roost/agents/skills"
 	"roost/agents/skills/install"
 	"roost/bot/admin"
+	"roost/bot/editing"
 	"roost/config"
 )
 
@@ -111,8 +112,12 @@ func (a *app) removeSkillsCommand(f *skillsFlags) *cobra.Command {
 			}
 			doomed = append(doomed, skill)
 		}
+		home, err := a.home()
+		if err != nil {
+			return err
+		}
 		for _, skill := range doomed {
-			if err := skill.Remove(); err != nil {
+			if _, err := editing.DeleteSkill(home, skill); err != nil {
 				return err
 			}
 		}
@@ -120,6 +125,7 @@ func (a *app) removeSkillsCommand(f *skillsFlags) *cobra.Command {
 			for _, skill := range removed {
 				p.line("Removed %s from %s.", skill.Name, skill.Dir)
 			}
+			p.line("%s", undoHint(len(removed)))
 		})
 	})
 }
@@ -175,10 +181,14 @@ func (a *app) applySkillPlan(ctx context.Context, plan *install.Plan, f *skillsF
 	if !f.yes && a.interactive() && !a.agrees(ctx, "Agents will follow what these skills say, and may run their scripts. Install?") {
 		return errors.New("nothing was installed")
 	}
-	if err := plan.Apply(); err != nil || a.json {
+	home, err := a.home()
+	if err != nil {
 		return err
 	}
-	fmt.Fprintf(a.out, "Installed: %d.\n", len(plan.Steps))
+	if _, err := editing.InstallSkills(home, plan); err != nil || a.json {
+		return err
+	}
+	fmt.Fprintf(a.out, "Installed: %d. %s\n", len(plan.Steps), undoHint(len(plan.Steps)))
 	// The skills are installed even if the config is not yet good enough to say how they fare.
 	if report, err := ask(ctx, a, admin.Tools.Skills, admin.SkillQuery{Agent: f.agent}); err == nil {
 		return show(a, report, func(p *page, report admin.SkillReport) { renderSkillTroubles(p, plan, report) })

@@ -2,10 +2,15 @@
 package console
 
 import (
+	"bytes"
 	"embed"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
 	"net/http"
 	"path"
 	"strings"
+	"sync"
 )
 
 //go:embed web
@@ -16,12 +21,18 @@ var web embed.FS
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
+const prefix = "/console/"
+
 // Handler serves the page at /, and its files under /console/.
+//
+// The page names the files in a folder that is called after their content, so a browser may keep them for good.
 func Handler() http.Handler {
 	// Not the mime package, which would read the system's tables and keep them.
 	types := map[string]string{".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+	folder := sync.OnceValue(versionedFolder)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		name := strings.TrimPrefix(strings.TrimPrefix(r.URL.Path, "/console"), "/")
+		name, versioned := strings.CutPrefix(r.URL.Path, folder())
+		name = strings.TrimPrefix(strings.TrimPrefix(name, prefix), "/")
 		if name == "" {
 			name = "index.html"
 		}
@@ -31,6 +42,11 @@ func Handler() http.Handler {
 			return
 		}
 		header := w.Header()
+		if name == "index.html" {
+			file = bytes.ReplaceAll(file, []byte(prefix), []byte(folder()))
+		} else if versioned {
+			header.Set("Cache-Control", "max-age=31536000, immutable")
+		}
 		header.Set("Content-Type", types[path.Ext(name)]+"; charset=utf-8")
 		header.Set("Content-Security-Policy", policy)
 		header.Set("Cross-Origin-Opener-Policy", "same-origin")
@@ -38,4 +54,15 @@ func Handler() http.Handler {
 		header.Set("Referrer-Policy", "same-origin")
 		_, _ = w.Write(file) // it fails only if the client has left
 	})
+}
+
+func versionedFolder() string {
+	digest := fnv.New64a()
+	// Embedded files can always be listed and read.
+	_ = fs.WalkDir(web, ".", func(name string, _ fs.DirEntry, _ error) error {
+		content, _ := web.ReadFile(name)
+		fmt.Fprintf(digest, "%q %d %s", name, len(content), content)
+		return nil
+	})
+	return fmt.Sprintf("%s%x/", prefix, digest.Sum64())
 }

@@ -60,6 +60,8 @@ type ModelReport struct {
 	Took       time.Duration   `json:"took"`
 	Problem    string          `json:"problem,omitempty"`
 	Fix        string          `json:"fix,omitempty"`
+	// Err is the error that Problem words.
+	Err error `json:"-"`
 }
 
 // TestModels proves that models answer and can call a tool.
@@ -95,7 +97,7 @@ func TryModel(ctx context.Context, models config.Models, ref config.ModelRef) Mo
 	models.RetryFor = 0
 	began := time.Now()
 	answers, err := callTool(ctx, model.NewPool(models), config.ModelChoice{Primary: ref})
-	report := ModelReport{Model: ref, Answers: answers, CallsTools: err == nil, Took: time.Since(began)}
+	report := ModelReport{Model: ref, Answers: answers, CallsTools: err == nil, Took: time.Since(began), Err: err}
 	if err != nil {
 		report.Problem = err.Error()
 		report.Fix = modelFix(ref, err)

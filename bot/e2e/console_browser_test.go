@@ -3,10 +3,13 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,31 +18,63 @@ import (
 	"roost/bot/api"
 )
 
-// browser is a headless Chromium with one tab. An exception or a breach of the content policy fails the test.
+// browser is a tab with a profile of its own. An exception or a breach of the content policy fails the test.
 type browser struct {
 	*world
 	ctx context.Context
 }
 
-func needChromium(t *testing.T) string {
-	path, err := exec.LookPath("chromium")
-	switch {
-	case testing.Short():
-		t.Skip("browser tests are not short")
-	case err != nil && os.Getenv("CI") == "true":
-		t.Fatal(err)
-	case err != nil:
-		t.Skip("install chromium to run the browser tests")
-	}
-	return path
+// chromium is the one process that all the tabs are in, since starting one costs more than most tests.
+type chromium struct {
+	ctx  context.Context
+	quit func()
 }
 
-func newBrowser(w *world, chromium string) *browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
-	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
-	ctx, closeTab := chromedp.NewContext(ctx)
+var (
+	// sharedChromium is set by the first test that needs it, and quit by TestMain.
+	sharedChromium atomic.Pointer[chromium]
+	startChromium  = sync.OnceValues(func() (*chromium, error) {
+		// The shell is the same engine, without the windows that nobody sees here.
+		path, err := exec.LookPath("chromium-headless-shell")
+		if err != nil {
+			path, err = exec.LookPath("chromium")
+		}
+		if err != nil {
+			return nil, err
+		}
+		options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
+			chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+		ctx, quit := chromedp.NewExecAllocator(context.Background(), options...)
+		ctx, closeTab := chromedp.NewContext(ctx)
+		c := &chromium{ctx, func() { closeTab(); quit() }}
+		sharedChromium.Store(c)
+		return c, chromedp.Do(ctx)
+	})
+)
+
+func quitChromium() {
+	if c := sharedChromium.Load(); c != nil {
+		c.quit()
+	}
+}
+
+func needChromium(t *testing.T) *chromium {
+	if testing.Short() {
+		t.Skip("browser tests are not short")
+	}
+	c, err := startChromium()
+	if errors.Is(err, exec.ErrNotFound) && os.Getenv("CI") != "true" {
+		t.Skip("install chromium to run the browser tests")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func newBrowser(w *world, c *chromium) *browser {
+	ctx, cancel := context.WithTimeout(c.ctx, 2*time.Minute)
+	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithNewBrowserContext())
 	messages, logged := chromedp.Console(ctx), make(chan struct{})
 	go func() {
 		defer close(logged)
@@ -52,7 +87,7 @@ func newBrowser(w *world, chromium string) *browser {
 			}
 		}
 	}()
-	w.Cleanup(func() { closeTab(); quit(); cancel(); <-logged })
+	w.Cleanup(func() { closeTab(); cancel(); <-logged })
 	return &browser{w, ctx}
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 func TestConsoleDoubleClicksActOnce(t *testing.T) {
-	b := console(t, `tools: {requireApproval: [write]}`)
+	b := console(t, `tools: {requireApproval: [write]}`, noPatience, `cron: {retryAfter: 20ms, retries: 3}`)
 	b.say(ben, call("write", "path", "one.txt", "content", "a\nb"))
 	b.sees(".ask dd pre", "a\nb")
 	b.say(ana, call("write", "path", "two.txt", "content", "c\nd"))
@@ -47,11 +47,17 @@ func TestConsoleDoubleClicksActOnce(t *testing.T) {
 		t.Errorf("one of two replies was dismissed, and these are left: %+v", left)
 	}
 
-	b.roost("cron", "add", "tea", "--every", "365d", "--prompt", "tea")
+	b.roost("cron", "add", "tea", "--every", "365d", "--prompt", "DOOMED")
 	b.visit("jobs/tea")
+	release := b.failing("DOOMED")
+	b.press("Run now")
+	b.awaitAsked("DOOMED", 1)
 	b.doubleClick("Pause", func() { b.sees("button", "Resume") })
-	if job := operate[jobs.Info](b.world, "jobs/show", `{"id": "tea"}`); job.Paused == "" {
-		t.Error("the job is not paused")
+	release()
+	b.sees("tbody .badge", "failed")
+	b.settle()
+	if job := operate[jobs.Info](b.world, "jobs/show", `{"id": "tea"}`); job.Paused == "" || job.Last.Retry > 0 {
+		t.Errorf("the job is not paused, or its run was tried again: %+v", job)
 	}
 }
 

@@ -24,12 +24,16 @@ func TestConsoleListsGoOn(t *testing.T) {
 	}
 	b.visit("jobs")
 	b.sees("tbody time", fmt.Sprint(time.Now().AddDate(0, 0, 365).Year()))
+	b.await(`/UTC|GMT|[A-Z]{1,3}T\b/.test(document.querySelector("tbody time").textContent)`)
 	b.misses("tbody", "job-50")
 	b.press("Show more")
 	b.sees("tbody", "job-50")
 	b.misses("button", "Show more")
 
-	b.visit("spending?by=person")
+	b.press("Spending")
+	b.press("Person")
+	b.sees("tbody tr:first-child", "p60")
+	b.contains(b.eval(`[...document.querySelector("tbody tr:last-child").cells].map(cell => cell.innerText).join("\t")`), "40 more\t40\t820")
 	b.press("Show more of 60")
 	b.sees("tbody", "p21")
 	b.press("Show more of 60")
@@ -77,12 +81,12 @@ func TestDemoIsAccessible(t *testing.T) {
 		.filter(v => ["serious", "critical"].includes(v.impact)).map(v => v.id + " at " + v.nodes.map(n => n.target)).join("; "))`
 	for _, width := range []int64{1280, 375} {
 		b.do(chromedp.EmulateViewport(width, 800))
-		for _, page := range []string{"chat/work", "routing", "agents/family", "runs", "jobs/bins", "teams", "spending", "overview"} {
+		for _, page := range []string{"chat/work", "routing", "agents/family", "runs", "jobs/bins", "teams", "spending", "settings/agents/work", "overview"} {
 			b.visit(page)
 			b.sees("main[data-key='"+page+"'] h1", "")
 			found, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](violations, chromedp.EvalAwaitPromise))
 			b.check(err)
-			if overflows := b.eval(`(main => main.scrollWidth > main.clientWidth)(document.querySelector("#app main"))`); found != "" || overflows != "false" {
+			if overflows := b.eval(`[...document.querySelectorAll("#app main, .rail nav")].some(e => e.scrollWidth > e.clientWidth)`); found != "" || overflows != "false" {
 				t.Errorf("%s at %d pixels overflows: %s; violations: %s", page, width, overflows, found)
 			}
 		}

@@ -136,7 +136,9 @@ func (b *browser) doubleClick(label string, between func()) {
 
 	// Whatever the click starts, it asks the gateway at once. Only reading is harmless.
 	b.eval(`(fetch => (window.asked = [], window.fetch = (path, ...rest) => (asked.push(path), fetch(path, ...rest))))(window.fetch)`)
-	b.await(`document.elementFromPoint(` + fmt.Sprint(x, ",", y) + `).closest("button")`)
+	if label != "Stop" { // whose place stays empty
+		b.await(`document.elementFromPoint(` + fmt.Sprint(x, ",", y) + `).closest("button")`)
+	}
 	b.do(chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
 	if acted := b.eval(`asked.filter(path => /decide|approve|deny|drop|retry|resume|pause|chat$/.test(path))`); acted != "" {
 		b.Errorf("the second click of a double click on %s asked for %s", label, acted)

@@ -16,6 +16,8 @@ import (
 	"roost/agents/model/modeltest"
 	"roost/channels"
 	"roost/channels/channeltest"
+	"roost/channels/discord/discordtest"
+	"roost/channels/slack/slacktest"
 )
 
 // settingsTab is a browser on the pages that edit.
@@ -71,6 +73,14 @@ func (s settingsTab) show(section string) {
 	s.sees("h1", "Overview")
 	s.visit("settings/" + section)
 	s.sees("h1", "Settings")
+}
+
+// undo presses the button of the toast that has some news.
+func (s settingsTab) undo(news string) {
+	s.Helper()
+	s.sees(".toast", news)
+	s.eval(`(toast => (document.querySelector("#toasts").replaceChildren(), toast.querySelector("button").click()))(`+holding+`)`, ".toast", news)
+	s.sees(".toast", "Undone")
 }
 
 // requestFor says something to the first bot, and returns the model's request that it led to.
@@ -157,6 +167,11 @@ func TestConsoleEditsWhatAnAgentHas(t *testing.T) {
 	s.await(`document.querySelectorAll("dialog").length == 1`)
 	s.submit()
 	s.contains(s.requestFor(ben, "one").Body, "Brew oolong")
+	s.push("Remove: tea")
+	s.misses(".rows li", "Brew oolong")
+	s.lacks(s.requestFor(ben, "without").System, "Brew oolong")
+	s.undo("Removed tea")
+	s.contains(s.requestFor(ben, "again").System, "Brew oolong")
 
 	s.push("Turn off: web_fetch for members")
 	s.sees("tr", "web_fetch is turned off for members")
@@ -185,6 +200,11 @@ func TestConsoleEditsWhatAnAgentHas(t *testing.T) {
 	s.contains(s.ask(ana, call("clock_now")), "teatime")
 	s.push("Revoke: clock_now")
 	s.misses(".rows li", "clock_now")
+	s.undo("Revoked")
+	s.sees(".rows li", "clock_now")
+	s.contains(s.ask(ana, call("clock_now")), "teatime")
+	s.push("Revoke: clock_now")
+	s.misses(".rows li", "clock_now")
 	s.lacks(s.ask(ana, call("clock_now")), "teatime")
 	s.say(ana, "/deny")
 	s.heard("Denied")
@@ -201,17 +221,29 @@ func TestConsoleEditsJobsAndHooks(t *testing.T) {
 	s.sees(".next-runs li", "Tue")
 	s.submit()
 	s.contains(s.read("roost.yaml"), "30 20 * * 2")
-	s.edit("jobs", "Edit: bins", "rhythm", "every", "every", "1s")
-	s.heard("Bins tonight")
+	s.edit("jobs", "Edit: bins", "work", "prompt", "prompt", "Say which bins", "to", "direct chat with ana")
+	s.visit("jobs/bins")
+	s.push("Run now")
+	if post := s.heard("Say which bins"); post.Chat != channels.ChatID(ana) || s.posts("Bins tonight") > 0 {
+		t.Errorf("the edited job posted to %s, or with its old text", post.Chat)
+	}
+	s.edit("jobs", "Edit: bins", "work", "text", "text", "Glass too", "rhythm", "every", "every", "1s")
+	s.heard("Glass too")
 	s.edit("jobs", "Remove: bins")
 
-	s.roost("cron", "add", "stored", "--every", "1h", "--text", "Before")
+	s.roost("cron", "add", "stored", "--every", "1h", "--text", "Before", "--channel", "telegram", "--peer", "direct:"+string(ben))
 	s.edit("jobs", "Edit: stored", "text", "After", "rhythm", "daily")
-	s.contains(s.roost("cron", "show", "stored"), "After", "0 8 * * *")
+	s.contains(s.roost("cron", "show", "stored"), "0 8 * * *")
+	s.visit("jobs/stored")
+	s.push("Run now")
+	s.heard("After")
 
 	s.edit("jobs", "Add a webhook", "name", "door", "secret", hookSecret, "work", "text", "text", "{{body.who}} rang", "to", "direct chat with ana")
 	s.trigger(http.StatusAccepted, "door", `{"who": "Zoe"}`, bearer)
 	s.heard("Zoe rang")
+	s.edit("jobs", "Edit: door", "text", "{{body.who}} knocked")
+	s.trigger(http.StatusAccepted, "door", `{"who": "Max"}`, bearer)
+	s.heard("Max knocked")
 }
 
 func TestConsoleKeepsWhatIsTypedAndWhatChangedMeanwhile(t *testing.T) {
@@ -258,6 +290,42 @@ func TestConsoleKeepsWhatIsTypedAndWhatChangedMeanwhile(t *testing.T) {
 	restore := s.command("restore", file)
 	restore.Env = append(restore.Env, "ROOST_HOME="+filepath.Join(t.TempDir(), "restored"))
 	s.check(restore.Run())
+}
+
+func TestConsoleEditsSlackAndDiscordBots(t *testing.T) {
+	s := openSettings(t)
+	s.slack.Unthrottle()
+	s.discord.Unthrottle()
+	for _, bot := range []struct {
+		title   string
+		service channeltest.Service
+		fields  []string
+	}{
+		{"Slack", s.slack, []string{"botToken", slacktest.BotToken, "appToken", slacktest.AppToken, "apiRoot", s.slack.URL()}},
+		{"Discord", s.discord, []string{"token", discordtest.Token, "apiRoot", s.discord.URL()}},
+	} {
+		name := "office on " + bot.title
+		answerTo := func(from channels.UserID, text string) string {
+			return s.exchange(bot.service, channeltest.Utterance{From: from, Text: text}).Text
+		}
+		s.edit("bots", "Add "+bot.title, append(bot.fields, "name", "office")...)
+		s.sees("[data-key='"+name+"'] .badge", "receiving")
+		s.contains(answerTo(stranger, "knock"), "roost pair")
+
+		s.edit("bots", "Edit: "+name, "dmPolicy", "open")
+		s.contains(answerTo(ben, "anyone"), "echo: anyone")
+		s.undo("Saved")
+		s.contains(answerTo(kid, "me too"), "roost pair")
+
+		s.edit("bots", "Edit: "+name, bot.fields[0], "xoxb-wrong")
+		s.sees("[data-key='"+name+"'] .badge", "down")
+		s.edit("bots", "Remove: "+name)
+		s.visit("overview")
+		s.sees("[data-key=Bots] .badge", "receiving")
+		s.misses("[data-key=Bots]", "office")
+		s.misses("[data-key='Trouble now']", "")
+	}
+	s.lacks(s.read("roost.yaml"), slacktest.BotToken, slacktest.AppToken, discordtest.Token)
 }
 
 func TestConsoleLaunchesATeamAndGivesItWork(t *testing.T) {

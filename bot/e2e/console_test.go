@@ -128,6 +128,15 @@ func TestConsoleRouteForm(t *testing.T) {
 	b.sees(".explanation", "It goes to kitchen. Binding 1 matches by the thread's parent")
 	b.sees(".node.lit", "kitchen")
 
+	b.tg.Migrate(family, "-1001000000002")
+	b.ask(ana, "and so the upgrade has arrived")
+	b.retype("peer", "group:-1001000000002\r")
+	b.sees(".explanation .good", "It goes to kitchen")
+	b.retype("peer", "direct:"+string(ben)+"\r")
+	b.sees(".explanation .good", "It goes to main")
+
+	b.retype("peer", "group:"+string(family)+"\r")
+	b.sees(".explanation", "It goes to kitchen")
 	b.roost("bind", "remove", "1")
 	b.sees(".explanation", "It goes to main")
 }

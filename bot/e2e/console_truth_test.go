@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp"
+
 	"roost/agents/model/modeltest"
 	"roost/bot/admin"
 	"roost/channels"
@@ -87,6 +89,9 @@ func TestConsoleShowsASubAgentsFailureAndBackgroundWork(t *testing.T) {
 	b.sees("[data-key='Latest failures'] li", "the oven is out")
 	b.visit("runs?troubled=1")
 	b.sees("tbody tr", "partly failed")
+	b.do(chromedp.EmulateViewport(375, 800))
+	b.await(`document.querySelector("tbody").innerText.includes("the oven is out")`) // as a phone shows it
+	b.do(chromedp.EmulateViewport(1280, 900))
 	b.press("bake bread")
 	b.sees(".track[data-key=kitchen]", "failed")
 	b.misses("main", "unknown")

@@ -24,6 +24,7 @@ func TestMain(m *testing.M) { os.Exit(run(m)) }
 func run(m *testing.M) int {
 	// These tests mostly wait, so more of them than there are cores can run. -parallel still overrides this.
 	_ = flag.Set("test.parallel", strconv.Itoa(max(4, runtime.GOMAXPROCS(0))))
+	defer quitChromium()
 	if os.Getenv(binaryVariable) != "" {
 		return m.Run()
 	}

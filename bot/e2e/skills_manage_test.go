@@ -27,6 +27,9 @@ func TestSkillsAreAddedUpdatedAndRemovedUnderARunningGateway(t *testing.T) {
 	w.contains(w.roost("skills", "update"), "changed SKILL.md")
 	w.ask(ben, "second")
 	w.contains(w.asked("second")[0].System, "soup: Makes broth.")
+	w.roost("config", "undo")
+	w.contains(w.read("skills/soup/SKILL.md"), "Makes soup.")
+	w.contains(w.roost("skills", "update"), "changed SKILL.md")
 
 	w.contains(w.roost("skills", "add", source, "soup", "--agent", "main"), "two skills are called soup")
 	w.contains(w.roost("check"), "two skills are called soup")
@@ -36,6 +39,8 @@ func TestSkillsAreAddedUpdatedAndRemovedUnderARunningGateway(t *testing.T) {
 	w.refuses("skills remove soup", "edited here")
 	w.roost("skills", "remove", "soup", "--yes")
 	w.contains(w.roost("skills", "list"), "There are no skills")
+	w.contains(w.roost("config", "undo"), "skills/soup")
+	w.contains(w.read("skills/soup/notes.md"), "mine")
 }
 
 func TestASkillIsOfferedOnlyWhereItCanWorkOrWhenItIsNamed(t *testing.T) {

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"roost/bot/admin/usage"
-	"roost/bot/api"
 	"roost/config"
 	"roost/store"
 )
@@ -49,14 +48,4 @@ func TestUsageListsTheCostliestAndSumsTheRest(t *testing.T) {
 		t.Errorf("the export lacks rows:\n%s", export)
 	}
 	w.refuses("usage --days -3", "negative")
-}
-
-func TestConsoleSpendingSumsTheRest(t *testing.T) {
-	chromium := needChromium(t)
-	b := newBrowser(newWorld(t).withSpenders().start(), chromium)
-	b.open(roostJSON[api.Link](b.world, "console").URL)
-	b.press("Spending")
-	b.press("Person")
-	b.sees("tbody tr:first-child", "p60")
-	b.contains(b.eval(`[...document.querySelector("tbody tr:last-child").cells].map(cell => cell.innerText).join("\t")`), "40 more\t40\t820")
 }

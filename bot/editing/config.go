@@ -41,22 +41,29 @@ type Bot struct {
 	Path     settings.Path      `json:"path"`
 }
 
+// Query asks for the config.
+type Query struct {
+	// Brief leaves out of each effective agent the keys that are as in agents.defaults, and has null for those that it lacks.
+	Brief bool `json:"brief,omitempty"`
+}
+
 // Read returns the config file by its keys.
-func (s *Service) Read(context.Context, None) (Settings, error) {
+func (s *Service) Read(_ context.Context, q Query) (Settings, error) {
 	r, err := s.read()
 	if err != nil {
 		return Settings{}, err
 	}
 	read := Settings{Version: r.file.Version()}
-	if r.loading != nil {
-		verdict, err := refusal(r.loading)
+	c, err := s.load(r)
+	if err != nil {
+		verdict, err := refusal(err)
 		read.Problems = verdict.Problems
 		return read, err
 	}
 	if !s.takesIncomplete() {
-		read.Problems = r.file.ConcealProblems(missing(r.config))
+		read.Problems = r.file.ConcealProblems(missing(c))
 	}
-	for _, account := range r.config.Accounts() {
+	for _, account := range c.Accounts() {
 		path := settings.Path{"channels", string(account.Platform)}
 		if entry := slices.Concat(path, settings.Path{"accounts", string(account.ID)}); r.file.States(entry) {
 			path = entry
@@ -67,7 +74,11 @@ func (s *Service) Read(context.Context, None) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	read.Effective, err = r.effective()
+	effective := r.effective
+	if q.Brief {
+		effective = r.brief
+	}
+	read.Effective, err = effective()
 	return read, err
 }
 
@@ -88,7 +99,8 @@ func (s *Service) ReadText(context.Context, None) (Text, error) {
 	if err != nil {
 		return Text{}, err
 	}
-	verdict, err := s.verdictOn(r.file, r.config, r.loading)
+	c, err := s.load(r)
+	verdict, err := s.verdictOn(r.file, c, err)
 	return Text{Version: r.file.Version(), File: s.home().ConfigFile, Text: r.file.Text(), Verdict: verdict}, err
 }
 

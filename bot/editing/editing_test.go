@@ -2,17 +2,22 @@ package editing_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
 	"roost/bot/admin"
 	"roost/bot/bottest"
 	"roost/bot/editing"
+	"roost/channels"
 	"roost/config/settings"
 	"roost/internal/invalid"
+	"roost/store"
 )
 
 type rig struct {
@@ -192,7 +197,7 @@ func TestReadingFollowsChangesByHand(t *testing.T) {
 	write := func(name, text string) { r.Check(os.WriteFile(filepath.Join(r.Home.Dir, name), []byte(text), 0o600)) }
 	want := func(prompt string) {
 		t.Helper()
-		read, err := r.Editing.Read(t.Context(), editing.None{})
+		read, err := r.Editing.Read(t.Context(), editing.Query{})
 		if err != nil || !strings.Contains(string(read.Effective), prompt) {
 			t.Errorf("got %s and %v, want %q", read.Effective, err, prompt)
 		}
@@ -205,4 +210,62 @@ func TestReadingFollowsChangesByHand(t *testing.T) {
 	want("Be merry")
 	write(".env", "MOOD=solemn")
 	want("Be solemn")
+}
+
+func TestARevocationIsUndoneUnlessItWasGivenAgain(t *testing.T) {
+	r := newRig(t)
+	permit := store.Permit{Agent: "main", Target: store.Target{Site: "example.com"}}
+	zoe := store.Pairing{Address: channels.Address{Account: channels.Account{Platform: channels.Telegram, ID: "default"}, Chat: "7", User: "7"}, Name: "Zoe"}
+	give := func(tx *store.Tx) error {
+		_, err := tx.ApprovePairing(zoe, tx.Now())
+		return errors.Join(err, tx.AddGrant(permit))
+	}
+	revoke := func() (edits [2]int64) {
+		t.Helper()
+		grants, err := r.Admin.Grants.List(t.Context(), admin.GrantQuery{})
+		r.Check(err)
+		if len(grants) != 1 || grants[0].Permit != permit {
+			t.Fatalf("the grants are %+v", grants)
+		}
+		grant, err := r.Admin.Grants.Revoke(t.Context(), admin.Ref{ID: grants[0].ID})
+		r.Check(err)
+		pairings, err := r.Admin.Pairings.Revoke(t.Context(), admin.PairingRevocation{Who: "telegram:7"})
+		r.Check(err)
+		return [2]int64{grant.Edit.ID, pairings[0].Edit.ID}
+	}
+	saved := r.set("gateway.banner", "one")
+	r.Check(r.Editing.Store.Update(give))
+	for _, edit := range revoke() {
+		r.Check(r.undo(edit))
+	}
+	edits := revoke() // which fails unless both are back
+	r.Check(r.undo(saved.Edit.ID))
+
+	r.Check(r.Editing.Store.Update(give))
+	for _, edit := range edits {
+		r.refused(r.undo(edit), "changed since")
+	}
+}
+
+func TestTheBriefConfigComesToTheWholeOne(t *testing.T) {
+	r := rig{bottest.Start(t, `agents: {default: a, defaults: {model: local/echo, prompt: Be kind}, entries: {a: {}, b: {prompt: "", budget: {stepsPerTurn: 3}}}}`), t}
+	var read [2]struct {
+		Agents struct {
+			Defaults map[string]any
+			Entries  map[string]map[string]any
+		}
+	}
+	for i := range read {
+		got, err := r.Editing.Read(t.Context(), editing.Query{Brief: i == 1})
+		r.Check(errors.Join(err, json.Unmarshal(got.Effective, &read[i])))
+	}
+	whole, brief := read[0].Agents, read[1].Agents
+	for id, want := range whole.Entries {
+		got := maps.Clone(brief.Defaults)
+		maps.Copy(got, brief.Entries[id])
+		maps.DeleteFunc(got, func(_ string, value any) bool { return value == nil })
+		if !reflect.DeepEqual(got, want) || brief.Entries[id]["model"] != nil {
+			t.Errorf("%s is briefly %v, which comes to\n%v, want\n%v", id, brief.Entries[id], got, want)
+		}
+	}
 }

@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/rogpeppe/go-internal/lockedfile"
+
 	"roost/config"
 	"roost/config/settings"
 )
@@ -41,10 +43,22 @@ type entry struct {
 	Target string `json:"target,omitempty"`
 	// Result is the target's digest after the edit.
 	Result string `json:"result"`
+	// Revoked is set, in place of the above, if the edit was made in the store.
+	Revoked *Revocation `json:"revoked,omitempty"`
 }
+
+func (e entry) ofConfig() bool { return e.Target == "" && e.Revoked == nil }
 
 // history is the edits that can be undone. It is kept in files, and not in the store, because it holds whole files and folders.
 type history struct{ home config.Home }
+
+// lock keeps other edits out, also those of a command that runs beside the gateway.
+func (h history) lock() (unlock func(), err error) {
+	if err := h.home.Create(); err != nil {
+		return nil, err
+	}
+	return lockedfile.MutexAt(filepath.Join(h.home.StateDir(), "edits.lock")).Lock()
+}
 
 func (h history) dir(id int64) string {
 	return filepath.Join(h.home.EditsDir(), strconv.FormatInt(id, 10))
@@ -127,7 +141,7 @@ func (h history) entries() ([]entry, error) {
 
 // configBefore is the text that an edit of the config file replaced. It is empty for other edits.
 func (h history) configBefore(e entry) string {
-	if e.Target != "" {
+	if !e.ofConfig() {
 		return ""
 	}
 	text, _ := os.ReadFile(h.before(e.ID)) // Undo reports a copy that cannot be read

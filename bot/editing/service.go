@@ -7,16 +7,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 	"sync/atomic"
 
 	"roost/bot/access"
 	"roost/config"
 	"roost/config/settings"
+	"roost/store"
 )
 
-// Service makes one edit at a time.
+// Service makes one edit at a time, also among several processes.
 type Service struct {
+	Store   *store.Store
 	Current *access.Current
 	// Reload puts the config file in force.
 	Reload func() error
@@ -27,7 +28,6 @@ type Service struct {
 	// OnChange tells open consoles that their pages are stale.
 	OnChange func()
 
-	mu          sync.Mutex
 	lastReading atomic.Pointer[reading]
 }
 
@@ -57,18 +57,30 @@ func (s *Service) EditDocument(change func(d *config.Document, file *config.Conf
 	return err
 }
 
+// conceal takes the secrets of a text out of an error that may quote it.
+func (s *Service) conceal(text string, err error) error {
+	file, unopened := settings.Open(s.home(), text)
+	if unopened != nil {
+		return unopened
+	}
+	return file.Conceal(err)
+}
+
 // editConfig saves a change to the config file, records it, and puts it in force. The record is nil if nothing changed.
 func (s *Service) editConfig(change func(text string) (config.Draft, error)) (*Record, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	unlock, err := s.history().lock()
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	var before, after string
-	_, err := config.EditText(s.home(), func(text string) (config.Draft, error) {
+	_, err = config.EditText(s.home(), func(text string) (config.Draft, error) {
 		draft, err := change(text)
 		before, after = text, draft.Text
 		return draft, err
 	})
 	if err != nil {
-		return nil, err
+		return nil, s.conceal(before, err)
 	}
 	if before == after {
 		return nil, s.reload()
@@ -105,10 +117,16 @@ func (s *Service) reload() error {
 
 // EditFile records a change to a file or folder of the home, which change makes.
 func (s *Service) EditFile(file string, change func() error) (Record, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	defer s.OnChange()
-	h := s.history()
+	return editFile(s.history(), file, change)
+}
+
+func editFile(h history, file string, change func() error) (Record, error) {
+	unlock, err := h.lock()
+	if err != nil {
+		return Record{}, err
+	}
+	defer unlock()
 	target, err := filepath.Rel(h.home.Dir, file)
 	if err != nil {
 		return Record{}, err

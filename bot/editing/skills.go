@@ -70,14 +70,27 @@ func (s *Service) AddSkills(ctx context.Context, request SkillSource) (SkillPlan
 	if request.Digest != result.Digest {
 		return SkillPlan{}, invalid.Errorf("the skills have changed since you looked at them, so nothing was installed")
 	}
+	defer s.OnChange()
+	result.Edits, err = InstallSkills(s.home(), plan)
+	return result, err
+}
+
+// InstallSkills carries out a plan, and records an edit for each skill. Like DeleteSkill, it needs no gateway.
+func InstallSkills(home config.Home, plan *install.Plan) ([]Record, error) {
+	var records []Record
 	for _, step := range plan.Steps {
-		record, err := s.EditFile(step.To, (&install.Plan{Steps: []install.Step{step}}).Apply)
+		record, err := editFile(history{home}, step.To, (&install.Plan{Steps: []install.Step{step}}).Apply)
 		if err != nil {
-			return SkillPlan{}, err
+			return nil, err
 		}
-		result.Edits = append(result.Edits, record)
+		records = append(records, record)
 	}
-	return result, nil
+	return records, nil
+}
+
+// DeleteSkill removes a skill's folder, and records the edit.
+func DeleteSkill(home config.Home, skill install.Installed) (Record, error) {
+	return editFile(history{home}, skill.Dir, skill.Remove)
 }
 
 // SkillRef names one of an agent's own skills or, with no agent, a shared one.
@@ -104,5 +117,6 @@ func (s *Service) RemoveSkill(_ context.Context, ref SkillRef) (Record, error) {
 	if len(named) > 1 {
 		return Record{}, invalid.Errorf("%s may be %s or %s: give the folder's path", ref.Name, named[0].Dir, named[1].Dir)
 	}
-	return s.EditFile(named[0].Dir, named[0].Remove)
+	defer s.OnChange()
+	return DeleteSkill(s.home(), named[0])
 }

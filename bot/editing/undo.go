@@ -11,20 +11,24 @@ import (
 	"roost/config"
 	"roost/config/settings"
 	"roost/internal/invalid"
+	"roost/store"
 )
 
 // History lists the latest edits, newest first.
 func (s *Service) History(context.Context, None) ([]Record, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	h := s.history()
+	unlock, err := h.lock()
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	entries, err := h.entries()
 	if err != nil {
 		return nil, err
 	}
 	records := []Record{}
 	for i, e := range entries {
-		e.Undoable, err = h.undoable(entries, i)
+		e.Undoable, err = s.undoable(entries, i)
 		if err != nil {
 			return nil, err
 		}
@@ -34,11 +38,14 @@ func (s *Service) History(context.Context, None) ([]Record, error) {
 }
 
 // undoable reports that an entry is its target's latest, and that the target is still as the edit left it.
-func (h history) undoable(entries []entry, i int) (bool, error) {
-	if slices.ContainsFunc(entries[:i], func(later entry) bool { return later.Target == entries[i].Target }) {
+func (s *Service) undoable(entries []entry, i int) (bool, error) {
+	if revoked := entries[i].Revoked; revoked != nil {
+		return store.Read(s.Store, func(tx *store.Tx) (bool, error) { return revoked.stands(tx), nil })
+	}
+	if slices.ContainsFunc(entries[:i], func(later entry) bool { return later.Revoked == nil && later.Target == entries[i].Target }) {
 		return false, nil
 	}
-	digest, err := h.digest(entries[i].Target)
+	digest, err := s.history().digest(entries[i].Target)
 	return digest == entries[i].Result, err
 }
 
@@ -49,10 +56,13 @@ type EditRef struct {
 
 // Undo puts back what an edit replaced, unless that would lose a later change.
 func (s *Service) Undo(_ context.Context, ref EditRef) (Record, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	defer s.OnChange()
 	h := s.history()
+	unlock, err := h.lock()
+	if err != nil {
+		return Record{}, err
+	}
+	defer unlock()
 	entries, err := h.entries()
 	if err != nil {
 		return Record{}, err
@@ -62,27 +72,27 @@ func (s *Service) Undo(_ context.Context, ref EditRef) (Record, error) {
 		return Record{}, invalid.Errorf("there is no such edit to undo: it may have been undone already")
 	}
 	e := entries[i]
-	undoable, err := h.undoable(entries, i)
+	undoable, err := s.undoable(entries, i)
 	if err != nil {
 		return Record{}, err
 	}
 	if !undoable {
-		return Record{}, invalid.Errorf("the edit of %s cannot be undone, because the file has changed since", strings.Join(e.Changed, ", "))
+		return Record{}, invalid.Errorf("the edit of %s cannot be undone, because it has changed since", strings.Join(e.Changed, ", "))
 	}
 	e.Undoable = false
-	if e.Target == "" {
+	switch {
+	case e.ofConfig():
 		return e.Record, s.undoConfig(e)
+	case e.Revoked != nil:
+		return e.Record, s.undoRevocation(e)
+	default:
+		return e.Record, h.undoFile(e)
 	}
-	return e.Record, h.undoFile(e)
 }
 
 func (s *Service) undoConfig(e entry) error {
 	h := s.history()
 	before, err := os.ReadFile(h.before(e.ID))
-	if err != nil {
-		return err
-	}
-	earlier, err := settings.Open(h.home, string(before))
 	if err != nil {
 		return err
 	}
@@ -101,7 +111,7 @@ func (s *Service) undoConfig(e entry) error {
 		return draft, err
 	})
 	if err != nil {
-		return earlier.Conceal(err)
+		return s.conceal(string(before), err)
 	}
 	return errors.Join(s.reload(), h.drop(e, undone))
 }

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"errors"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -68,7 +69,7 @@ func (s *Service) Models(ctx context.Context, server Server) ([]ModelOption, err
 	}
 	ids, err := model.NewPool(provider.alone(target)).Listed(ctx, provider.ID)
 	if err != nil {
-		return nil, invalid.Errorf("the server does not answer: %v", err)
+		return nil, invalid.InField(provider.fieldAtFault(err, "baseUrl"), invalid.Errorf("the server does not answer: %v", err))
 	}
 	options := []ModelOption{}
 	for _, id := range ids {
@@ -98,17 +99,32 @@ func (s *Service) ChooseModel(ctx context.Context, choice ModelChoice) (doctor.M
 		return doctor.ModelReport{}, err
 	}
 	if provider.NeedsKey && target.APIKey == "" {
-		return doctor.ModelReport{}, invalid.Errorf("%s needs a key", provider.Title)
+		return doctor.ModelReport{}, invalid.InField("apiKey", invalid.Errorf("%s needs a key", provider.Title))
 	}
 	id := strings.TrimSpace(choice.Model)
 	if id == "" {
-		return doctor.ModelReport{}, invalid.Errorf("give the model's id, as the provider lists it")
+		return doctor.ModelReport{}, invalid.InField("model", invalid.Errorf("give the model's id, as the provider lists it"))
 	}
 	target, report := provider.try(ctx, target, id)
 	if !report.Answers {
-		return doctor.ModelReport{}, invalid.Errorf("%s", report.Problem)
+		return doctor.ModelReport{}, invalid.InField(provider.fieldAtFault(report.Err, "model"), invalid.Errorf("%s", report.Problem))
 	}
 	return report, s.save(ctx, provider.changes(s.Current.Config(), target, report.Model))
+}
+
+// fieldAtFault names the entry to correct after a call has failed. A refusal that is not about the key is about the field given.
+func (p Provider) fieldAtFault(err error, refused string) string {
+	failure, fromModel := errors.AsType[*model.Error](err)
+	switch {
+	case fromModel && (failure.Kind == model.Auth || failure.Kind == model.Billing):
+		return "apiKey"
+	case fromModel && failure.Kind != model.Outage:
+		return refused
+	case p.NeedsAddress:
+		return "baseUrl"
+	default:
+		return "" // a hosted service is down, or out of reach
+	}
 }
 
 // resolve gives the provider as the config would have it.
@@ -123,7 +139,7 @@ func (p Provider) resolve(c *config.Config, entered Server) (config.Provider, er
 	}
 	address, err := url.Parse(target.BaseURL)
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return target, invalid.Errorf("give the server's address, like http://127.0.0.1:11434/v1")
+		return target, invalid.InField("baseUrl", invalid.Errorf("give the server's address, like http://127.0.0.1:11434/v1"))
 	}
 	// A stored key goes only to the address that it was stored for.
 	if target.APIKey == "" && target.BaseURL == listed.BaseURL {

@@ -30,18 +30,18 @@ type Claim struct {
 // BecomeOwner lists the holder of a code as an owner. An owner who gives their name again gains the account on another platform.
 func (s *Service) BecomeOwner(ctx context.Context, claim Claim) (store.Pairing, error) {
 	if err := CheckName(claim.Name); err != nil {
-		return store.Pairing{}, err
+		return store.Pairing{}, invalid.InField("name", err)
 	}
 	c := s.Current.Config()
 	id, note := entryFor(c, claim.Name)
 	if person, listed := c.People[id]; listed && person.Role != config.Owner {
-		return store.Pairing{}, invalid.Errorf("the name %s belongs to someone who is not an owner: choose another", id)
+		return store.Pairing{}, invalid.InField("name", invalid.Errorf("the name %s belongs to someone who is not an owner: choose another", id))
 	}
 	var zone config.Zone
 	if claim.Timezone != "" {
 		found, err := config.FindZone(claim.Timezone)
 		if err != nil {
-			return store.Pairing{}, err
+			return store.Pairing{}, invalid.InField("timezone", err)
 		}
 		zone = found
 	}

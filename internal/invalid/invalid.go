@@ -30,3 +30,25 @@ func Is(err error) bool {
 	_, marked := errors.AsType[*Error](err)
 	return marked
 }
+
+// fieldError is the caller's fault in one argument of a request.
+type fieldError struct {
+	error
+	field string
+}
+
+func (e fieldError) Unwrap() error { return e.error }
+
+// InField names the argument that an error is about, if the error is the caller's fault. Nil stays nil.
+func InField(field string, err error) error {
+	if !Is(err) {
+		return err
+	}
+	return fieldError{err, field}
+}
+
+// Field is the argument that an error is about. It is empty if the error does not say.
+func Field(err error) string {
+	named, _ := errors.AsType[fieldError](err)
+	return named.field
+}

@@ -24,3 +24,13 @@ func TestOnlyMarkedErrorsAreTheCallersFault(t *testing.T) {
 		t.Error("Wrap must keep nil, and keep the cause")
 	}
 }
+
+func TestOnlyTheCallersFaultHasAField(t *testing.T) {
+	named := fmt.Errorf("step two: %w", invalid.InField("code", invalid.Errorf("wrong")))
+	if invalid.Field(named) != "code" || !invalid.Is(named) || named.Error() != "step two: wrong" {
+		t.Errorf("%v is about %q", named, invalid.Field(named))
+	}
+	if invalid.InField("code", nil) != nil || invalid.Field(invalid.InField("code", fs.ErrClosed)) != "" {
+		t.Error("nil and Roost's own faults must stay as they are")
+	}
+}

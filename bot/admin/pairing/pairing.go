@@ -24,7 +24,7 @@ func Pending(tx *store.Tx, code string) (store.Pairing, error) {
 			return p, nil
 		}
 	}
-	return store.Pairing{}, invalid.Errorf("no pending request has the code %q: codes last an hour, and writing to the bot again gives a new one", code)
+	return store.Pairing{}, invalid.InField("code", invalid.Errorf("no pending request has the code %q: codes last an hour, and writing to the bot again gives a new one", code))
 }
 
 // Approve admits the person who made a request, and tells them.

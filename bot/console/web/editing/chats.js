@@ -71,7 +71,7 @@ export function chatSettings(key, { label, several = false, none }) {
     const current = chatAt(config, [...path, key]);
     const chats = [...knownChats(config, several), ...(current ? [current] : [])];
     const known = Object.fromEntries(chats.map((chat) => [JSON.stringify(chat), describeChat(config, chat)]));
-    const withoutChat = config.effective.has(path) ? "" : undefined; // a new entry starts with the first chat
+    const withoutChat = config.effective.has(path) || !config.bots.length ? "" : undefined; // a new entry starts with the first chat
     const options = optionsOf({ ...known, [another]: "Another chat…", ...(none && { "": none }) });
     return SelectField({
       name: key,

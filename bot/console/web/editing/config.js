@@ -20,7 +20,7 @@ export class Tree {
     for (const key of path) {
       value = value instanceof Object && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;
     }
-    return value;
+    return value ?? undefined;
   }
 
   /** @param {Path} path */
@@ -50,14 +50,25 @@ export class Tree {
   }
 }
 
+/**
+ * Gives each agent of a brief config the keys that it has from agents.defaults.
+ * @param {Tree} effective
+ */
+function inheritDefaults(effective) {
+  const entries = Object(effective.at(["agents", "entries"]));
+  const defaults = Object(effective.at(["agents", "defaults"]));
+  for (const id of Object.keys(entries)) entries[id] = { ...defaults, ...entries[id] };
+}
+
 /** @type {Shape | undefined} */
 let fileShape;
 
 /** One version of the config file, without its secrets. */
 export class Config {
   static async load() {
-    const [read, shape] = await Promise.all([call("config"), fileShape ?? call("config/shape")]);
+    const [read, shape] = await Promise.all([call("config", { brief: true }), fileShape ?? call("config/shape")]);
     fileShape = shape;
+    inheritDefaults(new Tree(read.effective));
     return new Config(read);
   }
 
@@ -71,6 +82,7 @@ export class Config {
     this.stated = new Tree(read.stated);
     /** What that comes to, with the defaults. */
     this.effective = new Tree(read.effective);
+    this.agents = this.effective.keys(["agents", "entries"]);
   }
 
   /**
@@ -101,10 +113,6 @@ export class Config {
   asIfItHad([section, map], name, entry) {
     const root = { ...Object(this.effective.root), [section]: { [map]: { [name]: entry } } };
     return new Config({ version: this.version, stated: root, effective: root, bots: this.bots });
-  }
-
-  get agents() {
-    return this.effective.keys(["agents", "entries"]);
   }
 
   get people() {

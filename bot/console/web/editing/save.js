@@ -2,24 +2,12 @@
 import { APIError, call } from "../api.js";
 import { Button, Card, Facts, FieldError, openFormDialog, sentence, toast, Values } from "../components.js";
 import { h } from "../dom.js";
+import { announce } from "./announce.js";
 import { Config } from "./config.js";
 
 /** @import { Path } from "./config.js" */
 /** @import { Setting, Subject } from "./fields.js" */
 /** @typedef {Schema<"settings.ChangeInput">} Change */
-
-/**
- * Tells of an edit, with a button that undoes it.
- * @param {string} news
- * @param {Schema<"editing.Record">[]} records
- */
-export function announce(news, ...records) {
-  async function undo() {
-    for (const { id } of records) await call("edits/undo", { id });
-    return "Undone.";
-  }
-  toast(news, { action: records.length ? Button({ label: "Undo", onPress: undo }) : undefined });
-}
 
 /**
  * @param {Output<"config/edit">} saved
@@ -52,6 +40,7 @@ class ProblemsError extends Error {
 /** @type {[RegExp, (name: string) => string][]} */
 const subjectsOfKeys = [
   [/^bindings\[(\d+)\]/, (index) => `routing rule ${Number(index) + 1}`],
+  [/^the ((?:grant|admission) .*)/, (what) => `the revoked ${what}`],
   [/^bindings$/, () => "the routing rules"],
   [/^agents\/([^/]+)\/knowledge\//, (name) => `the knowledge of ${name}`],
   [/^agents\/([^/]+)\/skills\//, (name) => `the skills of ${name}`],

@@ -20,6 +20,7 @@ import {
   Who,
 } from "../components.js";
 import { h } from "../dom.js";
+import { announce } from "../editing/announce.js";
 import { count, dollars, dotted, Time } from "../format.js";
 import { followSavedPrompts, PromptSection } from "./agent-prompt.js";
 import { targetOf } from "./approval.js";
@@ -134,7 +135,7 @@ function GrantsSection(place) {
 
 /** @param {Schema<"store.Grant">} grant */
 function GrantRow(grant) {
-  const onPress = () => call("grants/revoke", { id: grant.id }).then(() => "Revoked.");
+  const onPress = async () => announce("Revoked.", (await call("grants/revoke", { id: grant.id })).edit);
   return Row(
     { key: grant.id, actions: Button({ label: "Revoke", subject: targetOf(grant), onPress }) },
     h("p", Code(targetOf(grant))),

@@ -1,6 +1,6 @@
 import { href } from "../address.js";
 import { call } from "../api.js";
-import { Avatar, Badge, Empty, Page, Pager, SearchBox } from "../components.js";
+import { Avatar, Badge, Empty, LinkButton, Page, Pager, SearchBox } from "../components.js";
 import { h } from "../dom.js";
 import { AgentPage } from "./agent.js";
 
@@ -17,7 +17,10 @@ export default function AgentsPage(place) {
   return async () => {
     const agents = await call("agents");
     const found = agents.filter(({ id, description = "" }) => `${id} ${description}`.toLowerCase().includes(filter));
-    const actions = [agents.length > 6 && SearchBox({ label: "Find an agent", onText })];
+    const actions = [
+      agents.length > 6 && SearchBox({ label: "Find an agent", onText }),
+      LinkButton({ label: "Add or edit", href: href(["settings", "agents"]) }),
+    ];
     return Page(
       { title: "Agents", lead: "Each has its own prompt, tools, workspace and memory.", actions },
       pager.show(found, (shown) => h(".tiles", shown.map(AgentTile))),

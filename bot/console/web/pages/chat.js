@@ -74,7 +74,7 @@ class Chat {
 
   /** @param {import("./chat/outbox.js").Message} message */
   send(message) {
-    this.outbox.send(message, this.stored?.live.length ?? 0);
+    this.outbox.send(message, this.stored?.live);
     this.pinned = true;
   }
 

@@ -1,6 +1,6 @@
 import { href } from "../address.js";
 import { call } from "../api.js";
-import { Badge, Empty, Page, Pager, Table, Who } from "../components.js";
+import { Badge, Empty, LinkButton, Page, Pager, Table, Who } from "../components.js";
 import { h } from "../dom.js";
 import { Time } from "../format.js";
 import { JobPage, Schedule, titleOf } from "./job.js";
@@ -12,12 +12,19 @@ export default function JobsPage(place) {
   return async () => {
     const jobs = await call("jobs", { limit: pager.wanted });
     return Page(
-      { title: "Jobs", lead: "Work that runs on a schedule, or when a webhook calls." },
+      {
+        title: "Jobs",
+        lead: "Work that runs on a schedule, or when a webhook calls.",
+        actions: LinkButton({ label: "Add or edit", href: href(["settings", "jobs"]) }),
+      },
       h(
         ".card",
         jobs.length
           ? pager.show(jobs, Jobs)
-          : Empty({ icon: "jobs", title: "Nothing is scheduled" }, "Ask an agent to remind you of something."),
+          : Empty(
+              { icon: "jobs", title: "Nothing is scheduled" },
+              "Add a job, or ask an agent to remind you of something.",
+            ),
       ),
     );
   };

@@ -1,3 +1,4 @@
+import { href } from "../address.js";
 import { call } from "../api.js";
 import {
   Badge,
@@ -8,6 +9,7 @@ import {
   Empty,
   FieldRow,
   Form,
+  LinkButton,
   Notice,
   Page,
   Pager,
@@ -62,7 +64,7 @@ export default function RoutingPage(place) {
     const accounts = (status.accounts ?? []).map(accountOf);
     if (!accounts.length) {
       return Page(
-        { title: "Routing", lead },
+        { title: "Routing", lead, actions: LinkButton({ label: "Add a bot", href: href(["settings", "bots"]) }) },
         h(
           ".card",
           Empty(
@@ -79,7 +81,10 @@ export default function RoutingPage(place) {
     );
     const shown = matching.filter(({ binding }, i) => i < pagers.bindings.limit || binding === answer?.binding);
     const fallback = agents.find((agent) => agent.default)?.id ?? "";
-    const actions = [bindings.length > pagers.bindings.step && SearchBox({ label: "Filter bindings", onText })];
+    const actions = [
+      bindings.length > pagers.bindings.step && SearchBox({ label: "Filter bindings", onText }),
+      LinkButton({ label: "Add or edit", href: href(["settings", "routing"]) }),
+    ];
     return Page(
       { title: "Routing", lead, actions },
       h(

@@ -66,9 +66,13 @@ export function Log({ live, exchanges, ...remedies }, style) {
 
 /**
  * Where an exchange's notices go: after its own message, if that is in the history or on its way there.
+ * They also go after the messages that were ahead of it, and the answer to those.
  * @type {(exchange: Exchange, live: Live) => number}
  */
-const positionOf = ({ position, state }, live) => Math.min(state === "queued" ? position + 1 : position, live.length);
+function positionOf({ position, ahead, state }, live) {
+  const earlier = ahead ? ahead + 1 : 0;
+  return Math.min(position + earlier + Number(state === "queued"), live.length);
+}
 
 /**
  * The assistant's words that have joined the history since a position.

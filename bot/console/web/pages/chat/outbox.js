@@ -16,6 +16,7 @@ import { Draft } from "../../drafts.js";
  * @property {string} id lets the gateway recognise a repeat, so sending again is always safe.
  * @property {Message} message
  * @property {number} position is the length that the history had when the message was written.
+ * @property {number} ahead counts the messages that were not in the history yet, since their turn had not ended.
  * @property {"sending" | "unsent" | "queued" | "handled"} state A queued message is the history's to show. A handled one, such as a command, never gets there.
  * @property {string} [problem] is why it is unsent.
  * @property {string} [draft] is the answer so far.
@@ -64,11 +65,12 @@ export class Outbox {
 
   /**
    * @param {Message} message
-   * @param {number} position
+   * @param {Schema<"admin.Live">} [live] is the conversation as it was shown.
    */
-  send(message, position) {
+  send(message, live) {
+    const place = { position: live?.length ?? 0, ahead: live?.waiting?.length ?? 0 };
     /** @type {Exchange} */
-    const exchange = { id: randomName(), message, position, state: "sending", replies: [] };
+    const exchange = { id: randomName(), message, ...place, state: "sending", replies: [] };
     this.exchanges.push(exchange);
     this.transmit(exchange);
   }

@@ -117,7 +117,10 @@ const server = [
   }),
   setting("headers", "Headers", { example: "Authorization=Bearer abc", when: forKind("hosted") }),
   setting("command", "Program", { example: "npx", required: true, when: forKind("local") }),
-  setting("args", "Arguments", { when: forKind("local") }),
+  setting("args", "Arguments", {
+    hint: "A password is moved to .env, and a variable then stands in its place.",
+    when: forKind("local"),
+  }),
   setting("env", "Environment", { example: "GITHUB_TOKEN=abc", when: forKind("local") }),
   setting("timeoutSeconds", "Seconds to wait for a tool", { rare: true }),
 ];

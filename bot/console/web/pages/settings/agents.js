@@ -1,8 +1,8 @@
 import { href, visit } from "../../address.js";
-import { Badge } from "../../components.js";
+import { Badge, Pager } from "../../components.js";
 import { h } from "../../dom.js";
 import { entryName, nameQuestion } from "../../editing/fields.js";
-import { Entry, EntryCard } from "../../editing/list.js";
+import { Entry, PagedEntryCard } from "../../editing/list.js";
 import { addEntry, RemoveButton, SettingsCard } from "../../editing/save.js";
 import AgentSection, { about, budget, model, profile } from "./agent.js";
 
@@ -11,11 +11,12 @@ import AgentSection, { about, budget, model, profile } from "./agent.js";
 /** @type {import("../settings.js").Section} */
 export default function AgentsSection(place) {
   if (place.path[0]) return AgentSection(place);
+  const pager = new Pager(place);
   return (config) => {
     const defaults = { config, path: ["agents", "defaults"] };
-    const entries = config.agents.map((id) => AgentEntry(config, id));
+    const add = { "Add an agent": () => addAgent(config) };
     return [
-      EntryCard({ title: "Agents", empty: "", add: { "Add an agent": () => addAgent(config) } }, entries),
+      PagedEntryCard({ title: "Agents", empty: "", add, pager }, config.agents, (id) => AgentEntry(config, id)),
       SettingsCard("Model for all agents", defaults, model),
       SettingsCard("Budget for each agent", defaults, budget),
     ];

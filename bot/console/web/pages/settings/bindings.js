@@ -1,7 +1,7 @@
 import { Pager } from "../../components.js";
 import { chatAt, chatSettings, describeChat } from "../../editing/chats.js";
 import { setting } from "../../editing/fields.js";
-import { Entry, EntryCard } from "../../editing/list.js";
+import { Entry, PagedEntryCard } from "../../editing/list.js";
 import { addEntry, EditButton, RemoveButton, SettingsCard } from "../../editing/save.js";
 
 /** @import { Config } from "../../editing/config.js" */
@@ -25,19 +25,17 @@ const otherwise = [
 export default function BindingsSection(place) {
   const pager = new Pager(place, 50);
   return (config) => {
-    const all = config.effective.keys(within);
-    const entries = all.slice(0, pager.limit).map((index) => BindingEntry(config, index));
-    const more = all.length > pager.limit && pager.More();
     const add = { "Add a rule": () => addEntry({ title: "Add a rule", config, within }, binding) };
     return [
-      EntryCard(
+      PagedEntryCard(
         {
           title: "Rules",
           empty: "With no rules, the default agent answers everything. A rule lets nobody in.",
           add,
-          more,
+          pager,
         },
-        entries,
+        config.effective.keys(within),
+        (index) => BindingEntry(config, index),
       ),
       SettingsCard("Everything else", { config, path: ["agents"] }, otherwise),
     ];

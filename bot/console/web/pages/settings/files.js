@@ -2,8 +2,8 @@
 import { call } from "../../api.js";
 import { Button, Checkbox, Facts, FieldError, openFormDialog, TextArea, TextField } from "../../components.js";
 import { h } from "../../dom.js";
+import { announce } from "../../editing/announce.js";
 import { Entry, EntryCard } from "../../editing/list.js";
-import { announce } from "../../editing/save.js";
 
 /** @import { Values } from "../../components.js" */
 

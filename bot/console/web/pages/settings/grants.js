@@ -1,8 +1,9 @@
 import { call } from "../../api.js";
-import { Button } from "../../components.js";
+import { Button, Pager } from "../../components.js";
 import { h } from "../../dom.js";
+import { announce } from "../../editing/announce.js";
 import { setting } from "../../editing/fields.js";
-import { Entry, EntryCard } from "../../editing/list.js";
+import { Entry, PagedEntryCard } from "../../editing/list.js";
 import { SettingsCard } from "../../editing/save.js";
 
 const standing = [
@@ -11,19 +12,22 @@ const standing = [
 ];
 
 /** @type {import("../settings.js").Section} */
-export default function GrantsSection() {
+export default function GrantsSection(place) {
+  const pagers = { agents: new Pager(place, 12), given: new Pager(place, 50) };
   return async (config) => {
     const given = (await call("grants")) ?? [];
     const empty = 'Nobody has answered "always" when an agent asked.';
+    /** @param {string} id */
+    const pathOf = (id) => ["agents", "entries", id];
+    /** @param {string} id */
+    const hasOwn = (id) => Number(config.stated.has([...pathOf(id), "tools", "grants"]));
+    /** @param {string} id */
+    const AgentCard = (id) => SettingsCard(`Also for ${id}`, { config, path: pathOf(id) }, standing);
+    const agents = config.agents.toSorted((a, b) => hasOwn(b) - hasOwn(a));
     return [
       SettingsCard("For all agents", { config, path: [] }, standing),
-      h(
-        ".settings-pair",
-        config.agents.map((id) =>
-          SettingsCard(`Also for ${id}`, { config, path: ["agents", "entries", id] }, standing),
-        ),
-      ),
-      EntryCard({ title: "Given in chats", empty }, given.map(GrantEntry)),
+      pagers.agents.show(agents, (shown) => h(".settings-pair", shown.map(AgentCard))),
+      PagedEntryCard({ title: "Given in chats", empty, pager: pagers.given }, given, GrantEntry),
     ];
   };
 }
@@ -31,7 +35,8 @@ export default function GrantsSection() {
 /** @param {Schema<"store.Grant">} grant */
 function GrantEntry(grant) {
   const name = [grant.site, grant.tool, grant.to].filter(Boolean).join(" to ");
-  const onPress = () => call("grants/revoke", { id: grant.id }).then(() => "Revoked. The agent will ask again.");
+  const onPress = async () =>
+    announce("Revoked. The agent will ask again.", (await call("grants/revoke", { id: grant.id })).edit);
   return Entry({
     key: String(grant.id),
     title: name,

@@ -3,9 +3,10 @@ import { Badge, Button, Code, openFormDialog, Pager, SelectField, TextField } fr
 import { h } from "../../dom.js";
 import { chatAt, chatSettings, describeChat } from "../../editing/chats.js";
 import { entryName, nameQuestion, optionsOf, question, setting } from "../../editing/fields.js";
-import { Entry, EntryCard } from "../../editing/list.js";
+import { Entry, EntryCard, PagedEntryCard } from "../../editing/list.js";
 import { addEntry, EditButton, RemoveButton, SettingsForm } from "../../editing/save.js";
 import { dueTime, scheduleSettings } from "../../editing/schedule.js";
+import { titleOf } from "../job.js";
 
 /** @import { Config } from "../../editing/config.js" */
 /** @import { Setting } from "../../editing/fields.js" */
@@ -80,8 +81,6 @@ export default function JobsSection(place) {
   return async (config) => {
     const limit = pager.limit + config.effective.keys(["hooks"]).length + 1; // webhooks are listed too
     const all = ((await call("jobs", { limit })) ?? []).filter(({ source }) => source !== "hook");
-    const jobs = all.slice(0, pager.limit).map((info) => JobEntry(config, info));
-    const more = all.length > pager.limit && pager.More();
     const hooks = config.effective.keys(["hooks"]).map((name) => HookEntry(config, name));
     const addJob = () =>
       addEntry({ title: "Add a job", config, within: jobsPath, name: entryName }, [
@@ -95,14 +94,15 @@ export default function JobsSection(place) {
         ...hook,
       ]);
     return [
-      EntryCard(
+      PagedEntryCard(
         {
           title: "Scheduled jobs",
           empty: "A job can send a reminder, or have an agent write a briefing.",
           add: { "Add a job": addJob },
-          more,
+          pager,
         },
-        jobs,
+        all,
+        (info) => JobEntry(config, info),
       ),
       EntryCard(
         {
@@ -123,7 +123,7 @@ function JobEntry(config, info) {
   const inFile = info.source === "config";
   return Entry({
     key: info.id,
-    title: [info.id, " ", Badge(info.state)],
+    title: [titleOf(info), " ", Badge(info.state)],
     notes: [
       h("span.clamp", info.prompt ?? info.text),
       inFile ? chat && describeChat(config, chat) : `Made in ${info.source === "chat" ? "a chat" : "a terminal"}.`,

@@ -1,9 +1,10 @@
 import { call } from "../../api.js";
-import { Badge, Button, openFormDialog, TextField } from "../../components.js";
+import { Badge, Button, openFormDialog, Pager, TextField } from "../../components.js";
 import { h } from "../../dom.js";
+import { announce } from "../../editing/announce.js";
 import { botName, capitalised } from "../../editing/config.js";
 import { entryName, nameQuestion, question, setting } from "../../editing/fields.js";
-import { Entry, EntryCard } from "../../editing/list.js";
+import { Entry, EntryCard, PagedEntryCard } from "../../editing/list.js";
 import { addEntry, EditButton, RemoveButton } from "../../editing/save.js";
 
 /** @import { Config, Path } from "../../editing/config.js" */
@@ -41,7 +42,8 @@ const group = [
 ];
 
 /** @type {import("../settings.js").Section} */
-export default function PeopleSection() {
+export default function PeopleSection(place) {
+  const pagers = { listed: new Pager(place, 50), paired: new Pager(place, 50) };
   return async (config) => {
     const paired = ((await call("pairings")) ?? []).filter(({ approved }) => approved);
     const addPerson = () =>
@@ -50,11 +52,13 @@ export default function PeopleSection() {
         ...person,
       ]);
     return [
-      EntryCard(
-        { title: "People", empty: "Nobody is listed yet.", add: { "Add a person": addPerson } },
-        config.people.map((name) => PersonEntry(config, name)),
+      PagedEntryCard(
+        { title: "People", empty: "Nobody is listed yet.", add: { "Add a person": addPerson }, pager: pagers.listed },
+        config.people,
+        (name) => PersonEntry(config, name),
       ),
-      paired.length > 0 && EntryCard({ title: "Let in by a code", empty: "" }, paired.map(PairedEntry)),
+      paired.length > 0 &&
+        PagedEntryCard({ title: "Let in by a code", empty: "", pager: pagers.paired }, paired, PairedEntry),
       config.bots.map((bot) => GroupsCard(config, bot)),
     ];
   };
@@ -80,7 +84,10 @@ function PersonEntry(config, name) {
 /** @param {Schema<"store.Pairing">} pairing */
 function PairedEntry({ name, channel, accountId, user }) {
   const who = `${channel}:${user}`;
-  const onSubmit = () => call("pairings/revoke", { who, accountId }).then(() => "Revoked.");
+  async function onSubmit() {
+    const revoked = await call("pairings/revoke", { who, accountId });
+    announce("Revoked.", ...revoked.map(({ edit }) => edit));
+  }
   const onPress = () =>
     void openFormDialog(
       { title: `Revoke ${name ?? who}?`, submit: "Revoke", danger: true, onSubmit },

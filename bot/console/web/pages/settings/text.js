@@ -7,6 +7,8 @@ import { announceSaved } from "../../editing/save.js";
 /** How many milliseconds the typing must rest before the text is checked. */
 const checkDelay = 400;
 
+const mostNumbered = 400;
+
 /**
  * What has been typed and not saved. It outlives a visit to another page, but is never stored, since it may hold a secret.
  * @type {{text: string, version: string} | undefined}
@@ -109,9 +111,20 @@ export default function TextSection(place) {
  * @param {(text: string) => void} onText
  */
 function Editor(text, notes, onText) {
-  const lines = text.split("\n").map((line, index) => {
-    const note = notes.find((note) => note.line === index + 1);
-    return h(".line", { class: note?.tone }, h("span", line || " "), note && h("em", note.message));
+  const lines = text.split("\n");
+  // In a long file only some lines have their number, since an element for each would make every keystroke slow.
+  const numberEvery = lines.length > mostNumbered ? 50 : 1;
+  const marked = new Set(notes.flatMap(({ line }) => (line ? [line, line + 1] : [])));
+  const starts = lines.map((_, index) => index + 1).filter((n) => n === 1 || n % numberEvery === 0 || marked.has(n));
+  const blocks = starts.map((number, index) => {
+    const note = notes.find((note) => note.line === number);
+    const shown = lines.slice(number - 1, (starts[index + 1] ?? Infinity) - 1).map((line) => line || " ");
+    return h(
+      ".line",
+      { class: note?.tone, "data-line": number },
+      h("span", shown.join("\n")),
+      note && h("em", note.message),
+    );
   });
   /** @param {Event & {currentTarget: HTMLTextAreaElement}} event */
   const oninput = (event) => onText(event.currentTarget.value);
@@ -128,7 +141,7 @@ function Editor(text, notes, onText) {
     },
     text,
   );
-  return h(".source", { "data-key": "source" }, h(".lines-behind", { "aria-hidden": "true" }, lines), box);
+  return h(".source", { "data-key": "source" }, h(".lines-behind", { "aria-hidden": "true" }, blocks), box);
 }
 
 /** @param {Note} note */
@@ -140,7 +153,7 @@ function ProblemItem({ line, key, message, tone }) {
       box?.value.split("\n", (line ?? 1) - 1).reduce((length, before) => length + before.length + 1, 0) ?? 0;
     box?.focus({ preventScroll: true });
     box?.setSelectionRange(start, start);
-    button.closest("form")?.querySelector(`.line:nth-child(${line})`)?.scrollIntoView({ block: "center" });
+    button.closest("form")?.querySelector(`.line[data-line="${line}"]`)?.scrollIntoView({ block: "center" });
   }
   return h(
     "li.notice",

@@ -1,10 +1,11 @@
 // The first step: a provider, its key and a model.
-import { call } from "../../api.js";
+import { APIError, call } from "../../api.js";
 import {
   Card,
   CardBody,
   Code,
   describeError,
+  FieldError,
   Form,
   Notice,
   SelectField,
@@ -17,7 +18,7 @@ import { Draft, goTo, literalField, OutsideLink, secretField, StepLink, Working 
 /** @import { Values } from "../../components.js" */
 /** @import { Step, StepState } from "./step.js" */
 /** @typedef {Schema<"setup.Provider">} Provider */
-/** @typedef {{models: Schema<"setup.ModelOption">[], problem?: string}} Listing */
+/** @typedef {{models: Schema<"setup.ModelOption">[], problem?: string, field?: string}} Listing */
 
 /** The choice that stands for a model which is not in the list. */
 const unlisted = "*";
@@ -98,7 +99,7 @@ class ModelStep {
           label: "Server address",
           value: typed.baseUrl,
           placeholder: provider.needsKey ? "https://NAME.openai.azure.com" : "http://127.0.0.1:8000/v1",
-          hint: listing.problem && h("span.bad", listing.problem),
+          hint: ProblemOf(listing, "baseUrl"),
           required: true,
           onchange,
         }),
@@ -107,7 +108,7 @@ class ModelStep {
         name: "apiKey",
         label: provider.needsKey ? "API key" : "API key, if it needs one",
         value: typed.apiKey,
-        hint: KeyHint(provider, saved),
+        hint: ProblemOf(listing, "apiKey") || KeyHint(provider, saved),
         required: provider.needsKey && !saved,
         onchange,
       }),
@@ -129,6 +130,7 @@ class ModelStep {
       listing.models = await call("setup/models", { provider: provider.id, baseUrl, apiKey });
     } catch (error) {
       listing.problem = describeError(error);
+      listing.field = (error instanceof APIError && error.field) || "baseUrl";
     }
     this.refresh();
   }
@@ -138,11 +140,14 @@ class ModelStep {
    * @param {Values} values
    */
   async save(provider, values) {
+    const modelField = values.data.has("model") ? "model" : "listed";
     const report = await call("setup/model", {
       provider: provider.id,
       baseUrl: values.text("baseUrl"),
       apiKey: values.text("apiKey"),
-      model: values.data.has("model") ? values.text("model") : values.text("listed"),
+      model: values.text(modelField),
+    }).catch((error) => {
+      throw error.field === "model" ? new FieldError(modelField, error.message) : error;
     });
     draftOf(provider).clear();
     this.toolProblem = report.problem ?? "";
@@ -150,6 +155,9 @@ class ModelStep {
     else this.refresh();
   }
 }
+
+/** @type {(listing: Listing, name: string) => Child} */
+const ProblemOf = ({ problem, field }, name) => field === name && h("span.bad", problem);
 
 /**
  * Each provider has its own, so that one's key is never sent to another.
