@@ -105,7 +105,7 @@ func TestUnclearCallsAreAskedForAgain(t *testing.T) {
 func TestExamplesNeverRun(t *testing.T) {
 	stays := func(text string, asked Question) {
 		if got := newFinder().Read(text, asked); got.Verdict != Prose || got.Text != text {
-			t.Errorf("%q after %q reads as %+v", text, asked, got)
+			t.Errorf("%q after %+v reads as %+v", text, asked, got)
 		}
 	}
 	for _, syntaxes := range []map[string]string{markedSyntaxes(), unmarkedSyntaxes()} {
