@@ -1,6 +1,7 @@
 package api
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"reflect"
@@ -16,6 +17,13 @@ const (
 	backupLife          = time.Minute
 )
 
+// The latest download is stashed. Its summary may name thousands of files that were left out.
+const (
+	downloadName = "download"
+	downloadLife = 24 * time.Hour
+	downloadRoom = 16 << 20
+)
+
 // download is how the latest download of a backup ended, which the page cannot see for itself. Before the first, it is empty.
 type download struct {
 	// Summary says what the archive holds, and what was left out.
@@ -25,19 +33,40 @@ type download struct {
 }
 
 func (s *Server) mountBackup(open, guarded *http.ServeMux) {
-	s.lastDownload.Store(&download{})
-	guarded.HandleFunc("POST /api/backup/link", func(w http.ResponseWriter, _ *http.Request) {
-		code, expires := s.passes.issue(backupPass, s.token(), backupLife)
-		writeJSON(w, http.StatusOK, Link{"/api/backup?code=" + code, expires})
-	})
-	guarded.HandleFunc("POST /api/backup/last", func(w http.ResponseWriter, _ *http.Request) {
-		writeJSON(w, http.StatusOK, s.lastDownload.Load())
-	})
+	guarded.HandleFunc("POST /api/backup/link", s.backupLink)
+	guarded.HandleFunc("POST /api/backup/last", s.lastDownload)
 	open.Handle("GET /api/backup", s.requireOwnSite(http.HandlerFunc(s.downloadBackup)))
 }
 
+func (s *Server) backupLink(w http.ResponseWriter, r *http.Request) {
+	code, expires, err := s.passes.issue(backupPass, s.token(), backupLife)
+	if err != nil {
+		s.fail(w, r, err)
+		return
+	}
+	writeJSON(w, http.StatusOK, Link{"/api/backup?code=" + code, expires})
+}
+
+func (s *Server) lastDownload(w http.ResponseWriter, r *http.Request) {
+	var last download
+	text, found, err := s.downloads.Get(downloadName)
+	if found {
+		err = json.Unmarshal([]byte(text), &last)
+	}
+	if err != nil {
+		s.fail(w, r, err)
+		return
+	}
+	writeJSON(w, http.StatusOK, last)
+}
+
 func (s *Server) downloadBackup(w http.ResponseWriter, r *http.Request) {
-	if !s.passes.spend(backupPass, r.URL.Query().Get("code"), s.token()) {
+	valid, err := s.passes.spend(backupPass, r.URL.Query().Get("code"), s.token())
+	if err != nil {
+		s.failBeforeSignIn(w, r, err)
+		return
+	}
+	if !valid {
 		writeError(w, http.StatusUnauthorized, "that link has been used, or is more than a minute old")
 		return
 	}
@@ -60,7 +89,10 @@ func (s *Server) downloadBackup(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) reportDownload(d download) {
-	s.lastDownload.Store(&d)
+	text, _ := json.Marshal(d) // it holds nothing that cannot be encoded
+	if _, err := s.downloads.Put(downloadName, string(text), downloadLife); err != nil {
+		s.gateway.Log().Error("could not note how the download of a backup ended", "error", err)
+	}
 	s.gateway.Editing.OnChange()
 }
 

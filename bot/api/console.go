@@ -14,7 +14,7 @@ func (s *Server) mountConsole(open, guarded *http.ServeMux) {
 	open.Handle("POST /api/console/sign-in", s.requireOwnSite(http.HandlerFunc(s.signIn)))
 
 	guarded.HandleFunc("POST /api/console/sign-out", s.signOut)
-	guarded.HandleFunc("POST /api/console/link", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, s.NewLink()) })
+	guarded.HandleFunc("POST /api/console/link", s.link)
 	s.mountBackup(open, guarded)
 	guarded.HandleFunc("GET /api/events", s.events)
 	guarded.HandleFunc("POST /api/usage.csv", s.usageCSV)

@@ -23,7 +23,8 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) {
 	for {
 		changed := s.gateway.Changed()
 		key := bearer(r)
-		if !s.issued(key) && !sameSecret(key, s.token()) {
+		issued, _ := s.issued(key) // after a failure the page connects again
+		if !issued && !sameSecret(key, s.token()) {
 			return // the browser has signed out, or the token has changed
 		}
 		if err := sendChange(w, change{Banner: s.gateway.Config().Gateway.Banner}); err != nil {

@@ -14,12 +14,12 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"roost/bot"
 	"roost/bot/cluster"
 	"roost/bot/local"
+	"roost/bot/stash"
 	"roost/config"
 	"roost/internal/filelock"
 	"roost/store"
@@ -35,8 +35,8 @@ type Server struct {
 	generated string
 	passes    passes
 	guesses   guesses
-	// lastDownload is set once the routes are built.
-	lastDownload atomic.Pointer[download]
+	// downloads has how the latest download of a backup ended.
+	downloads stash.Stash
 	// visited ends when the first browser signs in.
 	visited     context.Context
 	markVisited context.CancelFunc
@@ -78,6 +78,8 @@ func Listen(g *bot.Gateway, address string) (*Server, error) {
 		reachable.IP = net.IPv4(127, 0, 0, 1)
 	}
 	s := &Server{gateway: g, listener: listener, generated: generated, endpoint: endpoint{URL: "http://" + reachable.String(), Key: rand.Text()}}
+	s.passes = passes{g.NewStash(passRoom)}
+	s.downloads = g.NewStash(downloadRoom)
 	s.visited, s.markVisited = context.WithCancel(context.Background())
 	g.ServedAt(s.endpoint.URL)
 	published, _ := json.Marshal(s.endpoint)

@@ -25,19 +25,29 @@ func bearer(r *http.Request) string {
 
 func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
 
-func (s *Server) token() string {
-	return cmp.Or(s.gateway.Config().Gateway.Token.Reveal(), s.generated)
+func (s *Server) token() string { return tokenOf(s.gateway.Config(), s.generated) }
+
+func tokenOf(c *config.Config, generated string) string {
+	return cmp.Or(c.Gateway.Token.Reveal(), generated)
 }
 
 // issued reports that a key is the CLI's, or that of a console's session.
-func (s *Server) issued(key string) bool {
-	return sameSecret(key, s.endpoint.Key) || s.passes.valid(sessionPass, key, s.token())
+func (s *Server) issued(key string) (bool, error) {
+	if sameSecret(key, s.endpoint.Key) {
+		return true, nil
+	}
+	return s.passes.valid(sessionPass, key, s.token())
 }
 
 func (s *Server) requireToken(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		given := bearer(r)
-		if s.issued(given) || s.checkToken(w, r, given, "send gateway.token as a bearer token") {
+		issued, err := s.issued(given)
+		if err != nil {
+			s.failBeforeSignIn(w, r, err)
+			return
+		}
+		if issued || s.checkToken(w, r, given, "send gateway.token as a bearer token") {
 			next.ServeHTTP(w, r)
 		}
 	})

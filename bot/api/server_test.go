@@ -112,7 +112,9 @@ func TestWrongTokensAreLimitedButSessionsGoOn(t *testing.T) {
 
 func TestALinkWorksOnceAndASessionEnds(t *testing.T) {
 	s := newSite(t)
-	_, code, _ := strings.Cut(s.server.NewLink().URL, "#code=")
+	link, err := s.server.NewLink()
+	s.Check(err)
+	_, code, _ := strings.Cut(link.URL, "#code=")
 	s.want(401, "GET /api/status", code, "")
 	first := s.signIn(code)
 	s.want(401, "POST /api/console/sign-in", "", `{"secret": "`+code+`"}`)

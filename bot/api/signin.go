@@ -3,14 +3,13 @@ package api
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/json"
-	"maps"
 	"net/http"
-	"sync"
 	"time"
 
+	"roost/bot"
 	"roost/bot/admin"
+	"roost/bot/stash"
 	"roost/internal/invalid"
 )
 
@@ -30,46 +29,37 @@ const (
 	sessionLife = 7 * 24 * time.Hour
 )
 
-// passes are the codes and keys that have been handed out. They end with the process.
-type passes struct {
-	mu      sync.Mutex
-	expires map[passDigest]time.Time
+// passRoom holds thousands of passes.
+const passRoom = 1 << 20
+
+// passes are the codes and keys that have been handed out. A lone gateway's end with its process.
+type passes struct{ stash stash.Stash }
+
+// passName ties a pass to the token under which it was issued, so that changing the token voids it.
+func passName(kind passKind, secret, token string) string {
+	return "pass\x00" + string(kind) + "\x00" + secret + "\x00" + token
 }
 
-type passDigest [sha256.Size]byte
-
-// digest ties a pass to the token under which it was issued, so that changing the token voids it.
-func digest(kind passKind, secret, token string) passDigest {
-	return sha256.Sum256([]byte(string(kind) + "\x00" + secret + "\x00" + token))
-}
-
-func (p *passes) issue(kind passKind, token string, life time.Duration) (secret string, expires time.Time) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.expires == nil {
-		p.expires = map[passDigest]time.Time{}
-	}
-	now := time.Now().Round(0) // by the wall clock, which runs on while the machine sleeps
-	maps.DeleteFunc(p.expires, func(_ passDigest, at time.Time) bool { return at.Before(now) })
+func (p passes) issue(kind passKind, token string, life time.Duration) (secret string, expires time.Time, err error) {
 	secret = rand.Text()
-	expires = now.Add(life)
-	p.expires[digest(kind, secret, token)] = expires
-	return secret, expires
+	expires, err = p.stash.Put(passName(kind, secret, token), "", life)
+	return secret, expires, err
 }
 
-func (p *passes) valid(kind passKind, secret, token string) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return time.Now().Before(p.expires[digest(kind, secret, token)])
+func (p passes) valid(kind passKind, secret, token string) (bool, error) {
+	_, found, err := p.stash.Get(passName(kind, secret, token))
+	return found, err
 }
 
 // spend reports whether a pass is valid, and voids it.
-func (p *passes) spend(kind passKind, secret, token string) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	d := digest(kind, secret, token)
-	defer delete(p.expires, d)
-	return time.Now().Before(p.expires[d])
+func (p passes) spend(kind passKind, secret, token string) (bool, error) {
+	return p.stash.Take(passName(kind, secret, token))
+}
+
+// failBeforeSignIn answers for a fault of the store. It keeps the cause to the log, since the caller may be anyone.
+func (s *Server) failBeforeSignIn(w http.ResponseWriter, r *http.Request, err error) {
+	s.logFault(r, err)
+	writeError(w, http.StatusServiceUnavailable, "the store has failed; the gateway's log says why")
 }
 
 // Link signs one browser in to the console, once.
@@ -79,19 +69,32 @@ type Link struct {
 }
 
 // NewLink makes a sign-in link. Its code is in the fragment, which no server or proxy gets to log.
-func (s *Server) NewLink() Link {
-	if s.gateway.Config().Blank() {
-		return s.NewSetupLink()
-	}
-	return s.newLink("")
+func (s *Server) NewLink() (Link, error) {
+	return s.passes.newLink(s.URL(), s.token(), s.gateway.Config().Blank())
 }
 
 // NewSetupLink makes a sign-in link that opens the set-up.
-func (s *Server) NewSetupLink() Link { return s.newLink("&page=setup") }
+func (s *Server) NewSetupLink() (Link, error) { return s.passes.newLink(s.URL(), s.token(), true) }
 
-func (s *Server) newLink(suffix string) Link {
-	code, expires := s.passes.issue(linkPass, s.token(), linkLife)
-	return Link{s.URL() + "/#code=" + code + suffix, expires}
+func (p passes) newLink(url, token string, toSetup bool) (Link, error) {
+	code, expires, err := p.issue(linkPass, token, linkLife)
+	if err != nil {
+		return Link{}, err
+	}
+	link := Link{url + "/#code=" + code, expires}
+	if toSetup {
+		link.URL += "&page=setup"
+	}
+	return link, nil
+}
+
+func (s *Server) link(w http.ResponseWriter, r *http.Request) {
+	link, err := s.NewLink()
+	if err != nil {
+		s.fail(w, r, err)
+		return
+	}
+	writeJSON(w, http.StatusOK, link)
 }
 
 // Visited returns a channel that is closed once a browser has signed in.
@@ -100,10 +103,26 @@ func (s *Server) Visited() <-chan struct{} { return s.visited.Done() }
 // NewLink is Server.NewLink.
 func (c *Client) NewLink(ctx context.Context) (link Link, err error) {
 	if c.Gateway != nil {
-		return link, invalid.Errorf("no gateway is running: start one with `roost run`, or try `roost demo`")
+		return linkToNode(c.Gateway)
 	}
 	err = c.post(ctx, "console/link", admin.None{}, func(body *json.Decoder) error { return body.Decode(&link) })
 	return link, err
+}
+
+// linkToNode makes a link for a command that has opened the home itself, since no gateway runs on its machine.
+func linkToNode(g *bot.Gateway) (Link, error) {
+	url, err := g.ServingNodeURL()
+	if err != nil {
+		return Link{}, err
+	}
+	if url == "" {
+		return Link{}, invalid.Errorf("no gateway is running: start one with `roost run`, or try `roost demo`")
+	}
+	generated, err := loadToken(g.Config().Home)
+	if err != nil {
+		return Link{}, err
+	}
+	return passes{g.NewStash(passRoom)}.newLink(url, tokenOf(g.Config(), generated), g.Config().Blank())
 }
 
 type signIn struct {
@@ -126,16 +145,27 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 		writeError(w, http.StatusBadRequest, `send {"secret": "..."}, in at most 4 KiB`)
 		return
 	}
-	isLink := s.passes.spend(linkPass, in.Secret, s.token())
+	isLink, err := s.passes.spend(linkPass, in.Secret, s.token())
+	if err != nil {
+		s.failBeforeSignIn(w, r, err)
+		return
+	}
 	if !isLink && !s.checkToken(w, r, in.Secret, "that is neither gateway.token nor an unused link") {
 		return
 	}
-	key, expires := s.passes.issue(sessionPass, s.token(), sessionLife)
+	key, expires, err := s.passes.issue(sessionPass, s.token(), sessionLife)
+	if err != nil {
+		s.fail(w, r, err)
+		return
+	}
 	s.markVisited()
 	writeJSON(w, http.StatusOK, session{Key: key, Expires: expires})
 }
 
 func (s *Server) signOut(w http.ResponseWriter, r *http.Request) {
-	s.passes.spend(sessionPass, bearer(r), s.token())
+	if _, err := s.passes.spend(sessionPass, bearer(r), s.token()); err != nil {
+		s.fail(w, r, err)
+		return
+	}
 	writeJSON(w, http.StatusOK, admin.None{})
 }

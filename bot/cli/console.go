@@ -21,7 +21,12 @@ func (a *app) consoleCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return show(a, link, renderLink)
+		return show(a, link, func(p *page, link api.Link) {
+			renderLink(p, link)
+			if client.Gateway != nil {
+				p.line("\nNo node runs on this machine. The part from # on works at any node's address, or at your load balancer's.")
+			}
+		})
 	})
 }
 

@@ -46,7 +46,11 @@ func (a *app) demo(ctx context.Context) (err error) {
 		return err
 	}
 	return serving(g, bot.Serving, "", func(server *api.Server) error {
-		err := show(a, demoInfo{server.NewLink(), dir}, func(p *page, info demoInfo) {
+		link, err := server.NewLink()
+		if err != nil {
+			return err
+		}
+		err = show(a, demoInfo{link, dir}, func(p *page, info demoInfo) {
 			p.line("This is the real gateway, with sample agents, a pretend Telegram and a scripted model that follows keywords.\n")
 			renderLink(p, info.Link)
 			p.line("\nOther commands reach it too, as in `ROOST_HOME=%s roost console`.\nCtrl-C ends the demo and deletes that folder.", info.Home)

@@ -16,10 +16,20 @@ const withoutABrowser = `Or run "roost init" in a terminal. Or start again with 
   TELEGRAM_BOT_TOKEN   or SLACK_BOT_TOKEN with SLACK_APP_TOKEN, or DISCORD_BOT_TOKEN
 `
 
+// offerSetupLink prints a sentence that ends in a link to the set-up.
+func (a *app) offerSetupLink(server *api.Server, opening string) {
+	link, err := server.NewSetupLink()
+	if err != nil {
+		fmt.Fprintf(a.errOut, "\n%s, run `roost console`. No link could be made just now: %s\n", opening, printable(err.Error()))
+		return
+	}
+	fmt.Fprintf(a.errOut, "\n%s, "+openLink, opening, link.URL)
+}
+
 // firstRun offers the set-up of a gateway that serves with nothing configured. At a terminal
 // it also asks the questions, until they are answered or a browser has taken over.
 func (a *app) firstRun(ctx context.Context, server *api.Server, level *slog.LevelVar) {
-	fmt.Fprintf(a.errOut, "\nNothing is set up yet. To do it in a browser, "+openLink, server.NewSetupLink().URL)
+	a.offerSetupLink(server, "Nothing is set up yet. To do it in a browser")
 	if !a.interactive() {
 		fmt.Fprint(a.errOut, withoutABrowser)
 		return

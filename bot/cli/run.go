@@ -85,6 +85,6 @@ func (a *app) warnOfGaps(c *config.Config, server *api.Server, log *slog.Logger)
 	}
 	// Not into a log: others may read that, and a gateway can be meant to have no bot or no owner.
 	if setup.Unfinished(c) && a.watched() {
-		fmt.Fprintf(a.errOut, "\nTo finish the set-up in a browser, "+openLink, server.NewSetupLink().URL)
+		a.offerSetupLink(server, "To finish the set-up in a browser")
 	}
 }
