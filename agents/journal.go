@@ -79,6 +79,7 @@ func (j *journal) commit(change func(*store.Tx) error) error {
 	now := time.Now()
 	j.Worked += now.Sub(j.countedUntil)
 	j.countedUntil = now
+	store.Prefetch(j.store, j.unsaved.spending, j.book)
 	err := j.store.Update(func(tx *store.Tx) error {
 		if err := tx.Holds(j.Turn); err != nil {
 			return err
@@ -91,6 +92,11 @@ func (j *journal) commit(change func(*store.Tx) error) error {
 	j.unsaved = changes{}
 	j.onCommit()
 	return nil
+}
+
+// book stands for a step's writes when their rows are prefetched.
+func (j *journal) book(tx *store.Tx, spending store.Spending) error {
+	return changes{messages: j.unsaved.messages, spending: []store.Spending{spending}}.write(tx, &j.Items[0])
 }
 
 func (c changes) write(tx *store.Tx, by *store.Item) error {

@@ -4,10 +4,12 @@ package bench
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -82,28 +84,33 @@ func (c *cluster) databaseCPU() (used time.Duration) {
 }
 
 // reportRate has people take turns, and reports the rate and its cost under a name.
-func (c *cluster) reportRate(name string, p *platform, people, turnsEach int) {
+func (c *cluster) reportRate(name string, people, turnsEach int, turn func(who int) error) {
 	began, nodes, database := time.Now(), c.nodesCPU(), c.databaseCPU()
-	c.check(crowd(people, turnsEach, p.turn))
+	c.check(crowd(people, turnsEach, turn))
 	turns := float64(people * turnsEach)
 	c.ReportMetric(turns/time.Since(began).Seconds(), name+"-turns/s")
 	c.ReportMetric(milliseconds(c.nodesCPU()-nodes)/turns, name+"-nodes-cpu-ms")
 	c.ReportMetric(milliseconds(c.databaseCPU()-database)/turns, name+"-database-cpu-ms")
 }
 
-// BenchmarkNodes is BenchmarkTurns on three nodes, then a turn in each conversation after all have restarted, and then lone turns.
+// BenchmarkNodes is BenchmarkTurns on three nodes, then one turn in each of 2,000 conversations after all have restarted, and then lone turns.
 func BenchmarkNodes(b *testing.B) {
-	const people = 200
+	const people, coldPeople = 200, 2000
 	for _, delay := range []time.Duration{0, time.Millisecond} {
 		b.Run(delay.String(), func(b *testing.B) {
-			p := newPlatform(b, channels.Telegram, 2*people)
+			p := newPlatform(b, channels.Telegram, coldPeople+people)
 			c := newCluster(b, 3, delay, p.section())
-			c.reportRate("warm", p, people, full(50))
+			c.reportRate("warm", people, full(50), p.turn)
+
+			order := rand.New(rand.NewPCG(1, 2)).Perm(coldPeople)
+			var next atomic.Int64
+			anyone := func(int) error { return p.turn(order[(next.Add(1)-1)%coldPeople]) }
+			c.check(crowd(people, coldPeople/people, anyone))
 			c.restart()
-			c.reportRate("cold", p, people, 1)
+			c.reportRate("cold", people, coldPeople/people, anyone)
 
 			const askers = 20 // so that the turns are spread as usual, and most cross between nodes twice
-			turn := func(i int) { c.check(p.turn(people + i%askers)) }
+			turn := func(i int) { c.check(p.turn(coldPeople + i%askers)) }
 			measure(askers, turn)
 			var took timings
 			for i := range 200 {

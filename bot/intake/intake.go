@@ -60,6 +60,7 @@ func (s *Service) Accept(account channels.Account, messages []channels.Message, 
 	for i := range messages {
 		messages[i].Address.Account = account
 	}
+	store.Prefetch(s.options.Store, messages, func(tx *store.Tx, m channels.Message) error { return s.takeIn(tx, policy, m) })
 	err := s.options.Store.Update(func(tx *store.Tx) error {
 		for _, m := range messages {
 			if err := s.takeIn(tx, policy, m); err != nil {

@@ -104,4 +104,5 @@ func (db *DB) Size() (size int64, err error) {
 var _ interface {
 	kv.DB
 	kv.Shared
+	kv.Rehearser
 } = (*DB)(nil)

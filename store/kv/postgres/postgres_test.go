@@ -79,6 +79,7 @@ func TestOnAServer(t *testing.T) {
 		"a cache that the log has left is dropped":  cacheBehindTheLogIsDropped,
 		"tables of a later version are refused":     laterTablesAreRefused,
 		"a key too long for the index is refused":   longKeyIsRefused,
+		"a rehearsal fills the cache, and no more":  rehearsalOnlyFillsTheCache,
 		"the log is trimmed, but not after outages": logIsTrimmed,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -307,6 +308,31 @@ func longKeyIsRefused(t *testing.T, server *pgtest.Server) {
 	check(t, write(db, put(string(key), "value")))
 	if err := write(db, put(string(key)+"x", "value")); err == nil || !strings.Contains(err.Error(), "too long") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func rehearsalOnlyFillsTheCache(t *testing.T, server *pgtest.Server) {
+	url := server.NewStore(t).URL()
+	writer := open(t, url, Options{})
+	check(t, write(writer, put("key", "old")))
+	db := open(t, url, Options{})
+	check(t, write(writer, func(kv.Tx) error { // the lock is taken meanwhile
+		tx, err := db.BeginRehearsal()
+		check(t, err)
+		defer tx.Rollback()
+		for _, want := range []string{"old", "new"} {
+			if value, err := tx.Get(rowsTable(), []byte("key")); err != nil || string(value) != want {
+				t.Errorf("got %q, %v; want %q", value, err, want)
+			}
+			check(t, put("key", "new")(tx))
+		}
+		if tx.Commit() == nil {
+			t.Error("a rehearsal was committed")
+		}
+		return nil
+	}))
+	if cached := db.replica.state.Load().cache.at(rowKey(rowsTable(), []byte("key"))); cached == nil || string(cached.value) != "old" {
+		t.Errorf("the cache has %+v", cached)
 	}
 }
 

@@ -3,6 +3,7 @@ package postgres
 import (
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -17,6 +18,7 @@ type replica struct {
 	self       uint64 // this process, as a header's writer
 	cacheBytes int
 	state      atomic.Pointer[state]
+	lastMiss   atomic.Pointer[time.Time]
 
 	mu       sync.Mutex // held to change the state, or to fork any cache
 	follower kv.Follower
@@ -158,6 +160,7 @@ func (r *replica) fetch(c *conn, at *state, span kv.Range, size pageSize) (page,
 	if err != nil {
 		return page{}, nil, err
 	}
+	r.lastMiss.Store(new(time.Now()))
 	p := size.pageOf(span, results[0])
 
 	r.mu.Lock()
