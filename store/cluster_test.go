@@ -236,7 +236,9 @@ func TestOnlyRepliesFromBeforeATakeoverMayHaveBeenSent(t *testing.T) {
 	dead.answer(sessionOf(0), "bot0")
 	heir.join(5)
 	heir.do(func(c store.Cluster) error { return c.Evict(dead.Self()) })
-	heir.do(func(c store.Cluster) error { return c.AssignBots([]channels.Account{{Platform: channels.Telegram, ID: "bot1"}}) })
+	heir.do(func(c store.Cluster) error {
+		return c.AssignBots([]channels.Account{{Platform: channels.Telegram, ID: "bot1"}})
+	})
 	heir.enqueue(1)
 	heir.answer(sessionOf(1), "bot1")
 

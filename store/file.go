@@ -1,9 +1,12 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 
 	"roost/store/kv"
 	"roost/store/kv/bolt"
@@ -33,17 +36,56 @@ type Snapshot struct {
 	Size int64
 }
 
-// Snapshot copies the store's file. Whoever reads the copy may take as long as they like.
+// Snapshot copies the store's file, or makes one of a store in PostgreSQL. Whoever reads the copy may take as long as they like.
 func (s *Store) Snapshot() (Snapshot, error) {
-	file, ok := s.db.(kv.File)
-	if !ok {
-		return Snapshot{}, errors.New("the store is not a file, so it cannot be copied")
+	spool := s.spool
+	if file, ok := s.db.(kv.File); ok {
+		spool = file.Snapshot
 	}
-	content, size, err := file.Snapshot()
+	content, size, err := spool()
 	if err != nil {
 		return Snapshot{}, fmt.Errorf("copy the store: %w", err)
 	}
 	return Snapshot{ReadCloser: content, Size: size}, nil
+}
+
+// spool copies the records to a nameless file among the temporary files, so that nothing is left of it however the process ends.
+func (s *Store) spool() (io.ReadCloser, int64, error) {
+	dir, err := os.MkdirTemp("", "roost-snapshot-")
+	if err != nil {
+		return nil, 0, err
+	}
+	defer os.RemoveAll(dir)
+	name := filepath.Join(dir, "roost.db")
+	draft, err := openDraft(name)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer draft.Close()
+	content, err := os.Open(name)
+	if err != nil {
+		return nil, 0, err
+	}
+	_ = os.Remove(name) // or else it goes with its folder
+	size, err := s.spoolInto(draft, content)
+	if err != nil {
+		return nil, 0, errors.Join(err, content.Close())
+	}
+	return content, size, nil
+}
+
+func (s *Store) spoolInto(draft *Store, content *os.File) (size int64, err error) {
+	if _, err := s.copyTo(context.Background(), draft); err != nil {
+		return 0, err
+	}
+	if err := draft.Update((*Tx).Suspend); err != nil {
+		return 0, err
+	}
+	info, err := content.Stat()
+	if err != nil {
+		return 0, err
+	}
+	return info.Size(), nil
 }
 
 // SnapshotOf copies a store that no process has open, or returns ErrLocked. It writes nothing beside the file.
@@ -59,11 +101,20 @@ func SnapshotOf(file string) (Snapshot, error) {
 	return (&Store{db: db}).Snapshot()
 }
 
+// Connection is how a process reaches a store in PostgreSQL.
+type Connection = kv.Connection
+
+// Shared reports that the store is in PostgreSQL.
+func (s *Store) Shared() bool { return s.sharing != nil }
+
+// Inspect describes the way to a shared store.
+func (s *Store) Inspect() (Connection, error) { return s.sharing.db.Inspect() }
+
 // scrubOwed is in the meta table while erased bytes may linger in the file's free pages.
 const scrubOwed = "scrubOwed"
 
 // Scrub rewrites the file without its free pages, if anything has been erased since
-// it last did. Writers wait meanwhile.
+// it last did. Writers wait meanwhile. It can do nothing for a shared store.
 func (s *Store) Scrub() error {
 	file, ok := s.db.(kv.File)
 	if !ok { // a database server reuses the room when it sees fit

@@ -4,28 +4,78 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"os"
+	"path/filepath"
+	"sync"
 
 	"roost/config"
 	"roost/internal/filelock"
 	"roost/internal/invalid"
+	"roost/store/kv/bolt"
 	"roost/store/kv/postgres"
 )
+
+var errNoURL = invalid.Errorf("this home's store is in PostgreSQL, but store.url is not set here")
+
+// ErrEmptyDatabase reports that a home's database has been lost, or is not the one that store.url names.
+var ErrEmptyDatabase = invalid.Errorf("the database that store.url names is empty, but this home has had a store: correct store.url, or use `roost restore`")
+
+// InPostgres reports that a home's records are in PostgreSQL, whatever its config says.
+func InPostgres(home config.Home) bool { return exists(home.ClusterFile()) }
+
+func exists(file string) bool {
+	_, err := os.Lstat(file)
+	return err == nil
+}
+
+// OwnFile is the file of a home that holds its store, or else says which database does.
+func OwnFile(home config.Home) string {
+	if InPostgres(home) {
+		return home.ClusterFile()
+	}
+	return home.StoreFile()
+}
+
+// useLock is shared by all processes that have a home's store open in PostgreSQL. A move holds it alone.
+func useLock(home config.Home) string { return filepath.Join(home.StateDir(), "store.lock") }
+
+// InUse reports that some process, on any machine, has a home's store open.
+func InUse(home config.Home) bool {
+	if bolt.Locked(home.StoreFile()) {
+		return true
+	}
+	if !exists(useLock(home)) {
+		return false
+	}
+	unlock, err := filelock.Try(useLock(home))
+	if err == nil {
+		unlock()
+	}
+	return errors.Is(err, filelock.ErrHeld)
+}
 
 // OpenHome opens a home's store: the database that store.url names, or else the file.
 func OpenHome(c *config.Config, log *slog.Logger) (*Store, error) {
 	if c.Store.URL == "" {
-		if _, err := os.Stat(c.Home.ClusterFile()); err == nil {
-			return nil, invalid.Errorf("this home's store is in PostgreSQL, but store.url is not set here")
+		if InPostgres(c.Home) {
+			return nil, errNoURL
 		}
 		return OpenMarked(c.Home.StoreFile())
 	}
-	s, err := OpenShared(c.Store.URL, log)
+	unlock, err := filelock.TryShare(useLock(c.Home))
+	if errors.Is(err, filelock.ErrHeld) {
+		return nil, fmt.Errorf("%w (a move or a restore)", ErrLocked)
+	}
 	if err != nil {
 		return nil, err
 	}
+	s, err := OpenShared(c.Store.URL, log)
+	if err != nil {
+		unlock()
+		return nil, err
+	}
+	s.unlock = sync.OnceFunc(unlock)
 	if err := s.pairWith(c.Home); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -53,24 +103,35 @@ func (s *Store) pairWith(home config.Home) error {
 		return err
 	}
 	defer unlock()
-	if err := s.CatchUp(); err != nil {
-		return err
-	}
-	stores, err := Read(s, func(tx *Tx) (string, error) {
-		name, _, err := factsTable.get(tx, keyOf(homeFact))
-		return name, err
-	})
+	stores, err := s.homeName()
 	if err != nil {
 		return err
 	}
+	if !InPostgres(home) {
+		return s.pairNew(home, stores)
+	}
+	return checkPaired(home, stores)
+}
+
+// homeName is the name that a shared store has in common with its home, or "" if it has no home yet.
+func (s *Store) homeName() (string, error) {
+	if err := s.CatchUp(); err != nil {
+		return "", err
+	}
+	return Read(s, func(tx *Tx) (string, error) {
+		name, _, err := factsTable.get(tx, keyOf(homeFact))
+		return name, err
+	})
+}
+
+// checkPaired refuses a store whose name is not the home's.
+func checkPaired(home config.Home, stores string) error {
 	homes, err := os.ReadFile(home.ClusterFile())
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return s.pairNew(home, stores)
 	case err != nil:
 		return err
 	case stores == "":
-		return invalid.Errorf("the database that store.url names is empty, but this home has had a store: correct store.url, or use `roost restore`")
+		return ErrEmptyDatabase
 	case stores != string(homes):
 		return invalid.Errorf("the database that store.url names belongs to another home than %s", home.Dir)
 	}
@@ -79,15 +140,18 @@ func (s *Store) pairWith(home config.Home) error {
 
 // pairNew leaves the name in a file of its own until the store has it, so that a crash between the two can be told from a wrong home.
 func (s *Store) pairNew(home config.Home, stores string) error {
+	if MoveUnfinished(home) {
+		return invalid.Errorf("a move of this home's store has not finished, and its records are in its file: run the same `roost store move` again")
+	}
+	if exists(home.StoreFile()) && !Blank(home.StoreFile()) {
+		return invalid.Errorf("store.url is set, but this home's records are in its file: remove store.url, or take them to PostgreSQL with `roost store move`")
+	}
 	pending := home.ClusterFile() + ".new"
 	if stores != "" {
 		if name, _ := os.ReadFile(pending); string(name) != stores {
 			return invalid.Errorf("%s is not the home of the database that store.url names: every node must mount the same volume there", home.Dir)
 		}
 		return os.Rename(pending, home.ClusterFile())
-	}
-	if _, err := os.Stat(home.StoreFile()); err == nil && !Blank(home.StoreFile()) {
-		return invalid.Errorf("store.url is set, but this home's records are still in its file: `roost store move` takes them to PostgreSQL")
 	}
 	name := rand.Text()
 	if err := os.WriteFile(pending, []byte(name), 0o600); err != nil {

@@ -36,8 +36,10 @@ type Loss struct {
 const damagedSuffix = ".damaged-"
 
 // DamagedCopies lists the files that Salvage has left beside a store.
-func DamagedCopies(file string) ([]string, error) {
-	names, err := fs.Glob(os.DirFS(filepath.Dir(file)), filepath.Base(file)+damagedSuffix+"*")
+func DamagedCopies(file string) ([]string, error) { return filesStartingWith(file + damagedSuffix) }
+
+func filesStartingWith(file string) ([]string, error) {
+	names, err := fs.Glob(os.DirFS(filepath.Dir(file)), filepath.Base(file)+"*")
 	for i, name := range names {
 		names[i] = filepath.Join(filepath.Dir(file), name)
 	}
@@ -69,7 +71,7 @@ func Salvage(file string) (Salvaged, error) {
 	if err := os.WriteFile(Marker(file), nil, 0o600); err != nil {
 		return Salvaged{}, err
 	}
-	original := file + damagedSuffix + time.Now().Format("20060102-150405.000")
+	original := stamped(file + damagedSuffix)
 	if err := moveStore(file, original); err == nil {
 		report.Original = original
 	} else if !errors.Is(err, fs.ErrNotExist) {
@@ -77,6 +79,9 @@ func Salvage(file string) (Salvaged, error) {
 	}
 	return report, moveStore(draft, file)
 }
+
+// stamped ends a name with the time.
+func stamped(name string) string { return name + time.Now().Format("20060102-150405.000") }
 
 // moveStore renames a store's file and then its log, if it has one.
 func moveStore(from, to string) error {
@@ -125,7 +130,7 @@ func salvageInto(draft, file string) (Salvaged, error) {
 		const margin = 10_000 // for ids that only lost records, or no keys, had
 		last = max(last, uint64(s.lastID)) + margin
 	}
-	if err := db.SetSequence(last); err != nil {
+	if err := fresh.Update(func(tx *Tx) error { return tx.skipSeq(last) }); err != nil {
 		return Salvaged{}, err
 	}
 	if err := fresh.Update((*Tx).prepare); err != nil { // it refuses a newer format
@@ -191,13 +196,5 @@ func (s *salvage) noteID(k key) {
 }
 
 func (s *salvage) write(to kv.Table, batch []kv.Row) error {
-	target := rows{name: to.Name, ascending: to.Ascending}
-	return s.to.Update(func(tx *Tx) error {
-		for _, row := range batch {
-			if err := target.putRaw(tx, row.Key, row.Value); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return rows{name: to.Name, ascending: to.Ascending}.putAll(s.to, batch)
 }

@@ -26,6 +26,7 @@ type Store struct {
 	topics  [topicCount]Signal
 	damage  damageReport
 	sharing *sharing // nil unless other processes can have the store open too
+	unlock  func()   // nil unless it holds a share of its home's useLock
 
 	mu         sync.Mutex
 	waiting    []*write
@@ -80,7 +81,12 @@ func New(db kv.DB, options Options) (*Store, error) {
 func (s *Store) Watch(w Watcher) { s.watcher.Store(&w) }
 
 // Close waits for open transactions and releases the database.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error {
+	if s.unlock != nil {
+		defer s.unlock()
+	}
+	return s.db.Close()
+}
 
 // View runs read on a consistent snapshot. Like the function given to Update, read must be safe to repeat.
 func (s *Store) View(read func(*Tx) error) error {

@@ -55,7 +55,9 @@ type ErasureReport struct {
 	Shares  int `json:"shares"`
 	// Replaced counts the earlier homes, which restores moved aside, from which the person was erased too.
 	Replaced int `json:"replacedHomes"`
-	// Scrubbed reports that the store's file has been rewritten.
+	// OldCopies counts the files, which moves of the store left, from which the person was erased too.
+	OldCopies int `json:"oldCopies"`
+	// Scrubbed reports that the store's file has been rewritten. PostgreSQL's files are not, and Remains says so.
 	Scrubbed bool     `json:"scrubbed"`
 	Remains  []string `json:"remains"`
 }
@@ -115,6 +117,10 @@ func (e Eraser) erase(ctx context.Context, c *config.Config, report *ErasureRepo
 	}
 	if err := eraseCopies(ctx, c.Home, report); err != nil {
 		return err
+	}
+	if e.Store.Shared() {
+		report.Remains = append(report.Remains, remainsInPostgres()...)
+		return nil
 	}
 	if err := e.Store.Scrub(); err != nil {
 		return fmt.Errorf("the records are erased, but their bytes linger until the store's file can be rewritten: %w", err)

@@ -13,7 +13,17 @@ import (
 	"roost/store"
 )
 
-// eraseCopies erases a person from the earlier homes that restores have moved aside,
+// remainsInPostgres is where the bytes of deleted rows linger.
+func remainsInPostgres() []string {
+	return []string{
+		"the last minute of changes in the table roost_log, which goes once a node has run for another minute",
+		"the bytes of the deleted rows in PostgreSQL's files and statistics: after that minute, `VACUUM (FULL, ANALYZE) roost_rows, roost_log` " +
+			"rewrites those, while the nodes wait",
+		"PostgreSQL's write-ahead log until it is reused, and its archives and backups",
+	}
+}
+
+// eraseCopies erases a person from the stores and the earlier homes that moves and restores have left,
 // and names in the report the copies that it cannot change.
 func eraseCopies(ctx context.Context, home config.Home, report *ErasureReport) error {
 	// Earlier versions of the config and of knowledge files may tell of anyone.
@@ -27,6 +37,9 @@ func eraseCopies(ctx context.Context, home config.Home, report *ErasureReport) e
 	for _, file := range damaged {
 		report.Remains = append(report.Remains, "what the damaged store "+file+" holds: delete that file")
 	}
+	if err := eraseFromOldCopies(ctx, home, report); err != nil {
+		return err
+	}
 	replaced, err := backup.ReplacedHomes(home)
 	if err != nil {
 		return err
@@ -37,6 +50,9 @@ func eraseCopies(ctx context.Context, home config.Home, report *ErasureReport) e
 		} else {
 			report.Replaced++
 		}
+		if store.InPostgres(earlier) {
+			report.Remains = append(report.Remains, "the records of "+earlier.Dir+", if they are still in an earlier database: the restore could not take them out")
+		}
 		if err := eraseCopies(ctx, earlier, report); err != nil {
 			return err
 		}
@@ -44,7 +60,60 @@ func eraseCopies(ctx context.Context, home config.Home, report *ErasureReport) e
 	return nil
 }
 
-// eraseFromReplaced finds the person by their ids, since a name may have been someone else's in that home.
+// eraseFromOldCopies changes only records: the files that those name are the home's own.
+func eraseFromOldCopies(ctx context.Context, home config.Home, report *ErasureReport) error {
+	if store.MoveUnfinished(home) {
+		report.Remains = append(report.Remains, "the rows that an unfinished move of "+home.Dir+" has left in PostgreSQL: `roost store move --to file` deletes them")
+	}
+	copies, err := store.OldCopies(home)
+	for _, file := range copies {
+		if err := eraseFromOldCopy(ctx, file, report.Person); err != nil {
+			report.Remains = append(report.Remains, fmt.Sprintf("what %s holds: delete that file (%v)", file, err))
+		} else {
+			report.OldCopies++
+		}
+	}
+	return err
+}
+
+func eraseFromOldCopy(ctx context.Context, file string, today store.Person) error {
+	s, err := store.Open(file)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	person, err := personIn(s, today)
+	if err != nil {
+		return err
+	}
+	err = s.Update(func(tx *store.Tx) error {
+		if _, err := dropWorkOf(tx, person); err != nil {
+			return err
+		}
+		_, err := tx.WithdrawShares(person)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if _, err := s.Erase(ctx, person); err != nil {
+		return err
+	}
+	return s.Scrub()
+}
+
+// personIn finds a person in an earlier store by their ids, since a name may have been someone else's there.
+func personIn(s *store.Store, today store.Person) (store.Person, error) {
+	roster, err := store.Read(s, (*store.Tx).Roster)
+	person := store.Person{IDs: today.IDs}
+	for _, profile := range roster {
+		if hasAnyID(person, profile) {
+			person.Listed = append(person.Listed, profile.Name)
+		}
+	}
+	return person, err
+}
+
 func eraseFromReplaced(ctx context.Context, home config.Home, today store.Person) error {
 	if _, err := os.Stat(home.StoreFile()); os.IsNotExist(err) {
 		_, err := removeFolders(home, today)
@@ -55,15 +124,9 @@ func eraseFromReplaced(ctx context.Context, home config.Home, today store.Person
 		return err
 	}
 	defer s.Close()
-	roster, err := store.Read(s, (*store.Tx).Roster)
+	person, err := personIn(s, today)
 	if err != nil {
 		return err
-	}
-	person := store.Person{IDs: today.IDs}
-	for _, profile := range roster {
-		if hasAnyID(person, profile) {
-			person.Listed = append(person.Listed, profile.Name)
-		}
 	}
 	formed, err := store.Write(s, func(tx *store.Tx) ([]store.Team, error) { return dropWorkOf(tx, person) })
 	if err != nil {

@@ -35,6 +35,13 @@ func (s *Server) snapshot(w http.ResponseWriter, r *http.Request) {
 // Snapshot copies a home's store, whether or not a gateway is running there. The home
 // that it returns has that gateway's config file, unless the caller named one.
 func Snapshot(ctx context.Context, home config.Home, log *slog.Logger) (store.Snapshot, config.Home, error) {
+	if store.InPostgres(home) {
+		if node := localNode(ctx, home); node != nil {
+			return node.snapshot(ctx, home)
+		}
+		snapshot, err := snapshotOfDatabase(home, log)
+		return snapshot, home, err
+	}
 	if snapshot, err := store.SnapshotOf(home.StoreFile()); !errors.Is(err, store.ErrLocked) && !errors.Is(err, fs.ErrNotExist) {
 		return snapshot, home, err
 	}
@@ -47,6 +54,24 @@ func Snapshot(ctx context.Context, home config.Home, log *slog.Logger) (store.Sn
 		snapshot, err := c.Gateway.Snapshot()
 		return snapshot, home, errors.Join(err, c.Close())
 	}
+	return c.snapshot(ctx, home)
+}
+
+// snapshotOfDatabase reads a store in PostgreSQL without being a node.
+func snapshotOfDatabase(home config.Home, log *slog.Logger) (store.Snapshot, error) {
+	url, err := config.StoreURL(home)
+	if err != nil {
+		return store.Snapshot{}, err
+	}
+	s, err := store.OpenHome(&config.Config{Home: home, Store: config.Store{URL: url}}, log)
+	if err != nil {
+		return store.Snapshot{}, err
+	}
+	defer s.Close()
+	return s.Snapshot()
+}
+
+func (c *Client) snapshot(ctx context.Context, home config.Home) (store.Snapshot, config.Home, error) {
 	response, err := c.send(ctx, "snapshot", nil) //nolint:bodyclose // it is the snapshot
 	if err != nil {
 		return store.Snapshot{}, home, fmt.Errorf("copy the store: %w", err)

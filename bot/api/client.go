@@ -72,10 +72,8 @@ func connect(ctx context.Context, home config.Home, load func() (*config.Config,
 
 // tryConnect returns store.ErrLocked if another process holds the store and does not answer.
 func tryConnect(ctx context.Context, home config.Home, load func() (*config.Config, error), log *slog.Logger) (*Client, error) {
-	for _, node := range cluster.NodesOnThisMachine(home) {
-		if client := published(ctx, cluster.EndpointFile(home, node), nodeTimeout); client != nil {
-			return client, nil
-		}
+	if client := localNode(ctx, home); client != nil {
+		return client, nil
 	}
 	if _, err := os.Stat(endpointFile(home)); err == nil && store.Locked(home.StoreFile()) {
 		client := published(ctx, endpointFile(home), lockTimeout)
@@ -94,6 +92,16 @@ func tryConnect(ctx context.Context, home config.Home, load func() (*config.Conf
 	}
 	_ = os.Remove(endpointFile(home)) // left by a crash, if there at all
 	return &Client{Gateway: g}, nil
+}
+
+// localNode returns a client of a node on this machine, if any answers.
+func localNode(ctx context.Context, home config.Home) *Client {
+	for _, node := range cluster.NodesOnThisMachine(home) {
+		if client := published(ctx, cluster.EndpointFile(home, node), nodeTimeout); client != nil {
+			return client
+		}
+	}
+	return nil
 }
 
 // published returns a client of the process that an endpoint file names, if that answers.

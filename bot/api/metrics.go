@@ -5,10 +5,13 @@ import (
 	"io"
 	"net/http"
 	"runtime"
+	"slices"
 
 	"roost/bot/accounts"
 	"roost/bot/admin"
+	"roost/bot/cluster"
 	"roost/bot/metrics"
+	"roost/channels"
 )
 
 // health tells anyone whether messages come in, and nothing more.
@@ -44,9 +47,48 @@ func (s *Server) metrics(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-	writeAccountGauges(w, status.Accounts)
-	writeGauges(w, status)
+	part := partOf(status)
+	writeAccountGauges(w, part.accounts)
+	writeProcessGauges(w, status, part.Member)
+	if part.Chores {
+		writeStoreGauges(w, status)
+	}
+	if part.ID != "" {
+		writeNodeGauges(w, part.Member, status.Nodes)
+	}
 	s.gateway.Meters.Write(w)
+}
+
+// part is what one process reports. Each fact has one node that reports it, so a sum over all nodes is right:
+// what is true of the whole store, and the bots that have no owner, fall to the node that has the chores.
+type part struct {
+	cluster.Member
+	accounts []accounts.Health
+}
+
+func partOf(s admin.Status) part {
+	if len(s.Nodes) == 0 {
+		alone := cluster.Member{Started: s.Since, Chores: true, Report: cluster.Report{Turns: s.Turns, TurnsWaiting: s.TurnsWaiting}}
+		return part{Member: alone, accounts: s.Accounts}
+	}
+	var p part
+	ownedElsewhere := map[channels.Account]bool{}
+	for _, node := range s.Nodes {
+		if node.Self {
+			p.Member = node
+			continue
+		}
+		for _, bot := range node.Bots {
+			ownedElsewhere[bot.Account] = true
+		}
+	}
+	for _, h := range s.Accounts {
+		own := slices.ContainsFunc(p.Bots, func(bot accounts.Health) bool { return bot.Account == h.Account })
+		if own || p.Chores && !ownedElsewhere[h.Account] {
+			p.accounts = append(p.accounts, h)
+		}
+	}
+	return p
 }
 
 func writeAccountGauges(w io.Writer, healths []accounts.Health) {
@@ -62,27 +104,42 @@ func writeAccountGauges(w io.Writer, healths []accounts.Health) {
 	lastMessage.Write(w)
 }
 
-func writeGauges(w io.Writer, s admin.Status) {
-	write := func(name, help string, value float64) {
-		gauge := metrics.NewGauge(name, help)
-		gauge.Set(value)
-		gauge.Write(w)
-	}
-	write("turns_running", "Turns that hold a slot.", float64(s.Turns))
-	write("turns_waiting", "Turns that wait for a slot.", float64(s.TurnsWaiting))
-	write("turns_delayed", "Turns that wait for a model that does not answer.", float64(s.TurnsDelayed))
-	write("inbox_items", "Items that are not answered yet.", float64(s.Items))
-	write("outbox_replies", "Replies that are not delivered yet.", float64(s.Replies))
-	write("set_aside", "Items and replies that were given up on.", float64(s.SetAside))
-	write("incidents", "Troubles that the owners were told of and that have not passed.", float64(len(s.Incidents)))
-	write("config_rejected", "1 if the config file is invalid and an earlier one is in force.", oneIf(s.ConfigProblem != ""))
-	write("store_bytes", "Size of the store.", float64(s.StoreBytes))
-	write("start_timestamp_seconds", "When the gateway started.", float64(max(s.Since.Unix(), 0)))
+func writeGauge(w io.Writer, name, help string, value float64) {
+	gauge := metrics.NewGauge(name, help)
+	gauge.Set(value)
+	gauge.Write(w)
+}
+
+func writeProcessGauges(w io.Writer, s admin.Status, self cluster.Member) {
+	writeGauge(w, "turns_running", "Turns that hold a slot.", float64(self.Turns))
+	writeGauge(w, "turns_waiting", "Turns that wait for a slot.", float64(self.TurnsWaiting))
+	writeGauge(w, "config_rejected", "1 if the config file is invalid and an earlier one is in force.", oneIf(s.ConfigProblem != ""))
+	writeGauge(w, "start_timestamp_seconds", "When the gateway started.", float64(max(self.Started.Unix(), 0)))
 
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
-	write("memory_bytes", "Memory that the Go runtime holds.", float64(memory.Sys-memory.HeapReleased))
-	write("goroutines", "Goroutines.", float64(runtime.NumGoroutine()))
+	writeGauge(w, "memory_bytes", "Memory that the Go runtime holds.", float64(memory.Sys-memory.HeapReleased))
+	writeGauge(w, "goroutines", "Goroutines.", float64(runtime.NumGoroutine()))
+}
+
+func writeStoreGauges(w io.Writer, s admin.Status) {
+	writeGauge(w, "turns_delayed", "Turns that wait for a model that does not answer.", float64(s.TurnsDelayed))
+	writeGauge(w, "inbox_items", "Items that are not answered yet.", float64(s.Items))
+	writeGauge(w, "outbox_replies", "Replies that are not delivered yet.", float64(s.Replies))
+	writeGauge(w, "set_aside", "Items and replies that were given up on.", float64(s.SetAside))
+	writeGauge(w, "incidents", "Troubles that the owners were told of and that have not passed.", float64(len(s.Incidents)))
+	writeGauge(w, "store_bytes", "Size of the store.", float64(s.StoreBytes))
+}
+
+func writeNodeGauges(w io.Writer, self cluster.Member, nodes []cluster.Member) {
+	info := metrics.NewGauge("node_info", "Always 1. Its labels describe this node.", "node", "version", "state")
+	info.Set(1, string(self.ID), self.Version, string(self.State))
+	info.Write(w)
+	writeGauge(w, "node_sessions", "Busy sessions that this node owns.", float64(self.Sessions))
+	writeGauge(w, "node_chores", "1 if this node prunes, indexes and reports the store's gauges.", oneIf(self.Chores))
+	if self.Chores {
+		writeGauge(w, "nodes_serving", "Nodes that take work.", float64(len(cluster.ServingOf(nodes))))
+	}
 }
 
 func oneIf(condition bool) float64 {

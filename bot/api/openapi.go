@@ -114,7 +114,7 @@ func Describe() any {
 		Request: taking[local.Prompt](d), Responses: giving[local.Event, failure](d, "application/x-ndjson"),
 	})
 	d.add(http.MethodPost, "/api/snapshot", route{
-		ID: "Snapshot", Summary: "A consistent copy of the store's file", Responses: giving[string, failure](d, "application/octet-stream"),
+		ID: "Snapshot", Summary: "A consistent copy of the store, as a bbolt file", Responses: giving[string, failure](d, "application/octet-stream"),
 	})
 
 	describeChatFiles(d)
@@ -123,11 +123,26 @@ func Describe() any {
 	describeOpenAI(d)
 
 	d.add(http.MethodGet, "/metrics", route{ID: "Metrics", Summary: "Prometheus metrics", Responses: giving[string, failure](d, "text/plain")})
-	d.add(http.MethodGet, "/healthz", route{ID: "Health", Security: []requirement{}, Responses: map[string]payload{
-		"200": d.carrying(reflect.TypeFor[string](), outbound, "text/plain", "No bot is known not to receive."),
-		"503": d.carrying(reflect.TypeFor[string](), outbound, "text/plain", "A bot is not receiving."),
-	}})
+	describeProbes(d)
 	return d
+}
+
+func describeProbes(d *document) {
+	text := func(description string) payload {
+		return d.carrying(reflect.TypeFor[string](), outbound, "text/plain", description)
+	}
+	add := func(path, id, summary string, responses map[string]payload) {
+		d.add(http.MethodGet, path, route{ID: id, Summary: summary, Security: []requirement{}, Responses: responses})
+	}
+	add("/healthz", "Health", "For alerts", map[string]payload{
+		"200": text("No bot is known not to receive."),
+		"503": text("A bot is not receiving, the store is damaged, or this node is not serving."),
+	})
+	add("/livez", "Live", "For a supervisor that restarts a process which hangs", map[string]payload{"200": text("The process answers.")})
+	add("/readyz", "Ready", "For a load balancer", map[string]payload{
+		"200": text("It takes requests."),
+		"503": text("This node has lost its lease, or is leaving."),
+	})
 }
 
 func describeConsole(d *document) {

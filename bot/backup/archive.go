@@ -57,6 +57,8 @@ type Summary struct {
 	EarlierBackups int `json:"earlierBackups,omitempty"`
 	// Replaced is where a restore moved what was in the home.
 	Replaced string `json:"replaced,omitempty"`
+	// Database names the one to which a restore has moved the records, if it did.
+	Database string `json:"database,omitempty"`
 }
 
 func (s *Summary) count(size int64) {
@@ -84,6 +86,17 @@ func isServerScratch(name string, entry fs.DirEntry) bool {
 		return false
 	}
 	return entry.Type() == fs.ModeSymlink || entry.Name() == ".npm" || entry.Name() == ".cache"
+}
+
+// isCoordination reports what ties a home to its database and to the processes that run in it.
+// A backup has the records as a file, so it leaves these out, and can be restored to either backend.
+func isCoordination(name string) bool {
+	return isLock(name) || name == "state/nodes" || name == "state/cluster" || strings.HasPrefix(name, "state/cluster.")
+}
+
+func isLock(name string) bool {
+	matches, _ := path.Match("state/*.lock", name) // the pattern is sound
+	return matches || name == "state/locks" || strings.HasPrefix(name, "state/locks/")
 }
 
 // isArchive reports that a file starts as a backup does.

@@ -13,7 +13,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -175,11 +174,11 @@ func (p *packer) folder(t *tree, root *os.Root, name string) error {
 }
 
 func (p *packer) entry(t *tree, root *os.Root, entry fs.DirEntry, name string) error {
-	if isReplacedHome(name) || strings.HasPrefix(name, storeName+".damaged-") {
+	if isReplacedHome(name) || store.IsCopy(storeName, name) {
 		p.warn(name, "was left out: it is an earlier copy")
 		return nil
 	}
-	if isServerScratch(name, entry) || homes.IsScratch(name) {
+	if isServerScratch(name, entry) || homes.IsScratch(name) || isCoordination(name) {
 		return nil
 	}
 	switch name {

@@ -50,7 +50,13 @@ func Restore(ctx context.Context, archive *os.File, home config.Home, replace bo
 	}
 	summary.Archive = archive.Name()
 	summary.Home = home.Dir
-	summary.Replaced, err = r.install()
+	if summary.Warnings, err = leaveDatabase(ctx, home); err != nil {
+		return Summary{}, fmt.Errorf("nothing was restored: %w", err)
+	}
+	if summary.Replaced, err = r.install(); err != nil {
+		return summary, err
+	}
+	summary.Database, err = enterDatabase(ctx, home)
 	return summary, err
 }
 
@@ -73,7 +79,7 @@ type existingFiles struct {
 // checkHome lists what the home holds already, and refuses unless that may be moved aside.
 func (r restoration) checkHome() (existingFiles, error) {
 	var found existingFiles
-	if store.Locked(r.home.StoreFile()) {
+	if store.InUse(r.home) {
 		return found, invalid.Errorf("roost is running in %s: stop it first", r.home.Dir)
 	}
 	entries, err := os.ReadDir(r.home.Dir)
@@ -115,10 +121,11 @@ func exists(file string) bool {
 func (r restoration) holdsData(root string) bool {
 	storeFile := r.home.StoreFile()
 	return filepath.WalkDir(root, func(file string, entry fs.DirEntry, err error) error {
+		name, _ := filepath.Rel(r.home.Dir, file) // it is inside
 		switch {
 		case err != nil || entry.IsDir():
 			return err
-		case file == store.Marker(storeFile), file == store.LogFile(storeFile), file == storeFile && store.Blank(file):
+		case isLock(name), file == store.Marker(storeFile), file == store.LogFile(storeFile), file == storeFile && store.Blank(file):
 			return nil
 		default:
 			return fs.ErrExist

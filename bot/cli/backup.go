@@ -94,6 +94,12 @@ func (a *app) restoreCommand() *cobra.Command {
 		}
 		return show(a, summary, func(p *page, s backup.Summary) {
 			p.line("Restored %d files to %s, as they were at %s.", s.Files, s.Home, clock(s.Created))
+			for _, warning := range s.Warnings {
+				p.line("%s.", warning)
+			}
+			if s.Database != "" {
+				p.line("The records are in PostgreSQL at %s.", s.Database)
+			}
 			if s.Replaced != "" {
 				p.line("What was there is now in %s. Delete it when you are sure.", s.Replaced)
 			}

@@ -66,7 +66,8 @@ func (a *app) root() *cobra.Command {
 		a.approvalsCommand(), a.verdictCommand(true), a.verdictCommand(false), a.grantsCommand(), a.sessionsCommand(), a.memoryCommand())
 	section("Jobs and teams", a.cronCommand(), a.teamCommand(), a.taskCommand(), a.boardCommand(), a.inboxCommand(), a.shareCommand(), a.compareCommand())
 	section("Finding out", a.statusCommand(), a.checkCommand(), a.doctorCommand(), a.routeCommand(), a.traceCommand(), a.usageCommand(), a.asideCommand())
-	section("Data and installation", a.backupCommand(), a.restoreCommand(), a.salvageCommand(), a.importCommand(), a.eraseCommand(), a.serviceCommand())
+	section("Data and installation", a.backupCommand(), a.restoreCommand(), a.salvageCommand(), a.storeCommand(),
+		a.importCommand(), a.eraseCommand(), a.serviceCommand())
 	root.AddCommand(a.versionCommand())
 	root.SetFlagErrorFunc(suggestFlag)
 	a.completeAgents(root)

@@ -10,6 +10,7 @@ import (
 
 	"roost/bot/doctor"
 	"roost/config"
+	"roost/internal/invalid"
 	"roost/store"
 )
 
@@ -77,8 +78,14 @@ func homeFindings(err error) []doctor.Finding {
 		return findings
 	}
 	fix := "check that the home and its files are yours to read and write"
+	if invalid.Is(err) { // it says what is wrong with the set-up
+		fix = "mend that, and run the doctor again"
+	}
 	if errors.Is(err, store.ErrDamaged) {
 		fix = "stop the gateway, and run `roost salvage` or `roost restore --force BACKUP`"
+	}
+	if errors.Is(err, store.ErrAway) {
+		fix = "check store.url, and that the database is running"
 	}
 	if errors.Is(err, store.ErrLocked) {
 		fix = "stop that process, and start the gateway again"

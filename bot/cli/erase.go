@@ -68,5 +68,10 @@ func renderErasure(p *page, r admin.ErasureReport) {
 	if r.Replaced > 0 {
 		p.line("They were also erased from the replaced-* folders that restores left (%d).", r.Replaced)
 	}
-	p.line("The store's file has been rewritten, so none of it lingers there.")
+	if r.OldCopies > 0 {
+		p.line("They were also erased from the old files that `roost store move` left (%d).", r.OldCopies)
+	}
+	if r.Scrubbed {
+		p.line("The store's file has been rewritten, so none of it lingers there.")
+	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -19,6 +20,9 @@ func (a *app) salvageCommand() *cobra.Command {
 		}
 		if _, err := os.Stat(home.StateDir()); err != nil {
 			return fmt.Errorf("there is no store to salvage: %w", err)
+		}
+		if store.InPostgres(home) {
+			return errors.New("this home's store is in PostgreSQL, and salvage works on a file: run `roost store move --to file`, then `roost salvage`, then `roost store move`")
 		}
 		report, err := store.Salvage(home.StoreFile())
 		if err != nil {

@@ -3,15 +3,17 @@ package cli
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"roost/bot/accounts"
 	"roost/bot/admin"
+	"roost/bot/cluster"
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	return command("status", "Show the accounts' health and the queues", cobra.NoArgs, func(ctx context.Context, _ []string) error {
+	return command("status", "Show the accounts' health, the queues and the nodes", cobra.NoArgs, func(ctx context.Context, _ []string) error {
 		return perform(ctx, a, admin.Monitor.Status, admin.None{}, renderStatus)
 	})
 }
@@ -39,6 +41,16 @@ func renderStatus(p *page, s admin.Status) {
 		p.line("Since %s: %s\n", clock(incident.Since), incident.Text)
 	}
 	renderAccounts(p, s)
+	if len(s.Nodes) > 0 {
+		p.line("")
+		renderNodes(p, s.Nodes)
+	}
+}
+
+func renderNodes(p *page, nodes []cluster.Member) {
+	table("", "NODE STATE VERSION STARTED SESSIONS TURNS WAITING OWNS", func(m cluster.Member) []any {
+		return []any{m.ID, m.State, m.Version, m.Started, m.Sessions, m.Turns, m.TurnsWaiting, strings.Join(m.Owns(), ", ")}
+	})(p, nodes)
 }
 
 func renderAccounts(p *page, s admin.Status) {

@@ -25,6 +25,18 @@ type Member struct {
 	Report
 }
 
+// Owns names the node's bots, and the chores if it has those.
+func (m Member) Owns() []string {
+	var names []string
+	for _, bot := range m.Bots {
+		names = append(names, bot.Account.String())
+	}
+	if m.Chores {
+		names = append(names, string(store.Chores))
+	}
+	return names
+}
+
 // MemberState is what a node is doing.
 type MemberState string
 
@@ -95,4 +107,9 @@ func BotsOf(members []Member) []accounts.Health {
 		bots = append(bots, m.Bots...)
 	}
 	return bots
+}
+
+// ServingOf picks the nodes that take work.
+func ServingOf(members []Member) []Member {
+	return slices.DeleteFunc(slices.Clone(members), func(m Member) bool { return m.State != Serving })
 }

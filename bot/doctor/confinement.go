@@ -14,6 +14,7 @@ import (
 	"roost/agents/tools/mcp"
 	"roost/agents/workspace/sandbox"
 	"roost/config"
+	"roost/store"
 )
 
 // confinementProbes has one probe for each stdio server and each profile.
@@ -47,7 +48,7 @@ func confinementProbes(c *config.Config) (probes []probe) {
 func examineConfinement(ctx context.Context, c *config.Config, command sandbox.Command) Finding {
 	process := fmt.Sprintf("/proc/%d/", os.Getpid())
 	secrets := []string{
-		c.Home.ConfigFile, c.Home.EnvFile(), c.Home.StoreFile(), c.Home.WorkspaceDir(""), c.Home.PrivateDir(""),
+		c.Home.ConfigFile, c.Home.EnvFile(), store.OwnFile(c.Home), c.Home.WorkspaceDir(""), c.Home.PrivateDir(""),
 		process + "environ", process + "mem",
 	}
 	readable, err := sandbox.Readable(ctx, command, secrets)

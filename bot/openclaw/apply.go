@@ -20,10 +20,14 @@ func (p *Plan) Apply(ctx context.Context) error {
 	if err := p.home.Create(); err != nil {
 		return err
 	}
-	s, err := store.Open(p.home.StoreFile())
-	if errors.Is(err, store.ErrLocked) {
+	if store.InUse(p.home) {
 		return invalid.Errorf("roost is running in %s: stop it first", p.home.Dir)
 	}
+	c, err := config.Parse(p.home, nil) // there is no file yet, but the environment may name a database
+	if err != nil {
+		return err
+	}
+	s, err := store.OpenHome(c, nil)
 	if err != nil {
 		return err
 	}

@@ -36,6 +36,10 @@ type Tx interface {
 	Scan(table Table, r Range) iter.Seq2[Row, error]
 	// NextSeq returns a number above all that committed transactions were given. The first is 1.
 	NextSeq() (uint64, error)
+	// LastSeq returns the highest number that has been given or skipped, or zero.
+	LastSeq() (uint64, error)
+	// SkipSeq has NextSeq give only numbers above last.
+	SkipSeq(last uint64) error
 	// DropTable deletes a table with its rows, if it exists.
 	DropTable(table Table) error
 

@@ -21,6 +21,23 @@ type Shared interface {
 	SetPatience(time.Duration)
 	// Size is the bytes that the database uses.
 	Size() (int64, error)
+	// Inspect describes the way to the database.
+	Inspect() (Connection, error)
+}
+
+// Connection is how a process reaches a Shared DB.
+type Connection struct {
+	// Server names the database, without any secret.
+	Server string
+	// RoundTrip is the median of a few.
+	RoundTrip time.Duration
+	// Local reports that the server is on this machine.
+	Local     bool
+	Encrypted bool
+	// HasCredentials reports that the process has a password or a certificate to sign in with.
+	HasCredentials bool
+	// Syncs reports that the server writes commits through to its disk.
+	Syncs bool
 }
 
 // Announcer is implemented by the write transactions of a Shared DB.

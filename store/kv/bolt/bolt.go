@@ -30,6 +30,8 @@ type Options struct {
 	ReadOnly bool
 	// NoSync does not wait for the disk, so a power cut may damage the file.
 	NoSync bool
+	// NoLog commits straight to the bbolt file, which suits one that is being filled.
+	NoLog bool
 	// MaxSize, if positive, is the size in bytes beyond which the file refuses to grow.
 	MaxSize int
 }
@@ -131,7 +133,7 @@ func (db *DB) BeginRead() (kv.Tx, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &reader{file: file, changes: log.changes}, nil
+	return &reader{file: file, changes: log.changes, sequence: log.sequence}, nil
 }
 
 // beginRead returns a transaction on the bbolt file, with the changes that belong over it.
@@ -180,8 +182,8 @@ func (db *DB) beginWrite() (*writer, error) {
 	}
 	db.size.Store(tx.Size())
 	current = current.over(buckets{tx})
-	w := &writer{reader: reader{file: buckets{tx}, changes: current.changes.Fork()}, db: db, before: current, sequence: current.sequence}
-	if current.epoch != 0 && current.end < logBytes {
+	w := &writer{reader: reader{file: buckets{tx}, changes: current.changes.Fork(), sequence: current.sequence}, db: db, before: current}
+	if current.epoch != 0 && current.end < logBytes && !db.options.NoLog {
 		w.record = db.spare.emptied()
 	}
 	return w, nil

@@ -128,14 +128,22 @@ func seekBelow(cursor *bbolt.Cursor, to []byte) (key, value []byte) {
 }
 
 func (t buckets) NextSeq() (uint64, error) {
-	last, err := t.sequence()
+	last, err := t.LastSeq()
 	if err != nil {
 		return 0, err
 	}
 	return last + 1, t.setCounter(sequenceBucket, last+1)
 }
 
-func (t buckets) sequence() (uint64, error) { return t.counter(sequenceBucket) }
+func (t buckets) LastSeq() (uint64, error) { return t.counter(sequenceBucket) }
+
+func (t buckets) SkipSeq(last uint64) error {
+	given, err := t.LastSeq()
+	if err != nil {
+		return err
+	}
+	return t.setCounter(sequenceBucket, max(given, last))
+}
 
 func (t buckets) counter(name string) (value uint64, err error) {
 	defer catchDamage(&err)

@@ -215,13 +215,3 @@ func (w *walk) row(element []byte) bool {
 	w.visit(kv.Row{Key: key, Value: element[keyEnd:valueEnd]})
 	return inOrder
 }
-
-// SetSequence makes NextSeq go on after a number.
-func (db *DB) SetSequence(last uint64) error {
-	w, err := db.beginWrite()
-	if err != nil {
-		return err
-	}
-	w.sequence = last
-	return w.Commit()
-}

@@ -15,6 +15,8 @@ import (
 type reader struct {
 	file    buckets
 	changes *overlay.Overlay
+	// sequence is zero if the file has the latest.
+	sequence uint64
 }
 
 func (r *reader) Get(table kv.Table, key []byte) ([]byte, error) {
@@ -28,9 +30,17 @@ func (r *reader) Scan(table kv.Table, span kv.Range) iter.Seq2[kv.Row, error] {
 	return r.changes.Scan(table, span, r.file.Scan(table, span))
 }
 
+func (r *reader) LastSeq() (uint64, error) {
+	if r.sequence != 0 {
+		return r.sequence, nil
+	}
+	return r.file.LastSeq()
+}
+
 func (r *reader) Put(kv.Table, []byte, []byte) error { return bolterrors.ErrTxNotWritable }
 func (r *reader) Delete(kv.Table, []byte) error      { return bolterrors.ErrTxNotWritable }
 func (r *reader) NextSeq() (uint64, error)           { return 0, bolterrors.ErrTxNotWritable }
+func (r *reader) SkipSeq(uint64) error               { return bolterrors.ErrTxNotWritable }
 func (r *reader) DropTable(kv.Table) error           { return bolterrors.ErrTxNotWritable }
 func (r *reader) Commit() error                      { return bolterrors.ErrTxNotWritable }
 func (r *reader) Rollback()                          { r.file.Rollback() }
@@ -38,9 +48,8 @@ func (r *reader) Rollback()                          { r.file.Rollback() }
 // writer is a write transaction. It commits to the log if it can, and otherwise by a checkpoint.
 type writer struct {
 	reader
-	db       *DB
-	before   *state
-	sequence uint64
+	db     *DB
+	before *state
 	// record is nil if only a checkpoint can commit the transaction.
 	record record
 	ended  bool
@@ -82,15 +91,21 @@ func (w *writer) set(table kv.Table, row kv.Row) error {
 }
 
 func (w *writer) NextSeq() (uint64, error) {
-	if w.sequence == 0 {
-		last, err := w.file.sequence()
-		if err != nil {
-			return 0, err
-		}
-		w.sequence = last
+	last, err := w.LastSeq()
+	if err != nil {
+		return 0, err
 	}
-	w.sequence++
+	w.sequence = last + 1
 	return w.sequence, nil
+}
+
+func (w *writer) SkipSeq(last uint64) error {
+	given, err := w.LastSeq()
+	if err != nil {
+		return err
+	}
+	w.sequence = max(given, last)
+	return nil
 }
 
 func (w *writer) DropTable(table kv.Table) error {

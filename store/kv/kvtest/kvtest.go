@@ -22,6 +22,7 @@ func Run(t *testing.T, create func(*testing.T) Opener) {
 	for name, test := range map[string]func(*subject){
 		"agrees with a map":        agreesWithAMap,
 		"keeps only commits":       keepsOnlyCommits,
+		"skips numbers":            skipsNumbers,
 		"reads see a snapshot":     readsSeeASnapshot,
 		"writers take turns":       writersTakeTurns,
 		"tables are apart":         tablesAreApart,
@@ -205,6 +206,30 @@ func keepsOnlyCommits(s *subject) {
 			s.Errorf("the number %d was given again", next)
 		}
 	})
+}
+
+func skipsNumbers(s *subject) {
+	expectLast := func(want uint64) func(kv.Tx) {
+		return func(tx kv.Tx) {
+			if last, err := tx.LastSeq(); last != want || err != nil {
+				s.Fatalf("LastSeq() = %d, %v; want %d", last, err, want)
+			}
+		}
+	}
+	s.within(s.db.BeginRead, expectLast(0))
+	s.write(func(tx kv.Tx) { s.check(tx.SkipSeq(40)) })
+	s.write(func(tx kv.Tx) {
+		s.check(tx.SkipSeq(7))
+		if next := s.nextSeq(tx); next != 41 {
+			s.Errorf("the number after 40 is %d", next)
+		}
+		expectLast(41)(tx)
+	})
+	s.within(s.db.BeginWrite, func(tx kv.Tx) { s.check(tx.SkipSeq(90)) })
+	s.within(s.db.BeginRead, expectLast(41))
+	s.check(s.db.Close())
+	s.connect()
+	s.within(s.db.BeginRead, expectLast(41))
 }
 
 func readsSeeASnapshot(s *subject) {

@@ -150,9 +150,12 @@ func (r *reader) Scan(table kv.Table, span kv.Range) iter.Seq2[kv.Row, error] {
 	}
 }
 
+func (r *reader) LastSeq() (uint64, error) { return r.state.head.sequence, nil }
+
 func (r *reader) Put(kv.Table, []byte, []byte) error { return errReadOnly }
 func (r *reader) Delete(kv.Table, []byte) error      { return errReadOnly }
 func (r *reader) NextSeq() (uint64, error)           { return 0, errReadOnly }
+func (r *reader) SkipSeq(uint64) error               { return errReadOnly }
 func (r *reader) DropTable(kv.Table) error           { return errReadOnly }
 func (r *reader) Commit() error                      { return errReadOnly }
 

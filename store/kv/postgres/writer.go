@@ -118,6 +118,13 @@ func (w *writer) NextSeq() (uint64, error) {
 	return w.sequence, nil
 }
 
+func (w *writer) LastSeq() (uint64, error) { return w.sequence, nil }
+
+func (w *writer) SkipSeq(last uint64) error {
+	w.sequence = max(w.sequence, last)
+	return nil
+}
+
 func (w *writer) DropTable(table kv.Table) error {
 	var keys [][]byte
 	for row, err := range w.Scan(table, kv.Range{}) {

@@ -4,8 +4,8 @@ import { h } from "../dom.js";
 export const Code = (text) => h("code", text);
 
 const statesByTone = {
-  good: ["answered", "receiving", "active", "allowed", "completed", "queued", "done", "wins"],
-  bad: ["failed", "failing", "set aside", "down"],
+  good: ["answered", "receiving", "serving", "active", "allowed", "completed", "queued", "done", "wins"],
+  bad: ["failed", "failing", "set aside", "down", "dead"],
   warn: [
     "limited",
     "missed",
@@ -14,6 +14,7 @@ const statesByTone = {
     "blocked",
     "connecting",
     "retrying",
+    "leaving",
     "waiting for approval",
     "waiting for an answer",
     "waiting for the model",

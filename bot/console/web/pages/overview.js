@@ -18,6 +18,7 @@ import {
 import { h } from "../dom.js";
 import { accountOf, cost, count, plural, Time, tokensOf } from "../format.js";
 import { Approval } from "./approval.js";
+import { Nodes } from "./nodes.js";
 import { Receipts } from "./receipts.js";
 import { DeadLetterRow, FailureRow, troubleRows } from "./troubles.js";
 
@@ -59,6 +60,7 @@ export default function OverviewPage(place) {
           pagers.aside.show(deadLetters, (shown) => Rows(shown.map(DeadLetterRow))),
         ),
       h(".columns", { "data-key": "health" }, Bots(overview, pagers.bots), Failures(overview.failures ?? [])),
+      overview.nodes && Nodes(overview.nodes),
       Card(
         { title: "Latest messages", actions: h("a", { href: href(["messages"]) }, "All messages") },
         Receipts(overview.messages ?? []),
