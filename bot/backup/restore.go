@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,16 +17,9 @@ import (
 	"roost/store"
 )
 
-// Source is an archive's file, or what Decrypt makes of one.
-type Source interface {
-	io.Reader
-	Name() string
-	Stat() (fs.FileInfo, error)
-}
-
 // Restore makes a home what an archive holds, wholly or not at all. Only with replace
 // may the home have files already: they are then moved to a folder inside it.
-func Restore(ctx context.Context, archive Source, home config.Home, replace bool) (Summary, error) {
+func Restore(ctx context.Context, archive *os.File, home config.Home, replace bool) (Summary, error) {
 	if err := os.MkdirAll(home.Dir, 0o700); err != nil {
 		return Summary{}, err
 	}
@@ -70,7 +62,7 @@ func Restore(ctx context.Context, archive Source, home config.Home, replace bool
 
 type restoration struct {
 	home    config.Home
-	archive Source
+	archive *os.File
 	replace bool
 	staging string
 }
