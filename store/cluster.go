@@ -154,13 +154,21 @@ func (c Cluster) BeginLeaving() (hasHeir bool, err error) {
 // Leave removes this node, which has stopped working, and gives the others what it owned.
 func (c Cluster) Leave() error { return c.remove(c.self()) }
 
-// Evict removes a node that has died, and gives the others what it owned. From then on it can write nothing.
-// Its death counts against the turns that it may have been running, as after any crash.
-func (c Cluster) Evict(dead NodeID) error {
-	if err := c.tx.countCrash(dead, c.SessionsOf(dead)); err != nil {
-		return err
+// Evict removes nodes that have died, and gives the others what they owned. From then on they can write nothing.
+// A death counts against the turns that the node may have been running, as after any crash.
+func (c Cluster) Evict(dead ...NodeID) error {
+	// All are counted first, or a turn that passes from one dead node to the next would be counted twice.
+	for _, node := range dead {
+		if err := c.tx.countCrash(node, c.SessionsOf(node)); err != nil {
+			return err
+		}
 	}
-	return c.remove(dead)
+	for _, node := range dead {
+		if err := c.remove(node); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c Cluster) remove(node NodeID) error {

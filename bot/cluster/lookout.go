@@ -89,13 +89,9 @@ func (l *lookout) verdict() verdict {
 // carryOut evicts those that have not beaten since, and returns them.
 func (v verdict) carryOut(c store.Cluster) (evicted []store.NodeID, err error) {
 	for id, beat := range c.Beats() {
-		if last, condemned := v[id]; !condemned || beat != last {
-			continue
+		if last, condemned := v[id]; condemned && beat == last {
+			evicted = append(evicted, id)
 		}
-		if err := c.Evict(id); err != nil {
-			return nil, err
-		}
-		evicted = append(evicted, id)
 	}
-	return evicted, nil
+	return evicted, c.Evict(evicted...)
 }
