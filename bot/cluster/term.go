@@ -50,7 +50,7 @@ func (t *term) begin() error {
 	t.goroutines.Go(t.runErrands)
 	err := t.work.Begin(t.ctx)
 	if err == nil {
-		err = t.store.Update(func(tx *store.Tx) error { return tx.Cluster().WakeOwn() })
+		err = t.store.Update(t.wakeWork)
 	}
 	if err != nil {
 		t.end(err)
@@ -59,6 +59,14 @@ func (t *term) begin() error {
 	}
 	t.ready.Store(true)
 	return nil
+}
+
+// wakeWork has a terminal also take up what an earlier one left, in case no node serves.
+func (t *term) wakeWork(tx *store.Tx) error {
+	if err := tx.Cluster().WakeOwn(); err != nil || t.record.Serving {
+		return err
+	}
+	return tx.ResumeTerminalTasks()
 }
 
 // serve returns once all of the term's work has stopped. If that is final, the node does not join again.
