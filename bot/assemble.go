@@ -53,7 +53,7 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 
 	// Turns, and the kinds of work that start and stop them.
 	g.runner = agents.NewRunner(s, log)
-	g.lanes = lanes.NewPool(g.runner.Advance, s.Changed.Raise, log)
+	g.lanes = lanes.NewPool(g.advance, s.Changed.Raise, log)
 	tasks := &delegation.Service{Runner: g.runner, Config: g.current.Config}
 	g.teamService = &teams.Service{Store: s, Runner: g.runner, Log: log, Config: g.current.Config, URL: g.servedAt}
 	g.Teams = teams.NewOperations(g.teamService, access.TerminalOwner())

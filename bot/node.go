@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"roost/bot/accounts"
 	"roost/bot/cluster"
@@ -33,11 +34,26 @@ func (g *Gateway) CatchUp() error {
 	if err := g.store.CatchUp(); err != nil {
 		return err
 	}
+	return g.followConfig()
+}
+
+// followConfig puts in force the latest config that this node has heard of.
+func (g *Gateway) followConfig() error {
 	digest, err := store.Read(g.store, func(tx *store.Tx) (string, error) { return tx.Cluster().ConfigDigest() })
 	if err == nil {
 		_ = nodeWork{g}.AdoptConfig(digest) // the node leaves if this goes on failing
 	}
 	return err
+}
+
+// advance is the lanes' work. Another node may have accepted a message for an agent, or from a person, that only a newer config has.
+func (g *Gateway) advance(ctx context.Context, session store.SessionKey) (again time.Time, err error) {
+	if g.node != nil {
+		if err := g.followConfig(); err != nil {
+			return time.Time{}, err
+		}
+	}
+	return g.runner.Advance(ctx, session)
 }
 
 // ServingNodeURL is where one of the nodes that serve can be reached, or "" if there is none.

@@ -37,12 +37,13 @@ func (g *Gateway) putInForce(next *config.Config, text configText) error {
 		return err
 	}
 	last, lastText := g.Config(), g.textInForce.Load()
-	g.configure(next)
-	g.current.Set(next)
-	g.textInForce.Store(&text)
+	// The others hear of the config before they can hear of any work that was accepted under it.
 	if g.node != nil && text != *lastText {
 		g.applyTo("the nodes", func(tx *store.Tx) error { return tellNodes(tx.Cluster(), next, text, *lastText) })
 	}
+	g.configure(next)
+	g.current.Set(next)
+	g.textInForce.Store(&text)
 	if g.activity.Serving() {
 		g.Accounts.Configure(next)
 		g.listen()
