@@ -47,6 +47,9 @@ func fate(times []time.Time, i int, outages []outage) (outcome store.Outcome, la
 }
 
 func TestAYearWithRestartsAccountsForEachDueTimeOnce(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a year of due times is not short")
+	}
 	from, to := utc("2027-01-01 00:00"), utc("2028-01-01 00:00")
 	r := newRig(t, from)
 	want := map[config.JobID][]time.Time{}

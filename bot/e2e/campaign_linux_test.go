@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"errors"
 	"flag"
 	"math/rand/v2"
 	"strings"
@@ -14,7 +13,6 @@ import (
 	"roost/bot/admin"
 	"roost/channels"
 	"roost/channels/channeltest"
-	"roost/config"
 	"roost/store"
 )
 
@@ -30,27 +28,37 @@ type campaign struct {
 	*rand.Rand
 	evidence
 	services map[channels.Platform]channeltest.Service
+	unsteady *unsteadyModel
 	faults   map[string]int
+	// nearTroubles are those of the gateway's own machine and network.
+	nearTroubles []trouble
 }
 
-func TestCampaign(t *testing.T) {
-	w := newWorld(t, campaignConfig()...)
+// trouble is a fault that passes by itself.
+type trouble struct {
+	name  string
+	cuts  int // how many of Telegram's answers it may keep from the gateway
+	cause func()
+}
+
+func newCampaign(w *world) *campaign {
 	c := &campaign{
-		world: w, Rand: rand.New(rand.NewPCG(*campaignSeed, 0)), faults: map[string]int{},
+		world: w, Rand: rand.New(rand.NewPCG(*campaignSeed, 0)), unsteady: newUnsteadyModel(*campaignSeed), faults: map[string]int{},
 		services: map[channels.Platform]channeltest.Service{channels.Telegram: w.tg, channels.Slack: w.slack, channels.Discord: w.discord},
 	}
-	model := newUnsteadyModel(*campaignSeed)
-	w.model.Script(model.answer)
+	w.model.Script(c.unsteady.answer)
 	w.slack.Unthrottle()
 	w.discord.Unthrottle()
 	w.write("workspaces/main/"+effectsFile, effectsEnd)
+	return c
+}
 
-	// Slack and Discord cannot recover the first message of a chat that the bot has never seen.
+func TestCampaign(t *testing.T) {
+	w := newWorld(t, campaignConfig()...).onlyInFile("TestCampaignOnThreeNodes has that")
+	c := newCampaign(w)
+	c.nearTroubles = []trouble{{"full-disk", 0, c.fillDisk}}
 	w.start().log.await(t, "msg=connected", len(c.services))
-	for _, who := range campaignSpeakers() {
-		c.send(who, plainChat)
-	}
-	c.settle()
+	c.introduce()
 	for kill := range *campaignKills {
 		c.live(kill)
 		c.kill()
@@ -58,14 +66,24 @@ func TestCampaign(t *testing.T) {
 	}
 	c.settle()
 	w.stop(syscall.SIGTERM)
+	c.report(c.judge())
+}
 
-	v := c.judge()
-	t.Logf("seed %d: %d kills, %d messages, %d side effects; faults %v, and of the model %v",
-		*campaignSeed, *campaignKills, len(c.errands), len(c.effects), c.faults, model.tally())
-	t.Logf("%d violations; %d repeats and %d previews left in Telegram's window; %d messages and %d other items set aside",
+// introduce has everyone say something, since Slack and Discord cannot recover the first message of a chat that the bot has never seen.
+func (c *campaign) introduce() {
+	for _, who := range campaignSpeakers() {
+		c.send(who, plainChat)
+	}
+	c.settle()
+}
+
+func (c *campaign) report(v verdict) {
+	c.Logf("seed %d: %d kills, %d messages, %d side effects; faults %v, and of the model %v",
+		*campaignSeed, *campaignKills, len(c.errands), len(c.effects), c.faults, c.unsteady.tally())
+	c.Logf("%d violations; %d repeats and %d previews left in Telegram's window; %d messages and %d other items set aside",
 		len(v.violations), v.repeats, v.previews, v.setAside, len(c.aside)-v.setAside)
 	for _, violation := range v.violations {
-		t.Error(violation)
+		c.Error(violation)
 	}
 }
 
@@ -76,6 +94,10 @@ func (c *campaign) live(number int) {
 		c.catchUp()
 		span = 2*time.Second + c.upTo(time.Second)
 	}
+	c.workFor(span)
+}
+
+func (c *campaign) workFor(span time.Duration) {
 	for span > 0 {
 		if c.IntN(4) == 0 {
 			c.trouble()
@@ -148,18 +170,13 @@ func (c *campaign) trouble() {
 	if c.IntN(5) == 0 {
 		fail = service.FailEdits
 	}
-	troubles := []struct {
-		name  string
-		cuts  int // how many of Telegram's answers it may keep from the gateway
-		cause func()
-	}{
+	troubles := append([]trouble{
 		{"429", 0, func() { fail(channeltest.Fault{Kind: channeltest.RateLimit, RetryAfter: time.Second}) }},
 		{"502", 0, func() { fail(channeltest.Fault{Kind: channeltest.Outage}) }},
 		{"lost-response", 1, func() { fail(channeltest.Fault{Kind: channeltest.LostResponse}) }},
 		{"cut-socket", 1, service.Disconnect},
 		{"hung-socket", 0, service.Deafen},
-		{"full-disk", 0, c.fillDisk},
-	}
+	}, c.nearTroubles...)
 	trouble := troubles[c.IntN(len(troubles))]
 	c.faults[trouble.name]++
 	if platform == channels.Telegram {
@@ -190,13 +207,7 @@ func (c *campaign) kill() {
 
 func (c *campaign) restart(number int) {
 	c.work() // while it is down
-	if number%40 == 39 {
-		// Real restarts are far enough apart for Discord's allowance of sessions to refill. These are not.
-		s, err := store.Open(config.Home{Dir: c.home}.StoreFile())
-		c.check(err)
-		discord := channels.Account{Platform: channels.Discord, ID: "default"}
-		c.check(errors.Join(s.Update(func(tx *store.Tx) error { return tx.SetCursors(discord, channels.Cursors{"identifies": ""}) }), s.Close()))
-	}
+	c.refillDiscord(number)
 	if c.IntN(10) == 0 {
 		c.faults["kill-at-start"]++
 		c.gateway = c.command("run")
@@ -205,6 +216,17 @@ func (c *campaign) restart(number int) {
 		c.kill()
 	}
 	c.start()
+}
+
+// refillDiscord stands in for time: real restarts are far enough apart for Discord's allowance of sessions to refill.
+func (c *campaign) refillDiscord(kill int) {
+	if kill%40 != 39 {
+		return
+	}
+	discord := channels.Account{Platform: channels.Discord, ID: "default"}
+	c.inStore(func(s *store.Store) error {
+		return s.Update(func(tx *store.Tx) error { return tx.SetCursors(discord, channels.Cursors{"identifies": ""}) })
+	})
 }
 
 // settle waits until the gateway has nothing left to do and nothing is missing, or else for long enough.

@@ -82,6 +82,7 @@ func TestTheDoctorExaminesWhatCannotEvenStart(t *testing.T) {
 	w.model.Script(pinging)
 	w.roost("agents", "add", "spare")
 	w.roost("share", "add", "main", "papers", "spare")
+	w.onlyInFile("the rest damages the file")
 	w.write("state/roost.db", strings.ReplaceAll(w.read("state/roost.db"), `"writable":`, `"writable"?`))
 	w.contains(w.diagnose(), "fault store: the store is damaged: a record in shares", "roost restore")
 	w.check(os.Truncate(filepath.Join(w.home, "state/roost.db"), 100))
@@ -114,7 +115,7 @@ func TestTheDoctorKnowsEachLocalServersRealWindow(t *testing.T) {
 }
 
 func TestHealthFollowsReceiving(t *testing.T) {
-	w := newWorld(t, `channels: {telegram: {botToken: "${TG2}", apiRoot: "${TG_ROOT}"}}`).start()
+	w := newWorld(t, `channels: {telegram: {botToken: "${TG2}", apiRoot: "${TG_ROOT}"}}`).onOneNode().start()
 	health := func() answer { return w.fetchWith(t.Context(), "", "GET /healthz", "") }
 	w.log.await(t, "msg=disconnected", 1)
 	w.wantStatus(health(), http.StatusServiceUnavailable)
@@ -129,7 +130,7 @@ func TestHealthFollowsReceiving(t *testing.T) {
 }
 
 func TestMetricsCountWhatHappened(t *testing.T) {
-	w := newWorld(t).start()
+	w := newWorld(t).onOneNode().start()
 	w.wantStatus(w.fetchWith(t.Context(), "", "GET /metrics", ""), http.StatusUnauthorized)
 	w.ask(ana, "one")
 	w.ask(ana, "two")

@@ -134,6 +134,7 @@ func (w *world) stage(line string) string {
 		publish := "git init -q published; git -C published add .; git -C published -c user.name=Ana -c user.email=ana@example.com commit -qm Start; "
 		return publish + strings.Replace(line, strings.Fields(line)[3], "file://$PWD/published", 1)
 	case strings.HasPrefix(line, "roost salvage"):
+		w.onlyInFile("the rest damages the file")
 		w.check(os.Truncate(filepath.Join(w.home, "state", "roost.db"), 16<<10))
 	case strings.HasPrefix(line, "roost restore") && w.gateway != nil:
 		emptyHome()

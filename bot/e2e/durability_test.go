@@ -76,7 +76,7 @@ func TestAMessageThatKeepsCrashingIsSetAside(t *testing.T) {
 }
 
 func TestBystandersAreNotSetAsideWithAMessageThatKeepsCrashing(t *testing.T) {
-	w := newWorld(t).start()
+	w := newWorld(t).onOneNode().start()
 	release := w.holding("slow")
 	w.say(ana, "slow poison")
 	w.say(ben, "slow bystander")
@@ -99,7 +99,7 @@ func TestBystandersAreNotSetAsideWithAMessageThatKeepsCrashing(t *testing.T) {
 }
 
 func TestQuickCrashesSetNothingAside(t *testing.T) {
-	w := newWorld(t).start()
+	w := newWorld(t).onOneNode().start()
 	release := w.holding("slow")
 	w.say(ana, "slow")
 	w.awaitAsked("slow", 1)

@@ -25,6 +25,9 @@ func (w *world) holders(text string) (files []string) {
 		}
 		return err
 	}))
+	if w.hasDatabase() && strings.Contains(w.stored(), text) {
+		files = append(files, "the database")
+	}
 	return files
 }
 

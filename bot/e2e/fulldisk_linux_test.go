@@ -7,7 +7,7 @@ import (
 )
 
 func TestAStoreThatTakesNoWritesCausesNoMoreModelCalls(t *testing.T) {
-	w := newWorld(t).start()
+	w := newWorld(t).onlyInFile("it fills the gateway's own disk").start()
 	release := w.holding("costly")
 	w.say(ana, "costly")
 	w.awaitAsked("costly", 1)

@@ -91,7 +91,7 @@ func TestJobsReportAPageThatStaysDownButNotAHiccup(t *testing.T) {
 	}
 	visit(0, 0, 10, 11)
 	w.postsOnce("502 Bad Gateway", "works again", "It changed")
-	w.lacks(w.read("state/roost.db"), modelKey, "SERVER-WORDS")
+	w.lacks(w.stored(), modelKey, "SERVER-WORDS")
 }
 
 func TestJobsReportACheckThatKeepsFailing(t *testing.T) {

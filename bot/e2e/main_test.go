@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	_ "roost/bot/cli" // so that a change to the product runs these tests again
+	"roost/store/kv/postgres/pgtest"
 )
 
 // binaryVariable names the binary under test. Set it to test one that is already built.
@@ -23,8 +24,14 @@ func TestMain(m *testing.M) { os.Exit(run(m)) }
 
 func run(m *testing.M) int {
 	// These tests mostly wait, so more of them than there are cores can run. -parallel still overrides this.
-	_ = flag.Set("test.parallel", strconv.Itoa(max(4, runtime.GOMAXPROCS(0))))
+	_ = flag.Set("test.parallel", strconv.Itoa(max(6, runtime.GOMAXPROCS(0))))
 	defer quitChromium()
+	stopPostgres, err := pgtest.Share()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "start PostgreSQL:", err)
+		return 1
+	}
+	defer stopPostgres()
 	if os.Getenv(binaryVariable) != "" {
 		return m.Run()
 	}

@@ -1,12 +1,14 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
 	"roost/agents/model/modeltest"
+	"roost/bot/admin"
 	"roost/channels"
 	"roost/channels/channeltest"
 )
@@ -20,7 +22,7 @@ func TestAnAgentThatHearsEverythingCanKeepQuiet(t *testing.T) {
 		}
 		return modeltest.Reply{Text: "That is for Bo.\n\n**NO_REPLY**", Pause: pause}
 	})
-	_, id := w.tg.Say(channeltest.Utterance{From: ben, Group: family, Text: "See you at five, Bo"})
+	w.tg.Say(channeltest.Utterance{From: ben, Group: family, Text: "See you at five, Bo"})
 	w.awaitAsked("You were not addressed", 1)
 	// By the time that a later turn has its preview, the first would have shown one too.
 	w.say(ana, "slow")
@@ -30,7 +32,8 @@ func TestAnAgentThatHearsEverythingCanKeepQuiet(t *testing.T) {
 	if a := w.tg.Transcript().Now(); len(a.Posts) != 1 || slices.Contains(a.Typing, family) {
 		t.Errorf("posts: %+v; typing: %v", a.Posts, a.Typing)
 	}
-	w.contains(w.roost("trace", string(id)), "kept quiet")
+	overheard := roostJSON[[]admin.Trace](w, "trace")[1].Run
+	w.contains(w.roost("trace", fmt.Sprint(overheard.ID)), "kept quiet")
 
 	w.model.Script(obey)
 	w.contains(w.exchange(w.tg, channeltest.Utterance{From: ben, Group: family, Mention: true, Text: "And you?"}).Text, "You were addressed")

@@ -70,7 +70,12 @@ func (c *nodes) add() *node {
 // launch starts a node. Each of the variables is like "NAME=value".
 func (c *nodes) launch(variables ...string) *node {
 	c.Helper()
-	n := &node{Cmd: c.command("run", "--listen", "127.0.0.1:0"), network: c.server.NewProxy(c, 0), modelKey: fmt.Sprint(modelKey, "-", len(c.all))}
+	return c.launchAs(c.command("run", "--listen", "127.0.0.1:0"), variables...)
+}
+
+func (c *nodes) launchAs(cmd *exec.Cmd, variables ...string) *node {
+	c.Helper()
+	n := &node{Cmd: cmd, network: c.server.NewProxy(c, 0), modelKey: fmt.Sprint(modelKey, "-", len(c.all))}
 	n.Env = slices.Concat(n.Env, []string{"ROOST_STORE_URL=" + c.database.URLVia(n.network.Address), "MODEL_KEY=" + n.modelKey}, variables)
 	n.Stderr = &n.log
 	c.check(n.Start())

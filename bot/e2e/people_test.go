@@ -59,7 +59,7 @@ func TestErasingReachesSharesAndReplacedHomes(t *testing.T) {
 }
 
 func TestABackupWritesNothingInAStoppedHome(t *testing.T) {
-	w := newWorld(t).start()
+	w := newWorld(t).onlyInFile("it takes the write permission from the file").start()
 	w.ask(ben, "hello")
 	w.stop(syscall.SIGTERM)
 	for _, name := range []string{"state/roost.db", "state", "."} {
@@ -74,7 +74,7 @@ func TestABackupWritesNothingInAStoppedHome(t *testing.T) {
 }
 
 func TestADamagedStoreIsReportedAndSalvaged(t *testing.T) {
-	w := newWorld(t).start()
+	w := newWorld(t).onlyInFile("it damages the file").start()
 	w.ask(ana, "hello")
 	w.ask(ben, call("memory_save", "text", "ben keeps bees"))
 	w.ask(ben, "quixotic")

@@ -101,7 +101,7 @@ func TestForgetErasesAChatsHistory(t *testing.T) {
 		p.lacks(requests[len(requests)-3].Body, "is ripe")
 
 		p.crashAndRestart()
-		p.lacks(p.read("state/roost.db"), "is ripe")
+		p.lacks(p.stored(), "is ripe")
 	})
 }
 

@@ -4,22 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"roost/bot/admin/usage"
-	"roost/config"
 	"roost/store"
 )
 
 // withSpenders books a call for each of 60 people: p01 has spent one token, and p60 sixty.
 func (w *world) withSpenders() *world {
-	file := config.HomeAt(w.home).StoreFile()
-	w.check(os.MkdirAll(filepath.Dir(file), 0o700))
-	s, err := store.Open(file)
+	s, err := w.openStore()
 	w.check(err)
 	w.check(errors.Join(s.Update(func(tx *store.Tx) (err error) {
 		for n := 1; n <= 60; n++ {

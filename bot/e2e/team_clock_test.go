@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -44,7 +43,7 @@ func checkClockStops(t *testing.T, waitingCall string, answer func(store.Ask) st
 	w.until("the member is seen to wait", waits)
 
 	w.stop(syscall.SIGTERM)
-	s, err := store.Open(filepath.Join(w.home, "state", "roost.db"))
+	s, err := w.openStore()
 	w.check(err)
 	asks, err := store.Read(s, func(tx *store.Tx) ([]store.Ask, error) { return tx.Asks(time.Now()) })
 	w.check(err)
