@@ -74,7 +74,7 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 		},
 	})
 	past := &history.Reader{Current: g.current, Endpoints: g.Accounts, Attachments: chats.Attachments}
-	g.browsers = browser.NewPool(log)
+	g.browsers = browser.NewPool(s, log)
 	builtin := toolbox.Builtin(tasks, g.teamService, g.Jobs, past, g.browsers)
 	g.mcp = mcp.NewHub(s, log, tools.Names(builtin))
 	g.logins = logins.New(s, g.current, g.mcp, log)
@@ -96,7 +96,7 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 	})
 
 	// The way in.
-	g.Editing = &editing.Service{Store: s, Current: g.current, Reload: g.Reload, Idle: g.activity.Idle, Warnings: doctor.Warnings, OnChange: s.Changed.Raise}
+	g.Editing = &editing.Service{Store: s, Current: g.current, Reload: g.Reload, Idle: g.activity.Idle, Warnings: doctor.Warnings, OnChange: s.RaiseChanged}
 	g.chatEditor = &commands.Editor{Store: s, Editing: g.Editing, Log: log}
 	slashCommands := &commands.Service{Turns: g.runner, Tasks: tasks, Jobs: g.Jobs, Editor: g.chatEditor, Logins: g.logins, Servers: g.mcp}
 	messages := intake.New(intake.Options{

@@ -110,6 +110,10 @@ func (w nodeWork) Run(errand store.Errand) {
 		w.runner.Interrupt(errand.Session, errand.Stopped)
 	case errand.EndedLogin != "":
 		w.mcp.Forget(errand.EndedLogin)
+	case errand.WantedProfile != "":
+		w.browsers.Yield(errand.WantedProfile)
+	case errand.BrowsersOf != nil:
+		w.browsers.CloseAllOf(*errand.BrowsersOf)
 	}
 }
 

@@ -98,7 +98,9 @@ func (e Eraser) erase(ctx context.Context, c *config.Config, report *ErasureRepo
 	if report.Teams, err = e.removeTeamsOf(ctx, person); err != nil {
 		return err
 	}
-	e.Browsers.CloseAllOf(person)
+	if err := e.Browsers.CloseEverywhere(person); err != nil {
+		return err
+	}
 	if report.Folders, err = removeFolders(c.Home, person); err != nil {
 		return err
 	}

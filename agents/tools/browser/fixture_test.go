@@ -45,17 +45,24 @@ func newUser(tb testing.TB, settings string, allowed ...*httptest.Server) *user 
 		hosts = append(hosts, fmt.Sprintf("%q", site.Listener.Addr()))
 	}
 	home := config.HomeAt(tb.TempDir())
-	u := &user{TB: tb, pool: browser.NewPool(slog.New(slog.NewTextHandler(tb.Output(), nil)))}
+	u := &user{TB: tb}
 	u.check(home.Create())
 	c, err := config.Parse(home, fmt.Appendf(nil, "tools: {browser: {%s}, web: {allowHosts: [%s]}}", settings, strings.Join(hosts, ",")))
 	u.check(err)
 	s, err := store.Open(home.StoreFile())
 	u.check(err)
 	tb.Cleanup(func() { u.check(s.Close()) })
-	u.pool.Configure(c)
-	tb.Cleanup(u.pool.Close)
-	u.caller = tools.Caller{Config: c, Store: s}
-	return u.as("ana", "person:ana")
+	u.caller.Config = c
+	return u.on(s)
+}
+
+// on is Ana in her direct chat, on the node that has a store.
+func (u *user) on(s *store.Store) *user {
+	there := &user{TB: u.TB, pool: browser.NewPool(s, slog.New(slog.NewTextHandler(u.Output(), nil)))}
+	there.pool.Configure(u.caller.Config)
+	u.Cleanup(there.pool.Close)
+	there.caller = tools.Caller{Config: u.caller.Config, Store: s}
+	return there.as("ana", "person:ana")
 }
 
 // as is another person, or the same one in another place.

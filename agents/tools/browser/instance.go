@@ -40,6 +40,8 @@ type instance struct {
 	users    int
 	lastUsed time.Time
 	idle     *time.Timer
+	// wanted reports that another node waits for the profile.
+	wanted bool
 
 	mu   sync.Mutex
 	tabs map[store.SessionKey]*tab
@@ -67,12 +69,23 @@ func newInstance(c *config.Config, owner profile) *instance {
 	return in
 }
 
-func (in *instance) run(find func() (string, error)) error {
+func (in *instance) run(s *store.Store, find func() (string, error)) error {
 	defer in.stop(errCannotStart) // unless there is a reason already
 	program, err := find()
 	if err != nil {
 		return err
 	}
+	unlock, err := lock(in.life, s, in.dir)
+	if in.life.Err() != nil && err != nil {
+		return nil
+	}
+	if errors.Is(err, errOpenElsewhere) {
+		in.stop(err)
+	}
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	in.trimmed, err = in.dir.tidy()
 	if err != nil {
 		return err
@@ -104,7 +117,7 @@ func (in *instance) run(find func() (string, error)) error {
 
 func (in *instance) cleanUp() error {
 	if in.owner.only != "" {
-		return os.RemoveAll(string(in.dir))
+		return in.dir.remove()
 	}
 	return os.RemoveAll(in.dir.scratch())
 }

@@ -24,7 +24,8 @@ var (
 
 // Pool is the browsers that are running. Without any, it has no goroutine.
 type Pool struct {
-	log *slog.Logger
+	store *store.Store
+	log   *slog.Logger
 
 	mu     sync.Mutex
 	config *config.Config
@@ -35,7 +36,9 @@ type Pool struct {
 }
 
 // NewPool returns a pool that must be configured before it is used.
-func NewPool(log *slog.Logger) *Pool { return &Pool{log: log, open: map[profile]*instance{}} }
+func NewPool(s *store.Store, log *slog.Logger) *Pool {
+	return &Pool{store: s, log: log, open: map[profile]*instance{}}
+}
 
 // Configure puts a config in force. If it changes what browsers may reach or use, those that are running close.
 func (p *Pool) Configure(c *config.Config) {
@@ -61,7 +64,7 @@ func (p *Pool) Close() {
 	p.closeIf(func(profile) bool { return true })
 }
 
-// CloseAllOf returns once a person's browsers are gone.
+// CloseAllOf returns once a person's browsers on this node are gone.
 func (p *Pool) CloseAllOf(person store.Person) {
 	p.closeIf(func(owner profile) bool { return person.Is(owner.sender) })
 }
@@ -167,7 +170,7 @@ func (p *Pool) start(owner profile) *instance {
 	p.open[owner] = in
 	go func() {
 		defer close(in.gone)
-		if err := in.run(p.find); err != nil {
+		if err := in.run(p.store, p.find); err != nil {
 			p.log.Warn("a browser failed", "agent", owner.agent, "error", Describe(err))
 		}
 		p.mu.Lock()
@@ -185,7 +188,7 @@ func (p *Pool) release(in *instance) {
 	in.lastUsed = time.Now()
 	switch {
 	case in.users > 0 || in.life.Err() != nil:
-	case !in.hasTabs():
+	case in.wanted || !in.hasTabs():
 		in.stop(errShutDown)
 	default:
 		in.idle.Reset(in.config.Tools.Browser.IdleTimeout.Std())

@@ -14,12 +14,14 @@ import (
 	"roost/agents/tools"
 	"roost/agents/workspace"
 	"roost/config"
+	"roost/internal/filelock"
 	"roost/store"
 )
 
 const (
 	maxProfileMB = 200
 	personPrefix = "for."
+	lockSuffix   = ".lock"
 )
 
 // profile names one set of cookies and site storage. A person has one for each agent in their direct
@@ -56,12 +58,54 @@ func (d profileDir) data() string { return filepath.Join(string(d), "data") }
 // scratch holds what lasts only while the browser runs.
 func (d profileDir) scratch() string { return filepath.Join(string(d), "scratch") }
 
+// lockFile lies beside the profile, since NFS cannot remove a folder that holds an open file.
+func (d profileDir) lockFile() string { return string(d) + lockSuffix }
+
+// remove deletes the profile, whose lock the caller holds.
+func (d profileDir) remove() error {
+	if err := os.RemoveAll(string(d)); err != nil {
+		return err
+	}
+	return os.Remove(d.lockFile())
+}
+
+// prune deletes the profile if it was last used before a time, and no browser has it open.
+func (d profileDir) prune(before time.Time) error {
+	if d.usedSince(before) {
+		return nil
+	}
+	unlock, err := filelock.Try(d.lockFile())
+	if errors.Is(err, filelock.ErrHeld) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if d.usedSince(before) { // while the lock was being taken
+		return nil
+	}
+	return d.remove()
+}
+
+func (d profileDir) usedSince(t time.Time) bool {
+	info, err := os.Stat(string(d))
+	if err != nil {
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	return !info.ModTime().Before(t)
+}
+
 // tidy deletes the caches and, from a profile that is over its size, all but the cookies. No browser may be running.
 func (d profileDir) tidy() (trimmed bool, err error) {
 	if err := os.RemoveAll(d.scratch()); err != nil {
 		return false, err
 	}
 	data := workspace.Folder{Path: d.data()}
+	// Full Chromium leaves this if it is killed, and will not start while it names another machine.
+	if err := (workspace.File{Folder: data, Name: "SingletonLock"}).Remove(); err != nil {
+		return false, err
+	}
 	for _, cache := range []string{"Code Cache", "GPUCache", "DawnWebGPUCache", "DawnGraphiteCache", "Session Storage"} {
 		if err := (workspace.File{Folder: data, Name: "Default/" + cache}).Remove(); err != nil {
 			return false, err
@@ -99,7 +143,7 @@ func Erase(home config.Home, person store.Person) (int, error) {
 	return removed, nil
 }
 
-// Prune deletes the profiles that were last used before a time.
+// Prune deletes the profiles that were last used before a time, but for those that are open.
 func Prune(home config.Home, before time.Time) error {
 	dirs, err := personDirs(home)
 	errs := []error{err}
@@ -107,9 +151,8 @@ func Prune(home config.Home, before time.Time) error {
 		profiles, err := os.ReadDir(dir)
 		errs = append(errs, err)
 		for _, entry := range profiles {
-			if info, err := entry.Info(); err == nil && info.ModTime().Before(before) {
-				errs = append(errs, os.RemoveAll(filepath.Join(dir, entry.Name())))
-			}
+			name := strings.TrimSuffix(entry.Name(), lockSuffix) // a browser that failed to start leaves only its lock
+			errs = append(errs, profileDir(filepath.Join(dir, name)).prune(before))
 		}
 		_ = os.Remove(dir) // it fails, as it should, while a profile is left
 	}

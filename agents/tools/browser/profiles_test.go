@@ -44,7 +44,7 @@ func TestASignInServesOnePersonInOnePlace(t *testing.T) {
 
 	person := store.Person{Listed: []config.PersonID{"ana"}}
 	ana.pool.CloseAllOf(person)
-	if kept := ana.stored("for.ana/*"); len(kept) != 2 {
+	if kept := ana.stored("for.ana/*/data"); len(kept) != 2 {
 		t.Errorf("only the profiles of the direct chat and the group should be kept: %v", kept)
 	}
 	home := ana.caller.Config.Home

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 
@@ -173,7 +172,7 @@ func (p *Pool) run(ctx context.Context, c *tools.Caller, args arguments) (tools.
 		return tools.Result{}, err
 	}
 	if args.Action == reset {
-		return p.reset(c)
+		return p.reset(ctx, c)
 	}
 	result, err := p.take(ctx, step{caller: c, arguments: args, address: address})
 	if !errors.Is(err, chromium.ErrNoPage) {
@@ -199,10 +198,16 @@ func (p *Pool) take(ctx context.Context, s step) (result tools.Result, err error
 	return result, err
 }
 
-func (p *Pool) reset(c *tools.Caller) (tools.Result, error) {
+func (p *Pool) reset(ctx context.Context, c *tools.Caller) (tools.Result, error) {
 	owner := profileOf(c)
 	p.closeIf(func(other profile) bool { return other == owner })
-	if err := os.RemoveAll(string(owner.dir(c.Config.Home))); err != nil {
+	dir := owner.dir(c.Config.Home)
+	unlock, err := lock(ctx, p.store, dir)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	defer unlock()
+	if err := dir.remove(); err != nil {
 		return tools.Result{}, err
 	}
 	return tools.Textf("The browser is closed, and its logins and site data here are deleted."), nil
