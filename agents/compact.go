@@ -91,7 +91,7 @@ func (c compactor) compact(ctx context.Context, request model.Request, room, lim
 		return nil, nil
 	}
 	// Nothing is given up for a message that is too long whatever goes.
-	if last := c.history[len(c.history)-1]; last.Speaker == store.User && tokensOf(last) > int(c.window) {
+	if last := c.history[len(c.history)-1]; last.Speaker == store.User && model.EstimateMessage(last) > int(c.window) {
 		return nil, nil
 	}
 	request.Messages = nil
@@ -145,7 +145,7 @@ func cutPoint(history []store.Message, mostTokens, mostMessages int) int {
 	cut := len(history)
 	tokens := 0
 	for i, message := range slices.Backward(history) {
-		tokens += tokensOf(message)
+		tokens += model.EstimateMessage(message)
 		tooMuch := tokens > mostTokens || len(history)-i > mostMessages
 		if tooMuch && cut < len(history) {
 			break
@@ -175,10 +175,6 @@ func clipResults(request model.Request, room int) []store.Message {
 		}
 	}
 	return request.Messages
-}
-
-func tokensOf(message store.Message) int {
-	return model.Request{Messages: []store.Message{message}}.EstimateTokens() - model.Request{}.EstimateTokens()
 }
 
 // shorten keeps the start and the end of a text that has more than about so many tokens.

@@ -122,5 +122,5 @@ func (o *openTurn) canTakeNext(queue []store.Item) bool {
 	}
 	together := slices.Concat(items, later)
 	isOneBatch := slices.Equal(idsOf(batch(queue)), idsOf(together))
-	return isOneBatch && tokensOf(userMessageOf(o.config, together)) <= o.room
+	return isOneBatch && model.EstimateMessage(userMessageOf(o.config, together)) <= o.room
 }

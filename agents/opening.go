@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"roost/agents/model"
 	"roost/agents/tools"
 	"roost/channels"
 	"roost/store"
@@ -173,7 +174,7 @@ func (t *turn) prepare(ctx context.Context, items []store.Item) (*preparation, e
 		items[i] = caller.Item
 		all.add(caller, prepared)
 		if prepared.Outcome == "" && len(items) > 1 {
-			tokens += tokensOf(userMessageOf(t.config, items[i:i+1]))
+			tokens += model.EstimateMessage(userMessageOf(t.config, items[i:i+1]))
 			if i > 0 && tokens > t.primary().window().batchRoom() {
 				break
 			}

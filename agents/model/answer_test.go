@@ -93,7 +93,7 @@ func TestUsage(t *testing.T) {
 	b.replies(modeltest.Reply{Text: "Fine, thanks. ", Reasoning: "Be polite.", NoUsage: true})
 	usage := b.answer(ask("hi")).Usage
 	equal(t, "estimated and priced", usage.Estimated && usage.Dollars > 0, true)
-	equal(t, "input", usage.Input, ask("hi").EstimateTokens())
+	equal(t, "input", usage.Input, new(ask("hi")).EstimateTokens())
 	equal(t, "output", usage.Output, EstimateTokens("Fine, thanks. Be polite."))
 }
 

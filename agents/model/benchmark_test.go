@@ -30,17 +30,41 @@ func BenchmarkCall(b *testing.B) {
 			req.Tools = append(req.Tools, Tool{Name: config.ToolName(fmt.Sprint("tool_", i)), Description: prose[:150], Schema: json.RawMessage(schema)})
 		}
 		for len(req.Messages) < messages {
-			req.Messages = append(req.Messages, store.Message{Speaker: store.Assistant, Text: prose}, user(prose))
+			call := store.ToolCall{ID: store.CallID(fmt.Sprint("call_", len(req.Messages))), Name: "tool_1", Arguments: `{"path":"notes/today.md"}`}
+			req.Messages = append(req.Messages,
+				store.Message{Speaker: store.Assistant, Calls: []store.ToolCall{call}}, store.Message{Speaker: store.Tool, Answers: call.ID, Text: prose},
+				store.Message{Speaker: store.Assistant, Text: prose}, user(prose))
 		}
-		server := cannedServer(whole(delta(`"content":"Hello."`)).Raw)
-		provider := newProvider("p", config.Provider{BaseURL: "http://127.0.0.1/v1"}, server)
-		b.Run(fmt.Sprint(messages, " messages"), func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				if failure := provider.call(config.Model{ID: "m"}, &req).attempt(b.Context(), new(Response)); failure != nil {
-					b.Fatal(failure)
+		for _, api := range []config.API{config.Completions, config.Responses, config.Messages} {
+			provider := newProvider("p", config.Provider{BaseURL: "http://127.0.0.1/v1", API: api}, greetingIn(api))
+			b.Run(fmt.Sprint(api, "/", messages, " messages"), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					if failure := provider.call(config.Model{ID: "m"}, &req).attempt(b.Context(), new(Response)); failure != nil {
+						b.Fatal(failure)
+					}
 				}
-			}
-		})
+			})
+		}
+	}
+}
+
+// greetingIn is the shortest whole answer in a protocol.
+func greetingIn(api config.API) cannedServer {
+	switch api {
+	case config.Responses:
+		return `data: {"type":"response.output_text.delta","delta":"Hello."}
+
+data: {"type":"response.completed"}
+`
+	case config.Messages:
+		return `data: {"type":"content_block_start","index":0,"content_block":{"type":"text","text":"Hello."}}
+
+data: {"type":"message_delta","delta":{"stop_reason":"end_turn"}}
+
+data: {"type":"message_stop"}
+`
+	default:
+		return cannedServer(whole(delta(`"content":"Hello."`)).Raw)
 	}
 }

@@ -29,12 +29,8 @@ func (c *completions) request(patch *patch) (*openai.ChatCompletionRequest, erro
 	if !c.provider.quirks.alwaysCounts {
 		request.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
 	}
-	if len(c.Tools) > 0 {
-		declared, err := c.provider.declarations.encode(c.Tools)
-		if err != nil {
-			return nil, err
-		}
-		patch.add.set("tools", declared)
+	if err := c.provider.chatTools.addTo(patch, c.Tools, asChatTool); err != nil {
+		return nil, err
 	}
 	if c.provider.quirks.completionTokens || isOpenAIReasoner(c.model.ID) {
 		request.MaxCompletionTokens = c.limit

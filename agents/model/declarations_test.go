@@ -7,7 +7,7 @@ import (
 )
 
 func TestDeclarationsFollowEveryChangeOfATool(t *testing.T) {
-	var d declarations
+	var d declarations[chatTool]
 	tools := []Tool{{Name: "read", Description: "Reads."}}
 	for _, step := range []struct {
 		change func(*Tool)
@@ -19,7 +19,9 @@ func TestDeclarationsFollowEveryChangeOfATool(t *testing.T) {
 		{func(t *Tool) { t.Schema = json.RawMessage(`{"type":"object"}`) }, `"parameters":{"type":"object"}}`},
 	} {
 		step.change(&tools[0])
-		if got, err := d.encode(tools); err != nil || !strings.Contains(string(got), step.want) {
+		var p patch
+		err := d.addTo(&p, tools, asChatTool)
+		if got := p.add["tools"]; err != nil || !strings.Contains(string(got), step.want) {
 			t.Errorf("got %s, %v; want %s in it", got, err, step.want)
 		}
 	}

@@ -5,20 +5,23 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/sashabaranov/go-openai"
+
 	"roost/config"
 )
 
 // provider makes single attempts on one server.
 type provider struct {
 	config.Provider
-	id           config.ProviderID
-	quirks       quirks
-	transport    http.RoundTripper
-	declarations declarations
-	slots        chan struct{} // nil without a cap
-	openings     openings
-	local        bool // see selfHosted
-	windows      windows
+	id            config.ProviderID
+	quirks        quirks
+	transport     http.RoundTripper
+	chatTools     declarations[chatTool]
+	responseTools declarations[openai.ResponseTool]
+	slots         chan struct{} // nil without a cap
+	openings      openings
+	local         bool // see selfHosted
+	windows       windows
 }
 
 func newProvider(id config.ProviderID, settings config.Provider, transport http.RoundTripper) *provider {

@@ -17,10 +17,18 @@ const minOutputTokens = 16
 type responses struct{ *answer }
 
 func (r *responses) open(ctx context.Context, x *exchange) (events, error) {
-	request := openai.CreateResponseRequest{
+	request, err := r.request(&x.patch)
+	if err != nil {
+		return nil, err
+	}
+	return x.client().CreateResponseStream(ctx, *request)
+}
+
+// request has the settings. The prompt, the tools and the history go in the patch, since go-openai would scan them a second time.
+func (r *responses) request(patch *patch) (*openai.CreateResponseRequest, error) {
+	request := &openai.CreateResponseRequest{
 		Model:           r.model.ID,
 		Store:           new(false),
-		Instructions:    r.System,
 		MaxOutputTokens: max(r.limit, minOutputTokens),
 		PromptCacheKey:  r.cacheKey(),
 	}
@@ -33,17 +41,22 @@ func (r *responses) open(ctx context.Context, x *exchange) (events, error) {
 	if r.sendsTemperature() {
 		request.Temperature = new(float32(*r.Params.Temperature))
 	}
-	for _, tool := range r.Tools {
-		declared := openai.NewResponseFunctionTool(functionOf(tool))
-		declared.Parameters["strict"] = false // the default would make optional arguments required
-		request.Tools = append(request.Tools, declared)
+	if err := r.provider.responseTools.addTo(patch, r.Tools, asResponseTool); err != nil {
+		return nil, err
 	}
 	var input []inputItem
 	for _, message := range sendable(r.Messages) {
 		input = append(input, r.inputItems(message)...)
 	}
-	request.Input = input
-	return x.client().CreateResponseStream(ctx, request)
+	encoded, err := json.Marshal(input)
+	if err != nil {
+		return nil, err
+	}
+	patch.add.set("input", encoded)
+	if r.System != "" {
+		patch.add.set("instructions", marshal(r.System))
+	}
+	return request, nil
 }
 
 // inputItem is one of go-openai's types for an item of input or a part of a message. They share no interface.

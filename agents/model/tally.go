@@ -28,7 +28,7 @@ type tally struct {
 }
 
 func (t tally) covers(ref config.ModelRef, req *Request) bool {
-	return t.model == ref && t.messages <= len(req.Messages) && t.size == Request{Messages: req.Messages[:t.messages]}.mostTokens()
+	return t.model == ref && t.messages <= len(req.Messages) && t.size == only(req.Messages[:t.messages]).mostTokens()
 }
 
 // tallies holds the latest tally for each Request.CacheKey.
@@ -60,11 +60,11 @@ func (t *tallies) record(ref config.ModelRef, req *Request, counted, window int)
 		return
 	}
 	estimate := req.EstimateTokens()
-	next := tally{model: ref, messages: len(req.Messages), size: Request{Messages: req.Messages}.mostTokens(), counted: counted}
+	next := tally{model: ref, messages: len(req.Messages), size: only(req.Messages).mostTokens(), counted: counted}
 	// A count that is too low, or grows too little, is that of a server that truncates or leaves out what it had cached.
 	next.doubted = counted < req.fewestTokens() || counted > maxUnderestimate*estimate
 	if last, found := t.find(ref, req); found {
-		added := Request{Messages: req.Messages[last.messages:]}.fewestTokens() - Request{}.fewestTokens()
+		added := only(req.Messages[last.messages:]).fewestTokens() - only(nil).fewestTokens()
 		next.doubted = next.doubted || last.doubted || counted < last.counted+added
 	}
 	if !next.doubted {

@@ -1,6 +1,10 @@
 package model
 
-import "sync"
+import (
+	"sync"
+
+	"roost/store"
+)
 
 // weight is an amount of text, in fractions of a token so that fragments add up.
 type weight int
@@ -97,21 +101,21 @@ var byteWeights = sync.OnceValue(func() *weightTable {
 func EstimateTokens(text string) int { return weigh(text).tokens() }
 
 // EstimateTokens guesses the request's input tokens, tools and replayed reasoning included.
-func (r Request) EstimateTokens() int { return r.estimate(weigh, weigh) }
+func (r *Request) EstimateTokens() int { return r.estimate(weigh, weigh) }
 
 // Exceeds reports whether EstimateTokens is above a limit. It need not read a request that is far below.
-func (r Request) Exceeds(tokens int) bool {
+func (r *Request) Exceeds(tokens int) bool {
 	return r.mostTokens() > tokens && r.EstimateTokens() > tokens
 }
 
 // mostTokens is never below EstimateTokens. It goes by lengths, so it costs nothing for a long text.
-func (r Request) mostTokens() int { return r.estimate(weighAtMost, weighAtMost) }
+func (r *Request) mostTokens() int { return r.estimate(weighAtMost, weighAtMost) }
 
 // weighAtMost is never below weigh, for UTF-8.
 func weighAtMost[Text string | []byte](text Text) weight { return weight(len(text)) * token * 3 / 2 }
 
 // fewestTokens is below what any tokenizer makes of the request.
-func (r Request) fewestTokens() int { return r.estimate(weighAtLeast, weighAtLeast) }
+func (r *Request) fewestTokens() int { return r.estimate(weighAtLeast, weighAtLeast) }
 
 // weighAtLeast allows six characters to a token in ASCII, and five in any other script.
 func weighAtLeast[Text string | []byte](text Text) weight {
@@ -127,7 +131,7 @@ func weighAtLeast[Text string | []byte](text Text) weight {
 	return w
 }
 
-func (r Request) estimate(weigh func(string) weight, weighJSON func([]byte) weight) int {
+func (r *Request) estimate(weigh func(string) weight, weighJSON func([]byte) weight) int {
 	const perMessage, perTool = 4 * token, 10 * token
 	w := weigh(r.System) + perMessage
 	for _, tool := range r.Tools {
@@ -146,4 +150,12 @@ func (r Request) estimate(weigh func(string) weight, weighJSON func([]byte) weig
 		}
 	}
 	return w.tokens()
+}
+
+// only is a request with nothing but some messages.
+func only(messages []store.Message) *Request { return &Request{Messages: messages} }
+
+// EstimateMessage guesses how many tokens a message adds to a request.
+func EstimateMessage(message store.Message) int {
+	return only([]store.Message{message}).EstimateTokens() - only(nil).EstimateTokens()
 }
