@@ -63,6 +63,7 @@ func (t *turn) run(ctx context.Context, w *work) (again time.Time, err error) {
 			again = time.Now()
 		}
 	}
+	t.progress.Finish()
 	return again, t.closer().end(end)
 }
 

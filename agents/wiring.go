@@ -89,6 +89,8 @@ type Progress interface {
 	Text(soFar string)
 	// Tools shows which tools are at work.
 	Tools([]config.ToolName)
+	// Finish is called once the turn knows its end, before that is recorded. No update is of use from then on.
+	Finish()
 	// Close is called when the turn ends, parks or is interrupted.
 	Close()
 }
@@ -98,4 +100,5 @@ type NoProgress struct{}
 
 func (NoProgress) Text(string)             {}
 func (NoProgress) Tools([]config.ToolName) {}
+func (NoProgress) Finish()                 {}
 func (NoProgress) Close()                  {}

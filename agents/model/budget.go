@@ -48,7 +48,12 @@ func (r Request) forAttempt(model config.Model, spent store.Usage) *Request {
 	return &r
 }
 
-// spentBy reports that failed attempts have left nothing of the request's budget for another.
-func (r *Request) spentBy(spent store.Usage) bool {
-	return r.Budget != nil && spent.Tokens() > 0 && r.Budget.Less(spent).Exhausted()
+// cutIfSpent ends a response whose failed attempts have left nothing of a budget for another, and reports that. budget may be nil.
+func (r *Response) cutIfSpent(budget *Budget) bool {
+	if budget == nil || r.Usage.Tokens() == 0 || !budget.Less(r.Usage).Exhausted() {
+		return false
+	}
+	r.Truncated = true
+	r.Cut = OverBudget
+	return true
 }

@@ -46,9 +46,9 @@ func NewPool(models config.Models) *Pool {
 			MaxIdleConnsPerHost: 1024,
 			IdleConnTimeout:     90 * time.Second,
 			ForceAttemptHTTP2:   true,
-			// Without HTTP/2 each waiting turn has a connection, with these buffers. A request's body passes them by.
-			WriteBufferSize: 1 << 10,
-			ReadBufferSize:  1 << 10,
+			// Without HTTP/2 each waiting turn has a connection, with these buffers. Bodies mostly pass them by.
+			WriteBufferSize: 512,
+			ReadBufferSize:  512,
 			// Without pings, retries would queue on a shared connection that has died.
 			HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
 		},
@@ -77,13 +77,7 @@ type candidate struct {
 func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req *Request) (*Response, error) {
 	response := new(Response)
 	candidates := candidatesOf(choice, req)
-	defer func() {
-		for _, c := range candidates {
-			if c.failure != nil {
-				response.Setbacks = append(response.Setbacks, c.failure)
-			}
-		}
-	}()
+	defer response.noteSetbacks(candidates)
 	var deadline time.Time
 	for next := &candidates[0]; next != nil; next = earliest(candidates) {
 		if pause := time.Until(next.due); pause > 0 {
@@ -108,9 +102,7 @@ func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req *Req
 			deadline = time.Now().Add(p.models.RetryFor.Std())
 		}
 		next.failed(req, failure, deadline)
-		if req.spentBy(response.Usage) {
-			response.Truncated = true
-			response.Cut = OverBudget
+		if response.cutIfSpent(req.Budget) {
 			return response, nil
 		}
 	}
@@ -121,9 +113,18 @@ func (p *Pool) Complete(ctx context.Context, choice config.ModelChoice, req *Req
 func candidatesOf(choice config.ModelChoice, req *Request) []candidate {
 	candidates := make([]candidate, 1+len(choice.Fallbacks))
 	for i, ref := range choice.All() {
-		candidates[i] = candidate{ref: ref, request: req}
+		candidates[i].ref = ref
+		candidates[i].request = req
 	}
 	return candidates
+}
+
+func (r *Response) noteSetbacks(candidates []candidate) {
+	for i := range candidates {
+		if failure := candidates[i].failure; failure != nil {
+			r.Setbacks = append(r.Setbacks, failure)
+		}
+	}
 }
 
 // jointFailure is the primary's last failure, with those of the fallbacks in its text.

@@ -59,13 +59,14 @@ func (e *Endpoint) ShowTyping(at channels.Address, answering channels.MessageID)
 		}
 	}
 	start := time.AfterFunc(typingDelay, func() {
-		context.AfterFunc(ctx, func() { e.typing.Add(-1) })
 		if e.typing.Add(1) <= maxTyping {
 			renew()
 		}
 	})
 	return func() {
-		start.Stop()
+		if ctx.Err() == nil && !start.Stop() { // it has been counted, or is about to be
+			e.typing.Add(-1)
+		}
 		cancel()
 	}
 }

@@ -58,6 +58,8 @@ func (p draftProgress) Tools(names []config.ToolName) {
 	p.drafter.DraftActivity(p.at, activityLine(names))
 }
 
+func (draftProgress) Finish() {}
+
 func (p draftProgress) Close() { p.drafter.WithdrawDraft(p.at) }
 
 // chatProgress shows the people in a chat that a turn is at work: first as typing, then as a preview.
@@ -121,15 +123,19 @@ func (p *chatProgress) Tools(names []config.ToolName) {
 	p.change(func() { p.activity = activityLine(names) })
 }
 
+// Finish keeps a turn whose last commit is slow, as under load, from adding to that load with a preview.
+func (p *chatProgress) Finish() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.update != nil {
+		p.update.Stop()
+	}
+}
+
 // Close ends the typing. If the turn is only parked, an update that is on its way still goes out.
 func (p *chatProgress) Close() {
 	if p.stopTyping != nil {
 		p.stopTyping()
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.update != nil && p.turn.Run.Outcome != "" {
-		p.update.Stop()
 	}
 }
 
