@@ -33,14 +33,15 @@ func Main() int {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr}
-	if err := a.root().ExecuteContext(ctx); err != nil {
+	if err := a.root(os.Args[1:]).ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(a.errOut, "roost:", printable(err.Error()))
 		return 1
 	}
 	return 0
 }
 
-func (a *app) root() *cobra.Command {
+// root is the command that args are given to.
+func (a *app) root(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:          "roost",
 		Short:        "Roost connects Slack, Telegram and Discord bots to resident AI agents.",
@@ -53,6 +54,16 @@ func (a *app) root() *cobra.Command {
 	flags.StringVar(&a.configFile, "config", "", "config file (default $ROOST_HOME/roost.yaml)")
 	flags.BoolVar(&a.json, "json", false, "print JSON")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "log more")
+	root.SetFlagErrorFunc(suggestFlag)
+	if len(args) > 0 && args[0] == "run" { // the other commands would only slow the gateway's start, and stay in its memory
+		root.AddCommand(a.runCommand())
+	} else {
+		a.addCommands(root)
+	}
+	return root
+}
+
+func (a *app) addCommands(root *cobra.Command) {
 	section := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, cmd := range commands {
@@ -69,9 +80,7 @@ func (a *app) root() *cobra.Command {
 	section("Data and installation", a.backupCommand(), a.restoreCommand(), a.salvageCommand(), a.storeCommand(),
 		a.importCommand(), a.eraseCommand(), a.serviceCommand())
 	root.AddCommand(a.versionCommand())
-	root.SetFlagErrorFunc(suggestFlag)
 	a.completeAgents(root)
-	return root
 }
 
 func (a *app) home() (config.Home, error) { return config.FindHome(a.configFile) }

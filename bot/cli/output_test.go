@@ -18,7 +18,7 @@ func TestATableKeepsItsColumnsWhateverAChatSent(t *testing.T) {
 
 func TestAMistypedCommandOrFlagGetsASuggestion(t *testing.T) {
 	for line, want := range map[string]string{"bind list --jsno": "--json", "sessions lsit": `"list"`, "bind remove": "usage: roost bind remove NUMBER"} {
-		root := (&app{}).root()
+		root := (&app{}).root(nil)
 		root.SetArgs(strings.Fields(line))
 		if err := root.ExecuteContext(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("roost %s: got %v, want %s in it", line, err, want)
