@@ -37,6 +37,9 @@ type Sink interface {
 	Accept(messages []Message, cursors Cursors) error
 	// Cursors returns all the cursors stored for this account.
 	Cursors() (Cursors, error)
+	// Declines returns why the bot should not enter the chat to which a person has invited it, or "" if it should.
+	// The invitation has an Address and a Sender. The reason is worded like that of a Skipped message.
+	Declines(invitation Message) (reason string, err error)
 	// Alive reports proof that the connection is receiving: a handshake, a finished
 	// poll, a heartbeat's answer. It does no I/O.
 	Alive()

@@ -65,9 +65,11 @@ type Message struct {
 	// MayContinue reports text so near the platform's limit that the app may have split a paste here.
 	MayContinue bool
 
-	Target    MessageID // for Reacted and Unreacted
+	Target    MessageID // for Reacted and Unreacted, and for Skipped the message that a Notice quotes
 	MovedFrom ChatID    // for Moved
 	Reason    string    // for Skipped, worded to follow "it was ignored because"
+	// Notice, for Skipped, is what the sender must be told. They are, if they have any standing with the bot.
+	Notice string
 }
 
 // Location is a place that someone shared.

@@ -8,6 +8,7 @@ const (
 	Telegram Platform = "telegram"
 	Slack    Platform = "slack"
 	Discord  Platform = "discord"
+	Matrix   Platform = "matrix"
 	Terminal Platform = "terminal"
 )
 
@@ -28,6 +29,8 @@ type Traits struct {
 	ThreadIsChat bool
 	// ThreadWord is what the platform calls a thread, if not "thread".
 	ThreadWord string
+	// CommandPrefix may stand for the slash of a command, where apps take that for their own commands.
+	CommandPrefix string
 	// KeepsNoHistory means that a bot cannot read earlier messages, so the gateway keeps its own log of each group.
 	KeepsNoHistory bool
 	// Guilds means that groups belong to servers, by which they are admitted and bound.
@@ -53,6 +56,8 @@ func (p Platform) Traits() Traits {
 		return Traits{PublicThreads: true, ThreadIsConversation: true, MentionStartsThread: true, RepliesInThreads: true, Teams: true}
 	case Discord:
 		return Traits{ThreadIsConversation: true, ThreadIsChat: true, Guilds: true}
+	case Matrix:
+		return Traits{PublicThreads: true, ThreadIsConversation: true, RepliesInThreads: true, CommandPrefix: "!"}
 	case Terminal:
 		return Traits{AwaitsReply: true, Fleeting: true, Local: true}
 	default:

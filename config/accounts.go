@@ -29,6 +29,7 @@ type Connection struct {
 	channels.Account
 	Token          Secret
 	AppToken       Secret
+	Password       Secret
 	APIRoot        string
 	Proxy          Proxy
 	DeafAfter      time.Duration
@@ -77,7 +78,7 @@ func (c *Config) FindAccount(platform channels.Platform, id channels.AccountID) 
 	switch {
 	case len(ids) == 0 && !c.source.has("channels"):
 		const fix = "if another shell gives the gateway its token, put %s in %s"
-		return channels.Account{}, invalid.Errorf("channels has no %s account; "+fix, platform, TokenKeys(platform)[0].Variable, c.Home.EnvFile())
+		return channels.Account{}, invalid.Errorf("channels has no %s account; "+fix, platform, Tokens(platform)[0].Variable, c.Home.EnvFile())
 	case len(ids) == 0:
 		return channels.Account{}, invalid.Errorf("channels has no %s account", platform)
 	case id != "":
@@ -109,8 +110,8 @@ func (c *Config) resolveAccounts() {
 
 // onlyInEnvironment reports that a variable holds one of the platform's tokens, and the file lists no channels.
 func (c *Config) onlyInEnvironment(spec platformSpec) bool {
-	isSet := func(key TokenKey) bool { return c.env.get(key.Variable) != "" }
-	return !c.source.has("channels") && slices.ContainsFunc(spec.tokens, isSet)
+	isSet := func(f BotField) bool { return c.env.get(f.Variable) != "" }
+	return !c.source.has("channels") && slices.ContainsFunc(Tokens(spec.platform), isSet)
 }
 
 func (c *Config) addAccount(at path, id channels.Account, keys accountKeys) {
@@ -125,19 +126,21 @@ func (c *Config) addAccount(at path, id channels.Account, keys accountKeys) {
 		}
 		return own
 	}
-	secrets := []*Secret{&a.Token, &a.AppToken}
-	for i, token := range TokenKeys(a.Platform) {
-		if !c.source.has(key(token.Key)) && a.ID == DefaultAccount {
-			*secrets[i] = Secret(strings.TrimSpace(c.env.get(token.Variable)))
+	for _, field := range BotFields(a.Platform) {
+		value := field.In(&a.Connection)
+		if !c.source.has(key(field.Key)) && a.ID == DefaultAccount {
+			*value = cmp.Or(*value, strings.TrimSpace(c.env.get(field.Variable)))
 		}
-		if *secrets[i] == "" && a.Enabled {
-			c.source.lacks(key(token.Key), "%s needs its %s, or %s in the environment", a.Account, token.Key, token.Variable)
+		if *value == "" && a.Enabled && !field.Optional {
+			c.source.lacks(key(field.Key), "%s needs its %s, or %s in the environment", a.Account, field.Key, field.Variable)
 		}
 	}
 	if !a.Enabled {
 		c.source.missing = slices.DeleteFunc(c.source.missing, func(p Problem) bool { return strings.HasPrefix(p.Key, string(at)+".") })
 	}
-	a.APIRoot = c.resolveURL(key("apiRoot"), cmp.Or(a.APIRoot, c.APIRoot(a.Platform)), "https://example.com")
+	if a.APIRoot = cmp.Or(a.APIRoot, c.APIRoot(a.Platform)); a.APIRoot != "" { // a platform without a usual server has it among its fields
+		a.APIRoot = c.resolveURL(key(serverKey(a.Platform)), a.APIRoot, "https://example.com")
+	}
 	a.Proxy = c.ownProxy(key("proxy"), keys.proxyURL())
 	a.AllowFrom = c.resolveAllowFrom(key("allowFrom"), a)
 	c.checkAutoThread(key("autoThread"), a.Platform)

@@ -22,7 +22,7 @@ func TestLocalFileRootsArePartOfTheConnection(t *testing.T) {
 	}
 }
 
-func TestOnlyDiscordHasAutoThread(t *testing.T) {
+func TestOnlyDiscordAndMatrixHaveAutoThread(t *testing.T) {
 	for _, section := range []string{
 		`slack: {autoThread: true}`,
 		`slack: {channels: {C1: {autoThread: false}}}`,
@@ -30,6 +30,6 @@ func TestOnlyDiscordHasAutoThread(t *testing.T) {
 		`telegram: {accounts: {a: {groups: {"*": {autoThread: true}}}}}`,
 	} {
 		_, err := config.Load(homeWith(t, "channels: {"+section+"}", ""))
-		wantError(t, err, "autoThread: only Discord has this setting")
+		wantError(t, err, "autoThread: only Discord or Matrix has this setting")
 	}
 }

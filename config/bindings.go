@@ -103,14 +103,19 @@ func warnUnlessID[S ~string](c *Config, at path, platform channels.Platform, ids
 	}
 }
 
+// IsThreadID reports that a text has the shape of a thread's id on a platform.
+func IsThreadID(platform channels.Platform, text string) bool {
+	isThreadID := specOf(platform).isThreadID
+	return isThreadID != nil && isThreadID(text)
+}
+
 // CheckPeer refuses a peer that no message on the platform can have.
 func CheckPeer(platform channels.Platform, peer channels.Peer) error {
 	if peer.Kind == "" || peer.ID == "" {
 		return invalid.Errorf("a peer needs a kind (%s or %s) and an id", channels.Direct, channels.Group)
 	}
 	address := channels.AddressOf(channels.Account{Platform: platform}, peer)
-	isThreadID := specOf(platform).isThreadID
-	if address.Thread != "" && (isThreadID == nil || !isThreadID(string(address.Thread))) {
+	if address.Thread != "" && !IsThreadID(platform, string(address.Thread)) {
 		return invalid.Errorf("%q is not a thread's id; /whoami in the thread shows it", address.Thread)
 	}
 	return checkID(platform, string(address.Parent().ID))

@@ -29,13 +29,6 @@ func specOf(platform channels.Platform) platformSpec {
 	return platformSpec{}
 }
 
-// TokenKey is a secret that an account needs: its key in the file, and the variable
-// that stands in for it when there is no file.
-type TokenKey struct{ Key, Variable string }
-
-// TokenKeys lists a platform's secrets in the order Token, AppToken.
-func TokenKeys(platform channels.Platform) []TokenKey { return specOf(platform).tokens }
-
 // APIRoot is where a platform's accounts connect unless they say otherwise.
 func (c *Config) APIRoot(platform channels.Platform) string {
 	return cmp.Or(c.env.get(strings.ToUpper(string(platform))+"_API_ROOT"), specOf(platform).apiRoot)

@@ -52,10 +52,13 @@ func (d *Document) ListAccounts(c *Config) error {
 	return nil
 }
 
-// AddAccount writes a platform's one account, with its secrets in the usual variables.
+// AddAccount writes a platform's one account, whose required fields come from the usual variables.
 func (d *Document) AddAccount(platform channels.Platform) error {
-	for _, key := range TokenKeys(platform) {
-		if err := d.Set(Reference(key.Variable), "channels", string(platform), key.Key); err != nil {
+	for _, field := range BotFields(platform) {
+		if field.Optional {
+			continue
+		}
+		if err := d.Set(Reference(field.Variable), "channels", string(platform), field.Key); err != nil {
 			return err
 		}
 	}

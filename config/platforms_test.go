@@ -11,8 +11,8 @@ import (
 func TestEveryPlatformCanBeSetUpAndAdmitAGroup(t *testing.T) {
 	for _, platform := range config.Platforms() {
 		var variables string
-		for _, key := range config.TokenKeys(platform) {
-			variables += key.Variable + "=secret-" + key.Key + "\n"
+		for _, field := range config.BotFields(platform) {
+			variables += field.Variable + "=https://" + field.Key + "\n"
 		}
 		c := load(t, "", variables)
 		if len(c.Accounts()) != 1 {
@@ -20,7 +20,9 @@ func TestEveryPlatformCanBeSetUpAndAdmitAGroup(t *testing.T) {
 		}
 		account := c.Accounts()[0]
 		same(t, account.Platform, platform)
-		same(t, account.Token.Reveal(), "secret-"+config.TokenKeys(platform)[0].Key)
+		for _, field := range config.BotFields(platform) {
+			same(t, *field.In(&account.Connection), "https://"+field.Key)
+		}
 
 		// Every platform takes "*" for an id, whatever its own ids look like.
 		message := channels.Message{Address: channels.Address{Account: account.Account, Chat: config.Any}, Guild: config.Any}

@@ -10,8 +10,9 @@ import (
 
 var cursorsTable = table[string]{rows{name: "marks"}} // key: account, name
 
+// cursorTables lists all that adapters keep.
 func cursorTables() []declaration {
-	return []declaration{{
+	return []declaration{vaultDeclaration(), {
 		table:     cursorsTable,
 		retention: kept("an adapter deletes the notes that it no longer needs"),
 		erasure:   rule[*erasure]{apply: eraseCursors},

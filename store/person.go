@@ -52,8 +52,8 @@ func (p Person) IsAt(at channels.Address) bool {
 func (p Person) hasChat(chat string) bool {
 	platform, rest, _ := strings.Cut(chat, "/")
 	_, peer, _ := strings.Cut(rest, "/"+string(channels.Direct)+":")
-	user, _, _ := strings.Cut(peer, ":")
-	return p.IsAt(channels.Address{Account: channels.Account{Platform: channels.Platform(platform)}, User: channels.UserID(user)})
+	account := channels.Account{Platform: channels.Platform(platform)}
+	return p.IsAt(channels.AddressOf(account, channels.Peer{Kind: channels.Direct, ID: channels.PeerID(peer)}))
 }
 
 // Has reports that a session is one of the person's direct conversations, or the lasting one of jobs that deliver there.

@@ -84,7 +84,17 @@ func For(home config.Home, agent config.AgentID, scope store.Scope) Folders {
 
 // PrivateDir is a scope's folder with an agent.
 func PrivateDir(home config.Home, agent config.AgentID, scope store.Scope) string {
-	return filepath.Join(home.PrivateDir(agent), "for."+url.PathEscape(strings.ReplaceAll(string(scope), ":", ".")))
+	return filepath.Join(home.PrivateDir(agent), "for."+folderName(scope))
+}
+
+// folderName has no colon, which would split a list of paths. Within the id of a person or a group a
+// colon must not become a dot, or @ana:chat.example.org and @ana.chat:example.org would share a folder.
+func folderName(scope store.Scope) string {
+	name := url.PathEscape(string(scope))
+	if scope.IsGroup() || strings.HasPrefix(name, "user:") {
+		return strings.ReplaceAll(strings.Replace(name, ":", ".", 2), ":", "%3A")
+	}
+	return strings.ReplaceAll(name, ":", ".")
 }
 
 // OwnResultsSuffix ends the name of the folder, beside a group's own, for the results that a holder's logins bring there.

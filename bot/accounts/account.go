@@ -57,7 +57,7 @@ type account struct {
 }
 
 func newAccount(r *Registry, c config.Connection) *account {
-	channel := r.newChannel(c)
+	channel := r.newChannel(c, r.store)
 	var pace channels.Pace
 	if c.Paced {
 		pace = channel.Pace()
@@ -187,6 +187,11 @@ func (a *account) Accept(messages []channels.Message, cursors channels.Cursors) 
 // Cursors implements channels.Sink.
 func (a *account) Cursors() (channels.Cursors, error) {
 	return store.Read(a.registry.store, func(tx *store.Tx) (channels.Cursors, error) { return tx.Cursors(a.connection.Account) })
+}
+
+// Declines implements channels.Sink.
+func (a *account) Declines(invitation channels.Message) (string, error) {
+	return a.listener.Intake.Declines(a.connection.Account, invitation)
 }
 
 // markReceiving runs under the lock, so it leaves the I/O to other goroutines.

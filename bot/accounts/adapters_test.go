@@ -11,7 +11,7 @@ import (
 
 func TestEachPlatformGetsItsOwnAdapterAndNoOtherGetsAny(t *testing.T) {
 	adapter := func(platform channels.Platform) string {
-		return fmt.Sprintf("%T", NewChannel(config.Connection{Account: channels.Account{Platform: platform}}))
+		return fmt.Sprintf("%T", NewChannel(config.Connection{Account: channels.Account{Platform: platform}}, nil))
 	}
 	for _, platform := range config.Platforms() {
 		if got := adapter(platform); !strings.HasPrefix(got, "*"+string(platform)+".") {
@@ -19,5 +19,5 @@ func TestEachPlatformGetsItsOwnAdapterAndNoOtherGetsAny(t *testing.T) {
 		}
 	}
 	defer func() { _ = recover() }()
-	t.Errorf("an unknown platform got a %s", adapter("matrix"))
+	t.Errorf("an unknown platform got a %s", adapter("pigeon"))
 }

@@ -18,6 +18,8 @@ import (
 type Intake interface {
 	// Accept stores messages and cursors. The platform is acknowledged only after it returns nil.
 	Accept(channels.Account, []channels.Message, channels.Cursors) error
+	// Declines returns why an account should not follow an invitation, or "" if it should.
+	Declines(account channels.Account, invitation channels.Message) (reason string, err error)
 }
 
 // Alerts tell the owners when trouble with a subject starts and ends.
@@ -37,7 +39,7 @@ type Listener struct {
 // Registry holds the accounts of the config in force. Each has a goroutine while it listens.
 type Registry struct {
 	store      *store.Store
-	newChannel func(config.Connection) channels.Channel
+	newChannel func(config.Connection, *store.Store) channels.Channel
 	// local is the endpoint of every account at the terminal, of which the config knows nothing.
 	local     *Endpoint
 	log       *slog.Logger
@@ -50,7 +52,7 @@ type Registry struct {
 }
 
 // NewRegistry makes a Registry that has only the terminal.
-func NewRegistry(s *store.Store, terminal channels.Channel, newChannel func(config.Connection) channels.Channel, log *slog.Logger) *Registry {
+func NewRegistry(s *store.Store, terminal channels.Channel, newChannel func(config.Connection, *store.Store) channels.Channel, log *slog.Logger) *Registry {
 	return &Registry{store: s, newChannel: newChannel, local: NewEndpoint(terminal, terminal.Pace(), false), log: log}
 }
 

@@ -49,7 +49,7 @@ func (f *flaky) Clear(*store.Tx, string, string) error { return nil }
 func TestAnAccountReconnectsAndAlarmsOnlyForLastingTrouble(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		adapter := &flaky{endings: make(chan error)}
-		build := func(config.Connection) channels.Channel {
+		build := func(config.Connection, *store.Store) channels.Channel {
 			adapter.built++
 			return adapter
 		}

@@ -106,7 +106,7 @@ func mistakes() map[string][]string {
 		"setup": {}, "setup/choices": {}, "setup/replies": {},
 		"setup/models":    {`{}`, `{"provider": "other"}`},
 		"setup/model":     {`{}`, `{"provider": "other", "model": "m"}`, `{"provider": "groq", "model": "m"}`, `{"provider": "ollama", "baseUrl": "ftp://x"}`},
-		"setup/bot":       {`{}`, `{"channel": "slack", "tokens": ["one"]}`, `{"channel": "telegram", "agent": "nobody"}`},
+		"setup/bot":       {`{}`, `{"channel": "slack", "values": ["one"]}`, `{"channel": "telegram", "agent": "nobody"}`},
 		"setup/bot/check": {`{}`, `{"channel": "slack", "accountId": "default"}`},
 		"setup/owner":     {`{}`, `{"name": "zoe", "code": "WRONG"}`, `{"name": "zoe", "timezone": "Atlantis"}`},
 		"setup/recipe":    {`{}`, `{"recipe": "company"}`},

@@ -11,6 +11,7 @@ import (
 	"roost/bot/admin"
 	"roost/bot/api"
 	"roost/bot/setup"
+	"roost/config"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -77,7 +78,7 @@ func (w *wizard) botsStep(ctx context.Context) error {
 }
 
 // spell leaves out an address that would fill the screen. The text of such a step says what it holds.
-func spell(step setup.Instruction) string {
+func spell(step config.Instruction) string {
 	const longest = 200
 	if step.Link == nil || len(step.Link.URL) > longest {
 		return step.Text
@@ -85,14 +86,25 @@ func spell(step setup.Instruction) string {
 	return step.Text + " " + step.Link.URL
 }
 
-func (w *wizard) addBot(ctx context.Context, guide setup.Guide) error {
+func (w *wizard) askField(ctx context.Context, field config.BotField) string {
+	switch {
+	case field.Public:
+		return w.ask(ctx, field.Label+", like "+field.Example, "")
+	case field.Optional:
+		return w.askSecret(ctx, field.Label+" (Enter for none)")
+	default:
+		return w.askSecret(ctx, field.Label)
+	}
+}
+
+func (w *wizard) addBot(ctx context.Context, guide config.Guide) error {
 	entered := setup.NewBot{Platform: guide.Platform}
-	for _, token := range guide.Tokens {
-		secret := w.askSecret(ctx, token.Label)
-		if secret == "" {
+	for _, field := range guide.Fields {
+		value := w.askField(ctx, field)
+		if value == "" && !field.Optional || w.err != nil {
 			return w.err
 		}
-		entered.Tokens = append(entered.Tokens, secret)
+		entered.Values = append(entered.Values, value)
 	}
 	added, err := ask(ctx, w.app, (*setup.Service).AddBot, entered)
 	if err != nil {

@@ -100,6 +100,9 @@ func (s *Service) Find(a *intake.Arrival) (intake.Command, bool) {
 		return s.pastedSignIn(a)
 	}
 	text, slashed := strings.CutPrefix(strings.TrimSpace(a.Message.Text), "/")
+	if prefix := a.Message.Address.Traits().CommandPrefix; !slashed && prefix != "" {
+		text, slashed = strings.CutPrefix(text, prefix)
+	}
 	if !slashed || a.Message.ForwardedFrom != "" { // a forwarded command is someone else's words
 		return intake.Command{}, false
 	}

@@ -60,7 +60,7 @@ func (s *Service) Doctor(ctx context.Context, checkup Checkup) ([]Finding, error
 	c := s.Current.Config()
 	timeout := cmp.Or(checkup.Timeout, config.Duration(time.Minute))
 	if checkup.Live != nil {
-		return checkLive(ctx, c, *checkup.Live, timeout.Std())
+		return s.checkLive(ctx, c, *checkup.Live, timeout.Std())
 	}
 	probes := slices.Concat(
 		[]probe{{"config", s.examineConfig}, {"store", s.examineStore}},

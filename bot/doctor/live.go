@@ -37,7 +37,7 @@ type liveCheck struct {
 }
 
 // checkLive sends, edits, reacts, uploads, downloads, reads history and cleans up. Each step gets the timeout.
-func checkLive(ctx context.Context, c *config.Config, chat config.Destination, timeout time.Duration) ([]Finding, error) {
+func (s *Service) checkLive(ctx context.Context, c *config.Config, chat config.Destination, timeout time.Duration) ([]Finding, error) {
 	chat, err := c.ResolveDestination(chat)
 	if err != nil {
 		return nil, invalid.Wrap(err)
@@ -45,7 +45,7 @@ func checkLive(ctx context.Context, c *config.Config, chat config.Destination, t
 	to := chat.Address()
 	all := c.Accounts()
 	account := all[slices.IndexFunc(all, func(a config.Account) bool { return a.Account == to.Account })]
-	check := &liveCheck{channel: accounts.NewChannel(account.Connection), to: to, marker: strings.ToLower(rand.Text()[:8])}
+	check := &liveCheck{channel: accounts.NewChannel(account.Connection, s.Store), to: to, marker: strings.ToLower(rand.Text()[:8])}
 
 	var findings []Finding
 	run := func(ctx context.Context, name string, step func(context.Context) error) bool {
@@ -91,7 +91,7 @@ func timeStep(ctx context.Context, account config.Account, timeout time.Duration
 
 // redact does not rely on adapters to keep secrets out of their errors, since the report is made to be published.
 func redact(finding Finding, c config.Connection) Finding {
-	for _, secret := range append(c.Proxy.Secrets(), c.Token.Reveal(), c.AppToken.Reveal()) {
+	for _, secret := range append(c.Proxy.Secrets(), c.Token.Reveal(), c.AppToken.Reveal(), c.Password.Reveal()) {
 		if secret != "" {
 			finding.Detail = strings.ReplaceAll(finding.Detail, secret, "[secret]")
 		}

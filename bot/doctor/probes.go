@@ -26,7 +26,7 @@ func (s *Service) accountProbes(c *config.Config) (probes []probe) {
 }
 
 func (s *Service) examineAccount(ctx context.Context, account config.Account) []Finding {
-	channel := accounts.NewChannel(account.Connection)
+	channel := accounts.NewChannel(account.Connection, s.Store)
 	identity, err := channel.Identify(ctx)
 	if err != nil {
 		return []Finding{accountFault(account, err)}

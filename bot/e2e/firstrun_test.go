@@ -79,7 +79,7 @@ func TestInitChecksEachAnswerAndPairsTheOwner(t *testing.T) {
 	w.check(err)
 	w.check(wizard.Start())
 	defer keyboard.Close()
-	fmt.Fprintf(keyboard, "other\n%s\n%s\nmisspelt\nother\n%[1]s\n%s\necho\n1:wrong\n%s\n\n\n", w.model.URL(), modelKey, telegramtest.Token)
+	fmt.Fprintf(keyboard, "other\n%s\n%s\nmisspelt\nother\n%[1]s\n%s\necho\n1:wrong\n%s\n\n\n\n", w.model.URL(), modelKey, telegramtest.Token)
 	screen.await(t, "pairing code", 1)
 	fmt.Fprintf(keyboard, "%s\n?!\nAna María\nfamly\nfamily-and-work\n", regexp.MustCompile(`approve (\w+)`).FindStringSubmatch(w.ask(ana, "hi"))[1])
 	w.check(wizard.Wait())
@@ -108,7 +108,7 @@ func TestInitForgivesSlipsAndOffersTheLastAnswers(t *testing.T) {
 		"ohter",
 		"other", strings.TrimPrefix(w.model.URL(), "http://") + "/chat/completions", `"` + modelKey + `"`, "ecoh",
 		"", "", "", "other/echo",
-		"", "", "", // no bots
+		"", "", "", "", // no bots
 	}, "\n") + "\n")
 	screen, err := wizard.CombinedOutput()
 	w.contains(string(screen), `did you mean "other"?`, "Done.")

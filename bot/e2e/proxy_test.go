@@ -88,7 +88,7 @@ func TestInitChecksItsAnswersThroughTheProxyInDotEnv(t *testing.T) {
 	w.write("roost.yaml", usual[2])
 	w.write(".env", "all_proxy="+proxy.URL("socks5")+"\nTELEGRAM_API_ROOT="+remote(w.tg.URL()))
 	wizard := w.command("init")
-	wizard.Stdin = strings.NewReader(fmt.Sprintf("other\n%s\n\necho\n%s\n\n\n", remote(w.model.URL()), telegramtest.Token))
+	wizard.Stdin = strings.NewReader(fmt.Sprintf("other\n%s\n\necho\n%s\n\n\n\n", remote(w.model.URL()), telegramtest.Token))
 	w.model.Script(modeltest.Echo)
 	screen, err := wizard.CombinedOutput()
 	w.contains(string(screen), "Connected as", "Done.")

@@ -124,6 +124,18 @@ func (a *Arrival) addReceipt(res result) error {
 	return a.service.AddReceipt(a.Tx, a.receipt)
 }
 
+// skip gives an event that needs no turn its receipt, and its sender any notice that it has.
+func (a *Arrival) skip() error {
+	hasStanding := a.senderAdmitted() || a.Decision.Outcome == routing.Unpaired || a.Decision.Role >= config.Member
+	if a.Message.Notice != "" && hasStanding {
+		a.Item.Message = a.Message.Target
+		if err := a.replyOnce(a.Message.Reason, a.Message.Notice); err != nil {
+			return err
+		}
+	}
+	return a.addReceipt(ignored(a.Message.Reason))
+}
+
 // notePerson remembers under which id a listed person has written, and where they can be reached.
 func (a *Arrival) notePerson() error {
 	if a.Decision.Person == "" {

@@ -96,7 +96,7 @@ func (s *Service) takeIn(tx *store.Tx, policy *access.Policy, m channels.Message
 	}
 	switch m.Kind {
 	case channels.Skipped:
-		return a.addReceipt(ignored(m.Reason))
+		return a.skip()
 	case channels.Edited:
 		return a.handle(a.edit)
 	case channels.Reacted, channels.Unreacted:

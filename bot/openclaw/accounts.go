@@ -17,6 +17,9 @@ type accountEntry struct {
 	BotToken       config.Reference  `yaml:"botToken,omitempty"`
 	AppToken       config.Reference  `yaml:"appToken,omitempty"`
 	Token          config.Reference  `yaml:"token,omitempty"`
+	Homeserver     word              `yaml:"homeserver,omitempty"`
+	AccessToken    config.Reference  `yaml:"accessToken,omitempty"`
+	Password       config.Reference  `yaml:"password,omitempty"`
 	APIRoot        string            `yaml:"apiRoot,omitempty"`
 	Proxy          word              `yaml:"proxy,omitempty"`
 	LocalFileRoots []string          `yaml:"trustedLocalFileRoots,omitempty"`
@@ -62,7 +65,7 @@ func (c *converter) findAccounts() {
 		for id, own := range shared.get("accounts").each() {
 			c.addAccount(channels.Account{Platform: platform, ID: accountID(id)}, own, shared)
 		}
-		token := config.TokenKeys(platform)[0]
+		token := config.Tokens(platform)[0]
 		hasToken := layers{shared}.get(token.Key, "tokenFile") != nil || c.variables.get(token.Variable) != ""
 		if listed := c.out.Channels[platform]; shared != nil && listed[defaultAccount] == nil && (hasToken || len(listed) == 0) {
 			c.addAccount(channels.Account{Platform: platform, ID: defaultAccount}, nil, shared)
@@ -82,8 +85,10 @@ func (c *converter) addAccount(id channels.Account, own, shared *setting) {
 	if slices.ContainsFunc(a.settings, func(s *setting) bool { return s.get("enabled").isFalse() }) {
 		a.entry.Enabled = new(false)
 	}
-	tokens := map[string]*config.Reference{"botToken": &a.entry.BotToken, "appToken": &a.entry.AppToken, "token": &a.entry.Token}
-	for _, key := range config.TokenKeys(id.Platform) {
+	tokens := map[string]*config.Reference{
+		"botToken": &a.entry.BotToken, "appToken": &a.entry.AppToken, "token": &a.entry.Token, "accessToken": &a.entry.AccessToken,
+	}
+	for _, key := range config.Tokens(id.Platform) {
 		*tokens[key.Key] = c.keep(c.tokenOf(a, key))
 	}
 	for _, other := range c.accounts {
@@ -96,6 +101,9 @@ func (c *converter) addAccount(id channels.Account, own, shared *setting) {
 	a.entry.Proxy = c.proxyIn(a.settings.get("proxy"), string(id.Platform), string(id.ID))
 	if id.Platform == channels.Telegram {
 		a.entry.LocalFileRoots = c.localFileRoots(a)
+	}
+	if id.Platform == channels.Matrix {
+		c.matrixSignIn(a)
 	}
 	streaming := a.settings.get("streaming.mode", "streamMode")
 	if short := a.settings.get("streaming"); streaming == nil && !short.isObject() {
@@ -123,12 +131,12 @@ func (c *converter) localFileRoots(a *account) []string {
 }
 
 func (c *converter) sameToken(a, b *account) bool {
-	key := config.TokenKeys(a.Platform)[0]
+	key := config.Tokens(a.Platform)[0]
 	token := c.tokenOf(a, key).value
 	return a.Platform == b.Platform && token != "" && token == c.tokenOf(b, key).value
 }
 
-func (c *converter) tokenOf(a *account, key config.TokenKey) secret {
+func (c *converter) tokenOf(a *account, key config.BotField) secret {
 	name := key.Variable
 	if a.ID != defaultAccount {
 		name = variableName(strings.Replace(name, "_", "_"+string(a.ID)+"_", 1))
@@ -143,7 +151,7 @@ func (c *converter) tokenOf(a *account, key config.TokenKey) secret {
 		return secret{name, value}
 	case written != nil:
 		return c.secretIn(written, name)
-	case a.ID == defaultAccount:
+	case a.ID == defaultAccount || a.Platform == channels.Matrix: // which alone has variables for named accounts
 		return c.variable(name)
 	}
 	return secret{variable: name}
@@ -159,6 +167,8 @@ func (c *converter) convertAccess() {
 			a.entry.Channels = c.slackChannels(a)
 		case channels.Discord:
 			a.entry.Guilds = c.discordGuilds(a)
+		case channels.Matrix:
+			a.entry.Groups = c.matrixRooms(a)
 		case channels.Terminal: // it has no accounts
 		}
 	}
@@ -186,7 +196,7 @@ func (c *converter) convertDirect(a *account) {
 	switch {
 	case a.settings.get("dm.enabled").isFalse():
 		policy = config.Disabled
-	case policy == config.Open && !allowed.everyone:
+	case policy == config.Open && (!allowed.everyone || a.settings.get("allowlistOnly").isTrue()):
 		policy = config.Allowlist
 	case policy == config.Open:
 		stated.remark("strangers are guests, who get no tool with side effects")
@@ -232,5 +242,5 @@ func (c *converter) closeRestrictedChats(a *account) {
 
 // platforms are those whose rules in OpenClaw the importer knows. Roost may connect to more.
 func platforms() []channels.Platform {
-	return []channels.Platform{channels.Telegram, channels.Slack, channels.Discord}
+	return []channels.Platform{channels.Telegram, channels.Slack, channels.Discord, channels.Matrix}
 }

@@ -76,6 +76,9 @@ func peerIn(platform channels.Platform, s *setting) (peer channels.Peer, ok bool
 	if platform == channels.Slack {
 		id = strings.TrimPrefix(strings.TrimPrefix(id, "channel:"), "user:")
 	}
+	if platform == channels.Matrix && id != config.Any {
+		return matrixPeer(id)
+	}
 	peer, err := channels.ParsePeer(kind + ":" + id)
 	// Of all threads, only a Telegram group's topics were peers with a name of their own.
 	if strings.Contains(id, ":") && (platform != channels.Telegram || peer.Kind != channels.Group) {

@@ -131,7 +131,7 @@ func TestLimitsThatRoostCannotStateShutPeopleOutInstead(t *testing.T) {
 	m.left("groups.-1", "switched off")
 	m.left("direct", "2 is no longer admitted")
 	m.left("channels.general", "by id")
-	m.left("channels.whatsapp", "Telegram, Slack and Discord only")
+	m.left("channels.whatsapp", "Telegram, Slack, Discord and Matrix only")
 }
 
 func TestOwnersStayApartAndReachNoNewBot(t *testing.T) {

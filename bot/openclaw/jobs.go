@@ -135,6 +135,9 @@ func (c *converter) destinationOf(s *setting) (config.Destination, bool) {
 	if direct || to.Channel == channels.Telegram && !strings.HasPrefix(id, "-") || to.Channel == channels.Slack && strings.HasPrefix(id, "U") {
 		to.Peer.Kind = channels.Direct
 	}
+	if to.Channel == channels.Matrix {
+		to.Peer, _ = matrixPeer(target) // CheckPeer refuses an alias
+	}
 	if accounts[to.Account] == nil || config.CheckPeer(to.Channel, to.Peer) != nil {
 		return config.Destination{}, false
 	}

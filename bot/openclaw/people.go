@@ -115,7 +115,7 @@ func (c *converter) identitiesIn(list *setting) (ids []config.Identity) {
 				return a.Platform == platform && slices.Contains(slices.Concat(a.entry.AllowFrom, a.paired), user)
 			})
 			id := config.Identity{Platform: platform, User: user}
-			if ok && (channels.Platform(prefix) == platform || !prefixed && known) {
+			if ok && (channels.Platform(prefix) == platform || (!prefixed || platform == channels.Matrix) && known) {
 				found = true
 				if !slices.Contains(ids, id) {
 					ids = append(ids, id)
@@ -123,7 +123,7 @@ func (c *converter) identitiesIn(list *setting) (ids []config.Identity) {
 			}
 		}
 		if !found {
-			entry.leaveBehind("it is not one user's id on Telegram, Slack or Discord")
+			entry.leaveBehind("it is not one user's id on Telegram, Slack, Discord or Matrix")
 		}
 	}
 	return ids

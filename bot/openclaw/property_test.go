@@ -119,7 +119,7 @@ func (d dice) config() *clawConfig {
 			c.Agents.Entries[id] = a
 		}
 	}
-	for _, platform := range config.Platforms() {
+	for _, platform := range []channels.Platform{channels.Telegram, channels.Slack, channels.Discord} { // those whose rules the oracle has
 		base := d.account(platform, "base", agents)
 		c.Channels[string(platform)], base.Accounts = base, map[string]*clawAccount{}
 		for _, id := range d.some("default", "work") {

@@ -59,6 +59,10 @@ func (c *converter) sendersIn(platform channels.Platform, entries []*setting) (s
 
 // userID reads a user's id, in any of the ways that OpenClaw lets it be written.
 func userID(platform channels.Platform, written string) (channels.UserID, bool) {
+	if platform == channels.Matrix {
+		id, ok := matrixID(written, "@")
+		return channels.UserID(id), ok
+	}
 	id := strings.TrimSuffix(strings.ToLower(written), ">")
 	for _, prefix := range []string{string(platform) + ":", "tg:", "user:", "<@", "!"} {
 		id = strings.TrimPrefix(id, prefix)
@@ -81,6 +85,9 @@ func looksLikeSlackID(written, id, initials string) bool {
 
 // chatID reads the key of a group, a channel or a server.
 func chatID(platform channels.Platform, written string) (string, bool) {
+	if platform == channels.Matrix && written != config.Any {
+		return matrixID(written, "!")
+	}
 	id := strings.TrimPrefix(strings.ToUpper(strings.TrimSpace(written)), "CHANNEL:")
 	if platform == channels.Slack && id != config.Any {
 		return id, looksLikeSlackID(written, id, "CG")

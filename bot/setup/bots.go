@@ -20,8 +20,8 @@ const platformTimeout = 20 * time.Second
 // NewBot is a bot that a person has made at a platform.
 type NewBot struct {
 	Platform channels.Platform `json:"channel"`
-	// Tokens are in the order of the platform's guide. They are never sent back.
-	Tokens []string `json:"tokens"`
+	// Values are for the fields of the platform's guide, in their order. They are never sent back.
+	Values []string `json:"values"`
 	// Agent, if set, is bound to the bot.
 	Agent config.AgentID `json:"agent,omitempty"`
 }
@@ -31,8 +31,8 @@ type Bot struct {
 	channels.Account
 	Name string `json:"name"`
 	// Way is how to reach the bot.
-	Way   Instruction `json:"way"`
-	Flaws []Flaw      `json:"flaws"`
+	Way   config.Instruction `json:"way"`
+	Flaws []Flaw             `json:"flaws"`
 }
 
 // Flaw is something to change in a bot's settings at its platform.
@@ -57,10 +57,10 @@ func (s *Service) AddBot(ctx context.Context, entered NewBot) (Bot, error) {
 	}
 	for _, account := range c.Accounts() {
 		if account.Platform == connection.Platform && account.Token == connection.Token {
-			return examine(ctx, account.Connection)
+			return s.examine(ctx, account.Connection)
 		}
 	}
-	bot, err := examine(ctx, connection)
+	bot, err := s.examine(ctx, connection)
 	if err != nil {
 		return Bot{}, err
 	}
@@ -73,14 +73,14 @@ func (s *Service) AddBot(ctx context.Context, entered NewBot) (Bot, error) {
 func (s *Service) CheckBot(ctx context.Context, account channels.Account) (Bot, error) {
 	for _, configured := range s.Current.Config().Accounts() {
 		if configured.Account == account {
-			return examine(ctx, configured.Connection)
+			return s.examine(ctx, configured.Connection)
 		}
 	}
 	return Bot{}, invalid.Errorf("there is no bot %s", account)
 }
 
 func (b NewBot) connection(c *config.Config) (config.Connection, error) {
-	guide, err := guideOf(b.Platform)
+	guide, err := config.GuideTo(b.Platform)
 	if err != nil {
 		return config.Connection{}, err
 	}
@@ -89,31 +89,30 @@ func (b NewBot) connection(c *config.Config) (config.Connection, error) {
 			return config.Connection{}, err
 		}
 	}
-	var tokens [2]config.Secret
-	for i, token := range guide.Tokens {
-		if i < len(b.Tokens) {
-			tokens[i] = secretOf(b.Tokens[i])
+	connection := config.Connection{Account: channels.Account{Platform: b.Platform}, APIRoot: c.APIRoot(b.Platform), Proxy: c.Gateway.Proxy}
+	for i, field := range guide.Fields {
+		var value string
+		if i < len(b.Values) {
+			value = secretOf(b.Values[i]).Reveal()
 		}
-		if tokens[i] == "" {
-			return config.Connection{}, invalid.Errorf("%s is missing", token.Label)
+		if value == "" && !field.Optional {
+			return config.Connection{}, invalid.Errorf("%s is missing", field.Label)
 		}
+		*field.In(&connection) = value
 	}
-	return config.Connection{
-		Account: channels.Account{Platform: b.Platform}, Token: tokens[0], AppToken: tokens[1],
-		APIRoot: c.APIRoot(b.Platform), Proxy: c.Gateway.Proxy,
-	}, nil
+	return connection, nil
 }
 
 // examine never listens, so it takes no message away from a bot that is connected.
-func examine(ctx context.Context, connection config.Connection) (Bot, error) {
+func (s *Service) examine(ctx context.Context, connection config.Connection) (Bot, error) {
 	ctx, cancel := context.WithTimeout(ctx, platformTimeout)
 	defer cancel()
-	channel := accounts.NewChannel(connection)
+	channel := accounts.NewChannel(connection, s.Store)
 	identity, err := channel.Identify(ctx)
 	if err != nil {
 		return Bot{}, invalid.Errorf("could not sign in: %v", err)
 	}
-	bot := Bot{Account: connection.Account, Name: identity.Name, Way: wayTo(connection.Platform, identity), Flaws: []Flaw{}}
+	bot := Bot{Account: connection.Account, Name: identity.Name, Way: config.WayTo(connection.Platform, identity), Flaws: []Flaw{}}
 	examiner, examines := channel.(channels.Examiner)
 	if !examines {
 		return bot, nil
@@ -156,9 +155,10 @@ func (s *Service) saveBot(ctx context.Context, bot config.Connection, agent conf
 		at = append(at, "accounts", string(bot.ID))
 	}
 	var changes []settings.Change
-	tokens := []config.Secret{bot.Token, bot.AppToken}
-	for i, key := range config.TokenKeys(bot.Platform) {
-		changes = append(changes, set(tokens[i].Reveal(), slices.Concat(at, []string{key.Key})...))
+	for _, field := range config.BotFields(bot.Platform) {
+		if value := *field.In(&bot); value != "" {
+			changes = append(changes, set(value, slices.Concat(at, []string{field.Key})...))
+		}
 	}
 	if agent != "" {
 		binding, err := json.Marshal(config.Binding{Agent: agent, Match: matchOf(bot.Account)})

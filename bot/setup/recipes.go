@@ -144,7 +144,7 @@ func recipesFor(c *config.Config) ([]Recipe, error) {
 }
 
 func (r Recipe) obstacle(c *config.Config) string {
-	guide, _ := guideOf(r.platform)
+	guide, _ := config.GuideTo(r.platform)
 	isThere := func(a config.Account) bool { return a.Platform == r.platform }
 	switch {
 	case chosenModel(c) == nil:

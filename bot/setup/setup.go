@@ -75,15 +75,15 @@ func Unfinished(c *config.Config) bool { return len(c.Accounts()) == 0 || firstO
 
 // Choices is what the steps offer.
 type Choices struct {
-	Providers []Provider `json:"providers"`
-	Platforms []Guide    `json:"platforms"`
-	Recipes   []Recipe   `json:"recipes"`
+	Providers []Provider     `json:"providers"`
+	Platforms []config.Guide `json:"platforms"`
+	Recipes   []Recipe       `json:"recipes"`
 }
 
 // Choices lists the providers, the platforms and the recipes.
 func (s *Service) Choices(context.Context, admin.None) (Choices, error) {
 	recipes, err := recipesFor(s.Current.Config())
-	return Choices{Providers: providers(), Platforms: guides(), Recipes: recipes}, err
+	return Choices{Providers: providers(), Platforms: config.Guides(), Recipes: recipes}, err
 }
 
 // agentOf is the agent that a bot as a whole is bound to.

@@ -86,7 +86,7 @@ func (h *home) chooseModel(address, key string) error {
 
 func (h *home) addBot(platform channels.Platform, tokens ...string) setup.Bot {
 	h.t.Helper()
-	added, err := h.AddBot(h.t.Context(), setup.NewBot{Platform: platform, Tokens: tokens})
+	added, err := h.AddBot(h.t.Context(), setup.NewBot{Platform: platform, Values: tokens})
 	h.check(err)
 	return added
 }
@@ -105,7 +105,9 @@ func TestEveryProviderAndPlatformIsDescribed(t *testing.T) {
 	same(t, len(choices.Providers), len(config.Presets())+1)
 	same(t, len(choices.Platforms), len(config.Platforms()))
 	for _, guide := range choices.Platforms {
-		same(t, len(guide.Tokens), len(config.TokenKeys(guide.Platform)))
+		if len(guide.Steps) == 0 || len(guide.Fields) == 0 || config.WayTo(guide.Platform, channels.Identity{Name: "pip"}).Text == "" {
+			t.Errorf("the guide to %s is not whole: %+v", guide.Platform, guide)
+		}
 	}
 	for _, provider := range choices.Providers {
 		if !provider.NeedsKey {
@@ -126,7 +128,7 @@ func TestAModelThatFailsLeavesNothingBehind(t *testing.T) {
 	same(t, strings.Contains(string(variables), "sk-wrong"), false)
 	same(t, h.config().Blank(), true)
 
-	_, err = h.AddBot(t.Context(), setup.NewBot{Platform: channels.Telegram, Tokens: []string{telegramtest.Token}})
+	_, err = h.AddBot(t.Context(), setup.NewBot{Platform: channels.Telegram, Values: []string{telegramtest.Token}})
 	h.refused(err, "choose a model first")
 }
 
@@ -183,7 +185,7 @@ func TestASecondBotJoinsTheFirstAndARepeatAddsNothing(t *testing.T) {
 func TestALaterBotGetsItsAgentAndAdmitsNobody(t *testing.T) {
 	h := newHome(t, pricedModel+`channels: {telegram: {botToken: "`+telegramtest.Token+`", allowFrom: [5]}}`+"\n")
 	h.check(h.apply("family-and-work"))
-	added, err := h.AddBot(t.Context(), setup.NewBot{Platform: channels.Telegram, Tokens: []string{secondToken}, Agent: "work"})
+	added, err := h.AddBot(t.Context(), setup.NewBot{Platform: channels.Telegram, Values: []string{secondToken}, Agent: "work"})
 	h.check(err)
 	last := h.config().Bindings[len(h.config().Bindings)-1]
 	same(t, last.Agent, "work")

@@ -26,6 +26,11 @@ func RepeatsAfterLostResponse() Trait {
 	return func(c *trial) { c.repeats = true }
 }
 
+// AlwaysFinds declares how many findings Examine has about the build itself, however sound the set-up.
+func AlwaysFinds(findings int) Trait {
+	return func(c *trial) { c.findings = findings }
+}
+
 // Feature is something that not every platform has.
 type Feature string
 
@@ -34,6 +39,11 @@ const (
 	CommandMenu   Feature = "menu that a bot can fill"
 	Moves         Feature = "chats that change their ids"
 	Locations     Feature = "shared locations"
+	Forwards      Feature = "forwards that say so"
+	Albums        Feature = "messages with several files"
+	SplitPastes   Feature = "apps that split a long paste"
+	// Interactions are native commands, and presses that wait to be acknowledged.
+	Interactions Feature = "interactions"
 )
 
 // Lacks declares what the platform does not have.
@@ -99,6 +109,8 @@ type trial struct {
 	repeats bool
 	lacks   map[Feature]bool
 	keys    int
+	// findings is how many a sound set-up gives.
+	findings int
 }
 
 func (c *trial) needs(feature Feature) {

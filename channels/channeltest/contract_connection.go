@@ -2,6 +2,7 @@ package channeltest
 
 import (
 	"context"
+	"slices"
 
 	"roost/channels"
 )
@@ -87,14 +88,16 @@ func obeysContext(c *trial) {
 	stop()
 }
 
+func isVague(f channels.Finding) bool { return f.Problem == "" || f.Fix == "" }
+
 func examines(c *trial) {
 	examiner := able[channels.Examiner](c)
 	c.connect(c.listenOnce(make(chan error, 1)))
-	if findings, err := examiner.Examine(c.Context()); c.checked(err) != nil || len(findings) > 0 {
+	if findings, err := examiner.Examine(c.Context()); c.checked(err) != nil || len(findings) != c.findings {
 		c.Errorf("a sound set-up gave %+v, %v", findings, err)
 	}
 	c.service.Misconfigure()
-	if findings, err := examiner.Examine(c.Context()); c.checked(err) != nil || len(findings) != 1 || findings[0].Problem == "" || findings[0].Fix == "" {
+	if findings, err := examiner.Examine(c.Context()); c.checked(err) != nil || len(findings) != c.findings+1 || slices.ContainsFunc(findings, isVague) {
 		c.Errorf("one mistake gave %+v, %v", findings, err)
 	}
 	c.hear(direct("undisturbed"))

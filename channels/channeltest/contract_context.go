@@ -32,6 +32,7 @@ func hearsQuote(c *trial) {
 }
 
 func hearsForward(c *trial) {
+	c.needs(Forwards)
 	c.listen()
 	u := direct("/approve 1 & more")
 	u.ForwardedFrom, u.Files = "Carla", []File{report()}
@@ -61,6 +62,7 @@ func hearsLocation(c *trial) {
 }
 
 func hearsLongMessage(c *trial) {
+	c.needs(SplitPastes)
 	c.listen()
 	if c.hear(direct(strings.Repeat("鸟", 1500))).MayContinue || !c.hear(direct(strings.Repeat("a", 3990))).MayContinue {
 		c.Error("only a message near the limit may continue")

@@ -56,6 +56,9 @@ func (c *trial) download(a channels.Attachment, w io.Writer) error {
 
 func downloads(caption string, files ...File) func(*trial) {
 	return func(c *trial) {
+		if len(files) > 1 {
+			c.needs(Albums)
+		}
 		for i := range files {
 			files[i].Content = append(files[i].Content, byte(i)) // to tell an album's apart
 		}

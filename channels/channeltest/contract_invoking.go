@@ -38,12 +38,20 @@ func (c *trial) offer(at channels.Address) (Post, []channels.Button) {
 	return post, out.Buttons
 }
 
+func invocations(in Intake) []channels.Message {
+	return slices.DeleteFunc(slices.Clone(in.Messages), func(m channels.Message) bool { return m.Kind != channels.Invoked })
+}
+
 // invoked waits for a command and its acknowledgement, the nth of each, and
 // checks that it is described like a message that the same person wrote.
 func (c *trial) invoked(n int, text string, at channels.Address, like channels.Message) {
 	c.Helper()
-	c.service.Transcript().Await(c, "an acknowledgement", func(a Activity) bool { return len(a.Acks) == n })
-	all := slices.DeleteFunc(slices.Clone(c.sink.Now().Messages), func(m channels.Message) bool { return m.Kind != channels.Invoked })
+	if c.lacks[Interactions] {
+		c.sink.Await(c, "a press", func(in Intake) bool { return len(invocations(in)) >= n })
+	} else {
+		c.service.Transcript().Await(c, "an acknowledgement", func(a Activity) bool { return len(a.Acks) == n })
+	}
+	all := invocations(c.sink.Now())
 	if len(all) != n {
 		c.Fatalf("%d acknowledged, but stored %+v", n, all)
 	}
@@ -78,6 +86,7 @@ func hearsPress(u Utterance) func(*trial) {
 
 func hearsCommand(u Utterance) func(*trial) {
 	return func(c *trial) {
+		c.needs(Interactions)
 		if !c.lacks[CommandMenu] {
 			c.register(channels.Command{Name: "status", Help: "Show the status"})
 		}

@@ -33,8 +33,8 @@ func hearsDirectMessage(c *trial) {
 	if at := m.Address; at.Platform == "" || at.ID != "" || at.Chat == "" || at.User != m.Sender.ID || at.Thread != "" {
 		c.Errorf("address %#v: want a platform, a chat and the sender, and no account or thread", at)
 	}
-	// A stand-in may put its platform's prefix before the digits.
-	if !strings.HasSuffix(string(m.Sender.ID), string(ana)) || m.Sender.Name != "Ana" {
+	// A stand-in may put the digits into an id of its platform's shape.
+	if !strings.Contains(string(m.Sender.ID), string(ana)) || m.Sender.Name != "Ana" {
 		c.Errorf("sender %+v, want Ana, %s", m.Sender, ana)
 	}
 	if m.Sent.IsZero() || len(m.Attachments) > 0 || m.Quote != (channels.Quote{}) {

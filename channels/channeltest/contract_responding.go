@@ -34,7 +34,7 @@ func hearsEdit(u Utterance) func(*trial) {
 		original := c.hear(u)
 		c.responder().Amend(original.ID, "a table for < six")
 		edit := c.sink.AwaitEvent(c, channels.Edited)
-		if edit.ID != original.ID || edit.Bot != original.Bot || edit.Address != original.Address || edit.Sender.ID != ana || edit.Text != "a table for < six" {
+		if edit.ID != original.ID || edit.Bot != original.Bot || edit.Address != original.Address || edit.Sender.ID != original.Sender.ID || edit.Text != "a table for < six" {
 			c.Errorf("%+v was edited to %+v", original, edit)
 		}
 		c.heardExactly(u.Text)
@@ -44,14 +44,15 @@ func hearsEdit(u Utterance) func(*trial) {
 func hearsReaction(u Utterance) func(*trial) {
 	return func(c *trial) {
 		c.listen()
-		at := c.hear(u).Address
+		heard := c.hear(u)
+		at := heard.Address
 		post := c.send(c.queue(at, "an answer")[0])
 		c.responder().React(ana, post, "👍")
 		added := c.sink.AwaitEvent(c, channels.Reacted)
 		c.responder().Unreact(ana, post, "👍")
 		removed := c.sink.AwaitEvent(c, channels.Unreacted)
 		for _, m := range []channels.Message{added, removed} {
-			if m.Target != post.ID || m.Text != "👍" || m.Sender.ID != ana || m.Address.Parent() != at.Parent() {
+			if m.Target != post.ID || m.Text != "👍" || m.Sender.ID != heard.Sender.ID || m.Address.Parent() != at.Parent() {
 				c.Errorf("a reaction to %s at %v came as %+v", post.ID, at, m)
 			}
 		}

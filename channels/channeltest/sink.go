@@ -25,6 +25,9 @@ type Intake struct {
 
 // Sink is a channels.Sink that tests can wait on. The zero value is ready.
 type Sink struct {
+	// Decline, if set, says why an invitation is not welcome. It must be set before the adapter listens.
+	Decline func(invitation channels.Message) (reason string)
+
 	watched
 	intake   Intake
 	cursors  channels.Cursors
@@ -76,6 +79,14 @@ func (s *Sink) Cursors() (channels.Cursors, error) {
 	cursors := channels.Cursors{}
 	maps.Copy(cursors, s.cursors)
 	return cursors, nil
+}
+
+// Declines implements channels.Sink.
+func (s *Sink) Declines(invitation channels.Message) (string, error) {
+	if s.Decline == nil {
+		return "", nil
+	}
+	return s.Decline(invitation), nil
 }
 
 // Alive implements channels.Sink.

@@ -70,7 +70,7 @@ func (e editor) keepNewBotApart(at Path) error {
 	}
 	platform, bot := at[:2], at[:4]
 	isThisBot := func(a config.Account) bool { return string(a.Platform) == at[1] && string(a.ID) == at[3] }
-	firstToken := config.TokenKeys(channels.Platform(at[1]))[0].Key
+	firstToken := config.Tokens(channels.Platform(at[1]))[0].Key
 	if slices.ContainsFunc(e.before.Accounts(), isThisBot) || !e.yaml.Has(platform.with(firstToken)...) {
 		return nil
 	}
@@ -81,6 +81,7 @@ func (e editor) keepNewBotApart(at Path) error {
 		{"dmPolicy", plainText(string(config.Pairing))},
 		{"allowFrom", &yaml.Node{Kind: yaml.SequenceNode}},
 		{"allowWorkspace", &yaml.Node{Kind: yaml.ScalarNode, Value: "false"}},
+		{"password", plainText("")}, // it would go to the new bot's server
 		{"groups", mapping()},
 		{"channels", mapping()},
 		{"guilds", mapping()},

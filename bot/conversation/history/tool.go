@@ -137,7 +137,7 @@ func placeOf(item store.Item, where string) (channels.Address, error) {
 		if !at.Traits().PublicThreads && channels.ThreadID(where) != at.Thread {
 			return at, errors.New("other threads may be private here, so where must be thread or channel")
 		}
-		if strings.Trim(where, "0123456789.") != "" {
+		if !config.IsThreadID(at.Platform, where) {
 			return at, fmt.Errorf("%q is no thread's id. Only this chat can be read: leave out where, or give thread or channel", where)
 		}
 		at.Thread = channels.ThreadID(where)

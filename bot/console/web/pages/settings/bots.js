@@ -16,14 +16,11 @@ const strangers = {
   disabled: "No direct chats at all",
 };
 
-/**
- * @param {Config} config
- * @param {string} platform
- */
-function botSettings(config, platform) {
-  const tokens = config.shape(["channels", platform]).keys?.filter(({ name }) => /token$/i.test(name)) ?? [];
+/** @param {Schema<"config.Guide"> | undefined} guide */
+function botSettings(guide) {
+  const fields = guide?.fields ?? [];
   return [
-    ...tokens.map(({ name }) => setting(name, name === "appToken" ? "App token" : "Bot token", { required: true })),
+    ...fields.map(({ key, label, example, optional }) => setting(key, label, { example, required: !optional })),
     setting("dmPolicy", "When strangers write to it", { names: strangers, unset: strangers.pairing }),
     setting("enabled", "Switched on", { unset: "Yes", rare: true }),
     setting("allowFrom", "Also let in these ids", { rare: true }),
@@ -35,7 +32,7 @@ function botSettings(config, platform) {
 
 /** @type {import("../settings.js").Section} */
 export default function BotsSection() {
-  /** @type {Schema<"setup.Guide">[] | undefined} */
+  /** @type {Schema<"config.Guide">[] | undefined} */
   let guides;
   return async (config) => {
     guides ??= (await call("setup/choices")).platforms ?? [];
@@ -43,6 +40,7 @@ export default function BotsSection() {
     const entries = config.bots.map((bot) => {
       const subject = { config, path: bot.path ?? [] };
       const name = botName(bot);
+      const guide = guides?.find(({ channel }) => channel === bot.channel);
       const health = accounts?.find(({ channel, accountId }) => channel === bot.channel && accountId === bot.accountId);
       const policy = config.effective.text([...subject.path, "dmPolicy"]) || "pairing";
       return Entry({
@@ -50,7 +48,7 @@ export default function BotsSection() {
         title: [name, " ", Badge(stateOf(health))],
         notes: [health?.problem, `Strangers: ${Reflect.get(strangers, policy).toLowerCase()}.`],
         actions: [
-          EditButton(name, subject, botSettings(config, bot.channel)),
+          EditButton(name, subject, botSettings(guide)),
           RemoveButton(name, subject, "Roost disconnects from it. Its conversations are kept."),
         ],
       });
@@ -69,7 +67,7 @@ function stateOf(health) {
 
 /**
  * @param {Config} config
- * @param {Schema<"setup.Guide">} guide
+ * @param {Schema<"config.Guide">} guide
  */
 function addBot(config, guide) {
   const { channel, title } = guide;
@@ -91,7 +89,7 @@ function addBot(config, guide) {
       question(() => Steps(guide)),
       nameQuestion("work"),
       question(() => SelectField({ name: "agent", label: "Answered by", options: config.agents, value: usual })),
-      ...botSettings(config, channel),
+      ...botSettings(guide),
     ],
   );
 }

@@ -4,7 +4,7 @@ import { call } from "../../api.js";
 import { Badge, Button, Card, CardBody, Form, SelectField, sentence, Tabs, TextField } from "../../components.js";
 import { h } from "../../dom.js";
 import { checkAgain, checkOf, keyOf, nameOf } from "./checks.js";
-import { Draft, secretField, StepLink, Steps, Working } from "./step.js";
+import { Draft, literalField, secretField, StepLink, Steps, Working } from "./step.js";
 
 /** @import { Values } from "../../components.js" */
 /** @import { Step, StepState } from "./step.js" */
@@ -91,20 +91,20 @@ function NewBot(state, { query, refresh }) {
 }
 
 /**
- * @param {Schema<"setup.Guide">} guide
+ * @param {Schema<"config.Guide">} guide
  * @param {StepState} state
  * @param {() => void} refresh
  */
-function TokenForm({ channel, title, tokens }, { progress }, refresh) {
+function TokenForm({ channel, title, fields: declared }, { progress }, refresh) {
   const draft = new Draft(`bot.${channel}`);
   const typed = draft.fields;
   const agents = progress.assistants?.map(({ id }) => id) ?? [];
-  const fields = (tokens ?? []).map((token, index) => ({ ...token, name: `token${index + 1}` }));
+  const fields = (declared ?? []).map((field, index) => ({ ...field, name: `token${index + 1}` }));
 
   /** @param {Values} values */
   async function onSubmit(values) {
     const entered = fields.map(({ name }) => values.text(name));
-    const bot = await call("setup/bot", { channel, tokens: entered, agent: values.text("agent") || undefined });
+    const bot = await call("setup/bot", { channel, values: entered, agent: values.text("agent") || undefined });
     draft.clear();
     values.form.reset();
     refresh();
@@ -121,8 +121,15 @@ function TokenForm({ channel, title, tokens }, { progress }, refresh) {
       onInput: draft.keep,
       onSubmit,
     },
-    fields.map(({ name, label, example }) =>
-      TextField({ ...secretField, name, label, placeholder: example, value: typed[name], required: true }),
+    fields.map((field) =>
+      TextField({
+        ...(field.public ? literalField : secretField),
+        name: field.name,
+        label: field.label,
+        placeholder: field.example,
+        value: typed[field.name],
+        required: !field.optional,
+      }),
     ),
     agents.length > 1 && SelectField({ name: "agent", label: "Who answers it", options: agents, value: typed.agent }),
   );

@@ -26,16 +26,16 @@ export const goTo = (step) => visit(href(["setup", step]));
 export const StepLink = ({ step, label = "Continue", primary = true }) =>
   h("a.button", { href: href(["setup", step]), class: primary && "primary" }, label);
 
-/** @param {Schema<"setup.Link">} link */
+/** @param {Schema<"config.Link">} link */
 export const OutsideLink = ({ label, url }) =>
   h("a.outside", { href: url, target: "_blank", rel: "noopener noreferrer" }, label);
 
-/** @param {Schema<"setup.Instruction">} instruction */
+/** @param {Schema<"config.Instruction">} instruction */
 export const Instruction = ({ text, link }) => [text, link && [" ", OutsideLink(link)]];
 
 /**
  * How to make a bot at a platform.
- * @param {Schema<"setup.Guide">} guide
+ * @param {Schema<"config.Guide">} guide
  */
 export const Steps = ({ steps }) =>
   h(

@@ -1,0 +1,251 @@
+//go:build goolm
+
+package e2ee
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+	"maunium.net/go/mautrix"
+	"maunium.net/go/mautrix/crypto"
+	"maunium.net/go/mautrix/crypto/olm"
+	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
+)
+
+// Built reports that this build can encrypt.
+const Built = true
+
+// stockOfKeys is how many one-time keys mautrix keeps at the homeserver.
+const stockOfKeys = 50
+
+// Device is the bot as an end of encryption. Its methods are safe for concurrent use.
+type Device struct {
+	Session
+	// turn lets one call work at a time, so that calls of one process do not make each other stale.
+	turn *semaphore.Weighted
+}
+
+// NewDevice does no I/O.
+func NewDevice(s Session) *Device { return &Device{Session: s, turn: semaphore.NewWeighted(1)} }
+
+// machine is mautrix's state machine, for the length of one call.
+type machine struct {
+	*crypto.OlmMachine
+	keys *keyStore
+}
+
+// run gives work a machine, and stores its changes unless it fails.
+func (d *Device) run(ctx context.Context, room Room, work func(machine) error) error {
+	if err := d.turn.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer d.turn.Release(1)
+
+	keys := newKeyStore(d.Session, room.Partner)
+	client := &mautrix.Client{
+		HomeserverURL: d.Client.HomeserverURL, AccessToken: d.Client.AccessToken, UserAgent: d.Client.UserAgent, Log: d.Client.Log,
+		UserID: d.Client.UserID, DeviceID: d.Client.DeviceID,
+		Client: &http.Client{Transport: writeAhead{keys.batch, d.Client.Client.Transport}, Timeout: d.Client.Client.Timeout},
+	}
+	m := machine{crypto.NewOlmMachine(client, nil, keys, roomSettings{room.Settings}), keys}
+	defer m.Destroy()
+	m.DisableDecryptKeyFetching = true
+	m.DisableRatchetTracking = true
+	m.DisableSharedGroupSessionTracking = true
+	m.DisableDeviceChangeKeyRotation = true // Encrypt sees to that
+	m.IgnorePostDecryptionParseErrors = true
+	m.NeedsUnwedgeCallback = m.UnwedgeDevice // the default is a goroutine, which would outlive the call
+
+	err := m.Load(ctx)
+	if err == nil {
+		err = work(m)
+	}
+	// mautrix only logs most failures of its store, or takes them for a missing key.
+	if keys.err != nil {
+		return keys.err
+	}
+	if err != nil {
+		return err
+	}
+	return keys.commit()
+}
+
+// writeAhead commits a batch before each request that shows others the result of its changes.
+// Not before a question: mautrix asks those between spending a key and storing what the key opened.
+type writeAhead struct {
+	batch *batch
+	next  http.RoundTripper
+}
+
+func (w writeAhead) RoundTrip(request *http.Request) (*http.Response, error) {
+	if !strings.HasSuffix(request.URL.Path, "/keys/query") {
+		if err := w.batch.commit(); err != nil {
+			return nil, err
+		}
+	}
+	return w.next.RoundTrip(request)
+}
+
+// Publish makes the device's keys if it has none, publishes them, and has them cross-signed if it can.
+func (d *Device) Publish(ctx context.Context) error {
+	return d.run(ctx, Room{}, func(m machine) error { return d.publish(ctx, m) })
+}
+
+func (d *Device) publish(ctx context.Context, m machine) error {
+	standing, err := d.Standing(ctx)
+	switch {
+	case err != nil:
+		return err
+	case standing.Foreign: // apps never accept new keys for a device that they know
+		return ErrForeignKeys
+	case !standing.Published || !m.GetAccount().Shared:
+		m.GetAccount().Shared = false
+		if err := m.ShareKeys(ctx, 0); err != nil {
+			return err
+		}
+	}
+	if !standing.CrossSigned {
+		// Most apps talk to a device that is not signed, so a refusal stops nothing. Standing reports it.
+		_ = d.crossSign(ctx, m, standing.Master)
+	}
+	return nil
+}
+
+// ready publishes the keys of a device that is used before it has ever listened.
+func (d *Device) ready(ctx context.Context, m machine) error {
+	if m.GetAccount().Shared {
+		return nil
+	}
+	return d.publish(ctx, m)
+}
+
+// Receive takes in the keys and the news of devices that a sync has brought. It can be repeated.
+func (d *Device) Receive(ctx context.Context, sync *mautrix.RespSync) error {
+	lowOnKeys := sync.DeviceOTKCount.SignedCurve25519 < stockOfKeys
+	if len(sync.ToDevice.Events) == 0 && sync.DeviceLists.IsZero() && !lowOnKeys {
+		return nil
+	}
+	return d.run(ctx, Room{}, func(m machine) error {
+		if !m.GetAccount().Shared { // the device has foreign keys
+			return nil
+		}
+		if err := m.keys.MarkTrackedUsersOutdated(ctx, slices.Concat(sync.DeviceLists.Changed, sync.DeviceLists.Left)); err != nil {
+			return err
+		}
+		for _, evt := range sync.ToDevice.Events {
+			m.receive(ctx, evt)
+		}
+		if lowOnKeys {
+			// The next sync tries again. Meanwhile the bot can talk to all the devices that it knows.
+			_ = m.ShareKeys(ctx, -1)
+		}
+		return ctx.Err()
+	})
+}
+
+func (m machine) receive(ctx context.Context, evt *event.Event) {
+	evt.Type.Class = event.ToDeviceEventType
+	if err := evt.Content.ParseRaw(evt.Type); err != nil {
+		return
+	}
+	m.keys.sender = evt.Sender
+	switch content := evt.Content.Parsed.(type) {
+	case *event.EncryptedEventContent:
+		m.HandleEncryptedEvent(ctx, evt)
+	case *event.RoomKeyWithheldEventContent:
+		m.HandleRoomKeyWithheld(ctx, content)
+	}
+}
+
+// Decrypt opens an event of a room. It fails with one of this package's errors if trying again would not help.
+func (d *Device) Decrypt(ctx context.Context, sealed *event.Event) (opened *event.Event, err error) {
+	parsed := *sealed
+	parsed.Content.Parsed = nil
+	if err := parsed.Content.ParseRaw(event.EventEncrypted); err != nil {
+		return nil, ErrInvalid
+	}
+	err = d.run(ctx, Room{}, func(m machine) error {
+		if err := d.ready(ctx, m); err != nil {
+			return err
+		}
+		m.keys.sender = sealed.Sender
+		opened, err = m.DecryptMegolmEvent(ctx, &parsed)
+		switch {
+		case err == nil && opened.Mautrix.TrustState == id.TrustStateUnknownDevice:
+			// The news of a new device can come after its first message, whose answer it must be able to read.
+			return m.keys.MarkTrackedUsersOutdated(ctx, []id.UserID{sealed.Sender})
+		case err == nil:
+			return nil
+		case errors.Is(err, crypto.ErrGroupSessionWithheld):
+			return ErrWithheld
+		case errors.Is(err, crypto.ErrNoSessionFound), errors.Is(err, olm.ErrUnknownMessageIndex):
+			return ErrNoKey
+		default:
+			return ErrInvalid
+		}
+	})
+	return opened, err
+}
+
+// Encrypt seals an event's content, and first sends a key to the readers' devices if they need one.
+func (d *Device) Encrypt(ctx context.Context, room Room, kind event.Type, content any) (sealed *event.EncryptedEventContent, err error) {
+	err = d.run(ctx, room, func(m machine) error {
+		if err := d.ready(ctx, m); err != nil {
+			return err
+		}
+		audience, err := m.audience(ctx, room.Readers)
+		if err != nil {
+			return err
+		}
+		m.keys.sender, m.keys.audience = d.Client.UserID, audience
+		if err := m.ShareGroupSession(ctx, room.ID, room.Readers); err != nil {
+			return err
+		}
+		sealed, err = m.EncryptMegolmEvent(ctx, room.ID, kind, content)
+		return err
+	})
+	return sealed, err
+}
+
+// audience brings the readers' lists of devices up to date, and returns a digest of them.
+func (m machine) audience(ctx context.Context, readers []id.UserID) ([]byte, error) {
+	outdated := slices.DeleteFunc(slices.Clone(readers), func(user id.UserID) bool {
+		return time.Now().Before(m.keys.user(user).ValidUntil)
+	})
+	if _, err := m.FetchKeys(ctx, outdated, true); err != nil {
+		return nil, err
+	}
+	digest := sha256.New()
+	for _, user := range readers {
+		devices := m.keys.user(user).Devices
+		for _, device := range slices.Sorted(maps.Keys(devices)) {
+			fmt.Fprintln(digest, user, devices[device].IdentityKey)
+		}
+	}
+	return digest.Sum(nil), nil
+}
+
+// roomSettings is the crypto.StateStore of one call, which concerns one room at most.
+type roomSettings struct{ encryption *event.EncryptionEventContent }
+
+func (roomSettings) IsEncrypted(context.Context, id.RoomID) (bool, error) { return true, nil }
+
+func (r roomSettings) GetEncryptionEvent(context.Context, id.RoomID) (*event.EncryptionEventContent, error) {
+	return r.encryption, nil
+}
+
+// GetHistoryVisibility marks no key as one that apps may pass on to later members.
+func (roomSettings) GetHistoryVisibility(context.Context, id.RoomID) (*event.HistoryVisibilityEventContent, error) {
+	return &event.HistoryVisibilityEventContent{HistoryVisibility: event.HistoryVisibilityJoined}, nil
+}
+
+func (roomSettings) FindSharedRooms(context.Context, id.UserID) ([]id.RoomID, error) { return nil, nil }

@@ -1,0 +1,152 @@
+package matrix
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"maunium.net/go/mautrix"
+	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
+
+	"roost/channels"
+)
+
+const (
+	// pageSize is how many events are asked for at once.
+	pageSize = 100
+	// relatedPageSize is less, since Dendrite on SQLite silently drops all but twenty of a page of relations.
+	relatedPageSize = 20
+)
+
+// pages yields a room's events from a token on. Backwards, the empty token is the room's end.
+func (s *session) pages(ctx context.Context, roomID id.RoomID, from string, direction mautrix.Direction) iter.Seq2[[]*event.Event, error] {
+	return paged(from, func(from string) ([]*event.Event, string, error) {
+		page, err := s.client.Messages(ctx, roomID, from, "", direction, nil, pageSize)
+		if err != nil {
+			return nil, "", err
+		}
+		return page.Chunk, page.End, nil
+	})
+}
+
+// latestFirst yields a room's events, from its end.
+func (s *session) latestFirst(ctx context.Context, roomID id.RoomID) iter.Seq2[*event.Event, error] {
+	return eventsOf(roomID, s.pages(ctx, roomID, "", mautrix.DirectionBackward))
+}
+
+// related yields the events that have a relation to one, latest first.
+func (s *session) related(ctx context.Context, roomID id.RoomID, to id.EventID, relation event.RelationType) iter.Seq2[*event.Event, error] {
+	return eventsOf(roomID, paged("", func(from string) ([]*event.Event, string, error) {
+		request := &mautrix.ReqGetRelations{RelationType: relation, Dir: mautrix.DirectionBackward, From: from, Limit: relatedPageSize}
+		page, err := s.client.GetRelations(ctx, roomID, to, request)
+		if err != nil {
+			return nil, "", err
+		}
+		return page.Chunk, page.NextBatch, nil
+	}))
+}
+
+// paged calls fetch with each token that it returns. A page may be empty without being the last.
+func paged(token string, fetch func(token string) (page []*event.Event, next string, err error)) iter.Seq2[[]*event.Event, error] {
+	return func(yield func([]*event.Event, error) bool) {
+		for {
+			page, next, err := fetch(token)
+			if !yield(page, err) || next == "" || next == token {
+				return
+			}
+			token = next
+		}
+	}
+}
+
+func eventsOf(roomID id.RoomID, pages iter.Seq2[[]*event.Event, error]) iter.Seq2[*event.Event, error] {
+	return func(yield func(*event.Event, error) bool) {
+		for page, err := range pages {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, evt := range page {
+				evt.RoomID = roomID
+				if !yield(evt, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// isRedacted reports an event that has been deleted.
+func isRedacted(evt *event.Event) bool {
+	return evt.Unsigned.RedactedBecause != nil || len(evt.Content.Raw) == 0 && evt.Type != event.EventRedaction
+}
+
+// readRoom reports a room's events since the last sync, in order.
+func (l *listener) readRoom(ctx context.Context, roomID id.RoomID, joined *mautrix.SyncJoinedRoom) error {
+	if invited, isNew := l.invitations[roomID]; isNew {
+		return l.readNewRoom(ctx, roomID, invited)
+	}
+	if changesState(joined) {
+		if err := l.checkPrivacy(ctx, roomID); err != nil {
+			return err
+		}
+	}
+	events := joined.Timeline.Events
+	// Someone may have signed in as the bot and joined a room, whose timeline then starts with its past.
+	if joinedAt := slices.IndexFunc(events, l.isOwnJoin); joinedAt >= 0 {
+		return l.readEvents(ctx, roomID, events[joinedAt:])
+	}
+	if joined.Timeline.Limited {
+		if err := l.skipIfRefused(roomID, l.readGap(ctx, roomID, events)); err != nil {
+			return err
+		}
+	}
+	return l.readEvents(ctx, roomID, events)
+}
+
+// skipIfRefused gives a receipt to events that the homeserver will not hand over, as in a room that the
+// bot has since been thrown out of. To try again would hold up every chat for ever. It returns any other error.
+func (l *listener) skipIfRefused(roomID id.RoomID, err error) error {
+	if !refused(err) {
+		return err
+	}
+	gap := channels.Message{Address: (&room{id: roomID}).address(nil), ID: channels.MessageID("gap-" + l.since)}
+	l.report(skipped(gap, "it stands for messages that the homeserver would not hand over: "+err.Error()))
+	return nil
+}
+
+// readGap reports the events that a sync has left out before its timeline, a page at a time.
+func (l *listener) readGap(ctx context.Context, roomID id.RoomID, timeline []*event.Event) error {
+	inTimeline := func(evt *event.Event) bool {
+		return slices.ContainsFunc(timeline, func(other *event.Event) bool { return other.ID == evt.ID })
+	}
+	for page, err := range l.pages(ctx, roomID, l.since, mautrix.DirectionForward) {
+		if err != nil {
+			return err
+		}
+		if end := slices.IndexFunc(page, inTimeline); end >= 0 {
+			return l.readEvents(ctx, roomID, page[:end])
+		}
+		if err := l.readEvents(ctx, roomID, page); err != nil {
+			return err
+		}
+		if err := l.flush(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *listener) readEvents(ctx context.Context, roomID id.RoomID, events []*event.Event) error {
+	for _, evt := range events {
+		if evt.Sender == l.me || evt.StateKey != nil || isRedacted(evt) {
+			continue
+		}
+		evt.RoomID = roomID
+		if err := l.readEvent(ctx, evt); err != nil {
+			return err
+		}
+	}
+	return nil
+}

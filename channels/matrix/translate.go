@@ -1,0 +1,142 @@
+package matrix
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
+
+	"roost/channels"
+)
+
+const cannotVerify = "I cannot compare emoji or scan a code, so please cancel the verification. Our chat is encrypted all the same."
+
+var errGone = errors.New("the message has been deleted")
+
+// translate reports an event that is not encrypted, or no longer.
+func (l *listener) translate(ctx context.Context, r *room, evt *event.Event) error {
+	c := decode[content](evt)
+	switch {
+	case evt.Type == event.EventReaction:
+		return l.translateReaction(ctx, r, evt, c.RelatesTo)
+	case evt.Type == event.EventRedaction:
+		return l.translateRedaction(r, evt)
+	case !isPost(evt):
+	case c.byBot(evt.Sender) && c.Replacement != nil: // another bot's preview changes many times
+	case c.byBot(evt.Sender):
+		l.report(skipped(r.envelope(evt, c.RelatesTo), "it is another bot's post"))
+	case c.MsgType == event.MsgVerificationRequest:
+		m := skipped(r.envelope(evt, nil), "it is a request for verification")
+		if c.To == l.me {
+			m.Notice = cannotVerify
+		}
+		l.report(m)
+	case c.Replacement != nil && c.RelatesTo.GetReplaceID() != "":
+		return l.translateEdit(ctx, r, evt, c)
+	default:
+		l.report(l.withContext(ctx, r, evt, c))
+	}
+	return nil
+}
+
+func (l *listener) translateEdit(ctx context.Context, r *room, evt *event.Event, edit content) error {
+	original, err := l.event(ctx, r.id, edit.RelatesTo.GetReplaceID())
+	if refused(err) || err == nil && original.Sender != evt.Sender {
+		l.report(skipped(r.envelope(evt, nil), "it edits a message that is gone, or is someone else's"))
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	// An edit cannot move a message, and a relation is never encrypted.
+	edit.Replacement.RelatesTo = decode[content](original).RelatesTo
+	m := l.withContext(ctx, r, evt, *edit.Replacement)
+	m.Kind, m.ID = channels.Edited, channels.MessageID(original.ID)
+	l.report(m)
+	return nil
+}
+
+// withContext is a message with what it replies to. That is left out if it cannot be read, since the message itself matters more.
+func (l *listener) withContext(ctx context.Context, r *room, evt *event.Event, c content) channels.Message {
+	m := r.message(evt, c, l.me)
+	if repliesTo := c.RelatesTo.GetNonFallbackReplyTo(); repliesTo != "" {
+		m.Quote.Text = "[a message that could not be read]"
+		if quoted, err := l.event(ctx, r.id, repliesTo); err == nil {
+			m.Addressed = m.Addressed || quoted.Sender == l.me
+			m.Quote = channels.Quote{Author: r.sender(quoted.Sender).Name, Text: cmp.Or(l.wordsOf(ctx, r, quoted), m.Quote.Text)}
+		}
+	}
+	if root := c.RelatesTo.GetThreadParent(); root != "" && !m.Addressed && !r.direct {
+		opening, err := l.event(ctx, r.id, root)
+		m.ByThread = err == nil && opening.Sender == l.me
+		m.Addressed = m.ByThread
+	}
+	return m
+}
+
+// wordsOf is what a post now says, or "".
+func (s *session) wordsOf(ctx context.Context, r *room, evt *event.Event) string {
+	opened, c, err := s.current(ctx, evt, nil)
+	if err != nil {
+		return ""
+	}
+	m := r.message(opened, c, s.me)
+	if m.Text == "" && len(m.Attachments) > 0 {
+		return "[" + m.Attachments[0].Label() + "]"
+	}
+	return m.Text
+}
+
+// event fetches one event, which may be encrypted. It is refused if the event has been deleted.
+func (s *session) event(ctx context.Context, roomID id.RoomID, eventID id.EventID) (*event.Event, error) {
+	evt, err := s.client.GetEvent(ctx, roomID, eventID)
+	if err != nil {
+		return nil, err
+	}
+	if evt == nil || isRedacted(evt) {
+		return nil, channels.Refuse(errGone)
+	}
+	evt.RoomID = roomID
+	return evt, nil
+}
+
+// current opens a post, and returns its content as of its latest edit, which the caller gives if it has seen one.
+func (s *session) current(ctx context.Context, evt, edit *event.Event) (*event.Event, content, error) {
+	opened, err := s.open(ctx, evt)
+	if err != nil {
+		return nil, content{}, err
+	}
+	c := decode[content](opened)
+	edit = cmp.Or(edit, evt.Unsigned.Relations.GetLatestEdit())
+	// Not every homeserver adds the latest edit to an event. A post with buttons is worth a request, since all previews have one.
+	if edit == nil && len(c.Stamp.Buttons) > 0 {
+		if edit, err = s.latestEdit(ctx, evt); err != nil {
+			return nil, content{}, err
+		}
+	}
+	if edit == nil || edit.Sender != evt.Sender {
+		return opened, c, nil
+	}
+	edit.RoomID = evt.RoomID
+	edit, err = s.open(ctx, edit)
+	if err != nil {
+		return nil, content{}, err
+	}
+	if replacement := decode[content](edit).Replacement; replacement != nil {
+		replacement.RelatesTo = c.RelatesTo
+		c = *replacement
+	}
+	return opened, c, nil
+}
+
+// latestEdit returns nil for a post that has not been edited.
+func (s *session) latestEdit(ctx context.Context, evt *event.Event) (*event.Event, error) {
+	for edit, err := range s.related(ctx, evt.RoomID, evt.ID, event.RelReplace) {
+		if err != nil || edit.Sender == evt.Sender {
+			return edit, err
+		}
+	}
+	return nil, nil
+}
