@@ -31,4 +31,5 @@ issues:
   max-issues-per-linter: 0
   max-same-issues: 0
 run:
+  build-tags: [goolm]
   allow-parallel-runners: true

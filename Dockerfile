@@ -3,7 +3,7 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o /roost .
+RUN CGO_ENABLED=0 go build -tags goolm -trimpath -ldflags '-s -w' -o /roost .
 
 # Alpine rather than scratch, so that the exec tool has a shell.
 FROM alpine:3.22

@@ -1,4 +1,4 @@
-// Roost connects Slack, Telegram and Discord bots to resident AI agents.
+// Roost connects Slack, Telegram, Discord and Matrix bots to resident AI agents.
 package main
 
 import (

@@ -13,7 +13,8 @@ const openLink = "open this link. It works once, for ten minutes; `roost console
 const withoutABrowser = `Or run "roost init" in a terminal. Or start again with these set:
 
   OPENAI_API_KEY       or ROOST_MODEL for another model, like ollama/qwen3
-  TELEGRAM_BOT_TOKEN   or SLACK_BOT_TOKEN with SLACK_APP_TOKEN, or DISCORD_BOT_TOKEN
+  TELEGRAM_BOT_TOKEN   or SLACK_BOT_TOKEN with SLACK_APP_TOKEN, or DISCORD_BOT_TOKEN,
+                       or MATRIX_HOMESERVER with MATRIX_ACCESS_TOKEN
 `
 
 // offerSetupLink prints a sentence that ends in a link to the set-up.

@@ -20,7 +20,8 @@ import (
 const nothingToRun = `nothing is set up yet. Run "roost" to do it in a browser, or "roost init" in a terminal. Or set:
 
   OPENAI_API_KEY       or ROOST_MODEL for another model, like ollama/qwen3
-  TELEGRAM_BOT_TOKEN   or SLACK_BOT_TOKEN with SLACK_APP_TOKEN, or DISCORD_BOT_TOKEN
+  TELEGRAM_BOT_TOKEN   or SLACK_BOT_TOKEN with SLACK_APP_TOKEN, or DISCORD_BOT_TOKEN,
+                       or MATRIX_HOMESERVER with MATRIX_ACCESS_TOKEN
 
 or write %s`
 

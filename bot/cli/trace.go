@@ -60,6 +60,7 @@ If the bot is receiving, check that:
   - on Telegram, privacy mode is off for groups, and the bot was added after that
   - on Slack, the app is in the channel and has its events and scopes
   - on Discord, the bot may view the channel and has the Message Content Intent
+  - on Matrix, the bot has been invited to the room
 "roost doctor" checks the tokens, privacy mode, scopes and intents.`)
 }
 

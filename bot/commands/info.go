@@ -18,6 +18,9 @@ func (s *Service) help(a *intake.Arrival, _ string) (string, error) {
 	for _, c := range s.Menu() {
 		text += fmt.Sprintf("\n/%s - %s", c.Name, c.Help)
 	}
+	if prefix := a.Message.Address.Traits().CommandPrefix; prefix != "" {
+		text += fmt.Sprintf("\n\nIf your app keeps the slash for itself, write %shelp and so on.", prefix)
+	}
 	return text, nil
 }
 
