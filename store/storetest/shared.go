@@ -35,6 +35,10 @@ func (p *process) BeginPinnedRead() (kv.Tx, error) { return p.BeginRead() }
 func (p *process) SetPatience(time.Duration)       {}
 func (p *process) Size() (int64, error)            { return p.DB.(kv.File).Size(), nil }
 
+func (p *process) Inspect() (kv.Connection, error) { return kv.Connection{Local: true}, nil }
+
+var _ kv.Shared = (*process)(nil)
+
 func (p *process) Follow(f kv.Follower) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
