@@ -11,6 +11,7 @@ import (
 	"roost/channels"
 	"roost/config"
 	"roost/config/settings"
+	"roost/internal/filelock"
 	"roost/internal/invalid"
 )
 
@@ -45,9 +46,17 @@ type Flaw struct {
 
 // AddBot signs in with a bot's tokens, and saves them if the platform takes them. A bot that is there already stays as it is.
 func (s *Service) AddBot(ctx context.Context, entered NewBot) (Bot, error) {
-	s.addingBot.Lock()
-	defer s.addingBot.Unlock()
-	c := s.Current.Config()
+	// The lock is held from the choice of the bot's id until the bot is in the config.
+	home := s.Current.Config().Home
+	unlock, err := filelock.Wait(ctx, home.LockFile("new-bot"))
+	if err != nil {
+		return Bot{}, err
+	}
+	defer unlock()
+	c, err := config.Load(home) // another node may just have added one
+	if err != nil {
+		return Bot{}, invalid.Wrap(err)
+	}
 	connection, err := entered.connection(c)
 	if err != nil {
 		return Bot{}, err

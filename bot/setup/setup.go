@@ -9,7 +9,6 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
-	"sync"
 
 	"roost/bot/access"
 	"roost/bot/accounts"
@@ -28,9 +27,6 @@ type Service struct {
 	Accounts *accounts.Registry
 	Pairings admin.Pairings
 	Editing  *editing.Service
-
-	// addingBot is held from the choice of a new bot's id until the bot is in the config.
-	addingBot sync.Mutex
 }
 
 // Progress is what has been set up so far.
