@@ -2,7 +2,10 @@ package api
 
 import (
 	"encoding/json"
+
+	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"reflect"
 	"time"
@@ -10,8 +13,8 @@ import (
 	"roost/bot/backup"
 )
 
-// A browser downloads a backup from a link that works once. The archive then goes
-// straight to its disk, however large, and its secrets never pass through a page.
+// A browser downloads a backup by posting a passphrase to a link that works once. The archive then goes
+// straight to its disk, however large. It is encrypted, since it holds every secret and conversation.
 const (
 	backupPass passKind = "backup"
 	backupLife          = time.Minute
@@ -24,6 +27,13 @@ const (
 	downloadRoom = 16 << 20
 )
 
+const formType = "application/x-www-form-urlencoded"
+
+// downloadRequest is sent as a form, since a browser saves only the answer to that.
+type downloadRequest struct {
+	Passphrase backup.Passphrase `json:"passphrase"`
+}
+
 // download is how the latest download of a backup ended, which the page cannot see for itself. Before the first, it is empty.
 type download struct {
 	// Summary says what the archive holds, and what was left out.
@@ -35,7 +45,7 @@ type download struct {
 func (s *Server) mountBackup(open, guarded *http.ServeMux) {
 	guarded.HandleFunc("POST /api/backup/link", s.backupLink)
 	guarded.HandleFunc("POST /api/backup/last", s.lastDownload)
-	open.Handle("GET /api/backup", s.requireOwnSite(http.HandlerFunc(s.downloadBackup)))
+	open.Handle("POST /api/backup", s.requireOwnSite(http.HandlerFunc(s.downloadBackup)))
 }
 
 func (s *Server) backupLink(w http.ResponseWriter, r *http.Request) {
@@ -70,22 +80,39 @@ func (s *Server) downloadBackup(w http.ResponseWriter, r *http.Request) {
 		writeError(w, http.StatusUnauthorized, "that link has been used, or is more than a minute old")
 		return
 	}
-	snapshot, err := s.gateway.Snapshot()
-	if err != nil {
-		s.reportDownload(download{Problem: err.Error()})
+	request := downloadRequest{Passphrase: backup.Passphrase(r.PostFormValue("passphrase"))}
+	if err := request.Passphrase.Check(); err != nil {
 		s.fail(w, r, err)
 		return
 	}
-	defer snapshot.Close()
-	w.Header().Set("Content-Type", "application/gzip")
-	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="roost-%s.tar.gz"`, time.Now().Format(time.DateOnly)))
-	summary, err := backup.Pack(r.Context(), w, s.gateway.Config().Home, snapshot)
+	w.Header().Set("Content-Type", "application/octet-stream")
+	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="roost-%s.tar.gz.age"`, time.Now().Format(time.DateOnly)))
+	// From here on the browser has a download, and stays on its page whatever happens.
+	_ = http.NewResponseController(w).Flush() // it fails only if the client has left
+	summary, err := s.writeBackup(r.Context(), w, request.Passphrase)
 	if err != nil {
 		s.reportDownload(download{Problem: err.Error()})
 		s.logFault(r, err)
 		panic(http.ErrAbortHandler) // so that the browser shows a failed download, and keeps no part of it
 	}
 	s.reportDownload(download{Summary: &summary})
+}
+
+func (s *Server) writeBackup(ctx context.Context, out io.Writer, passphrase backup.Passphrase) (backup.Summary, error) {
+	snapshot, err := s.gateway.Snapshot()
+	if err != nil {
+		return backup.Summary{}, err
+	}
+	defer snapshot.Close()
+	encrypted, err := backup.Encrypt(out, passphrase)
+	if err != nil {
+		return backup.Summary{}, err
+	}
+	summary, err := backup.Pack(ctx, encrypted, s.gateway.Config().Home, snapshot)
+	if err != nil {
+		return backup.Summary{}, err
+	}
+	return summary, encrypted.Close()
 }
 
 func (s *Server) reportDownload(d download) {
@@ -99,9 +126,10 @@ func (s *Server) reportDownload(d download) {
 func describeBackup(d *document) {
 	d.add(http.MethodPost, "/api/backup/link", route{ID: "NewBackupLink", Responses: giving[Link, failure](d, jsonType)})
 	d.add(http.MethodPost, "/api/backup/last", route{ID: "LastBackup", Responses: giving[download, failure](d, jsonType)})
-	d.add(http.MethodGet, "/api/backup", route{
-		ID: "Backup", Summary: "The whole home as one archive, for the code of a link", Security: []requirement{},
+	d.add(http.MethodPost, "/api/backup", route{
+		ID: "Backup", Summary: "The whole home as one encrypted archive, for the code of a link", Security: []requirement{},
 		Parameters: []parameter{{"code", "query", true, d.Components.Schemas.of(reflect.TypeFor[string](), inbound)}},
-		Responses:  giving[string, failure](d, "application/gzip"),
+		Request:    d.carrying(reflect.TypeFor[downloadRequest](), inbound, formType, "The passphrase."),
+		Responses:  giving[string, failure](d, "application/octet-stream"),
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,9 +18,16 @@ import (
 	"roost/store"
 )
 
+// Source is an archive's file, or what Decrypt makes of one.
+type Source interface {
+	io.Reader
+	Name() string
+	Stat() (fs.FileInfo, error)
+}
+
 // Restore makes a home what an archive holds, wholly or not at all. Only with replace
 // may the home have files already: they are then moved to a folder inside it.
-func Restore(ctx context.Context, archive *os.File, home config.Home, replace bool) (Summary, error) {
+func Restore(ctx context.Context, archive Source, home config.Home, replace bool) (Summary, error) {
 	if err := os.MkdirAll(home.Dir, 0o700); err != nil {
 		return Summary{}, err
 	}
@@ -62,7 +70,7 @@ func Restore(ctx context.Context, archive *os.File, home config.Home, replace bo
 
 type restoration struct {
 	home    config.Home
-	archive *os.File
+	archive Source
 	replace bool
 	staging string
 }

@@ -88,7 +88,11 @@ func (a *app) restoreCommand() *cobra.Command {
 			}
 			defer archive.Close()
 		}
-		summary, err := backup.Restore(ctx, archive, home, force)
+		plain, err := backup.Decrypt(archive, func() (backup.Passphrase, error) { return a.passphrase(ctx) })
+		if err != nil {
+			return err
+		}
+		summary, err := backup.Restore(ctx, plain, home, force)
 		if err != nil {
 			return err
 		}
@@ -107,4 +111,18 @@ func (a *app) restoreCommand() *cobra.Command {
 	})
 	cmd.Flags().BoolVar(&force, "force", false, "move aside what is in the home")
 	return cmd
+}
+
+// passphraseVariable gives `roost restore` the passphrase where there is no terminal to ask at.
+const passphraseVariable = "ROOST_PASSPHRASE"
+
+func (a *app) passphrase(ctx context.Context) (backup.Passphrase, error) {
+	typed := os.Getenv(passphraseVariable)
+	if typed == "" && a.interactive() {
+		typed = newInterview(a).askSecret(ctx, "The backup's passphrase")
+	}
+	if typed == "" {
+		return "", fmt.Errorf("the archive is encrypted: run this in a terminal, or set %s", passphraseVariable)
+	}
+	return backup.Passphrase(typed), nil
 }

@@ -19,7 +19,7 @@ var web embed.FS
 // policy lets a page load only these files and call only its gateway. With no
 // trusted types allowed, the browser refuses every way of turning text into markup.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; " +
-	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+	"base-uri 'none'; form-action 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 const prefix = "/console/"
 

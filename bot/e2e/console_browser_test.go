@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
 
 	"roost/bot/api"
@@ -106,6 +108,25 @@ func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 }
 
 func (b *browser) open(url string) { b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(url)) }
+
+// download returns the file that the browser saves because of an action.
+func (b *browser) download(action func()) (file string) {
+	b.Helper()
+	dir := b.TempDir()
+	_, err := chromedp.CallBrowser(b.ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
+		Behavior: cdpbrowser.SetDownloadBehaviorBehaviorAllow, BrowserContextID: chromedp.FromContext(b.ctx).BrowserContextID, DownloadPath: dir,
+	})
+	b.check(err)
+	action()
+	b.until("the download is whole", func() bool {
+		files, _ := filepath.Glob(filepath.Join(dir, "roost-*"))
+		if len(files) == 1 && filepath.Ext(files[0]) != ".crdownload" {
+			file = files[0]
+		}
+		return file != ""
+	})
+	return file
+}
 
 // eval runs a script, in which each %s stands for one of the texts.
 func (b *browser) eval(script string, texts ...string) string {

@@ -52,3 +52,15 @@ func TestNoAnswerHasASecretOfTheConfig(t *testing.T) {
 		}
 	}
 }
+
+func TestABackupsLinkWorksOnceAndNeedsAPassphrase(t *testing.T) {
+	w := newWorld(t).start()
+	const form = "Content-Type: application/x-www-form-urlencoded"
+	link := operate[api.Link](w, "backup/link", "").URL
+	if status, body := w.request(http.MethodPost, link, "passphrase=short", form); status != http.StatusUnprocessableEntity {
+		t.Errorf("a short passphrase gave %d: %.80q", status, body)
+	}
+	if status, body := w.request(http.MethodPost, link, "passphrase=long+enough+to+use", form); status != http.StatusUnauthorized {
+		t.Errorf("a used link gave %d: %.80q", status, body)
+	}
+}

@@ -275,21 +275,27 @@ func TestConsoleKeepsWhatIsTypedAndWhatChangedMeanwhile(t *testing.T) {
 	s.show("upkeep")
 	s.push("Check everything")
 	s.sees(".rows li", "local/echo")
-	s.eval(`addEventListener("click", e => { if (e.target.href) { e.preventDefault(); window.link = e.target.href } }, true)`)
 	s.write("state/browser/cookies", "")
 	s.push("Download a backup")
-	s.await("window.link")
-	link := s.eval("window.link")
-	status, archive := s.get(link[strings.Index(link, "/api/"):], "")
-	if again, _ := s.get(link[strings.Index(link, "/api/"):], ""); status != http.StatusOK || again != http.StatusUnauthorized {
-		t.Errorf("the backup's link gave %d, and then %d", status, again)
-	}
+	s.enter("passphrase", "十二个字 and more", "again", "十二个字 and less")
+	s.push("Download")
+	s.sees("[data-error-of=again]", "differ")
+	s.enter("again", "十二个字 and more")
+	file := s.download(s.submit)
 	s.sees(".notice", "state/browser was left out")
-	file := filepath.Join(t.TempDir(), "backup")
-	s.check(os.WriteFile(file, []byte(archive), 0o600))
-	restore := s.command("restore", file)
-	restore.Env = append(restore.Env, "ROOST_HOME="+filepath.Join(t.TempDir(), "restored"))
-	s.check(restore.Run())
+	archive, err := os.ReadFile(file)
+	s.check(err)
+	if !strings.HasPrefix(string(archive), "age-encryption.org/v1\n-> scrypt ") {
+		t.Errorf("the download is not encrypted: it starts with %.30q", archive)
+	}
+	s.home = filepath.Join(t.TempDir(), "restored")
+	s.env = append(s.env, "ROOST_HOME="+s.home)
+	s.refuses("restore "+file, "is encrypted", "ROOST_PASSPHRASE")
+	s.env = append(s.env, "ROOST_PASSPHRASE=a wrong guess")
+	s.refuses("restore "+file, "does not open")
+	s.env = append(s.env, "ROOST_PASSPHRASE=十二个字 and more")
+	s.roost("restore", file)
+	s.contains(s.read("roost.yaml"), "token: token-marker")
 }
 
 func TestConsoleEditsSlackAndDiscordBots(t *testing.T) {

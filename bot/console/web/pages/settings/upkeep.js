@@ -1,6 +1,17 @@
 // The doctor, a backup, and the edits that can be undone.
 import { call } from "../../api.js";
-import { Badge, Button, Card, CardBody, Notice, Rows, sentence } from "../../components.js";
+import {
+  Badge,
+  Button,
+  Card,
+  CardBody,
+  FieldError,
+  Notice,
+  openFormDialog,
+  Rows,
+  sentence,
+  TextField,
+} from "../../components.js";
 import { h } from "../../dom.js";
 import { capitalised } from "../../editing/config.js";
 import { Entry, EntryCard } from "../../editing/list.js";
@@ -46,11 +57,11 @@ export default function UpkeepSection(place) {
         !checking && findings.length > 0 && Rows(worstFirst.map(FindingEntry)),
       ),
       Card(
-        { title: "Backup", actions: Button({ label: "Download a backup", onPress: downloadBackup }) },
+        { title: "Backup", actions: Button({ label: "Download a backup", onPress: askForPassphrase }) },
         CardBody(
           h(
             "p.muted",
-            "One file with the settings, conversations, memories and files. It also holds your keys and tokens, so keep it safe.",
+            "One file with the settings, conversations, memories and files. It also holds your keys and tokens, so it is encrypted with a passphrase.",
           ),
           h("div", { role: "status" }, DownloadReport(download)),
         ),
@@ -86,12 +97,36 @@ function DownloadReport({ summary, problem }) {
   );
 }
 
-async function downloadBackup() {
+const shortestPassphrase = 12;
+
+function askForPassphrase() {
+  const secret = { type: "password", autocomplete: "new-password", required: true };
+  openFormDialog(
+    { title: "Download a backup", submit: "Download", onSubmit: downloadBackup },
+    h("p", "Keep the passphrase somewhere safe. Roost does not save it, and the backup cannot be restored without it."),
+    TextField({
+      ...secret,
+      name: "passphrase",
+      label: "Passphrase",
+      hint: `At least ${shortestPassphrase} characters.`,
+    }),
+    TextField({ ...secret, name: "again", label: "The same again" }),
+  );
+}
+
+/** @param {import("../../components.js").Values} values */
+async function downloadBackup(values) {
+  const passphrase = values.text("passphrase").normalize();
+  if ([...passphrase].length < shortestPassphrase) throw new FieldError("passphrase", "it is too short");
+  if (passphrase !== values.text("again").normalize()) throw new FieldError("again", "the two differ");
   const { url } = await call("backup/link");
-  const link = h("a", { href: url, download: true, hidden: true });
-  document.body.append(link);
-  link.click();
-  link.remove();
+  // The answer to a form goes straight to the disk, however large it is.
+  const form = document.createElement("form");
+  Object.assign(form, { method: "post", action: url, hidden: true });
+  form.append(h("input", { type: "hidden", name: "passphrase", value: passphrase }));
+  document.body.append(form);
+  form.submit();
+  form.remove();
   return "The download has started.";
 }
 
@@ -102,7 +137,7 @@ function EditEntry({ id, time, changed, undoable }) {
   return Entry({
     key: String(id),
     title,
-    notes: [changed?.join(", "), Time(time)],
+    notes: [changed?.filter((key) => !key.startsWith("the ")).join(", "), Time(time)],
     actions: undoable && Button({ label: "Undo", subject: title, onPress }),
   });
 }
