@@ -71,19 +71,19 @@ func (b *browser) setUpModel() {
 
 func (b *browser) setUpBots() {
 	b.sees("li", "@BotFather")
-	b.fill("token1", "1:wrong\r")
+	b.fill("botToken", "1:wrong\r")
 	b.sees("[role=alert]", "Could not sign in")
 	b.do(chromedp.Reload())
-	b.fieldHolds("token1", "1:wrong")
-	b.retype("token1", telegramtest.Token)
+	b.fieldHolds("botToken", "1:wrong")
+	b.retype("botToken", telegramtest.Token)
 	b.doubleClickSubmit()
 	b.sees(".rows li", "receiving")
-	b.fieldHolds("token1", "")
+	b.fieldHolds("botToken", "")
 
 	b.press("Slack")
 	b.sees("li", "connections:write")
-	b.fill("token1", slacktest.BotToken)
-	b.fill("token2", slacktest.AppToken+"\r")
+	b.fill("botToken", slacktest.BotToken)
+	b.fill("appToken", slacktest.AppToken+"\r")
 	b.await(`document.querySelectorAll(".rows .badge.good").length === 2`)
 	b.press("Continue")
 }

@@ -105,7 +105,7 @@ func (b NewBot) connection(c *config.Config) (config.Connection, error) {
 			value = secretOf(b.Values[i]).Reveal()
 		}
 		if value == "" && !field.Optional {
-			return config.Connection{}, invalid.Errorf("%s is missing", field.Label)
+			return config.Connection{}, invalid.InField(field.Key, invalid.Errorf("%s is missing", field.Label))
 		}
 		*field.In(&connection) = value
 	}
@@ -119,7 +119,7 @@ func (s *Service) examine(ctx context.Context, connection config.Connection) (Bo
 	channel := accounts.NewChannel(connection, s.Store)
 	identity, err := channel.Identify(ctx)
 	if err != nil {
-		return Bot{}, invalid.Errorf("could not sign in: %v", err)
+		return Bot{}, invalid.InField(fieldAtFault(connection.Platform, err), invalid.Errorf("could not sign in: %v", err))
 	}
 	bot := Bot{Account: connection.Account, Name: identity.Name, Way: config.WayTo(connection.Platform, identity), Flaws: []Flaw{}}
 	examiner, examines := channel.(channels.Examiner)
@@ -134,6 +134,15 @@ func (s *Service) examine(ctx context.Context, connection config.Connection) (Bo
 		bot.Flaws = append(bot.Flaws, Flaw{Problem: "its settings could not be read: " + err.Error(), Fix: "check again later", Minor: true})
 	}
 	return bot, nil
+}
+
+// fieldAtFault is the key of the token that a platform has refused, or "" if that cannot be told.
+func fieldAtFault(platform channels.Platform, err error) string {
+	tokens := slices.DeleteFunc(slices.Clone(config.BotFields(platform)), func(f config.BotField) bool { return f.Public || f.Optional })
+	if len(tokens) != 1 || !channels.FailedAs(err, channels.Misconfigured) {
+		return ""
+	}
+	return tokens[0].Key
 }
 
 // freeAccountID names a platform's first bot as the config does by itself, and later ones as the platform does.

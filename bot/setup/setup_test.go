@@ -215,3 +215,11 @@ func TestProgressLeavesOutAnAddressWithASecretInIt(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusedTokenIsBlamedOnItsField(t *testing.T) {
+	h := newHome(t, "")
+	h.check(h.chooseModel(h.model.URL(), ""))
+	_, err := h.AddBot(t.Context(), setup.NewBot{Platform: channels.Telegram, Values: []string{"1:wrong"}})
+	h.refused(err, "could not sign in")
+	same(t, invalid.Field(err), "botToken")
+}

@@ -99,7 +99,7 @@ function TokenForm({ channel, title, fields: declared }, { progress }, refresh) 
   const draft = new Draft(`bot.${channel}`);
   const typed = draft.fields;
   const agents = progress.assistants?.map(({ id }) => id) ?? [];
-  const fields = (declared ?? []).map((field, index) => ({ ...field, name: `token${index + 1}` }));
+  const fields = (declared ?? []).map((field) => ({ ...field, name: field.key }));
 
   /** @param {Values} values */
   async function onSubmit(values) {
