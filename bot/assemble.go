@@ -107,7 +107,7 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 
 	// The operator's services.
 	g.Compare = &compare.Service{Store: s, Current: g.current, Local: g.Local, Tasks: tasks, Log: log}
-	g.Doctor = &doctor.Service{Store: s, Current: g.current, Accounts: g.Accounts, MCP: g.mcp}
+	g.Doctor = &doctor.Service{Store: s, Current: g.current, Accounts: g.Accounts, MCP: g.mcp, Node: g.node}
 	g.housekeeping = &housekeeping.Service{Store: s, Current: g.current, Teams: g.Teams, Log: log}
 	g.Admin = admin.Services{
 		Agents:      admin.Agents{Store: s, Current: g.current, EditConfig: g.editConfig, Models: g.runner.Models},

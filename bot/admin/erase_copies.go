@@ -2,6 +2,7 @@ package admin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -77,15 +78,11 @@ func eraseFromOldCopies(ctx context.Context, home config.Home, report *ErasureRe
 }
 
 func eraseFromOldCopy(ctx context.Context, file string, today store.Person) error {
-	s, err := store.Open(file)
+	s, person, err := openEarlier(file, today)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	person, err := personIn(s, today)
-	if err != nil {
-		return err
-	}
 	err = s.Update(func(tx *store.Tx) error {
 		if _, err := dropWorkOf(tx, person); err != nil {
 			return err
@@ -102,16 +99,23 @@ func eraseFromOldCopy(ctx context.Context, file string, today store.Person) erro
 	return s.Scrub()
 }
 
-// personIn finds a person in an earlier store by their ids, since a name may have been someone else's there.
-func personIn(s *store.Store, today store.Person) (store.Person, error) {
+// openEarlier opens an earlier store, and finds a person there by their ids, since a name may have been someone else's.
+func openEarlier(file string, today store.Person) (*store.Store, store.Person, error) {
+	s, err := store.Open(file)
+	if err != nil {
+		return nil, store.Person{}, err
+	}
 	roster, err := store.Read(s, (*store.Tx).Roster)
+	if err != nil {
+		return nil, store.Person{}, errors.Join(err, s.Close())
+	}
 	person := store.Person{IDs: today.IDs}
 	for _, profile := range roster {
 		if hasAnyID(person, profile) {
 			person.Listed = append(person.Listed, profile.Name)
 		}
 	}
-	return person, err
+	return s, person, nil
 }
 
 func eraseFromReplaced(ctx context.Context, home config.Home, today store.Person) error {
@@ -119,15 +123,11 @@ func eraseFromReplaced(ctx context.Context, home config.Home, today store.Person
 		_, err := removeFolders(home, today)
 		return err
 	}
-	s, err := store.Open(home.StoreFile())
+	s, person, err := openEarlier(home.StoreFile(), today)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	person, err := personIn(s, today)
-	if err != nil {
-		return err
-	}
 	formed, err := store.Write(s, func(tx *store.Tx) ([]store.Team, error) { return dropWorkOf(tx, person) })
 	if err != nil {
 		return err

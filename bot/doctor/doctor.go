@@ -64,7 +64,7 @@ func (s *Service) Doctor(ctx context.Context, checkup Checkup) ([]Finding, error
 	}
 	probes := slices.Concat(
 		[]probe{{"config", s.examineConfig}, {"store", s.examineStore}},
-		s.accountProbes(c), s.modelProbes(c), s.toolProbes(c), confinementProbes(c), browserProbes(c),
+		s.clusterProbes(), s.accountProbes(c), s.modelProbes(c), s.toolProbes(c), confinementProbes(c), browserProbes(c),
 	)
 	found := make([][]Finding, len(probes))
 	var running sync.WaitGroup
@@ -143,7 +143,7 @@ func (s *Service) examineStore(context.Context) []Finding {
 			findings = append(findings, fine("the data of people.%s is filed under the name %s", key, name))
 		}
 	}
-	return append(findings, examineDisk(c.Home, size)...)
+	return slices.Concat(findings, examineLeftovers(c.Home), examineDisk(c.Home, size))
 }
 
 // examineDisk looks for room for a copy of the store, which compacting and backing up each need.

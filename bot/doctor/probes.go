@@ -167,7 +167,7 @@ func (s *Service) examineMCP(ctx context.Context, c *config.Config, agent config
 // examineSandbox runs a command as the agent would, and has it try to open the store.
 func examineSandbox(ctx context.Context, caller *tools.Caller) Finding {
 	const exposed = 7
-	file := "'" + strings.ReplaceAll(caller.Config.Home.StoreFile(), "'", `'\''`) + "'"
+	file := "'" + strings.ReplaceAll(store.OwnFile(caller.Config.Home), "'", `'\''`) + "'"
 	output, err := tools.RunCommand(ctx, caller, fmt.Sprintf("if (: < %s) 2>/dev/null; then exit %d; fi; ls > /dev/null", file, exposed))
 	switch {
 	case errors.Is(err, sandbox.ErrUnavailable):

@@ -5,6 +5,7 @@ import (
 	"roost/agents/tools/mcp"
 	"roost/bot/access"
 	"roost/bot/accounts"
+	"roost/bot/cluster"
 	"roost/store"
 )
 
@@ -14,4 +15,6 @@ type Service struct {
 	Current  *access.Current
 	Accounts *accounts.Registry
 	MCP      *mcp.Hub
+	// Node is nil unless the store is shared.
+	Node *cluster.Node
 }

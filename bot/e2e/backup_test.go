@@ -19,10 +19,13 @@ import (
 	"roost/store"
 )
 
-// moveHome points the world at a home that does not exist yet.
+// moveHome points the world at a home that does not exist yet, and at an empty database if it has one.
 func (w *world) moveHome() {
 	w.home = filepath.Join(w.TempDir(), "moved")
 	w.env = append(w.env, "ROOST_HOME="+w.home)
+	if w.hasDatabase() {
+		w.nameDatabase()
+	}
 }
 
 // chatter keeps someone saving memories until ctx ends.
@@ -110,7 +113,7 @@ func TestAHomeWithABrokenConfigCanBeBackedUp(t *testing.T) {
 }
 
 func TestALookAtANewHomeDoesNotStandInARestoresWay(t *testing.T) {
-	w := newWorld(t)
+	w := newWorld(t).onlyInFile("a look pairs a home with its database, so that a restore needs --force")
 	w.roost("chat", "keep this")
 	w.roost("backup", "roost.tar.gz")
 	w.check(os.Remove(filepath.Join(w.home, "roost.yaml")))

@@ -97,7 +97,7 @@ func TestTheDoctorKnowsEachLocalServersRealWindow(t *testing.T) {
 		"lmstudio": {"/api/v0/models", `{"data": [{"id": "echo", "max_context_length": 131072, "loaded_context_length": 2048}]}`, "LM Studio"},
 	} {
 		t.Run(preset, func(t *testing.T) {
-			w, mux := newWorld(t), http.NewServeMux()
+			w, mux := newWorld(t).onlyInFile("the doctor rightly warns of the tests' database"), http.NewServeMux()
 			w.model.Script(pinging)
 			mux.Handle("/", w.model)
 			mux.HandleFunc("GET "+server.path, func(out http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(out, server.page) })

@@ -117,14 +117,17 @@ func TestErasingWithNoGatewayFindsPeopleWhoLeftTheConfigAndRewritesTheStoreAtOnc
 	asking.Stdin = strings.NewReader("yes\n")
 	out, err := asking.Output()
 	w.check(err)
-	w.contains(string(out), "benedikt, discord:700000002, telegram:700000002", "sessions: 2", "jobs: 1", "has been rewritten")
+	w.contains(string(out), "benedikt, discord:700000002, telegram:700000002", "sessions: 2", "jobs: 1")
+	if rewritten := strings.Contains(string(out), "has been rewritten"); rewritten == w.hasDatabase() {
+		t.Errorf("only a file can be rewritten, and the report is:\n%s", out)
+	}
 	w.lacks(string(out), "still admits")
 	w.wantGone("quixotic", "benedikt", string(ben))
 	if len(w.holders("zygomorphic")) == 0 {
 		t.Error("someone else's memory went too")
 	}
 
-	if report := roostJSON[admin.ErasureReport](w, "erase", "telegram:"+string(stranger), "--yes"); report.Pairings != 1 || !report.Scrubbed {
+	if report := roostJSON[admin.ErasureReport](w, "erase", "telegram:"+string(stranger), "--yes"); report.Pairings != 1 || report.Scrubbed == w.hasDatabase() {
 		t.Errorf("%+v", report)
 	}
 	w.wantGone("zygomorphic", string(stranger))

@@ -79,3 +79,11 @@ func TestTheConsoleShowsTheNodes(t *testing.T) {
 	c.end(second, syscall.SIGTERM)
 	b.misses("main", string(second.id))
 }
+
+func TestTheDoctorChecksTheDatabaseAndTheNodes(t *testing.T) {
+	c := newNodes(t, 2)
+	owner := c.botOwner()
+	c.lacks(c.diagnose(), "only one node", "not encrypted", "different versions")
+	c.end(c.other(owner), syscall.SIGTERM)
+	c.contains(c.diagnose(), "a round trip to", "only one node", "without a password", "fsync off", string(owner.id))
+}

@@ -97,7 +97,9 @@ func TestABackupOfEitherBackendRestoresToEither(t *testing.T) {
 	c.absent("state/roost.db", "state/roost.db.moved-*")
 
 	// Another home cannot take over the database, but it can use its file.
+	taken := c.database
 	c.moveHome()
+	c.useDatabase(taken)
 	c.refuses("restore "+stopped, "another home's records", "remove store.url")
 	c.absent("state/cluster", "state/nodes")
 	c.nameNoDatabase()
