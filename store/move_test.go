@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"roost/channels"
 	"roost/config"
 	"roost/store/kv/postgres/pgtest"
 )
@@ -245,6 +246,12 @@ func prunesInPostgres(s *site) {
 func takesLongWords(s *site) {
 	s.toPostgres()
 	s.use(func(opened *Store) {
+		vault, name := Vault{Store: opened, Platform: channels.Matrix}, strings.Repeat("id", 2000)
+		must(s, vault.Apply([]channels.VaultChange{{Name: name + "1", New: []byte("one")}, {Name: name + "2", New: []byte("two")}}))
+		value, err := vault.Get(name + "1")
+		must(s, err)
+		same(s, string(value), "one")
+
 		for _, letter := range []string{"я", "𐐨", "語", "\u0301"} {
 			must(s, opened.Update(func(tx *Tx) error {
 				_, err := tx.SaveMemory(Memory{Agent: "main", Scope: "shared", Text: strings.Repeat(letter, 2000)})

@@ -43,7 +43,14 @@ type Vault struct {
 	Platform channels.Platform
 }
 
-func (v Vault) key(name string) key { return append(keyOf(string(v.Platform)), name...) }
+// key has a digest in place of a long name. Names hold ids that others choose, and PostgreSQL refuses long keys.
+func (v Vault) key(name string) key {
+	const longest = 2048
+	if len(name) > longest {
+		return append(keyOf(string(v.Platform), ""), digestOf(key(name))...)
+	}
+	return append(keyOf(string(v.Platform)), name...)
+}
 
 // Get implements channels.Vault.
 func (v Vault) Get(name string) ([]byte, error) {
