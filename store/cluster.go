@@ -1,11 +1,15 @@
 package store
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"os"
+	"slices"
 	"strings"
 	"time"
+
+	"roost/config"
 )
 
 var (
@@ -31,7 +35,7 @@ func clusterTables() []declaration {
 		declarations = append(declarations, declaration{
 			table:     t,
 			retention: kept("a row goes with its node, or with the work that it is about"),
-			erasure:   notErased("a row goes with the work that it is about, which is stopped before Erase"),
+			erasure:   notErased("a row goes with the work that it is about, which is stopped before Erase; Erase drops reports last"),
 		})
 	}
 	return declarations
@@ -101,6 +105,22 @@ func (c Cluster) Beat(beat int, report json.RawMessage) error {
 func (c Cluster) Report(node NodeID) (json.RawMessage, error) {
 	report, _, err := reportsTable.get(c.tx, keyOf(node))
 	return report, err
+}
+
+// dropReportsNaming deletes the reports that name a person, as the chat of a reply that is retried. Each node's next beat brings a new one.
+func (c Cluster) dropReportsNaming(p Person) error {
+	for _, k := range reportsTable.keys(c.tx, under(nil), all) {
+		report, err := reportsTable.getRaw(c.tx, k)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(p.IDs, func(id config.Identity) bool { return bytes.Contains(report, []byte(id.User)) }) {
+			if err := reportsTable.delete(c.tx, k); err != nil {
+				return err
+			}
+		}
+	}
+	return c.tx.err
 }
 
 // ConfigDigest identifies the config that the nodes have in force.

@@ -42,8 +42,14 @@ func (s *Store) Erase(ctx context.Context, p Person) (Erased, error) {
 		}
 		e.err = errors.Join(e.err, d.erasure.run(ctx, s, e))
 	}
-	// A Scrub for another erasure may have run meanwhile.
-	return e.Erased, errors.Join(e.err, s.Update((*Tx).oweScrub))
+	err := s.Update(func(tx *Tx) error {
+		// Until the person's replies were gone, a node could report them again.
+		if err := tx.Cluster().dropReportsNaming(p); err != nil {
+			return err
+		}
+		return tx.oweScrub() // a Scrub for another erasure may have run meanwhile
+	})
+	return e.Erased, errors.Join(e.err, err)
 }
 
 func (tx *Tx) oweScrub() error { return metaTable.put(tx, key(scrubOwed), 1) }

@@ -95,6 +95,7 @@ func (m Monitor) Status(context.Context, None) (Status, error) {
 	}
 	err = m.Store.View(func(tx *store.Tx) (err error) {
 		status.Backlog = tx.Backlog()
+		status.Retries = delivery.StillQueued(tx, status.Retries)
 		delays, err := tx.Delays()
 		if err != nil {
 			return err

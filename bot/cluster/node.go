@@ -174,7 +174,7 @@ func (n *Node) join() (*term, error) {
 		if err := c.Add(n.record, p.state.Slots); err != nil {
 			return err
 		}
-		return p.write(c)
+		return p.write(tx)
 	})
 	if err != nil {
 		return nil, err

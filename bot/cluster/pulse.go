@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"log/slog"
 
+	"roost/bot/delivery"
 	"roost/store"
 )
 
@@ -42,7 +43,9 @@ func (p pulse) evict(tx *store.Tx) error {
 	return err
 }
 
-func (p pulse) write(c store.Cluster) error {
+func (p pulse) write(tx *store.Tx) error {
+	c := tx.Cluster()
+	p.state.Retries = delivery.StillQueued(tx, p.state.Retries)
 	report, err := json.Marshal(p.state.Report)
 	if err != nil {
 		return err

@@ -159,7 +159,7 @@ func (t *term) renew() error {
 		if err := p.evict(tx); err != nil {
 			return time.Time{}, err
 		}
-		return tx.Now(), p.write(tx.Cluster())
+		return tx.Now(), p.write(tx)
 	})
 	if err == nil {
 		t.extend(began)

@@ -16,6 +16,15 @@ type Retry struct {
 	Since   time.Time        `json:"since"`
 }
 
+// StillQueued leaves out the chats that no longer have a reply. A worker learns that their person has been erased only at its next attempt.
+// A failure is left in the transaction.
+func StillQueued(tx *store.Tx, retries []Retry) []Retry {
+	return slices.DeleteFunc(slices.Clone(retries), func(r Retry) bool {
+		_, queued, _ := tx.NextReply(store.ChatOf(r.To))
+		return !queued
+	})
+}
+
 // Retries lists the chats whose replies are held up, the longest first.
 func (d *Dispatcher) Retries() []Retry {
 	d.mu.Lock()

@@ -74,12 +74,20 @@ func TestErasingAPersonLeavesNoByteOfTheirsAndTouchesNobodyElse(t *testing.T) {
 	w.until("it has arrived", func() bool { return roostJSON[admin.Status](w, "status").Items == 3 })
 	spent := roostJSON[[]store.Spending](w, "usage", "--by", "agent")[0].Calls
 
+	bytesLeft := "has been rewritten"
+	if w.hasDatabase() {
+		bytesLeft = "VACUUM"
+		w.until("the node has reported the retry", func() bool {
+			return w.database.Exec(w, `SELECT count(*) FROM roost_rows WHERE position('"retries"' IN value) > 0`) != "0"
+		})
+	}
 	w.refuses("erase benedikt", "benedikt, telegram:700000002", "--yes")
 	w.refuses("erase benedict --yes", `did you mean "benedikt"`)
 	w.refuses("erase telegarm:700000002 --yes", "telegram")
 	w.contains(w.roost("erase", "telegram:"+string(ben), "--yes"),
 		"memories: 1", "private folders: 1", "jobs: 1", "contacts: 1", "overheard remarks: 1", "pending items and replies: 5",
-		"in groups", "backups", "roost.yaml, which still admits them", "roost memory delete", "has been rewritten")
+		"in groups", "backups", "roost.yaml, which still admits them", "roost memory delete", bytesLeft)
+	w.lacks(w.roost("status"), string(ben))
 	w.wantGone("quixotic", "benedikt", string(ben))
 
 	w.tg.Redeliver(queued)
