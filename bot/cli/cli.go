@@ -44,8 +44,8 @@ func Main() int {
 func (a *app) root(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:          "roost",
-		Short:        "Roost connects Slack, Telegram and Discord bots to resident AI agents.",
-		Long:         "Roost connects Slack, Telegram and Discord bots to resident AI agents.\nWith no command it runs the gateway.",
+		Short:        "Roost connects Slack, Telegram, Discord and Matrix bots to resident AI agents.",
+		Long:         "Roost connects Slack, Telegram, Discord and Matrix bots to resident AI agents.\nWith no command it runs the gateway.",
 		Version:      version(),
 		SilenceUsage: true, SilenceErrors: true,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.run(cmd.Context(), "") },

@@ -46,6 +46,7 @@ func newCampaign(w *world) *campaign {
 		world: w, Rand: rand.New(rand.NewPCG(*campaignSeed, 0)), unsteady: newUnsteadyModel(*campaignSeed), faults: map[string]int{},
 		services: map[channels.Platform]channeltest.Service{channels.Telegram: w.tg, channels.Slack: w.slack, channels.Discord: w.discord},
 	}
+	c.addMatrix()
 	w.model.Script(c.unsteady.answer)
 	w.slack.Unthrottle()
 	w.discord.Unthrottle()

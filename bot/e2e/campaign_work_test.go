@@ -42,7 +42,7 @@ const (
 )
 
 var (
-	campaignPlatforms = []channels.Platform{channels.Telegram, channels.Slack, channels.Discord}
+	campaignPlatforms = []channels.Platform{channels.Telegram, channels.Slack, channels.Discord, channels.Matrix}
 	campaignMix       = []errandKind{
 		plainChat, plainChat, plainChat, plainChat, plainChat, plainChat,
 		fileChange, fileChange, fileChange, sideNote, sideNote, delegated, delegated, laterJob, laterJob,
@@ -77,7 +77,7 @@ func (e errand) String() string { return askFor(e.number, e.kind) }
 func askFor(number int, kind errandKind) string { return fmt.Sprintf("ask-%d-%s", number, kind) }
 
 func campaignSpeakers() (speakers []speaker) {
-	for i, room := range []channels.ChatID{family, "800001", "900001"} {
+	for i, room := range []channels.ChatID{family, "800001", "900001", "600001"} {
 		p := campaignPlatforms[i]
 		speakers = append(speakers, speaker{p, ana, ""}, speaker{p, ben, ""}, speaker{p, kid, ""}, speaker{p, teamLeader, ""}, speaker{p, ben, room})
 	}

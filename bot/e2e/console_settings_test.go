@@ -17,6 +17,7 @@ import (
 	"roost/channels"
 	"roost/channels/channeltest"
 	"roost/channels/discord/discordtest"
+	"roost/channels/matrix/matrixtest"
 	"roost/channels/slack/slacktest"
 )
 
@@ -298,8 +299,9 @@ func TestConsoleKeepsWhatIsTypedAndWhatChangedMeanwhile(t *testing.T) {
 	s.contains(s.read("roost.yaml"), "token: token-marker")
 }
 
-func TestConsoleEditsSlackAndDiscordBots(t *testing.T) {
+func TestConsoleEditsSlackDiscordAndMatrixBots(t *testing.T) {
 	s := openSettings(t)
+	matrix := matrixtest.New(t, matrixtest.StandIn(t))
 	s.slack.Unthrottle()
 	s.discord.Unthrottle()
 	for _, bot := range []struct {
@@ -309,6 +311,7 @@ func TestConsoleEditsSlackAndDiscordBots(t *testing.T) {
 	}{
 		{"Slack", s.slack, []string{"botToken", slacktest.BotToken, "appToken", slacktest.AppToken, "apiRoot", s.slack.URL()}},
 		{"Discord", s.discord, []string{"token", discordtest.Token, "apiRoot", s.discord.URL()}},
+		{"Matrix", matrix, []string{"accessToken", matrix.Bot.AccessToken, "homeserver", matrix.URL(), "password", matrixtest.Password}},
 	} {
 		name := "office on " + bot.title
 		answerTo := func(from channels.UserID, text string) string {
@@ -331,7 +334,7 @@ func TestConsoleEditsSlackAndDiscordBots(t *testing.T) {
 		s.misses("[data-key=Bots]", "office")
 		s.misses("[data-key='Trouble now']", "")
 	}
-	s.lacks(s.read("roost.yaml"), slacktest.BotToken, slacktest.AppToken, discordtest.Token)
+	s.lacks(s.read("roost.yaml"), slacktest.BotToken, slacktest.AppToken, discordtest.Token, matrix.Bot.AccessToken, matrixtest.Password)
 }
 
 func TestConsoleLaunchesATeamAndGivesItWork(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"roost/bot/setup"
 	"roost/channels"
 	"roost/channels/discord/discordtest"
+	"roost/channels/matrix/matrixtest"
 	"roost/channels/slack/slacktest"
 	"roost/channels/telegram/telegramtest"
 	"roost/config"
@@ -192,6 +193,19 @@ func TestALaterBotGetsItsAgentAndAdmitsNobody(t *testing.T) {
 	same(t, last.Match.Account, added.ID)
 	for _, account := range h.config().Accounts() {
 		same(t, len(account.AllowFrom) == 0, account.Account == added.Account)
+	}
+}
+
+func TestALaterMatrixBotDoesNotInheritThePassword(t *testing.T) {
+	h := newHome(t, pricedModel)
+	first, second := matrixtest.StandIn(t), matrixtest.StandIn(t)
+	second.Register(t, "other", "Other") // so that the two bots' tokens differ
+	h.addBot(channels.Matrix, first.URL, first.Register(t, "pip", "Pip").AccessToken, matrixtest.Password)
+	added := h.addBot(channels.Matrix, second.URL, second.Register(t, "dot", "Dot").AccessToken)
+	same(t, len(h.config().Accounts()), 2)
+	for _, account := range h.config().Accounts() {
+		same(t, account.Password == "", account.Account == added.Account)
+		same(t, account.APIRoot == second.URL, account.Account == added.Account)
 	}
 }
 

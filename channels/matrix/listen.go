@@ -173,11 +173,13 @@ func (l *listener) sync(ctx context.Context, wait time.Duration) error {
 	if err := l.retryWaiting(ctx, len(response.ToDevice.Events) > 0); err != nil {
 		return err
 	}
-	if l.since != "" { // what was written before the bot's first start is not for it to answer
-		for roomID, joined := range response.Rooms.Join {
-			if err := l.skipIfRefused(roomID, l.readRoom(ctx, roomID, joined)); err != nil {
-				return err
-			}
+	for roomID, joined := range response.Rooms.Join {
+		// What was written before the bot's first start is not for it to answer, unless it came with an open invitation.
+		if _, invited := l.invitations[roomID]; l.since == "" && !invited {
+			continue
+		}
+		if err := l.skipIfRefused(roomID, l.readRoom(ctx, roomID, joined)); err != nil {
+			return err
 		}
 	}
 	if err := l.answerInvitations(ctx, response.Rooms); err != nil {

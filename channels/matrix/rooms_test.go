@@ -1,6 +1,7 @@
 package matrix_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -18,6 +19,7 @@ import (
 func roomScenarios() []scenario {
 	return []scenario{
 		{"a message that comes with an invitation is heard", hearsFirstMessage},
+		{"also if the first start ends just after the join", hearsFirstMessageAfterCrash},
 		{"an unwelcome invitation is declined", declinesInvitation},
 		{"a group that is passed off as a direct chat is left", leavesFalseDirectChat},
 		{"a new room is read from the invitation on", readsFromInvitation},
@@ -43,6 +45,30 @@ func hearsFirstMessage(r *rig) {
 	if m := r.sink.AwaitMessage(r, "are you there?"); m.Address.User != channels.UserID(r.ana.UserID) || m.Sender.Name != "Ana" {
 		r.Errorf("want Ana's direct chat: %+v", m)
 	}
+}
+
+// crashingSink stores only the first batch.
+type crashingSink struct {
+	*channeltest.Sink
+	batches int
+}
+
+func (s *crashingSink) Accept(messages []channels.Message, cursors channels.Cursors) error {
+	if s.batches++; s.batches > 1 {
+		return channeltest.ErrStoreDown
+	}
+	return s.Sink.Accept(messages, cursors)
+}
+
+func hearsFirstMessageAfterCrash(r *rig) {
+	room := r.ana.Create(matrixtest.DirectWith(r.account))
+	r.ana.Write(room, "are you there?")
+	if err := r.bot().Listen(r.Context(), &crashingSink{Sink: &r.sink}); !errors.Is(err, channeltest.ErrStoreDown) {
+		r.Fatalf("Listen = %v", err)
+	}
+	r.ana.AwaitMembership(room, r.account, event.MembershipJoin)
+	r.listen()
+	r.heardExactly("are you there?")
 }
 
 func declinesGroups(invitation channels.Message) string {

@@ -37,7 +37,9 @@ async function show(event) {
   shown.add(event.getId());
   const { body, file } = event.getOriginalContent();
   const digest = file && sha256(await download(file)).toString("hex");
-  print({ message: { room: event.getRoomId(), id: event.getId(), text: body, encrypted: event.isEncrypted(), digest } });
+  print({
+    message: { room: event.getRoomId(), id: event.getId(), text: body, encrypted: event.isEncrypted(), digest },
+  });
 }
 client.on(RoomEvent.Timeline, show);
 client.on(MatrixEventEvent.Decrypted, show);
@@ -65,14 +67,22 @@ const orders = {
     return room;
   },
   say({ room, text, user }) {
-    return sent(client.sendMessage(room, { msgtype: "m.text", body: text, "m.mentions": { user_ids: user ? [user] : [] } }));
+    return sent(
+      client.sendMessage(room, { msgtype: "m.text", body: text, "m.mentions": { user_ids: user ? [user] : [] } }),
+    );
   },
   async file({ room, text, user, path }) {
     const key = randomBytes(32);
     const iv = Buffer.concat([randomBytes(8), Buffer.alloc(8)]);
     const sealed = createCipheriv("aes-256-ctr", key, iv).update(readFileSync(path));
     const { content_uri: url } = await client.uploadContent(sealed, { type: "application/octet-stream" });
-    const jwk = { kty: "oct", alg: "A256CTR", ext: true, key_ops: ["encrypt", "decrypt"], k: key.toString("base64url") };
+    const jwk = {
+      kty: "oct",
+      alg: "A256CTR",
+      ext: true,
+      key_ops: ["encrypt", "decrypt"],
+      k: key.toString("base64url"),
+    };
     return sent(
       client.sendMessage(room, {
         msgtype: "m.file",
@@ -85,7 +95,9 @@ const orders = {
     );
   },
   react({ room, id, text }) {
-    return sent(client.sendEvent(room, "m.reaction", { "m.relates_to": { rel_type: "m.annotation", event_id: id, key: text } }));
+    return sent(
+      client.sendEvent(room, "m.reaction", { "m.relates_to": { rel_type: "m.annotation", event_id: id, key: text } }),
+    );
   },
   async newKey({ room }) {
     await crypto.forceDiscardSession(room);

@@ -16,6 +16,9 @@ const strangers = {
   disabled: "No direct chats at all",
 };
 
+/** For a platform whose guide does not ask for a server. */
+const ownServer = setting("apiRoot", "Server", { hint: "Only for a server of your own.", rare: true });
+
 /** @param {Schema<"config.Guide"> | undefined} guide */
 function botSettings(guide) {
   const fields = guide?.fields ?? [];
@@ -26,7 +29,7 @@ function botSettings(guide) {
     setting("allowFrom", "Also let in these ids", { rare: true }),
     setting("streaming", "Show answers as they are written", { unset: "Yes", rare: true }),
     setting("proxy", "Proxy", { example: "socks5://127.0.0.1:1080", rare: true }),
-    setting("apiRoot", "Server", { hint: "Only for a server of your own.", rare: true }),
+    ...(fields.some((field) => field.public) ? [] : [ownServer]),
   ];
 }
 
