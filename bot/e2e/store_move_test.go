@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"io"
+	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -74,15 +77,28 @@ func TestAHomeMovesToPostgresAndBackInTheMiddleOfATurn(t *testing.T) {
 	w.postsOnce("held")
 }
 
+// downloadBackup does as the console does, and gives later commands the passphrase. It returns the archive's file.
+func (c *nodes) downloadBackup(n *node) string {
+	const passphrase = "a heron keeps no bees"
+	c.env = append(c.env, "ROOST_PASSPHRASE="+passphrase)
+	link := regexp.MustCompile(`/api/backup\?code=\w+`).FindString(c.fetchFrom(n, "POST /api/backup/link", "{}").body)
+	response, err := http.PostForm(n.url+link, url.Values{"passphrase": {passphrase}})
+	c.check(err)
+	defer response.Body.Close()
+	archive, err := io.ReadAll(response.Body)
+	c.check(err)
+	file := filepath.Join(c.TempDir(), "downloaded")
+	c.check(os.WriteFile(file, archive, 0o600))
+	return file
+}
+
 func TestABackupOfEitherBackendRestoresToEither(t *testing.T) {
 	c := newNodes(t, 1)
 	c.onOneNode()
 	c.ask(ana, "the password is heron")
 	running, stopped := filepath.Join(t.TempDir(), "running"), filepath.Join(t.TempDir(), "stopped")
 	c.roost("backup", running)
-	link := regexp.MustCompile(`/api/backup\?code=\w+`).FindString(c.fetchFrom(c.all[0], "POST /api/backup/link", "{}").body)
-	downloaded := filepath.Join(t.TempDir(), "downloaded")
-	c.check(os.WriteFile(downloaded, []byte(c.fetchFrom(c.all[0], "GET "+link, "").body), 0o600))
+	downloaded := c.downloadBackup(c.all[0])
 	c.ask(ana, "AFTER-THE-BACKUP")
 	c.refuses("restore --force "+running, "roost is running")
 	c.end(c.all[0], syscall.SIGTERM)
