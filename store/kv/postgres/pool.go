@@ -33,6 +33,18 @@ func (p *pool) take(first func(*conn) error) (*conn, error) {
 			<-p.slots
 			return nil, err
 		}
+		p.closeIdle() // they lead to the same server, and if that has gone silent, each would take its time to fail
+	}
+}
+
+func (p *pool) closeIdle() {
+	for {
+		select {
+		case c := <-p.idle:
+			c.close()
+		default:
+			return
+		}
 	}
 }
 
@@ -82,9 +94,7 @@ func (p *pool) close() {
 	for range cap(p.slots) {
 		p.slots <- struct{}{}
 	}
-	for len(p.idle) > 0 {
-		(<-p.idle).close()
-	}
+	p.closeIdle()
 	for range cap(p.slots) {
 		<-p.slots
 	}

@@ -81,6 +81,9 @@ func TestOnAServer(t *testing.T) {
 		"a key too long for the index is refused":   longKeyIsRefused,
 		"a rehearsal fills the cache, and no more":  rehearsalOnlyFillsTheCache,
 		"the log is trimmed, but not after outages": logIsTrimmed,
+		"a read sees all that a pinned one has":     readsNeverGoBack,
+		"a locked table is waited for":              lockedTableIsWaitedFor,
+		"one dead connection condemns the idle":     oneDeadConnectionCondemnsTheIdle,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

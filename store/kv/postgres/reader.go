@@ -66,11 +66,8 @@ func (r *reader) fetchThrough(replica *replica, c *conn, span kv.Range, size pag
 // BeginPinnedRead implements kv.Shared. It holds a connection, and has a cache of its own.
 func (db *DB) BeginPinnedRead() (kv.Tx, error) {
 	var pinned header
-	c, err := db.readers.await(func(c *conn) error {
-		results, err := c.run(call(beginPinned), call(readLatestHeader))
-		if err == nil {
-			pinned, err = decodeHeader(results[1].Rows[0][0])
-		}
+	c, err := db.readers.await(func(c *conn) (err error) {
+		pinned, err = db.replica.pin(c)
 		return err
 	})
 	if err != nil {

@@ -72,6 +72,33 @@ func (r *replica) catchUp(c *conn, first ...invocation) ([]*pgconn.Result, error
 	}
 }
 
+// pin begins a transaction that keeps to the latest commit, and returns that commit. It brings
+// the replica as far, or the next read from the cache could see less than the transaction has.
+func (r *replica) pin(c *conn) (header, error) {
+	for {
+		known := r.state.Load().head
+		results, err := c.run(call(beginPinned), call(readLog, bigint(known.version)))
+		if err != nil {
+			return header{}, err
+		}
+		rows := results[1].Rows
+		records, continuous, err := recordsAfter(known.header, rows)
+		if err != nil {
+			return header{}, err
+		}
+		if continuous && r.apply(records...) && len(rows) < logPage {
+			return decodeHeader(rows[len(rows)-1][0])
+		}
+		// Within the transaction, catchUp would take a replica that has moved past it for one that the log has left.
+		if err := c.rollBack(); err != nil {
+			return header{}, err
+		}
+		if _, err := r.catchUp(c); err != nil {
+			return header{}, err
+		}
+	}
+}
+
 // recordsAfter reads the result of readLog, unless the log no longer has the known commit.
 func recordsAfter(known header, rows [][][]byte) (records []record, continuous bool, err error) {
 	if len(rows) == 0 {

@@ -72,7 +72,7 @@ func checkClock(c *conn) error {
 
 // migrate is one transaction, and processes that start together take turns.
 func migrate(c *conn) error {
-	if _, err := c.script(`BEGIN; SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock(hashtext('roost schema ' || current_schema()))`); err != nil {
+	if _, err := c.script(`BEGIN; SELECT pg_advisory_xact_lock(hashtext('roost schema ' || current_schema()))`); err != nil {
 		return err
 	}
 	version, err := c.integer(`SELECT count(*) FROM pg_tables WHERE tablename = 'roost_schema' AND schemaname = current_schema()`)

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -38,10 +39,9 @@ type server struct {
 }
 
 func newServer(address string, log *slog.Logger) (*server, error) {
-	config, err := pgconn.ParseConfig(address)
+	config, err := parseAddress(address)
 	if err != nil {
-		// The library's message quotes the address, and cannot always find the password in one that is malformed.
-		return nil, invalid.Errorf("store.url cannot be used (%v); it should be like postgres://user:password@host/database", errors.Unwrap(err))
+		return nil, err
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
@@ -54,6 +54,23 @@ func newServer(address string, log *slog.Logger) (*server, error) {
 	s := &server{config: config, log: log}
 	s.patience.Store(int64(defaultPatience))
 	return s, nil
+}
+
+// parseAddress keeps the password out of its errors, and out of the names that later errors show.
+func parseAddress(address string) (*pgconn.Config, error) {
+	if scheme, rest, _ := strings.Cut(address, "://"); scheme == "postgres" || scheme == "postgresql" {
+		if at := strings.LastIndex(rest, "@"); at >= 0 && strings.ContainsAny(rest[:at], "@/") {
+			return nil, invalid.Errorf("store.url may have only the @ before its host: write any other as %%40, and a / in the password as %%2F")
+		}
+	}
+	config, err := pgconn.ParseConfig(address)
+	if malformed, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
+		malformed.ConnString = "store.url" // the message quotes this, and cannot always find the password in it
+	}
+	if err != nil {
+		return nil, invalid.Errorf("%w; it should be like postgres://user:password@host/database", err)
+	}
+	return config, nil
 }
 
 // String names the database without its password.

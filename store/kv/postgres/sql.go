@@ -7,10 +7,13 @@ type statement string
 //
 // Each statement must see the latest commits, or one that follows the lock would not see those that it waited for. Every
 // query has one right plan, by the primary key, which statistics taken while a table was empty would lead away from.
+// A table that is locked, as by VACUUM FULL, is waited for. A listener that has frozen must lose its
+// connection, because the server keeps all notifications for it, and refuses commits once they fill its queue.
 const sessionSettings = `
 	SET default_transaction_isolation = 'read committed';
-	SET lock_timeout = '500ms';
+	SET lock_timeout = 0;
 	SET idle_in_transaction_session_timeout = '1min';
+	SET tcp_user_timeout = '1min';
 	SET plan_cache_mode = force_generic_plan;
 	SET enable_seqscan = off;
 	SET enable_bitmapscan = off;
@@ -23,7 +26,10 @@ const (
 	commit      statement = `COMMIT`
 	ping        statement = `SELECT 1`
 
-	lock statement = `SELECT pg_advisory_xact_lock($1)`
+	// lock waits half a second for the writers' lock. The nesting orders the three calls, so that no other wait has that limit.
+	lock statement = `
+		SELECT set_config('lock_timeout', '0', true)
+		FROM (SELECT pg_advisory_xact_lock($1) FROM set_config('lock_timeout', '500ms', true)) AS locked`
 	// endStalled ends the connection that holds the lock, if its process has been silent for two seconds.
 	// No timeout of the server's own covers a process that stopped in the middle of a message.
 	endStalled statement = `
