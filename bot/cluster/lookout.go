@@ -25,13 +25,14 @@ type peer struct {
 	beat   int
 	silent time.Duration
 	// beats counts those that this node has seen it make.
-	beats   int
-	present bool
+	beats int
+	// present and gone are about its lock. Both are false if that could not be checked.
+	present, gone bool
 	// sharesLocks reports that its lock can be seen from here, so that it has died if the lock is gone.
 	sharesLocks bool
 }
 
-func (p *peer) dead() bool { return p.silent > deadAfter || p.sharesLocks && !p.present }
+func (p *peer) dead() bool { return p.silent > deadAfter || p.sharesLocks && p.gone }
 
 // roll is the nodes as the store lists them.
 type roll struct {
@@ -67,6 +68,7 @@ func (l *lookout) look(r roll, now time.Time) {
 		p.Node = node
 		p.beat = r.beats[node.ID]
 		p.present = present(l.home, node.ID)
+		p.gone = !p.present && gone(l.home, node.ID)
 		p.sharesLocks = p.sharesLocks || p.present
 		peers[node.ID] = p
 	}

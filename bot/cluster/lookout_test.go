@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -76,6 +77,20 @@ func TestALockThatHasGoneMeansDeathOnlyIfItCouldBeSeen(t *testing.T) {
 	w.lookAfter(lookEvery)
 	if unlock(); !w.lookAfter(lookEvery) {
 		t.Error("a node whose lock has gone is not dead")
+	}
+}
+
+func TestALockThatCannotBeCheckedHasNotGone(t *testing.T) {
+	w := newWatch(t, "there-other")
+	defer w.lock(t)()
+	w.lookAfter(0)
+	// The file can no longer be opened, as when the volume fails or this process has run out of descriptors.
+	file := presenceFile(w.home, w.other.ID)
+	if err := errors.Join(os.Remove(file), os.Symlink(file, file)); err != nil {
+		t.Fatal(err)
+	}
+	if silence := w.silenceUntilDead(); silence <= leaseTime {
+		t.Errorf("it was found dead after %s, while its lease lasted", silence)
 	}
 }
 

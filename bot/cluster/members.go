@@ -64,7 +64,7 @@ func (n *Node) Members() ([]Member, error) {
 		m.Self = m.ID == n.store.Self()
 		if m.Self && n.Ready() {
 			m.Report = n.work.Now().Report
-		} else if !present(n.home, m.ID) {
+		} else if gone(n.home, m.ID) {
 			m.State = Dead
 			m.Report = Report{}
 		}

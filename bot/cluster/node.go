@@ -21,7 +21,7 @@ const (
 
 // Node is this process's place in the cluster.
 //
-// Its life is a row of terms. A term begins when the node joins, and ends when its lease runs
+// Its life is a series of terms. A term begins when the node joins, and ends when its lease runs
 // out or it finds that it was replaced. All work then stops before the node joins again.
 type Node struct {
 	store   *store.Store

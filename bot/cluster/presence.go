@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,6 +32,12 @@ func EndpointFile(home config.Home, node store.NodeID) string {
 func present(home config.Home, node store.NodeID) bool {
 	held, _ := filelock.Held(presenceFile(home, node)) // a file that is not there is not held
 	return held
+}
+
+// gone reports that a node's process is sure not to hold its lock. If the file cannot be checked, the node is neither present nor gone.
+func gone(home config.Home, node store.NodeID) bool {
+	held, err := filelock.Held(presenceFile(home, node))
+	return err == nil && !held || errors.Is(err, fs.ErrNotExist)
 }
 
 // showPresence takes a node's lock. It returns the file's inode, and how to undo it.
@@ -89,7 +96,7 @@ func NodesOnThisMachine(home config.Home) []store.NodeID {
 func sweep(home config.Home) {
 	for _, node := range nodesWithFiles(home) {
 		info, err := os.Stat(presenceFile(home, node))
-		if err == nil && time.Since(info.ModTime()) > time.Minute && !present(home, node) {
+		if err == nil && time.Since(info.ModTime()) > time.Minute && gone(home, node) {
 			removeFiles(home, node)
 		}
 	}
