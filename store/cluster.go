@@ -62,7 +62,7 @@ type Node struct {
 	Serving bool `json:"serving"`
 	// Leaving nodes are given nothing more.
 	Leaving bool `json:"leaving,omitempty"`
-	// Home is where the node has the home, and Inode is that of its file there.
+	// Home is the path at which the node has mounted the home, and Inode is that of the file that it keeps locked there.
 	Home  string `json:"home"`
 	Inode uint64 `json:"inode"`
 }
@@ -139,7 +139,7 @@ func (c Cluster) SetConfigDigest(digest string) error {
 }
 
 // Add makes this process a node, if it is not one still. It must be called through Store.Join.
-// A serving node has so many slots for turns, and takes on whatever has no owner.
+// A serving node is given its slots for turns, and takes on whatever has no owner.
 func (c Cluster) Add(node Node, slots int) error {
 	if err := nodesTable.put(c.tx, keyOf(node.ID), node); err != nil {
 		return err

@@ -37,7 +37,7 @@ func (r Resource) lasting() bool { return r == Chores || strings.HasPrefix(strin
 // Claim is a node's hold on a resource.
 type Claim struct {
 	Node NodeID `json:"node"`
-	// Since is above the id of all that there was when the node got the resource.
+	// Since is an id taken when the node got the resource, so whatever has a lower one is from before then.
 	Since Seq `json:"since"`
 }
 

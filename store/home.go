@@ -151,16 +151,16 @@ func (s *Store) pairNew(home config.Home, stores string) error {
 		if name, _ := os.ReadFile(pending); string(name) != stores {
 			return invalid.Errorf("%s is not the home of the database that store.url names: every node must mount the same volume there", home.Dir)
 		}
-		return os.Rename(pending, home.ClusterFile())
+		return renameDurably(pending, home.ClusterFile())
 	}
 	name := rand.Text()
-	if err := os.WriteFile(pending, []byte(name), 0o600); err != nil {
+	if err := writeDurably(pending, name); err != nil {
 		return err
 	}
 	if err := s.Update(func(tx *Tx) error { return factsTable.put(tx, keyOf(homeFact), name) }); err != nil {
 		return err
 	}
-	return os.Rename(pending, home.ClusterFile())
+	return renameDurably(pending, home.ClusterFile())
 }
 
 // Blank reports that a store's file holds only its format, as any command leaves it in a new home.

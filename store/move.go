@@ -185,10 +185,7 @@ func (m *mover) claimDatabase() error {
 	} else if used || m.name != "" {
 		return occupied
 	}
-	if err := os.WriteFile(unfinishedFile(m.home), []byte(name), 0o600); err != nil {
-		return err
-	}
-	if err := errors.Join(syncFile(unfinishedFile(m.home)), syncFile(m.home.StateDir())); err != nil {
+	if err := writeDurably(unfinishedFile(m.home), name); err != nil {
 		return err
 	}
 	return m.database.Update(func(tx *Tx) error {
@@ -316,6 +313,14 @@ func (m *mover) checkNoNodes() error {
 		return ErrRunning
 	}
 	return err
+}
+
+// writeDurably returns once the file would outlast a power cut.
+func writeDurably(file, text string) error {
+	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+		return err
+	}
+	return errors.Join(syncFile(file), syncFile(filepath.Dir(file)))
 }
 
 // renameDurably returns once the new name would outlast a power cut.

@@ -24,7 +24,8 @@ type sharing struct {
 	fenced atomic.Bool
 	// inDoubt is set after a commit of unknown outcome. To go on could do its work twice, so the node must start over as after a crash.
 	inDoubt atomic.Bool
-	missed  atomic.Bool
+	// missed is set when commits of other processes have passed unheard, and their wake-ups with them.
+	missed atomic.Bool
 
 	leaseEnd atomic.Pointer[time.Time]
 	renewed  Signal
