@@ -14,6 +14,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"roost/config"
+	"roost/store"
 )
 
 const (
@@ -58,10 +59,12 @@ func hasLines(text, earlier string) bool {
 	return true
 }
 
-// pendingChange is a text that has yet to last for settleTime.
+// pendingChange is a text that has yet to last for settleTime, or to be recorded.
 type pendingChange struct {
 	text    configText
 	settled time.Time
+	// unrecorded reports that the text could not be put in force, because the node was out of touch with the database.
+	unrecorded bool
 }
 
 // wait returns how much longer text must last. Saving the same text again does not start the wait over.
@@ -75,6 +78,9 @@ func (p *pendingChange) wait(text configText, now time.Time) time.Duration {
 // reloadIfSettled puts the files in force, or else returns when to look at them again. A file that is cut short can be
 // valid, and would turn people away and delete jobs. So only a valid change that takes nothing away counts at once.
 func (g *Gateway) reloadIfSettled(pending *pendingChange) time.Duration {
+	if pending.unrecorded && !g.Ready() {
+		return pollEvery
+	}
 	g.reloading.Lock()
 	defer g.reloading.Unlock()
 	home := g.Config().Home
@@ -94,7 +100,11 @@ func (g *Gateway) reloadIfSettled(pending *pendingChange) time.Duration {
 		g.reject(err)
 		return 0
 	}
-	_ = g.putInForce(next, text) // it reports its own failure
+	err = g.putInForce(next, text) // it reports its own failure
+	if errors.Is(err, store.ErrAway) || errors.Is(err, store.ErrReplaced) {
+		*pending = pendingChange{text: text, settled: time.Now(), unrecorded: true}
+		return pollEvery
+	}
 	return 0
 }
 
