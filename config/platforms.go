@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"strings"
+	"sync"
 
 	"roost/channels"
 	"roost/docs"
@@ -46,9 +47,10 @@ type platformSpec struct {
 	negativeGroups bool
 }
 
-func platformSpecs() []platformSpec {
+// platformSpecs is made once, because every id in a config is checked against it.
+var platformSpecs = sync.OnceValue(func() []platformSpec {
 	return []platformSpec{telegramSpec(), slackSpec(), discordSpec(), matrixSpec()}
-}
+})
 
 func telegramSpec() platformSpec {
 	return platformSpec{
