@@ -81,6 +81,9 @@ func payloadOf(record []byte) []byte {
 
 // resolve finds out what became of a commit whose answer was lost. It first takes the lock,
 // because until the old connection has let go of that, the commit may still be on its way.
+//
+// One that was cut off while it waited for a synchronous standby is on the primary alone.
+// So resolve makes a later commit, which the standby can confirm only once it has both.
 func (db *DB) resolve(sent header, cause error) error {
 	var found *header
 	c, err := db.writers.await(func(c *conn) error {
@@ -93,6 +96,9 @@ func (db *DB) resolve(sent header, cause error) error {
 		}
 		h, err := decodeHeader(results[0].Rows[0][0])
 		found = &h
+		if err == nil && h == sent {
+			_, err = c.run(call(touchRecord, bigint(sent.version)), call(commit))
+		}
 		return err
 	})
 	if err != nil {

@@ -105,3 +105,22 @@ func TestABadAddressIsExplained(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// A commit that is cut off while it waits for a synchronous standby stays on the primary, and a failover would lose it.
+func TestALostCommitCountsOnlyOnceItIsReplicated(t *testing.T) {
+	t.Parallel()
+	store := pgtest.Start(t, "fsync=off", "synchronous_standby_names=absent", "synchronous_commit=local").NewStore(t)
+	open(t, store.URL(), Options{}) // which makes the tables without waiting
+	db := open(t, store.URL()+"&synchronous_commit=on", Options{})
+	written := make(chan error, 1)
+	go func() { written <- write(db, put("key", "value")) }()
+	// The first wait is cut off. The second is ended as the standby's answer would end it.
+	for _, end := range []string{"pg_terminate_backend(pid, 10000)", "pg_cancel_backend(pid)"} {
+		for store.Exec(t, "SELECT "+end+" FROM pg_stat_activity WHERE wait_event = 'SyncRep'") == "" {
+			if len(written) > 0 {
+				t.Fatalf("the commit ended with %v, though no standby has it", <-written)
+			}
+		}
+	}
+	check(t, <-written)
+}

@@ -60,6 +60,7 @@ const (
 	readLatestHeader statement = `SELECT substr(record, 1, 40) FROM roost_log ORDER BY version DESC LIMIT 1`
 	readHeaderFrom   statement = `SELECT substr(record, 1, 40) FROM roost_log WHERE version >= $1 ORDER BY version LIMIT 1`
 	appendLog        statement = `INSERT INTO roost_log VALUES ($1, $2) RETURNING pg_notify($3, $4)`
+	touchRecord      statement = `UPDATE roost_log SET version = version WHERE version = $1`
 	trimLog          statement = `DELETE FROM roost_log WHERE version < $1`
 
 	measure statement = `SELECT pg_total_relation_size('roost_rows') + pg_total_relation_size('roost_log')`
