@@ -31,6 +31,9 @@ func readWatch(ctx context.Context, c *tools.Caller, job *store.ScheduledJob) (r
 		return reading{}, err
 	}
 	text := found.Text
+	if job.Source == store.FromConfig {
+		text = withoutSecretAddress(text)
+	}
 	report := func(difference string) string {
 		heading, body := "How it differs from the last reading; "+differenceKey, shown("difference", difference)
 		if difference == "" {
@@ -46,11 +49,23 @@ func readWatch(ctx context.Context, c *tools.Caller, job *store.ScheduledJob) (r
 	source := fmt.Sprintf("%.8x ", sha256.Sum256([]byte(page)))
 	return reading{
 		text:      text,
-		digest:    fmt.Sprintf("%s%x", source, sha256.Sum256([]byte(text))),
+		digest:    fmt.Sprintf("%s%x", source, sha256.Sum256([]byte(found.Text))),
 		unchanged: "the page has not changed",
 		baseline:  !strings.HasPrefix(job.Checked, source),
 		report:    report,
 	}, nil
+}
+
+// withoutSecretAddress takes the query and the password out of the line of a page's heading that gives its address.
+func withoutSecretAddress(text string) string {
+	const label = "URL: "
+	heading, _, _ := strings.Cut(text, "\n\n")
+	for line := range strings.SplitSeq(heading, "\n") {
+		if address, found := strings.CutPrefix(line, label); found {
+			return strings.Replace(text, line, label+string(config.PageURL(address).WithoutSecrets()), 1)
+		}
+	}
+	return text
 }
 
 // readPage fails only with a probeError.
