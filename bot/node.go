@@ -73,7 +73,11 @@ func (g *Gateway) ServingNodeURL() (string, error) {
 // nodeWork is the gateway as a cluster.Work.
 type nodeWork struct{ *Gateway }
 
-func (w nodeWork) Begin(ctx context.Context) error { return w.beginShift(ctx) }
+// Begin first clears the requests of the nodes that it has evicted, or it would run their turns for nobody.
+func (w nodeWork) Begin(ctx context.Context) error {
+	w.clearLeftovers()
+	return w.beginShift(ctx)
+}
 
 func (w nodeWork) Attend(owned []store.Resource) {
 	w.attend(func(r store.Resource) bool { return slices.Contains(owned, r) })
