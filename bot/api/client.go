@@ -40,7 +40,8 @@ func Connect(ctx context.Context, home config.Home, log *slog.Logger) (*Client, 
 
 // Open is Connect for a caller that has loaded the config already, and means to serve. It opens a shared store although other nodes have.
 func Open(ctx context.Context, c *config.Config, log *slog.Logger) (*Client, error) {
-	if c.Store.URL != "" {
+	// Beside running nodes, a missing store.url is a mistake, which opening explains.
+	if c.Store.URL != "" || len(cluster.NodesOnThisMachine(c.Home)) > 0 {
 		g, err := bot.Open(c, log)
 		if err != nil {
 			return nil, err

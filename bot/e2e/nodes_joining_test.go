@@ -54,6 +54,7 @@ func TestANodeWithAnotherHomeIsRefused(t *testing.T) {
 func TestANodeWithAnotherDatabaseIsRefused(t *testing.T) {
 	c := newNodes(t, 1)
 	c.refusesToJoin(c.launch("ROOST_STORE_URL="+c.server.NewStore(t).URL()), "is empty, but this home has had a store")
+	c.refusesToJoin(c.launch("ROOST_STORE_URL="), "store.url is not set here")
 	c.servesAlone()
 }
 
