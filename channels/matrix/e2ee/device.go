@@ -19,6 +19,8 @@ import (
 	"maunium.net/go/mautrix/crypto/olm"
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
+
+	"roost/channels"
 )
 
 // Built reports that this build can encrypt.
@@ -26,6 +28,9 @@ const Built = true
 
 // stockOfKeys is how many one-time keys mautrix keeps at the homeserver.
 const stockOfKeys = 50
+
+// maxStaleAttempts is how often an event is decrypted while another node keeps changing its key's entry.
+const maxStaleAttempts = 5
 
 // Device is the bot as an end of encryption. Its methods are safe for concurrent use.
 type Device struct {
@@ -173,7 +178,7 @@ func (d *Device) Decrypt(ctx context.Context, sealed *event.Event) (opened *even
 	if err := parsed.Content.ParseRaw(event.EventEncrypted); err != nil {
 		return nil, ErrInvalid
 	}
-	err = d.run(ctx, Room{}, func(m machine) error {
+	decrypt := func(m machine) error {
 		if err := d.ready(ctx, m); err != nil {
 			return err
 		}
@@ -192,7 +197,13 @@ func (d *Device) Decrypt(ctx context.Context, sealed *event.Event) (opened *even
 		default:
 			return ErrInvalid
 		}
-	})
+	}
+	// A node that reads a room's history notes what it has opened under the same key as the node that listens.
+	for range maxStaleAttempts {
+		if err = d.run(ctx, Room{}, decrypt); !errors.Is(err, channels.ErrStale) {
+			break
+		}
+	}
 	return opened, err
 }
 
