@@ -117,6 +117,9 @@ func (w *world) stage(line string) string {
 	emptyHome := func() {
 		w.stop(syscall.SIGTERM)
 		w.check(os.RemoveAll(w.home))
+		if w.hasDatabase() {
+			w.nameDatabase()
+		}
 	}
 	switch {
 	case strings.Contains(line, "pair approve CODE"):

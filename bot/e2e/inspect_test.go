@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -30,10 +31,11 @@ func TestTasksDoNotCrowdConversationsOutOfTheList(t *testing.T) {
 func TestDeletingASessionErasesItsTasksToo(t *testing.T) {
 	w := newWorld(t)
 	w.roost("chat", spawn(spawn("PRIVATE-WORDS")))
+	run := w.latestRun()
 	w.roost("chat", "--session", "other", spawn("kept"))
-	w.contains(w.roost("trace", "1", "--json"), "PRIVATE-WORDS")
+	w.contains(w.roost("trace", run, "--json"), "PRIVATE-WORDS")
 	w.roost("sessions", "delete", "main/terminal/main")
-	w.lacks(w.roost("trace", "1", "--json"), "PRIVATE-WORDS")
+	w.lacks(w.roost("trace", run, "--json"), "PRIVATE-WORDS")
 	if left := roostJSON[[]sessions.Info](w, "sessions", "list"); len(left) != 2 {
 		t.Errorf("sessions: %+v", left)
 	}
@@ -49,7 +51,19 @@ func TestTheTraceOfAStoppedTurnShowsWhatItCost(t *testing.T) {
 	w.say(ana, "/stop")
 	var spent []store.Spending
 	w.until("the call is booked", func() bool { spent = roostJSON[[]store.Spending](w, "usage"); return len(spent) > 0 })
-	if run := roostJSON[[]admin.Trace](w, "trace", "1")[0].Run; run.Outcome != store.Stopped || run.Usage != spent[0].Usage || len(run.Steps) != 1 {
+	if run := roostJSON[[]admin.Trace](w, "trace", w.latestRun())[0].Run; run.Outcome != store.Stopped || run.Usage != spent[0].Usage || len(run.Steps) != 1 {
 		t.Errorf("the ledger has %s, and the trace %+v", spent[0].Usage, run)
 	}
+}
+
+// latestRun is the id of the latest run that a message has started.
+func (w *world) latestRun() string {
+	w.Helper()
+	for _, trace := range roostJSON[[]admin.Trace](w, "trace") {
+		if trace.Run != nil {
+			return fmt.Sprint(trace.Run.ID)
+		}
+	}
+	w.Fatal("there is no run")
+	return ""
 }

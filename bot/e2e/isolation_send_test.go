@@ -71,7 +71,7 @@ func (w *isolationWorld) escapes() []string {
 		}
 	}
 	for _, file := range w.holders(secretCode) {
-		if !strings.Contains(file, "/for.person.ana/") && !strings.HasPrefix(file, "/state/") {
+		if !strings.Contains(file, "/for.person.ana/") && !strings.HasPrefix(file, "/state/") && file != "the database" {
 			reached = append(reached, file)
 		}
 	}

@@ -317,6 +317,9 @@ func TestLoginsEndWithDisconnectOrErasureAndSurviveABackup(t *testing.T) {
 	f.roost("backup", archive)
 	f.stop(syscall.SIGTERM)
 	f.env = append(f.env, "ROOST_HOME="+filepath.Join(t.TempDir(), "restored"))
+	if f.hasDatabase() {
+		f.nameDatabase()
+	}
 	f.roost("restore", archive)
 	f.open()
 	f.contains(f.inPrivate(ben, inbox), "mailbox of ben")

@@ -40,7 +40,9 @@ func TestChatWorksWithAndWithoutAGateway(t *testing.T) {
 	w.refuses("chat main hello", "roost chat --agent main")
 	w.contains(w.roost("chat", "--agent", "main", "main"), "echo: main")
 	w.refuses("trace ana", "--match")
-	w.refuses("run", "already running")
+	if !w.hasDatabase() { // where it would be one more node
+		w.refuses("run", "already running")
+	}
 
 	piped := w.command("chat", "--session", "other")
 	piped.Stdin = strings.NewReader("one\ntwo\n")
