@@ -52,7 +52,6 @@ func (s *session) markDirect(ctx context.Context, user id.UserID, roomID id.Room
 	if len(chats[user]) == 0 {
 		delete(chats, user)
 	}
-	defer s.rooms.forget(roomID)
 	return s.client.SetAccountData(ctx, event.AccountDataDirectChats.Type, chats)
 }
 
@@ -63,7 +62,7 @@ var errNoDirectChat = errors.New("there is no direct chat with this person")
 // whatever the address names: what was meant for one must not reach a chat that has gained a member.
 func (s *session) roomAt(ctx context.Context, at channels.Address) (*room, error) {
 	if !at.Direct() {
-		return s.room(ctx, id.RoomID(at.Chat))
+		return s.fetchRoom(ctx, id.RoomID(at.Chat))
 	}
 	user := id.UserID(at.User)
 	left := false
@@ -137,28 +136,4 @@ func (s *session) startDirectChat(ctx context.Context, user id.UserID) (*room, e
 		return nil, err
 	}
 	return s.fetchRoom(ctx, created.RoomID)
-}
-
-const noLongerPrivate = "Others can now see this chat, so I treat it as a group, and use nothing here that you have told me in private. " +
-	"An owner can write `!admit` to have me answer here. To talk in private, start a new direct chat with me."
-
-// checkPrivacy tells a person when their direct chat has become a group, in which the bot may not answer.
-func (l *listener) checkPrivacy(ctx context.Context, roomID id.RoomID) error {
-	chats, err := l.directChats(ctx)
-	partner := chats.partnerIn(roomID)
-	if err != nil || partner == "" {
-		return err
-	}
-	r, err := l.room(ctx, roomID)
-	if err != nil || r.direct {
-		return err
-	}
-	l.report(channels.Message{
-		Kind: channels.Skipped, Address: r.address(nil), ID: "no-longer-private", Sender: r.sender(partner),
-		Reason: "it is the news that a direct chat has become a group", Notice: noLongerPrivate,
-	})
-	if err := l.flush(); err != nil {
-		return err
-	}
-	return l.markDirect(ctx, partner, roomID, false)
 }

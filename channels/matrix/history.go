@@ -159,6 +159,9 @@ func (s *session) appendPost(ctx context.Context, posts []channels.Post, r *room
 	post := channels.Post{Own: evt.Sender == s.me}
 	opened, c, err := s.current(ctx, evt, edit)
 	switch {
+	case r.wasPrivate(evt):
+		post.Message = r.envelope(evt, decode[content](evt).RelatesTo)
+		post.Attachments = []channels.Attachment{channels.Unreadable("message from when this chat was private")}
 	case noticeFor(err) != "":
 		c = decode[content](evt)
 		post.Message = r.envelope(evt, c.RelatesTo)

@@ -61,12 +61,14 @@ func (l *listener) answerInvitations(ctx context.Context, rooms mautrix.RespSync
 			continue
 		}
 		invited := invitation{From: state[i].Sender, Direct: decode[event.MemberEventContent](state[i]).IsDirect, Token: l.since}
-		welcome, err := l.judge(ctx, roomID, invited)
+		welcome, err := l.judge(roomID, invited)
 		if err != nil {
 			return err
 		}
 		if welcome {
 			l.invitations[roomID] = invited
+		} else {
+			_ = l.leave(ctx, roomID) // an invitation that stays open does no harm
 		}
 	}
 	for roomID, invited := range l.invitations {
@@ -80,16 +82,30 @@ func (l *listener) answerInvitations(ctx context.Context, rooms mautrix.RespSync
 	return nil
 }
 
-// judge reports whether an invitation is welcome. If not, it leaves the room.
-func (l *listener) judge(ctx context.Context, roomID id.RoomID, invited invitation) (welcome bool, err error) {
+// judge reports whether an invitation is welcome. If not, it gives it a receipt.
+func (l *listener) judge(roomID id.RoomID, invited invitation) (welcome bool, err error) {
 	reason, err := l.sink.Declines(invited.message(roomID))
 	if err != nil || reason == "" {
 		return err == nil, err
 	}
 	l.abandon(roomID, invited, "it is an invitation that the bot has declined: "+reason)
-	// An invitation that stays open does no harm.
-	_, _ = l.client.LeaveRoom(ctx, roomID, &mautrix.ReqLeave{Reason: "This bot joins only the rooms that its owner allows."})
 	return false, nil
+}
+
+func (s *session) leave(ctx context.Context, roomID id.RoomID) error {
+	_, err := s.client.LeaveRoom(ctx, roomID, &mautrix.ReqLeave{Reason: "This bot joins only the rooms that its owner allows."})
+	return err
+}
+
+// staysInGroup judges a group that the bot has entered as a direct chat, and leaves it if it is not welcome.
+// Otherwise a stranger could choose a group for the bot, which the entry "*" would admit.
+func (l *listener) staysInGroup(ctx context.Context, roomID id.RoomID, invited invitation) (bool, error) {
+	invited.Direct = false
+	welcome, err := l.judge(roomID, invited)
+	if err != nil || welcome {
+		return welcome, err
+	}
+	return false, l.leave(ctx, roomID)
 }
 
 func (l *listener) abandon(roomID id.RoomID, invited invitation, reason string) {
@@ -133,16 +149,16 @@ func (l *listener) join(ctx context.Context, roomID id.RoomID, invited invitatio
 
 // readNewRoom reports what has been written since the invitation. Apps send a first message along with that.
 func (l *listener) readNewRoom(ctx context.Context, roomID id.RoomID, invited invitation) error {
-	r, err := l.room(ctx, roomID)
+	r, err := l.fetchRoom(ctx, roomID)
 	if err != nil {
 		return err
 	}
 	if invited.Direct && !r.direct { // only now can the bot see that it is a group
-		if err := l.markDirect(ctx, invited.From, roomID, false); err != nil {
+		stays, err := l.staysInGroup(ctx, roomID, invited)
+		if err != nil {
 			return err
 		}
-		invited.Direct = false
-		if welcome, err := l.judge(ctx, roomID, invited); !welcome {
+		if err := l.markDirect(ctx, invited.From, roomID, false); err != nil || !stays {
 			return err
 		}
 	}

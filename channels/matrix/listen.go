@@ -45,6 +45,7 @@ type listener struct {
 	since       string
 	invitations map[id.RoomID]invitation
 	waiting     []sealedEvent // oldest first
+	rooms       map[id.RoomID]*room
 
 	// messages and cursors are what the next flush stores.
 	messages []channels.Message
@@ -56,7 +57,7 @@ type listener struct {
 // Listen implements channels.Channel.
 func (b *Bot) Listen(ctx context.Context, sink channels.Sink) error {
 	return b.do(ctx, func(s *session) error {
-		l := &listener{session: s, options: b.options, sink: sink, cursors: channels.Cursors{}}
+		l := &listener{session: s, options: b.options, sink: sink, rooms: map[id.RoomID]*room{}, cursors: channels.Cursors{}}
 		if err := l.load(); err != nil {
 			return err
 		}
@@ -64,8 +65,6 @@ func (b *Bot) Listen(ctx context.Context, sink channels.Sink) error {
 		if err := s.device.Publish(ctx); err != nil && !errors.Is(err, e2ee.ErrForeignKeys) {
 			return fmt.Errorf("publishing the bot's keys: %w", err)
 		}
-		s.rooms.reset(true)
-		defer s.rooms.reset(false)
 		for wait := time.Duration(0); ; wait = l.nextWait() {
 			if err := l.sync(ctx, wait); err != nil {
 				return err
@@ -199,14 +198,14 @@ func (l *listener) sync(ctx context.Context, wait time.Duration) error {
 
 func (l *listener) forgetChangedRooms(rooms mautrix.RespSyncRooms) {
 	if rooms.IsZero() {
-		l.rooms.reset(true) // an idle chat holds no memory
+		clear(l.rooms) // an idle chat holds no memory
 	}
 	for roomID := range rooms.Leave {
-		l.rooms.forget(roomID)
+		delete(l.rooms, roomID)
 	}
 	for roomID, joined := range rooms.Join {
 		if changesState(joined) {
-			l.rooms.forget(roomID)
+			delete(l.rooms, roomID)
 		}
 	}
 }

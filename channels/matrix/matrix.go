@@ -70,7 +70,7 @@ type session struct {
 	patient *http.Client
 	me      id.UserID
 	device  *e2ee.Device
-	rooms   roomCache
+	vault   channels.Vault
 	// editingDirectChats is held from reading the list of direct chats until it is written back.
 	editingDirectChats sync.Mutex
 }
@@ -95,7 +95,7 @@ func (b *Bot) signIn(ctx context.Context) (*session, error) {
 	}
 	client.UserID, client.DeviceID = who.UserID, who.DeviceID
 	b.session.CompareAndSwap(nil, &session{
-		client: client, patient: &http.Client{Transport: b.transport}, me: who.UserID,
+		client: client, patient: &http.Client{Transport: b.transport}, me: who.UserID, vault: b.options.Vault,
 		device: e2ee.NewDevice(e2ee.Session{Client: client, Vault: b.options.Vault, Password: b.options.Password}),
 	})
 	return b.session.Load(), nil

@@ -43,7 +43,7 @@ func (l *listener) translateReaction(ctx context.Context, r *room, evt *event.Ev
 	}
 	record := reactionRecord{Target: relation.EventID, Emoji: excerpt.Marked(relation.Key, longestReaction)}
 	value, _ := json.Marshal(record) // it has only strings
-	err = l.options.Vault.Apply([]channels.VaultChange{{
+	err = l.vault.Apply([]channels.VaultChange{{
 		Name: l.reactionEntry(evt.Sender, evt.ID), New: value, About: channels.UserID(evt.Sender), Life: channels.LikeReceipts,
 	}})
 	if err != nil && !errors.Is(err, channels.ErrStale) { // the latter is a sync that has come again
@@ -57,7 +57,7 @@ func (l *listener) translateReaction(ctx context.Context, r *room, evt *event.Ev
 func (l *listener) translateRedaction(r *room, evt *event.Event) error {
 	// From room version 11 on, the id is in the content.
 	redacted := cmp.Or(evt.Redacts, decode[event.RedactionEventContent](evt).Redacts)
-	value, err := l.options.Vault.Get(l.reactionEntry(evt.Sender, redacted))
+	value, err := l.vault.Get(l.reactionEntry(evt.Sender, redacted))
 	var record reactionRecord
 	if json.Unmarshal(value, &record) == nil {
 		l.report(record.message(channels.Unreacted, r, evt))

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
-	"sync"
 
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
@@ -28,7 +28,13 @@ type room struct {
 	// direct reports a room that has a partner, and was made as a direct chat. A room with
 	// two members that was not is a group, whose history later members may come to read.
 	direct bool
+	// formerPartner is the person whose direct chat this was, until the listener has acted on its end.
+	formerPartner id.UserID
+	// privateUntil is the timestamp up to which a group was a direct chat, or zero.
+	privateUntil int64
 }
+
+var errLeft = errors.New("the bot is no longer in the room")
 
 // decode reads an event's content. Anyone in a room can write any JSON, so a field of the wrong type stays empty.
 func decode[Content any](evt *event.Event) (content Content) {
@@ -51,8 +57,35 @@ func (s *session) fetchRoom(ctx context.Context, roomID id.RoomID) (*room, error
 		return nil, err
 	}
 	r := &room{id: roomID, members: map[id.UserID]event.MemberEventContent{}}
-	open, invitedAsDirect := false, false
+	if r.privateUntil, err = s.privateUntil(roomID); err != nil {
+		return nil, err
+	}
+	r.takeState(state, s.me)
+	if r.direct {
+		return r, nil
+	}
+	chats, err := s.directChats(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.direct = slices.Contains(chats[r.partner], roomID)
+	if !r.direct {
+		r.formerPartner = chats.partnerIn(roomID)
+	}
+	if r.formerPartner != "" && r.privateUntil == 0 {
+		for _, evt := range state { // the change that ended it is no later than the latest
+			r.privateUntil = max(r.privateUntil, evt.Timestamp)
+		}
+	}
+	return r, nil
+}
+
+// takeState fills in what the events of a room's state say.
+func (r *room) takeState(state []*event.Event, me id.UserID) {
+	open, invitedByEmail, invitedAsDirect := false, false, false
 	for _, evt := range state {
+		// Such a person has no membership until they come, and can then read what was written meanwhile.
+		invitedByEmail = invitedByEmail || evt.Type == event.StateThirdPartyInvite
 		if evt.Type == event.StateMember {
 			user := id.UserID(evt.GetStateKey())
 			r.members[user] = decode[event.MemberEventContent](evt)
@@ -73,17 +106,16 @@ func (s *session) fetchRoom(ctx context.Context, roomID id.RoomID) (*room, error
 			open = rule != event.JoinRuleInvite && rule != event.JoinRuleKnock
 		}
 	}
-	others := slices.DeleteFunc(slices.Collect(maps.Keys(r.members)), func(user id.UserID) bool { return user == s.me })
-	if len(others) != 1 || open || r.visibility == event.HistoryVisibilityWorldReadable {
-		return r, nil
+	others := slices.DeleteFunc(slices.Collect(maps.Keys(r.members)), func(user id.UserID) bool { return user == me })
+	open = open || invitedByEmail || r.visibility == event.HistoryVisibilityWorldReadable
+	if len(others) == 1 && !open && r.privateUntil == 0 {
+		r.partner, r.direct = others[0], invitedAsDirect
 	}
-	r.partner, r.direct = others[0], invitedAsDirect
-	if r.direct {
-		return r, nil
-	}
-	chats, err := s.directChats(ctx)
-	r.direct = slices.Contains(chats[r.partner], roomID)
-	return r, err
+}
+
+// wasPrivate reports an event from before a direct chat became a group. The bot can read it, but those who came later may not.
+func (r *room) wasPrivate(evt *event.Event) bool {
+	return r.privateUntil != 0 && evt.Timestamp <= r.privateUntil
 }
 
 // address is the place of an event in the room, given its relation to others.
@@ -114,50 +146,24 @@ func (r *room) forEncryption() e2ee.Room {
 	return e2ee.Room{ID: r.id, Settings: r.encryption, Readers: readers, Partner: r.partner}
 }
 
-// roomCache spares a busy room a request for its state with each message. It holds rooms only
-// while a listener reports their changes.
-type roomCache struct {
-	mu    sync.Mutex
-	rooms map[id.RoomID]*room // nil while nobody listens
-	// changes tells a fetch that its answer may be out of date already.
-	changes int
-}
-
-// room returns a room's state as of the latest sync, or later.
-func (s *session) room(ctx context.Context, roomID id.RoomID) (*room, error) {
-	c := &s.rooms
-	c.mu.Lock()
-	r, changes := c.rooms[roomID], c.changes
-	c.mu.Unlock()
-	if r != nil {
+// room returns a room's state as of the latest sync, or later. That spares a busy room a request with each message.
+// Only the listener may use what it remembers: its sync can lag behind a send, or run in another process.
+func (l *listener) room(ctx context.Context, roomID id.RoomID) (*room, error) {
+	if r := l.rooms[roomID]; r != nil {
 		return r, nil
 	}
-	r, err := s.fetchRoom(ctx, roomID)
+	r, err := l.fetchRoom(ctx, roomID)
 	if err != nil {
 		return nil, err
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.rooms != nil && c.changes == changes {
-		c.rooms[roomID] = r
+	if !r.has(l.me) { // Synapse gives a former member the state as they left it
+		return nil, channels.Refuse(errLeft)
 	}
+	if r.formerPartner != "" {
+		if err := l.endPrivacy(ctx, r); err != nil {
+			return nil, err
+		}
+	}
+	l.rooms[roomID] = r
 	return r, nil
-}
-
-func (c *roomCache) forget(roomID id.RoomID) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	delete(c.rooms, roomID)
-	c.changes++
-}
-
-// reset empties the cache, and says whether it may fill again.
-func (c *roomCache) reset(listening bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.rooms = nil
-	if listening {
-		c.rooms = map[id.RoomID]*room{}
-	}
-	c.changes++
 }

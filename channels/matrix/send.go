@@ -54,6 +54,30 @@ func (s *session) finish(c *content, out channels.Outgoing) {
 
 // post sends what compose makes for the room, unless an earlier attempt has.
 func (s *session) post(ctx context.Context, out channels.Outgoing, compose func(*room) (content, error)) (id.EventID, error) {
+	for {
+		posted, err := s.tryPost(ctx, out, compose)
+		if !errors.Is(err, errRoomChanged) {
+			return posted, err
+		}
+	}
+}
+
+var errRoomChanged = errors.New("the room has changed meanwhile")
+
+// confirm reads a room again after something slow, such as an upload. It fails with errRoomChanged
+// if what was made for the room may no longer go there as it is.
+func (s *session) confirm(ctx context.Context, before *room) (*room, error) {
+	now, err := s.fetchRoom(ctx, before.id)
+	if err != nil {
+		return nil, err
+	}
+	if now.partner != before.partner || before.encryption == nil && now.encryption != nil {
+		return nil, errRoomChanged
+	}
+	return now, nil
+}
+
+func (s *session) tryPost(ctx context.Context, out channels.Outgoing, compose func(*room) (content, error)) (id.EventID, error) {
 	r, out, err := s.destination(ctx, out)
 	if err != nil {
 		return "", err
@@ -66,6 +90,11 @@ func (s *session) post(ctx context.Context, out channels.Outgoing, compose func(
 		c, err := compose(r)
 		if err != nil {
 			return "", err
+		}
+		if c.MsgType.IsMedia() || out.MaybeSent {
+			if r, err = s.confirm(ctx, r); err != nil {
+				return "", err
+			}
 		}
 		s.finish(&c, out)
 		c.RelatesTo = relationOf(out)

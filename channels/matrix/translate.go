@@ -78,6 +78,9 @@ func (l *listener) withContext(ctx context.Context, r *room, evt *event.Event, c
 
 // wordsOf is what a post now says, or "".
 func (s *session) wordsOf(ctx context.Context, r *room, evt *event.Event) string {
+	if r.wasPrivate(evt) {
+		return "[a message from when this chat was private]"
+	}
 	opened, c, err := s.current(ctx, evt, nil)
 	if err != nil {
 		return ""

@@ -93,7 +93,7 @@ func StandIn(tb testing.TB) *Homeserver {
 		"POST " + rooms + "/leave":                                         s.leave,
 		"POST " + rooms + "/invite":                                        s.inRoom(s.invite),
 		"GET " + rooms + "/state":                                          s.inRoom(state),
-		"PUT " + rooms + "/state/{type}/":                                  s.inRoom(s.putState),
+		"PUT " + rooms + "/state/{type}/{key...}":                          s.inRoom(s.putState),
 		"PUT " + rooms + "/send/{type}/{transaction}":                      s.inRoom(s.send),
 		"PUT " + rooms + "/redact/{event}/{transaction}":                   s.inRoom(s.redact),
 		"PUT " + rooms + "/typing/{user}":                                  s.inRoom(func(call, *room) any { return object{} }),

@@ -151,7 +151,7 @@ func (s *standIn) invite(c call, r *room) any {
 func state(_ call, r *room) any { return slices.Collect(maps.Values(r.state)) }
 
 func (s *standIn) putState(c call, r *room) any {
-	return object{"event_id": s.setState(r, c.account.id, stateName{kind: c.PathValue("type")}, json.RawMessage(c.body)).ID}
+	return object{"event_id": s.setState(r, c.account.id, stateName{c.PathValue("type"), c.PathValue("key")}, json.RawMessage(c.body)).ID}
 }
 
 func (s *standIn) send(c call, r *room) any {
