@@ -44,7 +44,8 @@ func (s *session) isOwnMembership(evt *event.Event, membership event.Membership)
 }
 
 func (s *session) isOwnInvitation(evt *event.Event) bool {
-	return s.isOwnMembership(evt, event.MembershipInvite)
+	// The inviter's homeserver writes the list of an invitation's events, so that may have a null.
+	return evt != nil && s.isOwnMembership(evt, event.MembershipInvite)
 }
 
 // isOwnJoin is false for a change of the bot's name or picture, which is written as another join.

@@ -144,9 +144,9 @@ func (l *listener) poll(ctx context.Context, wait time.Duration) (*mautrix.RespS
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, channels.ErrDeaf)
 	defer cancel()
-	response, err := l.client.FullSyncRequest(ctx, mautrix.ReqSync{
+	response, err := mended(l.client.FullSyncRequest(ctx, mautrix.ReqSync{
 		Since: l.since, Timeout: int(wait.Milliseconds()), FilterID: filter, Client: l.patient,
-	})
+	}))
 	switch {
 	case err != nil && errors.Is(context.Cause(ctx), channels.ErrDeaf):
 		return nil, fmt.Errorf("%w: the homeserver has not answered for %v", channels.ErrDeaf, timeout)

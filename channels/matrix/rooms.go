@@ -52,7 +52,7 @@ func previousMembership(evt *event.Event) event.MemberEventContent {
 
 // fetchRoom asks the homeserver for a room's present state.
 func (s *session) fetchRoom(ctx context.Context, roomID id.RoomID) (*room, error) {
-	state, err := s.client.StateAsArray(ctx, roomID)
+	state, err := mended(s.client.StateAsArray(ctx, roomID))
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ const (
 // pages yields a room's events from a token on. Backwards, the empty token is the room's end.
 func (s *session) pages(ctx context.Context, roomID id.RoomID, from string, direction mautrix.Direction) iter.Seq2[[]*event.Event, error] {
 	return paged(from, func(from string) ([]*event.Event, string, error) {
-		page, err := s.client.Messages(ctx, roomID, from, "", direction, nil, pageSize)
+		page, err := mended(s.client.Messages(ctx, roomID, from, "", direction, nil, pageSize))
 		if err != nil {
 			return nil, "", err
 		}
@@ -39,7 +39,7 @@ func (s *session) latestFirst(ctx context.Context, roomID id.RoomID) iter.Seq2[*
 func (s *session) related(ctx context.Context, roomID id.RoomID, to id.EventID, relation event.RelationType) iter.Seq2[*event.Event, error] {
 	return eventsOf(roomID, paged("", func(from string) ([]*event.Event, string, error) {
 		request := &mautrix.ReqGetRelations{RelationType: relation, Dir: mautrix.DirectionBackward, From: from, Limit: relatedPageSize}
-		page, err := s.client.GetRelations(ctx, roomID, to, request)
+		page, err := mended(s.client.GetRelations(ctx, roomID, to, request))
 		if err != nil {
 			return nil, "", err
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
@@ -12,6 +13,9 @@ import (
 )
 
 const cannotVerify = "I cannot compare emoji or scan a code, so please cancel the verification. Our chat is encrypted all the same."
+
+// longestID is the specification's limit for an event's id, in bytes.
+const longestID = 255
 
 var errGone = errors.New("the message has been deleted")
 
@@ -94,7 +98,11 @@ func (s *session) wordsOf(ctx context.Context, r *room, evt *event.Event) string
 
 // event fetches one event, which may be encrypted. It is refused if the event has been deleted.
 func (s *session) event(ctx context.Context, roomID id.RoomID, eventID id.EventID) (*event.Event, error) {
-	evt, err := s.client.GetEvent(ctx, roomID, eventID)
+	// A relation can name anything. A reverse proxy's answer to an odd address would look like an outage, and hold up every chat.
+	if !strings.HasPrefix(string(eventID), "$") || len(eventID) > longestID {
+		return nil, channels.Refuse(errors.New("no message can have this id"))
+	}
+	evt, err := mended(s.client.GetEvent(ctx, roomID, eventID))
 	if err != nil {
 		return nil, err
 	}
