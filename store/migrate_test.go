@@ -14,9 +14,9 @@ import (
 	"roost/store/kv/bolt"
 )
 
-// releasedStore unpacks the store of a sample home.
-func releasedStore(t *testing.T, backup string) string {
-	packed, err := os.Open("../testdata/homes/" + backup)
+// firstFormatStore unpacks the store of the sample home that has format 1.
+func firstFormatStore(t *testing.T) string {
+	packed, err := os.Open("../testdata/homes/format-1.tar.gz")
 	must(t, err)
 	defer packed.Close()
 	unzipped, err := gzip.NewReader(packed)
@@ -48,7 +48,7 @@ func (db crashingDB) BeginWrite() (kv.Tx, error) {
 func (crashingTx) Commit() error { return errors.New("crash") }
 
 func TestFormat1OpensWholeAfterAnInterruptedAttempt(t *testing.T) {
-	file := releasedStore(t, "format-1.tar.gz")
+	file := firstFormatStore(t)
 	backend, err := bolt.Open(file, bolt.Options{})
 	must(t, err)
 	_, err = New(crashingDB{backend}, Options{})

@@ -27,8 +27,8 @@ func newSite(t *testing.T, server *pgtest.Server) *site {
 	s := &site{T: t, home: config.HomeAt(t.TempDir()), database: server.NewStore(t)}
 	s.url = config.Secret(s.database.URL())
 	must(t, s.home.Create())
-	must(t, os.Rename(releasedStore(t, "format-1.tar.gz"), s.home.StoreFile()))
-	s.original = openAt(t, releasedStore(t, "format-1.tar.gz"))
+	must(t, os.Rename(firstFormatStore(t), s.home.StoreFile()))
+	s.original = openAt(t, firstFormatStore(t))
 	return s
 }
 

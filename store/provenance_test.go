@@ -8,7 +8,7 @@ import (
 )
 
 func TestFormat1SessionsAreExposedUnlessTheyAreKnownToBeHarmless(t *testing.T) {
-	s, _ := counting(t, releasedStore(t, "format-1.tar.gz"), bolt.Options{})
+	s, _ := counting(t, firstFormatStore(t), bolt.Options{})
 	exposed := func(k SessionKey) bool {
 		session, err := Read(s, func(tx *Tx) (Session, error) { return tx.Session(k) })
 		must(t, err)

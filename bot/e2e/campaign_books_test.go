@@ -29,7 +29,7 @@ const (
 	// The hook and the repeating job post on Discord, which never repeats a post. Nobody talks in
 	// their channel, whose conversation would be exposed to outside content and have its file edits wait for a confirmation.
 	booksChat   channels.ChatID = "900003"
-	toBooksChat                 = `to: {channel: discord, peer: {kind: channel, id: "900003"}}`
+	toBooksChat string          = `to: {channel: discord, peer: {kind: channel, id: "900003"}}`
 )
 
 var eventPattern = regexp.MustCompile(`event-\d+\.`)

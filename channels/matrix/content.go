@@ -80,7 +80,7 @@ func skipped(m channels.Message, reason string) channels.Message {
 // message is a post, without what would take a request to find out.
 func (r *room) message(evt *event.Event, c content, me id.UserID) channels.Message {
 	m := r.envelope(evt, c.RelatesTo)
-	if c.GetReplyTo() != "" { // older apps start a reply with a copy of what it quotes
+	if c.RelatesTo.GetReplyTo() != "" { // older apps start a reply with a copy of what it quotes
 		c.Body, c.FormattedBody = event.TrimReplyFallbackText(c.Body), event.TrimReplyFallbackHTML(c.FormattedBody)
 	}
 	c.Body = cmp.Or(c.Body, c.Fallback)

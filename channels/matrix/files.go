@@ -38,7 +38,7 @@ func (b *Bot) Download(ctx context.Context, a channels.Attachment, w io.Writer) 
 		return channels.Refuse(errors.New("it has no address at a homeserver"))
 	}
 	return b.do(ctx, func(s *session) error {
-		_, response, err := s.client.MakeFullRequestWithResp(ctx, mautrix.FullRequest{
+		_, response, err := s.client.MakeFullRequestWithResp(ctx, mautrix.FullRequest{ //nolint:bodyclose // closing body closes it
 			Method: http.MethodGet, URL: s.client.BuildClientURL("v1", "media", "download", uri.Homeserver, uri.FileID),
 			DontReadResponse: true, Client: s.patient,
 		})

@@ -135,7 +135,7 @@ func TestExamplesNeverRun(t *testing.T) {
 func TestAnExampleInAnotherLanguageNeverRuns(t *testing.T) {
 	for name, markup := range markedSyntaxes() {
 		for _, prose := range []string{
-			"So sieht ein Aufruf aus.\n", "Zo ziet een aanroep eruit.\n\n", "Przykład.\n", "Voici à quoi ressemble un appel.\n", "Così si salva una nota.\n",
+			"So sieht ein Aufruf aus.\n", "Zo ziet een aanroep eruit.\n\n", "Przykład.\n", "Voici la forme que prend un appel.\n", "Così si salva una nota.\n",
 			"Вызов выглядит так.\n", "调用的格式是这样的。", "呼び出しはこのようになります。\n", "يبدو الاستدعاء هكذا.\n", "Näin se tehdään.\n", "Je was in de war, zo is het.\n",
 			"Voy a mostrarte un ejemplo.\n", "Das ist ein Muster.\n\nGut.\n",
 		} {

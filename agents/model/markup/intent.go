@@ -68,6 +68,8 @@ func presentsExample(lead string) bool {
 }
 
 // announcesAction reports that the prose before a call says that the model is about to act.
+//
+//nolint:misspell // other languages
 func announcesAction(lead string) bool {
 	words := phrasesOf(lead)
 	return words.has("i'll", "i will", "i'm going to", "i am going to", "i need to", "let me", "let's", "one moment", "calling", "now") ||
@@ -117,7 +119,6 @@ func (p phrases) isEnglish() bool {
 	return p.has("the", "this", "that", "that's", "it", "it's", "you", "your", "and", "with", "from", "what", "which", "please", "should", "there", "about")
 }
 
-//nolint:misspell // other languages
 func (p phrases) hasExampleWord() bool {
 	return p.has("example", "examples", "sample", "demo", "muster", "contoh", "örnek", "ví dụ") ||
 		p.contains("beispiel", "ejemplo", "exempl", "exempel", "eksempel", "esempi", "voorbeeld", "esimerk", "przykład", "příklad", "példa", "primjer",
