@@ -36,6 +36,7 @@ func encryptionScenarios() []scenario {
 		{"a copy of a ciphertext is no new message", refusesReplay},
 		{"a member who has left gets no more keys", rotatesOnLeaving},
 		{"a new session of the person gets a key", sharesWithNewDevice},
+		{"a session that could not be reached gets a key once it can", sharesWithMissedDevice},
 		{"two processes never take the same step", sendsFromTwoProcesses},
 		{"a new token keeps the identity and the old keys", changesToken},
 		{"lost keys are never replaced under the same session", refusesForeignKeys},
@@ -248,6 +249,21 @@ func sharesWithNewDevice(r *rig) {
 	sent := r.send(r.outgoing(at, "for both"))
 	ana.read(room, sent)
 	phone.read(room, sent)
+}
+
+func sharesWithMissedDevice(r *rig) {
+	ana, room, _ := r.encryptedChat()
+	at := r.hear(r.ana, room, "hello").Address
+	claim := &mautrix.ReqClaimKeys{OneTimeKeys: mautrix.OneTimeKeysRequest{ana.UserID: {ana.DeviceID: id.KeyAlgorithmSignedCurve25519}}}
+	for left := true; left; { // without one-time keys the bot cannot open a channel to her
+		claimed, err := r.account.ClaimKeys(r.Context(), claim)
+		r.check(err)
+		left = len(claimed.OneTimeKeys[ana.UserID][ana.DeviceID]) > 0
+	}
+	r.send(r.outgoing(at, "unreadable"))
+	ana.write(room, "what was that?")
+	r.sink.AwaitMessage(r, "what was that?")
+	ana.read(room, r.send(r.outgoing(at, "readable")))
 }
 
 func sendsFromTwoProcesses(r *rig) {

@@ -55,7 +55,7 @@ func (d *Device) run(ctx context.Context, room Room, work func(machine) error) e
 	}
 	defer d.turn.Release(1)
 
-	keys := newKeyStore(d.Session, room.Partner)
+	keys := newKeyStore(d.Session, room)
 	client := &mautrix.Client{
 		HomeserverURL: d.Client.HomeserverURL, AccessToken: d.Client.AccessToken, UserAgent: d.Client.UserAgent, Log: d.Client.Log,
 		UserID: d.Client.UserID, DeviceID: d.Client.DeviceID,

@@ -27,13 +27,14 @@ type keyStore struct {
 
 	// sender wrote the event in hand. The store gives out and takes in only their keys to a room.
 	sender id.UserID
-	// audience is the digest of the devices that are to read the event in hand, and partner is Room.Partner.
+	// audience is the digest of the devices that are to read the event in hand. readers and partner are the Room's.
 	audience []byte
+	readers  []id.UserID
 	partner  id.UserID
 }
 
-func newKeyStore(s Session, partner id.UserID) *keyStore {
-	return &keyStore{batch: newBatch(s.Vault), session: s, partner: partner}
+func newKeyStore(s Session, room Room) *keyStore {
+	return &keyStore{batch: newBatch(s.Vault), session: s, readers: room.Readers, partner: room.Partner}
 }
 
 func (s *keyStore) pickle(keys interface{ Pickle([]byte) ([]byte, error) }) string {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"maunium.net/go/mautrix/crypto"
@@ -90,33 +91,52 @@ func (s *keyStore) ValidateMessageIndex(_ context.Context, session id.SessionID,
 type outboundRecord struct {
 	Pickle string `json:"pickle"`
 	// Audience is the digest of the devices for which the key was made.
-	Audience    []byte        `json:"audience"`
-	Shared      bool          `json:"shared"`
-	Created     time.Time     `json:"created"`
-	MaxAge      time.Duration `json:"maxAge"`
-	Messages    int           `json:"messages"`
-	MaxMessages int           `json:"maxMessages"`
+	Audience []byte `json:"audience"`
+	// Missed are the devices to which it could not be sent, as when their homeserver was down.
+	Missed      []id.IdentityKey `json:"missed,omitempty"`
+	Shared      bool             `json:"shared"`
+	Created     time.Time        `json:"created"`
+	MaxAge      time.Duration    `json:"maxAge"`
+	Messages    int              `json:"messages"`
+	MaxMessages int              `json:"maxMessages"`
 }
 
 func (s *keyStore) outboundEntry(room id.RoomID) string {
 	return s.session.deviceEntry("outbound", string(room))
 }
 
-func (s *keyStore) AddOutboundGroupSession(ctx context.Context, session *crypto.OutboundGroupSession) error {
-	return s.UpdateOutboundGroupSession(ctx, session)
+func (s *keyStore) AddOutboundGroupSession(_ context.Context, session *crypto.OutboundGroupSession) error {
+	var missed []id.IdentityKey
+	for _, user := range s.readers {
+		for deviceID, device := range s.user(user).Devices {
+			if session.Shared && session.Users[crypto.UserDevice{UserID: user, DeviceID: deviceID}] == crypto.OGSNotShared {
+				missed = append(missed, device.IdentityKey)
+			}
+		}
+	}
+	return s.writeOutbound(session, missed)
 }
 
 func (s *keyStore) UpdateOutboundGroupSession(_ context.Context, session *crypto.OutboundGroupSession) error {
+	record, _ := read[outboundRecord](s.batch, s.outboundEntry(session.RoomID))
+	return s.writeOutbound(session, record.Missed)
+}
+
+func (s *keyStore) writeOutbound(session *crypto.OutboundGroupSession, missed []id.IdentityKey) error {
 	return s.write(s.outboundEntry(session.RoomID), outboundRecord{
-		Pickle: s.pickle(session.Internal), Audience: s.audience, Shared: session.Shared,
+		Pickle: s.pickle(session.Internal), Audience: s.audience, Missed: missed, Shared: session.Shared,
 		Created: session.CreationTime, MaxAge: session.MaxAge, Messages: session.MessageCount, MaxMessages: session.MaxMessages,
 	}, s.partner, channels.LikeHistory)
 }
 
-// GetOutboundGroupSession finds no key once a device has come or gone, so mautrix makes a new one.
-func (s *keyStore) GetOutboundGroupSession(_ context.Context, room id.RoomID) (*crypto.OutboundGroupSession, error) {
+// GetOutboundGroupSession finds no key once a device has come or gone, or one that was missed may be in reach.
+// mautrix then makes a new one. By itself it would leave that device without a key for 100 messages.
+func (s *keyStore) GetOutboundGroupSession(ctx context.Context, room id.RoomID) (*crypto.OutboundGroupSession, error) {
 	record, found := read[outboundRecord](s.batch, s.outboundEntry(room))
-	if !found || !bytes.Equal(record.Audience, s.audience) {
+	inReach := func(device id.IdentityKey) bool {
+		return time.Since(record.Created) > devicesRetry || s.HasSession(ctx, device)
+	}
+	if !found || !bytes.Equal(record.Audience, s.audience) || slices.ContainsFunc(record.Missed, inReach) {
 		return nil, s.err
 	}
 	key, err := olm.OutboundGroupSessionFromPickled([]byte(record.Pickle), []byte(pickleKey))
