@@ -55,6 +55,50 @@ func (s *session) markDirect(ctx context.Context, user id.UserID, roomID id.Room
 	return s.client.SetAccountData(ctx, event.AccountDataDirectChats.Type, chats)
 }
 
+// maxDirectChats is how many one person can have. Even a stranger can start one, to get a pairing code.
+const maxDirectChats = 10
+
+var errTooManyChats = fmt.Errorf("the sender has %d open direct chats with the bot already", maxDirectChats)
+
+// addDirectChat lists a room to which a person has invited the bot. If they have too many, the bot first
+// leaves those that they have closed.
+func (s *session) addDirectChat(ctx context.Context, user id.UserID, roomID id.RoomID) error {
+	chats, err := s.directChats(ctx)
+	if err != nil || slices.Contains(chats[user], roomID) {
+		return err
+	}
+	if len(chats[user]) >= maxDirectChats {
+		open, err := s.dropClosedChats(ctx, user, chats[user])
+		if err != nil {
+			return err
+		}
+		if open >= maxDirectChats {
+			return channels.Refuse(errTooManyChats)
+		}
+	}
+	return s.markDirect(ctx, user, roomID, true)
+}
+
+func (s *session) dropClosedChats(ctx context.Context, user id.UserID, rooms []id.RoomID) (open int, err error) {
+	for _, roomID := range rooms {
+		r, err := s.fetchRoom(ctx, roomID)
+		if err != nil && !refused(err) {
+			return 0, err
+		}
+		if err == nil && r.has(user) && r.has(s.me) {
+			open++
+			continue
+		}
+		if err := s.leave(ctx, roomID); err != nil && !refused(err) {
+			return 0, err
+		}
+		if err := s.markDirect(ctx, user, roomID, false); err != nil {
+			return 0, err
+		}
+	}
+	return open, nil
+}
+
 // errNoDirectChat is the refusal of what needs a direct chat that exists already.
 var errNoDirectChat = errors.New("there is no direct chat with this person")
 

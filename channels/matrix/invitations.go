@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -137,7 +138,10 @@ func (l *listener) join(ctx context.Context, roomID id.RoomID, invited invitatio
 	}
 	var err error
 	if invited.Direct {
-		err = l.markDirect(ctx, invited.From, roomID, true)
+		err = l.addDirectChat(ctx, invited.From, roomID)
+	}
+	if errors.Is(err, errTooManyChats) {
+		_ = l.leave(ctx, roomID) // an invitation that stays open does no harm
 	}
 	if err == nil {
 		_, err = l.client.JoinRoomByID(ctx, roomID)

@@ -27,6 +27,7 @@ func TestPrivacy(t *testing.T) {
 		{"an invitation by email ends a direct chat", endsPrivacyByEmail},
 		{"a direct chat that was opened stays a group", staysAGroup},
 		{"a stranger cannot make a group of a direct chat", leavesStrangersGroup},
+		{"one person cannot have the bot join without end", boundsDirectChats},
 		{"a group is not shown its private past", hidesPrivatePast},
 		{"a file does not reach someone invited during its upload", divertsUpload},
 		{"nothing is sent in the clear while the sync lags", sealsWhileSyncLags},
@@ -99,6 +100,26 @@ func leavesStrangersGroup(r *rig) {
 	r.heardExactly("hello", "in private")
 	if _, err := r.account.StateAsArray(r.Context(), room); err == nil {
 		r.Error("the bot is still in the room")
+	}
+}
+
+func boundsDirectChats(r *rig) {
+	r.listen()
+	oldest := r.directChat()
+	for range 9 {
+		r.directChat()
+	}
+	r.ana.Write(r.ana.Create(matrixtest.DirectWith(r.account)), "one too many")
+	in := r.sink.Await(r, "an outcome", func(in channeltest.Intake) bool { return len(in.Messages)+len(in.Events) > 0 })
+	if len(in.Messages) > 0 || !strings.Contains(in.Events[0].Reason, "10 open direct chats") {
+		r.Fatalf("got %+v", in)
+	}
+
+	_, err := r.ana.LeaveRoom(r.Context(), oldest)
+	r.check(err)
+	r.hear(r.ana, r.directChat(), "in place of a closed one")
+	if _, err := r.account.StateAsArray(r.Context(), oldest); err == nil {
+		r.Error("the bot is still in the closed chat")
 	}
 }
 
