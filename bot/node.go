@@ -146,11 +146,13 @@ func (w nodeWork) AdoptConfig(digest string) error {
 		return nil
 	}
 	text := readConfigText(w.Config().Home)
-	if text.digest != digest {
-		return errors.New("the files here have another text")
-	}
 	next, err := w.loadConfig()
-	if err != nil {
+	switch {
+	case readConfigText(w.Config().Home) != text, text.digest != digest && err != nil:
+		return cluster.ErrMidEdit
+	case text.digest != digest:
+		return errors.New("the files here have another text")
+	case err != nil:
 		return err
 	}
 	return w.putInForce(next, text)

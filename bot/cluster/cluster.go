@@ -6,6 +6,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"roost/bot/accounts"
@@ -23,6 +24,10 @@ const (
 	// lookEvery is how often a node looks at the others, which costs no round trip.
 	lookEvery = 200 * time.Millisecond
 )
+
+// ErrMidEdit is AdoptConfig's error while the files are changing or invalid. They then say nothing of whose config they are,
+// so the node goes on with the one that it has, as a lone gateway does.
+var ErrMidEdit = errors.New("the config is being edited")
 
 // Work is the gateway, as its node drives it.
 type Work interface {

@@ -134,10 +134,14 @@ func (n *Node) rejoin() (*term, error) {
 
 func (n *Node) adoptConfigAndJoin() (*term, error) {
 	t, err := n.join()
-	if invalid.Is(err) && n.adoptConfig() == nil { // the config was changed while the node was away
-		return n.join()
+	if !invalid.Is(err) {
+		return t, err
 	}
-	return t, err
+	// The config may have been changed while the node was away.
+	if err := n.adoptConfig(); errors.Is(err, ErrMidEdit) {
+		return nil, err
+	}
+	return n.join()
 }
 
 func (n *Node) adoptConfig() error {

@@ -94,9 +94,13 @@ func (t *term) follow() error {
 	for {
 		changed := t.store.Signal(store.ClusterChanged).Next()
 		var again <-chan time.Time
-		if err := t.adoptConfig(); err == nil {
+		switch err := t.adoptConfig(); {
+		case err == nil:
 			astraySince = time.Time{}
-		} else {
+		case errors.Is(err, ErrMidEdit):
+			astraySince = time.Time{}
+			again = time.After(beatEvery)
+		default:
 			astraySince = cmp.Or(astraySince, time.Now())
 			if time.Since(astraySince) > configDeadline {
 				return fmt.Errorf("%w (%w)", t.otherConfig(), err)

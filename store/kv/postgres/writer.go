@@ -16,6 +16,8 @@ const (
 	maxKeyBytes = 2600
 	// keepAlive is well below the silence after which endStalled takes the lock away.
 	keepAlive = 500 * time.Millisecond
+	// minLockWait gives endStalled its time, however short the patience is.
+	minLockWait = 4 * time.Second
 )
 
 // writer is a write transaction. It holds the lock, and keeps its changes in memory until it commits.
@@ -53,10 +55,13 @@ func (db *DB) BeginWrite() (kv.Tx, error) {
 // takeLock begins a transaction that holds the lock, and brings the replica up to date.
 func (db *DB) takeLock(c *conn) error {
 	name := bigint(db.names.lock)
-	for {
+	for began := time.Now(); ; {
 		_, err := db.replica.catchUp(c, call(begin), call(lock, name))
 		if codeOf(err) != lockNotAvailable {
 			return err
+		}
+		if time.Since(began) > max(time.Duration(db.server.patience.Load()), minLockWait) {
+			return fmt.Errorf("another process keeps the store's lock: %w", err)
 		}
 		if err := c.rollBack(); err != nil {
 			return err

@@ -1,0 +1,46 @@
+package bot
+
+import (
+	"errors"
+	"log/slog"
+	"os"
+	"testing"
+
+	"roost/bot/cluster"
+	"roost/config"
+	"roost/store/storetest"
+)
+
+func TestOnlyAValidConfigCanBeAnotherThanTheClusters(t *testing.T) {
+	home := config.HomeAt(t.TempDir())
+	save := func(text string) (digest string) {
+		if err := os.WriteFile(home.ConfigFile, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return readConfigText(home).digest
+	}
+	save("gateway: {banner: first}")
+	c, err := config.Load(home)
+	if err != nil {
+		t.Fatal(err)
+	}
+	g := assemble(storetest.OpenShared(t, 1)[0], c, slog.New(slog.DiscardHandler))
+	if err := g.open(c); err != nil {
+		t.Fatal(err)
+	}
+	work := nodeWork{g}
+
+	clusters := save("gateway: {banner: second}")
+	save("gateway: {banner: [")
+	if err := work.AdoptConfig(clusters); !errors.Is(err, cluster.ErrMidEdit) {
+		t.Errorf("an invalid file gave %v", err)
+	}
+	save("gateway: {banner: third}")
+	if err := work.AdoptConfig(clusters); err == nil || errors.Is(err, cluster.ErrMidEdit) {
+		t.Errorf("another valid file gave %v", err)
+	}
+	save("gateway: {banner: second}")
+	if err := work.AdoptConfig(clusters); err != nil || g.Config().Gateway.Banner != "second" {
+		t.Errorf("the cluster's file gave %v, and the banner %q", err, g.Config().Gateway.Banner)
+	}
+}
