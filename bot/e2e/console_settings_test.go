@@ -313,6 +313,7 @@ func TestConsoleEditsSlackDiscordAndMatrixBots(t *testing.T) {
 		{"Discord", s.discord, []string{"token", discordtest.Token, "apiRoot", s.discord.URL()}},
 		{"Matrix", matrix, []string{"accessToken", matrix.Bot.AccessToken, "homeserver", matrix.URL(), "password", matrixtest.Password}},
 	} {
+		s.eval(`document.querySelector("#toasts").replaceChildren()`) // or the last bot's edit would be undone
 		name := "office on " + bot.title
 		answerTo := func(from channels.UserID, text string) string {
 			return s.exchange(bot.service, channeltest.Utterance{From: from, Text: text}).Text

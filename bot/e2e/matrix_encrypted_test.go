@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
@@ -36,17 +35,13 @@ func (w *world) tripwireTo(homeserver string) (*tripwire, string) {
 	target, err := url.Parse(homeserver)
 	w.check(err)
 	wire := &tripwire{}
-	server := httptest.NewServer(&httputil.ReverseProxy{
+	server := matrixtest.Serve(w, &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.SetURL(target)
 			r.Out.Header.Del("Accept-Encoding")
 		},
 		ModifyResponse: wire.inspect,
 		ErrorHandler:   func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
-	})
-	w.Cleanup(func() {
-		server.CloseClientConnections()
-		server.Close()
 	})
 	return wire, server.URL
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -150,6 +151,17 @@ func (h *Homeserver) stop() {
 func (h *Homeserver) Restart(tb testing.TB) {
 	h.stop()
 	h.start(tb)
+}
+
+// Serve serves on loopback until the test ends, and then does not wait for a long poll.
+func Serve(tb testing.TB, handler http.Handler) *httptest.Server {
+	server := httptest.NewServer(handler)
+	tb.Cleanup(func() {
+		server.Listener.Close() // first, since a client whose poll is cut dials again at once
+		server.CloseClientConnections()
+		server.Close()
+	})
+	return server
 }
 
 func must(tb testing.TB, err error) {

@@ -52,11 +52,7 @@ func newProxy(tb testing.TB, h *Homeserver, bot *User) *proxy {
 	mux.HandleFunc(rooms+"/send/{type}/{transaction}", p.send)
 	mux.HandleFunc(rooms+"/redact/{event}/{transaction}", p.redact)
 	mux.HandleFunc(rooms+"/typing/{user}", p.typing)
-	p.server = httptest.NewServer(mux)
-	tb.Cleanup(func() {
-		p.server.CloseClientConnections()
-		p.server.Close()
-	})
+	p.server = Serve(tb, mux)
 	return p
 }
 

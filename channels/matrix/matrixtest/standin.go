@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"strconv"
 	"strings"
 	"sync"
@@ -112,12 +111,7 @@ func StandIn(tb testing.TB) *Homeserver {
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, handle) })
 	}
-	server := httptest.NewServer(mux)
-	tb.Cleanup(func() {
-		server.CloseClientConnections()
-		server.Close()
-	})
-	return &Homeserver{URL: server.URL}
+	return &Homeserver{URL: Serve(tb, mux).URL}
 }
 
 // serve answers with what handle returns: an error, a file's bytes, or else JSON.
