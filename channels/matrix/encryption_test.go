@@ -106,7 +106,7 @@ func (a *app) open(evt *event.Event, wait time.Duration) (*event.Event, error) {
 
 func (a *app) read(room id.RoomID, sent id.EventID) *event.MessageEventContent {
 	a.rig.Helper()
-	evt := seen(a.User, room, sent)
+	evt := a.Event(room, sent)
 	opened, err := a.open(evt, 0)
 	for tries := 0; errors.Is(err, e2ee.ErrNoKey) && tries < 10; tries++ {
 		opened, err = a.open(evt, time.Second)

@@ -103,6 +103,16 @@ func (u *User) awaitReadable(room id.RoomID, sent id.EventID) {
 	}
 }
 
+// Event waits for an event without a sync, which would use up the keys that have come for the session.
+func (u *User) Event(room id.RoomID, sent id.EventID) *event.Event {
+	u.tb.Helper()
+	u.awaitReadable(room, sent)
+	evt, err := u.GetEvent(context.Background(), room, sent)
+	must(u.tb, err)
+	evt.RoomID = room
+	return evt
+}
+
 // Write sends a text without encryption.
 func (u *User) Write(room id.RoomID, text string) id.EventID {
 	u.tb.Helper()
