@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
@@ -173,6 +174,8 @@ func TestMatrixEncryptsWithARealClient(t *testing.T) {
 	w.start()
 	ana.reads(direct, note(direct))
 
+	// The app shows each message once it is decrypted, which need not be in the room's order.
+	slices.SortStableFunc(ana.shown, func(a, b jsMessage) int { return cmp.Compare(a.Time, b.Time) })
 	for room, agent := range agents {
 		var answered []string
 		for _, m := range ana.shown {

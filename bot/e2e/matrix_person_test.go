@@ -40,6 +40,7 @@ type jsLine struct {
 
 type jsMessage struct {
 	Room, ID, Text string
+	Time           int64 // at which the homeserver took it
 	Encrypted      bool
 	Digest         string // of a file, once decrypted
 }

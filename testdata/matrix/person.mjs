@@ -38,7 +38,14 @@ async function show(event) {
   const { body, file } = event.getOriginalContent();
   const digest = file && sha256(await download(file)).toString("hex");
   print({
-    message: { room: event.getRoomId(), id: event.getId(), text: body, encrypted: event.isEncrypted(), digest },
+    message: {
+      room: event.getRoomId(),
+      id: event.getId(),
+      time: event.getTs(),
+      text: body,
+      encrypted: event.isEncrypted(),
+      digest,
+    },
   });
 }
 client.on(RoomEvent.Timeline, show);
