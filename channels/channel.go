@@ -39,6 +39,7 @@ type Sink interface {
 	Cursors() (Cursors, error)
 	// Declines returns why the bot should not enter the chat to which a person has invited it, or "" if it should.
 	// The invitation has an Address and a Sender. The reason is worded like that of a Skipped message.
+	// If it is Addressed, a direct chat is also declined when its person would only get a pairing code.
 	Declines(invitation Message) (reason string, err error)
 	// Alive reports proof that the connection is receiving: a handshake, a finished
 	// poll, a heartbeat's answer. It does no I/O.

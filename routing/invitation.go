@@ -7,11 +7,12 @@ import (
 
 // Declines returns why a bot should not enter the chat to which a person has invited it, or "" if it should.
 // paired says whether an owner has paired that person with the account.
+// An invitation that is Addressed asks for more: that the person would be answered, and not only get a pairing code.
 func (r *Router) Declines(invitation channels.Message, paired bool) (reason string) {
 	d := r.Admit(invitation, paired)
 	account := r.accounts[invitation.Address.Account]
 	if invitation.Address.Direct() || !account.Enabled {
-		if d.Outcome == Refused {
+		if d.Outcome == Refused || d.Outcome == Unpaired && invitation.Addressed {
 			return d.Reason
 		}
 		return ""

@@ -66,6 +66,17 @@ func (r *rig) appOf(user *matrixtest.User) *app {
 }
 
 func (a *app) RoundTrip(request *http.Request) (*http.Response, error) {
+	if strings.HasSuffix(request.URL.Path, "/keys/upload") {
+		body, err := io.ReadAll(request.Body)
+		if err != nil {
+			return nil, err
+		}
+		if bytes.Contains(body, []byte(`"fallback_keys"`)) { // an app has none, so that a test can make it unreachable
+			return nil, errors.New("this app uploads no fallback key")
+		}
+		request = request.Clone(request.Context())
+		request.Body = io.NopCloser(bytes.NewReader(body))
+	}
 	if !a.holding || !strings.Contains(request.URL.Path, "/sendToDevice/m.room.encrypted") {
 		return http.DefaultTransport.RoundTrip(request)
 	}

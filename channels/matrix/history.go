@@ -24,7 +24,7 @@ func (b *Bot) Earlier(ctx context.Context, at channels.Address, before channels.
 		return nil, nil
 	}
 	err = b.do(ctx, func(s *session) error {
-		r, err := s.roomAt(ctx, at)
+		r, err := s.roomToRead(ctx, at)
 		if err != nil {
 			return err
 		}
@@ -50,7 +50,7 @@ func (b *Bot) History(ctx context.Context, at channels.Address, span channels.Hi
 		return nil, channels.Refuse(fmt.Errorf("%q is not the id of a message", span.Last))
 	}
 	err = b.do(ctx, func(s *session) error {
-		r, err := s.roomAt(ctx, at)
+		r, err := s.roomToRead(ctx, at)
 		if err != nil {
 			return err
 		}
@@ -156,6 +156,11 @@ func (l laterEvents) note(evt *event.Event, root id.EventID) bool {
 
 // appendPost adds an event if it is a post, or may be one.
 func (s *session) appendPost(ctx context.Context, posts []channels.Post, r *room, evt, edit *event.Event) ([]channels.Post, error) {
+	if r.hiddenUntil != 0 && evt.Timestamp <= r.hiddenUntil {
+		m := r.envelope(evt, decode[content](evt).RelatesTo)
+		m.Sender, m.Attachments = channels.Sender{Name: hiddenSender}, []channels.Attachment{channels.Unreadable(hiddenPost)}
+		return append(posts, channels.Post{Message: m}), nil
+	}
 	post := channels.Post{Own: evt.Sender == s.me}
 	opened, c, err := s.current(ctx, evt, edit)
 	switch {

@@ -74,7 +74,8 @@ func (l *listener) answerInvitations(ctx context.Context, rooms mautrix.RespSync
 		}
 	}
 	for roomID, invited := range l.invitations {
-		if time.Now().Before(invited.Next) {
+		// A room with a backlog has been joined, and its invitation must last until it has been read.
+		if _, behind := l.backlogs[roomID]; behind || time.Now().Before(invited.Next) {
 			continue
 		}
 		if err := l.join(ctx, roomID, invited); err != nil {
@@ -122,7 +123,7 @@ func (l *listener) forgetInvitation(roomID id.RoomID) {
 	l.dropNote(invitationCursor, string(roomID))
 }
 
-// join makes one attempt. It fails only if the store does, so that a room's server that is down holds up no other chat.
+// join makes one attempt. It fails only if the store or the whole account does, so that a room's server that is down holds up no other chat.
 func (l *listener) join(ctx context.Context, roomID id.RoomID, invited invitation) error {
 	if invited.Attempts == joinAttempts {
 		l.abandon(roomID, invited, "it is an invitation to a room whose homeserver did not let the bot in")
@@ -142,6 +143,11 @@ func (l *listener) join(ctx context.Context, roomID id.RoomID, invited invitatio
 	}
 	if errors.Is(err, errTooManyChats) {
 		_ = l.leave(ctx, roomID) // an invitation that stays open does no harm
+	}
+	if err == nil && invited.Direct {
+		if err := l.countIfStranger(ctx, roomID, invited.From); err != nil {
+			return err
+		}
 	}
 	if err == nil {
 		_, err = l.client.JoinRoomByID(ctx, roomID)

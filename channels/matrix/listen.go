@@ -31,6 +31,8 @@ const (
 	sinceCursor      = "since"
 	invitationCursor = "invitation"
 	waitingCursor    = "waiting"
+	backlogCursor    = "backlog"
+	strangerCursor   = "stranger"
 )
 
 // listener is one call of Listen.
@@ -46,6 +48,8 @@ type listener struct {
 	invitations map[id.RoomID]invitation
 	waiting     []sealedEvent // oldest first
 	rooms       map[id.RoomID]*room
+	backlogs    map[id.RoomID]backlog
+	strangers   []strangerChat // oldest first
 
 	// messages and cursors are what the next flush stores.
 	messages []channels.Message
@@ -110,7 +114,15 @@ func (l *listener) load() error {
 	for _, sealed := range notes[sealedEvent](l, stored, waitingCursor) {
 		l.waiting = append(l.waiting, sealed)
 	}
-	slices.SortFunc(l.waiting, func(a, b sealedEvent) int { return a.Until.Compare(b.Until) })
+	slices.SortFunc(l.waiting, soonestFirst)
+	l.backlogs = map[id.RoomID]backlog{}
+	for roomID, b := range notes[backlog](l, stored, backlogCursor) {
+		l.backlogs[id.RoomID(roomID)] = b
+	}
+	for _, chat := range notes[strangerChat](l, stored, strangerCursor) {
+		l.strangers = append(l.strangers, chat)
+	}
+	slices.SortFunc(l.strangers, func(a, b strangerChat) int { return a.Since.Compare(b.Since) })
 	return nil
 }
 
@@ -133,6 +145,9 @@ func (l *listener) nextWait() time.Duration {
 	wait := l.options.DeafAfter / 2
 	if len(l.waiting) > 0 {
 		wait = min(wait, time.Until(l.waiting[0].Until)+time.Millisecond)
+	}
+	for _, b := range l.backlogs {
+		wait = min(wait, time.Until(b.next.Add(time.Millisecond)))
 	}
 	return max(wait, 0)
 }
@@ -177,11 +192,17 @@ func (l *listener) sync(ctx context.Context, wait time.Duration) error {
 		if _, invited := l.invitations[roomID]; l.since == "" && !invited {
 			continue
 		}
-		if err := l.skipIfRefused(roomID, l.readRoom(ctx, roomID, joined)); err != nil {
+		if err := l.readOrPostpone(ctx, roomID, joined); err != nil {
 			return err
 		}
 	}
+	if err := l.catchUp(ctx); err != nil {
+		return err
+	}
 	if err := l.answerInvitations(ctx, response.Rooms); err != nil {
+		return err
+	}
+	if err := l.leaveStrangers(ctx); err != nil {
 		return err
 	}
 	// A sync that brought nothing to store can come again at no cost, which spares an idle bot all commits.

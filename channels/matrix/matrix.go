@@ -39,6 +39,8 @@ type Options struct {
 	DeafAfter  time.Duration // the silence that ends a connection; zero means a minute
 	KeyWait    time.Duration // how long a message waits for its key; zero means 30 s
 	Proxy      channels.Proxy
+	// MaxStrangers is how many direct chats with people who are not paired may be open at once. Zero means 500.
+	MaxStrangers int
 }
 
 // Bot is one Matrix account.
@@ -52,6 +54,7 @@ type Bot struct {
 func New(options Options) *Bot {
 	options.DeafAfter = cmp.Or(options.DeafAfter, defaultDeafAfter)
 	options.KeyWait = cmp.Or(options.KeyWait, defaultKeyWait)
+	options.MaxStrangers = cmp.Or(options.MaxStrangers, defaultMaxStrangers)
 	return &Bot{options: options, transport: &http.Transport{
 		Proxy:               options.Proxy,
 		ForceAttemptHTTP2:   true,

@@ -32,6 +32,11 @@ type room struct {
 	formerPartner id.UserID
 	// privateUntil is the timestamp up to which a group was a direct chat, or zero.
 	privateUntil int64
+	// visibilityEvent, which may be nil, and memberEvents tell who may read which part of the past.
+	visibilityEvent *event.Event
+	memberEvents    []*event.Event
+	// hiddenUntil is the timestamp up to which some member may not read the room. Only roomToRead sets it.
+	hiddenUntil int64
 }
 
 var errLeft = errors.New("the bot is no longer in the room")
@@ -89,6 +94,7 @@ func (r *room) takeState(state []*event.Event, me id.UserID) {
 		if evt.Type == event.StateMember {
 			user := id.UserID(evt.GetStateKey())
 			r.members[user] = decode[event.MemberEventContent](evt)
+			r.memberEvents = append(r.memberEvents, evt)
 			invitedAsDirect = invitedAsDirect || r.members[user].IsDirect || previousMembership(evt).IsDirect
 		}
 		if evt.GetStateKey() != "" {
@@ -100,7 +106,7 @@ func (r *room) takeState(state []*event.Event, me id.UserID) {
 		case event.StateEncryption:
 			r.encryption = new(decode[event.EncryptionEventContent](evt))
 		case event.StateHistoryVisibility:
-			r.visibility = decode[event.HistoryVisibilityEventContent](evt).HistoryVisibility
+			r.visibility, r.visibilityEvent = visibilityOf(evt), evt
 		case event.StateJoinRules:
 			rule := decode[event.JoinRulesEventContent](evt).JoinRule
 			open = rule != event.JoinRuleInvite && rule != event.JoinRuleKnock

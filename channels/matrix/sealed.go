@@ -3,9 +3,11 @@ package matrix
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
 
 	"roost/channels/matrix/e2ee"
 )
@@ -48,6 +50,8 @@ type sealedEvent struct {
 	Until time.Time    `json:"until"`
 }
 
+func soonestFirst(a, b sealedEvent) int { return a.Until.Compare(b.Until) }
+
 // open returns an event as it was before any encryption.
 func (s *session) open(ctx context.Context, evt *event.Event) (*event.Event, error) {
 	if evt.Type != event.EventEncrypted {
@@ -58,6 +62,9 @@ func (s *session) open(ctx context.Context, evt *event.Event) (*event.Event, err
 
 // readEvent reports an event, or has it wait for its key.
 func (l *listener) readEvent(ctx context.Context, evt *event.Event) error {
+	if slices.ContainsFunc(l.waiting, func(sealed sealedEvent) bool { return sealed.Event.ID == evt.ID }) {
+		return nil // a backlog can bring an event twice
+	}
 	opened, err := l.open(ctx, evt)
 	if !errors.Is(err, e2ee.ErrNoKey) || len(l.waiting) >= maxWaiting {
 		return l.conclude(ctx, evt, opened, err)
@@ -71,7 +78,17 @@ func (l *listener) readEvent(ctx context.Context, evt *event.Event) error {
 // retryWaiting tries the waiting events again. While keys keep coming none is given up, since a sync brings only so many.
 func (l *listener) retryWaiting(ctx context.Context, keysCame bool) error {
 	var still []sealedEvent
+	failing := map[id.RoomID]bool{}
+	postpone := func(sealed sealedEvent) {
+		failing[sealed.Event.RoomID] = true
+		sealed.Until = time.Now().Add(l.options.KeyWait)
+		still = append(still, sealed)
+	}
 	for _, sealed := range l.waiting {
+		if failing[sealed.Event.RoomID] {
+			postpone(sealed)
+			continue
+		}
 		due := time.Now().After(sealed.Until)
 		if !due && !keysCame {
 			still = append(still, sealed)
@@ -82,11 +99,17 @@ func (l *listener) retryWaiting(ctx context.Context, keysCame bool) error {
 			still = append(still, sealed)
 			continue
 		}
-		if err := l.skipIfRefused(sealed.Event.RoomID, l.conclude(ctx, sealed.Event, opened, err)); err != nil {
+		err = l.skipIfRefused(sealed.Event.RoomID, l.conclude(ctx, sealed.Event, opened, err))
+		if isRoomFailure(ctx, err) {
+			postpone(sealed)
+			continue
+		}
+		if err != nil {
 			return err
 		}
 		l.dropNote(waitingCursor, string(sealed.Event.ID))
 	}
+	slices.SortStableFunc(still, soonestFirst)
 	l.waiting = still
 	return nil
 }

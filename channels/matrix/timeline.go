@@ -98,7 +98,7 @@ func (l *listener) readRoom(ctx context.Context, roomID id.RoomID, joined *mautr
 		return l.readEvents(ctx, roomID, events[joinedAt:])
 	}
 	if joined.Timeline.Limited {
-		if err := l.skipIfRefused(roomID, l.readGap(ctx, roomID, events)); err != nil {
+		if err := l.skipIfRefused(roomID, l.readGap(ctx, roomID, l.since, events)); err != nil {
 			return err
 		}
 	}
@@ -116,12 +116,12 @@ func (l *listener) skipIfRefused(roomID id.RoomID, err error) error {
 	return nil
 }
 
-// readGap reports the events that a sync has left out before its timeline, a page at a time.
-func (l *listener) readGap(ctx context.Context, roomID id.RoomID, timeline []*event.Event) error {
+// readGap reports the events from a token up to a sync's timeline, or with none to the room's end, a page at a time.
+func (l *listener) readGap(ctx context.Context, roomID id.RoomID, since string, timeline []*event.Event) error {
 	inTimeline := func(evt *event.Event) bool {
 		return slices.ContainsFunc(timeline, func(other *event.Event) bool { return other.ID == evt.ID })
 	}
-	for page, err := range l.pages(ctx, roomID, l.since, mautrix.DirectionForward) {
+	for page, err := range l.pages(ctx, roomID, since, mautrix.DirectionForward) {
 		if err != nil {
 			return err
 		}

@@ -69,7 +69,11 @@ func (l *listener) withContext(ctx context.Context, r *room, evt *event.Event, c
 		m.Quote.Text = "[a message that could not be read]"
 		if quoted, err := l.event(ctx, r.id, repliesTo); err == nil {
 			m.Addressed = m.Addressed || quoted.Sender == l.me
-			m.Quote = channels.Quote{Author: r.sender(quoted.Sender).Name, Text: cmp.Or(l.wordsOf(ctx, r, quoted), m.Quote.Text)}
+			if until := l.hiddenUntil(ctx, r); until != 0 && quoted.Timestamp <= until {
+				m.Quote = channels.Quote{Author: hiddenSender, Text: "[a " + hiddenPost + "]"}
+			} else {
+				m.Quote = channels.Quote{Author: r.sender(quoted.Sender).Name, Text: cmp.Or(l.wordsOf(ctx, r, quoted), m.Quote.Text)}
+			}
 		}
 	}
 	if root := c.RelatesTo.GetThreadParent(); root != "" && !m.Addressed && !r.direct {

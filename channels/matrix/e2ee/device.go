@@ -118,6 +118,8 @@ func (d *Device) publish(ctx context.Context, m machine) error {
 			return err
 		}
 	}
+	// One-time keys serve meanwhile, and a later sync or start tries again.
+	_ = m.shareFallbackKey(ctx, false)
 	if !standing.CrossSigned {
 		// Most apps talk to a device that is not signed, so a refusal stops nothing. Standing reports it.
 		_ = d.crossSign(ctx, m, standing.Master)
@@ -136,7 +138,7 @@ func (d *Device) ready(ctx context.Context, m machine) error {
 // Receive takes in the keys and the news of devices that a sync has brought. It can be repeated.
 func (d *Device) Receive(ctx context.Context, sync *mautrix.RespSync) error {
 	lowOnKeys := sync.DeviceOTKCount.SignedCurve25519 < stockOfKeys
-	if len(sync.ToDevice.Events) == 0 && sync.DeviceLists.IsZero() && !lowOnKeys {
+	if len(sync.ToDevice.Events) == 0 && sync.DeviceLists.IsZero() && !lowOnKeys && !needsFallbackKey(sync) {
 		return nil
 	}
 	return d.run(ctx, Room{}, func(m machine) error {
@@ -152,6 +154,9 @@ func (d *Device) Receive(ctx context.Context, sync *mautrix.RespSync) error {
 		if lowOnKeys {
 			// The next sync tries again. Meanwhile the bot can talk to all the devices that it knows.
 			_ = m.ShareKeys(ctx, -1)
+		}
+		if needsFallbackKey(sync) {
+			_ = m.shareFallbackKey(ctx, true) // the homeserver gives out the old one until the next sync succeeds
 		}
 		return ctx.Err()
 	})

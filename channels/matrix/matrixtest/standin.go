@@ -54,6 +54,9 @@ type device struct {
 	keys         *mautrix.DeviceKeys
 	oneTimeKeys  map[id.KeyID]json.RawMessage
 	inbox        []record
+	// fallbackKey has one key at most, which is given out when there is no one-time key.
+	fallbackKey  map[id.KeyID]json.RawMessage
+	fallbackUsed bool
 }
 
 // object is JSON that the stand-in does not look into, or only writes.

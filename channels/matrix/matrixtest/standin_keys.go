@@ -14,11 +14,15 @@ func (d *device) keyCounts() object { return object{"signed_curve25519": len(d.o
 
 func (s *standIn) uploadKeys(c call) any {
 	request := parse[struct {
-		DeviceKeys  *mautrix.DeviceKeys          `json:"device_keys"`
-		OneTimeKeys map[id.KeyID]json.RawMessage `json:"one_time_keys"`
+		DeviceKeys   *mautrix.DeviceKeys          `json:"device_keys"`
+		OneTimeKeys  map[id.KeyID]json.RawMessage `json:"one_time_keys"`
+		FallbackKeys map[id.KeyID]json.RawMessage `json:"fallback_keys"`
 	}](c)
 	if request.DeviceKeys != nil {
 		c.keys, c.keysChanged = request.DeviceKeys, s.advance()
+	}
+	if len(request.FallbackKeys) > 0 {
+		c.fallbackKey, c.fallbackUsed = request.FallbackKeys, false
 	}
 	maps.Copy(c.oneTimeKeys, request.OneTimeKeys)
 	return object{"one_time_key_counts": c.keyCounts()}
@@ -60,6 +64,8 @@ func (s *standIn) claimKeys(c call) any {
 				name := slices.Min(slices.Collect(maps.Keys(d.oneTimeKeys)))
 				claimed[user][string(deviceID)] = object{string(name): d.oneTimeKeys[name]}
 				delete(d.oneTimeKeys, name)
+			} else if wanted[deviceID] != "" && d.fallbackKey != nil {
+				claimed[user][string(deviceID)], d.fallbackUsed = d.fallbackKey, true
 			}
 		}
 	}
@@ -110,5 +116,10 @@ func (s *standIn) syncKeys(c call, since int, answer object) (news bool) {
 	answer["to_device"] = object{"events": c.inbox}
 	answer["device_lists"] = object{"changed": changed}
 	answer["device_one_time_keys_count"] = c.keyCounts()
+	unused := []id.KeyAlgorithm{}
+	if c.fallbackKey != nil && !c.fallbackUsed {
+		unused = append(unused, id.KeyAlgorithmSignedCurve25519)
+	}
+	answer["device_unused_fallback_key_types"] = unused
 	return len(c.inbox)+len(changed) > 0
 }

@@ -69,7 +69,7 @@ func (s *standIn) setState(r *room, sender id.UserID, name stateName, content an
 	added := s.add(r, sender, name.kind, content)
 	added.StateKey = &name.key
 	if previous := r.state[name]; previous != nil {
-		added.Unsigned = object{"prev_content": previous.Content}
+		added.Unsigned = object{"prev_content": previous.Content, "replaces_state": previous.ID}
 	}
 	r.state[name] = added
 	return added
