@@ -51,7 +51,7 @@ func passwordSlot(c *Connection) *string { return (*string)(&c.Password) }
 func serverSlot(c *Connection) *string   { return &c.APIRoot }
 
 // BotFields lists what a platform's bots sign in with.
-func BotFields(platform channels.Platform) []BotField { return specOf(platform).fields }
+func BotFields(platform channels.Platform) []BotField { return slices.Clone(specOf(platform).fields) }
 
 // Tokens lists the secrets among a platform's BotFields that every bot needs.
 func Tokens(platform channels.Platform) []BotField {

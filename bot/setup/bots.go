@@ -138,7 +138,7 @@ func (s *Service) examine(ctx context.Context, connection config.Connection) (Bo
 
 // fieldAtFault is the key of the token that a platform has refused, or "" if that cannot be told.
 func fieldAtFault(platform channels.Platform, err error) string {
-	tokens := slices.DeleteFunc(slices.Clone(config.BotFields(platform)), func(f config.BotField) bool { return f.Public || f.Optional })
+	tokens := config.Tokens(platform)
 	if len(tokens) != 1 || !channels.FailedAs(err, channels.Misconfigured) {
 		return ""
 	}
