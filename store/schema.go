@@ -10,7 +10,7 @@ import (
 )
 
 // format changes whenever an older release could misread what a newer one stores.
-const format = 3
+const format = 4
 
 // metaTable holds counters and flags, by name.
 var metaTable = table[int]{rows{name: "meta"}}
@@ -112,9 +112,12 @@ func (tx *Tx) prepare() error {
 			return err
 		}
 	}
-	if err := enrolHistories(tx); err != nil {
-		return err
+	if found < 3 {
+		if err := enrolHistories(tx); err != nil {
+			return err
+		}
 	}
+	// Format 4 packs some records that were JSON. Both are read, so none is rewritten.
 	return metaTable.put(tx, key("format"), format)
 }
 

@@ -49,6 +49,10 @@ func TestHomesOfEveryReleasedFormatOpenWhole(t *testing.T) {
 
 func writeSampleHome(t *testing.T, file string) {
 	w := newWorld(t).start()
+	// The stand-in that opens this home numbers its messages from 1 again, and those must not pass for repeats.
+	for range 20 {
+		w.tg.Say(channeltest.Utterance{From: ana, Group: "-1001000000009", Text: "elsewhere"})
+	}
 	w.ask(ana, "an old message")
 	w.ask(ana, call("memory_save", "text", "the passport is in the drawer"))
 	w.ask(stranger, "hello")
