@@ -32,6 +32,14 @@ type reader struct {
 
 // BeginRead implements kv.DB. It makes no round trip.
 func (db *DB) BeginRead() (kv.Tx, error) {
+	r, err := db.newReader()
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (db *DB) newReader() (*reader, error) {
 	if db.server.closed.Load() {
 		return nil, errClosed
 	}

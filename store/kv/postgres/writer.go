@@ -1,33 +1,25 @@
 package postgres
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"iter"
 	"time"
 
 	"roost/store/kv"
-	"roost/store/kv/overlay"
 )
 
 const (
-	// maxKeyBytes is what fits in an entry of PostgreSQL's index, however badly it compresses.
-	maxKeyBytes = 2600
 	// keepAlive is well below the silence after which endStalled takes the lock away.
 	keepAlive = 500 * time.Millisecond
 	// minLockWait gives endStalled its time, however short the patience is.
 	minLockWait = 4 * time.Second
 )
 
-// writer is a write transaction. It holds the lock, and keeps its changes in memory until it commits.
+// writer is a write transaction: a buffer that holds the lock, and so can commit.
 type writer struct {
-	reader
-	db       *DB
-	conn     *conn
-	changes  *overlay.Overlay
-	sequence uint64
-	message  []byte
+	*buffer
+	db      *DB
+	conn    *conn
+	message []byte
 }
 
 // BeginWrite implements kv.DB.
@@ -38,9 +30,7 @@ func (db *DB) BeginWrite() (kv.Tx, error) {
 		db.writing.Unlock()
 		return nil, err
 	}
-	w := &writer{db: db, conn: c, changes: overlay.New()}
-	w.state = db.replica.state.Load()
-	w.sequence = w.state.head.sequence
+	w := &writer{buffer: newBuffer(&reader{state: db.replica.state.Load()}), db: db, conn: c}
 	w.fetch = func(span kv.Range, size pageSize) (page, error) {
 		p, err := w.fetchThrough(db.replica, c, span, size)
 		return p, asRetry(err)
@@ -92,56 +82,14 @@ func (w *writer) Get(table kv.Table, key []byte) ([]byte, error) {
 	if err := w.showLife(); err != nil {
 		return nil, err
 	}
-	if value, found := w.changes.Get(table, key); found {
-		return value, nil
-	}
-	return w.reader.Get(table, key)
-}
-
-func (w *writer) Scan(table kv.Table, span kv.Range) iter.Seq2[kv.Row, error] {
-	return w.changes.Scan(table, span, w.reader.Scan(table, span))
+	return w.buffer.Get(table, key)
 }
 
 func (w *writer) Put(table kv.Table, key, value []byte) error {
-	switch {
-	case len(key) == 0 || len(value) == 0:
-		return errors.New("a key or a value is empty")
-	case len(table.Name)+len(key) > maxKeyBytes:
-		return fmt.Errorf("a name of %d bytes is too long for PostgreSQL, which takes %d", len(key), maxKeyBytes-len(table.Name))
+	if err := w.buffer.Put(table, key, value); err != nil {
+		return err
 	}
-	w.changes.Set(table, kv.Row{Key: key, Value: value})
 	return w.showLife()
-}
-
-func (w *writer) Delete(table kv.Table, key []byte) error {
-	w.changes.Set(table, kv.Row{Key: key})
-	return nil
-}
-
-func (w *writer) NextSeq() (uint64, error) {
-	w.sequence++
-	return w.sequence, nil
-}
-
-func (w *writer) LastSeq() (uint64, error) { return w.sequence, nil }
-
-func (w *writer) SkipSeq(last uint64) error {
-	w.sequence = max(w.sequence, last)
-	return nil
-}
-
-func (w *writer) DropTable(table kv.Table) error {
-	var keys [][]byte
-	for row, err := range w.Scan(table, kv.Range{}) {
-		if err != nil {
-			return err
-		}
-		keys = append(keys, bytes.Clone(row.Key)) // so that the page's values can be freed
-	}
-	for _, key := range keys {
-		w.changes.Set(table, kv.Row{Key: key})
-	}
-	return nil
 }
 
 // Announce implements kv.Announcer.
