@@ -145,7 +145,7 @@ func (c Cluster) Add(node Node, slots int) error {
 		return err
 	}
 	c.tx.Raise(ClusterChanged)
-	if !node.Serving || node.Leaving {
+	if !node.Serving {
 		return nil
 	}
 	if err := c.setSlots(slots); err != nil {

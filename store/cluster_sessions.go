@@ -2,7 +2,9 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
+	"slices"
 )
 
 var (
@@ -109,27 +111,26 @@ func (c Cluster) place(item Item) NodeID {
 	if len(vacancies) == 0 {
 		return c.selfIfStaying()
 	}
-	usual, emptiest := vacancies[0], vacancies[0]
-	affinity := affinityOf(item)
-	for _, v := range vacancies {
-		if bytes.Compare(weight(affinity, v.node), weight(affinity, usual.node)) > 0 {
-			usual = v
-		}
-		if v.free > emptiest.free {
-			emptiest = v
-		}
-	}
-	if item.Origin.Unattended && item.ReplyTo.Traits().Fleeting {
-		for _, v := range vacancies {
-			if v.node == c.self() {
-				usual = v
-			}
-		}
-	}
-	if usual.free > 0 {
+	if usual := c.usualFor(item, vacancies); usual.free > 0 {
 		return usual.node
 	}
-	return emptiest.node
+	return slices.MaxFunc(vacancies, func(a, b vacancy) int { return cmp.Compare(a.free, b.free) }).node
+}
+
+func (c Cluster) usualFor(item Item, vacancies []vacancy) (usual vacancy) {
+	awaitedHere := item.Origin.Unattended && item.ReplyTo.Traits().Fleeting
+	affinity := affinityOf(item)
+	var heaviest []byte
+	for _, v := range vacancies {
+		if awaitedHere && v.node == c.self() {
+			return v
+		}
+		if w := weight(affinity, v.node); bytes.Compare(w, heaviest) > 0 {
+			usual = v
+			heaviest = w
+		}
+	}
+	return usual
 }
 
 // selfIfStaying lets `roost chat` run its own turns while no node serves.
