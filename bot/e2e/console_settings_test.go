@@ -29,11 +29,12 @@ func openSettings(t *testing.T, sections ...string) settingsTab {
 }
 
 // push presses the button with a name, in the open dialog if there is one.
+// It first takes the toasts away, so that none from before can pass for its result.
 func (s settingsTab) push(name string) {
 	s.Helper()
 	const button = `[...(document.querySelector("dialog") ?? document).querySelectorAll("button")].find(b => (b.ariaLabel ?? b.textContent) == %s && !b.ariaBusy)`
-	s.await(button, name)
-	s.eval(button+".click()", name)
+	s.eval(`document.querySelector("#toasts").replaceChildren()`)
+	s.await(`(button => button && (button.click(), true))(`+button+`)`, name)
 }
 
 // enter gives fields their values, from pairs of name and value. For tick boxes, the value picks the box.
@@ -269,7 +270,6 @@ func TestConsoleKeepsWhatIsTypedAndWhatChangedMeanwhile(t *testing.T) {
 	s.enter("text", strings.Replace(text, "{model: local/echo}", "{model: local/echo, prompt: Rhyme.}", 1))
 	s.push("Save")
 	s.sees(".toast", "Saved")
-	s.until("the text is saved", func() bool { return strings.Contains(s.read("roost.yaml"), "Rhyme.") })
 	s.contains(s.requestFor(ana, "hello").System, "Rhyme.")
 	s.contains(s.read("roost.yaml"), "token: token-marker")
 
@@ -313,7 +313,6 @@ func TestConsoleEditsSlackDiscordAndMatrixBots(t *testing.T) {
 		{"Discord", s.discord, []string{"token", discordtest.Token, "apiRoot", s.discord.URL()}},
 		{"Matrix", matrix, []string{"accessToken", matrix.Bot.AccessToken, "homeserver", matrix.URL(), "password", matrixtest.Password}},
 	} {
-		s.eval(`document.querySelector("#toasts").replaceChildren()`) // or the last bot's edit would be undone
 		name := "office on " + bot.title
 		answerTo := func(from channels.UserID, text string) string {
 			return s.exchange(bot.service, channeltest.Utterance{From: from, Text: text}).Text
