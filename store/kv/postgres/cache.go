@@ -29,7 +29,7 @@ func (c *cache) fork() *cache {
 // tableOf is the name of the table that a rowKey is in.
 func tableOf(key []byte) []byte { return key[:bytes.IndexByte(key, 0)] }
 
-// at returns the entry that covers a key, or nil.
+// at returns the entry that stands for a key, or nil if the key is not known.
 func (c *cache) at(key []byte) *entry {
 	if table := c.tables[string(tableOf(key))]; table != nil {
 		return table.at(key)
@@ -45,8 +45,12 @@ func (c *cache) walk(r kv.Range, yield func(kv.Row) bool) (rest kv.Range, more b
 	return r, true
 }
 
-// apply takes in a commit's change.
-func (c *cache) apply(ch change) { c.writable(tableOf(ch.Key)).apply(ch) }
+// apply takes in a commit's change, if its key is known. Most of the rest this process will never read.
+func (c *cache) apply(ch change) {
+	if c.at(ch.Key) != nil {
+		c.writable(tableOf(ch.Key)).apply(ch)
+	}
+}
 
 // fill takes in a page of the cache's own version.
 func (c *cache) fill(p page) { c.writable(tableOf(p.From)).fill(p) }

@@ -55,7 +55,10 @@ func TestTheCacheKnowsOnlyWhatIsTrue(t *testing.T) {
 		case choice < 9:
 			c.fill(pageOf(span))
 		default:
-			c.shrink(c.bytes() * 9 / 10)
+			limit := c.bytes() * 9 / 10
+			if c.shrink(limit); c.bytes() > limit {
+				t.Fatalf("step %d: %d bytes are left, with a limit of %d", step, c.bytes(), limit)
+			}
 		}
 
 		var got []kv.Row
@@ -79,16 +82,28 @@ func TestTheCacheKnowsOnlyWhatIsTrue(t *testing.T) {
 
 func TestAQueueLeavesNoTrailInTheCache(t *testing.T) {
 	t.Parallel()
-	c := newEntries()
-	c.fill(page{Range: kv.Range{From: []byte("a"), To: []byte("z")}})
-	empty := c.bytes
+	c := newCache()
+	c.fill(page{Range: kv.Range{From: rowKey(rowsTable(), nil), To: tableEnd(rowsTable())}})
+	empty := c.bytes()
 	for i := range 100 {
-		key := fmt.Appendf(nil, "m%d", i)
+		key := rowKey(rowsTable(), fmt.Append(nil, i))
 		c.apply(change{Row: kv.Row{Key: key, Value: []byte("item")}})
-		c.apply(change{Row: kv.Row{Key: key}, omitted: i%2 == 0})
 		c.apply(change{Row: kv.Row{Key: key}})
 	}
-	if c.tree.Len() != 1 || c.bytes != empty {
-		t.Errorf("%d entries of %d bytes are left", c.tree.Len(), c.bytes)
+	if c.bytes() != empty {
+		t.Errorf("the cache has grown from %d bytes to %d", empty, c.bytes())
+	}
+}
+
+func TestTheCacheTakesInOnlyWhatLiesWhereItHasRead(t *testing.T) {
+	t.Parallel()
+	key := func(name string) []byte { return rowKey(rowsTable(), []byte(name)) }
+	c := newCache()
+	c.fill(page{Range: kv.Range{From: key("b"), To: key("d")}})
+	for name, wanted := range map[string]bool{"a": false, "b": true, "c": true, "d": false} {
+		c.apply(change{Row: kv.Row{Key: key(name), Value: []byte("value")}})
+		if cached := c.at(key(name)) != nil; cached != wanted {
+			t.Errorf("%s is cached: %v", name, cached)
+		}
 	}
 }

@@ -11,42 +11,35 @@ import (
 )
 
 // entryOverhead is about what an entry takes besides its bytes.
-const entryOverhead = 128
+const entryOverhead = 96
 
-// entry is all that there is from key up to end: the row with that key if value is not nil, and nothing else.
-// So the cache also knows which keys are absent, and any entry can be dropped without making the rest untrue.
+// entry stands for the keys from its own up to the next entry's. If it is known, the only row
+// among them is the one with its key, or there is none if value is nil. So the cache also knows which keys are absent.
 type entry struct {
-	key, value, end []byte
-	used            atomic.Bool
+	key, value []byte
+	known      bool
+	used       atomic.Bool
 }
 
-// newEntry copies the bytes, so that an entry keeps nothing else in memory.
-func newEntry(key, value, end []byte) *entry {
-	all := slices.Concat(key, end, value)
-	keyEnd, endEnd := len(key), len(key)+len(end)
-	e := &entry{key: all[:keyEnd:keyEnd], end: all[keyEnd:endEnd:endEnd]}
+// newEntry makes a known entry. It copies the bytes, so that an entry keeps nothing else in memory.
+func newEntry(key, value []byte) *entry {
+	both := slices.Concat(key, value)
+	e := &entry{key: both[:len(key):len(key)], known: true}
 	if value != nil {
-		e.value = all[endEnd:]
+		e.value = both[len(key):]
 	}
 	e.used.Store(true)
 	return e
 }
 
-// endingAt is the same row, with more or less of the gap that follows it.
-func (e *entry) endingAt(end []byte) *entry {
-	changed := &entry{key: e.key, value: e.value, end: bytes.Clone(end)}
-	changed.used.Store(true)
-	return changed
-}
-
-func (e *entry) size() int { return entryOverhead + len(e.key) + len(e.value) + len(e.end) }
+func (e *entry) size() int { return entryOverhead + len(e.key) + len(e.value) }
 
 func less(a, b []byte) bool { return bytes.Compare(a, b) < 0 }
 
 // successor is the lowest key above key.
 func successor(key []byte) []byte { return append(key[:len(key):len(key)], 0) }
 
-// entries are what is known of one table at one version. They do not overlap.
+// entries are what is known of one table at one version. Nothing is known below the first, and the last is never a known one.
 type entries struct {
 	tree  *btree.BTreeG[*entry]
 	bytes int
@@ -62,11 +55,11 @@ func newEntries() *entries {
 // fork returns a copy, in a time that does not depend on the number of entries. Only the copy may be written afterwards.
 func (c *entries) fork() *entries { return &entries{tree: c.tree.Copy(), bytes: c.bytes, hand: c.hand} }
 
-// at returns the entry that covers a key, or nil.
+// at returns the entry that stands for a key, or nil if the key is not known.
 func (c *entries) at(key []byte) *entry {
 	var found *entry
 	c.tree.Descend(&entry{key: key}, func(e *entry) bool {
-		if less(key, e.end) {
+		if e.known {
 			found = e
 		}
 		return false
@@ -74,85 +67,73 @@ func (c *entries) at(key []byte) *entry {
 	return found
 }
 
-// below returns the entry that covers the keys just below a bound, or nil.
-func (c *entries) below(bound []byte) *entry {
-	var found *entry
-	c.tree.Descend(&entry{key: bound}, func(e *entry) bool {
-		if bytes.Equal(e.key, bound) {
-			return true
-		}
-		if !less(e.end, bound) {
-			found = e
-		}
-		return false
-	})
-	return found
+// below yields the entries whose keys are below a bound, the highest first.
+func (c *entries) below(bound []byte, yield func(*entry) bool) {
+	c.tree.Descend(&entry{key: bound}, func(e *entry) bool { return bytes.Equal(e.key, bound) || yield(e) })
 }
 
+// knowsBelow reports whether the keys just below a bound are known.
+func (c *entries) knowsBelow(bound []byte) (known bool) {
+	c.below(bound, func(e *entry) bool {
+		known = e.known
+		return false
+	})
+	return known
+}
+
+// walk yields the rows at the start of a range, as far as they are known. It returns the rest of the range, and whether to go on.
 func (c *entries) walk(r kv.Range, yield func(kv.Row) bool) (rest kv.Range, more bool) {
-	more = true
-	visit := func(e *entry) bool {
+	rest, more = r, true
+	visit := func(e *entry) {
 		e.used.Store(true)
 		if e.value != nil && r.Contains(e.key) {
 			more = yield(kv.Row{Key: e.key, Value: e.value})
 		}
-		if r.Reverse {
-			r.To = e.key
-		} else {
-			r.From = e.end
-		}
-		more = more && less(r.From, r.To)
-		return more
 	}
 	if r.Reverse {
-		if first := c.below(r.To); first != nil {
-			c.tree.Descend(first, func(e *entry) bool { return (e == first || bytes.Equal(e.end, r.To)) && visit(e) })
-		}
+		c.below(r.To, func(e *entry) bool {
+			if e.known {
+				visit(e)
+				rest.To = e.key
+				more = more && less(r.From, e.key)
+			}
+			return e.known && more
+		})
 	} else if first := c.at(r.From); first != nil {
-		c.tree.Ascend(first, func(e *entry) bool { return (e == first || bytes.Equal(e.key, r.From)) && visit(e) })
+		c.tree.Ascend(first, func(e *entry) bool {
+			rest.From = e.key
+			more = less(e.key, r.To)
+			if e.known && more {
+				visit(e)
+			}
+			return e.known && more
+		})
 	}
-	return r, more
+	return rest, more
 }
 
+// apply takes in a change to a key that is known.
 func (c *entries) apply(ch change) {
-	if covering := c.at(ch.Key); covering != nil && ch.Value != nil { // the usual case, which needs no joining
-		if less(covering.key, ch.Key) {
-			c.set(covering.endingAt(ch.Key))
-		}
-		c.set(newEntry(ch.Key, ch.Value, covering.end))
-		return
-	}
-	end := successor(ch.Key)
-	c.forget(ch.Key, end)
-	if !ch.omitted {
-		c.insert(newEntry(ch.Key, ch.Value, end))
+	switch {
+	case ch.omitted:
+		c.replace(ch.Key, successor(ch.Key), false)
+	case ch.Value == nil:
+		c.mark(ch.Key, true)
+	default:
+		c.set(newEntry(ch.Key, ch.Value))
 	}
 }
 
 func (c *entries) fill(p page) {
-	c.forget(p.From, p.To)
-	end := p.To
-	for i := range p.rows {
-		row := p.rows[i]
-		if !p.Reverse {
-			row = p.rows[len(p.rows)-1-i]
-		}
-		c.insert(newEntry(row.Key, row.Value, end))
-		end = row.Key
-	}
-	if less(p.From, end) {
-		c.insert(newEntry(p.From, nil, end))
+	c.replace(p.From, p.To, true)
+	for _, row := range p.rows {
+		c.set(newEntry(row.Key, row.Value))
 	}
 }
 
-// forget drops what is known of the keys from one up to another.
-func (c *entries) forget(from, to []byte) {
-	if last := c.at(to); last != nil && less(last.key, to) {
-		c.set(newEntry(to, nil, last.end))
-	}
-	if first := c.below(from); first != nil && less(from, first.end) {
-		c.set(first.endingAt(from))
-	}
+// replace makes the keys from one up to another all unknown, or all known to be absent.
+func (c *entries) replace(from, to []byte, known bool) {
+	next := c.at(to)
 	var within []*entry
 	c.tree.Ascend(&entry{key: from}, func(e *entry) bool {
 		if less(e.key, to) {
@@ -161,21 +142,23 @@ func (c *entries) forget(from, to []byte) {
 		return less(e.key, to)
 	})
 	for _, e := range within {
-		c.remove(e)
+		c.remove(e.key)
+	}
+	c.mark(from, known)
+	if startsWithRow := next != nil && next.value != nil && bytes.Equal(next.key, to); !startsWithRow {
+		c.mark(to, next != nil)
 	}
 }
 
-// insert adds an entry where nothing is known. It joins gaps to the rows before them, so that a queue leaves no trail of entries.
-func (c *entries) insert(e *entry) {
-	if next := c.at(e.end); next != nil && next.value == nil {
-		c.remove(next)
-		e = e.endingAt(next.end)
+// mark has the keys from one up to the next entry be unknown, or known to be absent.
+// That takes no entry if the keys before are alike, so a queue leaves no trail.
+func (c *entries) mark(key []byte, known bool) {
+	if c.knowsBelow(key) == known {
+		c.remove(key)
+		return
 	}
-	if e.value == nil {
-		if previous := c.below(e.key); previous != nil {
-			e = previous.endingAt(e.end)
-		}
-	}
+	e := newEntry(key, nil)
+	e.known = known
 	c.set(e)
 }
 
@@ -186,30 +169,38 @@ func (c *entries) set(e *entry) {
 	}
 }
 
-func (c *entries) remove(e *entry) {
-	c.tree.Delete(e)
-	c.bytes -= e.size()
+func (c *entries) remove(key []byte) {
+	if removed, found := c.tree.Delete(&entry{key: key}); found {
+		c.bytes -= removed.size()
+	}
 }
 
-// sweep goes on from where it last stopped, and evicts entries until it has freed so many bytes, or has
-// come to the end. It spares those that have been used since it last came by.
+// sweep goes on from where it last stopped, and evicts entries of about so many bytes, unless it
+// comes to the end first. It spares those that have been used since it last came by.
 func (c *entries) sweep(excess int) (atEnd bool) {
-	var victims []*entry
+	var victims []kv.Range
+	var start []byte // of the victims that lead up to the entry in hand, if any do
 	from := &entry{key: c.hand}
 	c.hand = nil
 	c.tree.Ascend(from, func(e *entry) bool {
+		if excess > 0 && e.known && !e.used.Swap(false) {
+			if start == nil {
+				start = e.key
+			}
+			excess -= e.size()
+			return true
+		}
+		if start != nil {
+			victims = append(victims, kv.Range{From: start, To: e.key})
+			start = nil
+		}
 		if excess <= 0 {
 			c.hand = e.key
-			return false
 		}
-		if !e.used.Swap(false) {
-			victims = append(victims, e)
-			excess -= e.size()
-		}
-		return true
+		return excess > 0
 	})
-	for _, e := range victims {
-		c.remove(e)
+	for _, r := range victims {
+		c.replace(r.From, r.To, false)
 	}
 	return c.hand == nil
 }

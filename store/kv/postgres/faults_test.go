@@ -13,7 +13,7 @@ func readsNeverGoBack(t *testing.T, server *pgtest.Server) {
 	for name, sql := range map[string]string{"in the log": "SELECT 1", "past the log": "DELETE FROM roost_log WHERE version < 2"} {
 		store := server.NewStore(t)
 		db := open(t, store.URL(), Options{}) // it follows no notifications, as if those were late
-		check(t, write(db, put("key", "old")))
+		cacheOld(t, db)
 		check(t, write(open(t, store.URL(), Options{}), put("key", "new")))
 		store.Exec(t, sql)
 		for i, begin := range []func() (kv.Tx, error){db.BeginPinnedRead, db.BeginRead} {

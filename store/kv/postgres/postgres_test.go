@@ -60,6 +60,13 @@ func get(t *testing.T, db *DB, key string) string {
 	return string(value)
 }
 
+// cacheOld gives "key" the value "old", which db then has in its cache.
+func cacheOld(t *testing.T, db *DB) {
+	t.Helper()
+	check(t, write(db, put("key", "old")))
+	get(t, db, "key")
+}
+
 // ear is a kv.Follower.
 type ear chan string
 
@@ -285,7 +292,7 @@ func cacheBehindTheLogIsDropped(t *testing.T, server *pgtest.Server) {
 		behind := open(t, store.URL(), Options{})
 		heard := make(ear, 1)
 		behind.replica.follow(heard)
-		check(t, write(behind, put("key", "old")))
+		cacheOld(t, behind)
 		check(t, write(open(t, store.URL(), Options{}), put("key", "new")))
 		store.Exec(t, sql)
 		check(t, write(open(t, store.URL(), Options{}), put("key", "new")))

@@ -22,6 +22,16 @@ func rowKey(table kv.Table, key []byte) []byte {
 // tableEnd is above all of a table's keys in the database.
 func tableEnd(table kv.Table) []byte { return append([]byte(table.Name), 1) }
 
+// toTheEnd extends a range as far as its table goes in the range's direction.
+func toTheEnd(table kv.Table, r kv.Range) kv.Range {
+	if r.Reverse {
+		r.From = rowKey(table, nil)
+	} else {
+		r.To = tableEnd(table)
+	}
+	return r
+}
+
 // reader reads the rows of one version: from its state's cache, and otherwise through fetch.
 type reader struct {
 	state *state
@@ -133,8 +143,8 @@ func (r *reader) Scan(table kv.Table, span kv.Range) iter.Seq2[kv.Row, error] {
 				return
 			}
 			wanted := rest
-			if size == firstPage() && !rest.Reverse {
-				wanted.To = tableEnd(table)
+			if size == firstPage() {
+				wanted = toTheEnd(table, rest)
 			}
 			p, err := r.fetch(wanted, size)
 			if err != nil {

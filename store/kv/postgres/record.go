@@ -75,7 +75,12 @@ const (
 )
 
 func (r record) encode() []byte {
-	data := appendField(r.header.encode(), r.message)
+	const framing = 2*binary.MaxVarintLen32 + 1
+	size := framing + len(r.message)
+	for _, c := range r.changes {
+		size += framing + len(c.Key) + min(len(c.Value), maxLoggedValue)
+	}
+	data := appendField(slices.Grow(r.header.encode(), min(size, maxRecord)), r.message)
 	for _, c := range r.changes {
 		data = appendField(data, c.Key)
 		switch {
