@@ -62,6 +62,7 @@ func (a attempt) mayRun() bool {
 func (e *executor) run(ctx context.Context) error {
 	// A grant may just have been revoked through another node. While the database is away, none can be.
 	_ = e.store.CatchUp()
+	e.caller.Allowed = e.turn.Allowed
 	for i := range e.turn.Calls {
 		call := &e.turn.Calls[i]
 		if call.State == store.Started {

@@ -36,7 +36,7 @@ func seekConfirmations(c *tools.Caller, alerts Alerts, wave []attempt) {
 		if shared {
 			a.result = tools.Result{Commit: question.join}
 		} else {
-			question = &confirmation{caller: c, alerts: alerts, request: *request}
+			question = &confirmation{caller: c, alerts: alerts, request: *request, subject: a.flow.Subject}
 			questions[request.Permit] = question
 			a.result = tools.Result{Commit: question.ask}
 		}
@@ -49,6 +49,7 @@ type confirmation struct {
 	caller  *tools.Caller
 	alerts  Alerts
 	request exposure.Request
+	subject string // see tools.Flow
 	calls   []store.ToolCall
 	wait    store.Wait
 }
@@ -62,6 +63,9 @@ func (q *confirmation) ask(tx *store.Tx) (tools.Result, error) {
 		return tools.Result{}, err
 	}
 	var shown []string
+	if q.subject != "" {
+		shown = append(shown, visible(q.subject))
+	}
 	for _, call := range q.calls {
 		shown = append(shown, visible(indented(call.Arguments)))
 	}
@@ -77,6 +81,9 @@ func (q *confirmation) ask(tx *store.Tx) (tools.Result, error) {
 		return tools.Result{}, err
 	}
 	q.wait = store.Wait{Ticket: id, Confirms: true, Until: ask.Expires, Otherwise: textUnconfirmed}
+	if ask.Permit.IsAccount() {
+		q.wait.Allows = ask.Permit.Target
+	}
 	return tools.Result{Wait: q.wait}, tx.AddAsk(ask)
 }
 
@@ -90,9 +97,13 @@ func (q *confirmation) post(tx *store.Tx, ask store.Ask) error {
 		chats = owners
 	}
 	const longestLabel = 40
+	yes, target := "Once", ask.Permit.Target.String()
+	if ask.Permit.IsAccount() {
+		yes, target = "For this task", ask.Permit.Site
+	}
 	question := store.Reply{Markdown: q.wording(ask), Tone: channels.Interim, Buttons: []channels.Button{
-		{Label: "Once", Command: fmt.Sprint("/approve ", ask.ID)},
-		{Label: "Always for " + excerpt.Marked(ask.Permit.Target.String(), longestLabel) + " here", Command: fmt.Sprint("/approve ", ask.ID, " always")},
+		{Label: yes, Command: fmt.Sprint("/approve ", ask.ID)},
+		{Label: "Always for " + excerpt.Marked(target, longestLabel) + " here", Command: fmt.Sprint("/approve ", ask.ID, " always")},
 		{Label: "No", Command: fmt.Sprint("/deny ", ask.ID)},
 	}}
 	if ask.AnswerIn != "" {
@@ -111,6 +122,9 @@ func (q *confirmation) wording(ask store.Ask) string {
 	wish := fmt.Sprintf("use `%s`", ask.Tool)
 	if site := ask.Permit.Site; site != "" {
 		wish = fmt.Sprintf("send this to `%s`", visible(site))
+	}
+	if ask.Permit.IsAccount() {
+		wish = fmt.Sprintf("act with the browser's sign-in at `%s` until it has answered, starting with this", visible(ask.Permit.Site))
 	}
 	if ask.Permit.Target == tools.Sharing() {
 		wish += " to share this with its other users"

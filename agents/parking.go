@@ -59,6 +59,9 @@ func endWait(turn *store.Turn, call *store.Call, answers []store.Item) bool {
 		call.State = store.Ready
 		call.Approved = call.Approved || !call.Wait.Confirms
 		call.Confirmed = call.Wait.Confirms
+		if call.Wait.Allows.IsAccount() {
+			turn.Allowed = append(turn.Allowed, call.Wait.Allows)
+		}
 		call.Wait = store.Wait{}
 	case call.Wait.Confirms:
 		setResult(turn, call, tools.Result{Refusal: textDeclined + answer.Text, Provenance: answer.Provenance}, now)

@@ -20,6 +20,7 @@ func grantTables() []declaration {
 }
 
 // Target is where an outward call takes data: to a Site, or else wherever a Tool takes it.
+// With both, it is the account that the Tool is signed in to at the Site.
 type Target struct {
 	// Site is a host, with its port if that is not the usual one.
 	Site string          `json:"site,omitempty"`
@@ -28,8 +29,13 @@ type Target struct {
 	To string `json:"to,omitempty"`
 }
 
+// IsAccount reports a target that takes many calls to use, so that one confirmation lasts for its turn.
+func (t Target) IsAccount() bool { return t.Site != "" && t.Tool != "" }
+
 func (t Target) String() string {
 	switch {
+	case t.IsAccount():
+		return string(t.Tool) + " signed in at " + t.Site
 	case t.Site != "":
 		return t.Site
 	case t.To != "":

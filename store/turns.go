@@ -48,6 +48,8 @@ type Turn struct {
 	Replied bool `json:"replied,omitempty"`
 	// PrivateTo is set once a turn in a group could use a login that is not everyone's. See Message.PrivateTo.
 	PrivateTo Holder `json:"privateTo,omitempty"`
+	// Allowed are the accounts that the requester has let the turn use until it ends.
+	Allowed []Target `json:"allowed,omitempty"`
 	// Said is what the model has written beside its tool calls. It is sent ahead of the answer.
 	Said []string `json:"said,omitempty"`
 	// Unspoken is an answer that has been sent in writing. All that is left of the turn is to make its voice note.
@@ -132,6 +134,8 @@ type Wait struct {
 	Ticket Seq `json:"ticket"`
 	// Confirms reports that a yes makes the call Confirmed, and not Approved.
 	Confirms bool `json:"confirms,omitempty"`
+	// Allows, if set, is what a yes adds to the turn's Allowed.
+	Allows Target `json:"allows,omitzero"`
 	// ForOwner marks a wait for an owner's approval.
 	ForOwner bool `json:"forOwner,omitempty"`
 	// ForTeam marks a lead's wait for its team, which a message from the requester also ends.

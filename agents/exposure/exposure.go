@@ -1,8 +1,8 @@
 // Package exposure limits what a model can do once text from outside may be steering it.
 //
 // A conversation is exposed while such text is in its model's sight. A call that could then carry
-// data out waits for its requester, unless it goes to an address that no model made up, or to a
-// target that has been granted. Nothing here judges what a text says: only where it came from.
+// data out, or act with a sign-in, waits for its requester, unless it goes to an address that no model made up,
+// or to a target that has been granted. Nothing here judges what a text says: only where it came from.
 package exposure
 
 import (
@@ -22,14 +22,19 @@ func Exposes(item store.Item) bool {
 
 // OfItem is what reading an item does to its session.
 func OfItem(item store.Item) store.Provenance {
-	links := slices.Clone(item.Provenance.Links)
-	if item.Kind.Traits().FromPerson {
-		links = append(links, TypedLinks(item.Text[len(item.Text)-item.WordBytes:])...)
-	}
+	links := slices.Concat(item.Provenance.Links, wordLinks(item))
 	for _, remark := range item.Context {
 		links = append(links, remark.Links...)
 	}
 	return store.Provenance{Exposed: Exposes(item), Links: links}
+}
+
+// wordLinks are the addresses in a person's own words.
+func wordLinks(item store.Item) []store.Link {
+	if !item.Kind.Traits().FromPerson {
+		return nil
+	}
+	return TypedLinks(item.Text[len(item.Text)-item.WordBytes:])
 }
 
 // OfOutsideText is the provenance of text that no model and no member wrote.

@@ -23,21 +23,22 @@ type Ruling struct {
 
 // Rule decides on a call. recent are the links that the caller's turn has met and not yet stored.
 func Rule(ctx context.Context, c *tools.Caller, tool tools.Tool, flow tools.Flow, recent []store.Link) (Ruling, error) {
-	outward := flow.Target != store.Target{} || len(flow.Addresses) > 0 || len(flow.Mentions) > 0 || len(flow.Recipients) > 0
+	outward := flow.Target != store.Target{} || len(flow.Addresses)+len(flow.Mentions)+len(flow.Recipients)+len(flow.SignedIn) > 0
 	if !c.Exposed || !outward || tools.Granted(c, tool) {
 		return Ruling{}, nil
 	}
 	targets := []store.Target{flow.Target}
+	sendsWords := true
 	if flow.Target == (store.Target{}) {
 		madeUp, err := madeUpAddresses(ctx, c, slices.Concat(flow.Addresses, flow.Mentions), recent)
 		if err != nil {
 			return Ruling{}, err
 		}
-		recipients := slices.Concat(madeUp, flow.Recipients)
-		if len(recipients) == 0 {
+		sendsWords = len(madeUp)+len(flow.Recipients) > 0
+		if !sendsWords && len(flow.SignedIn) == 0 {
 			return Ruling{}, nil
 		}
-		targets = sitesToAskAbout(c, recipients)
+		targets = slices.Concat(accountsToAskAbout(c, tool.Name, flow.SignedIn), sitesToAskAbout(c, slices.Concat(madeUp, outsideAccounts(flow))))
 	}
 	return store.Read(c.Store, func(tx *store.Tx) (Ruling, error) {
 		request, err := requestOf(tx, c)
@@ -46,11 +47,11 @@ func Rule(ctx context.Context, c *tools.Caller, tool tools.Tool, flow tools.Flow
 		}
 		for _, target := range targets {
 			request.Permit.Target = target
-			if !tx.Granted(request.Permit) {
+			if !slices.Contains(c.Allowed, target) && !tx.Granted(request.Permit) {
 				return Ruling{Needs: &request}, nil
 			}
 		}
-		return Ruling{OnGrant: true}, nil
+		return Ruling{OnGrant: sendsWords}, nil
 	})
 }
 
@@ -76,17 +77,24 @@ func madeUpAddresses(ctx context.Context, c *tools.Caller, texts []string, recen
 
 // sitesToAskAbout lists the sites of some addresses, less those that the config grants.
 func sitesToAskAbout(c *tools.Caller, addresses []*url.URL) []store.Target {
-	standing := slices.Concat(c.Config.Tools.Grants.Sites, c.Agent().Tools.Grants.Sites)
 	var sites []store.Target
 	for _, address := range addresses {
-		usualPort := "443"
-		if address.Scheme == "http" {
-			usualPort = "80"
-		}
-		hostAndPort := net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), usualPort))
-		if !slices.ContainsFunc(standing, func(site config.Host) bool { return site.Covers(hostAndPort) }) {
-			sites = append(sites, store.Target{Site: strings.TrimSuffix(strings.ToLower(address.Host), ":"+usualPort)})
+		if !configGrants(c, address) {
+			sites = append(sites, store.Target{Site: strings.TrimSuffix(strings.ToLower(address.Host), ":"+usualPort(address))})
 		}
 	}
 	return sites
+}
+
+func configGrants(c *tools.Caller, address *url.URL) bool {
+	standing := slices.Concat(c.Config.Tools.Grants.Sites, c.Agent().Tools.Grants.Sites)
+	hostAndPort := net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), usualPort(address)))
+	return slices.ContainsFunc(standing, func(site config.Host) bool { return site.Covers(hostAndPort) })
+}
+
+func usualPort(address *url.URL) string {
+	if address.Scheme == "http" {
+		return "80"
+	}
+	return "443"
 }

@@ -40,6 +40,8 @@ type Caller struct {
 	Exposed bool
 	// PrivateTo is set in a group if the requester holds a login that is not everyone's, with this agent or another.
 	PrivateTo store.Holder
+	// Allowed are the accounts that the requester has let this turn use.
+	Allowed []store.Target
 	// OnGrant reports that this very call goes ahead unseen, because its site has been granted.
 	OnGrant bool
 }

@@ -21,6 +21,10 @@ type Flow struct {
 	Mentions []string
 	// Recipients are the pages into which the call types. Their sites get the model's words, whoever vouches for them.
 	Recipients []*url.URL
+	// SignedIn are the pages at which the call may act with the requester's sign-in.
+	SignedIn []*url.URL
+	// Subject tells someone who is asked about the call what its arguments refer to, if they do not show that.
+	Subject string
 	// Brings says whether the call's result, or its error, is outside text.
 	Brings Source
 	// Reads and Writes are the real paths of the files, or whole folders, whose text the call may show or change.

@@ -57,8 +57,8 @@ func TestAnAgentSignsInFillsInAFormAndSendsAScreenshot(t *testing.T) {
 		return result()
 	}
 
-	// The one question is about the first typing. Its answer covers the second.
-	w.wantQuestions(1, ana, pressAlways, shop.URL+" "+w.plan("order",
+	// One question is about typing the password, and one about all that is then done with the sign-in.
+	w.wantQuestions(2, ana, pressAlways, shop.URL+" "+w.plan("order",
 		call("tool_search", "query", "log in to a website"), browse("open", "url", shop.URL), signInToShop("ana"),
 		browse("type", "ref", "$(Street)", "text", "Elm Road 1"), browse("choose", "ref", "$(Size)", "text", "Large"),
 		browse("click", "ref", "$(Gift)"), browse("click", "ref", "$(Order)"),

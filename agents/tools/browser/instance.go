@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"os"
 	"slices"
 	"sync"
@@ -101,6 +100,9 @@ func (in *instance) run(s *store.Store, find func() (string, error)) error {
 	if err != nil {
 		return errors.Join(err, in.cleanUp())
 	}
+	if err := in.enrolSignIns(ctx); err != nil {
+		return errors.Join(err, in.browser.Close(), in.cleanUp())
+	}
 	<-in.turn
 
 	var crash error
@@ -168,14 +170,11 @@ func (in *instance) hasTabs() bool {
 	return len(in.tabs) > 0
 }
 
-// addressOf is that of the page or frame which holds an element of a conversation's tab, or nil.
-func (in *instance) addressOf(session store.SessionKey, ref chromium.Ref) *url.URL {
+// tabOf is a conversation's tab, or nil.
+func (in *instance) tabOf(session store.SessionKey) *tab {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if t := in.tabs[session]; t != nil {
-		return t.AddressOf(ref)
-	}
-	return nil
+	return in.tabs[session]
 }
 
 func (in *instance) noteFailure(host string, err error) {

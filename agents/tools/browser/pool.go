@@ -91,10 +91,15 @@ func (p *Pool) find() (string, error) {
 	return program()
 }
 
-func (p *Pool) running(owner profile) *instance {
+// tabOf is a conversation's tab in a running browser, or nil.
+func (p *Pool) tabOf(owner profile, session store.SessionKey) *tab {
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.open[owner]
+	in := p.open[owner]
+	p.mu.Unlock()
+	if in == nil {
+		return nil
+	}
+	return in.tabOf(session)
 }
 
 // acquire returns a profile's browser, which the caller must release. Without mayStart, it must be running already.

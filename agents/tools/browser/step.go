@@ -21,6 +21,7 @@ import (
 // step is one call of the tool.
 type step struct {
 	arguments
+	tool     tools.Tool
 	caller   *tools.Caller
 	address  *url.URL
 	instance *instance
@@ -36,8 +37,15 @@ func (s *step) run(ctx context.Context) (tools.Result, error) {
 	}
 	const longestAddress = 8 << 10
 	s.noteUnseen()
-	s.tab.Follow(s.rules())
+	rules, err := s.rules(ctx)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	s.tab.Follow(rules)
 	result, err := s.perform(ctx)
+	if err := s.noteSignIns(); err != nil {
+		return tools.Result{}, err
+	}
 	if to := s.tab.TakeStopped(); to != nil { // as an error, since a result would vouch for the address
 		err = fmt.Errorf("this leads to another site; to go on, open %s", excerpt.Marked(to.Redacted(), longestAddress))
 	}
@@ -49,13 +57,21 @@ func (s *step) run(ctx context.Context) (tools.Result, error) {
 	return result, err
 }
 
-func (s *step) rules() chromium.Rules {
-	rules := chromium.Rules{Accept: s.Accept, Stops: s.stops()}
+func (s *step) rules(ctx context.Context) (chromium.Rules, error) {
+	entersSignIn, err := s.entersSignIn(ctx)
+	if err != nil {
+		return chromium.Rules{}, err
+	}
+	leavesGrant := s.stops()
+	rules := chromium.Rules{
+		Accept: s.Accept, SignsIn: signsIn,
+		Stops: func(to *url.URL) bool { return leavesGrant(to) || entersSignIn(to) },
+	}
 	if s.Action == click && len(s.typed()) > 0 {
 		rules.Answer = s.Text
 		rules.AnswerFor = s.tab.AddressOf(s.Ref)
 	}
-	return rules
+	return rules, nil
 }
 
 func (s *step) perform(ctx context.Context) (tools.Result, error) {

@@ -142,27 +142,6 @@ func (a arguments) check() error {
 	return nil
 }
 
-// flow has an address and typing count as outward. The other actions only pick among what the page offers.
-func (p *Pool) flow(c *tools.Caller, args arguments) tools.Flow {
-	address, err := args.address()
-	if err != nil || args.check() != nil || args.Action == closeTab || args.Action == reset {
-		return tools.Flow{}
-	}
-	flow := tools.Flow{Brings: tools.Service}
-	if address != nil {
-		flow.Addresses = []string{address.String()}
-	}
-	if in := p.running(profileOf(c)); in != nil {
-		for _, f := range args.typed() {
-			// Nothing can be typed into an element that has no address.
-			if recipient := in.addressOf(c.Item.Session, f.Ref); recipient != nil {
-				flow.Recipients = append(flow.Recipients, recipient)
-			}
-		}
-	}
-	return flow
-}
-
 func (p *Pool) run(ctx context.Context, c *tools.Caller, args arguments) (tools.Result, error) {
 	if err := args.check(); err != nil {
 		return tools.Result{}, err
@@ -174,7 +153,7 @@ func (p *Pool) run(ctx context.Context, c *tools.Caller, args arguments) (tools.
 	if args.Action == reset {
 		return p.reset(ctx, c)
 	}
-	result, err := p.take(ctx, step{caller: c, arguments: args, address: address})
+	result, err := p.take(ctx, step{tool: p.Tool(), caller: c, arguments: args, address: address})
 	if !errors.Is(err, chromium.ErrNoPage) {
 		return result, err
 	}

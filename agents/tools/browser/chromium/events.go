@@ -1,6 +1,7 @@
 package chromium
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/url"
@@ -21,11 +22,14 @@ type event struct {
 	SessionID  sessionID
 	TargetInfo struct{ TargetID, OpenerID frameID }
 	FrameID    frameID
-	Frame      struct{ ID frameID }
+	Frame      struct {
+		ID  frameID
+		URL string
+	}
 	// Type is that of a request, or of a dialog.
 	Type      string
 	RequestID string
-	Request   struct{ URL string }
+	Request   struct{ URL, URLFragment, Method string }
 	Response  struct{ Status int }
 	ErrorText string
 
@@ -109,9 +113,13 @@ func (p *page) onEvent(method string, e event) {
 		p.loading = p.loading && !inMainFrame
 		p.lastActive = time.Now()
 	case "Page.frameNavigated":
-		p.navigated = p.navigated || e.Frame.ID == p.id
+		if e.Frame.ID == p.id {
+			p.navigated = true
+			p.address = cmp.Or(webAddress(e.Frame.URL), p.address)
+		}
 	case "Network.requestWillBeSent":
 		p.beginRequest(e)
+		p.watchForSignIn(e)
 	case "Network.responseReceived":
 		if e.RequestID == p.mainRequest {
 			p.status = e.Response.Status

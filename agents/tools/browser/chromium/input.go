@@ -96,6 +96,13 @@ func (t *Tab) Type(ctx context.Context, ref Ref, text string) error {
 		if d.address == nil {
 			return errors.New("this page belongs to no site, so nothing can be typed into it")
 		}
+		var isCredential bool
+		if err := d.get(ctx, &isCredential, "takesCredential", ref); err != nil {
+			return err
+		}
+		if isCredential {
+			t.noteSignIn(d)
+		}
 		// The script focuses and inserts in one step. Keystrokes would go to any frame that took the focus meanwhile.
 		var typed bool
 		if err := d.get(ctx, &typed, "fill", ref, text); err != nil || !typed {

@@ -125,7 +125,9 @@ type frameOutline struct {
 	Title     string
 	NextRef   Ref
 	Addresses map[Ref]string
-	Lines     []struct {
+	// SignsOut reports that the frame offers to sign out, if only in a closed menu.
+	SignsOut bool
+	Lines    []struct {
 		Text   string
 		Anchor bool
 		// Frame, counted from one, is set if the line stands for an inner frame.
@@ -138,15 +140,15 @@ func (r *reader) readFrame(ctx context.Context, tree frameTree, outer *url.URL) 
 	if err != nil {
 		return err
 	}
-	d.address = outer // a frame without an address of its own was written by the page around it
-	if address, err := url.Parse(strings.TrimPrefix(tree.Frame.URL, "blob:")); err == nil && OnTheWeb(address) {
-		d.address = address
-	}
+	d.address = cmp.Or(webAddress(tree.Frame.URL), outer) // a frame without an address of its own was written by the page around it
 	var found frameOutline
 	if err := d.get(ctx, &found, "outline", r.tab.nextRef, r.room, r.withAddresses); err != nil {
 		return err
 	}
 	r.record(span{r.tab.nextRef, found.NextRef, d})
+	if found.SignsOut {
+		r.tab.noteSignIn(d)
+	}
 	maps.Copy(r.Addresses, found.Addresses)
 	isMain := tree.Frame.ID == r.page.id
 	if isMain {
@@ -296,4 +298,38 @@ func staleRef(ref Ref) error {
 func (t *Tab) AddressOf(ref Ref) *url.URL {
 	d, _ := t.documentOf(ref) // the zero document has no address
 	return d.address
+}
+
+// Address is that of the topmost page now, which may have moved on since it was read, or nil. Anyone may call it.
+func (t *Tab) Address() *url.URL {
+	t.browser.mu.Lock()
+	defer t.browser.mu.Unlock()
+	for _, p := range slices.Backward(t.pages) {
+		if p.address != nil { // a pop-up without one was written by the page that opened it
+			return p.address
+		}
+	}
+	return nil
+}
+
+// FrameAddresses has AddressOf for every element that has been read. Anyone may call it.
+func (t *Tab) FrameAddresses() []*url.URL {
+	t.browser.mu.Lock()
+	defer t.browser.mu.Unlock()
+	var addresses []*url.URL
+	for _, p := range t.pages {
+		for _, s := range p.spans {
+			addresses = append(addresses, s.document.address)
+		}
+	}
+	return addresses
+}
+
+// webAddress is where a frame with a URL got its content, or nil if that was not the web.
+func webAddress(text string) *url.URL {
+	address, err := url.Parse(strings.TrimPrefix(text, "blob:"))
+	if err != nil || !OnTheWeb(address) {
+		return nil
+	}
+	return address
 }

@@ -266,6 +266,17 @@ globalThis[Symbol.for("roost")] ??= (() => {
     return el ?? document.scrollingElement;
   }
 
+  function signsOut() {
+    const words = /^((log|sign) ?(out|off)|abmelden|ausloggen|(se )?déconne(cter|xion)|cerrar sesión|terminar sessão|uitloggen|выйти|退出登录|登出|ログアウト|로그아웃)$/i;
+    const address = /(^|[/=_])(log|sign)[-_]?(out|off)(\.(php|aspx?))?\/?($|[?&])/i;
+    return [...document.querySelectorAll("a, button, form, input[type=submit], [role=button], [role=menuitem]")].some(el => {
+      const names = [el.textContent, el.getAttribute("aria-label"), el.getAttribute("value")];
+      const target = el.getAttribute("href") ?? el.getAttribute("action") ?? "";
+      // A manual's link to its page on signing out has other words.
+      return names.some(name => words.test(squeeze(name))) || address.test(target) && !el.closest("main, article");
+    });
+  }
+
   return {
     outline(nextRef, room, withAddresses) {
       frames = [];
@@ -273,7 +284,7 @@ globalThis[Symbol.for("roost")] ??= (() => {
       writer.node(document.documentElement, {});
       writer.endLine();
       const title = clip(squeeze(document.title), longestName).toWellFormed();
-      return { title, lines: writer.arranged(), addresses: writer.addresses, nextRef: writer.nextRef };
+      return { title, lines: writer.arranged(), addresses: writer.addresses, nextRef: writer.nextRef, signsOut: signsOut() };
     },
 
     frame: number => frames[number - 1],
@@ -292,6 +303,14 @@ globalThis[Symbol.for("roost")] ??= (() => {
     },
 
     focus: ref => usable(ref).focus(),
+
+    takesCredential(ref) {
+      const el = usable(ref);
+      const name = [nameOf(el), el.name, el.id, el.autocomplete].join(" ").replace(/([a-z])([A-Z])|_/g, "$1 $2");
+      const secret = /\b(pass(word|code|phrase)?|pin|t?otp|token|key|code)\b/i.test(name);
+      const harmless = /\b(zip|post(al)?|area|country|promo|discount|coupon|search)\b/i.test(name);
+      return el.type === "password" || el.maxLength === 1 || secret && !harmless;
+    },
 
     // fill reports whether the text was typed, as opposed to picked.
     fill(ref, text) {

@@ -3,6 +3,7 @@ package chromium
 import (
 	"context"
 	"errors"
+	"net/url"
 	"slices"
 	"time"
 )
@@ -32,6 +33,8 @@ type page struct {
 	loading bool
 	// navigated reports that the page has shown something other than its first blank.
 	navigated bool
+	// address is that of the latest main document that came from the web.
+	address *url.URL
 	// requests are the unfinished ones that may yet change the page.
 	requests   map[string]bool
 	lastActive time.Time

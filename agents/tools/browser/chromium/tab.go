@@ -27,12 +27,15 @@ type Tab struct {
 	notes     []string
 	downloads []*download
 	stopped   *url.URL
+	signIns   []*url.URL
 }
 
 // Rules decide what a page may bring about.
 type Rules struct {
 	// Stops, if set, says whether to keep the tab from going to an address. It runs on another goroutine.
 	Stops func(*url.URL) bool
+	// SignsIn, if set, picks the requests for TakeSignIns. It runs on another goroutine.
+	SignsIn func(Request) bool
 	// Accept answers OK to a dialog that asks something.
 	Accept bool
 	// Answer is typed into a prompt, but only one from the host of AnswerFor.

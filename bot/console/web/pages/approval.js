@@ -15,7 +15,16 @@ const visible = (text) =>
  * The site or tool that a grant is for.
  * @param {{site?: string, tool?: string, to?: string}} target
  */
-export const targetOf = ({ site, tool = "", to }) => visible(site ?? (to ? `${tool} to ${to}` : tool));
+export function targetOf({ site, tool = "", to }) {
+  if (site && tool) return visible(`${tool} signed in at ${site}`);
+  return visible(site ?? (to ? `${tool} to ${to}` : tool));
+}
+
+/** @param {Schema<"store.Ask">} ask */
+function yesTo({ permit }) {
+  if (!permit) return "Approve";
+  return permit.site && permit.tool ? "For this task" : "Once";
+}
 
 /** @param {Schema<"store.Ask">} ask */
 export function Approval(ask) {
@@ -65,7 +74,7 @@ function Answers(ask) {
         onPress: () => decide({ approve: true, always: true }, "Granted"),
       }),
     Button({
-      label: ask.permit ? "Once" : "Approve",
+      label: yesTo(ask),
       kind: "primary",
       onPress: () => decide({ approve: true }, "Approved"),
     }),

@@ -5,6 +5,7 @@ import { announce } from "../../editing/announce.js";
 import { setting } from "../../editing/fields.js";
 import { Entry, PagedEntryCard } from "../../editing/list.js";
 import { SettingsCard } from "../../editing/save.js";
+import { targetOf } from "../approval.js";
 
 const standing = [
   setting("tools.grants.sites", "Sites", { example: "api.example.com", unset: "None" }),
@@ -34,7 +35,7 @@ export default function GrantsSection(place) {
 
 /** @param {Schema<"store.Grant">} grant */
 function GrantEntry(grant) {
-  const name = [grant.site, grant.tool, grant.to].filter(Boolean).join(" to ");
+  const name = targetOf(grant);
   const onPress = async () =>
     announce("Revoked. The agent will ask again.", (await call("grants/revoke", { id: grant.id })).edit);
   return Entry({
