@@ -26,7 +26,7 @@ type work struct {
 }
 
 func findWork(tx *store.Tx, session store.SessionKey) (*work, error) {
-	if !tx.Cluster().Runs(session) { // it has been emptied, or has passed to another node, since it was woken
+	if !tx.Runners().Runs(session) { // it has been emptied, or has passed to another node, since it was woken
 		return &work{session: session}, nil
 	}
 	inbox, err := tx.Inbox(session)

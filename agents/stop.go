@@ -51,7 +51,7 @@ func (r *Runner) stop(tx *store.Tx, session store.SessionKey, pick func(store.It
 		return item.Kind.Traits().StartsTurn && pick(item, slices.Contains(begun, item.ID))
 	}
 
-	runner := tx.Cluster().RunnerOf(session) // the stop may leave the session with none
+	runner := tx.Runners().Of(session) // the stop may leave the session with none
 	var stopped []store.Item
 	queue := queueOf(inbox)
 	// While a turn goes on, nothing else may be added to the history, so stopped items are left out of it.
@@ -80,7 +80,7 @@ func (r *Runner) stop(tx *store.Tx, session store.SessionKey, pick func(store.It
 		return nil, nil
 	}
 	tx.AfterCommit(func() { r.inFlight.interrupt(session, idsOf(stopped)) })
-	return stopped, tx.Cluster().Ask(runner, store.Errand{Session: session, Stopped: idsOf(stopped)})
+	return stopped, tx.Errands().Ask(runner, store.Errand{Session: session, Stopped: idsOf(stopped)})
 }
 
 func (r *Runner) closerOf(tx *store.Tx, stopped *store.Turn) closer {

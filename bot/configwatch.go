@@ -83,26 +83,24 @@ func (g *Gateway) reloadIfSettled(pending *pendingChange) time.Duration {
 	}
 	g.reloading.Lock()
 	defer g.reloading.Unlock()
-	home := g.Config().Home
-	text := readConfigText(home)
-	next, err := g.loadConfig()
-	if readConfigText(home) != text {
+	files := g.loadConfig()
+	if files.changing {
 		return debounce
 	}
-	if err != nil || !text.onlyAddsTo(*g.textInForce.Load()) {
-		if wait := pending.wait(text, time.Now()); wait > 0 {
+	if files.problem != nil || !files.text.onlyAddsTo(*g.textInForce.Load()) {
+		if wait := pending.wait(files.text, time.Now()); wait > 0 {
 			g.log.Info("waiting for the config to stay the same, in case it is half-written")
 			return wait
 		}
 	}
 	*pending = pendingChange{}
-	if err != nil {
-		g.reject(err)
+	if files.problem != nil {
+		g.reject(files.problem)
 		return 0
 	}
-	err = g.putInForce(next, text) // it reports its own failure
+	err := g.putInForce(files.config, files.text) // it reports its own failure
 	if errors.Is(err, store.ErrAway) || errors.Is(err, store.ErrReplaced) {
-		*pending = pendingChange{text: text, settled: time.Now(), unrecorded: true}
+		*pending = pendingChange{text: files.text, settled: time.Now(), unrecorded: true}
 		return pollEvery
 	}
 	return 0

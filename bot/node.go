@@ -39,7 +39,7 @@ func (g *Gateway) CatchUp() error {
 
 // followConfig puts in force the latest config that this node has heard of.
 func (g *Gateway) followConfig() error {
-	digest, err := store.Read(g.store, func(tx *store.Tx) (string, error) { return tx.Cluster().ConfigDigest() })
+	digest, err := g.node.ConfigDigest()
 	if err == nil {
 		_ = nodeWork{g}.AdoptConfig(digest) // the node leaves if this goes on failing
 	}
@@ -145,15 +145,14 @@ func (w nodeWork) AdoptConfig(digest string) error {
 	if w.textInForce.Load().digest == digest {
 		return nil
 	}
-	text := readConfigText(w.Config().Home)
-	next, err := w.loadConfig()
+	files := w.loadConfig()
 	switch {
-	case readConfigText(w.Config().Home) != text, text.digest != digest && err != nil:
+	case files.changing, files.text.digest != digest && files.problem != nil:
 		return cluster.ErrMidEdit
-	case text.digest != digest:
+	case files.text.digest != digest:
 		return errors.New("the files here have another text")
-	case err != nil:
-		return err
+	case files.problem != nil:
+		return files.problem
 	}
-	return w.putInForce(next, text)
+	return w.putInForce(files.config, files.text)
 }

@@ -20,13 +20,12 @@ func (g *Gateway) configure(c *config.Config) {
 func (g *Gateway) Reload() error {
 	g.reloading.Lock()
 	defer g.reloading.Unlock()
-	text := readConfigText(g.Config().Home)
-	next, err := g.loadConfig()
-	if err != nil {
-		g.reject(err)
-		return invalid.Wrap(err)
+	files := g.loadConfig()
+	if files.problem != nil {
+		g.reject(files.problem)
+		return invalid.Wrap(files.problem)
 	}
-	return g.putInForce(next, text)
+	return g.putInForce(files.config, files.text)
 }
 
 // putInForce applies a config, which was loaded from text. The caller holds g.reloading.
@@ -39,7 +38,7 @@ func (g *Gateway) putInForce(next *config.Config, text configText) error {
 	last, lastText := g.Config(), g.textInForce.Load()
 	// The others hear of the config before they can hear of any work that was accepted under it.
 	if g.node != nil && text != *lastText {
-		g.applyTo("the nodes", func(tx *store.Tx) error { return tellNodes(tx.Cluster(), next, text, *lastText) })
+		g.applyTo("the nodes", func(tx *store.Tx) error { return tellNodes(tx, next, text, *lastText) })
 	}
 	g.configure(next)
 	g.current.Set(next)
@@ -63,20 +62,20 @@ func (g *Gateway) putInForce(next *config.Config, text configText) error {
 }
 
 // tellNodes has the other nodes follow a change of the config, unless one of them was the first to see it.
-func tellNodes(c store.Cluster, next *config.Config, text, lastText configText) error {
-	theirs, err := c.ConfigDigest()
+func tellNodes(tx *store.Tx, next *config.Config, text, lastText configText) error {
+	theirs, err := tx.Cluster().ConfigDigest()
 	if err != nil {
 		return err
 	}
 	if theirs == lastText.digest {
-		if err := c.SetConfigDigest(text.digest); err != nil {
+		if err := tx.Cluster().SetConfigDigest(text.digest); err != nil {
 			return err
 		}
 	}
-	if err := c.Resize(next.Gateway.MaxConcurrent); err != nil {
+	if err := tx.Runners().Resize(next.Gateway.MaxConcurrent); err != nil {
 		return err
 	}
-	return c.AssignBots(enabledAccounts(next))
+	return tx.Claims().AssignBots(enabledAccounts(next))
 }
 
 func enabledAccounts(c *config.Config) []channels.Account {
@@ -89,13 +88,25 @@ func enabledAccounts(c *config.Config) []channels.Account {
 	return enabled
 }
 
+// loadedConfig is what the config's files came to.
+type loadedConfig struct {
+	text    configText
+	config  *config.Config
+	problem error
+	// changing reports that the files changed while they were loaded, so the config may not be that of the text.
+	changing bool
+}
+
 // loadConfig lets an idle gateway take a config that could not serve yet, so that commands can complete it.
-func (g *Gateway) loadConfig() (*config.Config, error) {
-	c, err := config.Load(g.Config().Home)
-	if err != nil || g.activity.Idle() {
-		return c, err
+func (g *Gateway) loadConfig() loadedConfig {
+	home := g.Config().Home
+	files := loadedConfig{text: readConfigText(home)}
+	files.config, files.problem = config.Load(home)
+	if files.problem == nil && !g.activity.Idle() {
+		files.problem = files.config.Ready()
 	}
-	return c, c.Ready()
+	files.changing = readConfigText(home) != files.text
+	return files
 }
 
 // reject tells the log and the owners of an invalid config, once for each problem.
@@ -106,7 +117,7 @@ func (g *Gateway) reject(problem error) {
 	defer g.store.Changed.Raise()
 	g.log.Error("the changed config is invalid, so the running one stays in force", "error", problem)
 	err := g.store.Update(func(tx *store.Tx) error {
-		if !tx.Cluster().Holds(store.Chores) { // every node sees the file, and one message is enough
+		if !tx.Claims().Holds(store.Chores) { // every node sees the file, and one message is enough
 			return nil
 		}
 		return g.alerts.TellOwners(tx, "The changed config is invalid, so the running one stays in force. `roost check` shows why.")

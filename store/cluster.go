@@ -67,16 +67,11 @@ type Node struct {
 	Inode uint64 `json:"inode"`
 }
 
-// Cluster is the operations on the nodes that share a store, and on what each owns.
-// In a store that is not shared, the one process owns everything, and nothing is written.
+// Cluster is the nodes that share a store. What each owns is in Runners and Claims.
 type Cluster struct{ tx *Tx }
 
 // Cluster gives the operations on nodes.
 func (tx *Tx) Cluster() Cluster { return Cluster{tx} }
-
-func (c Cluster) self() NodeID { return c.tx.store.Self() }
-
-func (c Cluster) alone() bool { return c.self() == "" }
 
 // Nodes lists the nodes. One that has died stays until another evicts it.
 func (c Cluster) Nodes() ([]Node, error) { return nodesTable.list(c.tx, under(nil), all, nil) }
@@ -92,7 +87,7 @@ func (c Cluster) Beats() map[NodeID]int {
 
 // Beat shows the others that this node lives. The report is what it says of itself.
 func (c Cluster) Beat(beat int, report json.RawMessage) error {
-	k := keyOf(c.self())
+	k := keyOf(c.tx.self())
 	if last, _ := reportsTable.getRaw(c.tx, k); string(last) != string(report) {
 		if err := reportsTable.putRaw(c.tx, k, report); err != nil {
 			return err
@@ -131,7 +126,7 @@ func (c Cluster) ConfigDigest() (string, error) {
 
 // SetConfigDigest has all nodes put a config in force.
 func (c Cluster) SetConfigDigest(digest string) error {
-	if last, err := c.ConfigDigest(); err != nil || last == digest || c.alone() {
+	if last, err := c.ConfigDigest(); err != nil || last == digest || c.tx.alone() {
 		return err
 	}
 	c.tx.Raise(ClusterChanged)
@@ -148,7 +143,7 @@ func (c Cluster) Add(node Node, slots int) error {
 	if !node.Serving {
 		return nil
 	}
-	if err := c.setSlots(slots); err != nil {
+	if err := c.tx.Runners().setSlots(slots); err != nil {
 		return err
 	}
 	return c.adoptOrphans()
@@ -158,28 +153,28 @@ func (c Cluster) Add(node Node, slots int) error {
 func (c Cluster) Has(node NodeID) bool { return nodesTable.has(c.tx, keyOf(node)) }
 
 // HasOther is Has for a node that is not this process.
-func (c Cluster) HasOther(node NodeID) bool { return node != c.self() && c.Has(node) }
+func (c Cluster) HasOther(node NodeID) bool { return node != c.tx.self() && c.Has(node) }
 
 // BeginLeaving has this node given nothing more. It reports whether any other is there to take over.
 func (c Cluster) BeginLeaving() (hasHeir bool, err error) {
-	if err := nodesTable.edit(c.tx, keyOf(c.self()), func(n *Node) { n.Leaving = true }); err != nil {
+	if err := nodesTable.edit(c.tx, keyOf(c.tx.self()), func(n *Node) { n.Leaving = true }); err != nil {
 		return false, err
 	}
-	if err := slotsTable.delete(c.tx, keyOf(c.self())); err != nil {
+	if err := slotsTable.delete(c.tx, keyOf(c.tx.self())); err != nil {
 		return false, err
 	}
-	return len(c.freeSlots()) > 0, c.tx.err
+	return len(c.tx.Runners().vacancies()) > 0, c.tx.err
 }
 
 // Leave removes this node, which has stopped working, and gives the others what it owned.
-func (c Cluster) Leave() error { return c.remove(c.self()) }
+func (c Cluster) Leave() error { return c.remove(c.tx.self()) }
 
 // Evict removes nodes that have died, and gives the others what they owned. From then on they can write nothing.
 // A death counts against the turns that the node may have been running, as after any crash.
 func (c Cluster) Evict(dead ...NodeID) error {
 	// All are counted first, or a turn that passes from one dead node to the next would be counted twice.
 	for _, node := range dead {
-		if err := c.tx.countCrash(node, c.SessionsOf(node)); err != nil {
+		if err := c.tx.countCrash(node, c.tx.Runners().SessionsOf(node)); err != nil {
 			return err
 		}
 	}
@@ -200,12 +195,12 @@ func (c Cluster) remove(node NodeID) error {
 	}
 	c.tx.Raise(ClusterChanged)
 	c.tx.Raise(ErrandsChanged)
-	for _, session := range c.SessionsOf(node) {
-		if err := c.freeSession(session); err != nil {
+	for _, session := range c.tx.Runners().SessionsOf(node) {
+		if err := c.tx.Runners().free(session); err != nil {
 			return err
 		}
 	}
-	if err := c.passOnClaims(node, func(Resource) bool { return true }); err != nil {
+	if err := c.tx.Claims().passOn(node, func(Resource) bool { return true }); err != nil {
 		return err
 	}
 	return c.adoptOrphans()
@@ -213,11 +208,11 @@ func (c Cluster) remove(node NodeID) error {
 
 // adoptOrphans finds owners for the work that has none, if any node serves.
 func (c Cluster) adoptOrphans() error {
-	if len(c.freeSlots()) == 0 {
+	if len(c.tx.Runners().vacancies()) == 0 {
 		return c.tx.err
 	}
-	c.assign(Chores)
-	if err := c.tx.wakeWhere(func(item Item) bool { return c.RunnerOf(item.Session) == "" }); err != nil {
+	c.tx.Claims().assign(Chores)
+	if err := c.tx.wakeWhere(func(item Item) bool { return c.tx.Runners().Of(item.Session) == "" }); err != nil {
 		return err
 	}
 	return c.tx.announceOutbox()
@@ -225,7 +220,7 @@ func (c Cluster) adoptOrphans() error {
 
 // WakeOwn has this node look at all the work that it owns.
 func (c Cluster) WakeOwn() error {
-	for _, session := range c.SessionsOf(c.self()) {
+	for _, session := range c.tx.Runners().SessionsOf(c.tx.self()) {
 		if err := c.tx.Wake(session); err != nil {
 			return err
 		}

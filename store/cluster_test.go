@@ -42,9 +42,9 @@ func (m *member) check(err error) {
 	}
 }
 
-func (m *member) do(change func(store.Cluster) error) {
+func (m *member) do(change func(*store.Tx) error) {
 	m.t.Helper()
-	m.check(m.Update(func(tx *store.Tx) error { return change(tx.Cluster()) }))
+	m.check(m.Update(change))
 }
 
 func (m *member) join(slots int) {
@@ -62,7 +62,7 @@ func (m *member) enqueue(person int) {
 }
 
 func (m *member) owned() []store.SessionKey {
-	sessions, err := store.Read(m.Store, func(tx *store.Tx) ([]store.SessionKey, error) { return tx.Cluster().SessionsOf(m.Self()), nil })
+	sessions, err := store.Read(m.Store, func(tx *store.Tx) ([]store.SessionKey, error) { return tx.Runners().SessionsOf(m.Self()), nil })
 	m.check(err)
 	return sessions
 }
@@ -98,14 +98,14 @@ func TestAllWorkHasOneOwnerWhoWasToldOfIt(t *testing.T) {
 			m.join(3)
 			live[m] = true
 		case choice == 0 && live[other] && other != m:
-			m.do(func(c store.Cluster) error { return c.Evict(other.Self()) })
+			m.do(func(tx *store.Tx) error { return tx.Cluster().Evict(other.Self()) })
 			delete(live, other)
 		case choice == 1:
-			m.do(func(c store.Cluster) error {
-				_, err := c.BeginLeaving()
-				return errors.Join(err, c.HandOver(nil), c.HandOverClaims())
+			m.do(func(tx *store.Tx) error {
+				_, err := tx.Cluster().BeginLeaving()
+				return errors.Join(err, tx.Runners().HandOver(nil), tx.Claims().HandOver())
 			})
-			m.do(store.Cluster.Leave)
+			m.do(func(tx *store.Tx) error { return tx.Cluster().Leave() })
 			delete(live, m)
 		case choice < 11 && len(owned) > 0:
 			m.answer(owned[random.IntN(len(owned))], channels.AccountID(fmt.Sprint("bot", random.IntN(3))))
@@ -132,7 +132,7 @@ func checkOwners(t *testing.T, step int, live []*member) {
 		}
 		for _, reply := range m.nextReplies() {
 			chat := store.ChatOf(reply.To)
-			delivers, err := store.Read(m.Store, func(tx *store.Tx) (bool, error) { return tx.Cluster().Delivers(reply.To), nil })
+			delivers, err := store.Read(m.Store, func(tx *store.Tx) (bool, error) { return tx.Claims().Delivers(reply.To), nil })
 			m.check(err)
 			count := deliverers[chat]
 			if delivers {
@@ -207,7 +207,7 @@ func TestAnEvictedNodeWritesNothingAndIsBlamedOnlyForItsOwn(t *testing.T) {
 		heir.enqueue(person)
 	}
 	blamed := dead.owned()
-	heir.do(func(c store.Cluster) error { return c.Evict(dead.Self()) })
+	heir.do(func(tx *store.Tx) error { return tx.Cluster().Evict(dead.Self()) })
 
 	err := dead.Update(func(tx *store.Tx) error { return tx.Enqueue(store.Item{Session: "late"}) })
 	if !errors.Is(err, store.ErrReplaced) {
@@ -235,16 +235,16 @@ func TestOnlyRepliesFromBeforeATakeoverMayHaveBeenSent(t *testing.T) {
 	dead.enqueue(0)
 	dead.answer(sessionOf(0), "bot0")
 	heir.join(5)
-	heir.do(func(c store.Cluster) error { return c.Evict(dead.Self()) })
-	heir.do(func(c store.Cluster) error {
-		return c.AssignBots([]channels.Account{{Platform: channels.Telegram, ID: "bot1"}})
+	heir.do(func(tx *store.Tx) error { return tx.Cluster().Evict(dead.Self()) })
+	heir.do(func(tx *store.Tx) error {
+		return tx.Claims().AssignBots([]channels.Account{{Platform: channels.Telegram, ID: "bot1"}})
 	})
 	heir.enqueue(1)
 	heir.answer(sessionOf(1), "bot1")
 
 	var inherited []bool
 	for _, reply := range heir.nextReplies() {
-		is, err := store.Read(heir.Store, func(tx *store.Tx) (bool, error) { return tx.Cluster().Inherited(reply), nil })
+		is, err := store.Read(heir.Store, func(tx *store.Tx) (bool, error) { return tx.Claims().Inherited(reply), nil })
 		heir.check(err)
 		inherited = append(inherited, is)
 	}
@@ -258,9 +258,9 @@ func TestBeatsDoNotCountAsChanges(t *testing.T) {
 	members := newMembers(t, 2)
 	members[0].join(1)
 	for report, want := range map[string]bool{`{}`: false, `{"turnsRunning":1}`: true} {
-		members[0].do(func(c store.Cluster) error { return c.Beat(2, json.RawMessage(`{}`)) })
+		members[0].do(func(tx *store.Tx) error { return tx.Cluster().Beat(2, json.RawMessage(`{}`)) })
 		changes := []<-chan struct{}{members[0].Changed.Next(), members[1].Changed.Next()}
-		members[0].do(func(c store.Cluster) error { return c.Beat(3, json.RawMessage(report)) })
+		members[0].do(func(tx *store.Tx) error { return tx.Cluster().Beat(3, json.RawMessage(report)) })
 		for _, changed := range changes {
 			select {
 			case <-changed:

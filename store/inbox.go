@@ -134,7 +134,7 @@ func (tx *Tx) Wake(session SessionKey) error {
 		return err
 	}
 	if !found {
-		return tx.Cluster().freeSession(session)
+		return tx.Runners().free(session)
 	}
 	tx.wake(next)
 	return tx.err

@@ -49,8 +49,8 @@ type DraftSubject struct {
 }
 
 // PassDraft has another node show a draft. It is not stored, so it is lost if that node is away.
-func (c Cluster) PassDraft(draft Draft) {
-	if node := c.claimOn(c.deliveryOf(draft.Item.ReplyTo)).Node; node != "" && node != c.self() {
+func (c Claims) PassDraft(draft Draft) {
+	if node := c.on(c.deliveryOf(draft.Item.ReplyTo)).Node; node != "" && node != c.tx.self() {
 		c.tx.notices = append(c.tx.notices, notice{For: node, Draft: &draft})
 	}
 }
@@ -74,8 +74,8 @@ type announcement struct {
 // wake has an item's session look at its inbox, on the node that owns it.
 func (tx *Tx) wake(item Item) {
 	n := notice{Session: item.Session, Sender: item.From.Sender}
-	if c := tx.Cluster(); !c.alone() {
-		n.For = c.runnerFor(item)
+	if !tx.alone() {
+		n.For = tx.Runners().assign(item)
 	}
 	tx.notify(n)
 }
@@ -83,7 +83,7 @@ func (tx *Tx) wake(item Item) {
 // announce has a chat's replies delivered, by the node that sends to it.
 func (tx *Tx) announce(to channels.Address) {
 	n := notice{Chat: ChatOf(to)}
-	if c := tx.Cluster(); !c.alone() {
+	if c := tx.Claims(); !tx.alone() {
 		n.For = c.assign(c.deliveryOf(to)).Node
 	}
 	tx.notify(n)

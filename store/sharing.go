@@ -39,6 +39,11 @@ func (s *Store) Self() NodeID {
 	return s.sharing.self
 }
 
+func (tx *Tx) self() NodeID { return tx.store.Self() }
+
+// alone reports that the store is not shared.
+func (tx *Tx) alone() bool { return tx.store.sharing == nil }
+
 // CatchUp has later reads see all that any process has written so far. Without it, they may lag by a moment.
 func (s *Store) CatchUp() error {
 	if s.sharing == nil {

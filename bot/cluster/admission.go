@@ -28,7 +28,7 @@ func (n *Node) Admit(configDigest string) (served bool, err error) {
 		if !settled {
 			continue
 		}
-		theirs, err := store.Read(n.store, func(tx *store.Tx) (string, error) { return tx.Cluster().ConfigDigest() })
+		theirs, err := n.ConfigDigest()
 		if err != nil {
 			return false, err
 		}

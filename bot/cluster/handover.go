@@ -8,13 +8,14 @@ import (
 
 // handOver ends a term in good order. The other nodes get the bots and the idle sessions at once, and each
 // session that has a turn under way when that ends. The last node does as a lone gateway does.
+// A failure to hand something over does no harm, since leaving gives the others whatever is left.
 func (t *term) handOver() {
 	hasHeir, err := store.Write(t.store, func(tx *store.Tx) (bool, error) { return tx.Cluster().BeginLeaving() })
 	var handing sync.WaitGroup
 	if err == nil && hasHeir {
 		handing.Go(t.handOverSessions)
 		t.work.YieldBots()
-		t.give(store.Cluster.HandOverClaims)
+		_ = t.store.Update(func(tx *store.Tx) error { return tx.Claims().HandOver() })
 	}
 	t.finish()
 	handing.Wait()
@@ -28,11 +29,6 @@ func (t *term) handOverSessions() {
 			continue
 		}
 		left = len(atWork)
-		t.give(func(c store.Cluster) error { return c.HandOver(atWork) })
+		_ = t.store.Update(func(tx *store.Tx) error { return tx.Runners().HandOver(atWork) })
 	}
-}
-
-// give ignores a failure, since leaving gives the others whatever is left.
-func (t *term) give(change func(store.Cluster) error) {
-	_ = t.store.Update(func(tx *store.Tx) error { return change(tx.Cluster()) })
 }

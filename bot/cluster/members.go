@@ -54,8 +54,8 @@ func (n *Node) Members() ([]Member, error) {
 	members, err := store.Read(n.store, func(tx *store.Tx) ([]Member, error) {
 		members, err := readMembers(tx)
 		for i, m := range members {
-			members[i].Sessions = len(tx.Cluster().SessionsOf(m.ID))
-			members[i].Chores = slices.Contains(tx.Cluster().Claims()[m.ID], store.Chores)
+			members[i].Sessions = len(tx.Runners().SessionsOf(m.ID))
+			members[i].Chores = slices.Contains(tx.Claims().Of(m.ID), store.Chores)
 		}
 		return members, err
 	})

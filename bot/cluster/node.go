@@ -144,8 +144,13 @@ func (n *Node) adoptConfigAndJoin() (*term, error) {
 	return n.join()
 }
 
+// ConfigDigest identifies the config that the nodes have in force, as far as this one has heard.
+func (n *Node) ConfigDigest() (string, error) {
+	return store.Read(n.store, func(tx *store.Tx) (string, error) { return tx.Cluster().ConfigDigest() })
+}
+
 func (n *Node) adoptConfig() error {
-	digest, err := store.Read(n.store, func(tx *store.Tx) (string, error) { return tx.Cluster().ConfigDigest() })
+	digest, err := n.ConfigDigest()
 	if err != nil {
 		return err
 	}

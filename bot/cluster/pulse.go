@@ -20,7 +20,7 @@ type pulse struct {
 
 func (n *Node) nextPulse() pulse {
 	// The claims are read before the lines, since a line is opened before it is claimed. After a failure they wait for the next beat.
-	claimed, _ := store.Read(n.store, func(tx *store.Tx) ([]store.Resource, error) { return tx.Cluster().Claims()[n.store.Self()], nil })
+	claimed, _ := store.Read(n.store, func(tx *store.Tx) ([]store.Resource, error) { return tx.Claims().Of(n.store.Self()), nil })
 	n.beat++
 	p := pulse{number: n.beat, state: n.work.Now(), dead: n.lookout.verdict(), log: n.log}
 	open := map[store.Resource]bool{}
@@ -44,19 +44,18 @@ func (p pulse) evict(tx *store.Tx) error {
 }
 
 func (p pulse) write(tx *store.Tx) error {
-	c := tx.Cluster()
 	p.state.Retries = delivery.StillQueued(tx, p.state.Retries)
 	report, err := json.Marshal(p.state.Report)
 	if err != nil {
 		return err
 	}
-	if err := c.Beat(p.number, report); err != nil {
+	if err := tx.Cluster().Beat(p.number, report); err != nil {
 		return err
 	}
 	for _, line := range p.closedLines {
-		if err := c.ReleaseLine(line); err != nil {
+		if err := tx.Claims().ReleaseLine(line); err != nil {
 			return err
 		}
 	}
-	return c.AssignBots(p.state.Accounts)
+	return tx.Claims().AssignBots(p.state.Accounts)
 }

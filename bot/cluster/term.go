@@ -124,7 +124,7 @@ func (t *term) follow() error {
 }
 
 func (t *term) owned() ([]store.Resource, error) {
-	return store.Read(t.store, func(tx *store.Tx) ([]store.Resource, error) { return tx.Cluster().Claims()[t.record.ID], nil })
+	return store.Read(t.store, func(tx *store.Tx) ([]store.Resource, error) { return tx.Claims().Of(t.record.ID), nil })
 }
 
 // keepLease beats, and watches the other nodes. It waits for nothing but the store.
@@ -182,7 +182,7 @@ func (t *term) runErrands() {
 	var latest store.Seq
 	for {
 		changed := t.store.Signal(store.ErrandsChanged).Next()
-		errands, _ := store.Read(t.store, func(tx *store.Tx) ([]store.Errand, error) { return tx.Cluster().Errands() }) // whoever asked waits only so long
+		errands, _ := store.Read(t.store, func(tx *store.Tx) ([]store.Errand, error) { return tx.Errands().Own() }) // whoever asked waits only so long
 		for _, errand := range errands {
 			if errand.ID > latest {
 				latest = errand.ID
@@ -199,5 +199,5 @@ func (t *term) runErrands() {
 
 func (t *term) runErrand(errand store.Errand) {
 	t.work.Run(errand)
-	_ = t.store.Update(func(tx *store.Tx) error { return tx.Cluster().FinishErrand(errand) }) // or else the next term runs it again
+	_ = t.store.Update(func(tx *store.Tx) error { return tx.Errands().Finish(errand) }) // or else the next term runs it again
 }

@@ -26,7 +26,7 @@ func (s *Service) clearTrial(name string) error {
 	if err := os.RemoveAll(c.Home.TrialDir(name)); err != nil {
 		return err
 	}
-	return s.Store.Update(func(tx *store.Tx) error { return tx.Cluster().Release(store.TrialResource(name)) })
+	return s.Store.Update(func(tx *store.Tx) error { return tx.Claims().Release(store.TrialResource(name)) })
 }
 
 func (s *Service) eraseRecords(tx *store.Tx, c *config.Config, name string) error {
@@ -88,6 +88,6 @@ func (s *Service) underWay(name string) bool {
 	if s.Store.CatchUp() != nil {
 		return true
 	}
-	claimed, err := store.Read(s.Store, func(tx *store.Tx) (bool, error) { return tx.Cluster().Claimed(store.TrialResource(name)), nil })
+	claimed, err := store.Read(s.Store, func(tx *store.Tx) (bool, error) { return tx.Claims().Claimed(store.TrialResource(name)), nil })
 	return claimed || err != nil
 }

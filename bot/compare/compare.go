@@ -117,7 +117,7 @@ func (s *Service) Try(ctx context.Context, t Trial) (TrialResult, error) {
 		return TrialResult{}, err
 	}
 	name := access.TrialPrefix + strings.ToLower(rand.Text()[:8])
-	if err := s.Store.Update(func(tx *store.Tx) error { return tx.Cluster().Claim(store.TrialResource(name)) }); err != nil {
+	if err := s.Store.Update(func(tx *store.Tx) error { return tx.Claims().Claim(store.TrialResource(name)) }); err != nil {
 		return TrialResult{}, err
 	}
 	result, err := s.run(ctx, name, t, help)

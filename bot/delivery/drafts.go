@@ -17,7 +17,7 @@ func (d *Dispatcher) delivers(to channels.Address) bool {
 	if d.options.Store.Self() == "" {
 		return true
 	}
-	delivers, _ := store.Read(d.options.Store, func(tx *store.Tx) (bool, error) { return tx.Cluster().Delivers(to), nil })
+	delivers, _ := store.Read(d.options.Store, func(tx *store.Tx) (bool, error) { return tx.Claims().Delivers(to), nil })
 	return delivers
 }
 
@@ -33,7 +33,7 @@ func (d *Dispatcher) update(p *chatProgress) {
 	}
 	draft := p.take(interval)
 	_ = d.options.Store.Update(func(tx *store.Tx) error { // a failure costs only this update
-		tx.Cluster().PassDraft(draft)
+		tx.Claims().PassDraft(draft)
 		return nil
 	})
 }

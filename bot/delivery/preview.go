@@ -45,7 +45,7 @@ func (w *worker) sendPreview(p *chatProgress) error {
 		to              channels.Address
 	)
 	err := w.Store.View(func(tx *store.Tx) (err error) {
-		pending = p.item.pending(tx) && tx.Cluster().Delivers(p.item.ReplyTo)
+		pending = p.item.pending(tx) && tx.Claims().Delivers(p.item.ReplyTo)
 		to = tx.Destination(p.item.ReplyTo)
 		preview, exists, err = tx.Preview(p.run)
 		return err

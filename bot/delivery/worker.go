@@ -70,13 +70,13 @@ func (w *worker) drain() error {
 
 func (w *worker) nextTransmission(tx *store.Tx) (*transmission, error) {
 	reply, found, err := tx.NextReply(w.chat)
-	if err != nil || !found || !tx.Cluster().Delivers(reply.To) {
+	if err != nil || !found || !tx.Claims().Delivers(reply.To) {
 		return nil, err
 	}
 	t := &transmission{
 		reply: reply, to: tx.Destination(reply.To), folder: Folder(w.Home), pacing: w.crew.pacing,
 		// What was queued before this process had the account may have been sent just before the last one died.
-		maybeSent: reply.Queued.Before(w.crew.opened) || tx.Cluster().Inherited(reply),
+		maybeSent: reply.Queued.Before(w.crew.opened) || tx.Claims().Inherited(reply),
 	}
 	preview, previewed, err := tx.Preview(reply.Run)
 	if previewed {

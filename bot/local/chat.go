@@ -123,7 +123,7 @@ func (s *Service) accept(local intake.Local, team store.TeamName) (store.Receipt
 		if seen, err := tx.Seen(storedRef(local.Message), tx.Now()); err != nil || seen {
 			return store.Receipt{}, cmp.Or(err, invalid.Errorf("a message with this id has been sent already"))
 		}
-		if err := tx.Cluster().Claim(store.LineResource(local.Message.Address)); err != nil {
+		if err := tx.Claims().Claim(store.LineResource(local.Message.Address)); err != nil {
 			return store.Receipt{}, err
 		}
 		receipt, err := s.Intake.AcceptLocal(tx, local)

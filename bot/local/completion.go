@@ -145,7 +145,7 @@ func (s *Service) enqueue(tx *store.Tx, item store.Item, earlier []store.Message
 	}
 	item.ID = id
 	item.At = tx.Now()
-	if err := tx.Cluster().Claim(store.LineResource(item.ReplyTo)); err != nil {
+	if err := tx.Claims().Claim(store.LineResource(item.ReplyTo)); err != nil {
 		return 0, err
 	}
 	// Even with no earlier message this stores the session, by which the request is found after a crash.

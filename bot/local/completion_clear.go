@@ -75,7 +75,7 @@ func (s *Service) clearCompletionsOf(agent config.AgentID) error {
 	left, err := store.Read(s.Store, func(tx *store.Tx) ([]store.Session, error) {
 		sessions, err := tx.Sessions(string(store.SessionOf(agent, completionPlace, "")), -1)
 		return slices.DeleteFunc(sessions, func(session store.Session) bool {
-			return tx.Cluster().Claimed(store.LineResource(completionAddress(path.Base(string(session.Key)))))
+			return tx.Claims().Claimed(store.LineResource(completionAddress(path.Base(string(session.Key)))))
 		}), err
 	})
 	if err != nil {

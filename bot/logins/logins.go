@@ -157,7 +157,7 @@ func (s *Service) Disconnect(tx *store.Tx, key store.LoginKey) (bool, error) {
 // hangUp has every node close its connection under a login that has ended.
 func (s *Service) hangUp(tx *store.Tx, login store.LoginID) error {
 	tx.AfterCommit(func() { s.hub.Forget(login) })
-	return tx.Cluster().AskOthers(store.Errand{EndedLogin: login})
+	return tx.Errands().AskOthers(store.Errand{EndedLogin: login})
 }
 
 // revoke is not interrupted by Close, since nothing would be left to resume it from.

@@ -112,7 +112,7 @@ func TestDisconnectingReachesTheOtherNodes(t *testing.T) {
 	_, err = store.Write(first, func(tx *store.Tx) (bool, error) { return service.Disconnect(tx, login.LoginKey) })
 	check(t, err)
 	check(t, second.CatchUp())
-	errands, err := store.Read(second, func(tx *store.Tx) ([]store.Errand, error) { return tx.Cluster().Errands() })
+	errands, err := store.Read(second, func(tx *store.Tx) ([]store.Errand, error) { return tx.Errands().Own() })
 	if err != nil || len(errands) != 1 || errands[0].EndedLogin != login.ID {
 		t.Errorf("the other node has the errands %+v: %v", errands, err)
 	}

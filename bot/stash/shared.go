@@ -13,22 +13,22 @@ import (
 type shared struct{ store *store.Store }
 
 func (s shared) get(name string) (entry, error) {
-	return store.Read(s.store, func(tx *store.Tx) (entry, error) { return load(tx.Cluster(), name) })
+	return store.Read(s.store, func(tx *store.Tx) (entry, error) { return load(tx.Stash(), name) })
 }
 
 func (s shared) update(name string, change func(entry) entry) error {
 	return s.store.Update(func(tx *store.Tx) error {
-		last, err := load(tx.Cluster(), name)
+		last, err := load(tx.Stash(), name)
 		if err != nil {
 			return err
 		}
-		return save(tx.Cluster(), name, change(last))
+		return save(tx.Stash(), name, change(last))
 	})
 }
 
-func load(c store.Cluster, name string) (entry, error) {
+func load(stash store.Stash, name string) (entry, error) {
 	d := digestOf(name)
-	stashed, found, err := c.Stashed(d[:])
+	stashed, found, err := stash.Get(d[:])
 	if err != nil || !found {
 		return entry{}, err
 	}
@@ -43,16 +43,16 @@ func load(c store.Cluster, name string) (entry, error) {
 	return entry{string(value), stashed.Expires}, nil
 }
 
-func save(c store.Cluster, name string, e entry) error {
+func save(stash store.Stash, name string, e entry) error {
 	d := digestOf(name)
 	if !e.live() {
-		return c.Unstash(d[:])
+		return stash.Delete(d[:])
 	}
 	seal, err := sealOf(name)
 	if err != nil {
 		return err
 	}
-	return c.Stash(d[:], store.Stashed{Sealed: seal.Seal(nil, nil, []byte(e.value), nil), Expires: e.expires})
+	return stash.Put(d[:], store.Stashed{Sealed: seal.Seal(nil, nil, []byte(e.value), nil), Expires: e.expires})
 }
 
 func sealOf(name string) (cipher.AEAD, error) {

@@ -27,7 +27,7 @@ func lock(ctx context.Context, s *store.Store, dir profileDir) (unlock func(), e
 	defer cancel()
 	unlock, err = filelock.Try(dir.lockFile())
 	for errors.Is(err, filelock.ErrHeld) {
-		if err := s.Update(func(tx *store.Tx) error { return tx.Cluster().AskOthers(store.Errand{WantedProfile: string(dir)}) }); err != nil {
+		if err := s.Update(func(tx *store.Tx) error { return tx.Errands().AskOthers(store.Errand{WantedProfile: string(dir)}) }); err != nil {
 			return nil, err
 		}
 		round, cancel := context.WithTimeoutCause(ctx, askEvery, filelock.ErrHeld)
@@ -54,7 +54,7 @@ func (p *Pool) Yield(dir string) {
 
 // CloseEverywhere is CloseAllOf on every node.
 func (p *Pool) CloseEverywhere(person store.Person) error {
-	if err := p.store.Update(func(tx *store.Tx) error { return tx.Cluster().AskOthers(store.Errand{BrowsersOf: &person}) }); err != nil {
+	if err := p.store.Update(func(tx *store.Tx) error { return tx.Errands().AskOthers(store.Errand{BrowsersOf: &person}) }); err != nil {
 		return err
 	}
 	p.CloseAllOf(person)

@@ -20,14 +20,14 @@ func (u *user) runErrands() *user {
 	running.Go(func() {
 		for u.Context().Err() == nil {
 			changed := s.Signal(store.ErrandsChanged).Next()
-			errands, _ := store.Read(s, func(tx *store.Tx) ([]store.Errand, error) { return tx.Cluster().Errands() })
+			errands, _ := store.Read(s, func(tx *store.Tx) ([]store.Errand, error) { return tx.Errands().Own() })
 			for _, errand := range errands {
 				if errand.BrowsersOf != nil {
 					u.pool.CloseAllOf(*errand.BrowsersOf)
 				} else {
 					u.pool.Yield(errand.WantedProfile)
 				}
-				_ = s.Update(func(tx *store.Tx) error { return tx.Cluster().FinishErrand(errand) })
+				_ = s.Update(func(tx *store.Tx) error { return tx.Errands().Finish(errand) })
 			}
 			select {
 			case <-changed:

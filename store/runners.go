@@ -14,22 +14,28 @@ var (
 	slotsTable = table[int]{rows{name: "slots"}} // key: node
 )
 
-// RunnerOf is the node that owns a session, if any does. A failure is left in the transaction.
-func (c Cluster) RunnerOf(session SessionKey) NodeID {
-	if c.alone() {
+// Runners says which node runs each busy session. In a store that is not shared, the one process runs all, and nothing is written.
+type Runners struct{ tx *Tx }
+
+// Runners gives the operations on the owners of sessions.
+func (tx *Tx) Runners() Runners { return Runners{tx} }
+
+// Of is the node that owns a session, if any does. A failure is left in the transaction.
+func (r Runners) Of(session SessionKey) NodeID {
+	if r.tx.alone() {
 		return ""
 	}
-	node, _, _ := runnersTable.get(c.tx, keyOf(session))
+	node, _, _ := runnersTable.get(r.tx, keyOf(session))
 	return node
 }
 
 // Runs reports that this process may work on a session.
-func (c Cluster) Runs(session SessionKey) bool { return c.RunnerOf(session) == c.self() }
+func (r Runners) Runs(session SessionKey) bool { return r.Of(session) == r.tx.self() }
 
 // SessionsOf lists the sessions that a node owns. A failure is left in the transaction.
-func (c Cluster) SessionsOf(node NodeID) []SessionKey {
+func (r Runners) SessionsOf(node NodeID) []SessionKey {
 	var sessions []SessionKey
-	for k, runner := range runnersTable.records(c.tx, under(nil)) {
+	for k, runner := range runnersTable.records(r.tx, under(nil)) {
 		if runner == node {
 			sessions = append(sessions, SessionKey(k.parts()[0]))
 		}
@@ -38,31 +44,31 @@ func (c Cluster) SessionsOf(node NodeID) []SessionKey {
 }
 
 // HandOver gives this node's sessions to the others, but for those that it is still at work on.
-func (c Cluster) HandOver(atWork map[SessionKey]bool) error {
-	for _, session := range c.SessionsOf(c.self()) {
+func (r Runners) HandOver(atWork map[SessionKey]bool) error {
+	for _, session := range r.SessionsOf(r.tx.self()) {
 		if atWork[session] {
 			continue
 		}
-		if err := c.freeSession(session); err != nil {
+		if err := r.free(session); err != nil {
 			return err
 		}
-		if err := c.tx.Wake(session); err != nil {
+		if err := r.tx.Wake(session); err != nil {
 			return err
 		}
 	}
-	return c.tx.err
+	return r.tx.err
 }
 
 // Resize changes how many slots for turns this node has.
-func (c Cluster) Resize(slots int) error {
-	if !slotsTable.has(c.tx, keyOf(c.self())) {
-		return c.tx.err
+func (r Runners) Resize(slots int) error {
+	if !slotsTable.has(r.tx, keyOf(r.tx.self())) {
+		return r.tx.err
 	}
-	return c.setSlots(slots)
+	return r.setSlots(slots)
 }
 
-func (c Cluster) setSlots(slots int) error {
-	return slotsTable.put(c.tx, keyOf(c.self()), slots-len(c.SessionsOf(c.self())))
+func (r Runners) setSlots(slots int) error {
+	return slotsTable.put(r.tx, keyOf(r.tx.self()), slots-len(r.SessionsOf(r.tx.self())))
 }
 
 // vacancy is a node that takes work.
@@ -72,57 +78,57 @@ type vacancy struct {
 	free int
 }
 
-func (c Cluster) freeSlots() []vacancy {
+func (r Runners) vacancies() []vacancy {
 	var vacancies []vacancy
-	for k, free := range slotsTable.records(c.tx, under(nil)) {
+	for k, free := range slotsTable.records(r.tx, under(nil)) {
 		vacancies = append(vacancies, vacancy{NodeID(k.parts()[0]), free})
 	}
 	return vacancies
 }
 
-// runnerFor returns the owner of an item's session, which it chooses if there is none yet. With no node to choose it returns "".
-func (c Cluster) runnerFor(item Item) NodeID {
-	if node := c.RunnerOf(item.Session); node != "" {
+// assign returns the owner of an item's session, which it chooses if there is none yet. With no node to choose it returns "".
+func (r Runners) assign(item Item) NodeID {
+	if node := r.Of(item.Session); node != "" {
 		return node
 	}
-	node := c.place(item)
+	node := r.place(item)
 	if node != "" { // a failure is left in the transaction
-		_ = runnersTable.put(c.tx, keyOf(item.Session), node)
-		_ = slotsTable.edit(c.tx, keyOf(node), func(free *int) { *free-- })
+		_ = runnersTable.put(r.tx, keyOf(item.Session), node)
+		_ = slotsTable.edit(r.tx, keyOf(node), func(free *int) { *free-- })
 	}
 	return node
 }
 
-func (c Cluster) freeSession(session SessionKey) error {
-	node := c.RunnerOf(session)
+func (r Runners) free(session SessionKey) error {
+	node := r.Of(session)
 	if node == "" {
-		return c.tx.err
+		return r.tx.err
 	}
-	if err := runnersTable.delete(c.tx, keyOf(session)); err != nil {
+	if err := runnersTable.delete(r.tx, keyOf(session)); err != nil {
 		return err
 	}
-	return slotsTable.edit(c.tx, keyOf(node), func(free *int) { *free++ })
+	return slotsTable.edit(r.tx, keyOf(node), func(free *int) { *free++ })
 }
 
 // place chooses a node for a session. One person's work with one agent keeps to one node, where their browser and
 // their MCP connections are, unless that node is full. A program's request stays where it is awaited.
-func (c Cluster) place(item Item) NodeID {
-	vacancies := c.freeSlots()
+func (r Runners) place(item Item) NodeID {
+	vacancies := r.vacancies()
 	if len(vacancies) == 0 {
-		return c.selfIfStaying()
+		return r.selfIfStaying()
 	}
-	if usual := c.usualFor(item, vacancies); usual.free > 0 {
+	if usual := r.usualFor(item, vacancies); usual.free > 0 {
 		return usual.node
 	}
 	return slices.MaxFunc(vacancies, func(a, b vacancy) int { return cmp.Compare(a.free, b.free) }).node
 }
 
-func (c Cluster) usualFor(item Item, vacancies []vacancy) (usual vacancy) {
+func (r Runners) usualFor(item Item, vacancies []vacancy) (usual vacancy) {
 	awaitedHere := item.Origin.Unattended && item.ReplyTo.Traits().Fleeting
 	affinity := affinityOf(item)
 	var heaviest []byte
 	for _, v := range vacancies {
-		if awaitedHere && v.node == c.self() {
+		if awaitedHere && v.node == r.tx.self() {
 			return v
 		}
 		if w := weight(affinity, v.node); bytes.Compare(w, heaviest) > 0 {
@@ -134,8 +140,8 @@ func (c Cluster) usualFor(item Item, vacancies []vacancy) (usual vacancy) {
 }
 
 // selfIfStaying lets `roost chat` run its own turns while no node serves.
-func (c Cluster) selfIfStaying() NodeID {
-	if node, found, _ := nodesTable.get(c.tx, keyOf(c.self())); found && !node.Leaving {
+func (r Runners) selfIfStaying() NodeID {
+	if node, found, _ := nodesTable.get(r.tx, keyOf(r.tx.self())); found && !node.Leaving {
 		return node.ID
 	}
 	return ""

@@ -41,9 +41,15 @@ type Claim struct {
 	Since Seq `json:"since"`
 }
 
-// claimOn leaves a failure in the transaction.
-func (c Cluster) claimOn(r Resource) Claim {
-	if c.alone() {
+// Claims says which node attends to each resource. In a store that is not shared, the one process attends to all, and nothing is written.
+type Claims struct{ tx *Tx }
+
+// Claims gives the operations on resources.
+func (tx *Tx) Claims() Claims { return Claims{tx} }
+
+// on returns a resource's claim, and leaves a failure in the transaction.
+func (c Claims) on(r Resource) Claim {
+	if c.tx.alone() {
 		return Claim{}
 	}
 	claim, _, _ := claimsTable.get(c.tx, keyOf(r))
@@ -51,38 +57,40 @@ func (c Cluster) claimOn(r Resource) Claim {
 }
 
 // Claimed reports that some node attends to a resource. In a store that is not shared, nothing is claimed.
-func (c Cluster) Claimed(r Resource) bool { return c.claimOn(r).Node != "" }
+func (c Claims) Claimed(r Resource) bool { return c.on(r).Node != "" }
 
 // Holds reports that a resource is this process's to attend to.
-func (c Cluster) Holds(r Resource) bool { return c.claimOn(r).Node == c.self() }
+func (c Claims) Holds(r Resource) bool { return c.on(r).Node == c.tx.self() }
 
-// Claims lists each node's resources. A failure is left in the transaction.
-func (c Cluster) Claims() map[NodeID][]Resource {
-	claims := map[NodeID][]Resource{}
+// Of lists a node's resources. A failure is left in the transaction.
+func (c Claims) Of(node NodeID) []Resource {
+	var resources []Resource
 	for k, claim := range claimsTable.records(c.tx, under(nil)) {
-		claims[claim.Node] = append(claims[claim.Node], Resource(k.parts()[0]))
+		if claim.Node == node {
+			resources = append(resources, Resource(k.parts()[0]))
+		}
 	}
-	return claims
+	return resources
 }
 
 // Claim marks a request as this node's, until Release or the node's end. It does nothing in a process that is no node.
-func (c Cluster) Claim(r Resource) error {
-	if c.alone() || !c.Has(c.self()) {
+func (c Claims) Claim(r Resource) error {
+	if c.tx.alone() || !c.tx.Cluster().Has(c.tx.self()) {
 		return c.tx.err
 	}
-	return claimsTable.put(c.tx, keyOf(r), Claim{Node: c.self()})
+	return claimsTable.put(c.tx, keyOf(r), Claim{Node: c.tx.self()})
 }
 
 // Release ends a Claim.
-func (c Cluster) Release(r Resource) error {
-	if c.alone() {
+func (c Claims) Release(r Resource) error {
+	if c.tx.alone() {
 		return nil
 	}
 	return claimsTable.delete(c.tx, keyOf(r))
 }
 
 // ReleaseLine ends the claim on a line that has closed, unless the node has yet to finish a reply to it.
-func (c Cluster) ReleaseLine(line Resource) error {
+func (c Claims) ReleaseLine(line Resource) error {
 	chat := strings.TrimPrefix(string(line), linePrefix)
 	if _, queued, err := outboxTable.first(c.tx, keyOf(chat)); err != nil || queued {
 		return err
@@ -91,24 +99,24 @@ func (c Cluster) ReleaseLine(line Resource) error {
 }
 
 // AssignBots finds owners for those accounts that have none.
-func (c Cluster) AssignBots(accounts []channels.Account) error {
+func (c Claims) AssignBots(accounts []channels.Account) error {
 	for _, account := range accounts {
 		c.assign(BotResource(account))
 	}
 	return c.tx.err
 }
 
-// HandOverClaims gives this node's bots and chores to the others. It must have stopped attending to them.
-func (c Cluster) HandOverClaims() error {
-	if err := c.passOnClaims(c.self(), Resource.lasting); err != nil {
+// HandOver gives this node's bots and chores to the others. It must have stopped attending to them.
+func (c Claims) HandOver() error {
+	if err := c.passOn(c.tx.self(), Resource.lasting); err != nil {
 		return err
 	}
 	return c.tx.announceOutbox()
 }
 
-// passOnClaims ends some of the claims of a node that takes no more work.
-func (c Cluster) passOnClaims(node NodeID, picks func(Resource) bool) error {
-	for _, r := range c.Claims()[node] {
+// passOn ends some of the claims of a node that takes no more work.
+func (c Claims) passOn(node NodeID, picks func(Resource) bool) error {
+	for _, r := range c.Of(node) {
 		if !picks(r) {
 			continue
 		}
@@ -124,9 +132,9 @@ func (c Cluster) passOnClaims(node NodeID, picks func(Resource) bool) error {
 
 // assign returns the claim on a lasting resource. One that has none goes to the serving node with the fewest, if there is any.
 // A failure is left in the transaction.
-func (c Cluster) assign(r Resource) Claim {
-	claim := c.claimOn(r)
-	if claim.Node != "" || c.alone() {
+func (c Claims) assign(r Resource) Claim {
+	claim := c.on(r)
+	if claim.Node != "" || c.tx.alone() {
 		return claim
 	}
 	held := map[NodeID]int{}
@@ -135,7 +143,7 @@ func (c Cluster) assign(r Resource) Claim {
 			held[other.Node]++
 		}
 	}
-	for _, v := range c.freeSlots() {
+	for _, v := range c.tx.Runners().vacancies() {
 		if claim.Node == "" || held[v.node] < held[claim.Node] {
 			claim.Node = v.node
 		}
@@ -149,7 +157,7 @@ func (c Cluster) assign(r Resource) Claim {
 }
 
 // deliveryOf is the resource whose owner sends to an address. A reply that comes after its terminal has gone is a chore.
-func (c Cluster) deliveryOf(to channels.Address) Resource {
+func (c Claims) deliveryOf(to channels.Address) Resource {
 	if !to.Traits().Fleeting {
 		return BotResource(to.Account)
 	}
@@ -160,9 +168,9 @@ func (c Cluster) deliveryOf(to channels.Address) Resource {
 }
 
 // Delivers reports that this process is the one to send to an address.
-func (c Cluster) Delivers(to channels.Address) bool { return c.alone() || c.Holds(c.deliveryOf(to)) }
+func (c Claims) Delivers(to channels.Address) bool { return c.tx.alone() || c.Holds(c.deliveryOf(to)) }
 
 // Inherited reports that a reply was queued while another node had its account, so that one may have sent it.
-func (c Cluster) Inherited(reply Reply) bool {
-	return !c.alone() && reply.ID < c.claimOn(c.deliveryOf(reply.To)).Since
+func (c Claims) Inherited(reply Reply) bool {
+	return !c.tx.alone() && reply.ID < c.on(c.deliveryOf(reply.To)).Since
 }

@@ -25,46 +25,52 @@ type Errand struct {
 	BrowsersOf *Person `json:"browsersOf,omitempty"`
 }
 
+// Errands is what the nodes have asked of each other.
+type Errands struct{ tx *Tx }
+
+// Errands gives the operations on errands.
+func (tx *Tx) Errands() Errands { return Errands{tx} }
+
 // Ask gives a node an errand. It does nothing if that node is this process, which has a shorter way.
-func (c Cluster) Ask(node NodeID, errand Errand) error {
-	if node == "" || node == c.self() {
+func (e Errands) Ask(node NodeID, errand Errand) error {
+	if node == "" || node == e.tx.self() {
 		return nil
 	}
-	id, err := c.tx.NextSeq()
+	id, err := e.tx.NextSeq()
 	if err != nil {
 		return err
 	}
 	errand.ID = id
-	c.tx.Raise(ErrandsChanged)
-	return errandsTable.put(c.tx, keyOf(node).at(id), errand)
+	e.tx.Raise(ErrandsChanged)
+	return errandsTable.put(e.tx, keyOf(node).at(id), errand)
 }
 
 // AskOthers gives an errand to every other node.
-func (c Cluster) AskOthers(errand Errand) error {
-	if c.alone() {
+func (e Errands) AskOthers(errand Errand) error {
+	if e.tx.alone() {
 		return nil
 	}
-	nodes, err := c.Nodes()
+	nodes, err := e.tx.Cluster().Nodes()
 	if err != nil {
 		return err
 	}
 	for _, node := range nodes {
-		if err := c.Ask(node.ID, errand); err != nil {
+		if err := e.Ask(node.ID, errand); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Errands lists this node's errands, oldest first.
-func (c Cluster) Errands() ([]Errand, error) {
-	return errandsTable.list(c.tx, under(keyOf(c.self())), all, nil)
+// Own lists this node's errands, oldest first.
+func (e Errands) Own() ([]Errand, error) {
+	return errandsTable.list(e.tx, under(keyOf(e.tx.self())), all, nil)
 }
 
-// FinishErrand deletes one of this node's errands.
-func (c Cluster) FinishErrand(errand Errand) error {
-	c.tx.Raise(ErrandsChanged)
-	return errandsTable.delete(c.tx, keyOf(c.self()).at(errand.ID))
+// Finish deletes one of this node's errands.
+func (e Errands) Finish(errand Errand) error {
+	e.tx.Raise(ErrandsChanged)
+	return errandsTable.delete(e.tx, keyOf(e.tx.self()).at(errand.ID))
 }
 
 // AwaitErrands returns once the errands that picks accepts are done, or have had their time.
