@@ -21,7 +21,7 @@ func TestNoAnswerHasASecretOfTheConfig(t *testing.T) {
 		`models: {providers: {local: {baseUrl: "` + withLogin(w.model.URL()) + `"}, lost: {baseUrl: "` + w.model.URL() + `/nowhere?key=hush2", models: [{id: m}]}}}`,
 		`channels: {telegram: {botToken: "1:hush-token", apiRoot: "` + withLogin(w.tg.URL()) + `"}}`,
 		`agents: {defaults: {model: {primary: local/echo, fallbacks: [lost/m]}, mcp: {servers: {` +
-			`db: {command: sh, unconfined: true, env: {PIN: hush-of-env}, args: [-c, 'echo "cannot use $0 $* $PIN" >&2; exit 1', --password, hush3]}, ` +
+			`db: {command: sh, unconfined: true, env: {PIN: hush-of-env}, args: [-c, 'echo "cannot use $0 $* $PIN" >&2; exit 1', --password, hush3, hushed]}, ` +
 			`web: {url: "` + w.model.URL() + `/hush-in-path?token=hush4", headers: {X-Key: hush-header}}}}}}`,
 		`cron: {jobs: {news: {every: 365d, prompt: p, watch: "` + withLogin(w.model.URL()) + `/page?api_key=hush5"}}}`,
 	}

@@ -94,9 +94,12 @@ func refer(document *yamledit.Document, at Path, value string) error {
 }
 
 // moveEmbedded moves the new secrets of arguments and addresses to variables.
-// It also moves an old one that has lost its flag, and so would no longer be known for a secret.
+// It also moves an old one that has lost its flag, and so would no longer be known for a secret,
+// and a private argument that has come to stand where it would be shown.
 func (f *File) moveEmbedded(next *yamledit.Document, variables map[string]string) error {
-	for _, c := range carriers(places(next)) {
+	all := places(next)
+	private := privateArguments(all)
+	for _, c := range carriers(all) {
 		value := c.node.Value
 		isAddress := c.is(config.TextKind) && !strings.ContainsFunc(value, unicode.IsSpace)
 		if !c.path.inArguments() && !isAddress {
@@ -106,7 +109,8 @@ func (f *File) moveEmbedded(next *yamledit.Document, variables map[string]string
 			secret := value[span.Start:span.End]
 			return onlyRefers(secret) || strings.Contains(secret, "${") || f.mask.hasEmbedded(secret)
 		})
-		if len(c.secrets) == 0 && f.showsOnlyAsSecret(value) {
+		wasHidden := f.mask.hasEmbedded(value) || private[c.node] == "" && slices.Contains(f.mask.private, value) && !strings.Contains(value, "${")
+		if len(c.secrets) == 0 && wasHidden && !f.showsAnywhere(value) {
 			moving = []yamledit.Span{{End: len(value)}}
 		}
 		for _, span := range slices.Backward(moving) {
@@ -124,12 +128,9 @@ func (f *File) moveEmbedded(next *yamledit.Document, variables map[string]string
 	return nil
 }
 
-// showsOnlyAsSecret reports an embedded secret that the file's text has nowhere in sight.
-func (f *File) showsOnlyAsSecret(value string) bool {
-	if !f.mask.hasEmbedded(value) {
-		return false
-	}
-	return !strings.Contains(patterns().placeholder.ReplaceAllString(f.mask.text, ""), value)
+// showsAnywhere reports a value that the file's text has in sight.
+func (f *File) showsAnywhere(value string) bool {
+	return strings.Contains(patterns().placeholder.ReplaceAllString(f.mask.text, ""), value)
 }
 
 func literalSecrets(document *yamledit.Document) []place {

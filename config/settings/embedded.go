@@ -173,6 +173,11 @@ func (m *mask) embeddedSpans(document *yamledit.Document, all []place, variables
 			}
 		}
 	}
+	return spansInText(document, nodes, inValues)
+}
+
+// spansInText says where a document's text has one part of each node's value.
+func spansInText(document *yamledit.Document, nodes []*yaml.Node, inValues []yamledit.Span) []yamledit.Span {
 	if len(nodes) == 0 {
 		return nil
 	}

@@ -129,8 +129,13 @@ func (f *File) concealUnder(parent string, tree any) any {
 			tree[i] = f.concealUnder(parent, item)
 		}
 	case map[string]any:
+		program, _ := tree["command"].(string)
 		for key, value := range tree {
-			tree[key] = f.concealUnder(key, value)
+			if list, isList := value.([]any); isList && isArguments(key) && !slices.ContainsFunc(list, isNoText) {
+				f.mask.hideArguments(key, program, list)
+			} else {
+				tree[key] = f.concealUnder(key, value)
+			}
 		}
 		for _, secret := range f.mask.credentials {
 			if value, isKey := tree[secret]; isKey && !strings.Contains(f.text, secret) { // it came from a variable
@@ -140,6 +145,11 @@ func (f *File) concealUnder(parent string, tree any) any {
 		}
 	}
 	return tree
+}
+
+func isNoText(value any) bool {
+	_, isText := value.(string)
+	return !isText
 }
 
 // valuesOf must be given a tree that has loaded, since the loader refuses the aliases that would make it endless.

@@ -12,6 +12,7 @@ import (
 
 	"roost/config"
 	"roost/config/yamledit"
+	"roost/internal/cmdline"
 )
 
 // node builds the tree for a value that came as JSON.
@@ -83,11 +84,14 @@ func (e editor) scalar(text string, at Path, shape *config.Shape) (*yaml.Node, e
 	if unknown != "" {
 		return nil, at.problem(unknown + " stands for no secret of this file")
 	}
-	key := at[len(at)-1]
+	shown := e.mask.hideUnder(at[len(at)-1], text)
 	if at.inArguments() {
-		key = at[len(at)-2]
+		if strings.Contains(typed, storedSecret) {
+			return nil, at.problem(storedSecret + " stands for a value that cannot be copied: type the value, or its variable")
+		}
+		shown = e.mask.hideArgument(cmdline.Split("", []string{text})[0])
 	}
-	if moved := e.mask.uncovered(typed, e.mask.hideUnder(key, text)); moved != "" && shape.Kind != config.SecretKind {
+	if moved := e.mask.uncovered(typed, shown); moved != "" && shape.Kind != config.SecretKind {
 		return nil, at.problem(moved + " " + wouldShow)
 	}
 	n := plainText(escape(text, e.variablesAround(at)))

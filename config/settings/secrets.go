@@ -83,6 +83,12 @@ type mask struct {
 	guesses []string
 	// embedded are the secrets that stand inside other values, longest first.
 	embedded []string
+	// private are the parts of programs' arguments that are hidden although nothing shows them to be secret.
+	private []string
+	// explained are the values in which a clue has shown what is secret.
+	explained []string
+	// references has the arguments that only name a variable, by that variable's value.
+	references map[string]string
 }
 
 // newMask finds the secrets of a file, even one that is not valid. The document is nil if the text is not YAML.
@@ -94,10 +100,10 @@ func newMask(text string, document *yamledit.Document, variables map[string]stri
 			m.addCredential(value)
 		}
 	}
-	spans := commentSpans(text)
+	spans := append(commentSpans(text), commentedArgumentSpans(text)...)
 	if document != nil {
 		all := places(document)
-		spans = slices.Concat(spans, document.Spans(m.secretScalars(all, variables)), m.embeddedSpans(document, all, variables))
+		spans = slices.Concat(spans, document.Spans(m.secretScalars(all, variables)), m.embeddedSpans(document, all, variables), m.argumentSpans(document, all, variables))
 		m.credentials = append(m.credentials, runTogether(all)...)
 	} else {
 		spans = slices.Concat(spans, suspectLines(text), spansOf(clues().inAddress, text))
@@ -222,6 +228,8 @@ func suspectLines(text string) []yamledit.Span {
 		from := len(line)
 		if line == "" || blockIndent >= 0 && indent > blockIndent {
 			from = indent
+		} else if indent == blockIndent && strings.HasPrefix(line[indent:], "- ") && !strings.Contains(line, ": ") { // a list's items need no indent
+			from = indent + len("- ")
 		} else if match := patterns().line.FindStringSubmatchIndex(line); match != nil {
 			from = match[2]
 			blockIndent = indent

@@ -254,14 +254,14 @@ func TestAProgramsArgumentsShowNoSecretOfAVariable(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if shown := fmt.Sprint(file.ConcealValues(c.Values())); !strings.Contains(shown, "[[secret] [secret] customers]") {
+	if shown := fmt.Sprint(file.ConcealValues(c.Values())); !strings.Contains(shown, "[${DATABASE} ${DB_PASS} ${TABLE}]") {
 		t.Errorf("the values are %s", shown)
 	}
 }
 
-func TestOrdinaryArgumentsAreShown(t *testing.T) {
+func TestWhatRunsAndWhereIsShown(t *testing.T) {
 	const text = `agents: {defaults: {mcp: {servers: {s: {command: docker, args: [run, -i, --rm, -p, "8080:80", -u, "1000:1000", -e, GITHUB_TOKEN, ` +
-		`--key, /etc/tls.pem, --no-auth, --model, llama3b, "@scope/server@1.2", "https://example.com/?page=2", mcp-server-git]}}}}}` + "\n"
+		`mcp/git, --key, /etc/tls.pem, --no-auth, --dir, "@scope/server@1.2", "https://example.com/?page=2"]}}}}}` + "\n"
 	if file, _ := open(t, text, ""); file.Text() != text {
 		t.Errorf("got\n%s", file.Text())
 	}
@@ -299,8 +299,8 @@ func TestSecretsInArgumentsAndAddressesGoToVariables(t *testing.T) {
 			t.Errorf("after %s, the file is shown as %s", change, shown)
 		}
 	}
-	if _, err := file.Apply(changes(`set ` + args + ` ["--name=<secret-1>"]`)); err == nil || !strings.Contains(err.Error(), "would show") {
-		t.Errorf("a secret under a harmless flag gave %v", err)
+	if _, err := file.Apply(changes(`set ` + args + ` ["--dir=/<secret-1>"]`)); err == nil || !strings.Contains(err.Error(), "would show") {
+		t.Errorf("a secret in a path gave %v", err)
 	}
 }
 

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"net/url"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
 	"roost/config"
+	"roost/internal/cmdline"
 )
 
 // Transport is how a server is reached.
@@ -57,7 +59,19 @@ func (s spec) maskError(text string) string {
 	if u, err := url.Parse(s.URL.Reveal()); err == nil {
 		secrets = append(secrets, u.EscapedPath(), u.RawQuery, u.User.Username())
 	}
-	return mask(text, secrets)
+	return s.maskArguments(mask(text, secrets))
+}
+
+// maskArguments hides the private parts of the arguments. They may be ordinary words, so each must stand whole.
+func (s spec) maskArguments(text string) string {
+	const shortest = 4
+	for _, argument := range cmdline.Split(s.Command, s.Args) {
+		if len(argument.Private) >= shortest && strings.Contains(text, argument.Private) {
+			word := regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(strings.ToValidUTF8(argument.Private, "")) + `($|\W)`)
+			text = word.ReplaceAllString(text, "${1}"+config.Secret(argument.Private).String()+"${2}")
+		}
+	}
+	return text
 }
 
 // maskResult hides only credentials: a value such as a folder's name belongs in results.

@@ -118,7 +118,7 @@ const server = [
   setting("headers", "Headers", { example: "Authorization=Bearer abc", when: forKind("hosted") }),
   setting("command", "Program", { example: "npx", required: true, when: forKind("local") }),
   setting("args", "Arguments", {
-    hint: "A password is moved to .env, and a variable then stands in its place.",
+    hint: "Any value may be a password, so saved ones show as <secret-1>. Leave that to keep the value, or type a new one.",
     when: forKind("local"),
   }),
   setting("env", "Environment", { example: "GITHUB_TOKEN=abc", when: forKind("local") }),
