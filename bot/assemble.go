@@ -57,7 +57,9 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 	tasks := &delegation.Service{Runner: g.runner, Config: g.current.Config}
 	g.teamService = &teams.Service{Store: s, Runner: g.runner, Log: log, Config: g.current.Config, URL: g.servedAt}
 	g.Teams = teams.NewOperations(g.teamService, access.TerminalOwner())
-	g.Jobs = jobs.New(jobs.Options{Store: s, Current: g.current, Runner: g.runner, Owners: g.alerts, Log: log})
+	g.Editing = &editing.Service{Store: s, Current: g.current, Reload: g.Reload, Idle: g.activity.Idle, Warnings: doctor.Warnings, OnChange: s.RaiseChanged}
+	g.Jobs = jobs.New(jobs.Options{Store: s, Current: g.current, Runner: g.runner, Owners: g.alerts, Editing: g.Editing, Log: log})
+	g.Editing.RestoreJob = g.Jobs.Restore
 	chats := &conversation.Handler{
 		Endpoints:   g.Accounts,
 		Attachments: &attachments.Unpacker{Store: s, Endpoints: g.Accounts, Models: g.runner.Models, Log: log},
@@ -96,7 +98,6 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 	})
 
 	// The way in.
-	g.Editing = &editing.Service{Store: s, Current: g.current, Reload: g.Reload, Idle: g.activity.Idle, Warnings: doctor.Warnings, OnChange: s.RaiseChanged}
 	g.chatEditor = &commands.Editor{Store: s, Editing: g.Editing, Log: log}
 	slashCommands := &commands.Service{Turns: g.runner, Tasks: tasks, Jobs: g.Jobs, Editor: g.chatEditor, Logins: g.logins, Servers: g.mcp}
 	messages := intake.New(intake.Options{

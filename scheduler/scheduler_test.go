@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync/atomic"
@@ -48,6 +49,33 @@ func TestAOneShotJobRunsHoweverLateAndIsLaterDeleted(t *testing.T) {
 	r.runFor(keepFinished)
 	r.expect("once", "")
 	r.expect("filed", "08:00/late")
+}
+
+func TestARestoredJobRunsNoTimeTwiceAndLosesNoReminder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, time.Now())
+		r.add("done", config.Schedule{At: "2000-01-01T00:30:00Z"})
+		r.add("owed", config.Schedule{At: "2000-01-01T02:00:00Z"})
+		r.add("hourly", config.Schedule{Cron: "0 * * * *", Zone: "UTC"})
+		r.runFor(90 * time.Minute)
+		removed, err := store.Write(r.store, func(tx *store.Tx) ([]*store.ScheduledJob, error) {
+			jobs, err := tx.Jobs(store.AllJobs, -1, nil)
+			for _, job := range jobs {
+				err = errors.Join(err, r.Remove(tx, job))
+			}
+			return jobs, err
+		})
+		r.check(err)
+		r.restartAfter(time.Hour)
+		time.Sleep(time.Until(r.clock)) // for the transactions' clock
+		for _, job := range removed {
+			r.check(r.store.Update(func(tx *store.Tx) error { return r.Restore(tx, *job) }))
+		}
+		r.runFor(time.Hour)
+		r.expect("done", "")
+		r.expect("owed", "02:00/late")
+		r.expect("hourly", "03:00")
+	})
 }
 
 func TestAJobOverlapsItselfOnlyIfItAsksTo(t *testing.T) {

@@ -35,6 +35,27 @@ func (s *Scheduler) Change(tx *store.Tx, job *store.ScheduledJob, terms store.Jo
 	return s.saveTerms(tx, job)
 }
 
+// Restore gives a job the terms that it once had, and brings it back if it has been removed, though without its log.
+// A repeating job skips the times that have passed since, and a finished one stays finished.
+func (s *Scheduler) Restore(tx *store.Tx, earlier store.ScheduledJob) error {
+	job, err := tx.Job(earlier.ID)
+	if err != nil {
+		return err
+	}
+	if job == nil {
+		job = &store.ScheduledJob{Paused: earlier.Paused, Served: earlier.Served}
+	}
+	rescheduled := job.Schedule != earlier.Schedule
+	if err := setTerms(job, earlier.JobTerms, tx.Now()); err != nil {
+		return err
+	}
+	if rescheduled && (Finished(&earlier) || earlier.Next.After(tx.Now())) {
+		job.Next = earlier.Next
+		job.Expires = earlier.Expires
+	}
+	return s.saveTerms(tx, job)
+}
+
 // Preview returns a job as Change would leave it, so that the result can be judged before
 // anything is written. With the zero job it previews Add.
 func Preview(job store.ScheduledJob, terms store.JobTerms, now time.Time) (store.ScheduledJob, error) {

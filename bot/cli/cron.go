@@ -45,7 +45,7 @@ func (a *app) cronCommand() *cobra.Command {
 			p.line("Queued run %d. `roost cron runs %s` shows how it goes.", j.Last.ID, j.ID)
 			renderJobWarnings(p, j)
 		}),
-		onJob("remove", "Remove a job and its runs", (*jobs.Service).Remove, func(p *page, j jobs.Info) { p.line("Removed job %s.", j.ID) }),
+		onJob("remove", "Remove a job and its runs", (*jobs.Service).Remove, func(p *page, j jobs.Info) { p.line("Removed job %s. %s", j.ID, undoHint(1)) }),
 	)
 }
 

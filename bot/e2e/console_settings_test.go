@@ -239,6 +239,12 @@ func TestConsoleEditsJobsAndHooks(t *testing.T) {
 	s.visit("jobs/stored")
 	s.push("Run now")
 	s.heard("After")
+	s.edit("jobs", "Remove: stored")
+	s.lacks(s.roost("cron", "list"), "stored")
+	s.undo("Removed")
+	s.contains(s.roost("cron", "show", "stored"), "After")
+	s.roost("config", "undo")
+	s.contains(s.roost("cron", "show", "stored"), "Before", "1h")
 
 	s.edit("jobs", "Add a webhook", "name", "door", "secret", hookSecret, "work", "text", "text", "{{body.who}} rang", "to", "direct chat with ana")
 	s.trigger(http.StatusAccepted, "door", `{"who": "Zoe"}`, bearer)

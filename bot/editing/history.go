@@ -11,12 +11,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
 	"roost/config"
 	"roost/config/settings"
+	"roost/internal/invalid"
 )
 
 // The history keeps the latest mostRecords edits. Each edit drops those older than recordLife.
@@ -43,11 +45,17 @@ type entry struct {
 	Target string `json:"target,omitempty"`
 	// Result is the target's digest after the edit.
 	Result string `json:"result"`
-	// Revoked is set, in place of the above, if the edit was made in the store.
+	// One of these is set, in place of the above, if the edit was made in the store.
 	Revoked *Revocation `json:"revoked,omitempty"`
+	Job     *jobEdit    `json:"job,omitempty"`
 }
 
-func (e entry) ofConfig() bool { return e.Target == "" && e.Revoked == nil }
+func (e entry) ofConfig() bool { return e.Target == "" && e.stored() == nil }
+
+// overtaken is the refusal to undo an edit.
+func (e entry) overtaken() error {
+	return invalid.Errorf("the edit of %s cannot be undone, because it has changed since", strings.Join(e.Changed, ", "))
+}
 
 // history is the edits that can be undone. It is kept in files, and not in the store, because it holds whole files and folders.
 type history struct{ home config.Home }

@@ -15,27 +15,10 @@ type Revocation struct {
 
 // Revoke records what a transaction takes back. The record is nil if that is nothing.
 func (s *Service) Revoke(revoke func(*store.Tx) (Revocation, error)) (*Record, error) {
-	h := s.history()
-	unlock, err := h.lock()
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	revoked, err := store.Write(s.Store, revoke)
-	if err != nil || len(revoked.names()) == 0 {
-		return nil, err
-	}
-	defer s.OnChange()
-	e, err := h.begin("")
-	if err == nil {
-		e.Changed = revoked.names()
-		e.Revoked = &revoked
-		err = h.commit(e)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("it was revoked, but that cannot be undone: %w", err)
-	}
-	return &e.Record, nil
+	return s.editStore(func(tx *store.Tx) (entry, error) {
+		revoked, err := revoke(tx)
+		return entry{Revoked: &revoked}, err
+	})
 }
 
 func (r Revocation) names() []string {
@@ -50,12 +33,13 @@ func (r Revocation) names() []string {
 }
 
 // stands reports that nothing of it has been given again.
-func (r Revocation) stands(tx *store.Tx) bool {
-	return !slices.ContainsFunc(r.Grants, func(g store.Grant) bool { return tx.Granted(g.Permit) }) &&
-		!slices.ContainsFunc(r.Admissions, func(p store.Pairing) bool { return tx.Paired(p.Account, p.User) })
+func (r Revocation) stands(tx *store.Tx) (bool, error) {
+	granted := slices.ContainsFunc(r.Grants, func(g store.Grant) bool { return tx.Granted(g.Permit) })
+	admitted := slices.ContainsFunc(r.Admissions, func(p store.Pairing) bool { return tx.Paired(p.Account, p.User) })
+	return !granted && !admitted, nil
 }
 
-func (r Revocation) restore(tx *store.Tx) error {
+func (r Revocation) undo(_ *Service, tx *store.Tx) error {
 	for _, grant := range r.Grants {
 		if err := tx.AddGrant(grant.Permit); err != nil {
 			return err
@@ -67,11 +51,4 @@ func (r Revocation) restore(tx *store.Tx) error {
 		}
 	}
 	return nil
-}
-
-func (s *Service) undoRevocation(e entry) error {
-	if err := s.Store.Update(e.Revoked.restore); err != nil {
-		return err
-	}
-	return s.history().drop(e, "")
 }

@@ -25,6 +25,8 @@ type Service struct {
 	Idle func() bool
 	// Warnings is what `roost check` says of a config.
 	Warnings func(*config.Config) config.Problems
+	// RestoreJob gives a job the terms that it once had, and brings it back if it has been removed.
+	RestoreJob func(tx *store.Tx, earlier store.ScheduledJob) error
 	// OnChange tells open consoles that their pages are stale.
 	OnChange func()
 

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"roost/config"
 	"roost/config/settings"
@@ -39,10 +38,10 @@ func (s *Service) History(context.Context, None) ([]Record, error) {
 
 // undoable reports that an entry is its target's latest, and that the target is still as the edit left it.
 func (s *Service) undoable(entries []entry, i int) (bool, error) {
-	if revoked := entries[i].Revoked; revoked != nil {
-		return store.Read(s.Store, func(tx *store.Tx) (bool, error) { return revoked.stands(tx), nil })
+	if edit := entries[i].stored(); edit != nil {
+		return store.Read(s.Store, edit.stands)
 	}
-	if slices.ContainsFunc(entries[:i], func(later entry) bool { return later.Revoked == nil && later.Target == entries[i].Target }) {
+	if slices.ContainsFunc(entries[:i], func(later entry) bool { return later.stored() == nil && later.Target == entries[i].Target }) {
 		return false, nil
 	}
 	digest, err := s.history().digest(entries[i].Target)
@@ -77,14 +76,14 @@ func (s *Service) Undo(_ context.Context, ref EditRef) (Record, error) {
 		return Record{}, err
 	}
 	if !undoable {
-		return Record{}, invalid.Errorf("the edit of %s cannot be undone, because it has changed since", strings.Join(e.Changed, ", "))
+		return Record{}, e.overtaken()
 	}
 	e.Undoable = false
 	switch {
 	case e.ofConfig():
 		return e.Record, s.undoConfig(e)
-	case e.Revoked != nil:
-		return e.Record, s.undoRevocation(e)
+	case e.stored() != nil:
+		return e.Record, s.undoStored(e)
 	default:
 		return e.Record, h.undoFile(e)
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"roost/bot/access"
+	"roost/bot/editing"
 	"roost/config"
 	"roost/scheduler"
 	"roost/store"
@@ -42,6 +43,8 @@ type Info struct {
 	Last *Run        `json:"last,omitempty"`
 	// Warnings say why it may not do what was meant.
 	Warnings []string `json:"warnings,omitempty"`
+	// Edit is set in the answer to a change or a removal, which it can undo.
+	Edit *editing.Record `json:"edit,omitempty"`
 }
 
 // Run is what became of a due time.

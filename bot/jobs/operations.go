@@ -123,16 +123,13 @@ func (s *Service) Add(_ context.Context, change Change) (Info, error) {
 
 // Edit changes a job that is not in the config file.
 func (s *Service) Edit(_ context.Context, change Change) (Info, error) {
-	return s.writeJob(func(tx *store.Tx) (*store.ScheduledJob, error) {
-		job, err := findJob(tx, change.ID)
-		if err != nil {
-			return nil, err
-		}
+	return s.actUndoably(change.ID, func(tx *store.Tx, job *store.ScheduledJob) error {
 		d, err := draftEdit(job)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		return s.saveAsOperator(tx, d, change)
+		_, err = s.saveAsOperator(tx, d, change)
+		return err
 	})
 }
 
@@ -148,7 +145,9 @@ func (s *Service) RunNow(_ context.Context, ref Ref) (Info, error) {
 }
 
 // Remove stops and erases a job that is not in the config file.
-func (s *Service) Remove(_ context.Context, ref Ref) (Info, error) { return s.actOn(ref, s.remove) }
+func (s *Service) Remove(_ context.Context, ref Ref) (Info, error) {
+	return s.actUndoably(ref.ID, s.remove)
+}
 
 func (s *Service) saveAsOperator(tx *store.Tx, d *draft, change Change) (*store.ScheduledJob, error) {
 	c := s.current.Config()
@@ -173,6 +172,27 @@ func (s *Service) actOn(ref Ref, do action) (Info, error) {
 		}
 		return job, do(tx, job)
 	})
+}
+
+// actUndoably is actOn, with a record from which the action can be undone.
+func (s *Service) actUndoably(id config.JobID, do action) (info Info, err error) {
+	if err := s.syncIfIdle(); err != nil {
+		return Info{}, err
+	}
+	describer := s.describer()
+	edit, err := s.editing.EditJob(id, func(tx *store.Tx) error {
+		job, err := findJob(tx, id)
+		if err != nil {
+			return err
+		}
+		if err := do(tx, job); err != nil {
+			return err
+		}
+		info, err = describer.describe(tx, job)
+		return err
+	})
+	info.Edit = edit
+	return info, err
 }
 
 // writeJob runs write, and describes the job that it returns in the same transaction.

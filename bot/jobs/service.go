@@ -10,6 +10,7 @@ import (
 
 	"roost/agents"
 	"roost/bot/access"
+	"roost/bot/editing"
 	"roost/channels"
 	"roost/scheduler"
 	"roost/store"
@@ -27,6 +28,7 @@ type Options struct {
 	Current *access.Current
 	Runner  *agents.Runner
 	Owners  Owners
+	Editing *editing.Service
 	Log     *slog.Logger
 }
 
@@ -35,6 +37,7 @@ type Service struct {
 	store     *store.Store
 	current   *access.Current
 	runner    *agents.Runner
+	editing   *editing.Service
 	scheduler *scheduler.Scheduler
 	alerts    alerter
 	log       *slog.Logger
@@ -48,6 +51,7 @@ func New(o Options) *Service {
 		store:     o.Store,
 		current:   o.Current,
 		runner:    o.Runner,
+		editing:   o.Editing,
 		scheduler: scheduler.New(o.Store, executor{current: o.Current, runner: o.Runner}, o.Log),
 		alerts:    alerter{owners: o.Owners, log: o.Log},
 		log:       o.Log,
@@ -81,6 +85,11 @@ func (s *Service) Sync(tx *store.Tx) error {
 		}
 	}
 	return nil
+}
+
+// Restore undoes an edit or a removal.
+func (s *Service) Restore(tx *store.Tx, earlier store.ScheduledJob) error {
+	return s.scheduler.Restore(tx, earlier)
 }
 
 // RemoveAllOf erases the jobs that a person made or receives, and counts them.

@@ -13,6 +13,7 @@ import (
 	"roost/agents"
 	"roost/agents/tools"
 	"roost/bot/access"
+	"roost/bot/editing"
 	"roost/channels"
 	"roost/config"
 	"roost/store"
@@ -55,7 +56,8 @@ func withRig(t *testing.T, extraConfig string, test func(rig)) {
 		db := storetest.Open(t)
 		log := slog.New(slog.DiscardHandler)
 		current := access.NewCurrent(parseConfig(t, baseConfig+extraConfig))
-		s := New(Options{Store: db, Current: current, Runner: agents.NewRunner(db, log), Owners: ownerAna{}, Log: log})
+		edits := &editing.Service{Store: db, Current: current, OnChange: db.Changed.Raise}
+		s := New(Options{Store: db, Current: current, Runner: agents.NewRunner(db, log), Owners: ownerAna{}, Editing: edits, Log: log})
 		insist(t, s.Start())
 		ctx, stop := context.WithCancel(t.Context())
 		defer synctest.Wait()

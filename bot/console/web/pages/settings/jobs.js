@@ -1,6 +1,7 @@
 import { call } from "../../api.js";
 import { Badge, Button, Code, openFormDialog, Pager, SelectField, TextField } from "../../components.js";
 import { h } from "../../dom.js";
+import { announce } from "../../editing/announce.js";
 import { chatAt, chatSettings, describeChat } from "../../editing/chats.js";
 import { entryName, nameQuestion, optionsOf, question, setting } from "../../editing/fields.js";
 import { Entry, EntryCard, PagedEntryCard } from "../../editing/list.js";
@@ -147,15 +148,15 @@ function StoredJobButtons(config, info) {
     new SettingsForm(subject, storedJob).open({ title: id }, async (now, atFirst) => {
       const changed = Object.entries(now).filter(([key, value]) => value !== atFirst[key]);
       const cleared = atFirst.activeHours && !now.activeHours ? { activeHours: "" } : {};
-      await call("jobs/edit", { ...Object.fromEntries(changed), ...cleared, id });
-      return "Saved.";
+      const saved = await call("jobs/edit", { ...Object.fromEntries(changed), ...cleared, id });
+      announce("Saved.", saved.edit);
     });
   }
-  const onSubmit = () => call("jobs/remove", { id }).then(() => "Removed.");
+  const onSubmit = () => call("jobs/remove", { id }).then(({ edit }) => announce("Removed.", edit));
   const remove = () =>
     void openFormDialog(
       { title: `Remove ${id}?`, submit: "Remove", danger: true, onSubmit },
-      h("p", "It is not in the config file, so this cannot be undone."),
+      h("p", "It will not run again. Undo brings it back, but not the list of its runs."),
     );
   return [
     Button({ label: "Edit", subject: id, onPress: edit }),
