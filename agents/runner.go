@@ -59,6 +59,7 @@ func (r *Runner) Configure(c *config.Config) {
 		next.models = last.models
 	} else {
 		next.models = model.NewPool(c.Models)
+		next.models.RememberIn(r.store, r.log)
 	}
 	r.setup.Store(next)
 }

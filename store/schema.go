@@ -33,7 +33,7 @@ func schema() []declaration {
 	return slices.Concat(
 		metaTables(), clusterTables(),
 		cursorTables(), receiptTables(), sourceTables(), throttleTables(), groupTables(), chatLogTables(), pairingTables(), contactTables(),
-		runTables(), treeTables(), trialTables(), usageTables(), raiseTables(),
+		runTables(), treeTables(), trialTables(), usageTables(), raiseTables(), openingTables(),
 		jobTables(), jobLogTables(), teamTables(), boardTables(), mailTables(), leaseTables(), taskTables(), grantTables(), provenanceTables(), shareTables(),
 		contributionTables(),
 		inboxTables(), turnTables(), askTables(), deadLetterTables(),

@@ -35,7 +35,7 @@ type answer struct {
 }
 
 func newAnswer(c *call) *answer {
-	return &answer{call: c, opening: c.provider.openings.of(c.template())}
+	return &answer{call: c, opening: c.expectedOpening()}
 }
 
 // outputKind is a part of what a model writes.
@@ -75,7 +75,11 @@ func (a *answer) write(fragment string) {
 	if a.text.OpenedByPrompt() != openedByPrompt {
 		a.finder = nil // the visible text starts over
 	}
-	if a.OnText == nil || !a.pace.due(len(fragment)) || a.mayBeReasoning() {
+	if a.OnText == nil || !a.pace.due(len(fragment)) {
+		return
+	}
+	if a.mayBeReasoning() {
+		a.show("") // its first words may have passed for an answer
 		return
 	}
 	visible := a.text.Visible()

@@ -2,6 +2,7 @@ package model
 
 import (
 	"math"
+	"path"
 	"strconv"
 	"strings"
 )
@@ -53,6 +54,12 @@ func gptVersion(id string) version {
 // isOpenAIReasoner recognises the models that refuse max_tokens, whichever server relays them.
 func isOpenAIReasoner(id string) bool {
 	return gptVersion(id) >= 500 || strings.HasPrefix(id, "o1") || strings.HasPrefix(id, "o3") || strings.HasPrefix(id, "o4")
+}
+
+// isClosed recognises the models that only their makers run, with servers that keep reasoning out of the text.
+func isClosed(id string) bool {
+	name := path.Base(id) // a relay puts the maker first
+	return isClaude(name) || gptVersion(name) > 0 || isOpenAIReasoner(name) || strings.HasPrefix(name, "gemini") || strings.HasPrefix(name, "grok")
 }
 
 // isMistral recognises Mistral, Devstral, Magistral and their kin, whichever server runs them.

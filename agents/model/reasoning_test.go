@@ -1,11 +1,14 @@
 package model
 
 import (
+	"log/slog"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"roost/agents/model/modeltest"
 	"roost/config"
+	"roost/store"
 )
 
 func TestReasoningOpenedByThePrompt(t *testing.T) {
@@ -71,4 +74,42 @@ func TestOneAnswerWithoutReasoningDoesNotClearAModel(t *testing.T) {
 		b.previews(modeltest.Reply{Text: "Hello"})
 	}
 	equal(t, "after many", b.previews(modeltest.Reply{Text: "Okay, done"}), "Okay,|Okay, done")
+}
+
+func TestReasoningBehindARelayStaysOutOfTheFirstPreview(t *testing.T) {
+	named := `{"model":"Qwen/QwQ-32B","choices":[{"delta":{"content":"A secret plan."}}]}`
+	equal(t, "an alias", newBench(t, config.Provider{}).previews(whole(named, delta(`"content":"\n</think>\n\nHello"`))), "Hello")
+
+	for _, preset := range []config.Preset{config.OpenRouter, config.OpenAI, config.Groq} {
+		b := newBench(t, config.Provider{Preset: preset})
+		equal(t, string(preset), b.previews(modeltest.Reply{Text: "Okay, a greeting.\n</think>\n\nA"}), "A")
+	}
+
+	talking := whole(delta(`"content":"A greeting."`), delta(`"content":" The user wants"`), delta(`"content":" a secret.\n</think>\n\nHello"`))
+	equal(t, "taken back at once", newBench(t, config.Provider{}).previews(talking), "A greeting.||Hello")
+
+	b := newBench(t, config.Provider{Preset: config.OpenRouter})
+	equal(t, "a plain answer", b.previews(modeltest.Reply{Text: "Hello you"}), "Hello|Hello you")
+	b.choice.Primary = "p/anthropic/claude-sonnet-4.5"
+	equal(t, "a model that only its maker runs", b.previews(modeltest.Reply{Text: "Okay, done"}), "Okay,|Okay, done")
+}
+
+func TestAModelsHabitOutlastsARestart(t *testing.T) {
+	b := newBench(t, config.Provider{})
+	s, err := store.Open(filepath.Join(t.TempDir(), "roost.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	afterRestart := func(text string) string {
+		b.pool = NewPool(b.pool.models)
+		b.pool.RememberIn(s, slog.New(slog.NewTextHandler(t.Output(), nil)))
+		return b.previews(modeltest.Reply{Text: text})
+	}
+	afterRestart("A secret plan.\n</think>\n\nA")
+	equal(t, "the same model", afterRestart("A secret plan.\n</think>\n\nA"), "A")
+	for range 2 {
+		afterRestart("Hello you")
+	}
+	equal(t, "another model under that name", afterRestart("Hello you"), "Hello|Hello you")
 }

@@ -280,7 +280,7 @@ func (f *Filter) takeFrame(frame string, ahead input) bool {
 	return true
 }
 
-// MayBeReasoning reports that a text starts in the voice in which models reason, or is too short to tell.
+// MayBeReasoning reports that a text starts in the voice in which models reason, soon falls into it, or is too short to tell.
 func MayBeReasoning(text string) bool {
 	_, found := input{text: text}.startsWithAny(
 		"okay,", "ok,", "alright,", "so,", "so ", "first,", "well,", "hmm", "wait,",
@@ -289,5 +289,15 @@ func MayBeReasoning(text string) bool {
 		"好的，", "好，", "首先，", "用户", "我需要", "嗯", "ユーザー", "まず", "사용자", "хорошо,", "итак,", "пользователь",
 		"der nutzer", "der benutzer", "l'utilisateur", "d'accord,", "el usuario", "vale,", "o usuário", "l'utente",
 	)
-	return found != no
+	return found != no || talksToItself(text)
+}
+
+// talksToItself looks in a text's first lines for words about the person, which an answer would address to them.
+func talksToItself(text string) bool {
+	const reach = 1 << 10
+	start := strings.ToLower(text[:min(len(text), reach)])
+	return slices.ContainsFunc([]string{
+		"user is asking", "user asks", "user asked", "user wants", "user says", "user said", "user's question", "user's message", "user's request",
+		"i should respond", "i should reply", "i should answer", "need to respond", "用户问", "用户想", "用户说",
+	}, func(words string) bool { return strings.Contains(start, words) })
 }
