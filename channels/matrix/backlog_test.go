@@ -9,6 +9,7 @@ import (
 
 	"maunium.net/go/mautrix/event"
 
+	"roost/channels/channeltest"
 	"roost/channels/matrix/matrixtest"
 )
 
@@ -59,11 +60,10 @@ func TestARoomThatFailsHoldsUpNoOtherAndIsCaughtUp(t *testing.T) {
 			r.sink.AwaitMessage(r, "held too")
 			r.ana.Write(room, "after")
 			r.heardExactly(append(want, "held too", "after")...)
-			cursors, err := r.sink.Cursors()
-			r.check(err)
-			if strings.Contains(fmt.Sprint(cursors), " backlog ") {
-				t.Errorf("the room is still behind: %v", cursors)
-			}
+			r.sink.Await(r, "the end of the room's backlog", func(channeltest.Intake) bool {
+				cursors, err := r.sink.Cursors()
+				return err == nil && !strings.Contains(fmt.Sprint(cursors), " backlog ")
+			})
 		})
 	}
 }

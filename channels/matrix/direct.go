@@ -36,18 +36,18 @@ func (chats directChats) partnerIn(roomID id.RoomID) id.UserID {
 	return ""
 }
 
-// markDirect puts a room on the list of direct chats with a person, or takes it off.
-func (s *session) markDirect(ctx context.Context, user id.UserID, roomID id.RoomID, direct bool) error {
+// editDirectChats changes the list of direct chats with a person. edit adds a room, removes one, or changes nothing.
+func (s *session) editDirectChats(ctx context.Context, user id.UserID, edit func([]id.RoomID) []id.RoomID) error {
 	s.editingDirectChats.Lock()
 	defer s.editingDirectChats.Unlock()
 	chats, err := s.directChats(ctx)
-	if err != nil || slices.Contains(chats[user], roomID) == direct {
+	if err != nil {
 		return err
 	}
-	if direct {
-		chats[user] = append(chats[user], roomID)
-	} else {
-		chats[user] = slices.DeleteFunc(chats[user], func(listed id.RoomID) bool { return listed == roomID })
+	before := len(chats[user])
+	chats[user] = edit(chats[user])
+	if len(chats[user]) == before {
+		return nil
 	}
 	if len(chats[user]) == 0 {
 		delete(chats, user)
@@ -55,48 +55,79 @@ func (s *session) markDirect(ctx context.Context, user id.UserID, roomID id.Room
 	return s.client.SetAccountData(ctx, event.AccountDataDirectChats.Type, chats)
 }
 
+// markDirect puts a room on the list of direct chats with a person, or takes it off.
+func (s *session) markDirect(ctx context.Context, user id.UserID, roomID id.RoomID, direct bool) error {
+	return s.editDirectChats(ctx, user, func(rooms []id.RoomID) []id.RoomID {
+		switch {
+		case slices.Contains(rooms, roomID) == direct:
+			return rooms
+		case direct:
+			return append(rooms, roomID)
+		default:
+			return slices.DeleteFunc(rooms, func(listed id.RoomID) bool { return listed == roomID })
+		}
+	})
+}
+
 // maxDirectChats is how many one person can have. Even a stranger can start one, to get a pairing code.
 const maxDirectChats = 10
 
 var errTooManyChats = fmt.Errorf("the sender has %d open direct chats with the bot already", maxDirectChats)
 
-// addDirectChat lists a room to which a person has invited the bot. If they have too many, the bot first
+// addDirectChat lists the room, to which a person has invited the bot. If they have too many, the bot first
 // leaves those that they have closed.
-func (s *session) addDirectChat(ctx context.Context, user id.UserID, roomID id.RoomID) error {
-	chats, err := s.directChats(ctx)
-	if err != nil || slices.Contains(chats[user], roomID) {
+func (rr *roomReader) addDirectChat(ctx context.Context, user id.UserID) error {
+	full, err := rr.listUnlessFull(ctx, user)
+	if err != nil || full == nil {
 		return err
 	}
-	if len(chats[user]) >= maxDirectChats {
-		open, err := s.dropClosedChats(ctx, user, chats[user])
-		if err != nil {
-			return err
-		}
-		if open >= maxDirectChats {
-			return channels.Refuse(errTooManyChats)
-		}
+	if err := rr.dropClosedChats(ctx, user, full); err != nil {
+		return err
 	}
-	return s.markDirect(ctx, user, roomID, true)
+	full, err = rr.listUnlessFull(ctx, user)
+	if err != nil || full == nil {
+		return err
+	}
+	return channels.Refuse(errTooManyChats)
 }
 
-func (s *session) dropClosedChats(ctx context.Context, user id.UserID, rooms []id.RoomID) (open int, err error) {
-	for _, roomID := range rooms {
-		r, err := s.fetchRoom(ctx, roomID)
-		if err != nil && !refused(err) {
-			return 0, err
+// listUnlessFull returns the person's chats if there is no place among them. It counts and lists in one
+// step, since several of their invitations may be followed at once.
+func (rr *roomReader) listUnlessFull(ctx context.Context, user id.UserID) (full []id.RoomID, err error) {
+	err = rr.editDirectChats(ctx, user, func(rooms []id.RoomID) []id.RoomID {
+		switch {
+		case slices.Contains(rooms, rr.id):
+			return rooms
+		case len(rooms) >= maxDirectChats:
+			full = rooms
+			return rooms
+		default:
+			return append(rooms, rr.id)
 		}
-		if err == nil && r.has(user) && r.has(s.me) {
-			open++
+	})
+	return full, err
+}
+
+func (rr *roomReader) dropClosedChats(ctx context.Context, user id.UserID, rooms []id.RoomID) error {
+	for _, roomID := range rooms {
+		if _, joining := rr.joining.Load(roomID); joining {
 			continue
 		}
-		if err := s.leave(ctx, roomID); err != nil && !refused(err) {
-			return 0, err
+		r, err := rr.fetchRoom(ctx, roomID)
+		if err != nil && !refused(err) {
+			return err
 		}
-		if err := s.markDirect(ctx, user, roomID, false); err != nil {
-			return 0, err
+		if err == nil && r.has(user) && r.has(rr.me) {
+			continue
+		}
+		if err := rr.leave(ctx, roomID); err != nil && !refused(err) {
+			return err
+		}
+		if err := rr.markDirect(ctx, user, roomID, false); err != nil {
+			return err
 		}
 	}
-	return open, nil
+	return nil
 }
 
 // errNoDirectChat is the refusal of what needs a direct chat that exists already.

@@ -30,6 +30,8 @@ func encryptionScenarios() []scenario {
 	return []scenario{
 		{"text, buttons, files and history are encrypted", encryptsEverything},
 		{"a message waits for its key, also through a restart", waitsForKey},
+		{"a key that comes while its room is read changes no order", keepsOrderUnderLateKey},
+		{"a room whose keys cannot be claimed holds up no other", passesHangingClaim},
 		{"the sender is told of a key that never comes", missesKey},
 		{"the sender is told at once of a withheld key", hearsOfWithheldKey},
 		{"a key survives a failure of the store", keepsKeyThroughFailure},
@@ -186,6 +188,55 @@ func waitsForKey(r *rig) {
 	r.heardExactly("in the clear", "first", "second")
 	if cursors, _ := r.sink.Cursors(); strings.Contains(fmt.Sprint(cursors), "ciphertext") {
 		r.Errorf("an event still waits: %v", cursors)
+	}
+}
+
+func keepsOrderUnderLateKey(r *rig) {
+	r.options.KeyWait = time.Hour
+	h := r.hang()
+	ana, room, stop := r.encryptedChat()
+	other := r.directChat()
+	r.hear(r.ana, other, "one")
+	hello := r.hear(r.ana, room, "hello")
+	stop()
+	ana.holding = true
+	ana.write(room, "first")
+	reply := &event.MessageEventContent{MsgType: event.MsgText, Body: "in the clear"}
+	reply.GetRelatesTo().SetReplyTo(id.EventID(hello.ID))
+	ana.Send(room, event.EventMessage, reply)
+	seen(r.ana, room, ana.write(room, "second"))
+	h.in(room, "/event/")
+	r.listen()
+	h.await()
+	ana.release()
+	r.hear(r.ana, other, "after the key")
+	h.end()
+	r.heardIn(room, "hello", "in the clear", "first", "second")
+}
+
+func passesHangingClaim(r *rig) {
+	h := r.hang()
+	bot := r.bot()
+	var working sync.WaitGroup
+	working.Go(func() { _ = bot.Listen(r.Context(), &r.sink) })
+	r.Cleanup(working.Wait)
+	ana, ben := r.appOf(r.ana), r.appOf(r.homeserver.Register(r, "ben", "Ben"))
+	anas, bens := ana.Create(matrixtest.Encrypted(matrixtest.DirectWith(r.account))), ben.Create(matrixtest.Encrypted(matrixtest.DirectWith(r.account)))
+	r.hear(r.ana, anas, "from Ana")
+	out := r.outgoing(r.hear(ben.User, bens, "from Ben").Address, "for Ben")
+	h.path.Store("/keys/claim")
+	sent := make(chan error, 1)
+	working.Go(func() {
+		_, err := bot.Send(r.Context(), out)
+		sent <- err
+	})
+	h.await()
+	ana.write(anas, "meanwhile")
+	r.sink.AwaitMessage(r, "meanwhile")
+	select {
+	case err := <-sent:
+		r.Errorf("Ana was heard only once the send to Ben had ended: %v", err)
+	default:
 	}
 }
 

@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -49,6 +50,14 @@ func retryAfter(answer mautrix.HTTPError) time.Duration {
 
 // refused reports that the homeserver will never do what was asked, as with a room that the bot is not in.
 func refused(err error) bool { return channels.FailedAs(classify(err), channels.Refused) }
+
+// isRoomFailure reports a failed request about a room that may work later.
+// A failure of the store, the token or the account's rate limit concerns all rooms.
+func isRoomFailure(ctx context.Context, err error) bool {
+	_, fromRequest := errors.AsType[mautrix.HTTPError](err)
+	_, classified := errors.AsType[*channels.Failure](classify(err))
+	return fromRequest && !classified && ctx.Err() == nil
+}
 
 // isNoHomeserver reports the answer of some other web server.
 func isNoHomeserver(err error) bool {

@@ -54,44 +54,46 @@ func (s *session) isOwnJoin(evt *event.Event) bool {
 	return s.isOwnMembership(evt, event.MembershipJoin) && previousMembership(evt).Membership != event.MembershipJoin
 }
 
-// answerInvitations declines those that the gateway does not welcome, and joins the other rooms.
-func (l *listener) answerInvitations(ctx context.Context, rooms mautrix.RespSyncRooms) error {
-	for roomID, invitedTo := range rooms.Invite {
-		state := invitedTo.State.Events
-		i := slices.IndexFunc(state, l.isOwnInvitation)
-		if i < 0 || rooms.Join[roomID] != nil {
-			continue
-		}
-		invited := invitation{From: state[i].Sender, Direct: decode[event.MemberEventContent](state[i]).IsDirect, Token: l.since}
-		welcome, err := l.judge(roomID, invited)
-		if err != nil {
-			return err
-		}
-		if welcome {
-			l.invitations[roomID] = invited
-		} else {
-			_ = l.leave(ctx, roomID) // an invitation that stays open does no harm
-		}
+// invitationIn finds the bot's invitation in a room's part of a sync, or returns nil.
+func (l *listener) invitationIn(invitedTo *mautrix.SyncInvitedRoom) *invitation {
+	state := invitedTo.State.Events
+	i := slices.IndexFunc(state, l.isOwnInvitation)
+	if i < 0 {
+		return nil
 	}
-	for roomID, invited := range l.invitations {
-		// A room with a backlog has been joined, and its invitation must last until it has been read.
-		if _, behind := l.backlogs[roomID]; behind || time.Now().Before(invited.Next) {
-			continue
-		}
-		if err := l.join(ctx, roomID, invited); err != nil {
-			return err
-		}
+	return &invitation{From: state[i].Sender, Direct: decode[event.MemberEventContent](state[i]).IsDirect, Token: l.since}
+}
+
+// answerInvitation follows one that the gateway welcomes, and declines any other.
+func (rr *roomReader) answerInvitation(ctx context.Context, invited invitation) error {
+	welcome, err := rr.judge(invited)
+	if err != nil {
+		return err
+	}
+	if welcome {
+		rr.follow(invited)
+	} else {
+		_ = rr.leave(ctx, rr.id) // an invitation that stays open does no harm
 	}
 	return nil
 }
 
+func (rr *roomReader) follow(invited invitation) {
+	rr.invited = &invited
+	rr.note(invitationCursor, string(rr.id), invited)
+}
+
+func (rr *roomReader) joinIsDue(now time.Time) bool {
+	return rr.invited != nil && !now.Before(rr.invited.Next)
+}
+
 // judge reports whether an invitation is welcome. If not, it gives it a receipt.
-func (l *listener) judge(roomID id.RoomID, invited invitation) (welcome bool, err error) {
-	reason, err := l.sink.Declines(invited.message(roomID))
+func (rr *roomReader) judge(invited invitation) (welcome bool, err error) {
+	reason, err := rr.sink.Declines(invited.message(rr.id))
 	if err != nil || reason == "" {
 		return err == nil, err
 	}
-	l.abandon(roomID, invited, "it is an invitation that the bot has declined: "+reason)
+	rr.abandon(invited, "it is an invitation that the bot has declined: "+reason)
 	return false, nil
 }
 
@@ -102,101 +104,104 @@ func (s *session) leave(ctx context.Context, roomID id.RoomID) error {
 
 // staysInGroup judges a group that the bot has entered as a direct chat, and leaves it if it is not welcome.
 // Otherwise a stranger could choose a group for the bot, which the entry "*" would admit.
-func (l *listener) staysInGroup(ctx context.Context, roomID id.RoomID, invited invitation) (bool, error) {
+func (rr *roomReader) staysInGroup(ctx context.Context, invited invitation) (bool, error) {
 	invited.Direct = false
-	welcome, err := l.judge(roomID, invited)
+	welcome, err := rr.judge(invited)
 	if err != nil || welcome {
 		return welcome, err
 	}
-	return false, l.leave(ctx, roomID)
+	return false, rr.leave(ctx, rr.id)
 }
 
-func (l *listener) abandon(roomID id.RoomID, invited invitation, reason string) {
-	m := invited.message(roomID)
+func (rr *roomReader) abandon(invited invitation, reason string) {
+	m := invited.message(rr.id)
 	m.Reason = reason
-	l.report(m)
-	l.forgetInvitation(roomID)
+	rr.report(m)
+	rr.forgetInvitation()
 }
 
-func (l *listener) forgetInvitation(roomID id.RoomID) {
-	delete(l.invitations, roomID)
-	l.dropNote(invitationCursor, string(roomID))
+func (rr *roomReader) forgetInvitation() {
+	rr.invited = nil
+	rr.dropNote(invitationCursor, string(rr.id))
 }
 
-// join makes one attempt. It fails only if the store or the whole account does, so that a room's server that is down holds up no other chat.
-func (l *listener) join(ctx context.Context, roomID id.RoomID, invited invitation) error {
+// join makes one attempt. It fails only if the store does.
+func (rr *roomReader) join(ctx context.Context, invited invitation) error {
 	if invited.Attempts == joinAttempts {
-		l.abandon(roomID, invited, "it is an invitation to a room whose homeserver did not let the bot in")
+		rr.abandon(invited, "it is an invitation to a room whose homeserver did not let the bot in")
 		return nil
 	}
-	invited.Attempts++
-	invited.Next = time.Now().Add(time.Duration(invited.Attempts) * joinPause)
-	l.invitations[roomID] = invited
-	l.note(invitationCursor, string(roomID), invited)
-	// Without the note, a crash after the join would lose what was written before it.
-	if err := l.flush(); err != nil {
+	// Without the invitation's note, a crash after the join would lose what was written before it.
+	if err := rr.flush(ctx); err != nil {
 		return err
 	}
+	rr.joining.Store(rr.id, true)
+	defer rr.joining.Delete(rr.id)
 	var err error
 	if invited.Direct {
-		err = l.addDirectChat(ctx, invited.From, roomID)
+		err = rr.addDirectChat(ctx, invited.From)
 	}
 	if errors.Is(err, errTooManyChats) {
-		_ = l.leave(ctx, roomID) // an invitation that stays open does no harm
+		_ = rr.leave(ctx, rr.id) // an invitation that stays open does no harm
 	}
 	if err == nil && invited.Direct {
-		if err := l.countIfStranger(ctx, roomID, invited.From); err != nil {
+		if err := rr.countIfStranger(ctx, invited.From); err != nil {
 			return err
 		}
 	}
 	if err == nil {
-		_, err = l.client.JoinRoomByID(ctx, roomID)
+		_, err = rr.client.JoinRoomByID(ctx, rr.id)
 	}
 	if refused(err) {
-		l.abandon(roomID, invited, fmt.Sprintf("it is an invitation to a room that the bot could not join: %v", err))
+		rr.abandon(invited, fmt.Sprintf("it is an invitation to a room that the bot could not join: %v", err))
+		return nil
 	}
+	// An attempt counts only once it has ended, so after a crash it is made again at once.
+	invited.Attempts++
+	invited.Next = time.Now().Add(time.Duration(invited.Attempts) * joinPause)
+	rr.follow(invited)
 	return nil
 }
 
 // readNewRoom reports what has been written since the invitation. Apps send a first message along with that.
-func (l *listener) readNewRoom(ctx context.Context, roomID id.RoomID, invited invitation) error {
-	r, err := l.fetchRoom(ctx, roomID)
+func (rr *roomReader) readNewRoom(ctx context.Context, invited invitation) error {
+	r, err := rr.fetchRoom(ctx, rr.id)
 	if err != nil {
 		return err
 	}
 	if invited.Direct && !r.direct { // only now can the bot see that it is a group
-		stays, err := l.staysInGroup(ctx, roomID, invited)
+		stays, err := rr.staysInGroup(ctx, invited)
 		if err != nil {
 			return err
 		}
-		if err := l.markDirect(ctx, invited.From, roomID, false); err != nil || !stays {
+		if err := rr.markDirect(ctx, invited.From, rr.id, false); err != nil || !stays {
 			return err
 		}
 	}
-	events, err := l.eventsSinceInvitation(ctx, roomID)
+	events, err := rr.eventsSinceInvitation(ctx)
 	if err != nil {
 		return err
 	}
-	if err := l.readEvents(ctx, roomID, events); err != nil {
+	if err := rr.readEvents(ctx, events); err != nil {
 		return err
 	}
-	l.forgetInvitation(roomID)
+	rr.forgetInvitation()
 	return nil
 }
 
 // eventsSinceInvitation returns those since the bot joined if the invitation is too far back, or hidden.
-func (l *listener) eventsSinceInvitation(ctx context.Context, roomID id.RoomID) ([]*event.Event, error) {
+func (rr *roomReader) eventsSinceInvitation(ctx context.Context) ([]*event.Event, error) {
 	var events []*event.Event
 	joinedAt := -1
-	for evt, err := range l.latestFirst(ctx, roomID) {
+	for evt, err := range rr.latestFirst(ctx, rr.id) {
 		if err != nil {
 			return nil, err
 		}
-		if l.isOwnInvitation(evt) {
+		if rr.isOwnInvitation(evt) {
 			joinedAt = -1
 			break
 		}
-		if joinedAt < 0 && l.isOwnJoin(evt) {
+		if joinedAt < 0 && rr.isOwnJoin(evt) {
 			joinedAt = len(events)
 		}
 		events = append(events, evt)

@@ -2,11 +2,12 @@ package matrix
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"runtime/debug"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"maunium.net/go/mautrix"
@@ -15,6 +16,7 @@ import (
 
 	"roost/channels"
 	"roost/channels/matrix/e2ee"
+	"roost/internal/slots"
 )
 
 const (
@@ -26,42 +28,42 @@ const (
 	firstSyncTimeout = 5 * time.Minute
 )
 
-// The kinds of cursor. Each name starts with the bot's id, so that another bot's token starts afresh.
-const (
-	sinceCursor      = "since"
-	invitationCursor = "invitation"
-	waitingCursor    = "waiting"
-	backlogCursor    = "backlog"
-	strangerCursor   = "stranger"
-)
-
-// listener is one call of Listen.
+// listener is one call of Listen. It polls, and gives each room's news to that room's reader. It makes no
+// request about a room itself, and waits for no reader, so one room cannot hold up another.
 //
-// A sync is stored in three steps: the keys that it brings, then its messages, then its token.
-// After a crash between two steps the homeserver gives the same sync again, and each step can be repeated.
+// The keys that a sync brings are stored first. Its token is stored with the next messages, and with a mark for
+// each room that has yet to be read up to it. After a crash the homeserver gives all the rest again.
 type listener struct {
-	*session
-	options Options
-	sink    channels.Sink
+	*account
+	since string
+	// quietAt is the time of the latest sync that brought no keys. Only such a sync shows that a key
+	// has not been sent, since one brings only so many.
+	quietAt   time.Time
+	queues    map[id.RoomID]*roomQueue
+	strangers []strangerChat // oldest first
 
-	since       string
-	invitations map[id.RoomID]invitation
-	waiting     []sealedEvent // oldest first
-	rooms       map[id.RoomID]*room
-	backlogs    map[id.RoomID]backlog
-	strangers   []strangerChat // oldest first
+	unsaved batch
+	// marks are those that the store has.
+	marks channels.Cursors
 
-	// messages and cursors are what the next flush stores.
-	messages []channels.Message
-	cursors  channels.Cursors
-	// unsaved reports that something has been stored since the token last was.
-	unsaved bool
+	goroutines sync.WaitGroup
+	polled     chan polled
+	visited    chan *visit
+}
+
+// polled is the end of a poll.
+type polled struct {
+	response *mautrix.RespSync
+	err      error
 }
 
 // Listen implements channels.Channel.
 func (b *Bot) Listen(ctx context.Context, sink channels.Sink) error {
 	return b.do(ctx, func(s *session) error {
-		l := &listener{session: s, options: b.options, sink: sink, rooms: map[id.RoomID]*room{}, cursors: channels.Cursors{}}
+		l := &listener{
+			account: &account{session: s, options: b.options, sink: sink, visits: slots.New(visitsAtOnce, slowVisit)},
+			queues:  map[id.RoomID]*roomQueue{}, polled: make(chan polled, 1), visited: make(chan *visit),
+		}
 		if err := l.load(); err != nil {
 			return err
 		}
@@ -69,98 +71,78 @@ func (b *Bot) Listen(ctx context.Context, sink channels.Sink) error {
 		if err := s.device.Publish(ctx); err != nil && !errors.Is(err, e2ee.ErrForeignKeys) {
 			return fmt.Errorf("publishing the bot's keys: %w", err)
 		}
-		for wait := time.Duration(0); ; wait = l.nextWait() {
-			if err := l.sync(ctx, wait); err != nil {
-				return err
-			}
-		}
+		return l.run(ctx)
 	})
 }
 
-func (l *listener) cursorName(kind, name string) string {
-	return string(l.me) + " " + kind + " " + name
-}
+func (l *listener) run(ctx context.Context) error {
+	defer l.goroutines.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 
-// note has the next flush store a record as a cursor.
-func (l *listener) note(kind, name string, record any) {
-	value, _ := json.Marshal(record) // it has only strings, numbers and JSON that has been parsed
-	l.cursors[l.cursorName(kind, name)] = string(value)
-}
-
-func (l *listener) dropNote(kind, name string) { l.cursors[l.cursorName(kind, name)] = "" }
-
-// notes reads the cursors of one kind, by name.
-func notes[Record any](l *listener, stored channels.Cursors, kind string) map[string]Record {
-	records := map[string]Record{}
-	for key, value := range stored {
-		var record Record
-		if name, matches := strings.CutPrefix(key, l.cursorName(kind, "")); matches && json.Unmarshal([]byte(value), &record) == nil {
-			records[name] = record
+	l.startPoll(ctx, 0)
+	var pauseOver <-chan time.Time
+	for {
+		var err error
+		select {
+		case p := <-l.polled:
+			err = l.takePoll(ctx, p)
+		case v := <-l.visited:
+			err = l.takeVisits(ctx, v)
+		case <-pauseOver:
+		case <-ctx.Done():
+			err = ctx.Err()
 		}
+		if err != nil {
+			return err
+		}
+		pauseOver = l.startVisits(ctx)
 	}
-	return records
 }
 
-func (l *listener) load() error {
-	stored, err := l.sink.Cursors()
-	if err != nil {
-		return err
-	}
-	l.since = notes[string](l, stored, sinceCursor)[""]
-	l.invitations = map[id.RoomID]invitation{}
-	for roomID, invited := range notes[invitation](l, stored, invitationCursor) {
-		l.invitations[id.RoomID(roomID)] = invited
-	}
-	for _, sealed := range notes[sealedEvent](l, stored, waitingCursor) {
-		l.waiting = append(l.waiting, sealed)
-	}
-	slices.SortFunc(l.waiting, soonestFirst)
-	l.backlogs = map[id.RoomID]backlog{}
-	for roomID, b := range notes[backlog](l, stored, backlogCursor) {
-		l.backlogs[id.RoomID(roomID)] = b
-	}
-	for _, chat := range notes[strangerChat](l, stored, strangerCursor) {
-		l.strangers = append(l.strangers, chat)
-	}
-	slices.SortFunc(l.strangers, func(a, b strangerChat) int { return a.Since.Compare(b.Since) })
-	return nil
+// guarded turns a panic into an error. The gateway does so for Listen, but cannot for its goroutines.
+func guarded(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return work()
 }
 
-func (l *listener) report(m channels.Message) { l.messages = append(l.messages, m) }
-
-func (l *listener) flush() error {
-	if len(l.messages) == 0 && len(l.cursors) == 0 {
-		return nil
-	}
-	messages, cursors := l.messages, l.cursors
-	l.messages, l.cursors, l.unsaved = nil, channels.Cursors{}, true
-	if err := l.sink.Accept(messages, cursors); err != nil {
-		return fmt.Errorf("storing messages: %w", err)
-	}
-	return nil
-}
-
-// nextWait is how long the homeserver may hold the next poll.
+// nextWait is how long the homeserver may hold the next poll. A poll must end when an event's wait for its key does,
+// also for an event that begins to wait meanwhile.
 func (l *listener) nextWait() time.Duration {
-	wait := l.options.DeafAfter / 2
-	if len(l.waiting) > 0 {
-		wait = min(wait, time.Until(l.waiting[0].Until)+time.Millisecond)
-	}
-	for _, b := range l.backlogs {
-		wait = min(wait, time.Until(b.next.Add(time.Millisecond)))
+	wait := min(l.options.DeafAfter/2, l.options.KeyWait)
+	for _, q := range l.queues {
+		if !q.busy && len(q.reader.waiting) > 0 && !q.reader.retryIsDue(false, l.quietAt) {
+			wait = min(wait, time.Until(q.reader.waiting[0].Until)+time.Millisecond)
+		}
 	}
 	return max(wait, 0)
 }
 
-func (l *listener) poll(ctx context.Context, wait time.Duration) (*mautrix.RespSync, error) {
-	filter, timeout := syncFilter, l.options.DeafAfter
-	if l.since == "" {
+func (l *listener) startPoll(ctx context.Context, wait time.Duration) {
+	since := l.since
+	l.goroutines.Go(func() {
+		var p polled
+		p.err = guarded(func() (err error) {
+			p.response, err = l.poll(ctx, since, wait)
+			return err
+		})
+		l.polled <- p
+	})
+}
+
+func (a *account) poll(ctx context.Context, since string, wait time.Duration) (*mautrix.RespSync, error) {
+	filter, timeout := syncFilter, a.options.DeafAfter
+	if since == "" {
 		filter, timeout = firstSyncFilter, firstSyncTimeout
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, channels.ErrDeaf)
 	defer cancel()
-	response, err := mended(l.client.FullSyncRequest(ctx, mautrix.ReqSync{
-		Since: l.since, Timeout: int(wait.Milliseconds()), FilterID: filter, Client: l.patient,
+	response, err := mended(a.client.FullSyncRequest(ctx, mautrix.ReqSync{
+		Since: since, Timeout: int(wait.Milliseconds()), FilterID: filter, Client: a.patient,
 	}))
 	switch {
 	case err != nil && errors.Is(context.Cause(ctx), channels.ErrDeaf):
@@ -174,59 +156,109 @@ func (l *listener) poll(ctx context.Context, wait time.Duration) (*mautrix.RespS
 	}
 }
 
-// sync polls once, and stores what has happened.
-func (l *listener) sync(ctx context.Context, wait time.Duration) error {
-	response, err := l.poll(ctx, wait)
-	if err != nil {
-		return err
+// takePoll takes in a sync, and asks for the next.
+func (l *listener) takePoll(ctx context.Context, p polled) error {
+	if p.err != nil {
+		return p.err
 	}
-	l.forgetChangedRooms(response.Rooms)
-	if err := l.device.Receive(ctx, response); err != nil {
+	if err := l.device.Receive(ctx, p.response); err != nil {
 		return fmt.Errorf("storing keys: %w", err)
 	}
-	if err := l.retryWaiting(ctx, len(response.ToDevice.Events) > 0); err != nil {
-		return err
-	}
-	for roomID, joined := range response.Rooms.Join {
-		// What was written before the bot's first start is not for it to answer, unless it came with an open invitation.
-		if _, invited := l.invitations[roomID]; l.since == "" && !invited {
-			continue
-		}
-		if err := l.readOrPostpone(ctx, roomID, joined); err != nil {
-			return err
+	if len(p.response.ToDevice.Events) == 0 {
+		l.quietAt = time.Now()
+	} else {
+		for _, q := range l.queues {
+			q.keysCame = true
 		}
 	}
-	if err := l.catchUp(ctx); err != nil {
+	l.distribute(p.response.Rooms)
+	// Any later sync that brings nothing to store can come again at no cost, which spares an idle bot all commits.
+	l.unsaved.needsToken = l.since == ""
+	l.since = p.response.NextBatch
+	if err := l.save(ctx); err != nil {
 		return err
 	}
-	if err := l.answerInvitations(ctx, response.Rooms); err != nil {
-		return err
-	}
-	if err := l.leaveStrangers(ctx); err != nil {
-		return err
-	}
-	// A sync that brought nothing to store can come again at no cost, which spares an idle bot all commits.
-	if l.since == "" || len(l.messages) > 0 || len(l.cursors) > 0 || l.unsaved {
-		l.note(sinceCursor, "", response.NextBatch)
-	}
-	if err := l.flush(); err != nil {
-		return err
-	}
-	l.since, l.unsaved = response.NextBatch, false
 	l.sink.Alive()
+	l.startPoll(ctx, l.nextWait())
 	return nil
 }
 
-func (l *listener) forgetChangedRooms(rooms mautrix.RespSyncRooms) {
-	if rooms.IsZero() {
-		clear(l.rooms) // an idle chat holds no memory
+// distribute puts the news of each room in its queue.
+func (l *listener) distribute(rooms mautrix.RespSyncRooms) {
+	if rooms.IsZero() { // an idle chat holds no memory
+		maps.DeleteFunc(l.queues, func(_ id.RoomID, q *roomQueue) bool { return q.isIdle() })
 	}
 	for roomID := range rooms.Leave {
-		delete(l.rooms, roomID)
+		l.queueOf(roomID).changed = true
 	}
 	for roomID, joined := range rooms.Join {
-		if changesState(joined) {
-			delete(l.rooms, roomID)
+		// What was written before the bot's first start is not for it to answer, unless it came with an open invitation.
+		if l.since == "" && l.queueOf(roomID).reader.invited == nil {
+			continue
+		}
+		l.queueOf(roomID).add(stretch{since: l.since, joined: joined})
+	}
+	for roomID, invitedTo := range rooms.Invite {
+		if invited := l.invitationIn(invitedTo); invited != nil && rooms.Join[roomID] == nil {
+			l.queueOf(roomID).invited = invited
+		}
+	}
+}
+
+func (l *listener) queueOf(roomID id.RoomID) *roomQueue {
+	if l.queues[roomID] == nil {
+		l.queues[roomID] = &roomQueue{reader: &roomReader{account: l.account, id: roomID}}
+	}
+	return l.queues[roomID]
+}
+
+// startVisits sets each reader to work that has any. It returns a channel for the end of the next pause, or nil.
+func (l *listener) startVisits(ctx context.Context) (pauseOver <-chan time.Time) {
+	l.evictStrangers()
+	now := time.Now()
+	var soonest time.Time
+	for _, q := range l.queues {
+		switch {
+		case q.busy || !q.hasWork(now, l.quietAt):
+		case !now.Before(q.pausedUntil):
+			l.startVisit(ctx, q.begin(l.since, l.quietAt))
+		case soonest.IsZero() || q.pausedUntil.Before(soonest):
+			soonest = q.pausedUntil
+		}
+	}
+	if soonest.IsZero() {
+		return nil
+	}
+	return time.After(soonest.Sub(now))
+}
+
+func (l *listener) startVisit(ctx context.Context, v *visit) {
+	l.goroutines.Go(func() {
+		v.err = guarded(func() error { return v.run(ctx) })
+		select {
+		case l.visited <- v:
+		case <-ctx.Done():
+		}
+	})
+}
+
+// takeVisits stores what has come of a visit, and in the same commit of all others that have ended.
+func (l *listener) takeVisits(ctx context.Context, v *visit) error {
+	for {
+		if v.err != nil && !isRoomFailure(ctx, v.err) {
+			return v.err
+		}
+		l.queues[v.reader.id].end(v)
+		l.unsaved.add(v.reader.unsaved)
+		v.reader.unsaved = batch{}
+		if v.reader.newStranger != nil {
+			l.addStranger(*v.reader.newStranger)
+			v.reader.newStranger = nil
+		}
+		select {
+		case v = <-l.visited:
+		default:
+			return l.save(ctx)
 		}
 	}
 }

@@ -15,37 +15,37 @@ const noLongerPrivate = "Others can now see this chat, so I treat it as a group,
 	"An owner can write `!admit` to have me answer here. To talk in private, start a new direct chat with me."
 
 // checkPrivacy acts at once on the end of a direct chat, and not only with its next message.
-func (l *listener) checkPrivacy(ctx context.Context, roomID id.RoomID) error {
-	chats, err := l.directChats(ctx)
-	if err != nil || chats.partnerIn(roomID) == "" {
+func (rr *roomReader) checkPrivacy(ctx context.Context) error {
+	chats, err := rr.directChats(ctx)
+	if err != nil || chats.partnerIn(rr.id) == "" {
 		return err
 	}
-	_, err = l.room(ctx, roomID)
+	_, err = rr.room(ctx)
 	return err
 }
 
 // endPrivacy tells a person that their direct chat has become a group. If they could not have
 // invited the bot to a group, it leaves instead, and returns a refusal.
-func (l *listener) endPrivacy(ctx context.Context, r *room) error {
+func (rr *roomReader) endPrivacy(ctx context.Context, r *room) error {
 	until := strconv.AppendInt(nil, r.privateUntil, 10)
-	err := l.vault.Apply([]channels.VaultChange{{Name: l.privacyEntry(r.id), New: until, Life: channels.Forever}})
+	err := rr.vault.Apply([]channels.VaultChange{{Name: rr.privacyEntry(r.id), New: until, Life: channels.Forever}})
 	if err != nil && !errors.Is(err, channels.ErrStale) { // the latter is a sync that has come again
 		return err
 	}
-	stays, err := l.staysInGroup(ctx, r.id, invitation{From: r.formerPartner, Token: l.since})
+	stays, err := rr.staysInGroup(ctx, invitation{From: r.formerPartner, Token: rr.since})
 	if err != nil {
 		return err
 	}
 	if stays {
-		l.report(channels.Message{
+		rr.report(channels.Message{
 			Kind: channels.Skipped, Address: r.address(nil), ID: "no-longer-private", Sender: r.sender(r.formerPartner),
 			Reason: "it is the news that a direct chat has become a group", Notice: noLongerPrivate,
 		})
 	}
-	if err := l.flush(); err != nil {
+	if err := rr.flush(ctx); err != nil {
 		return err
 	}
-	if err := l.markDirect(ctx, r.formerPartner, r.id, false); err != nil {
+	if err := rr.markDirect(ctx, r.formerPartner, r.id, false); err != nil {
 		return err
 	}
 	if !stays {

@@ -96,6 +96,7 @@ func leavesStrangersGroup(r *rig) {
 	r.ana.Invite(room, r.homeserver.Register(r, "ben", "Ben"))
 	r.ana.Write(room, "for the group")
 	r.listen()
+	r.ana.AwaitMembership(room, r.account, event.MembershipLeave)
 	r.ana.Write(r.directChat(), "in private")
 	r.heardExactly("hello", "in private")
 	if _, err := r.account.StateAsArray(r.Context(), room); err == nil {

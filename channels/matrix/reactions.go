@@ -29,38 +29,38 @@ func (s *session) reactionEntry(by id.UserID, reaction id.EventID) string {
 	return fmt.Sprintf("%s reaction %s %s", s.me, by, reaction)
 }
 
-func (l *listener) translateReaction(ctx context.Context, r *room, evt *event.Event, relation *event.RelatesTo) error {
+func (rr *roomReader) translateReaction(ctx context.Context, r *room, evt *event.Event, relation *event.RelatesTo) error {
 	if relation.GetAnnotationID() == "" {
 		return nil
 	}
-	pressed, err := l.press(ctx, r, evt, relation)
+	pressed, err := rr.press(ctx, r, evt, relation)
 	if err != nil {
 		return err
 	}
 	if pressed != nil {
-		l.report(*pressed)
+		rr.report(*pressed)
 		return nil
 	}
 	record := reactionRecord{Target: relation.EventID, Emoji: excerpt.Marked(relation.Key, longestReaction)}
 	value, _ := json.Marshal(record) // it has only strings
-	err = l.vault.Apply([]channels.VaultChange{{
-		Name: l.reactionEntry(evt.Sender, evt.ID), New: value, About: channels.UserID(evt.Sender), Life: channels.LikeReceipts,
+	err = rr.vault.Apply([]channels.VaultChange{{
+		Name: rr.reactionEntry(evt.Sender, evt.ID), New: value, About: channels.UserID(evt.Sender), Life: channels.LikeReceipts,
 	}})
 	if err != nil && !errors.Is(err, channels.ErrStale) { // the latter is a sync that has come again
 		return err
 	}
-	l.report(record.message(channels.Reacted, r, evt))
+	rr.report(record.message(channels.Reacted, r, evt))
 	return nil
 }
 
 // translateRedaction reports a reaction that is taken back. The deletion of anything else changes nothing.
-func (l *listener) translateRedaction(r *room, evt *event.Event) error {
+func (rr *roomReader) translateRedaction(r *room, evt *event.Event) error {
 	// From room version 11 on, the id is in the content.
 	redacted := cmp.Or(evt.Redacts, decode[event.RedactionEventContent](evt).Redacts)
-	value, err := l.vault.Get(l.reactionEntry(evt.Sender, redacted))
+	value, err := rr.vault.Get(rr.reactionEntry(evt.Sender, redacted))
 	var record reactionRecord
 	if json.Unmarshal(value, &record) == nil {
-		l.report(record.message(channels.Unreacted, r, evt))
+		rr.report(record.message(channels.Unreacted, r, evt))
 	}
 	return err
 }

@@ -28,7 +28,7 @@ type room struct {
 	// direct reports a room that has a partner, and was made as a direct chat. A room with
 	// two members that was not is a group, whose history later members may come to read.
 	direct bool
-	// formerPartner is the person whose direct chat this was, until the listener has acted on its end.
+	// formerPartner is the person whose direct chat this was, until the room's reader has acted on its end.
 	formerPartner id.UserID
 	// privateUntil is the timestamp up to which a group was a direct chat, or zero.
 	privateUntil int64
@@ -152,24 +152,24 @@ func (r *room) forEncryption() e2ee.Room {
 	return e2ee.Room{ID: r.id, Settings: r.encryption, Readers: readers, Partner: r.partner}
 }
 
-// room returns a room's state as of the latest sync, or later. That spares a busy room a request with each message.
-// Only the listener may use what it remembers: its sync can lag behind a send, or run in another process.
-func (l *listener) room(ctx context.Context, roomID id.RoomID) (*room, error) {
-	if r := l.rooms[roomID]; r != nil {
-		return r, nil
+// room returns the room's state as of the latest sync, or later. That spares a busy room a request with each message.
+// Only the reader may use what it remembers: a sync can lag behind a send, or run in another process.
+func (rr *roomReader) room(ctx context.Context) (*room, error) {
+	if rr.state != nil {
+		return rr.state, nil
 	}
-	r, err := l.fetchRoom(ctx, roomID)
+	r, err := rr.fetchRoom(ctx, rr.id)
 	if err != nil {
 		return nil, err
 	}
-	if !r.has(l.me) { // Synapse gives a former member the state as they left it
+	if !r.has(rr.me) { // Synapse gives a former member the state as they left it
 		return nil, channels.Refuse(errLeft)
 	}
 	if r.formerPartner != "" {
-		if err := l.endPrivacy(ctx, r); err != nil {
+		if err := rr.endPrivacy(ctx, r); err != nil {
 			return nil, err
 		}
 	}
-	l.rooms[roomID] = r
+	rr.state = r
 	return r, nil
 }

@@ -47,14 +47,15 @@ func hearsFirstMessage(r *rig) {
 	}
 }
 
-// crashingSink stores only the first batch.
+// crashingSink stores nothing once the bot has joined a room.
 type crashingSink struct {
 	*channeltest.Sink
-	batches int
+	rig  *rig
+	room id.RoomID
 }
 
 func (s *crashingSink) Accept(messages []channels.Message, cursors channels.Cursors) error {
-	if s.batches++; s.batches > 1 {
+	if _, err := s.rig.account.StateAsArray(s.rig.Context(), s.room); err == nil {
 		return channeltest.ErrStoreDown
 	}
 	return s.Sink.Accept(messages, cursors)
@@ -63,7 +64,7 @@ func (s *crashingSink) Accept(messages []channels.Message, cursors channels.Curs
 func hearsFirstMessageAfterCrash(r *rig) {
 	room := r.ana.Create(matrixtest.DirectWith(r.account))
 	r.ana.Write(room, "are you there?")
-	if err := r.bot().Listen(r.Context(), &crashingSink{Sink: &r.sink}); !errors.Is(err, channeltest.ErrStoreDown) {
+	if err := r.bot().Listen(r.Context(), &crashingSink{&r.sink, r, room}); !errors.Is(err, channeltest.ErrStoreDown) {
 		r.Fatalf("Listen = %v", err)
 	}
 	r.ana.AwaitMembership(room, r.account, event.MembershipJoin)

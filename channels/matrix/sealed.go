@@ -50,6 +50,21 @@ type sealedEvent struct {
 	Until time.Time    `json:"until"`
 }
 
+// keyID names the key that opens an event.
+type keyID struct {
+	sender  id.UserID
+	session id.SessionID
+}
+
+// keyOf is zero for an event that is not encrypted.
+func keyOf(evt *event.Event) keyID {
+	if evt.Type != event.EventEncrypted {
+		return keyID{}
+	}
+	session, _ := evt.Content.Raw["session_id"].(string)
+	return keyID{evt.Sender, id.SessionID(session)}
+}
+
 func soonestFirst(a, b sealedEvent) int { return a.Until.Compare(b.Until) }
 
 // open returns an event as it was before any encryption.
@@ -61,76 +76,78 @@ func (s *session) open(ctx context.Context, evt *event.Event) (*event.Event, err
 }
 
 // readEvent reports an event, or has it wait for its key.
-func (l *listener) readEvent(ctx context.Context, evt *event.Event) error {
-	if slices.ContainsFunc(l.waiting, func(sealed sealedEvent) bool { return sealed.Event.ID == evt.ID }) {
+func (rr *roomReader) readEvent(ctx context.Context, evt *event.Event) error {
+	if slices.ContainsFunc(rr.waiting, func(sealed sealedEvent) bool { return sealed.Event.ID == evt.ID }) {
 		return nil // a backlog can bring an event twice
 	}
-	opened, err := l.open(ctx, evt)
-	if !errors.Is(err, e2ee.ErrNoKey) || len(l.waiting) >= maxWaiting {
-		return l.conclude(ctx, evt, opened, err)
+	// A key can come at any moment. An event that it opens must not pass those that have waited for it.
+	behind := slices.ContainsFunc(rr.waiting, func(sealed sealedEvent) bool { return keyOf(sealed.Event) == keyOf(evt) })
+	if behind && rr.wait(evt) {
+		return nil
 	}
-	sealed := sealedEvent{Event: evt, Until: time.Now().Add(l.options.KeyWait)}
-	l.waiting = append(l.waiting, sealed)
-	l.note(waitingCursor, string(evt.ID), sealed)
-	return nil
+	opened, err := rr.open(ctx, evt)
+	if errors.Is(err, e2ee.ErrNoKey) && rr.wait(evt) {
+		return nil
+	}
+	return rr.conclude(ctx, evt, opened, err)
 }
 
-// retryWaiting tries the waiting events again. While keys keep coming none is given up, since a sync brings only so many.
-func (l *listener) retryWaiting(ctx context.Context, keysCame bool) error {
-	var still []sealedEvent
-	failing := map[id.RoomID]bool{}
-	postpone := func(sealed sealedEvent) {
-		failing[sealed.Event.RoomID] = true
-		sealed.Until = time.Now().Add(l.options.KeyWait)
-		still = append(still, sealed)
+// wait has an event wait for its key, unless too many do.
+func (rr *roomReader) wait(evt *event.Event) bool {
+	if rr.allWaiting.Add(1) > maxWaiting {
+		rr.allWaiting.Add(-1)
+		return false
 	}
-	for _, sealed := range l.waiting {
-		if failing[sealed.Event.RoomID] {
-			postpone(sealed)
+	sealed := sealedEvent{Event: evt, Until: time.Now().Add(rr.options.KeyWait)}
+	rr.waiting = append(rr.waiting, sealed)
+	rr.note(waitingCursor, string(evt.ID), sealed)
+	return true
+}
+
+// retryIsDue reports that a waiting event may have its key, or is to be given up.
+func (rr *roomReader) retryIsDue(keysCame bool, quietAt time.Time) bool {
+	return len(rr.waiting) > 0 && (keysCame || rr.waiting[0].Until.Before(quietAt))
+}
+
+// retryWaiting tries the waiting events again, and gives up those whose time was over at quietAt.
+func (rr *roomReader) retryWaiting(ctx context.Context, quietAt time.Time) error {
+	missing := map[keyID]bool{}
+	for _, sealed := range slices.Clone(rr.waiting) {
+		if missing[keyOf(sealed.Event)] {
 			continue
 		}
-		due := time.Now().After(sealed.Until)
-		if !due && !keysCame {
-			still = append(still, sealed)
+		opened, err := rr.open(ctx, sealed.Event)
+		if errors.Is(err, e2ee.ErrNoKey) && !sealed.Until.Before(quietAt) {
+			missing[keyOf(sealed.Event)] = true
 			continue
 		}
-		opened, err := l.open(ctx, sealed.Event)
-		if errors.Is(err, e2ee.ErrNoKey) && keysCame {
-			still = append(still, sealed)
-			continue
-		}
-		err = l.skipIfRefused(sealed.Event.RoomID, l.conclude(ctx, sealed.Event, opened, err))
-		if isRoomFailure(ctx, err) {
-			postpone(sealed)
-			continue
-		}
-		if err != nil {
+		if err := rr.skipIfRefused(rr.conclude(ctx, sealed.Event, opened, err)); err != nil {
 			return err
 		}
-		l.dropNote(waitingCursor, string(sealed.Event.ID))
+		rr.waiting = slices.DeleteFunc(rr.waiting, func(other sealedEvent) bool { return other.Event == sealed.Event })
+		rr.allWaiting.Add(-1)
+		rr.dropNote(waitingCursor, string(sealed.Event.ID))
 	}
-	slices.SortStableFunc(still, soonestFirst)
-	l.waiting = still
 	return nil
 }
 
 // conclude reports an event that has been opened, or else why it could not be.
-func (l *listener) conclude(ctx context.Context, evt, opened *event.Event, failure error) error {
+func (rr *roomReader) conclude(ctx context.Context, evt, opened *event.Event, failure error) error {
 	if failure != nil && noticeFor(failure) == "" {
 		return failure
 	}
-	r, err := l.room(ctx, evt.RoomID)
+	r, err := rr.room(ctx)
 	if err != nil {
 		return err
 	}
 	if failure == nil {
-		return l.translate(ctx, r, opened)
+		return rr.translate(ctx, r, opened)
 	}
 	outside := decode[content](evt)
 	m := skipped(r.envelope(evt, outside.RelatesTo), "it could not be decrypted: "+failure.Error())
 	if !outside.byBot(evt.Sender) {
 		m.Notice, m.Target = noticeFor(failure), m.ID
 	}
-	l.report(m)
+	rr.report(m)
 	return nil
 }

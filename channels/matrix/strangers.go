@@ -25,70 +25,54 @@ type strangerChat struct {
 }
 
 // isStranger reports someone who would not be answered in their direct chat.
-func (l *listener) isStranger(roomID id.RoomID, user id.UserID) (bool, error) {
-	m := invitation{From: user, Direct: true}.message(roomID)
+func (rr *roomReader) isStranger(user id.UserID) (bool, error) {
+	m := invitation{From: user, Direct: true}.message(rr.id)
 	m.Addressed = true
-	reason, err := l.sink.Declines(m)
+	reason, err := rr.sink.Declines(m)
 	return reason != "", err
 }
 
-// countIfStranger makes room for a direct chat that the bot is about to join, if it is a stranger's.
-func (l *listener) countIfStranger(ctx context.Context, roomID id.RoomID, user id.UserID) error {
-	if slices.ContainsFunc(l.strangers, func(chat strangerChat) bool { return chat.Room == roomID }) {
-		return nil
-	}
-	stranger, err := l.isStranger(roomID, user)
+// countIfStranger notes a direct chat that the bot is about to join, if it is a stranger's.
+func (rr *roomReader) countIfStranger(ctx context.Context, user id.UserID) error {
+	stranger, err := rr.isStranger(user)
 	if err != nil || !stranger {
 		return err
 	}
-	l.addStranger(roomID)
-	if err := l.leaveStrangers(ctx); err != nil {
-		return err
-	}
-	return l.flush()
+	rr.newStranger = &strangerChat{Room: rr.id, Since: time.Now()}
+	rr.note(strangerCursor, string(rr.id), rr.newStranger)
+	return rr.flush(ctx)
 }
 
-func (l *listener) addStranger(roomID id.RoomID) {
-	chat := strangerChat{Room: roomID, Since: time.Now()}
+func (l *listener) addStranger(chat strangerChat) {
+	l.strangers = slices.DeleteFunc(l.strangers, func(other strangerChat) bool { return other.Room == chat.Room })
 	l.strangers = append(l.strangers, chat)
-	l.note(strangerCursor, string(roomID), chat)
 }
 
-// leaveStrangers ends the chats that are too old, or too many.
-func (l *listener) leaveStrangers(ctx context.Context) error {
+// evictStrangers has the bot leave the chats that are too old, or too many.
+func (l *listener) evictStrangers() {
 	for len(l.strangers) > l.options.MaxStrangers || len(l.strangers) > 0 && time.Since(l.strangers[0].Since) > strangerChatLife {
-		oldest := l.strangers[0].Room
+		l.queueOf(l.strangers[0].Room).evicted = true
 		l.strangers = l.strangers[1:]
-		err := l.leaveIfStranger(ctx, oldest)
-		if isRoomFailure(ctx, err) {
-			l.addStranger(oldest) // the next sync starts with another room
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		l.dropNote(strangerCursor, string(oldest))
 	}
-	return nil
 }
 
 // leaveIfStranger stays in a chat whose person has been paired since, or that has become a group, which is judged as one.
-func (l *listener) leaveIfStranger(ctx context.Context, roomID id.RoomID) error {
-	chats, err := l.directChats(ctx)
-	user := chats.partnerIn(roomID)
+func (rr *roomReader) leaveIfStranger(ctx context.Context) error {
+	chats, err := rr.directChats(ctx)
+	user := chats.partnerIn(rr.id)
 	if err != nil || user == "" {
 		return err
 	}
-	stranger, err := l.isStranger(roomID, user)
+	stranger, err := rr.isStranger(user)
 	if err != nil || !stranger {
 		return err
 	}
-	if err := l.leave(ctx, roomID); err != nil && !refused(err) {
+	if err := rr.leave(ctx, rr.id); err != nil && !refused(err) {
 		return err
 	}
-	l.forgetInvitation(roomID)
-	r := room{id: roomID, partner: user, direct: true}
-	m := channels.Message{Address: r.address(nil), Sender: r.sender(user), ID: channels.MessageID("unpaired-" + l.since)}
-	l.report(skipped(m, "it is the news that the bot has left a direct chat whose person was not paired"))
-	return l.markDirect(ctx, user, roomID, false)
+	rr.forgetInvitation()
+	r := room{id: rr.id, partner: user, direct: true}
+	m := channels.Message{Address: r.address(nil), Sender: r.sender(user), ID: channels.MessageID("unpaired-" + rr.since)}
+	rr.report(skipped(m, "it is the news that the bot has left a direct chat whose person was not paired"))
+	return rr.markDirect(ctx, user, rr.id, false)
 }

@@ -38,12 +38,12 @@ func TestStrangersChatsAreCapped(t *testing.T) {
 	_, third := knock("third")
 	_, fourth := knock("fourth")
 
+	if m := r.skipped("was not paired"); m.Address.Chat != channels.ChatID(oldest) {
+		t.Errorf("the receipt is for %+v", m)
+	}
 	for room, want := range map[id.RoomID]bool{anas: true, bens: true, oldest: false, third: true, fourth: true} {
 		if _, err := r.account.StateAsArray(r.Context(), room); (err == nil) != want {
 			t.Fatalf("the bot is in %s: %v, want %v", room, err == nil, want)
 		}
-	}
-	if m := r.skipped("was not paired"); m.Address.Chat != channels.ChatID(oldest) {
-		t.Errorf("the receipt is for %+v", m)
 	}
 }

@@ -82,69 +82,87 @@ func isRedacted(evt *event.Event) bool {
 	return evt.Unsigned.RedactedBecause != nil || len(evt.Content.Raw) == 0 && evt.Type != event.EventRedaction
 }
 
-// readRoom reports a room's events since the last sync, in order.
-func (l *listener) readRoom(ctx context.Context, roomID id.RoomID, joined *mautrix.SyncJoinedRoom) error {
-	if invited, isNew := l.invitations[roomID]; isNew {
-		return l.readNewRoom(ctx, roomID, invited)
+// read reports the events of a stretch, in order.
+func (rr *roomReader) read(ctx context.Context, unread stretch) error {
+	switch {
+	case rr.invited != nil:
+		return rr.readNewRoom(ctx, *rr.invited)
+	case unread.isOpen():
+		return rr.readToEnd(ctx, unread.since)
+	default:
+		return rr.readSync(ctx, unread.since, unread.joined)
 	}
+}
+
+// readToEnd may report what an earlier attempt has, or the next sync will. The sink drops that.
+func (rr *roomReader) readToEnd(ctx context.Context, since string) error {
+	rr.state = nil // the events may be later than the latest sync
+	if err := rr.checkPrivacy(ctx); err != nil {
+		return err
+	}
+	return rr.readGap(ctx, since, nil)
+}
+
+// readSync reports the room's part of the sync that followed a token.
+func (rr *roomReader) readSync(ctx context.Context, since string, joined *mautrix.SyncJoinedRoom) error {
 	if changesState(joined) {
-		if err := l.checkPrivacy(ctx, roomID); err != nil {
+		if err := rr.checkPrivacy(ctx); err != nil {
 			return err
 		}
 	}
 	events := joined.Timeline.Events
 	// Someone may have signed in as the bot and joined a room, whose timeline then starts with its past.
-	if joinedAt := slices.IndexFunc(events, l.isOwnJoin); joinedAt >= 0 {
-		return l.readEvents(ctx, roomID, events[joinedAt:])
+	if joinedAt := slices.IndexFunc(events, rr.isOwnJoin); joinedAt >= 0 {
+		return rr.readEvents(ctx, events[joinedAt:])
 	}
 	if joined.Timeline.Limited {
-		if err := l.skipIfRefused(roomID, l.readGap(ctx, roomID, l.since, events)); err != nil {
+		if err := rr.skipIfRefused(rr.readGap(ctx, since, events)); err != nil {
 			return err
 		}
 	}
-	return l.readEvents(ctx, roomID, events)
+	return rr.readEvents(ctx, events)
 }
 
 // skipIfRefused gives a receipt to events that the homeserver will not hand over, as in a room that the
-// bot has since been thrown out of. To try again would hold up every chat for ever. It returns any other error.
-func (l *listener) skipIfRefused(roomID id.RoomID, err error) error {
+// bot has since been thrown out of. To try again would hold up the room for ever. It returns any other error.
+func (rr *roomReader) skipIfRefused(err error) error {
 	if !refused(err) {
 		return err
 	}
-	gap := channels.Message{Address: (&room{id: roomID}).address(nil), ID: channels.MessageID("gap-" + l.since)}
-	l.report(skipped(gap, "it stands for messages that the homeserver would not hand over: "+err.Error()))
+	gap := channels.Message{Address: (&room{id: rr.id}).address(nil), ID: channels.MessageID("gap-" + rr.since)}
+	rr.report(skipped(gap, "it stands for messages that the homeserver would not hand over: "+err.Error()))
 	return nil
 }
 
 // readGap reports the events from a token up to a sync's timeline, or with none to the room's end, a page at a time.
-func (l *listener) readGap(ctx context.Context, roomID id.RoomID, since string, timeline []*event.Event) error {
+func (rr *roomReader) readGap(ctx context.Context, since string, timeline []*event.Event) error {
 	inTimeline := func(evt *event.Event) bool {
 		return slices.ContainsFunc(timeline, func(other *event.Event) bool { return other.ID == evt.ID })
 	}
-	for page, err := range l.pages(ctx, roomID, since, mautrix.DirectionForward) {
+	for page, err := range rr.pages(ctx, rr.id, since, mautrix.DirectionForward) {
 		if err != nil {
 			return err
 		}
 		if end := slices.IndexFunc(page, inTimeline); end >= 0 {
-			return l.readEvents(ctx, roomID, page[:end])
+			return rr.readEvents(ctx, page[:end])
 		}
-		if err := l.readEvents(ctx, roomID, page); err != nil {
+		if err := rr.readEvents(ctx, page); err != nil {
 			return err
 		}
-		if err := l.flush(); err != nil {
+		if err := rr.flush(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *listener) readEvents(ctx context.Context, roomID id.RoomID, events []*event.Event) error {
+func (rr *roomReader) readEvents(ctx context.Context, events []*event.Event) error {
 	for _, evt := range events {
-		if evt.Sender == l.me || evt.StateKey != nil || isRedacted(evt) {
+		if evt.Sender == rr.me || evt.StateKey != nil || isRedacted(evt) {
 			continue
 		}
-		evt.RoomID = roomID
-		if err := l.readEvent(ctx, evt); err != nil {
+		evt.RoomID = rr.id
+		if err := rr.readEvent(ctx, evt); err != nil {
 			return err
 		}
 	}

@@ -20,35 +20,35 @@ const longestID = 255
 var errGone = errors.New("the message has been deleted")
 
 // translate reports an event that is not encrypted, or no longer.
-func (l *listener) translate(ctx context.Context, r *room, evt *event.Event) error {
+func (rr *roomReader) translate(ctx context.Context, r *room, evt *event.Event) error {
 	c := decode[content](evt)
 	switch {
 	case evt.Type == event.EventReaction:
-		return l.translateReaction(ctx, r, evt, c.RelatesTo)
+		return rr.translateReaction(ctx, r, evt, c.RelatesTo)
 	case evt.Type == event.EventRedaction:
-		return l.translateRedaction(r, evt)
+		return rr.translateRedaction(r, evt)
 	case !isPost(evt):
 	case c.byBot(evt.Sender) && c.Replacement != nil: // another bot's preview changes many times
 	case c.byBot(evt.Sender):
-		l.report(skipped(r.envelope(evt, c.RelatesTo), "it is another bot's post"))
+		rr.report(skipped(r.envelope(evt, c.RelatesTo), "it is another bot's post"))
 	case c.MsgType == event.MsgVerificationRequest:
 		m := skipped(r.envelope(evt, nil), "it is a request for verification")
-		if c.To == l.me {
+		if c.To == rr.me {
 			m.Notice = cannotVerify
 		}
-		l.report(m)
+		rr.report(m)
 	case c.Replacement != nil && c.RelatesTo.GetReplaceID() != "":
-		return l.translateEdit(ctx, r, evt, c)
+		return rr.translateEdit(ctx, r, evt, c)
 	default:
-		l.report(l.withContext(ctx, r, evt, c))
+		rr.report(rr.withContext(ctx, r, evt, c))
 	}
 	return nil
 }
 
-func (l *listener) translateEdit(ctx context.Context, r *room, evt *event.Event, edit content) error {
-	original, err := l.event(ctx, r.id, edit.RelatesTo.GetReplaceID())
+func (rr *roomReader) translateEdit(ctx context.Context, r *room, evt *event.Event, edit content) error {
+	original, err := rr.event(ctx, r.id, edit.RelatesTo.GetReplaceID())
 	if refused(err) || err == nil && original.Sender != evt.Sender {
-		l.report(skipped(r.envelope(evt, nil), "it edits a message that is gone, or is someone else's"))
+		rr.report(skipped(r.envelope(evt, nil), "it edits a message that is gone, or is someone else's"))
 		return nil
 	}
 	if err != nil {
@@ -56,29 +56,29 @@ func (l *listener) translateEdit(ctx context.Context, r *room, evt *event.Event,
 	}
 	// An edit cannot move a message, and a relation is never encrypted.
 	edit.Replacement.RelatesTo = decode[content](original).RelatesTo
-	m := l.withContext(ctx, r, evt, *edit.Replacement)
+	m := rr.withContext(ctx, r, evt, *edit.Replacement)
 	m.Kind, m.ID = channels.Edited, channels.MessageID(original.ID)
-	l.report(m)
+	rr.report(m)
 	return nil
 }
 
 // withContext is a message with what it replies to. That is left out if it cannot be read, since the message itself matters more.
-func (l *listener) withContext(ctx context.Context, r *room, evt *event.Event, c content) channels.Message {
-	m := r.message(evt, c, l.me)
+func (rr *roomReader) withContext(ctx context.Context, r *room, evt *event.Event, c content) channels.Message {
+	m := r.message(evt, c, rr.me)
 	if repliesTo := c.RelatesTo.GetNonFallbackReplyTo(); repliesTo != "" {
 		m.Quote.Text = "[a message that could not be read]"
-		if quoted, err := l.event(ctx, r.id, repliesTo); err == nil {
-			m.Addressed = m.Addressed || quoted.Sender == l.me
-			if until := l.hiddenUntil(ctx, r); until != 0 && quoted.Timestamp <= until {
+		if quoted, err := rr.event(ctx, r.id, repliesTo); err == nil {
+			m.Addressed = m.Addressed || quoted.Sender == rr.me
+			if until := rr.hiddenUntil(ctx, r); until != 0 && quoted.Timestamp <= until {
 				m.Quote = channels.Quote{Author: hiddenSender, Text: "[a " + hiddenPost + "]"}
 			} else {
-				m.Quote = channels.Quote{Author: r.sender(quoted.Sender).Name, Text: cmp.Or(l.wordsOf(ctx, r, quoted), m.Quote.Text)}
+				m.Quote = channels.Quote{Author: r.sender(quoted.Sender).Name, Text: cmp.Or(rr.wordsOf(ctx, r, quoted), m.Quote.Text)}
 			}
 		}
 	}
 	if root := c.RelatesTo.GetThreadParent(); root != "" && !m.Addressed && !r.direct {
-		opening, err := l.event(ctx, r.id, root)
-		m.ByThread = err == nil && opening.Sender == l.me
+		opening, err := rr.event(ctx, r.id, root)
+		m.ByThread = err == nil && opening.Sender == rr.me
 		m.Addressed = m.ByThread
 	}
 	return m
@@ -102,7 +102,7 @@ func (s *session) wordsOf(ctx context.Context, r *room, evt *event.Event) string
 
 // event fetches one event, which may be encrypted. It is refused if the event has been deleted.
 func (s *session) event(ctx context.Context, roomID id.RoomID, eventID id.EventID) (*event.Event, error) {
-	// A relation can name anything. A reverse proxy's answer to an odd address would look like an outage, and hold up every chat.
+	// A relation can name anything. A reverse proxy's answer to an odd address would look like an outage, and hold up the room.
 	if !strings.HasPrefix(string(eventID), "$") || len(eventID) > longestID {
 		return nil, channels.Refuse(errors.New("no message can have this id"))
 	}

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/semaphore"
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/crypto"
 	"maunium.net/go/mautrix/crypto/olm"
@@ -21,6 +20,7 @@ import (
 	"maunium.net/go/mautrix/id"
 
 	"roost/channels"
+	"roost/internal/slots"
 )
 
 // Built reports that this build can encrypt.
@@ -32,15 +32,19 @@ const stockOfKeys = 50
 // maxStaleAttempts is how often an event is decrypted while another node keeps changing its key's entry.
 const maxStaleAttempts = 5
 
+// longestTurn is how long one call may keep the others waiting, as when a reader's homeserver does not answer for their keys.
+// It then goes on beside them, as a call on another node would.
+const longestTurn = time.Second
+
 // Device is the bot as an end of encryption. Its methods are safe for concurrent use.
 type Device struct {
 	Session
 	// turn lets one call work at a time, so that calls of one process do not make each other stale.
-	turn *semaphore.Weighted
+	turn *slots.Slots
 }
 
 // NewDevice does no I/O.
-func NewDevice(s Session) *Device { return &Device{Session: s, turn: semaphore.NewWeighted(1)} }
+func NewDevice(s Session) *Device { return &Device{Session: s, turn: slots.New(1, longestTurn)} }
 
 // machine is mautrix's state machine, for the length of one call.
 type machine struct {
@@ -50,10 +54,11 @@ type machine struct {
 
 // run gives work a machine, and stores its changes unless it fails.
 func (d *Device) run(ctx context.Context, room Room, work func(machine) error) error {
-	if err := d.turn.Acquire(ctx, 1); err != nil {
+	release, err := d.turn.Take(ctx)
+	if err != nil {
 		return err
 	}
-	defer d.turn.Release(1)
+	defer release()
 
 	keys := newKeyStore(d.Session, room)
 	client := &mautrix.Client{
@@ -70,7 +75,7 @@ func (d *Device) run(ctx context.Context, room Room, work func(machine) error) e
 	m.IgnorePostDecryptionParseErrors = true
 	m.NeedsUnwedgeCallback = m.UnwedgeDevice // the default is a goroutine, which would outlive the call
 
-	err := m.Load(ctx)
+	err = m.Load(ctx)
 	if err == nil {
 		err = work(m)
 	}
