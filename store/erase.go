@@ -96,7 +96,7 @@ func (e *erasure) dropRemarks(tx *Tx, lists ...*[]Remark) bool {
 	dropped := 0
 	for _, list := range lists {
 		had := len(*list)
-		*list = slices.DeleteFunc(*list, func(r Remark) bool { return e.Is(r.Sender) })
+		*list = slices.DeleteFunc(*list, func(r Remark) bool { return e.Is(r.Sender) || e.Is(r.For) })
 		dropped += had - len(*list)
 	}
 	e.count(tx, &e.Remarks, dropped)

@@ -46,6 +46,8 @@ type Remark struct {
 	// Trusted reports that Text holds no outside text, and Links are the addresses that Text vouches for.
 	Trusted bool   `json:"trusted,omitempty"`
 	Links   []Link `json:"links,omitempty"`
+	// For is whose work a remark of the agent's is.
+	For Sender `json:"for,omitempty"`
 	// Follows counts the remarks before this one that Overhear has let go.
 	Follows int `json:"follows,omitempty"`
 }

@@ -208,6 +208,8 @@ type floor struct {
 	Session  SessionKey `json:"session"`
 	Position Seq        `json:"position"`
 	At       time.Time  `json:"at"`
+	// Reset reports that nothing of those messages was carried on.
+	Reset bool `json:"reset,omitempty"`
 }
 
 func pruneBehindFloor(p *pruning, tx *Tx, k key, f floor) error {
@@ -229,14 +231,12 @@ func pruneBehindFloor(p *pruning, tx *Tx, k key, f floor) error {
 }
 
 func (tx *Tx) deleteMessages(span kv.Range) error {
-	if err := historyTable.deleteRange(tx, span); err != nil {
-		return err
+	for _, table := range []rows{
+		historyTable.rows, historyBreaksTable.rows, unlistedTable.rows, sentForTable.rows, readingsTable.rows, notedTable.rows, erasedWordsTable.rows,
+	} {
+		if err := table.deleteRange(tx, span); err != nil {
+			return err
+		}
 	}
-	if err := unlistedTable.deleteRange(tx, span); err != nil {
-		return err
-	}
-	if err := sentForTable.deleteRange(tx, span); err != nil {
-		return err
-	}
-	return historyBreaksTable.deleteRange(tx, span)
+	return nil
 }

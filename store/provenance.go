@@ -39,11 +39,16 @@ type Provenance struct {
 	Links []Link `json:"links,omitempty"`
 	// Files are those that the text shows, and that its reader may therefore replace.
 	Files []FileVersion `json:"files,omitempty"`
+	// Sources say whose words the text may hold, for when one of those people is erased.
+	Sources []Source `json:"sources,omitempty"`
 }
 
 // With is the provenance of two texts that are read together.
 func (p Provenance) With(other Provenance) Provenance {
-	return Provenance{Exposed: p.Exposed || other.Exposed, Links: slices.Concat(p.Links, other.Links), Files: slices.Concat(p.Files, other.Files)}
+	return Provenance{
+		Exposed: p.Exposed || other.Exposed, Links: slices.Concat(p.Links, other.Links),
+		Files: slices.Concat(p.Files, other.Files), Sources: slices.Concat(p.Sources, other.Sources),
+	}
 }
 
 // maxLinkBatches is how many of a conversation's latest steps still vouch for their links.
@@ -63,6 +68,11 @@ func (tx *Tx) Absorb(by Item, text Provenance) error {
 	}
 	for _, version := range text.Files {
 		if err := version.noteSeen(tx, by); err != nil {
+			return err
+		}
+	}
+	if len(text.Sources) > 0 {
+		if err := tx.noteReading(by, text.Sources); err != nil {
 			return err
 		}
 	}

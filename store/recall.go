@@ -59,6 +59,7 @@ type Recalled struct {
 	// Typed reports that a person wrote Text themselves, and Exposed that it may hold outside text.
 	Typed   bool
 	Exposed bool
+	Source  Source
 }
 
 // Recall lists up to limit lines of past conversations that bear on a query, best first.
@@ -156,5 +157,17 @@ func (r *recollection) recalled(l line, place search.Place) Recalled {
 		Elsewhere: !slices.Contains(r.Scopes, scope),
 		Typed:     slices.ContainsFunc(m.Spans, func(s Span) bool { return strings.Contains(m.Text[s.Start:s.End], raw) }),
 		Exposed:   m.Exposed || unknown,
+		Source:    r.sourceOf(l, m),
 	}
+}
+
+// sourceOf is the person who said a line, or for whom it was passed on, or else its place. A failure is left in tx.err.
+func (r *recollection) sourceOf(l line, m Message) Source {
+	if l.Sender != "" {
+		return Source{Sender: l.Sender}
+	}
+	if sender, found, _ := sentForTable.get(r.tx, keyOf(l.Session).at(l.Position)); found && sender.scope() != l.Session.scope() {
+		return Source{Sender: sender}
+	}
+	return Source{At: TurnPoint{Session: l.Session, Run: m.Run, Position: l.Position}}
 }

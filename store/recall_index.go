@@ -225,7 +225,9 @@ func (b *lineBatch) addTurn(tx *Tx, session Session, turn []positioned) error {
 	const perMessage = 50 // bytes that stand for the cost of reading one
 	b.bytes += perMessage * len(turn)
 	for _, l := range linesOfTurn(session.Key, turn, linesIn(tx).timeBefore(session, turn[0])) {
-		if unlistedTable.has(tx, l.unlistedKey()) {
+		l.Floor = floor
+		i := slices.IndexFunc(turn, func(m positioned) bool { return m.position == l.Position })
+		if unlistedTable.has(tx, l.unlistedKey()) || linesIn(tx).seesErasedWords(l, turn[i].Message) {
 			continue
 		}
 		id, err := tx.NextSeq()
@@ -235,14 +237,12 @@ func (b *lineBatch) addTurn(tx *Tx, session Session, turn []positioned) error {
 		number++
 		l.ID = id
 		l.Number = number
-		l.Floor = floor
 		if err := linesTable.put(tx, idKey(id), l); err != nil {
 			return err
 		}
 		if err := lineOrderTable.put(tx, l.orderKey(), id); err != nil {
 			return err
 		}
-		i := slices.IndexFunc(turn, func(m positioned) bool { return m.position == l.Position })
 		b.entries.add(l, turn[i].Message)
 		b.bytes += l.End - l.Start
 	}

@@ -330,3 +330,62 @@ func BenchmarkRecall(b *testing.B) {
 		})
 	}
 }
+
+func TestARetellingIsFollowedFromWhereItsTextCame(t *testing.T) {
+	const bensChat, cysChat SessionKey = "main/person/ben", "main/person/cy"
+	s := fresh(t)
+	write := func(by Item, sources []Source, text string) (own []Source) {
+		must(t, s.Update(func(tx *Tx) (err error) {
+			by.At = noon()
+			if by.ID, err = tx.NextSeq(); err != nil {
+				return err
+			}
+			if err := tx.Absorb(by, Provenance{Sources: sources}); err != nil {
+				return err
+			}
+			if err := tx.Append(by, answers("kiwi "+text)); err != nil {
+				return err
+			}
+			own, err = tx.SourcesOf(by)
+			return err
+		}))
+		return own
+	}
+	note := func(k SessionKey, from Sender) Item {
+		return Item{Kind: Note, Session: k, From: Requester{Sender: from}}
+	}
+	summarise := func(k SessionKey) {
+		must(t, s.Update(func(tx *Tx) error {
+			return tx.EditSession(k, func(s *Session) { s.Floor, s.Summary = s.Length, "Somebody is ill." })
+		}))
+	}
+
+	write(Item{Session: bensChat}, nil, "before")
+	write(note(bensChat, "ana"), nil, "her reminder")
+	summarise(bensChat)
+	fromBen := write(Item{Session: bensChat}, nil, "from a summary")
+	must(t, s.Update(func(tx *Tx) error { return tx.Restart(bensChat) }))
+	write(Item{Session: bensChat}, nil, "afresh")
+
+	const run = "main/job/daily/7"
+	fromJob := write(Item{Session: run}, fromBen, "a job that Ben made")
+	must(t, s.Update(func(tx *Tx) error { return tx.DeleteSession(run) }))
+	fromCy := write(note(cysChat, "ben"), fromJob, "its output")
+	write(Item{Session: cysChat}, nil, "other news")
+	write(Item{Session: bensChat}, fromCy, "back again")
+
+	talk(t, s, familyChat, asks("Ana (ana): my knee hurts"))
+	talk(t, s, familyChat+":topic:7", asks("Ben (ben): [In reply to Ana: \"hurts\"]\n  what?"), answers("kiwi from a quote"))
+	_, err := s.Erase(t.Context(), Person{Listed: []config.PersonID{"ana"}})
+	must(t, err)
+	write(Item{Session: familyChat}, nil, "after the erasure")
+	summarise(familyChat)
+	write(Item{Session: familyChat}, nil, "much later")
+
+	for range 2 {
+		texts := strings.Split(recalledTexts(t, s, searcher("person:ben", "person:cy", "group:telegram:-5"), "kiwi"), "|")
+		texts = slices.DeleteFunc(texts, func(text string) bool { return !strings.HasPrefix(text, "kiwi") })
+		same(t, strings.Join(texts, "|"), "kiwi afresh|kiwi before|kiwi much later|kiwi other news")
+		must(t, s.Update(reindex))
+	}
+}

@@ -38,7 +38,7 @@ func schema() []declaration {
 		contributionTables(),
 		inboxTables(), turnTables(), askTables(), deadLetterTables(),
 		memoryTables(), knowledgeTables(), indexTables(),
-		sessionTables(), historyTables(), recallTables(),
+		sessionTables(), historyTables(), recallTables(), readingTables(),
 		outboxTables(), previewTables(), postTables(), incidentTables(),
 		loginTables(), chatEditTables(),
 		preferenceTables(), rosterTables(), aliasTables(),

@@ -145,7 +145,8 @@ func (tx *Tx) EditSession(k SessionKey, change func(*Session)) error {
 	oldFloor := session.Floor
 	change(&session)
 	if session.Floor > oldFloor {
-		if err := floorsTable.put(tx, keyOf(k).at(session.Floor), floor{Session: k, Position: session.Floor, At: tx.Now()}); err != nil {
+		raised := floor{Session: k, Position: session.Floor, At: tx.Now(), Reset: session.Summary == "" && session.Trimmed == nil}
+		if err := floorsTable.put(tx, keyOf(k).at(session.Floor), raised); err != nil {
 			return err
 		}
 	}

@@ -90,9 +90,13 @@ func (s *Service) Finish(tx *store.Tx, turn *store.Turn, text string) error {
 	if err != nil {
 		return err
 	}
+	sources, err := tx.SourcesOf(task)
+	if err != nil {
+		return err
+	}
 	parent := task.Spec.Parent
 	result := store.Item{
-		Provenance: store.Provenance{Exposed: exposed},
+		Provenance: store.Provenance{Exposed: exposed, Sources: sources},
 		Session:    parent, Agent: parent.Agent(), At: tx.Now(), From: task.From,
 		Text: resultText(turn.Run, text), Failed: turn.Run.Outcome != store.Answered,
 	}

@@ -84,7 +84,9 @@ func newTask(c *tools.Caller, args spawnArgs) (store.Item, error) {
 	task := store.Item{
 		Kind: store.Task, At: time.Now(), Text: args.Task, Deadline: parent.Deadline,
 		From: parent.From, ReplyTo: parent.ReplyTo, Message: parent.Message, Origin: c.Origin(),
-		Provenance: store.Provenance{Exposed: c.Exposed},
+		Provenance: store.Provenance{
+			Exposed: c.Exposed, Sources: []store.Source{{At: store.TurnPoint{Session: parent.Session, Run: c.Run, Position: c.Session.Length}}},
+		},
 		Spec: &store.SubtaskSpec{
 			Parent: parent.Session, ParentRun: c.Run, Callers: []config.AgentID{parent.Agent}, Depth: depthLeft(c) - 1,
 			Background: args.Background && mayDetach(c), Checkout: c.Checkout,

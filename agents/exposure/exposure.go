@@ -23,10 +23,14 @@ func Exposes(item store.Item) bool {
 // OfItem is what reading an item does to its session.
 func OfItem(item store.Item) store.Provenance {
 	links := slices.Concat(item.Provenance.Links, wordLinks(item))
+	sources := slices.Clone(item.Provenance.Sources)
 	for _, remark := range item.Context {
 		links = append(links, remark.Links...)
+		if remark.For != "" {
+			sources = append(sources, store.Source{Sender: remark.For})
+		}
 	}
-	return store.Provenance{Exposed: Exposes(item), Links: links}
+	return store.Provenance{Exposed: Exposes(item), Links: links, Sources: sources}
 }
 
 // wordLinks are the addresses in a person's own words.
@@ -49,8 +53,12 @@ func OfModelText(tx *store.Tx, by store.Item, text string) (store.Provenance, er
 	if err != nil {
 		return store.Provenance{}, err
 	}
+	sources, err := tx.SourcesOf(by)
+	if err != nil {
+		return store.Provenance{}, err
+	}
 	links, err := tx.Vouched(by, Links(text))
-	return store.Provenance{Exposed: session.Exposed, Links: links}, err
+	return store.Provenance{Exposed: session.Exposed, Links: links, Sources: sources}, err
 }
 
 // OfTeam reports that a team's mail, board or files may hold outside text. An outside command's words always do.

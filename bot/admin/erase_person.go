@@ -108,6 +108,7 @@ func hasMoved(alias store.Alias, roster []store.Profile) bool {
 func remains(c *config.Config, p store.Person) []string {
 	list := []string{
 		"what they said and sent in groups, in those groups' histories, memories and folders",
+		"what they had passed on to others; searches leave it out, with all that the agent wrote while it saw their words, so send /new in those chats and groups",
 		"files that agents wrote for them in workspaces, repositories, and shared folders that others use too",
 		"backups, logs, and the copies that the chat platform and the model's provider hold",
 	}

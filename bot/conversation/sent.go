@@ -26,7 +26,7 @@ func NoteSent(tx *store.Tx, c *config.Config, by store.Item, to channels.Address
 	if to.Traits().MentionStartsThread && !to.Direct() && to.Thread == "" {
 		remark := store.Remark{
 			Author: string(by.Agent), Sender: store.OwnSender, Text: excerpt.Marked(text, maxRemarkBytes), At: tx.Now(),
-			Trusted: !provenance.Exposed, Links: provenance.Links,
+			Trusted: !provenance.Exposed, Links: provenance.Links, For: by.From.Sender,
 		}
 		if err := tx.Overhear(to, remark); err != nil {
 			return err

@@ -70,3 +70,14 @@ func phrasesOf(terms []search.Term) []phrase {
 	}
 	return phrases
 }
+
+// Quotes lists what a user message quotes of others, each with its author's name.
+func Quotes(text string) []string {
+	var quotes []string
+	for line := range strings.Lines(text) {
+		if _, quote, found := strings.Cut(line, quoteOpening); found {
+			quotes = append(quotes, quote)
+		}
+	}
+	return quotes
+}

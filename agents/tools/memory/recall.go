@@ -39,6 +39,9 @@ func recall(ctx context.Context, c *tools.Caller, query string, zone *time.Locat
 		shown = append(shown, line)
 		result.Text = text
 		result.Provenance.Exposed = result.Provenance.Exposed || line.Exposed
+		if line.Speaker == store.Assistant || line.Sender != "" { // the others are the searcher's own
+			result.Provenance.Sources = append(result.Provenance.Sources, line.Source)
+		}
 		if line.Typed {
 			result.Provenance.Links = append(result.Provenance.Links, exposure.TypedLinks(line.Text)...)
 		}

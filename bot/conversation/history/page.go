@@ -88,5 +88,9 @@ func (p post) line(zone *time.Location, longest int) string {
 }
 
 func (p post) provenance() store.Provenance {
-	return store.Provenance{Exposed: !p.Trusted, Links: p.Links}
+	provenance := store.Provenance{Exposed: !p.Trusted, Links: p.Links}
+	if p.Sender != "" {
+		provenance.Sources = []store.Source{{Sender: p.Sender}}
+	}
+	return provenance
 }
