@@ -59,6 +59,22 @@ func Start(tb testing.TB, settings ...string) *Server {
 
 // New runs a server until Close.
 func New(settings ...string) (*Server, error) {
+	return newServer(settings, "initdb", "--username=roost", "--auth=trust", "--no-sync", "--no-locale", "--encoding=UTF8")
+}
+
+// StartStandby runs a streaming copy of the server for as long as a test lasts. In synchronous_standby_names it is "walreceiver".
+func (s *Server) StartStandby(tb testing.TB, settings ...string) *Server {
+	tb.Helper()
+	standby, err := newServer(settings, "pg_basebackup", "--dbname=postgres://roost@"+s.Address, "--pgdata=data", "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(standby.Close)
+	return standby
+}
+
+// newServer starts a server on the files that one of PostgreSQL's programs makes.
+func newServer(settings []string, program string, arguments ...string) (*Server, error) {
 	dir, err := os.MkdirTemp("", "roost-postgres")
 	if err != nil {
 		return nil, err
@@ -67,14 +83,14 @@ func New(settings ...string) (*Server, error) {
 	for _, setting := range settings {
 		s.settings += " -c " + setting
 	}
-	if err := s.create(); err != nil {
+	if err := s.create(program, arguments); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Server) create() error {
+func (s *Server) create(program string, arguments []string) error {
 	if os.Geteuid() == 0 {
 		if err := s.giveTo("nobody"); err != nil {
 			return err
@@ -86,7 +102,7 @@ func (s *Server) create() error {
 	}
 	s.Address = free.Addr().String()
 	defer free.Close()
-	if err := s.command("initdb", "--username=roost", "--auth=trust", "--no-sync", "--no-locale", "--encoding=UTF8"); err != nil {
+	if err := s.command(program, arguments...); err != nil {
 		return err
 	}
 	free.Close()
@@ -131,6 +147,9 @@ func (s *Server) Stop() error { return s.command("pg_ctl", "stop", "--wait", "--
 
 // Crash ends the server at once, so that it has to recover from its write-ahead log.
 func (s *Server) Crash() error { return s.command("pg_ctl", "stop", "--wait", "--mode=immediate") }
+
+// Promote makes a standby a primary.
+func (s *Server) Promote() error { return s.command("pg_ctl", "promote", "--wait") }
 
 // Close ends the server, and deletes its files.
 func (s *Server) Close() {
