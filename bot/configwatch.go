@@ -126,6 +126,10 @@ func (g *Gateway) watchConfig(ctx context.Context) {
 		poll = time.Tick(pollEvery)
 	}
 	polled := *g.textInForce.Load()
+	// An edit that was saved while the gateway started has brought no event.
+	if text := readConfigText(home); text != polled && text.file != "" {
+		due = time.After(debounce)
+	}
 	for {
 		select {
 		case <-poll:

@@ -1,8 +1,12 @@
 package bot
 
 import (
+	"log/slog"
+	"os"
 	"testing"
 	"time"
+
+	"roost/config"
 )
 
 func TestNoPartOfAConfigPassesForAnAddition(t *testing.T) {
@@ -30,6 +34,37 @@ func TestOnlyAnotherTextStartsTheWaitOver(t *testing.T) {
 	}{{"", 0, settleTime}, {"a", time.Second, settleTime}, {"a", 2 * time.Second, settleTime - time.Second}, {"a", time.Second + settleTime, 0}} {
 		if got := pending.wait(configText{file: step.file}, start.Add(step.after)); got != step.want {
 			t.Errorf("%+v: must wait %v", step, got)
+		}
+	}
+}
+
+func TestAnEditWhileTheGatewayStartsIsPutInForce(t *testing.T) {
+	const text = "models: {providers: {local: {baseUrl: 'http://127.0.0.1:1'}}}\nagents: {defaults: {model: local/echo}}\n"
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	home := config.HomeAt(t.TempDir())
+	check(os.WriteFile(home.ConfigFile, []byte(text), 0o600))
+	c, err := config.Load(home)
+	check(err)
+	g, err := Open(c, slog.New(slog.DiscardHandler))
+	check(err)
+	defer func() { check(g.Close()) }()
+
+	check(os.WriteFile(home.ConfigFile, []byte(text+"# edited\n"), 0o600))
+	check(g.Start(Serving))
+	for timeout := time.After(time.Minute); ; {
+		changed := g.Changed()
+		if g.Config() != c {
+			return
+		}
+		select {
+		case <-changed:
+		case <-timeout:
+			t.Fatal("the config was not reloaded")
 		}
 	}
 }
