@@ -50,6 +50,7 @@ func (d described) validate(p payload, body string) error {
 func TestResponsesFitTheirDescription(t *testing.T) {
 	w := newWorld(t).start()
 	w.ask(stranger, "let me in")
+	w.heard("asks to use") // which would pass for the owner's next answer
 	w.ask(ana, call("memory_save", "text", "tea")+call("sessions_spawn", "task", "help")+call("cron", "action", "add", "text", "x", "every", "1h"))
 	w.tg.FailSends(channeltest.Fault{Kind: channeltest.ChatGone})
 	w.say(ben, "blocked")

@@ -175,19 +175,26 @@ func (b *browser) misses(selector, text string) {
 // press works a link or a button by keyboard.
 func (b *browser) press(label string) {
 	b.Helper()
-	const controls = "a, button:enabled"
-	b.sees(controls, label)
-	b.eval(holding+".focus()", controls, label)
+	b.await(takesFocus+"("+holding+")", "a, button:enabled", label)
 	b.do(chromedp.KeyEvent("\r"))
 }
+
+// takesFocus is a function that focuses an element, in the same step that finds it, so that no redraw comes between.
+// It fails while the element would ignore a key: behind a dialog, or at work on the last press.
+const takesFocus = `(e => e && !e.closest("[aria-busy]") && (e.focus(), document.activeElement === e))`
 
 // fill types at the end of a field. A carriage return is the Enter key.
 func (b *browser) fill(name, keys string) {
 	b.Helper()
-	field := "[name='" + name + "']"
-	b.sees(field, "")
-	b.eval(`(e => (e.focus(), e.setSelectionRange?.(e.value.length, e.value.length)))(document.querySelector(%s))`, field)
+	b.await(`(e => `+takesFocus+`(e) && (e.setSelectionRange(e.value.length, e.value.length), true))(document.querySelector(%s))`, "[name='"+name+"']")
 	b.do(chromedp.KeyEvent(keys))
+}
+
+// choose picks the option that holds some text. Typing it would pick another if a second passed between two keys.
+func (b *browser) choose(name, text string) {
+	b.Helper()
+	const picks = `(option => option && (option.selected = true, option.dispatchEvent(new Event("change", {bubbles: true}))))`
+	b.await(picks+"("+holding+")", "[name='"+name+"'] option", text)
 }
 
 func (b *browser) visit(place string) { b.eval("location.hash = %s", "#/"+place) }

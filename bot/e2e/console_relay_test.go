@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -24,7 +25,7 @@ type linkState int
 const (
 	linkUp linkState = iota
 	linkCut
-	// linkFrozen passes everything but news of changes, which leaves the tab stale.
+	// linkFrozen passes what the tab does, but no news and no reading, so that not even a redraw that was due can freshen it.
 	linkFrozen
 	// linkDeaf delivers chat messages, and loses the answer to them.
 	linkDeaf
@@ -43,7 +44,7 @@ func (r *relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	r.mu.Lock()
 	gateway, state := r.gateway, r.state
 	r.mu.Unlock()
-	if state == linkCut || state == linkFrozen && request.URL.Path == "/api/events" {
+	if state == linkCut || state == linkFrozen && !passesFrozen(request.URL.Path) {
 		panic(http.ErrAbortHandler)
 	}
 	proxy := httputil.NewSingleHostReverseProxy(gateway)
@@ -54,6 +55,11 @@ func (r *relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		proxy.ModifyResponse = func(*http.Response) error { return io.ErrUnexpectedEOF }
 	}
 	proxy.ServeHTTP(w, request)
+}
+
+func passesFrozen(path string) bool {
+	operation, isOperation := strings.CutPrefix(path, "/api/")
+	return !isOperation || slices.Contains([]string{"approvals/decide", "teams/plan", "chat"}, operation)
 }
 
 func (r *relay) set(state linkState) {
@@ -101,7 +107,7 @@ func (b relayedBrowser) link() string {
 	return b.relay.server.URL + "/#" + code
 }
 
-// freeze keeps news of changes from the tab.
+// freeze leaves the tab with what it shows now.
 func (b relayedBrowser) freeze() {
 	b.relay.set(linkFrozen)
 	b.relay.server.CloseClientConnections()

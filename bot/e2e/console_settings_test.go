@@ -111,6 +111,7 @@ func TestConsoleEditsAgentsPeopleAndRouting(t *testing.T) {
 	s.contains(s.requestFor(ana, "four").Body, "Teams of two only.")
 	s.edit("agents/work", "Edit: Budget", "budget.tokensPerDay", "1")
 	s.lacks(s.ask(ana, "five"), "five")
+	s.settle() // as an owner, she also gets an alert
 	s.show("upkeep")
 	s.push("Undo: The agent work")
 	s.sees(".toast", "Undone")

@@ -40,6 +40,7 @@ func TestConsoleRulesOnAPlanAndStopsATeam(t *testing.T) {
 	b.fill("reason", "Too vague.")
 	b.press("Send it back")
 	b.awaitAsked("Too vague.", 1)
+	b.misses("dialog", "")
 	b.sees(".plan", "SECOND-PLAN")
 
 	// In a tab that has missed the third plan, Approve is for the second.

@@ -96,6 +96,7 @@ func TestConsoleApprovals(t *testing.T) {
 	b.press("Let in")
 	b.heard("You're in")
 
+	b.settle() // or the owner's notice of the stranger could meet the fault
 	b.tg.FailSends(channeltest.Fault{Kind: channeltest.ChatGone})
 	b.say(ben, "second try")
 	b.press("Retry")

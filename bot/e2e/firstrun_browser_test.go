@@ -45,7 +45,7 @@ func (b *browser) setUpModel() {
 	b.sees("h2", "Choose a model")
 	b.sees("[name=listed] :checked", "gpt-5.4-mini")
 	b.fill("apiKey", "sk-wrong-server")
-	b.fill("provider", "Another")
+	b.choose("provider", "Another")
 	b.fill("baseUrl", "ftp://nowhere")
 	b.fill("model", "echo\r")
 	b.sees("[data-error-of=baseUrl]", "Give the server's address")
@@ -106,6 +106,7 @@ func (b *browser) setUpOwner() {
 	b.heard("You're in")
 
 	offer = b.exchange(b.slack, channeltest.Utterance{From: anaOnSlack, Text: "hi"}).Text
+	b.fieldHolds("code", "") // the form can be drawn before the answer that clears the last code
 	b.fill("code", regexp.MustCompile(`approve (\w+)`).FindStringSubmatch(offer)[1]+"\r")
 	b.slack.Transcript().AwaitPost(b, "You're in")
 }

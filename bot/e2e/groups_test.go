@@ -79,7 +79,8 @@ func TestATelegramTopicIsNotFollowed(t *testing.T) {
 func TestAThreadInASlackDirectChatKnowsWhatItRepliesTo(t *testing.T) {
 	w := newWorld(t, fourBots).start()
 	w.log.await(t, "msg=connected", 4)
-	w.exchange(w.slack, channeltest.Utterance{From: ana, Text: addJob("at", "1s", "text", strings.Repeat("so ", 30)+"dentist")})
+	w.slack.Say(channeltest.Utterance{From: ana, Text: addJob("at", "1s", "text", strings.Repeat("so ", 30)+"dentist")})
+	w.slack.Transcript().AwaitPost(t, "Saved job") // if the turn is slow, the reminder comes first
 	reminder := w.slack.Transcript().AwaitPost(t, "dentist")
 	w.exchange(w.slack, channeltest.Utterance{From: ana, Thread: channels.ThreadID(reminder.ID), Text: "move that to four"})
 	w.contains(w.asked("move that")[0].Last().Content, "dentist")

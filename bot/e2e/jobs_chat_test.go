@@ -33,7 +33,8 @@ func TestJobsFromChatComeBackThroughTheirBotAndCanBeRepliedTo(t *testing.T) {
 		say := func(text string) channeltest.Post {
 			return w.exchange(service, channeltest.Utterance{From: ana, Text: text})
 		}
-		confirmation := say(addJob("at", "1s", "text", strings.Repeat("so ", 30)+"dentist"))
+		service.Say(channeltest.Utterance{From: ana, Text: addJob("at", "1s", "text", strings.Repeat("so ", 30)+"dentist")})
+		confirmation := service.Transcript().AwaitPost(t, "Saved job") // if the turn is slow, the reminder comes first
 		if reminder := service.Transcript().AwaitPost(t, "dentist"); reminder.Chat != confirmation.Chat {
 			t.Errorf("the reminder came in %s", reminder.Chat)
 		}

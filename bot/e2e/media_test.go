@@ -81,7 +81,6 @@ func TestVoiceChoosesWhichAnswersAreSpoken(t *testing.T) {
 func TestAnAnswerThatCannotBeSpokenIsStillWritten(t *testing.T) {
 	w := newWorld(t, mediaAgent("tts: {model: local/mouth, voice: hoarse, auto: always}")).start()
 	w.say(ana, "hello")
-	w.heard("echo: hello") // until the message has arrived, the queues are empty too
 	w.postsOnce("echo: hello", "could not say that aloud")
 }
 

@@ -1,10 +1,6 @@
 package e2e
 
-import (
-	"testing"
-
-	"roost/agents/model/modeltest"
-)
+import "testing"
 
 func TestACallWithAnotherToolsArgumentsIsToldThatTool(t *testing.T) {
 	w := newWorld(t).start()
@@ -36,9 +32,7 @@ func TestEveryToolTakesACallWithAllItsArgumentsFilledIn(t *testing.T) {
 		{spawn("say hello", "agentId", "none", "continue", "", "background", "", "needsTools", []string{""}, "needsFiles", "", "resultSchema", ""), "done by main"},
 		{addJob("id", 0, "text", "pizza", "prompt", "", "at", "20m", "every", 0, "schedule", "20m", "timezone", "", "activeHours", "", "watch", false, "check", "", "to", "me"), "Saved job"},
 	} {
-		before := len(w.model.Requests())
 		w.say(ben, c[0])
-		w.model.Await(w, "the message's turn", func(all []modeltest.Request) bool { return len(all) > before })
 		w.settle()
 		requests := w.model.Requests()
 		w.contains("results: "+requests[len(requests)-1].Last().Content, c[1])

@@ -285,6 +285,7 @@ func TestAnEditThroughOneNodeIsInForceOnAll(t *testing.T) {
 	for _, n := range c.all {
 		n.log.await(t, "the changed config is invalid", 1)
 	}
+	c.heard("The changed config is invalid") // which is queued after the log has it
 	c.contains(c.ask(who, "still there?"), "echo: still there?")
 	c.postsOnce("The changed config is invalid")
 	c.lacks(editor.log.String()+runner.log.String(), "has stopped its work")
@@ -343,7 +344,7 @@ func TestNodesThatDieTogetherCountOnceAgainstATurn(t *testing.T) {
 	}
 	c.awaitAsked("slow", 3)
 	for _, n := range c.all {
-		c.signal(n, syscall.SIGSTOP) // so that none outlives another
+		c.freeze(n) // so that none outlives another
 	}
 	for _, n := range c.all {
 		c.end(n, syscall.SIGKILL)

@@ -130,6 +130,14 @@ func (c *nodes) other(n *node) *node {
 
 func (c *nodes) signal(n *node, signal syscall.Signal) { c.check(n.Process.Signal(signal)) }
 
+// freeze stops a node, and waits until all its threads stand still.
+func (c *nodes) freeze(n *node) {
+	c.Helper()
+	c.signal(n, syscall.SIGSTOP)
+	_, err := syscall.Wait4(n.Process.Pid, nil, syscall.WUNTRACED, nil)
+	c.check(err)
+}
+
 // end signals a node, and waits for its process to end.
 func (c *nodes) end(n *node, signal syscall.Signal) {
 	c.Helper()
@@ -158,7 +166,7 @@ func TestTurnsSpreadOverNodesAndOutliveThem(t *testing.T) {
 	}
 	c.awaitAsked("held", 6) // which no two nodes have the slots for
 
-	c.signal(c.botOwner(), syscall.SIGKILL)
+	c.end(c.botOwner(), syscall.SIGKILL)
 	c.until("the dead node is evicted", func() bool { return len(c.members()) == 2 })
 	release()
 	for i := range 6 {
@@ -180,7 +188,7 @@ func TestAFrozenNodeIsReplacedAndComesBack(t *testing.T) {
 	c.awaitAsked("held", 1)
 	other := c.add()
 
-	c.signal(frozen, syscall.SIGSTOP)
+	c.freeze(frozen)
 	release() // the frozen node finds this answer when it wakes
 	other.log.await(c, "a node has died", 1)
 	c.heard("held")

@@ -113,11 +113,19 @@ func TestAHalfWrittenConfigTakesNothingAway(t *testing.T) {
 			}
 		}
 		reloads := strings.Count(w.log.String(), "reloaded the config")
-		waits := strings.Count(w.log.String(), "waiting for the config")
-		w.write("roost.yaml", part.String())
-		w.log.await(t, "waiting for the config", waits+1)
+		savePart := func() {
+			waits := strings.Count(w.log.String(), "waiting for the config")
+			w.write("roost.yaml", part.String())
+			w.log.await(t, "waiting for the config", waits+1)
+		}
+		savePart()
 		w.say(ben, "without ["+section+"]")
-		w.heard("echo: without [" + section + "]")
+		// The file goes on growing, so that it does not settle however long the turn takes.
+		w.until("ben has his answer", func() bool {
+			part.WriteString("# more\n")
+			savePart()
+			return w.posts("echo: without ["+section+"]") > 0
+		})
 		w.write("roost.yaml", whole)
 		w.log.await(t, "reloaded the config", reloads+1)
 	}

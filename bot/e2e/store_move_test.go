@@ -96,6 +96,7 @@ func TestABackupOfEitherBackendRestoresToEither(t *testing.T) {
 	c := newNodes(t, 1)
 	c.onOneNode()
 	c.ask(ana, "the password is heron")
+	c.settle() // a backup would have the reply sent again, where it would pass for the next answer
 	running, stopped := filepath.Join(t.TempDir(), "running"), filepath.Join(t.TempDir(), "stopped")
 	c.roost("backup", running)
 	downloaded := c.downloadBackup(c.all[0])
@@ -121,6 +122,7 @@ func TestABackupOfEitherBackendRestoresToEither(t *testing.T) {
 	c.nameNoDatabase()
 	c.configure()
 	c.start().stillKnows("AFTER-THE-BACKUP", "from the file?")
+	c.settle()
 	ofFile := filepath.Join(t.TempDir(), "file")
 	c.roost("backup", ofFile)
 	c.stop(syscall.SIGTERM)

@@ -324,10 +324,14 @@ func (w *world) pipe(name string) <-chan struct{} {
 	return closed
 }
 
-// settle waits until nothing is left to do or to send.
+// settle waits until nothing is left to fetch from the first Telegram bot, to do or to send.
 func (w *world) settle() {
 	w.Helper()
-	w.until("the queues are empty", func() bool { s := roostJSON[admin.Status](w, "status"); return s.Items+s.Replies == 0 })
+	w.until("the queues are empty", func() bool {
+		unfetched := w.tg.Unconfirmed() // read first, since an update is confirmed only once it is in a queue
+		status := roostJSON[admin.Status](w, "status")
+		return unfetched+status.Items+status.Replies == 0
+	})
 }
 
 func (w *world) postsOnce(texts ...string) {
