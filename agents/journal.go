@@ -121,6 +121,34 @@ func (c changes) writeSpending(tx *store.Tx) error {
 	return nil
 }
 
+// saveSpending comes before each model call, so that a crash can take only that call's cost with it.
+// Mostly there is nothing to do: a turn's first call follows none, and a step with tools has been saved.
+func (j *journal) saveSpending() error {
+	if len(j.unsaved.spending) == 0 {
+		return nil
+	}
+	return j.saveAccounts(j.Run, j.unsaved.spending)
+}
+
+// saveAccounts stores the run and all unsaved spending. Unlike save, it does not count as the turn's progress.
+func (j *journal) saveAccounts(run store.Run, spending []store.Spending) error {
+	err := j.store.Update(func(tx *store.Tx) error {
+		if err := tx.Holds(j.Turn); err != nil {
+			return err
+		}
+		if err := (changes{spending: spending}).writeSpending(tx); err != nil {
+			return err
+		}
+		return tx.PutRun(run)
+	})
+	if err != nil {
+		return err
+	}
+	j.Run = run
+	j.unsaved.spending = nil
+	return nil
+}
+
 // saveUnrecordedSpending books the tokens of a turn that was interrupted. They were paid for all the same.
 func (j *journal) saveUnrecordedSpending() {
 	if len(j.unsaved.spending) == 0 {

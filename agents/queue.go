@@ -53,7 +53,10 @@ func findWork(tx *store.Tx, session store.SessionKey) (*work, error) {
 	}
 	w.isNew = true
 	w.turn, err = startTurn(tx, items)
-	return w, err
+	if err != nil || items[0].Failures == 0 {
+		return w, err
+	}
+	return w, resumeAccounts(tx, w.turn)
 }
 
 // leadingChores lists the items at the head of a queue that need no model.
@@ -140,6 +143,17 @@ func startTurn(tx *store.Tx, items []store.Item) (*store.Turn, error) {
 	turn := &store.Turn{Items: items, ItemIDs: idsOf(items), Run: tx.NewRun(items[0]), Began: session.Length}
 	turn.Run.Sender = turn.Principal().From.Sender
 	return turn, nil
+}
+
+// resumeAccounts gives a turn that has no record what an earlier attempt at it has booked.
+func resumeAccounts(tx *store.Tx, turn *store.Turn) error {
+	earlier, found, err := tx.Run(turn.Run.ID)
+	if err != nil || !found || earlier.Outcome != "" {
+		return err
+	}
+	turn.Run = earlier
+	turn.StepFloor = modelCalls(&earlier) // those calls' answers are gone
+	return nil
 }
 
 func idsOf(items []store.Item) []store.Seq {

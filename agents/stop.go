@@ -102,6 +102,9 @@ func (r *Runner) stopUnrecorded(tx *store.Tx, item store.Item, addToHistory bool
 	if err != nil {
 		return err
 	}
+	if err := resumeAccounts(tx, started); err != nil {
+		return err
+	}
 	c := r.closerOf(tx, started)
 	end := ending{outcome: store.Stopped}
 	c.say(userMessageOf(c.config, c.Items))

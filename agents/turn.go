@@ -57,6 +57,9 @@ func (t *turn) run(ctx context.Context, w *work) (again time.Time, err error) {
 	if err != nil {
 		return time.Time{}, err
 	}
+	if err := t.bookLostCallAgain(); err != nil {
+		return time.Time{}, err
+	}
 	if end.outcome == store.Answered && t.caller != nil {
 		if answer := withWordsSaid(t.Turn, *end); wantsVoice(t.Turn, t.caller, answer) {
 			t.Unspoken = answer
@@ -186,6 +189,9 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 		return nil, err
 	}
 	if len(t.Calls) > 0 {
+		if err := t.asker.bookLostTool(); err != nil {
+			return nil, err
+		}
 		if err := t.finishCalls(ctx); err != nil {
 			return nil, err
 		}
@@ -195,6 +201,9 @@ func (t *turn) step(ctx context.Context) (*ending, error) {
 		if end, err := t.checkTeam(ctx); end != nil || err != nil {
 			return end, err
 		}
+	}
+	if err := t.asker.bookLostRequest(); err != nil {
+		return nil, err
 	}
 	end, err := t.asker.checkLimits()
 	if end != nil || err != nil {

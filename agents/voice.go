@@ -41,6 +41,9 @@ func (t *turn) speak(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	if err := t.bookLostCallAgain(); err != nil {
+		return err
+	}
 	var remark string
 	switch {
 	case invalid.Is(err):

@@ -154,6 +154,7 @@ func retryOf(item store.Item, at time.Time) store.Item {
 	item.At = at
 	item.HoldUntil = at
 	item.Failures = 0
+	item.Crash = store.Crash{}
 	if item.Session == store.FreshJobSession(item.Agent, item.Origin.Job, item.ID) {
 		item.Session = ""
 	}

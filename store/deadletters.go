@@ -77,6 +77,7 @@ func (tx *Tx) RetryItem(item Item) error {
 	}
 	item.ID = id
 	item.Failures = 0
+	item.Crash = Crash{}
 	return tx.Enqueue(item)
 }
 

@@ -59,6 +59,8 @@ type Item struct {
 	Events []Remark `json:"events,omitempty"`
 	// Failures counts the crashes and panics since its turn last made progress.
 	Failures int `json:"failures,omitempty"`
+	// Crash is the latest that may have cut off a model call of its turn.
+	Crash Crash `json:"crash,omitzero"`
 	// HoldUntil keeps the item waiting for others that belong with it.
 	HoldUntil time.Time `json:"holdUntil,omitzero"`
 

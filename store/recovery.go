@@ -1,10 +1,23 @@
 package store
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Keys of the meta table.
 const (
 	cleanStopKey   = "cleanStop"  // present if the last gateway left work unfinished on purpose
 	runningItemKey = "singledOut" // the id of the quarantined item that ran last, followed by the node's name if there is one
 )
+
+// Crash is the death of a process that had an item's turn to run. It is zero if there has been none.
+type Crash struct {
+	// Number counts the item's crashes, from 1. Unlike Failures it never goes down.
+	Number int `json:"number"`
+	// Ahead is how many older turns the process had. With enough of them, this one was only waiting for a slot.
+	Ahead int `json:"ahead,omitempty"`
+}
 
 // Suspend notes that whatever is unfinished was left so on purpose.
 func (tx *Tx) Suspend() error {
@@ -43,12 +56,13 @@ func (tx *Tx) Resume() error {
 
 // countCrash counts a failure against each turn that may have been running in a process's sessions, so that one that brings
 // processes down cannot do so for ever. Among quarantined items, only the one that was running gets a failure, so that
-// the others are not set aside with it.
+// the others are not set aside with it. Each such turn also learns of the crash, so that it can book the model call that it lost.
 func (tx *Tx) countCrash(node NodeID, sessions []SessionKey) error {
 	running, _, err := metaTable.get(tx, key(runningItemKey+node))
 	if err != nil {
 		return err
 	}
+	var open []Item
 	for _, session := range sessions {
 		turn, _, err := turnsTable.get(tx, keyOf(session))
 		if err != nil {
@@ -61,7 +75,16 @@ func (tx *Tx) countCrash(node NodeID, sessions []SessionKey) error {
 		if !found || turn.Parked() || turn.Delay != nil || item.Quarantined() && item.ID != Seq(running) {
 			continue
 		}
+		open = append(open, item)
+	}
+	slices.SortFunc(open, func(a, b Item) int { return cmp.Compare(a.ID, b.ID) })
+	ahead := 0
+	for _, item := range open {
 		item.Failures++
+		if item.Kind.Traits().StartsTurn && !tx.Now().Before(item.HoldUntil) {
+			item.Crash = Crash{Number: item.Crash.Number + 1, Ahead: ahead}
+			ahead++
+		}
 		if err := tx.UpdateItem(item); err != nil {
 			return err
 		}

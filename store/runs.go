@@ -68,6 +68,16 @@ type Run struct {
 	// Troubles are what the owners should know of a provider, such as "is out of credit", by the model that met them.
 	Troubles map[config.ModelRef]string `json:"troubles,omitempty"`
 	Delivery Delivery                   `json:"delivery,omitzero"`
+	// Lost are the calls that crashes have cut off. They are part of Usage, but not among Steps.
+	Lost []LostCall `json:"lost,omitempty"`
+	// Crash is the number of the latest of its item's crashes that Lost accounts for.
+	Crash int `json:"crash,omitempty"`
+}
+
+// LostCall is the estimate for a model call that a crash has cut off.
+type LostCall struct {
+	Model config.ModelRef `json:"model"`
+	Usage Usage           `json:"usage"`
 }
 
 // NewRun is RunOf by the transaction's clock.

@@ -40,7 +40,7 @@ type Turn struct {
 	Repaired bool `json:"repaired,omitempty"`
 	// LastWord reports that a lead has been given its one turn after its team was stopped.
 	LastWord bool `json:"lastWord,omitempty"`
-	// StepFloor is how many model calls a lead had made when its team last brought it news. The limit on steps counts from there.
+	// StepFloor is how many model calls had been made when the turn began afresh, or a lead's team last brought it news. The limit on steps counts from there.
 	StepFloor int `json:"stepFloor,omitempty"`
 	// Acknowledged is how many items the turn had when its lead last began to wait for the team.
 	Acknowledged int `json:"acknowledged,omitempty"`

@@ -38,8 +38,10 @@ type Usage struct {
 	// Dollars is the cost of the priced calls: those whose cost the provider reported, or whose model has a price or an estimate of one.
 	Dollars     float64 `json:"dollars"`
 	PricedCalls int     `json:"pricedCalls,omitempty"`
-	// EstimatedCalls are those of PricedCalls that count at config.EstimatedCost.
+	// EstimatedCalls are those of PricedCalls that count at config.EstimatedCost, or were lost.
 	EstimatedCalls int `json:"estimatedCalls,omitempty"`
+	// LostCalls are those of Calls that a crash has probably cut off. All that they consumed is an estimate.
+	LostCalls int `json:"lostCalls,omitempty"`
 	// Estimated reports that a provider gave no count for some of it.
 	Estimated bool `json:"estimated,omitempty"`
 }
@@ -50,6 +52,7 @@ func (u Usage) Tokens() int { return u.Input + u.Output }
 func (u *Usage) Add(more Usage) {
 	u.PricedCalls = u.pricedCalls() + more.pricedCalls()
 	u.EstimatedCalls += more.EstimatedCalls
+	u.LostCalls += more.LostCalls
 	u.Calls += more.Calls
 	u.Input += more.Input
 	u.Cached += more.Cached

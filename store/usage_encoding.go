@@ -12,6 +12,7 @@ import (
 const (
 	countedUsageTag   = 1
 	estimatedUsageTag = 2
+	lostUsageTag      = 3 // estimated, and with LostCalls after the other counts
 	usageHeaderBytes  = 1 + 8
 )
 
@@ -30,6 +31,10 @@ func (u *Usage) marshalRecord() ([]byte, error) { //nolint:unparam // customReco
 	for _, count := range u.counts() {
 		data = binary.AppendVarint(data, int64(*count))
 	}
+	if u.LostCalls != 0 {
+		data[0] = lostUsageTag
+		data = binary.AppendVarint(data, int64(u.LostCalls))
+	}
 	return data, nil
 }
 
@@ -38,14 +43,18 @@ func (u *Usage) unmarshalRecord(data []byte) error {
 		*u = Usage{}
 		return json.Unmarshal(data, u)
 	}
-	if len(data) < usageHeaderBytes || data[0] != countedUsageTag && data[0] != estimatedUsageTag {
+	if len(data) < usageHeaderBytes || data[0] < countedUsageTag || data[0] > lostUsageTag {
 		return errBadUsage
 	}
-	u.Estimated = data[0] == estimatedUsageTag
+	u.Estimated = data[0] != countedUsageTag
 	u.Dollars = math.Float64frombits(binary.LittleEndian.Uint64(data[1:]))
 	in := varints{rest: data[usageHeaderBytes:]}
 	for _, count := range u.counts() {
 		*count = int(in.next())
+	}
+	u.LostCalls = 0
+	if data[0] == lostUsageTag {
+		u.LostCalls = int(in.next())
 	}
 	if in.broken || len(in.rest) > 0 {
 		return errBadUsage

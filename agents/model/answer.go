@@ -171,13 +171,18 @@ func (a *answer) cost() store.Usage {
 		usage.Output = output.tokens()
 		usage.Estimated = true
 	}
+	return a.priced(usage)
+}
+
+// priced makes tokens the usage of one call.
+func (c *call) priced(usage store.Usage) store.Usage {
 	usage.Calls = 1
 	tokens := catalogue.Tokens{Input: usage.Input, CacheRead: usage.Cached, CacheWrite: usage.CacheWritten, Output: usage.Output}
 	switch {
 	case usage.PricedCalls > 0: // a cost that the provider reported wins
-	case a.model.Cost != nil:
-		usage.SetCost(a.model.Cost.Of(tokens))
-	case a.provider.MayCharge():
+	case c.model.Cost != nil:
+		usage.SetCost(c.model.Cost.Of(tokens))
+	case c.provider.MayCharge():
 		usage.SetCost(config.EstimatedCost().Of(tokens))
 		usage.EstimatedCalls = 1
 	}

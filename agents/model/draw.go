@@ -49,8 +49,7 @@ func (p *Pool) Draw(ctx context.Context, ref config.ModelRef, drawing Drawing) (
 	if drawn.Base64 == "" && drawn.URL == "" {
 		return nil, store.Usage{}, call.unexpected("picture", body)
 	}
-	estimate := catalogue.Tokens{Input: EstimateTokens(drawing.Prompt) + len(drawing.Sources)*imageWeight.tokens(), Output: drawnTokens}
-	usage := call.price(answer.Usage, estimate, catalogue.Media{Images: 1})
+	usage := call.priceDrawing(answer.Usage, drawing)
 	if drawn.Base64 == "" {
 		var inline bool
 		_, drawn.Base64, inline = strings.Cut(drawn.URL, ";base64,")
@@ -81,4 +80,9 @@ func (c mediaCall) postDrawing(ctx context.Context, drawing Drawing) ([]byte, er
 	default:
 		return c.postForm(ctx, "/images/edits", request, "image[]", drawing.Sources...)
 	}
+}
+
+func (c mediaCall) priceDrawing(reported mediaUsage, drawing Drawing) store.Usage {
+	estimate := catalogue.Tokens{Input: EstimateTokens(drawing.Prompt) + len(drawing.Sources)*imageWeight.tokens(), Output: drawnTokens}
+	return c.price(reported, estimate, catalogue.Media{Images: 1})
 }

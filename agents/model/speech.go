@@ -80,9 +80,12 @@ func (p *Pool) Speak(ctx context.Context, speech config.Speech, text string) ([]
 	if recording.Format == "" {
 		return nil, store.Usage{}, call.unexpected("sound", sound)
 	}
-	media := catalogue.Media{Sound: cmp.Or(recording.Duration, timeToSay(text)), Characters: utf8.RuneCountInString(text)}
-	estimate := catalogue.Tokens{Input: EstimateTokens(text), Output: int(media.Sound.Minutes() * spokenTokensPerMinute)}
-	return sound, call.price(mediaUsage{}, estimate, media), nil
+	return sound, call.priceSpeech(text, cmp.Or(recording.Duration, timeToSay(text))), nil
+}
+
+func (c mediaCall) priceSpeech(text string, sound time.Duration) store.Usage {
+	estimate := catalogue.Tokens{Input: EstimateTokens(text), Output: int(sound.Minutes() * spokenTokensPerMinute)}
+	return c.price(mediaUsage{}, estimate, catalogue.Media{Sound: sound, Characters: utf8.RuneCountInString(text)})
 }
 
 // refusesFormat goes by the words of the error, since a server without an encoder may answer with any status.

@@ -97,6 +97,9 @@ func renderTrace(p *page, t admin.Trace) {
 	}
 	p.row("Session:", t.Run.Session)
 	p.row("Cost:", t.Run.Usage)
+	for _, lost := range t.Run.Lost {
+		p.row("Of that:", fmt.Sprintf("%s, for a call of %s that was lost in a crash", lost.Usage, lost.Model))
+	}
 	p.line("")
 	table("No model was called.", "AT TOOK STEP TOKENS", func(step store.Step) []any {
 		name := cmp.Or(string(step.Model), string(step.Media), "tool "+string(step.Tool))

@@ -44,10 +44,14 @@ func booksConfig() []string {
 func eventMark(number int) string { return fmt.Sprintf("event-%d.", number) }
 
 // bill is what a model has served, or what the ledger has of that.
-type bill struct{ calls, inputTokens int }
+type bill struct {
+	calls, inputTokens int
+	// lost are the ledger's estimates for calls that crashes have cut off. They are not among calls, since some were never made.
+	lost int
+}
 
 func (b bill) since(earlier bill) bill {
-	return bill{b.calls - earlier.calls, b.inputTokens - earlier.inputTokens}
+	return bill{b.calls - earlier.calls, b.inputTokens - earlier.inputTokens, b.lost - earlier.lost}
 }
 
 // meteredModel is the campaign's model with a provider's own books. It also answers the hook's events.
@@ -120,7 +124,7 @@ func (b *books) judge(v *verdict, shown []channeltest.Post) {
 	b.judgeTicks(v, ticks)
 	for i, a := range b.audits {
 		switch {
-		case a.booked.calls > a.served.calls, a.whole && a.booked.inputTokens > a.served.inputTokens:
+		case a.booked.calls > a.served.calls, a.whole && a.booked.inputTokens > a.served.inputTokens, a.whole && a.booked.lost > 0:
 			v.add(bookedTwice, "audit %d: %+v", i, a)
 		case a.whole && a.booked != a.served:
 			v.add(unbooked, "audit %d: %+v", i, a)
@@ -151,24 +155,26 @@ func TestTheCampaignsBooksShowEachBreach(t *testing.T) {
 	event, tick := channeltest.Post{Chat: booksChat, Text: eventMark(1)}, channeltest.Post{Chat: booksChat, Text: tickText}
 	run := jobs.Run{Due: time.Unix(1, 0), Outcome: store.Answered}
 	audited := func(booked bill, whole bool) func(*books) {
-		return func(b *books) { b.audits = []audit{{served: bill{2, 20}, booked: booked, whole: whole}} }
+		return func(b *books) { b.audits = []audit{{served: bill{2, 20, 0}, booked: booked, whole: whole}} }
 	}
 	for name, c := range map[string]struct {
 		posts  posts
 		change func(*books)
 		want   breach
 	}{
-		"all is well":              {posts{event, tick}, audited(bill{2, 20}, true), ""},
+		"all is well":              {posts{event, tick}, audited(bill{2, 20, 0}, true), ""},
 		"an event lost":            {posts{tick}, nil, lost},
 		"an event twice":           {posts{event, event, tick}, nil, doubled},
 		"an event elsewhere":       {posts{{Chat: "a", Text: event.Text}, tick}, nil, misdirected},
 		"a due time never posted":  {posts{event}, nil, lost},
 		"a due time posted twice":  {posts{event, tick, tick}, nil, dueTwice},
 		"two runs for a due time":  {posts{event, tick}, func(b *books) { b.ticks[2] = run }, dueTwice},
-		"a call too many":          {posts{event, tick}, audited(bill{3, 20}, false), bookedTwice},
-		"tokens too many":          {posts{event, tick}, audited(bill{2, 30}, true), bookedTwice},
-		"a call missing":           {posts{event, tick}, audited(bill{1, 10}, true), unbooked},
-		"a call missing at a kill": {posts{event, tick}, audited(bill{1, 10}, false), ""},
+		"a call too many":          {posts{event, tick}, audited(bill{3, 20, 0}, false), bookedTwice},
+		"tokens too many":          {posts{event, tick}, audited(bill{2, 30, 0}, true), bookedTwice},
+		"an estimate with no kill": {posts{event, tick}, audited(bill{2, 20, 1}, true), bookedTwice},
+		"an estimate at a kill":    {posts{event, tick}, audited(bill{2, 30, 1}, false), ""},
+		"a call missing":           {posts{event, tick}, audited(bill{1, 10, 0}, true), unbooked},
+		"a call missing at a kill": {posts{event, tick}, audited(bill{1, 10, 0}, false), ""},
 	} {
 		b := books{events: 1, ticks: map[store.Seq]jobs.Run{1: run}}
 		if c.change != nil {

@@ -277,7 +277,8 @@ func (c *nodesCampaign) brokenCommits() (n int) {
 
 func (c *nodesCampaign) booked() (total bill) {
 	for _, row := range roostJSON[[]store.Spending](c.world, "usage", "--by", "agent", "--days", "2") {
-		total.calls += row.Calls
+		total.calls += row.Calls - row.LostCalls
+		total.lost += row.LostCalls
 		total.inputTokens += row.Input
 	}
 	return total

@@ -18,7 +18,8 @@ import (
 	"roost/store"
 )
 
-const imageToolName config.ToolName = "image_generate"
+// ImageTool is the name of the tool that draws.
+const ImageTool config.ToolName = "image_generate"
 
 const (
 	// imagesDir, where the agent's new files go, holds the pictures that it has made.
@@ -37,7 +38,7 @@ type imageArgs struct {
 
 func imageTool() tools.Tool {
 	return tools.Define(tools.Tool{
-		Name:        imageToolName,
+		Name:        ImageTool,
 		Description: "Make or edit a picture, and save it as a file.",
 		Groups:      []config.ToolPattern{tools.GroupMedia},
 		Effect:      tools.External, // it costs money
@@ -53,7 +54,7 @@ func imageTool() tools.Tool {
 
 // imageFlow is outward: the call can upload any picture in the caller's folders, to a provider that sees nothing else of the conversation.
 func imageFlow(c *tools.Caller, args imageArgs) tools.Flow {
-	flow := tools.Flow{Target: store.Target{Tool: imageToolName}}
+	flow := tools.Flow{Target: store.Target{Tool: ImageTool}}
 	for _, path := range args.Images {
 		if file, err := c.Folders.Locate(path); err == nil {
 			flow.Reads = append(flow.Reads, file.Path())
