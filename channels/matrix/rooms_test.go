@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,7 +56,14 @@ type crashingSink struct {
 }
 
 func (s *crashingSink) Accept(messages []channels.Message, cursors channels.Cursors) error {
-	if _, err := s.rig.account.StateAsArray(s.rig.Context(), s.room); err == nil {
+	state, err := s.rig.ana.StateAsArray(s.rig.Context(), s.room)
+	if err != nil {
+		return err
+	}
+	isJoin := func(evt *event.Event) bool {
+		return evt.GetStateKey() == string(s.rig.account.UserID) && evt.Content.Raw["membership"] == string(event.MembershipJoin)
+	}
+	if slices.ContainsFunc(state, isJoin) {
 		return channeltest.ErrStoreDown
 	}
 	return s.Sink.Accept(messages, cursors)

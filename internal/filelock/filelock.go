@@ -26,11 +26,13 @@ func take(file *os.File, how int) (unlock func(), err error) {
 	if err := syscall.Flock(int(file.Fd()), how); err != nil {
 		return nil, errors.Join(fmt.Errorf("lock %s: %w", file.Name(), err), file.Close())
 	}
-	return func() {
-		// Closing is not enough while a child that is being started still has a copy of the descriptor.
-		_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN)
-		file.Close()
-	}, nil
+	return func() { release(file) }, nil
+}
+
+func release(file *os.File) {
+	// Closing is not enough while a child that is being started still has a copy of the descriptor.
+	_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN)
+	file.Close()
 }
 
 // Held reports whether anyone holds a file.

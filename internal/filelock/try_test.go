@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -48,5 +49,31 @@ func TestAWaitEndsWithItsContext(t *testing.T) {
 	cancel()
 	if _, err := Wait(ctx, name); !errors.Is(err, context.Canceled) {
 		t.Errorf("the wait gave %v", err)
+	}
+}
+
+func TestAChildKeepsTheLockThatItHasInherited(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "lock")
+	file, err := WaitForFile(t.Context(), name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	child := exec.CommandContext(t.Context(), "cat")
+	child.ExtraFiles = []*os.File{file}
+	input, err := child.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(child.Start(), file.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Try(name); !errors.Is(err, ErrHeld) {
+		t.Errorf("while the child runs, a try gave %v", err)
+	}
+	if err := errors.Join(input.Close(), child.Wait()); err != nil {
+		t.Fatal(err)
+	}
+	if held, err := Held(name); held || err != nil {
+		t.Errorf("once the child has ended: %v, %v", held, err)
 	}
 }

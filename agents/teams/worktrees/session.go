@@ -8,9 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"roost/agents/workspace"
+	"roost/internal/filelock"
 )
 
 // session is the team's repository while one method holds its lock.
@@ -33,7 +33,7 @@ func locked[T any](ctx context.Context, r Repo, members []string, work func(sess
 	if err := checkNames(append([]string{r.Team}, members...)...); err != nil {
 		return result, err
 	}
-	lock, err := acquire(ctx, r.Dir)
+	lock, err := filelock.WaitForFile(ctx, filepath.Join(r.Dir, "lock"))
 	if err != nil {
 		return result, err
 	}
@@ -62,32 +62,6 @@ func locked[T any](ctx context.Context, r Repo, members []string, work func(sess
 func (r Repo) change(ctx context.Context, members []string, work func(session) error) error {
 	_, err := locked(ctx, r, members, func(s session) (struct{}, error) { return struct{}{}, work(s) })
 	return err
-}
-
-// acquire waits for the lock on a folder. Closing the file releases it.
-func acquire(ctx context.Context, dir string) (*os.File, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	lock, err := os.OpenFile(filepath.Join(dir, "lock"), os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	granted := make(chan error, 1)
-	go func() { granted <- syscall.Flock(int(lock.Fd()), syscall.LOCK_EX) }()
-	select {
-	case err := <-granted:
-		if err != nil {
-			return nil, errors.Join(err, lock.Close())
-		}
-		return lock, nil
-	case <-ctx.Done():
-		go func() { // flock cannot be interrupted
-			<-granted
-			_ = lock.Close()
-		}()
-		return nil, context.Cause(ctx)
-	}
 }
 
 // removeStaleLocks clears git's lock files from the store and from the team's branches.
