@@ -2,8 +2,6 @@ package bot
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"os"
 	"path/filepath"
@@ -26,24 +24,9 @@ const (
 	pollEvery = 2 * time.Second
 )
 
-// configText is the config file and .env, as they were at one moment.
-type configText struct {
-	file, env string
-	// digest is how nodes tell that they have the same two.
-	digest string
-}
-
-// readConfigText takes a file that cannot be read for an empty one. Loading it reports the cause.
-func readConfigText(home config.Home) configText {
-	file, _ := os.ReadFile(home.ConfigFile)
-	env, _ := os.ReadFile(home.EnvFile())
-	digest := sha256.Sum256(slices.Concat(file, []byte{0}, env))
-	return configText{file: string(file), env: string(env), digest: hex.EncodeToString(digest[:])}
-}
-
-// onlyAddsTo reports that every line of the earlier text is still there, so that no part of it can be yet to come.
-func (t configText) onlyAddsTo(earlier configText) bool {
-	return hasLines(t.file, earlier.file) && hasLines(t.env, earlier.env)
+// onlyAdds reports that every line of the earlier files is still there, so that no part of them can be yet to come.
+func onlyAdds(files, earlier config.Files) bool {
+	return hasLines(files.Config, earlier.Config) && hasLines(files.Env, earlier.Env)
 }
 
 // hasLines reports that text has all the lines of earlier, in order.
@@ -61,14 +44,14 @@ func hasLines(text, earlier string) bool {
 
 // pendingChange is a text that has yet to last for settleTime, or to be recorded.
 type pendingChange struct {
-	text    configText
+	text    config.Files
 	settled time.Time
 	// unrecorded reports that the text could not be put in force, because the node was out of touch with the database.
 	unrecorded bool
 }
 
 // wait returns how much longer text must last. Saving the same text again does not start the wait over.
-func (p *pendingChange) wait(text configText, now time.Time) time.Duration {
+func (p *pendingChange) wait(text config.Files, now time.Time) time.Duration {
 	if p.settled.IsZero() || text != p.text {
 		*p = pendingChange{text: text, settled: now.Add(settleTime)}
 	}
@@ -83,24 +66,24 @@ func (g *Gateway) reloadIfSettled(pending *pendingChange) time.Duration {
 	}
 	g.reloading.Lock()
 	defer g.reloading.Unlock()
-	files := g.loadConfig()
-	if files.changing {
+	loaded := g.loadConfig()
+	if loaded.changing {
 		return debounce
 	}
-	if files.problem != nil || !files.text.onlyAddsTo(*g.textInForce.Load()) {
-		if wait := pending.wait(files.text, time.Now()); wait > 0 {
+	if loaded.problem != nil || !onlyAdds(loaded.files, g.Config().Files()) {
+		if wait := pending.wait(loaded.files, time.Now()); wait > 0 {
 			g.log.Info("waiting for the config to stay the same, in case it is half-written")
 			return wait
 		}
 	}
 	*pending = pendingChange{}
-	if files.problem != nil {
-		g.reject(files.problem)
+	if loaded.problem != nil {
+		g.reject(loaded.problem)
 		return 0
 	}
-	err := g.putInForce(files.config, files.text) // it reports its own failure
+	err := g.putInForce(loaded.config) // it reports its own failure
 	if errors.Is(err, store.ErrAway) || errors.Is(err, store.ErrReplaced) {
-		*pending = pendingChange{text: files.text, settled: time.Now(), unrecorded: true}
+		*pending = pendingChange{text: loaded.files, settled: time.Now(), unrecorded: true}
 		return pollEvery
 	}
 	return 0
@@ -125,20 +108,22 @@ func (g *Gateway) watchConfig(ctx context.Context) {
 	if g.node != nil {
 		poll = time.Tick(pollEvery)
 	}
-	polled := *g.textInForce.Load()
-	// An edit that was saved while the gateway started has brought no event.
-	if text := readConfigText(home); text != polled && text.file != "" {
-		due = time.After(debounce)
+	polled := g.Config().Files()
+	lookForEdit := func() {
+		text, err := config.ReadFiles(home)
+		if err != nil || text == polled || text.Config == "" {
+			return
+		}
+		polled = text
+		if text != g.Config().Files() {
+			due = time.After(debounce)
+		}
 	}
+	lookForEdit() // one that was saved while the gateway started has brought no event
 	for {
 		select {
 		case <-poll:
-			if text := readConfigText(home); text != polled && text.file != "" {
-				polled = text
-				if text != *g.textInForce.Load() {
-					due = time.After(debounce)
-				}
-			}
+			lookForEdit()
 		case event := <-watcher.Events:
 			// A file that has gone is on its way back; it does not mean "no config".
 			_, err := os.Stat(event.Name)

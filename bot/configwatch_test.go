@@ -11,16 +11,16 @@ import (
 
 func TestNoPartOfAConfigPassesForAnAddition(t *testing.T) {
 	const whole = "people:\n  ann:\n    role: owner\n  bob:\n    role: owner\ncron:\n  retries: 12\n"
-	inForce := configText{file: whole, env: "TOKEN=abc\n"}
+	inForce := config.Files{Config: whole, Env: "TOKEN=abc\n"}
 	for end := range len(whole) - 1 {
-		if (configText{file: whole[:end], env: inForce.env}).onlyAddsTo(inForce) {
+		if onlyAdds(config.Files{Config: whole[:end], Env: inForce.Env}, inForce) {
 			t.Errorf("%q passes", whole[:end])
 		}
 	}
-	if (configText{file: whole, env: "TOKEN=a"}).onlyAddsTo(inForce) {
+	if onlyAdds(config.Files{Config: whole, Env: "TOKEN=a"}, inForce) {
 		t.Error("half of .env passes")
 	}
-	if !(configText{file: "# mine\n" + whole + "hooks: {}\n", env: inForce.env}).onlyAddsTo(inForce) {
+	if !onlyAdds(config.Files{Config: "# mine\n" + whole + "hooks: {}\n", Env: inForce.Env}, inForce) {
 		t.Error("an addition must wait")
 	}
 }
@@ -32,7 +32,7 @@ func TestOnlyAnotherTextStartsTheWaitOver(t *testing.T) {
 		file        string
 		after, want time.Duration
 	}{{"", 0, settleTime}, {"a", time.Second, settleTime}, {"a", 2 * time.Second, settleTime - time.Second}, {"a", time.Second + settleTime, 0}} {
-		if got := pending.wait(configText{file: step.file}, start.Add(step.after)); got != step.want {
+		if got := pending.wait(config.Files{Config: step.file}, start.Add(step.after)); got != step.want {
 			t.Errorf("%+v: must wait %v", step, got)
 		}
 	}
@@ -50,11 +50,11 @@ func TestAnEditWhileTheGatewayStartsIsPutInForce(t *testing.T) {
 	check(os.WriteFile(home.ConfigFile, []byte(text), 0o600))
 	c, err := config.Load(home)
 	check(err)
+	check(os.WriteFile(home.ConfigFile, []byte(text+"# edited\n"), 0o600))
 	g, err := Open(c, slog.New(slog.DiscardHandler))
 	check(err)
 	defer func() { check(g.Close()) }()
 
-	check(os.WriteFile(home.ConfigFile, []byte(text+"# edited\n"), 0o600))
 	check(g.Start(Serving))
 	for timeout := time.After(time.Minute); ; {
 		changed := g.Changed()

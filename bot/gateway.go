@@ -68,10 +68,9 @@ type Gateway struct {
 
 	node *cluster.Node // nil unless the store is shared
 
-	url         atomic.Pointer[string] // of its API
-	reloading   sync.Mutex
-	textInForce atomic.Pointer[configText] // changed only under reloading
-	shift       *shift                     // likewise; nil until Start
+	url       atomic.Pointer[string] // of its API
+	reloading sync.Mutex
+	shift     *shift // changed only under reloading; nil until Start
 	// background lasts from Start to Close.
 	background     sync.WaitGroup
 	stopBackground context.CancelFunc
@@ -94,10 +93,8 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 }
 
 func (g *Gateway) open(c *config.Config) error {
-	text := readConfigText(c.Home)
-	g.textInForce.Store(&text)
 	if g.node != nil {
-		served, err := g.node.Admit(text.digest)
+		served, err := g.node.Admit(c.Digest())
 		if err != nil {
 			return err
 		}

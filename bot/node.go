@@ -127,7 +127,7 @@ func (w nodeWork) HearOf(bots []accounts.Health) { w.Accounts.HearOf(bots) }
 
 func (w nodeWork) Now() cluster.State {
 	c := w.Config()
-	state := cluster.State{ConfigDigest: w.textInForce.Load().digest, Slots: c.Gateway.MaxConcurrent, Lines: w.Local.Terminal.Lines()}
+	state := cluster.State{ConfigDigest: c.Digest(), Slots: c.Gateway.MaxConcurrent, Lines: w.Local.Terminal.Lines()}
 	state.Bots = w.Accounts.Listening()
 	state.Turns, state.TurnsWaiting = w.lanes.Busy()
 	state.Retries = w.dispatcher.Retries()
@@ -137,22 +137,23 @@ func (w nodeWork) Now() cluster.State {
 
 // AdoptConfig does not wait for the files to settle, since another node has put the same text in force.
 func (w nodeWork) AdoptConfig(digest string) error {
-	if w.textInForce.Load().digest == digest {
+	if w.Config().Digest() == digest {
 		return nil
 	}
 	w.reloading.Lock()
 	defer w.reloading.Unlock()
-	if w.textInForce.Load().digest == digest {
+	if w.Config().Digest() == digest {
 		return nil
 	}
-	files := w.loadConfig()
+	loaded := w.loadConfig()
+	same := loaded.files.Digest() == digest
 	switch {
-	case files.changing, files.text.digest != digest && files.problem != nil:
+	case loaded.changing, !same && loaded.problem != nil:
 		return cluster.ErrMidEdit
-	case files.text.digest != digest:
+	case !same:
 		return errors.New("the files here have another text")
-	case files.problem != nil:
-		return files.problem
+	case loaded.problem != nil:
+		return loaded.problem
 	}
-	return w.putInForce(files.config, files.text)
+	return w.putInForce(loaded.config)
 }

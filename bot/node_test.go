@@ -17,7 +17,7 @@ func TestOnlyAValidConfigCanBeAnotherThanTheClusters(t *testing.T) {
 		if err := os.WriteFile(home.ConfigFile, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		return readConfigText(home).digest
+		return config.Files{Config: text}.Digest()
 	}
 	save("gateway: {banner: first}")
 	c, err := config.Load(home)

@@ -20,29 +20,28 @@ func (g *Gateway) configure(c *config.Config) {
 func (g *Gateway) Reload() error {
 	g.reloading.Lock()
 	defer g.reloading.Unlock()
-	files := g.loadConfig()
-	if files.problem != nil {
-		g.reject(files.problem)
-		return invalid.Wrap(files.problem)
+	loaded := g.loadConfig()
+	if loaded.problem != nil {
+		g.reject(loaded.problem)
+		return invalid.Wrap(loaded.problem)
 	}
-	return g.putInForce(files.config, files.text)
+	return g.putInForce(loaded.config)
 }
 
-// putInForce applies a config, which was loaded from text. The caller holds g.reloading.
-func (g *Gateway) putInForce(next *config.Config, text configText) error {
+// putInForce applies a config. The caller holds g.reloading.
+func (g *Gateway) putInForce(next *config.Config) error {
 	defer g.store.Changed.Raise()
 	if err := access.Enrol(g.store, next, warner{g}); err != nil {
 		g.log.Error("could not record the changed config's people, so the running config stays in force", "error", err)
 		return err
 	}
-	last, lastText := g.Config(), g.textInForce.Load()
+	last := g.Config()
 	// The others hear of the config before they can hear of any work that was accepted under it.
-	if g.node != nil && text != *lastText {
-		g.applyTo("the nodes", func(tx *store.Tx) error { return tellNodes(tx, next, text, *lastText) })
+	if g.node != nil && next.Digest() != last.Digest() {
+		g.applyTo("the nodes", func(tx *store.Tx) error { return tellNodes(tx, next, last) })
 	}
 	g.configure(next)
 	g.current.Set(next)
-	g.textInForce.Store(&text)
 	if g.activity.Serving() {
 		g.Accounts.Configure(next)
 		g.listen()
@@ -62,13 +61,13 @@ func (g *Gateway) putInForce(next *config.Config, text configText) error {
 }
 
 // tellNodes has the other nodes follow a change of the config, unless one of them was the first to see it.
-func tellNodes(tx *store.Tx, next *config.Config, text, lastText configText) error {
+func tellNodes(tx *store.Tx, next, last *config.Config) error {
 	theirs, err := tx.Cluster().ConfigDigest()
 	if err != nil {
 		return err
 	}
-	if theirs == lastText.digest {
-		if err := tx.Cluster().SetConfigDigest(text.digest); err != nil {
+	if theirs == last.Digest() {
+		if err := tx.Cluster().SetConfigDigest(next.Digest()); err != nil {
 			return err
 		}
 	}
@@ -90,23 +89,28 @@ func enabledAccounts(c *config.Config) []channels.Account {
 
 // loadedConfig is what the config's files came to.
 type loadedConfig struct {
-	text    configText
+	files   config.Files
 	config  *config.Config
 	problem error
-	// changing reports that the files changed while they were loaded, so the config may not be that of the text.
+	// changing reports that the files changed while they were loaded, so they may have been read in the middle of an edit.
 	changing bool
 }
 
 // loadConfig lets an idle gateway take a config that could not serve yet, so that commands can complete it.
 func (g *Gateway) loadConfig() loadedConfig {
 	home := g.Config().Home
-	files := loadedConfig{text: readConfigText(home)}
-	files.config, files.problem = config.Load(home)
-	if files.problem == nil && !g.activity.Idle() {
-		files.problem = files.config.Ready()
+	files, err := config.ReadFiles(home)
+	if err != nil {
+		return loadedConfig{problem: err}
 	}
-	files.changing = readConfigText(home) != files.text
-	return files
+	loaded := loadedConfig{files: files}
+	loaded.config, loaded.problem = files.Load(home)
+	if loaded.problem == nil && !g.activity.Idle() {
+		loaded.problem = loaded.config.Ready()
+	}
+	later, err := config.ReadFiles(home)
+	loaded.changing = err != nil || later != files
+	return loaded
 }
 
 // reject tells the log and the owners of an invalid config, once for each problem.

@@ -3,16 +3,10 @@ package config
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"errors"
-	"io/fs"
 	"maps"
 	"net"
-	"os"
 	"strings"
 	"time"
-
-	"roost/internal/invalid"
 )
 
 // Config is a checked roost.yaml with every default filled in. It is never changed after loading.
@@ -100,30 +94,25 @@ func defaults(home Home) *Config {
 // Load reads the home's config file, or does without if the usual one is absent.
 // A config that is sound but lacks a secret or a model loads: see Ready.
 func Load(home Home) (*Config, error) {
-	text, err := os.ReadFile(home.ConfigFile)
-	absent := errors.Is(err, fs.ErrNotExist)
-	if absent && home.NamedConfig() {
-		return nil, invalid.Wrap(err)
-	}
-	if err != nil && !absent {
+	files, err := ReadFiles(home)
+	if err != nil {
 		return nil, err
 	}
-	return Parse(home, text)
+	return files.Load(home)
 }
 
 // Parse is Load for text that is not in the file yet.
 func Parse(home Home, text []byte) (*Config, error) {
-	env, err := loadEnvironment(home)
+	env, err := readEnvFile(home)
 	if err != nil {
 		return nil, err
 	}
-	return parse(home, env, text)
+	return Files{Config: string(text), Env: env}.Load(home)
 }
 
 func parse(home Home, env environment, text []byte) (*Config, error) {
 	c := defaults(home)
 	c.env = env
-	c.source.digest = sha256.Sum256(text)
 	c.Gateway.Listen = cmp.Or(env.get("ROOST_LISTEN"), c.Gateway.Listen)
 	c.Store.URL = Secret(env.get("ROOST_STORE_URL"))
 	root, err := c.source.parse(text)
@@ -163,7 +152,7 @@ func parse(home Home, env environment, text []byte) (*Config, error) {
 
 // IsFrom reports that the config was loaded from this text, with these variables of .env.
 func (c *Config) IsFrom(text string, variables map[string]string) bool {
-	return c.source.digest == sha256.Sum256([]byte(text)) && maps.Equal(c.env, variables)
+	return c.source.files.Config == text && maps.Equal(c.env, variables)
 }
 
 // Ready reports what is still missing before agents can answer: secrets and models.

@@ -24,11 +24,24 @@ func (e environment) get(name string) string {
 }
 
 func loadEnvironment(home Home) (environment, error) {
-	text, err := ReadText(home.EnvFile())
+	data, err := readEnvFile(home)
 	if err != nil {
-		if errors.Is(err, fs.ErrNotExist) {
-			return environment{}, nil
-		}
+		return nil, err
+	}
+	return decodeEnvironment(home, data)
+}
+
+func readEnvFile(home Home) (string, error) {
+	data, err := os.ReadFile(home.EnvFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return string(data), err
+}
+
+func decodeEnvironment(home Home, data string) (environment, error) {
+	text, err := decodeText([]byte(data))
+	if err != nil {
 		return nil, err
 	}
 	return parseEnvironment(home.EnvFile(), text)

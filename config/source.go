@@ -1,7 +1,6 @@
 package config
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -32,11 +31,13 @@ func child[S ~string](p path, key S) path {
 
 // source remembers where each value stood in a file, and what was found wrong there.
 type source struct {
-	file   string
-	digest [sha256.Size]byte
-	lines  map[path]int
+	file  string
+	lines map[path]int
 	// expanded has, for each value that came from a variable, the reference as it was written.
 	expanded map[string]string
+
+	files       Files
+	filesDigest string
 
 	faults   Problems // stop the file from loading
 	missing  Problems // let it load, but stop a gateway from starting: see Config.Ready
