@@ -24,7 +24,7 @@ func (t *turn) extendDeadline() error {
 	if !item.Deadline.IsZero() {
 		item.Deadline = item.Deadline.Add(waited)
 	}
-	return t.save(func(tx *store.Tx) error {
+	return t.saveWait(func(tx *store.Tx) error {
 		if err := tx.UpdateItem(*item); err != nil {
 			return err
 		}

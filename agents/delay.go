@@ -56,6 +56,7 @@ func (w waiter) noteFailedAttempt(failure *model.Error) {
 	} else if failure.RetryAfter == 0 && failure.Since.After(w.Delay.Downtimes[failure.Model].Since) {
 		w.Delay.PassedOver++
 	}
+	w.Delay.Trying = false
 	w.Delay.Model = failure.Model
 	w.Delay.Trouble = troubleOf(failure.Kind)
 	w.Delay.Downtimes = w.models.Downtimes(w.modelChoice())
@@ -77,10 +78,23 @@ func refundFailedAttempts(turn *store.Turn) {
 func (w waiter) resumeDelayed() error {
 	w.models.Restore(w.Delay.Downtimes)
 	if time.Now().Before(w.patience().giveUpTime()) && !w.models.MayRetry(w.modelChoice()) {
+		if err := w.setTrying(false); err != nil {
+			return err
+		}
 		return w.keepWaiting()
 	}
-	_, err := w.editedInbox()
-	return err
+	if _, err := w.editedInbox(); err != nil {
+		return err
+	}
+	return w.setTrying(true)
+}
+
+func (w waiter) setTrying(trying bool) error {
+	if w.Delay.Trying == trying {
+		return nil
+	}
+	w.Delay.Trying = trying
+	return w.saveWait(nil)
 }
 
 // endDelay follows a model's answer.
@@ -104,7 +118,7 @@ func (w waiter) keepWaiting() error {
 	}
 	w.Delay.AnnounceAt = time.Time{}
 	announce := func(tx *store.Tx) error { return w.patience().announceDelay(tx, w.runner.parts.Alerts) }
-	if err := w.save(announce); err != nil {
+	if err := w.saveWait(announce); err != nil {
 		return err
 	}
 	return errDelayed

@@ -74,6 +74,22 @@ func (j *journal) save(also func(*store.Tx) error) error {
 	})
 }
 
+// saveWait records how the turn waits for its model, with whatever else must be in the same transaction. also may be nil.
+// Unlike save, it does not count as the turn's progress.
+func (j *journal) saveWait(also func(*store.Tx) error) error {
+	return j.store.Update(func(tx *store.Tx) error {
+		if err := tx.Holds(j.Turn); err != nil {
+			return err
+		}
+		if also != nil {
+			if err := also(tx); err != nil {
+				return err
+			}
+		}
+		return tx.PutTurn(j.Turn)
+	})
+}
+
 // commit writes, unless the turn has been ended from outside.
 func (j *journal) commit(change func(*store.Tx) error) error {
 	now := time.Now()

@@ -146,3 +146,25 @@ func TestATurnThatWasCallingNoModelIsNotCharged(t *testing.T) {
 		}
 	}
 }
+
+func TestACrashLoopAfterAnOutageEnds(t *testing.T) {
+	for name, deadline := range map[string]time.Time{"a message": {}, "work with a deadline": time.Now().Add(time.Hour)} {
+		r := agentstest.New(t, storetest.Open(t), "")
+		item := agentstest.Message("ann", "hello")
+		item.Deadline = deadline
+		id := r.Enqueue(item)
+		r.Model.Script(down)
+		r.Run()
+		r.Restart()
+		editDelay(r, func(delay *store.Delay) { delay.Downtimes = nil })
+		for range 5 {
+			dieInCall(t, r)
+			r.Restart()
+			r.Runner.SkipStartupGrace()
+		}
+		r.Run()
+		if spent, run := spentToday(r), runOf(r, id); spent.LostCalls != 5 || run.Outcome != store.SetAside {
+			t.Errorf("%s: the day has %+v, and the run is %+v", name, spent, run)
+		}
+	}
+}

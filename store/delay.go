@@ -18,6 +18,8 @@ type Delay struct {
 	AnnounceAt time.Time `json:"announceAt,omitzero"`
 	// Downtimes has the model and its fallbacks, as of the last attempt.
 	Downtimes map[config.ModelRef]Downtime `json:"downtimes"`
+	// Trying is set while the turn calls its model again. Only then can a crash be its fault, or cut off a call.
+	Trying bool `json:"trying,omitempty"`
 	// PassedOver counts the attempts that failed although the model had just answered another request.
 	PassedOver int `json:"passedOver,omitempty"`
 }

@@ -72,7 +72,7 @@ func (tx *Tx) countCrash(node NodeID, sessions []SessionKey) error {
 		if err != nil {
 			return err
 		}
-		if !found || turn.Parked() || turn.Delay != nil || item.Quarantined() && item.ID != Seq(running) {
+		if !found || turn.Resting() || item.Quarantined() && item.ID != Seq(running) {
 			continue
 		}
 		open = append(open, item)

@@ -101,6 +101,9 @@ func (t *Turn) Parked() bool {
 	return slices.ContainsFunc(t.Calls, func(c Call) bool { return c.State == Waiting })
 }
 
+// Resting reports that the turn is only a record: it is parked, or between two attempts at a model that is down.
+func (t *Turn) Resting() bool { return t.Parked() || t.Delay != nil && !t.Delay.Trying }
+
 // CallState is how far a tool call has got.
 type CallState string
 
@@ -175,6 +178,11 @@ func (tx *Tx) SaveTurn(turn *Turn) error {
 			}
 		}
 	}
+	return tx.PutTurn(turn)
+}
+
+// PutTurn records a change that is no progress, so the failures that count against the turn's items remain.
+func (tx *Tx) PutTurn(turn *Turn) error {
 	if err := turnsTable.put(tx, keyOf(turn.Run.Session), *turn); err != nil {
 		return err
 	}
