@@ -80,6 +80,9 @@ type erasure struct {
 	err error
 }
 
+// completeSoFar reports that no table has failed. Rows by which the person's others are found must outlast a failure.
+func (e *erasure) completeSoFar() bool { return e.err == nil }
+
 // count adds to one of Erased's counters, once the transaction is on disk.
 func (e *erasure) count(tx *Tx, counter *int, n int) { tx.AfterCommit(func() { *counter += n }) }
 

@@ -81,7 +81,7 @@ func aliasTables() []declaration {
 		retention: kept("erasure needs every name that a person has had"),
 		// After a failure the aliases stay, so that the next attempt finds the person's data.
 		erasure: deleteIf(aliasesTable, func(e *erasure, k key, a Alias) bool {
-			return e.err == nil && (e.startsKey(k) || slices.Contains(e.IDs, a.ID))
+			return e.completeSoFar() && (e.startsKey(k) || slices.Contains(e.IDs, a.ID))
 		}),
 	}}
 }

@@ -92,7 +92,7 @@ func (e *erasure) isOwn(s Source) bool {
 
 func eraseFromReading(e *erasure, tx *Tx, k key, r reading) error {
 	// After a failure the rows stay, so that the next attempt finds their lines.
-	if e.err != nil || !slices.ContainsFunc(r.Sources, e.isOwn) {
+	if !e.completeSoFar() || !slices.ContainsFunc(r.Sources, e.isOwn) {
 		return nil
 	}
 	r.Sources = slices.DeleteFunc(r.Sources, e.isOwn)

@@ -28,7 +28,7 @@ func recallTables() []declaration {
 	return []declaration{
 		{table: linesTable, retention: kept(withMessage), erasure: rule[*erasure]{apply: eraseLines}},
 		// After a failure the rows stay, so that the next attempt finds their lines.
-		{table: sentForTable, retention: kept(withMessage), erasure: deleteIf(sentForTable, func(e *erasure, _ key, s Sender) bool { return e.err == nil && e.Is(s) })},
+		{table: sentForTable, retention: kept(withMessage), erasure: deleteIf(sentForTable, func(e *erasure, _ key, s Sender) bool { return e.completeSoFar() && e.Is(s) })},
 		{table: lineOrderTable, retention: kept(withMessage), erasure: notErased(withMessage)},
 		{table: backlogsTable, retention: kept(withSession), erasure: notErased(withSession)},
 		{table: unlistedTable, retention: kept(withMessage), erasure: notErased(withMessage)},
