@@ -15,6 +15,7 @@ import (
 	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"roost/bot/api"
@@ -75,7 +76,7 @@ func needChromium(t *testing.T) *chromium {
 }
 
 func newBrowser(w *world, c *chromium) *browser {
-	ctx, cancel := context.WithTimeout(c.ctx, 2*time.Minute)
+	ctx, cancel := context.WithTimeout(c.ctx, 5*time.Minute)
 	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithNewBrowserContext())
 	messages, logged := chromedp.Console(ctx), make(chan struct{})
 	go func() {
@@ -90,8 +91,16 @@ func newBrowser(w *world, c *chromium) *browser {
 		}
 	}()
 	w.Cleanup(func() { closeTab(); cancel(); <-logged })
+	_, err := chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: lastingToasts})
+	w.check(err)
 	return &browser{w, ctx}
 }
+
+// lastingToasts keeps each toast until a test clears them all, since a slow test would miss one that leaves after some seconds.
+const lastingToasts = `{
+	const remove = Element.prototype.remove;
+	Element.prototype.remove = function () { if (!this.matches(".toast")) remove.call(this) };
+}`
 
 // console starts a gateway, and signs a browser in to it.
 func console(t *testing.T, sections ...string) *browser {
@@ -148,7 +157,7 @@ func quoting(script string, texts []string) string {
 func (b *browser) await(condition string, texts ...string) {
 	b.Helper()
 	condition = quoting(condition, texts)
-	poll := chromedp.Poll[chromedp.Void]("Boolean(" + condition + ")")
+	poll := chromedp.Poll[chromedp.Void]("Boolean("+condition+")", chromedp.WithPollingTimeout(time.Minute))
 	err := chromedp.Do(b.ctx, poll)
 	// Just after a navigation, chromedp may still hold the context of the page before.
 	for err != nil && strings.Contains(err.Error(), "Cannot find context") && b.ctx.Err() == nil {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestConsoleDoubleClicksActOnce(t *testing.T) {
-	b := console(t, `tools: {requireApproval: [write]}`, noPatience, `cron: {retryAfter: 20ms, retries: 3}`)
+	b := console(t, noPreviews, `tools: {requireApproval: [write]}`, noPatience, `cron: {retryAfter: 20ms, retries: 3}`)
 	b.say(ben, call("write", "path", "one.txt", "content", "a\nb"))
 	b.sees(".ask dd pre", "a\nb")
 	b.say(ana, call("write", "path", "two.txt", "content", "c\nd"))

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -13,8 +12,6 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-
-	"github.com/chromedp/chromedp"
 
 	"roost/bot/api"
 )
@@ -124,29 +121,39 @@ func (b relayedBrowser) restart() {
 	b.misses("h1", "Sign in")
 }
 
-// doubleClick clicks a button, and calls between before it clicks the same spot again.
+// doubleClick clicks a button, and calls between before it clicks the button that is then nearest to the same spot.
 // So the second click lands on whatever the first has brought there, as it does when a gateway is quick.
+// Each click finds its button in the same step, since a redraw could otherwise move the button from under it.
 func (b *browser) doubleClick(label string, between func()) {
 	b.Helper()
-	const button = "main button"
-	b.sees(button, label)
-	b.eval(holding+`.scrollIntoView({block: "nearest"})`, button, label)
-	box, err := chromedp.Run(b.ctx, chromedp.Evaluate[struct{ Right, Y, Height float64 }](quoting(holding+".getBoundingClientRect().toJSON()", []string{button, label})))
-	b.check(err)
-	const inset = 12
-	x, y := box.Right-inset, box.Y+box.Height/2
-	// A button that has only just come to lie there refuses the mouse, so the page's clock moves on as if someone had read it.
-	b.eval(`(now => (performance.now = () => now() + 1000, ""))(performance.now.bind(performance))`)
-	b.do(chromedp.MouseClickXY(x, y))
+	b.await(`(button => {
+		if (!button) return false;
+		button.scrollIntoView({block: "nearest"});
+		window.spot = button.getBoundingClientRect();
+		`+clicks+`(button, 1);
+		return true;
+	})(`+holding+`)`, "main button", label)
 	between()
 
 	// Whatever the click starts, it asks the gateway at once. Only reading is harmless.
-	b.eval(`(fetch => (window.asked = [], window.fetch = (path, ...rest) => (asked.push(path), fetch(path, ...rest))))(window.fetch)`)
-	if label != "Stop" { // whose place stays empty
-		b.await(`document.elementFromPoint(` + fmt.Sprint(x, ",", y) + `).closest("button")`)
-	}
-	b.do(chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
-	if acted := b.eval(`asked.filter(path => /decide|approve|deny|drop|retry|resume|pause|chat$/.test(path))`); acted != "" {
+	acted := b.eval(`(() => {
+		const distance = button => (box => Math.hypot(box.right - spot.right, box.y - spot.y))(button.getBoundingClientRect());
+		const [nearest] = [...document.querySelectorAll("main button")].sort((a, b) => distance(a) - distance(b));
+		const asked = [], fetch = window.fetch;
+		window.fetch = (path, ...rest) => (asked.push(path), fetch(path, ...rest));
+		` + clicks + `(nearest, 2);
+		window.fetch = fetch;
+		return asked.filter(path => /decide|approve|deny|drop|retry|resume|pause|chat$/.test(path));
+	})()`)
+	if acted != "" {
 		b.Errorf("the second click of a double click on %s asked for %s", label, acted)
 	}
 }
+
+// clicks is a function that gives a button a mouse's nth click in a row. A button that has only just come
+// to lie where it is refuses the mouse, so the page's clock first moves on, as if someone had read it.
+const clicks = `((button, nth) => {
+	const now = performance.now.bind(performance);
+	performance.now = () => now() + 1000;
+	button.dispatchEvent(new MouseEvent("click", {detail: nth, bubbles: true, cancelable: true}));
+})`

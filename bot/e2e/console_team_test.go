@@ -34,6 +34,7 @@ func TestConsoleRulesOnAPlanAndStopsATeam(t *testing.T) {
 	})
 	b.say(ana, "go")
 	b.press("Teams")
+	b.sees("h1", "Teams")
 	b.press("team-")
 	b.sees(".plan", "FIRST-PLAN")
 	b.press("Reject")

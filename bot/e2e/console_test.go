@@ -83,8 +83,11 @@ func TestConsoleChat(t *testing.T) {
 	b.sees(".empty", "Say something")
 }
 
+// noPreviews is for tests that have a send fail, since a slow turn's preview would use the fault up.
+const noPreviews = `channels: {telegram: {botToken: "${TG}", apiRoot: "${TG_ROOT}", paceSends: false, streaming: false}}`
+
 func TestConsoleApprovals(t *testing.T) {
-	b := console(t, `tools: {requireApproval: [write]}`)
+	b := console(t, noPreviews, `tools: {requireApproval: [write]}`)
 	b.say(ben, call("write", "path", "yes.txt", "content", "agreed"))
 	b.sees(".ask pre", "yes.txt")
 	b.press("Approve")

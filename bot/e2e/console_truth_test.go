@@ -50,7 +50,7 @@ func TestRouteAnswersAsIntakeWould(t *testing.T) {
 
 func TestConsoleShowsTroubleWhileItLasts(t *testing.T) {
 	const troubles = "[data-key='Trouble now'] li"
-	b := console(t)
+	b := console(t, noPreviews)
 	b.tg.FailSends(channeltest.Fault{Kind: channeltest.RateLimit, RetryAfter: time.Hour})
 	b.say(kid, "held up")
 	b.sees(troubles, "Replies do not reach telegram/default, in private with "+string(kid))

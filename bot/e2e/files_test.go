@@ -187,7 +187,7 @@ func TestEachOfSeveralUnreadableMessagesIsNamed(t *testing.T) {
 	w := newWorld(t).start()
 	release := w.stalling()
 	w.say(ana, "slow")
-	w.heard("half-written") // or the next messages would join this turn
+	w.previewed("half-written") // or the next messages would join this turn
 	for _, n := range []string{"one.bin", "two.bin"} {
 		w.tg.Say(channeltest.Utterance{From: ana, Files: []channeltest.File{{Name: n, Content: []byte{0, 1}}}})
 	}

@@ -47,7 +47,7 @@ func TestTheTraceOfAStoppedTurnShowsWhatItCost(t *testing.T) {
 		return modeltest.Reply{Text: strings.Repeat("word ", 100), Pause: make(chan struct{})}
 	})
 	w.say(ana, "go on for ever")
-	w.heard("word")
+	w.previewed("word")
 	w.say(ana, "/stop")
 	var spent []store.Spending
 	w.until("the call is booked", func() bool { spent = roostJSON[[]store.Spending](w, "usage"); return len(spent) > 0 })

@@ -44,24 +44,30 @@ func (w *world) runJob(id string) jobs.Run {
 }
 
 func TestJobsPostOnceThroughAKill(t *testing.T) {
-	for name, kill := range map[string]func(*world, time.Time){
-		"before": func(w *world, due time.Time) {
+	// Each case sets its trap before it has the job fall due.
+	bringForward := func(w *world) { w.roost("cron", "edit", "tea", "--at", "1s") }
+	for name, kill := range map[string]func(*world){
+		"before": func(w *world) {
 			w.stop(syscall.SIGKILL)
+			bringForward(w)
+			<-time.After(time.Second) // after which it is overdue, however long the command took
 			w.contains(w.roost("cron", "runs", "tea"), "no runs yet")
-			<-time.After(time.Until(due))
 		},
-		"during": func(w *world, _ time.Time) {
+		"during": func(w *world) {
 			release := w.holding("brew")
+			bringForward(w)
 			w.awaitAsked("brew", 1)
 			w.stop(syscall.SIGKILL)
 			release()
 		},
-		"before delivery": func(w *world, _ time.Time) {
+		"before delivery": func(w *world) {
 			w.tg.FailSends(channeltest.Fault{Kind: channeltest.RateLimit, RetryAfter: time.Minute})
+			bringForward(w)
 			w.log.await(w, "will be sent again", 1)
 			w.stop(syscall.SIGKILL)
 		},
-		"after": func(w *world, _ time.Time) {
+		"after": func(w *world) {
+			bringForward(w)
 			w.heard("brew")
 			w.settle()
 			w.stop(syscall.SIGKILL)
@@ -69,8 +75,8 @@ func TestJobsPostOnceThroughAKill(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t).start()
-			job := roostJSON[jobs.Info](w, "cron", "add", "tea", "--at", "2s", "--prompt", "brew", "--channel", "telegram", "--peer", "direct:700000002")
-			kill(w, job.Next[0])
+			w.roost("cron", "add", "tea", "--at", "1h", "--prompt", "brew", "--channel", "telegram", "--peer", "direct:700000002")
+			kill(w)
 			post := w.start().heard("echo: brew")
 			w.crashAndRestart()
 			w.postsOnce("brew")

@@ -26,7 +26,7 @@ func TestAnAgentThatHearsEverythingCanKeepQuiet(t *testing.T) {
 	w.awaitAsked("You were not addressed", 1)
 	// By the time that a later turn has its preview, the first would have shown one too.
 	w.say(ana, "slow")
-	w.heard("A slow answer")
+	w.previewed("A slow answer")
 	close(pause)
 	w.settle()
 	if a := w.tg.Transcript().Now(); len(a.Posts) != 1 || slices.Contains(a.Typing, family) {
@@ -89,7 +89,7 @@ func TestWordsBesideAToolCallStayInThePreviewAndTheAnswer(t *testing.T) {
 	})
 	w.say(ana, "A cake, please")
 	const want = "Mix flour and eggs.\n\nEnjoy."
-	if preview := w.heard("Enjoy."); preview.Text != want {
+	if preview := w.previewed("Enjoy."); preview.Text != want {
 		t.Errorf("the preview is %q", preview.Text)
 	}
 	close(pause)

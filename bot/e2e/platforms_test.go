@@ -60,7 +60,7 @@ func (p platform) ask(from channels.UserID, text string) channeltest.Post {
 
 func (p platform) heard(text string) channeltest.Post {
 	p.Helper()
-	return p.Transcript().AwaitPost(p, text)
+	return p.heardOn(p.Service, text)
 }
 
 func (p platform) posts(text string) int { return len(p.Transcript().Now().Containing(text)) }

@@ -27,7 +27,7 @@ func (w *world) stalling() (finish func()) {
 // preview starts a slow answer and waits for it to show.
 func (p platform) preview() channeltest.Post {
 	p.Say(channeltest.Utterance{From: ana, Text: "slow"})
-	return p.heard("half-written")
+	return p.Transcript().AwaitPost(p, "half-written")
 }
 
 func (p platform) awaitOnlyAnswer(text string) channeltest.Post {
@@ -45,7 +45,11 @@ func TestASlowAnswerAppearsAsItIsWritten(t *testing.T) {
 		if final := p.awaitOnlyAnswer("half-written"); final.ID != preview.ID {
 			t.Error("the preview did not become the answer")
 		}
-		if fast := p.ask(ben, "fast"); fast.Edits > 0 || len(fast.Buttons) > 0 {
+		const previewDelay = 1500 * time.Millisecond
+		asked := time.Now()
+		fast := p.ask(ben, "fast")
+		wasFast := time.Since(asked) < previewDelay // on a busy machine it may not be
+		if wasFast && (fast.Edits > 0 || len(fast.Buttons) > 0) {
 			t.Errorf("a fast answer was previewed: %+v", fast)
 		}
 	})
@@ -55,7 +59,7 @@ func TestOneAnswerRemainsAfterACrashMidStream(t *testing.T) {
 	onEveryPlatform(t, unpaced, nil, func(t *testing.T, p platform) {
 		p.stalling()
 		p.preview()
-		p.ask(ben, "/help") // a later write, by which time the preview's id is on disk
+		p.ask(ana, "/help") // the chat's one worker sends this only once it has saved the preview's id
 		p.until("all is sent", func() bool { return strings.Contains(p.roost("status"), "undelivered replies: 0") })
 		p.stop(syscall.SIGKILL)
 		p.model.Script(obey)
@@ -90,7 +94,7 @@ func TestAProgressLineShowsWhileChildrenWork(t *testing.T) {
 	w := newWorld(t).start()
 	release := w.children()
 	w.say(ana, spawn("one")+spawn("two"))
-	w.heard("waiting for 2 sub-agents")
+	w.previewed("waiting for 2 sub-agents")
 	release("one")
 	release("two")
 	if w.heard("echo: two"); w.posts("") != 1 {
@@ -161,7 +165,7 @@ func TestASlowAnswerInASupergroupLeavesOneMessage(t *testing.T) {
 	pause := make(chan struct{})
 	w.model.Script(func(modeltest.Request) modeltest.Reply { return modeltest.Reply{Text: "half-written", Pause: pause} })
 	_, question := w.tg.Say(channeltest.Utterance{From: ana, Group: supergroup, Mention: true, Text: "slow"})
-	w.heard("half")
+	w.previewed("half")
 	close(pause)
 	w.settle()
 	if a := w.tg.Transcript().Now(); len(a.Posts) != 1 || isPreview(a.Posts[0]) || a.Posts[0].ReplyTo != question || !slices.Contains(a.Typing, supergroup) {

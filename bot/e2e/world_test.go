@@ -275,8 +275,24 @@ func (w *world) say(from channels.UserID, text string) {
 	w.tg.Say(channeltest.Utterance{From: from, Name: "User " + string(from), Text: text})
 }
 
-// heard waits for a post of the first Telegram bot.
+// heard waits for a finished post of the first Telegram bot.
 func (w *world) heard(text string) channeltest.Post {
+	w.Helper()
+	return w.heardOn(w.tg, text)
+}
+
+// heardOn passes over previews, which any turn shows if the machine is slow enough.
+func (w *world) heardOn(service channeltest.Service, text string) channeltest.Post {
+	w.Helper()
+	finished := func(a channeltest.Activity) []channeltest.Post {
+		return slices.DeleteFunc(a.Containing(text), isPreview)
+	}
+	activity := service.Transcript().Await(w, "a finished post containing "+text, func(a channeltest.Activity) bool { return len(finished(a)) > 0 })
+	return finished(activity)[0]
+}
+
+// previewed waits for the first Telegram bot to show a part of an answer that the test holds up.
+func (w *world) previewed(text string) channeltest.Post {
 	w.Helper()
 	return w.tg.Transcript().AwaitPost(w, text)
 }
