@@ -182,7 +182,7 @@ func (rr *roomReader) readNewRoom(ctx context.Context, invited invitation) error
 	if err != nil {
 		return err
 	}
-	if err := rr.readEvents(ctx, events); err != nil {
+	if err := rr.readFetched(ctx, events); err != nil {
 		return err
 	}
 	rr.forgetInvitation()

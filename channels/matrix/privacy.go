@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
 
 	"roost/channels"
@@ -28,7 +29,10 @@ func (rr *roomReader) checkPrivacy(ctx context.Context) error {
 // invited the bot to a group, it leaves instead, and returns a refusal.
 func (rr *roomReader) endPrivacy(ctx context.Context, r *room) error {
 	until := strconv.AppendInt(nil, r.privateUntil, 10)
-	err := rr.vault.Apply([]channels.VaultChange{{Name: rr.privacyEntry(r.id), New: until, Life: channels.Forever}})
+	err := rr.vault.Apply([]channels.VaultChange{
+		{Name: rr.privacyEntry(r.id), New: until, Life: channels.Forever},
+		{Name: rr.partnerEntry(r.id, r.formerPartner), New: until, About: channels.UserID(r.formerPartner), Life: channels.LikeHistory},
+	})
 	if err != nil && !errors.Is(err, channels.ErrStale) { // the latter is a sync that has come again
 		return err
 	}
@@ -52,6 +56,27 @@ func (rr *roomReader) endPrivacy(ctx context.Context, r *room) error {
 		return channels.Refuse(errLeft)
 	}
 	return nil
+}
+
+// roomOf returns the room as an event's sender wrote to it. What a person wrote in their direct chat stays
+// private, even if the bot reads it, or reads it again, only once the chat has become a group.
+func (rr *roomReader) roomOf(ctx context.Context, evt *event.Event) (*room, error) {
+	r, err := rr.room(ctx)
+	if err != nil || evt.Timestamp >= r.privateUntil {
+		return r, err
+	}
+	wasPartner, err := rr.vault.Get(rr.partnerEntry(r.id, evt.Sender))
+	if err != nil || wasPartner == nil {
+		return r, err
+	}
+	then := *r
+	then.direct, then.partner, then.privateUntil = true, evt.Sender, 0
+	return &then, nil
+}
+
+// partnerEntry exists if a group was this person's direct chat. Unlike privacyEntry, it is erased with them.
+func (s *session) partnerEntry(roomID id.RoomID, user id.UserID) string {
+	return fmt.Sprintf("%s former-partner %s %s", s.me, roomID, user)
 }
 
 func (s *session) privacyEntry(roomID id.RoomID) string {

@@ -29,6 +29,8 @@ func TestPrivacy(t *testing.T) {
 		{"a stranger cannot make a group of a direct chat", leavesStrangersGroup},
 		{"one person cannot have the bot join without end", boundsDirectChats},
 		{"a group is not shown its private past", hidesPrivatePast},
+		{"what was written in private is read as such after the chat has become a group", readsPrivatePastAsPrivate},
+		{"someone who comes while a room is caught up is not in a private chat", noticesMemberInBacklog},
 		{"a file does not reach someone invited during its upload", divertsUpload},
 		{"nothing is sent in the clear while the sync lags", sealsWhileSyncLags},
 	})
@@ -161,6 +163,59 @@ func hidesPrivatePast(r *rig) {
 	}
 	if posts := read(group) + read(thread); strings.Contains(posts, "a secret") || !strings.Contains(posts, reply.Body) {
 		r.Errorf("the group reads %s", posts)
+	}
+}
+
+func readsPrivatePastAsPrivate(r *rig) {
+	stop := r.listen()
+	room := r.directChat()
+	private := r.hear(r.ana, room, "hello").Address
+	stop()
+	before, err := r.sink.Cursors()
+	r.check(err)
+	r.ana.Write(room, "a secret")
+	nextMillisecond()
+	ben := r.homeserver.Register(r, "ben", "Ben")
+	r.ana.Invite(room, ben)
+	r.ana.Write(room, "for the group")
+
+	stop = r.listen()
+	if m := r.sink.AwaitMessage(r, "a secret"); m.Address != private {
+		r.Errorf("the secret is from %+v", m.Address)
+	}
+	if m := r.sink.AwaitMessage(r, "for the group"); m.Address.Direct() {
+		r.Errorf("the chat is still private: %+v", m)
+	}
+	stop()
+	r.check(r.sink.Accept(nil, before)) // as if a crash had kept the token from being stored
+	r.listen()
+	r.ana.Write(room, "afterwards")
+	r.heardExactly("hello", "a secret", "for the group", "afterwards")
+}
+
+func noticesMemberInBacklog(r *rig) {
+	h := r.hang()
+	stop := r.listen()
+	room, other := r.directChat(), r.directChat()
+	r.hear(r.ana, room, "hello")
+	stop()
+	for i := range 25 { // more than a sync holds
+		r.ana.Write(room, fmt.Sprint("held ", i))
+	}
+	h.in(room, "/messages")
+	stop = r.listen()
+	h.await()
+	r.hear(r.ana, other, "elsewhere") // which stores that the room is behind
+	stop()
+	r.listen()
+	h.await() // the room's state has been read, and its events have not
+	ben := r.homeserver.Register(r, "ben", "Ben")
+	r.ana.Invite(room, ben)
+	ben.Join(room)
+	ben.Write(room, "from Ben")
+	h.end()
+	if m := r.sink.AwaitMessage(r, "from Ben"); m.Address.Direct() {
+		r.Errorf("Ben is heard in Ana's private chat: %+v", m.Address)
 	}
 }
 

@@ -136,7 +136,7 @@ func (rr *roomReader) conclude(ctx context.Context, evt, opened *event.Event, fa
 	if failure != nil && noticeFor(failure) == "" {
 		return failure
 	}
-	r, err := rr.room(ctx)
+	r, err := rr.roomOf(ctx, evt)
 	if err != nil {
 		return err
 	}

@@ -144,9 +144,9 @@ func (rr *roomReader) readGap(ctx context.Context, since string, timeline []*eve
 			return err
 		}
 		if end := slices.IndexFunc(page, inTimeline); end >= 0 {
-			return rr.readEvents(ctx, page[:end])
+			return rr.readFetched(ctx, page[:end])
 		}
-		if err := rr.readEvents(ctx, page); err != nil {
+		if err := rr.readFetched(ctx, page); err != nil {
 			return err
 		}
 		if err := rr.flush(ctx); err != nil {
@@ -156,9 +156,17 @@ func (rr *roomReader) readGap(ctx context.Context, since string, timeline []*eve
 	return nil
 }
 
+// readFetched is readEvents for those that no sync has brought. They may be later than the state that the reader remembers.
+func (rr *roomReader) readFetched(ctx context.Context, events []*event.Event) error {
+	if slices.ContainsFunc(events, isState) {
+		rr.state = nil
+	}
+	return rr.readEvents(ctx, events)
+}
+
 func (rr *roomReader) readEvents(ctx context.Context, events []*event.Event) error {
 	for _, evt := range events {
-		if evt.Sender == rr.me || evt.StateKey != nil || isRedacted(evt) {
+		if evt.Sender == rr.me || isState(evt) || isRedacted(evt) {
 			continue
 		}
 		evt.RoomID = rr.id
