@@ -32,6 +32,7 @@ func encryptionScenarios() []scenario {
 		{"a message waits for its key, also through a restart", waitsForKey},
 		{"a key that comes while its room is read changes no order", keepsOrderUnderLateKey},
 		{"a room whose keys cannot be claimed holds up no other", passesHangingClaim},
+		{"a broken channel is repaired, and holds up no room meanwhile", passesHangingRepair},
 		{"the sender is told of a key that never comes", missesKey},
 		{"the sender is told at once of a withheld key", hearsOfWithheldKey},
 		{"a key survives a failure of the store", keepsKeyThroughFailure},
@@ -238,6 +239,32 @@ func passesHangingClaim(r *rig) {
 		r.Errorf("Ana was heard only once the send to Ben had ended: %v", err)
 	default:
 	}
+}
+
+// identityOf returns the key of a session, as the homeserver lists it.
+func (r *rig) identityOf(user *matrixtest.User) id.Curve25519 {
+	keys, err := user.QueryKeys(r.Context(), &mautrix.ReqQueryKeys{DeviceKeys: mautrix.DeviceKeysRequest{user.UserID: {}}})
+	r.check(err)
+	return keys.DeviceKeys[user.UserID][user.DeviceID].Keys.GetCurve25519(user.DeviceID)
+}
+
+func passesHangingRepair(r *rig) {
+	h := r.hang()
+	ana, room, _ := r.encryptedChat()
+	h.path.Store("/keys/query")
+	// It is what a session sends on a channel that the bot has lost.
+	unreadable := &event.EncryptedEventContent{
+		Algorithm: id.AlgorithmOlmV1, SenderKey: r.identityOf(r.ana),
+		OlmCiphertext: event.OlmCiphertexts{r.identityOf(r.account): {Type: id.OlmMsgTypeMsg, Body: "AAAA"}},
+	}
+	_, err := ana.SendToDevice(r.Context(), event.ToDeviceEncrypted, &mautrix.ReqSendToDevice{
+		Messages: map[id.UserID]map[id.DeviceID]*event.Content{r.account.UserID: {r.account.DeviceID: {Parsed: unreadable}}},
+	})
+	r.check(err)
+	h.await()
+	r.hear(r.ana, room, "meanwhile")
+	h.end()
+	ana.Await("a new channel", func(news *mautrix.RespSync) bool { return len(news.ToDevice.Events) > 0 })
 }
 
 func missesKey(r *rig) {

@@ -80,6 +80,7 @@ func (l *listener) run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
+	repairFailed := l.startRepairs(ctx)
 	l.startPoll(ctx, 0)
 	var pauseOver <-chan time.Time
 	for {
@@ -89,6 +90,7 @@ func (l *listener) run(ctx context.Context) error {
 			err = l.takePoll(ctx, p)
 		case v := <-l.visited:
 			err = l.takeVisits(ctx, v)
+		case err = <-repairFailed:
 		case <-pauseOver:
 		case <-ctx.Done():
 			err = ctx.Err()
@@ -108,6 +110,18 @@ func guarded(work func() error) (err error) {
 		}
 	}()
 	return work()
+}
+
+// startRepairs has broken channels to other devices replaced. That involves their homeservers, so no sync may wait for it.
+func (l *listener) startRepairs(ctx context.Context) (failed <-chan error) {
+	ended := make(chan error, 1)
+	l.goroutines.Go(func() {
+		ended <- guarded(func() error {
+			l.device.Repair(ctx)
+			return nil
+		})
+	})
+	return ended
 }
 
 // nextWait is how long the homeserver may hold the next poll. A poll must end when an event's wait for its key does,
@@ -263,7 +277,8 @@ func (l *listener) takeVisits(ctx context.Context, v *visit) error {
 	}
 }
 
+func isState(evt *event.Event) bool { return evt.StateKey != nil }
+
 func changesState(joined *mautrix.SyncJoinedRoom) bool {
-	isState := func(evt *event.Event) bool { return evt.StateKey != nil }
 	return joined.Timeline.Limited || len(joined.State.Events) > 0 || slices.ContainsFunc(joined.Timeline.Events, isState)
 }

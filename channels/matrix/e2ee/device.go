@@ -29,7 +29,7 @@ const Built = true
 // stockOfKeys is how many one-time keys mautrix keeps at the homeserver.
 const stockOfKeys = 50
 
-// maxStaleAttempts is how often an event is decrypted while another node keeps changing its key's entry.
+// maxStaleAttempts is how often a call is made while others keep changing its entries.
 const maxStaleAttempts = 5
 
 // longestTurn is how long one call may keep the others waiting, as when a reader's homeserver does not answer for their keys.
@@ -41,10 +41,14 @@ type Device struct {
 	Session
 	// turn lets one call work at a time, so that calls of one process do not make each other stale.
 	turn *slots.Slots
+	// broken has the channels that wait for Repair.
+	broken chan brokenChannel
 }
 
 // NewDevice does no I/O.
-func NewDevice(s Session) *Device { return &Device{Session: s, turn: slots.New(1, longestTurn)} }
+func NewDevice(s Session) *Device {
+	return &Device{Session: s, turn: slots.New(1, longestTurn), broken: make(chan brokenChannel, maxBroken)}
+}
 
 // machine is mautrix's state machine, for the length of one call.
 type machine struct {
@@ -52,14 +56,37 @@ type machine struct {
 	keys *keyStore
 }
 
-// run gives work a machine, and stores its changes unless it fails.
+// run makes one attempt at work, when its turn has come.
 func (d *Device) run(ctx context.Context, room Room, work func(machine) error) error {
 	release, err := d.turn.Take(ctx)
 	if err != nil {
 		return err
 	}
 	defer release()
+	return d.attempt(ctx, room, work)
+}
 
+// runAfresh is run for work that can be repeated, which it is if another call has changed its entries meanwhile.
+// So it can go on without its turn, and need not wait behind each of many calls that hang.
+func (d *Device) runAfresh(ctx context.Context, work func(machine) error) (err error) {
+	patience, cancel := context.WithTimeout(ctx, longestTurn)
+	defer cancel()
+	if release, err := d.turn.Take(patience); err == nil {
+		defer release()
+	}
+	for range maxStaleAttempts {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err = d.attempt(ctx, Room{}, work); !errors.Is(err, channels.ErrStale) {
+			break
+		}
+	}
+	return err
+}
+
+// attempt gives work a machine, and stores its changes unless it fails.
+func (d *Device) attempt(ctx context.Context, room Room, work func(machine) error) error {
 	keys := newKeyStore(d.Session, room)
 	client := &mautrix.Client{
 		HomeserverURL: d.Client.HomeserverURL, AccessToken: d.Client.AccessToken, UserAgent: d.Client.UserAgent, Log: d.Client.Log,
@@ -73,9 +100,9 @@ func (d *Device) run(ctx context.Context, room Room, work func(machine) error) e
 	m.DisableSharedGroupSessionTracking = true
 	m.DisableDeviceChangeKeyRotation = true // Encrypt sees to that
 	m.IgnorePostDecryptionParseErrors = true
-	m.NeedsUnwedgeCallback = m.UnwedgeDevice // the default is a goroutine, which would outlive the call
+	m.NeedsUnwedgeCallback = d.noteBroken // the default is a goroutine, which would outlive the call
 
-	err = m.Load(ctx)
+	err := m.Load(ctx)
 	if err == nil {
 		err = work(m)
 	}
@@ -141,12 +168,15 @@ func (d *Device) ready(ctx context.Context, m machine) error {
 }
 
 // Receive takes in the keys and the news of devices that a sync has brought. It can be repeated.
+//
+// The next sync waits for it, so it asks nothing about other people, whose homeservers may be slow: see Repair.
+// It does upload the bot's own keys, since the next sync must count those, or they would be replaced twice.
 func (d *Device) Receive(ctx context.Context, sync *mautrix.RespSync) error {
 	lowOnKeys := sync.DeviceOTKCount.SignedCurve25519 < stockOfKeys
 	if len(sync.ToDevice.Events) == 0 && sync.DeviceLists.IsZero() && !lowOnKeys && !needsFallbackKey(sync) {
 		return nil
 	}
-	return d.run(ctx, Room{}, func(m machine) error {
+	return d.runAfresh(ctx, func(m machine) error {
 		if !m.GetAccount().Shared { // the device has foreign keys
 			return nil
 		}
@@ -154,7 +184,7 @@ func (d *Device) Receive(ctx context.Context, sync *mautrix.RespSync) error {
 			return err
 		}
 		for _, evt := range sync.ToDevice.Events {
-			m.receive(ctx, evt)
+			m.receive(ctx, *evt)
 		}
 		if lowOnKeys {
 			// The next sync tries again. Meanwhile the bot can talk to all the devices that it knows.
@@ -167,7 +197,8 @@ func (d *Device) Receive(ctx context.Context, sync *mautrix.RespSync) error {
 	})
 }
 
-func (m machine) receive(ctx context.Context, evt *event.Event) {
+// receive takes a copy, since an event can be parsed only once.
+func (m machine) receive(ctx context.Context, evt event.Event) {
 	evt.Type.Class = event.ToDeviceEventType
 	if err := evt.Content.ParseRaw(evt.Type); err != nil {
 		return
@@ -175,7 +206,7 @@ func (m machine) receive(ctx context.Context, evt *event.Event) {
 	m.keys.sender = evt.Sender
 	switch content := evt.Content.Parsed.(type) {
 	case *event.EncryptedEventContent:
-		m.HandleEncryptedEvent(ctx, evt)
+		m.HandleEncryptedEvent(ctx, &evt)
 	case *event.RoomKeyWithheldEventContent:
 		m.HandleRoomKeyWithheld(ctx, content)
 	}
@@ -209,11 +240,7 @@ func (d *Device) Decrypt(ctx context.Context, sealed *event.Event) (opened *even
 		}
 	}
 	// A node that reads a room's history notes what it has opened under the same key as the node that listens.
-	for range maxStaleAttempts {
-		if err = d.run(ctx, Room{}, decrypt); !errors.Is(err, channels.ErrStale) {
-			break
-		}
-	}
+	err = d.runAfresh(ctx, decrypt)
 	return opened, err
 }
 

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/event"
@@ -193,6 +195,41 @@ func TestADeviceDecryptsAgainIfAnotherNodeWasFirst(t *testing.T) {
 	// The second run must not keep the first run's verdict.
 	bot.vault.meanwhile = func() { bot.reads(third, "third") }
 	bot.cannotRead(asAnother(third), e2ee.ErrInvalid)
+}
+
+func TestADeviceReceivesAgainIfAnotherCallWasFirst(t *testing.T) {
+	ana, bot := newChat(t)
+	sealed := ana.seal("hello")
+	bot.vault.meanwhile = func() { bot.seal("a reminder") } // which opens a channel to the same device
+	bot.receive()
+	bot.reads(sealed, "hello")
+}
+
+// silence is a homeserver that answers nothing.
+type silence struct{}
+
+func (silence) RoundTrip(request *http.Request) (*http.Response, error) {
+	<-request.Context().Done()
+	return nil, request.Context().Err()
+}
+
+func TestADeviceReceivesHoweverManySendsHang(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client, err := mautrix.NewClient("http://127.0.0.1", "@bot:localhost", "token")
+		if err != nil {
+			t.Fatal(err)
+		}
+		client.DeviceID, client.Client = "DEVICE", &http.Client{Transport: silence{}}
+		device := e2ee.NewDevice(e2ee.Session{Client: client, Vault: &channeltest.Vault{}})
+		for range 20 {
+			go func() { _, _ = device.Encrypt(t.Context(), e2ee.Room{}, event.EventMessage, nil) }()
+		}
+		synctest.Wait()
+		began := time.Now()
+		if err := device.Receive(t.Context(), &mautrix.RespSync{}); err != nil || time.Since(began) > time.Second {
+			t.Errorf("the sync waited %v: %v", time.Since(began), err)
+		}
+	})
 }
 
 func TestADevicePublishesNoKeyThatItCouldNotStore(t *testing.T) {

@@ -24,6 +24,9 @@ func (*Device) Publish(context.Context) error { return nil }
 // Receive drops what other devices have sent.
 func (*Device) Receive(context.Context, *mautrix.RespSync) error { return nil }
 
+// Repair has nothing to repair.
+func (*Device) Repair(context.Context) {}
+
 // Encrypt fails with ErrNotBuilt.
 func (*Device) Encrypt(context.Context, Room, event.Type, any) (*event.EncryptedEventContent, error) {
 	return nil, ErrNotBuilt
