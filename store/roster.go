@@ -82,8 +82,7 @@ func (tx *Tx) NameInUse(name config.PersonID) bool {
 
 // eraseProfile keeps the profile after a failure, so that the next attempt finds the person's data.
 func eraseProfile(e *erasure, tx *Tx, k key, profile Profile) error {
-	complete := e.completeSoFar()
-	if !complete || !e.startsKey(k) {
+	if !e.completeSoFar() || !e.startsKey(k) {
 		return nil
 	}
 	if err := erasedTable.put(tx, profile.digest(), tx.Now()); err != nil {
