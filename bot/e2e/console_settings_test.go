@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"roost/agents/model/modeltest"
@@ -253,6 +255,37 @@ func TestConsoleEditsJobsAndHooks(t *testing.T) {
 	s.edit("jobs", "Edit: door", "text", "{{body.who}} knocked")
 	s.trigger(http.StatusAccepted, "door", `{"who": "Max"}`, bearer)
 	s.heard("Max knocked")
+}
+
+func TestConsoleCatchesANewcomersSlips(t *testing.T) {
+	s := openSettings(t, twoAgents, `bindings: [{agentId: kitchen, match: {channel: telegram, peer: {kind: direct, id: "700000001"}}}]`)
+	s.show("jobs")
+	s.push("Add a job")
+	s.enter("name", "menu", "to", "direct chat with ana", "rhythm", "once")
+	s.fill("prompt", "Plan the meals")
+	s.do(chromedp.KeyEvent(kb.Escape))
+	s.sees("dialog[open] .unsaved", "not saved")
+	s.push("Add")
+	s.sees("[data-error-of=at]", "Give the date")
+	s.enter("at", "2020-01-01 09:00")
+	s.push("Add")
+	s.sees("[data-error-of=at]", "has passed")
+	s.enter("rhythm", "weekly", "weekday", "Sunday")
+	s.submit()
+	s.sees(".rows li", "Done by kitchen")
+	s.visit("jobs")
+	s.sees("tbody", "every Sunday at 08:00")
+
+	s.edit("routing", "Add a rule", "match", "direct chat with ana", "agentId", "main")
+	s.sees(".toast", "can never win")
+	s.sees(".toast button", "Close")
+
+	s.contains(s.ask(stranger, "/whoami"), "pairing code")
+	s.edit("people", "Add a person", "name", "zoe", "writer", "User "+string(stranger))
+	s.requestFor(stranger, "hello")
+	s.show("people")
+	s.push("Remove: ana")
+	s.sees("dialog", "the only owner")
 }
 
 func TestConsoleKeepsWhatIsTypedAndWhatChangedMeanwhile(t *testing.T) {

@@ -229,9 +229,13 @@ func (s *Service) NextRuns(_ context.Context, schedule config.Schedule) ([]time.
 	if err := schedule.Check(); err != nil {
 		return nil, invalid.Wrap(err)
 	}
-	job, err := scheduler.Preview(store.ScheduledJob{}, store.JobTerms{JobSpec: config.JobSpec{Schedule: schedule}}, time.Now())
+	now := time.Now()
+	job, err := scheduler.Preview(store.ScheduledJob{}, store.JobTerms{JobSpec: config.JobSpec{Schedule: schedule}}, now)
 	if err != nil {
 		return nil, err
+	}
+	if job.Once() && !job.Next.After(now) {
+		return nil, invalid.InField("at", invalid.Errorf("%s has passed", schedule.At))
 	}
 	const shown = 3
 	const lastYear = 9999 // that JSON can write

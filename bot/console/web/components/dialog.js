@@ -19,6 +19,7 @@ export function openDialog(title, content) {
       content(() => dialog.close()),
     ),
   );
+  guardTyping(dialog);
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
@@ -27,6 +28,30 @@ export function openDialog(title, content) {
       dialog.remove();
       resolve();
     };
+  });
+}
+
+/**
+ * Has it take a second Escape, or a phone's Back, to throw away what was typed. The first may be meant for a list of suggestions.
+ * @param {HTMLDialogElement} dialog
+ */
+function guardTyping(dialog) {
+  const warning = h(
+    "p.notice.unsaved",
+    { role: "alert" },
+    "What you entered is not saved. Press Cancel to discard it.",
+  );
+  let edited = false;
+  dialog.addEventListener("input", () => {
+    edited = true;
+    warning.remove();
+  });
+  dialog.addEventListener("cancel", (event) => {
+    // A file picker that is closed sends this event too.
+    if (event.target !== dialog || !edited || warning.isConnected) return;
+    event.preventDefault();
+    dialog.querySelector(".actions")?.before(warning);
+    warning.scrollIntoView({ block: "nearest" });
   });
 }
 

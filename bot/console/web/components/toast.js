@@ -15,11 +15,13 @@ export const describeError = (error) => sentence(error instanceof Error ? error.
 /**
  * Shows news for a few seconds.
  * @param {string} text
- * @param {{tone?: "bad", action?: Element}} [options] The action is a button, such as Undo.
+ * @param {{tone?: "bad", action?: Element, lasting?: boolean}} [options] The action is a button, such as Undo.
+ *   A lasting toast stays until it is closed.
  */
-export function toast(text, { tone, action } = {}) {
-  const note = h("p.toast", { class: tone }, text, action);
+export function toast(text, { tone, action, lasting } = {}) {
+  const close = lasting && h("button", { type: "button", onclick: () => note.remove() }, "Close");
+  const note = h("p.toast", { class: tone }, text, action, close);
   action?.addEventListener("click", () => note.remove());
   document.getElementById("toasts")?.append(note);
-  setTimeout(() => note.remove(), tone || action ? 10_000 : 3000);
+  if (!lasting) setTimeout(() => note.remove(), tone || action ? 10_000 : 3000);
 }

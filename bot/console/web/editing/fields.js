@@ -15,6 +15,8 @@ import { h } from "../dom.js";
  * @property {(subject: Subject) => Child} draw
  * @property {(values: Values, subject: Subject) => Record<string, unknown>} read gives values by their dotted keys.
  *   Undefined stands for "not stated".
+ * @property {(values: Values, atFirst: Record<string, unknown>) => Promise<void>} [check] throws for what the file
+ *   allows, but nobody means to type.
  * @property {(subject: Subject) => Record<string, Child>} [summary] is what a card shows of it.
  * @property {(values: Values) => boolean} [when] hides the field, and takes its keys out of the file, unless it holds.
  * @property {boolean} [rare] folds it away.

@@ -2,8 +2,8 @@
 import { APIError, call } from "../api.js";
 import { Button, Card, Facts, FieldError, openFormDialog, sentence, toast, Values } from "../components.js";
 import { h } from "../dom.js";
-import { announce } from "./announce.js";
-import { Config } from "./config.js";
+import { announce, announceWithWarning } from "./announce.js";
+import { capitalised, Config } from "./config.js";
 
 /** @import { Path } from "./config.js" */
 /** @import { Setting, Subject } from "./fields.js" */
@@ -15,8 +15,9 @@ import { Config } from "./config.js";
  */
 export function announceSaved({ edit, warnings = [] }, news = "Saved.") {
   const notes = warnings.map(({ message }) => sentence(message));
-  if (edit) announce([news, ...notes].join(" "), edit);
-  else toast("Nothing was changed.");
+  if (!edit) toast("Nothing was changed.");
+  else if (notes.length) announceWithWarning([news, ...notes].join(" "), edit);
+  else announce(news, edit);
 }
 
 /** The refusal of an edit that was made from an earlier version of the file. */
@@ -48,11 +49,13 @@ const subjectsOfKeys = [
   [/^skills\//, () => "the shared skills"],
   [/^tools\.grants/, () => "the grants"],
   [/^agents\.entries\.([^.]+)/, (name) => `the agent ${name}`],
+  [/^agents\.entries$/, () => "the agents"],
+  [/^gateway\.timezone$/, () => "the time zone"],
   [/^agents\.default$/, () => "the default agent"],
   [/^agents\.defaults/, () => "the settings for all agents"],
   [/^models\.providers\.([^.]+)/, (name) => `the provider ${name}`],
   [/^channels\.[^.]+\.accounts\.([^.]+)/, (name) => `the bot ${name}`],
-  [/^channels\.([^.]+)/, (name) => `the ${name} bot`],
+  [/^channels\.([^.]+)/, (name) => `the ${capitalised(name)} bot`],
   [/^people\.([^.]+)/, (name) => `the person ${name}`],
   [/^cron\.jobs\.([^.]+)/, (name) => `the job ${name}`],
   [/^hooks\.([^.]+)/, (name) => `the webhook ${name}`],
@@ -119,7 +122,11 @@ export class SettingsForm {
         title,
         submit,
         onInput: (values) => this.reveal(values.form),
-        onSubmit: (values) => onSubmit(this.read(values), atFirst, values),
+        onSubmit: async (values) => {
+          const now = this.read(values);
+          for (const { setting } of this.shown) await setting.check?.(values, atFirst);
+          return onSubmit(now, atFirst, values);
+        },
       },
       boxes(false),
       folded,
@@ -139,10 +146,13 @@ export class SettingsForm {
     }
   }
 
+  get shown() {
+    return this.parts.filter(({ box }) => !box.hidden);
+  }
+
   /** @param {Values} values */
   read(values) {
-    const shown = this.parts.filter(({ box }) => !box.hidden);
-    return Object.assign({}, ...shown.map(({ setting }) => setting.read(values, this.subject)));
+    return Object.assign({}, ...this.shown.map(({ setting }) => setting.read(values, this.subject)));
   }
 }
 
@@ -232,6 +242,7 @@ function changeTo(config, path, value) {
  * @property {Path} within is the map or list that gets the entry.
  * @property {(values: Values) => string} [name] gives the entry's key in a map.
  * @property {(values: Values, path: Path) => Change[]} [also] gives further changes.
+ * @property {(fields: Record<string, unknown>) => Promise<Record<string, unknown>>} [complete] fills in what was left open.
  * @property {(name: string) => void} [then]
  */
 
@@ -240,14 +251,14 @@ function changeTo(config, path, value) {
  * @param {Addition} addition
  * @param {Setting[]} settings
  */
-export function addEntry({ title, config, within, name, also, then }, settings) {
+export function addEntry({ title, config, within, name, also, complete, then }, settings) {
   const base = { config };
   const nextIndex = () => String(base.config.effective.keys(within).length);
   const subject = { config, path: [...within, name ? "" : nextIndex()] };
   new SettingsForm(subject, settings).open({ title, submit: "Add" }, async (now, _, values) => {
     const key = name?.(values) ?? nextIndex();
     const path = [...within, key];
-    const value = nested(now);
+    const value = nested(complete ? await complete(now) : now);
     const change = name ? { action: "create", path, value } : { action: "append", path: within, value };
     announceSaved(await saveForm(base, path, [change, ...(also?.(values, path) ?? [])], values.form), "Added.");
     then?.(key);

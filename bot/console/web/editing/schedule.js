@@ -1,7 +1,8 @@
 // Choosing when a job runs, without writing cron's five fields.
-import { call } from "../api.js";
-import { describeError, SelectField, TextField, Values } from "../components.js";
+import { APIError, call } from "../api.js";
+import { describeError, FieldError, SelectField, TextField, Values } from "../components.js";
 import { h } from "../dom.js";
+import { readCron, weekdays } from "../rhythm.js";
 import { optionsOf, question, setting } from "./fields.js";
 
 /** @import { Setting, Subject } from "./fields.js" */
@@ -15,7 +16,6 @@ const rhythms = {
   once: "Only once",
   cron: "By a cron expression",
 };
-const weekdays = { 1: "Monday", 2: "Tuesday", 3: "Wednesday", 4: "Thursday", 5: "Friday", 6: "Saturday", 0: "Sunday" };
 
 /**
  * Reads a job's schedule as answers to the questions below.
@@ -28,12 +28,7 @@ function answersOf({ config, path }) {
   if (text("every")) return { ...usual, rhythm: "every" };
   if (text("at")) return { ...usual, rhythm: "once" };
   if (!text("schedule")) return usual;
-  const [, minute, hour, day, weekday] = text("schedule").match(/^(\d+) (\d+) (\d+|\*) \* ([0-6]|1-5|\*)$/) ?? [];
-  if (!minute || (day !== "*" && weekday !== "*")) return { ...usual, rhythm: "cron" };
-  const time = `${hour.padStart(2, "0")}:${minute.padStart(2, "0")}`;
-  if (day !== "*") return { ...usual, time, day, rhythm: "monthly" };
-  if (weekday === "*") return { ...usual, time };
-  return weekday === "1-5" ? { ...usual, time, rhythm: "weekdays" } : { ...usual, time, weekday, rhythm: "weekly" };
+  return { ...usual, ...(readCron(text("schedule")) ?? { rhythm: "cron" }) };
 }
 
 /** @param {Values} values */
@@ -118,6 +113,21 @@ function NextRuns() {
   return list;
 }
 
+/**
+ * Refuses a single run without a time, or at a new time that has passed: such a job would run at once.
+ * @type {NonNullable<Setting["check"]>}
+ */
+async function checkSingleRun(values, atFirst) {
+  if (values.text("rhythm") !== "once") return;
+  const at = values.text("at");
+  if (!at) throw new FieldError("at", "give the date and time");
+  if (at === atFirst.at && !atFirst.every) return;
+  await call("jobs/next", { at, timezone: values.text("timezone") || undefined }).catch((error) => {
+    if (error instanceof APIError && error.field === "at") throw error;
+    // Saving reports anything else, under its own field.
+  });
+}
+
 /** @type {Setting[]} */
 export const scheduleSettings = [
   question((subject) =>
@@ -136,6 +146,7 @@ export const scheduleSettings = [
         type: "number",
         min: 1,
         max: 31,
+        hint: "A month that lacks this day is skipped.",
         required: true,
         value: answersOf(subject).day,
       }),
@@ -148,11 +159,14 @@ export const scheduleSettings = [
     when: forRhythm("daily", "weekdays", "weekly", "monthly"),
   },
   setting("every", "Every", { example: "30m, 2h or 14d", required: true, when: forRhythm("every") }),
-  setting("at", "Date and time", {
-    example: "2030-03-14 09:00",
-    hint: "For a job that repeats, this is its first run and may be left empty.",
-    when: forRhythm("once", "every"),
-  }),
+  {
+    ...setting("at", "Date and time", {
+      example: "2030-03-14 09:00",
+      hint: "For a job that repeats, this is its first run and may be left empty.",
+      when: forRhythm("once", "every"),
+    }),
+    check: checkSingleRun,
+  },
   setting("schedule", "Cron expression", { example: "0 9,17 * * 1-5", required: true, when: forRhythm("cron") }),
   question(NextRuns),
   setting("timezone", "Time zone", { example: "Europe/Lisbon", rare: true }),

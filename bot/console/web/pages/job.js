@@ -18,6 +18,7 @@ import {
 import { h } from "../dom.js";
 import { cost, count, dotted, personOf, placeOf, Time, tokensOf } from "../format.js";
 import { formatter } from "../markdown.js";
+import { cronInWords } from "../rhythm.js";
 
 /** @typedef {Schema<"jobs.Info">} Job */
 
@@ -31,7 +32,7 @@ export const titleOf = ({ id }) => (/^\d+$/.test(id) ? `Job ${id}` : id);
 export function Schedule({ source, schedule, every, at, activeHours }) {
   const hours = activeHours && ` within ${activeHours}`;
   if (source === "hook") return "on request";
-  if (schedule) return [Code(schedule), hours];
+  if (schedule) return [cronInWords(schedule) ?? Code(schedule), hours];
   if (every) return [`every ${every}`, at && ` from ${at}`, hours];
   return "once";
 }

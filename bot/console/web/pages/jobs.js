@@ -44,7 +44,7 @@ const Jobs = (jobs) =>
         ],
       },
       { heading: "Agent", kind: "tight", cell: ({ agentId }) => agentId && Who(agentId) },
-      { heading: "Schedule", kind: "tight", cell: Schedule },
+      { heading: "Schedule", cell: Schedule },
       { heading: "Next run", cell: ({ next }) => next?.[0] && Time(next[0]) },
       { heading: "Last run", cell: ({ last }) => last && [Badge(last.outcome), h("small", Time(last.due))] },
       { heading: "State", kind: "tight", cell: ({ state }) => Badge(state) },

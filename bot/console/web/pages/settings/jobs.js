@@ -1,5 +1,5 @@
 import { call } from "../../api.js";
-import { Badge, Button, Code, openFormDialog, Pager, SelectField, TextField } from "../../components.js";
+import { Badge, Button, Code, openFormDialog, Pager, SelectField, sentence, TextField } from "../../components.js";
 import { h } from "../../dom.js";
 import { announce } from "../../editing/announce.js";
 import { chatAt, chatSettings, describeChat } from "../../editing/chats.js";
@@ -36,7 +36,7 @@ const work = (hint) => [
     hint,
     when: (values) => values.text("work") === "text",
   }),
-  setting("agentId", "Agent", { unset: "The usual agent" }),
+  setting("agentId", "Agent", { unset: "The one that answers in its chat" }),
 ];
 
 const destination = chatSettings("to", { label: "Post it to", none: "No chat" });
@@ -76,6 +76,17 @@ const newSecret = {
   read: (values) => ({ secret: values.text("secret") }),
 };
 
+/**
+ * Names the agent of the destination, if none was picked. The file's default is the default agent,
+ * which would post what the family's assistant knows in the chat for work.
+ * @param {Record<string, unknown>} fields
+ */
+async function withAgentOfChat(fields) {
+  if (fields.agentId || !fields.to) return fields;
+  const { agent } = await call("route", /** @type {Input<"route">} */ (fields.to));
+  return { ...fields, agentId: agent || undefined };
+}
+
 /** @type {import("../settings.js").Section} */
 export default function JobsSection(place) {
   const pager = new Pager(place, 50);
@@ -84,12 +95,12 @@ export default function JobsSection(place) {
     const all = ((await call("jobs", { limit })) ?? []).filter(({ source }) => source !== "hook");
     const hooks = config.effective.keys(["hooks"]).map((name) => HookEntry(config, name));
     const addJob = () =>
-      addEntry({ title: "Add a job", config, within: jobsPath, name: entryName }, [
+      addEntry({ title: "Add a job", config, within: jobsPath, name: entryName, complete: withAgentOfChat }, [
         nameQuestion("morning-briefing"),
         ...job,
       ]);
     const addHook = () =>
-      addEntry({ title: "Add a webhook", config, within: ["hooks"], name: entryName }, [
+      addEntry({ title: "Add a webhook", config, within: ["hooks"], name: entryName, complete: withAgentOfChat }, [
         nameQuestion("github"),
         newSecret,
         ...hook,
@@ -127,9 +138,10 @@ function JobEntry(config, info) {
     title: [titleOf(info), " ", Badge(info.state)],
     notes: [
       h("span.clamp", info.prompt ?? info.text),
+      info.prompt && `Done by ${info.agentId}.`,
       inFile ? chat && describeChat(config, chat) : `Made in ${info.source === "chat" ? "a chat" : "a terminal"}.`,
       info.next?.length ? `Next: ${info.next.map(dueTime).join("; ")}` : "No run is due.",
-      ...(info.warnings ?? []),
+      ...(info.warnings ?? []).map(sentence),
     ],
     actions: inFile
       ? [EditButton(info.id, subject, job), RemoveButton(info.id, subject, "It will not run again.")]

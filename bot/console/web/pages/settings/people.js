@@ -1,5 +1,5 @@
 import { call } from "../../api.js";
-import { Badge, Button, openFormDialog, Pager, TextField } from "../../components.js";
+import { Badge, Button, openFormDialog, Pager, SelectField, TextField } from "../../components.js";
 import { h } from "../../dom.js";
 import { announce } from "../../editing/announce.js";
 import { botName, capitalised } from "../../editing/config.js";
@@ -8,6 +8,7 @@ import { Entry, EntryCard, PagedEntryCard } from "../../editing/list.js";
 import { addEntry, EditButton, RemoveButton } from "../../editing/save.js";
 
 /** @import { Config, Path } from "../../editing/config.js" */
+/** @import { Setting } from "../../editing/fields.js" */
 
 const roles = {
   guest: "Guest: can chat and search",
@@ -15,14 +16,17 @@ const roles = {
   owner: "Owner: can do and approve everything",
 };
 
-const person = [
+/** @param {string} [unticked] says what holds if no agent is ticked. */
+const person = (unticked = "") => [
   setting("ids", "Their accounts", {
     example: "telegram:700000001",
-    hint: "They see theirs by sending /whoami to a bot.",
+    hint: "Once they have written to a bot, the Overview shows theirs.",
     required: true,
   }),
   setting("role", "Role", { names: roles, unset: roles.member }),
-  setting("agents", "Their agents", { hint: "Their direct messages reach only these. An owner's reach all." }),
+  setting("agents", "Their agents", {
+    hint: `Their direct messages reach only these. An owner's reach all. ${unticked}`,
+  }),
   setting("prompt", "A note for the agents", { long: true, example: "Ben is nine. Keep answers short." }),
   setting("timezone", "Time zone", { example: "Europe/Lisbon", rare: true }),
   setting("budget.dollarsPerDay", "Dollars a day", { rare: true }),
@@ -45,15 +49,12 @@ const group = [
 export default function PeopleSection(place) {
   const pagers = { listed: new Pager(place, 50), paired: new Pager(place, 50) };
   return async (config) => {
-    const paired = ((await call("pairings")) ?? []).filter(({ approved }) => approved);
-    const addPerson = () =>
-      addEntry({ title: "Add a person", config, within: ["people"], name: entryName }, [
-        nameQuestion("ben"),
-        ...person,
-      ]);
+    const pairings = (await call("pairings")) ?? [];
+    const paired = pairings.filter(({ approved }) => approved);
+    const add = { "Add a person": () => addPerson(config, pairings) };
     return [
       PagedEntryCard(
-        { title: "People", empty: "Nobody is listed yet.", add: { "Add a person": addPerson }, pager: pagers.listed },
+        { title: "People", empty: "Nobody is listed yet.", add, pager: pagers.listed },
         config.people,
         (name) => PersonEntry(config, name),
       ),
@@ -64,19 +65,56 @@ export default function PeopleSection(place) {
   };
 }
 
+/** @type {(config: Config, pairings: Schema<"store.Pairing">[]) => void} */
+function addPerson(config, pairings) {
+  const usual = config.effective.text(["agents", "default"]);
+  addEntry({ title: "Add a person", config, within: ["people"], name: entryName }, [
+    nameQuestion("ben"),
+    ...writerQuestion(config, pairings),
+    ...person(usual && `With none ticked, they reach ${usual}.`),
+  ]);
+}
+
+/**
+ * Offers the unlisted people who have written to a bot, since a stranger has no way to look up their own id.
+ * @type {(config: Config, pairings: Schema<"store.Pairing">[]) => Setting[]}
+ */
+function writerQuestion(config, pairings) {
+  const listed = new Set(config.people.flatMap((name) => config.effective.list(["people", name, "ids"])));
+  const names = new Map(pairings.map(({ channel, user, name }) => [`${channel}:${user}`, name]));
+  const writers = [...names]
+    .filter(([id]) => !listed.has(id))
+    .map(([id, name]) => ({ value: id, label: name ? `${name} (${id})` : id }));
+  if (!writers.length) return [];
+
+  /** @param {Event & {currentTarget: HTMLSelectElement}} event */
+  function onchange({ currentTarget: { form, value } }) {
+    const ids = form?.elements.namedItem("ids");
+    if (value && ids instanceof HTMLTextAreaElement) ids.value = value;
+  }
+  const options = [{ value: "", label: "Someone else" }, ...writers];
+  const hint = "These have written to a bot. Anyone can give any name, so make sure that it is them.";
+  return [question(() => SelectField({ name: "writer", label: "Who it is", hint, options, onchange }))];
+}
+
 /** @type {(config: Config, name: string) => Child} */
 function PersonEntry(config, name) {
   const subject = { config, path: ["people", name] };
   const role = config.effective.text([...subject.path, "role"]);
   const agents =
     role === "owner" ? "every agent" : config.effective.list([...subject.path, "agents"]).join(", ") || "no agent";
+  const owners = config.people.filter((other) => config.effective.text(["people", other, "role"]) === "owner");
+  const lastOwner = role === "owner" && owners.length === 1;
+  const warning = lastOwner
+    ? " This is the only owner, so nobody will get alerts or be able to approve in a chat."
+    : "";
   return Entry({
     key: name,
     title: [name, " ", Badge(role)],
     notes: [config.effective.list([...subject.path, "ids"]).join(", "), `Talks to ${agents}.`],
     actions: [
-      EditButton(name, subject, person),
-      RemoveButton(name, subject, "They become a stranger to your bots. Their history is kept."),
+      EditButton(name, subject, person()),
+      RemoveButton(name, subject, `They become a stranger to your bots. Their history is kept.${warning}`),
     ],
   });
 }
