@@ -7,7 +7,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
 
 	"roost/channels/channeltest"
 	"roost/channels/matrix/matrixtest"
@@ -64,6 +66,36 @@ func TestARoomThatFailsHoldsUpNoOtherAndIsCaughtUp(t *testing.T) {
 				cursors, err := r.sink.Cursors()
 				return err == nil && !strings.Contains(fmt.Sprint(cursors), " backlog ")
 			})
+		})
+	}
+}
+
+func TestAnAnswerToTheBotIsStillOneAfterAFailure(t *testing.T) {
+	for name, relation := range map[string]func(post id.EventID) *event.RelatesTo{
+		"a reply":     func(post id.EventID) *event.RelatesTo { return new(event.RelatesTo).SetReplyTo(post) },
+		"in a thread": func(post id.EventID) *event.RelatesTo { return new(event.RelatesTo).SetThread(post, post) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, standIn(t))
+			var failNext atomic.Bool
+			r.intercept(func(w http.ResponseWriter, request *http.Request) bool {
+				fails := strings.Contains(request.URL.Path, "/event/") && failNext.Swap(false)
+				if fails {
+					w.WriteHeader(http.StatusInternalServerError)
+				}
+				return fails
+			})
+			r.listen()
+			group := r.ana.Create(mautrix.ReqCreateRoom{Invite: []id.UserID{r.account.UserID}})
+			r.ana.AwaitMembership(group, r.account, event.MembershipJoin)
+			post := r.send(r.outgoing(r.hear(r.ana, group, "hello").Address, "Tea?"))
+
+			failNext.Store(true)
+			r.ana.Send(group, event.EventMessage, &event.MessageEventContent{MsgType: event.MsgText, Body: "yes", RelatesTo: relation(post)})
+			if m := r.sink.AwaitMessage(r, "yes"); !m.Addressed || failNext.Load() {
+				t.Errorf("heard %+v", m)
+			}
 		})
 	}
 }

@@ -14,6 +14,8 @@ import (
 
 const cannotVerify = "I cannot compare emoji or scan a code, so please cancel the verification. Our chat is encrypted all the same."
 
+const unreadableQuote = "[a message that could not be read]"
+
 // longestID is the specification's limit for an event's id, in bytes.
 const longestID = 255
 
@@ -40,7 +42,11 @@ func (rr *roomReader) translate(ctx context.Context, r *room, evt *event.Event) 
 	case c.Replacement != nil && c.RelatesTo.GetReplaceID() != "":
 		return rr.translateEdit(ctx, r, evt, c)
 	default:
-		rr.report(rr.withContext(ctx, r, evt, c))
+		m, err := rr.withContext(ctx, r, evt, c)
+		if err != nil {
+			return err
+		}
+		rr.report(m)
 	}
 	return nil
 }
@@ -56,32 +62,47 @@ func (rr *roomReader) translateEdit(ctx context.Context, r *room, evt *event.Eve
 	}
 	// An edit cannot move a message, and a relation is never encrypted.
 	edit.Replacement.RelatesTo = decode[content](original).RelatesTo
-	m := rr.withContext(ctx, r, evt, *edit.Replacement)
+	m, err := rr.withContext(ctx, r, evt, *edit.Replacement)
+	if err != nil {
+		return err
+	}
 	m.Kind, m.ID = channels.Edited, channels.MessageID(original.ID)
 	rr.report(m)
 	return nil
 }
 
-// withContext is a message with what it replies to. That is left out if it cannot be read, since the message itself matters more.
-func (rr *roomReader) withContext(ctx context.Context, r *room, evt *event.Event, c content) channels.Message {
+// withContext is a message with what it replies to. That is left out if it cannot be read, since the message itself
+// matters more. But where only it can show that the bot is addressed, a failure that may pass is returned, for a retry.
+func (rr *roomReader) withContext(ctx context.Context, r *room, evt *event.Event, c content) (channels.Message, error) {
 	m := r.message(evt, c, rr.me)
+	mustRetry := func(err error) bool { return err != nil && !refused(err) && !m.Addressed && !r.direct }
 	if repliesTo := c.RelatesTo.GetNonFallbackReplyTo(); repliesTo != "" {
-		m.Quote.Text = "[a message that could not be read]"
-		if quoted, err := rr.event(ctx, r.id, repliesTo); err == nil {
+		quoted, err := rr.event(ctx, r.id, repliesTo)
+		if mustRetry(err) {
+			return m, err
+		}
+		m.Quote = channels.Quote{Text: unreadableQuote}
+		if err == nil {
 			m.Addressed = m.Addressed || quoted.Sender == rr.me
-			if until := rr.hiddenUntil(ctx, r); until != 0 && quoted.Timestamp <= until {
-				m.Quote = channels.Quote{Author: hiddenSender, Text: "[a " + hiddenPost + "]"}
-			} else {
-				m.Quote = channels.Quote{Author: r.sender(quoted.Sender).Name, Text: cmp.Or(rr.wordsOf(ctx, r, quoted), m.Quote.Text)}
-			}
+			m.Quote = rr.quoteOf(ctx, r, quoted)
 		}
 	}
 	if root := c.RelatesTo.GetThreadParent(); root != "" && !m.Addressed && !r.direct {
 		opening, err := rr.event(ctx, r.id, root)
+		if mustRetry(err) {
+			return m, err
+		}
 		m.ByThread = err == nil && opening.Sender == rr.me
 		m.Addressed = m.ByThread
 	}
-	return m
+	return m, nil
+}
+
+func (rr *roomReader) quoteOf(ctx context.Context, r *room, quoted *event.Event) channels.Quote {
+	if until := rr.hiddenUntil(ctx, r); until != 0 && quoted.Timestamp <= until {
+		return channels.Quote{Author: hiddenSender, Text: "[a " + hiddenPost + "]"}
+	}
+	return channels.Quote{Author: r.sender(quoted.Sender).Name, Text: cmp.Or(rr.wordsOf(ctx, r, quoted), unreadableQuote)}
 }
 
 // wordsOf is what a post now says, or "".
