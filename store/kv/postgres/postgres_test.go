@@ -80,6 +80,7 @@ func TestOnAServer(t *testing.T) {
 		"the contract": keepsTheContract,
 		"followers see a commit when they hear it":  followersSeeWhatTheyHear,
 		"a read never mixes two versions":           readsNeverMixVersions,
+		"every read is of its own version":          everyReadIsOfItsVersion,
 		"a read of a changed row starts again":      changedRowRestartsTheRead,
 		"a commit's lost outcome is found out":      lostOutcomeIsResolved,
 		"a stalled writer loses the lock":           stalledWriterLosesTheLock,
