@@ -58,6 +58,17 @@ func (p *pendingChange) wait(text config.Files, now time.Time) time.Duration {
 	return p.settled.Sub(now)
 }
 
+// lastPoll is what the files held when they were last polled, and what was then in force.
+type lastPoll struct{ text, inForce config.Files }
+
+// findsEdit reports once that the files differ from those in force. The same text is news again
+// if another has been put in force meanwhile, as when an edit is undone between two polls.
+func (p *lastPoll) findsEdit(text, inForce config.Files) bool {
+	last := *p
+	*p = lastPoll{text: text, inForce: inForce}
+	return text != inForce && *p != last
+}
+
 // reloadIfSettled puts the files in force, or else returns when to look at them again. A file that is cut short can be
 // valid, and would turn people away and delete jobs. So only a valid change that takes nothing away counts at once.
 func (g *Gateway) reloadIfSettled(pending *pendingChange) time.Duration {
@@ -108,14 +119,10 @@ func (g *Gateway) watchConfig(ctx context.Context) {
 	if g.node != nil {
 		poll = time.Tick(pollEvery)
 	}
-	polled := g.Config().Files()
+	var polled lastPoll
 	lookForEdit := func() {
 		text, err := config.ReadFiles(home)
-		if err != nil || text == polled || text.Config == "" {
-			return
-		}
-		polled = text
-		if text != g.Config().Files() {
+		if err == nil && text.Config != "" && polled.findsEdit(text, g.Config().Files()) {
 			due = time.After(debounce)
 		}
 	}

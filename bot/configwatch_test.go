@@ -38,33 +38,63 @@ func TestOnlyAnotherTextStartsTheWaitOver(t *testing.T) {
 	}
 }
 
-func TestAnEditWhileTheGatewayStartsIsPutInForce(t *testing.T) {
-	const text = "models: {providers: {local: {baseUrl: 'http://127.0.0.1:1'}}}\nagents: {defaults: {model: local/echo}}\n"
-	check := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	home := config.HomeAt(t.TempDir())
-	check(os.WriteFile(home.ConfigFile, []byte(text), 0o600))
-	c, err := config.Load(home)
-	check(err)
-	check(os.WriteFile(home.ConfigFile, []byte(text+"# edited\n"), 0o600))
-	g, err := Open(c, slog.New(slog.DiscardHandler))
-	check(err)
-	defer func() { check(g.Close()) }()
+const workingConfig = "models: {providers: {local: {baseUrl: 'http://127.0.0.1:1'}}}\nagents: {defaults: {model: local/echo}}\n"
 
-	check(g.Start(Serving))
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func saveAndLoad(t *testing.T, home config.Home, text string) *config.Config {
+	t.Helper()
+	check(t, os.WriteFile(home.ConfigFile, []byte(text), 0o600))
+	c, err := config.Load(home)
+	check(t, err)
+	return c
+}
+
+func awaitConfig(t *testing.T, g *Gateway, want *config.Config) {
+	t.Helper()
 	for timeout := time.After(time.Minute); ; {
 		changed := g.Changed()
-		if g.Config() != c {
+		if g.Config().Digest() == want.Digest() {
 			return
 		}
 		select {
 		case <-changed:
 		case <-timeout:
 			t.Fatal("the config was not reloaded")
+		}
+	}
+}
+
+func TestAnEditWhileTheGatewayStartsIsPutInForce(t *testing.T) {
+	home := config.HomeAt(t.TempDir())
+	first := saveAndLoad(t, home, workingConfig)
+	edited := saveAndLoad(t, home, workingConfig+"# edited\n")
+	g, err := Open(first, slog.New(slog.DiscardHandler))
+	check(t, err)
+	defer func() { check(t, g.Close()) }()
+
+	check(t, g.Start(Serving))
+	awaitConfig(t, g, edited)
+}
+
+func TestAPollFindsEachEditOnce(t *testing.T) {
+	var polled lastPoll
+	for _, step := range []struct {
+		what, file, inForce string
+		want                bool
+	}{
+		{"no edit", "a", "a", false},
+		{"an edit that another node has announced, undone", "a", "b", true},
+		{"an invalid edit", "c", "b", true},
+		{"the same again", "c", "b", false},
+	} {
+		if got := polled.findsEdit(config.Files{Config: step.file}, config.Files{Config: step.inForce}); got != step.want {
+			t.Errorf("%s gave %v", step.what, got)
 		}
 	}
 }

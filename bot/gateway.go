@@ -86,15 +86,15 @@ func Open(c *config.Config, log *slog.Logger) (*Gateway, error) {
 		return nil, err
 	}
 	g := assemble(s, c, log)
-	if err := g.open(c); err != nil {
+	if err := g.open(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return g, nil
 }
 
-func (g *Gateway) open(c *config.Config) error {
+func (g *Gateway) open() error {
 	if g.node != nil {
-		served, err := g.node.Admit(c.Digest())
+		served, err := g.node.Admit(g.takeConfig)
 		if err != nil {
 			return err
 		}
@@ -103,6 +103,7 @@ func (g *Gateway) open(c *config.Config) error {
 			g.Jobs.ServedElsewhere()
 		}
 	}
+	c := g.Config()
 	if err := g.store.Scrub(); err != nil {
 		g.log.Error("could not rewrite the store, so erased data lingers in its file until a start that can", "error", err)
 	}
@@ -148,13 +149,18 @@ func (g *Gateway) Start(mode Mode) error {
 		g.Accounts.Configure(g.Config())
 		g.reloading.Unlock()
 	}
-	if err := g.startWork(); err != nil || mode != Serving {
+	if err := g.startWork(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	g.stopBackground = cancel
-	g.background.Go(func() { g.watchConfig(ctx) })
-	g.background.Go(func() { g.reportDamage(ctx) })
+	// A node at a terminal that kept an old config would turn away every node that starts.
+	if mode == Serving || g.node != nil {
+		g.background.Go(func() { g.watchConfig(ctx) })
+	}
+	if mode == Serving {
+		g.background.Go(func() { g.reportDamage(ctx) })
+	}
 	return nil
 }
 

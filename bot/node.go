@@ -37,6 +37,19 @@ func (g *Gateway) CatchUp() error {
 	return g.followConfig()
 }
 
+// takeConfig is AdoptConfig for a gateway that is still opening. The files may have been edited since its config was loaded.
+func (g *Gateway) takeConfig(digest string) bool {
+	if g.Config().Digest() == digest {
+		return true
+	}
+	loaded := g.loadConfig()
+	if loaded.problem != nil || loaded.files.Digest() != digest {
+		return false
+	}
+	g.current.Set(loaded.config)
+	return true
+}
+
 // followConfig puts in force the latest config that this node has heard of.
 func (g *Gateway) followConfig() error {
 	digest, err := g.node.ConfigDigest()

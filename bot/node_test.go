@@ -25,7 +25,7 @@ func TestOnlyAValidConfigCanBeAnotherThanTheClusters(t *testing.T) {
 		t.Fatal(err)
 	}
 	g := assemble(storetest.OpenShared(t, 1)[0], c, slog.New(slog.DiscardHandler))
-	if err := g.open(c); err != nil {
+	if err := g.open(); err != nil {
 		t.Fatal(err)
 	}
 	work := nodeWork{g}
@@ -43,4 +43,37 @@ func TestOnlyAValidConfigCanBeAnotherThanTheClusters(t *testing.T) {
 	if err := work.AdoptConfig(clusters); err != nil || g.Config().Gateway.Banner != "second" {
 		t.Errorf("the cluster's file gave %v, and the banner %q", err, g.Config().Gateway.Banner)
 	}
+}
+
+func TestANodeThatOpensDuringAnEditTakesTheClustersConfig(t *testing.T) {
+	home := config.HomeAt(t.TempDir())
+	stores := storetest.OpenShared(t, 2)
+	halfWritten := saveAndLoad(t, home, "")
+	running := assemble(stores[0], saveAndLoad(t, home, workingConfig), slog.New(slog.DiscardHandler))
+	startAtTerminal(t, running)
+
+	opening := assemble(stores[1], halfWritten, slog.New(slog.DiscardHandler))
+	check(t, opening.open())
+	if got := opening.Config().Files().Config; got != workingConfig {
+		t.Errorf("its config is %q", got)
+	}
+}
+
+func TestANodeAtATerminalFollowsTheFiles(t *testing.T) {
+	home := config.HomeAt(t.TempDir())
+	first := saveAndLoad(t, home, workingConfig)
+	g := assemble(storetest.OpenShared(t, 1)[0], first, slog.New(slog.DiscardHandler))
+	startAtTerminal(t, g)
+	edited := saveAndLoad(t, home, workingConfig+"# edited\n")
+	awaitConfig(t, g, edited)
+	if digest, err := g.node.ConfigDigest(); digest != edited.Digest() {
+		t.Errorf("the cluster has another config: %v", err)
+	}
+}
+
+func startAtTerminal(t *testing.T, g *Gateway) {
+	t.Helper()
+	check(t, g.open())
+	check(t, g.Start(TerminalOnly))
+	t.Cleanup(func() { check(t, g.Close()) })
 }

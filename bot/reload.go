@@ -62,14 +62,8 @@ func (g *Gateway) putInForce(next *config.Config) error {
 
 // tellNodes has the other nodes follow a change of the config, unless one of them was the first to see it.
 func tellNodes(tx *store.Tx, next, last *config.Config) error {
-	theirs, err := tx.Cluster().ConfigDigest()
-	if err != nil {
+	if err := tx.Cluster().ChangeConfig(last.Digest(), next.Digest()); err != nil {
 		return err
-	}
-	if theirs == last.Digest() {
-		if err := tx.Cluster().SetConfigDigest(next.Digest()); err != nil {
-			return err
-		}
 	}
 	if err := tx.Runners().Resize(next.Gateway.MaxConcurrent); err != nil {
 		return err

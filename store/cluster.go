@@ -65,6 +65,8 @@ type Node struct {
 	// Home is the path at which the node has mounted the home, and Inode is that of the file that it keeps locked there.
 	Home  string `json:"home"`
 	Inode uint64 `json:"inode"`
+	// ConfigDigest identifies the config that it has in force.
+	ConfigDigest string `json:"configDigest"`
 }
 
 // Cluster is the nodes that share a store. What each owns is in Runners and Claims.
@@ -131,6 +133,30 @@ func (c Cluster) SetConfigDigest(digest string) error {
 	}
 	c.tx.Raise(ClusterChanged)
 	return factsTable.put(c.tx, keyOf(configFact), digest)
+}
+
+// ChangeConfig records that this process goes from one config to the next. The nodes follow, unless they have left the first already.
+func (c Cluster) ChangeConfig(last, next string) error {
+	if err := nodesTable.edit(c.tx, keyOf(c.tx.self()), func(n *Node) { n.ConfigDigest = next }); err != nil {
+		return err
+	}
+	if theirs, err := c.ConfigDigest(); err != nil || theirs != last {
+		return err
+	}
+	return c.SetConfigDigest(next)
+}
+
+// ReplaceAbandonedConfig is SetConfigDigest, unless another node has the present config in force.
+func (c Cluster) ReplaceAbandonedConfig(digest string) error {
+	present, err := c.ConfigDigest()
+	if err != nil {
+		return err
+	}
+	nodes, err := c.Nodes()
+	if err != nil || slices.ContainsFunc(nodes, func(n Node) bool { return n.ID != c.tx.self() && n.ConfigDigest == present }) {
+		return err
+	}
+	return c.SetConfigDigest(digest)
 }
 
 // Add makes this process a node, if it is not one still. It must be called through Store.Join.

@@ -51,6 +51,7 @@ func (a *app) run(ctx context.Context, address string) error {
 	if g == nil {
 		return fmt.Errorf("another roost is already running in %s", c.Home.Dir)
 	}
+	c = g.Config() // a node may have taken a later one
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
 	return serving(g, bot.Serving, address, func(server *api.Server) error {

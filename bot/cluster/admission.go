@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -11,9 +12,13 @@ import (
 // configGrace is how long the nodes get to take in a config that has just been saved.
 const configGrace = 5 * time.Second
 
+var errOtherConfig = errors.New("the running nodes have another config")
+
 // Admit checks that this process has the home and the config of the nodes that are running, before it writes anything
 // that follows from its own. It reports whether any of them serves. It can take seconds to tell that one is dead.
-func (n *Node) Admit(configDigest string) (served bool, err error) {
+//
+// takeConfig reports whether the process has the config with a digest, which it may load to that end.
+func (n *Node) Admit(takeConfig func(digest string) bool) (served bool, err error) {
 	for began := time.Now(); ; time.Sleep(lookEvery) {
 		if err := n.store.CatchUp(); err != nil {
 			return false, err
@@ -32,7 +37,7 @@ func (n *Node) Admit(configDigest string) (served bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if len(live) == 0 || theirs == configDigest {
+		if len(live) == 0 || takeConfig(theirs) {
 			return slices.ContainsFunc(live, func(node store.Node) bool { return node.Serving }), nil
 		}
 		if time.Since(began) > configGrace {
@@ -42,7 +47,7 @@ func (n *Node) Admit(configDigest string) (served bool, err error) {
 }
 
 func (n *Node) otherConfig() error {
-	return invalid.Errorf("the running nodes have another config than %s with %s: every node must read the same two files", n.home.ConfigFile, n.home.EnvFile())
+	return invalid.Errorf("%w than %s with %s: every node must read the same two files", errOtherConfig, n.home.ConfigFile, n.home.EnvFile())
 }
 
 // survey lists the nodes that are sure to be running in this home. It is not settled while the only ones

@@ -64,7 +64,7 @@ func (n *Node) Start(work Work, d Description) error {
 	n.record = store.Node{ID: n.store.Self(), URL: d.URL, Version: d.Version, Serving: d.Serving, Started: time.Now(), Home: n.home.Dir, Inode: inode}
 	leaving, leave := context.WithCancel(context.Background())
 	n.leaving = leaving.Done()
-	first, err := n.join()
+	first, err := n.adoptConfigAndJoin()
 	if err != nil {
 		leave()
 		withdraw()
@@ -132,16 +132,31 @@ func (n *Node) rejoin() (*term, error) {
 	}
 }
 
+// adoptConfigAndJoin allows for an edit that the others have taken in before this node, or have yet to.
 func (n *Node) adoptConfigAndJoin() (*term, error) {
-	t, err := n.join()
-	if !invalid.Is(err) {
-		return t, err
+	for began := time.Now(); ; {
+		t, refusal := n.join()
+		if !errors.Is(refusal, errOtherConfig) {
+			return t, refusal
+		}
+		switch err := n.adoptConfig(); {
+		case err == nil:
+			continue
+		case time.Since(began) < configGrace:
+		case errors.Is(err, ErrMidEdit):
+			return nil, err
+		default:
+			return nil, refusal
+		}
+		select {
+		case <-time.After(lookEvery):
+		case <-n.leaving:
+			return nil, ErrMidEdit
+		}
+		if err := n.look(); err != nil { // the others may have died
+			return nil, err
+		}
 	}
-	// The config may have been changed while the node was away.
-	if err := n.adoptConfig(); errors.Is(err, ErrMidEdit) {
-		return nil, err
-	}
-	return n.join()
 }
 
 // ConfigDigest identifies the config that the nodes have in force, as far as this one has heard.
@@ -170,6 +185,8 @@ func (n *Node) join() (*term, error) {
 	var replaced bool
 	var began time.Time
 	p := n.nextPulse()
+	record := n.record
+	record.ConfigDigest = p.state.ConfigDigest
 	err := n.store.Join(func(tx *store.Tx) error {
 		began = tx.Now()
 		c := tx.Cluster()
@@ -180,7 +197,7 @@ func (n *Node) join() (*term, error) {
 		if err := n.agreeOnConfig(c, p.state.ConfigDigest); err != nil {
 			return err
 		}
-		if err := c.Add(n.record, p.state.Slots); err != nil {
+		if err := c.Add(record, p.state.Slots); err != nil {
 			return err
 		}
 		return p.write(tx)

@@ -11,8 +11,12 @@ import (
 	"roost/store"
 )
 
-// configDeadline is how long a node serves with another config than the cluster's.
-const configDeadline = 2 * configGrace
+const (
+	// configDeadline is how long a node serves with another config than the cluster's.
+	configDeadline = 2 * configGrace
+	// abandonedAfter lets a volume show the config that a command has saved on another machine. A node that starts waits for longer.
+	abandonedAfter = 2 * time.Second
+)
 
 var (
 	errLeaseOver = errors.New("it could not renew its lease in time")
@@ -105,6 +109,9 @@ func (t *term) follow() error {
 			if time.Since(astraySince) > configDeadline {
 				return fmt.Errorf("%w (%w)", t.otherConfig(), err)
 			}
+			if time.Since(astraySince) > abandonedAfter {
+				t.replaceAbandonedConfig()
+			}
 			again = time.After(lookEvery)
 		}
 		if owned, err := t.owned(); err == nil {
@@ -121,6 +128,13 @@ func (t *term) follow() error {
 			return nil
 		}
 	}
+}
+
+// replaceAbandonedConfig is for a config that was edited again before any node that is left had taken it in.
+// Nobody would move the cluster on from that one, so all nodes would leave.
+func (t *term) replaceAbandonedConfig() {
+	own := t.work.Now().ConfigDigest
+	_ = t.store.Update(func(tx *store.Tx) error { return tx.Cluster().ReplaceAbandonedConfig(own) }) // follow tries again
 }
 
 func (t *term) owned() ([]store.Resource, error) {
