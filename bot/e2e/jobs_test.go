@@ -45,12 +45,13 @@ func (w *world) runJob(id string) jobs.Run {
 
 func TestJobsPostOnceThroughAKill(t *testing.T) {
 	// Each case sets its trap before it has the job fall due.
-	bringForward := func(w *world) { w.roost("cron", "edit", "tea", "--at", "1s") }
+	bringForward := func(w *world) (due time.Time) {
+		return roostJSON[jobs.Info](w, "cron", "edit", "tea", "--at", "1s").Next[0]
+	}
 	for name, kill := range map[string]func(*world){
 		"before": func(w *world) {
 			w.stop(syscall.SIGKILL)
-			bringForward(w)
-			<-time.After(time.Second) // after which it is overdue, however long the command took
+			<-time.After(time.Until(bringForward(w)))
 			w.contains(w.roost("cron", "runs", "tea"), "no runs yet")
 		},
 		"during": func(w *world) {
