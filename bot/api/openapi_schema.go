@@ -60,8 +60,16 @@ func (s schemas) of(t reflect.Type, d direction) *jsonschema.Schema {
 	if s[name] == nil {
 		s[name] = &jsonschema.Schema{} // first, for the sake of types that contain themselves
 		s[name] = s.object(t, d)
+		if d == inbound && refusesUnknownFields(t) {
+			s[name].AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}} // which is written as false
+		}
 	}
 	return &jsonschema.Schema{Ref: "#/components/schemas/" + name}
+}
+
+// refusesUnknownFields holds for all arguments but those of /v1, whose clients send much that Roost has no use for.
+func refusesUnknownFields(t reflect.Type) bool {
+	return t.PkgPath() != reflect.TypeFor[openai.ChatRequest]().PkgPath()
 }
 
 // object goes through embedded structs level by level, since the shallowest field of a name wins.
