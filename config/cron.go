@@ -65,6 +65,7 @@ type JobSpec struct {
 
 // Work is what a job or a webhook has an agent do.
 type Work struct {
+	// Agent may be left empty in the config, for the one that the destination is bound to.
 	Agent AgentID `yaml:"agentId" json:"agentId,omitempty"`
 	// Prompt goes to the model. Text is sent as it stands.
 	Prompt string `yaml:"prompt" json:"prompt,omitempty"`
@@ -109,7 +110,7 @@ func (c *Config) faultIn(at path, err error) {
 	}
 }
 
-// ResolveJob fills in a job's agent and zone, and refuses one that cannot run.
+// ResolveJob fills in a job's zone, and refuses one that cannot run.
 func (c *Config) ResolveJob(job *JobSpec) error {
 	job.Zone = cmp.Or(job.Zone, c.Gateway.Timezone.Name())
 	if err := job.Schedule.Check(); err != nil {
@@ -118,7 +119,7 @@ func (c *Config) ResolveJob(job *JobSpec) error {
 	if err := job.resolveWatch(); err != nil {
 		return keyError{"watch", err}
 	}
-	return c.resolveWork(&job.Work)
+	return c.checkWork(job.Work)
 }
 
 func (job *JobSpec) resolveWatch() error {
@@ -161,7 +162,7 @@ func (p PageURL) WithoutSecrets() PageURL {
 
 const maxWorkBytes = 64 << 10
 
-func (c *Config) resolveWork(w *Work) error {
+func (c *Config) checkWork(w Work) error {
 	w.Agent = cmp.Or(w.Agent, c.Agents.Default)
 	if w.Agent == "" {
 		return keyError{"agentId", invalid.Errorf("there is no default agent, so name one: %s", Suggest("", c.Agents.IDs()))}

@@ -56,7 +56,7 @@ gateway: {timezone: Asia/Kolkata}
 cron: {jobs: {leap: {schedule: "0 0 29 2 *", prompt: x, model: ollama/small}, past: {at: 2020-01-01T09:00:00Z, text: x}}}`, ""))
 	must(t, err)
 	job := c.Cron.Jobs["leap"]
-	same(t, []string{string(job.Agent), string(job.Zone), job.CatchUp.String()}, []string{"main", "Asia/Kolkata", "1h"})
+	same(t, []string{string(job.Zone), job.CatchUp.String()}, []string{"Asia/Kolkata", "1h"})
 	same(t, job.Enabled && c.Models.Providers["ollama"].BaseURL != "", true)
 }
 

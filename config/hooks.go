@@ -86,7 +86,7 @@ func (t Template) Fill(value func(Field) string) (string, error) {
 func (c *Config) resolveHooks() {
 	for name, hook := range c.Hooks {
 		at := child("hooks", name)
-		c.faultIn(at, c.resolveWork(&hook.Work))
+		c.faultIn(at, c.checkWork(hook.Work))
 		_, err := hook.Template().Fill(func(Field) string { return "" })
 		c.faultIn(at, err)
 		c.resolveDestinationAt(child(at, "to"), &hook.To)

@@ -68,7 +68,7 @@ func (a *app) jobChangeCommand(use, short string, args cobra.PositionalArgs, op 
 	optionalFlag(cmd, &change.At, asText, "at", `one time, like 20m, 18:00, "friday 9am" or 2027-03-01T09:00; with --every, the first run`)
 	optionalFlag(cmd, &change.Zone, asText, "timezone", "like Europe/Lisbon (default the gateway's)")
 	optionalFlag(cmd, &change.Hours, unmarshalled, "active-hours", "run only within these, like 08:00-22:00")
-	optionalFlag(cmd, &change.Agent, unmarshalled, "agent", "the agent that runs it (default the default agent)")
+	optionalFlag(cmd, &change.Agent, unmarshalled, "agent", "the agent that runs it (default: the one that answers in its chat)")
 	optionalFlag(cmd, &change.Prompt, asText, "prompt", "what the agent is asked")
 	optionalFlag(cmd, &change.Text, asText, "text", "what is sent, with no model call")
 	optionalFlag(cmd, &change.Check, asText, "check", "a command; the job runs only if its output has changed")

@@ -260,3 +260,16 @@ func TestJobsWhoseChatIsBoundElsewhereAreWarnedOf(t *testing.T) {
 	w.contains(out, "roost.yaml:2: cron.jobs.stray.to", "bound to home, not to work")
 	w.lacks(out, "fine")
 }
+
+func TestJobsThatNameNoAgentRunAsThatOfTheirChat(t *testing.T) {
+	w := newWorld(t, `agents: {default: work, defaults: {model: local/echo}, entries: {home: {prompt: You keep house.}, work: {prompt: You keep books.}}}`,
+		`bindings: [{agentId: home, match: {channel: telegram}}]`,
+		`cron: {jobs: {listed: {`+yearly+`, prompt: x, `+toFamily+`}, unposted: {`+yearly+`, prompt: x}}}`)
+	w.start()
+	w.roost("cron", "add", "added", "--every", "24h", "--prompt", "x", "--channel", "telegram", "--peer", "direct:"+string(ana))
+	for job, prompt := range map[string]string{"listed": "You keep house.", "added": "You keep house.", "unposted": "You keep books."} {
+		w.runJob(job)
+		requests := w.model.Requests()
+		w.contains(string(requests[len(requests)-1].Body), prompt)
+	}
+}

@@ -150,10 +150,12 @@ func (s *Service) Remove(_ context.Context, ref Ref) (Info, error) {
 }
 
 func (s *Service) saveAsOperator(tx *store.Tx, d *draft, change Change) (*store.ScheduledJob, error) {
-	c := s.current.Config()
+	policy := s.current.Policy()
+	c := policy.Config
 	if err := d.apply(c, change, tx.Now()); err != nil {
 		return nil, err
 	}
+	d.terms.Agent = cmp.Or(d.terms.Agent, usualAgent(policy.Router, d.terms.To))
 	if change.setsProbe() { // what the operator wrote needs nobody's approval
 		d.terms.Approved = d.terms.Check != "" || d.terms.Watch != ""
 		d.terms.OnGrant = false

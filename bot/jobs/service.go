@@ -75,7 +75,8 @@ func (s *Service) Run(ctx context.Context) { s.scheduler.Run(ctx) }
 
 // Sync brings the stored jobs in line with the config in force.
 func (s *Service) Sync(tx *store.Tx) error {
-	clashes, err := s.scheduler.Sync(tx, scheduler.ConfigJobs(s.current.Config()))
+	policy := s.current.Policy()
+	clashes, err := s.scheduler.Sync(tx, configJobs(policy.Config, policy.Router))
 	if err != nil {
 		return err
 	}

@@ -8,19 +8,17 @@ import (
 
 	"roost/config"
 	"roost/routing"
-	"roost/scheduler"
 	"roost/store"
 )
 
 // Warnings finds the config's jobs and hooks whose check or watch cannot run, or whose output nobody could reply to.
 func Warnings(c *config.Config) config.Problems {
-	jobs := scheduler.ConfigJobs(c)
-	if len(jobs) == 0 {
+	if len(c.Cron.Jobs)+len(c.Hooks) == 0 {
 		return nil
 	}
 	var warnings config.Problems
 	router := routing.New(c)
-	for _, job := range jobs {
+	for _, job := range configJobs(c, router) {
 		if warning := destinationWarning(c, router, job.JobTerms); warning != "" {
 			warnings = append(warnings, c.AtKey(configKey(job.ID)+".to", warning))
 		}

@@ -242,7 +242,6 @@ function changeTo(config, path, value) {
  * @property {Path} within is the map or list that gets the entry.
  * @property {(values: Values) => string} [name] gives the entry's key in a map.
  * @property {(values: Values, path: Path) => Change[]} [also] gives further changes.
- * @property {(fields: Record<string, unknown>) => Promise<Record<string, unknown>>} [complete] fills in what was left open.
  * @property {(name: string) => void} [then]
  */
 
@@ -251,14 +250,14 @@ function changeTo(config, path, value) {
  * @param {Addition} addition
  * @param {Setting[]} settings
  */
-export function addEntry({ title, config, within, name, also, complete, then }, settings) {
+export function addEntry({ title, config, within, name, also, then }, settings) {
   const base = { config };
   const nextIndex = () => String(base.config.effective.keys(within).length);
   const subject = { config, path: [...within, name ? "" : nextIndex()] };
   new SettingsForm(subject, settings).open({ title, submit: "Add" }, async (now, _, values) => {
     const key = name?.(values) ?? nextIndex();
     const path = [...within, key];
-    const value = nested(complete ? await complete(now) : now);
+    const value = nested(now);
     const change = name ? { action: "create", path, value } : { action: "append", path: within, value };
     announceSaved(await saveForm(base, path, [change, ...(also?.(values, path) ?? [])], values.form), "Added.");
     then?.(key);

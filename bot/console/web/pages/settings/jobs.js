@@ -76,17 +76,6 @@ const newSecret = {
   read: (values) => ({ secret: values.text("secret") }),
 };
 
-/**
- * Names the agent of the destination, if none was picked. The file's default is the default agent,
- * which would post what the family's assistant knows in the chat for work.
- * @param {Record<string, unknown>} fields
- */
-async function withAgentOfChat(fields) {
-  if (fields.agentId || !fields.to) return fields;
-  const { agent } = await call("route", /** @type {Input<"route">} */ (fields.to));
-  return { ...fields, agentId: agent || undefined };
-}
-
 /** @type {import("../settings.js").Section} */
 export default function JobsSection(place) {
   const pager = new Pager(place, 50);
@@ -95,12 +84,12 @@ export default function JobsSection(place) {
     const all = ((await call("jobs", { limit })) ?? []).filter(({ source }) => source !== "hook");
     const hooks = config.effective.keys(["hooks"]).map((name) => HookEntry(config, name));
     const addJob = () =>
-      addEntry({ title: "Add a job", config, within: jobsPath, name: entryName, complete: withAgentOfChat }, [
+      addEntry({ title: "Add a job", config, within: jobsPath, name: entryName }, [
         nameQuestion("morning-briefing"),
         ...job,
       ]);
     const addHook = () =>
-      addEntry({ title: "Add a webhook", config, within: ["hooks"], name: entryName, complete: withAgentOfChat }, [
+      addEntry({ title: "Add a webhook", config, within: ["hooks"], name: entryName }, [
         nameQuestion("github"),
         newSecret,
         ...hook,
