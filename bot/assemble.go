@@ -119,7 +119,7 @@ func assemble(s *store.Store, c *config.Config, log *slog.Logger) *Gateway {
 		Logins:      admin.Logins{Store: s, Current: g.current, Service: g.logins},
 		Memories:    admin.Memories{Store: s, Current: g.current},
 		Monitor:     admin.Monitor{Store: s, Current: g.current, Activity: g.activity, Accounts: g.Accounts, Lanes: g.lanes, Delivery: g.dispatcher, Node: g.node},
-		Pairings:    admin.Pairings{Store: s, EditConfig: g.editConfig, Editing: g.Editing},
+		Pairings:    admin.Pairings{Store: s, Current: g.current, EditConfig: g.editConfig, Editing: g.Editing},
 		Prompts:     admin.Prompts{Current: g.current, EditFile: g.Editing.EditFile},
 		Runs:        admin.Runs{Store: s, Current: g.current},
 		Sessions:    admin.Sessions{Store: s, Current: g.current, Activity: g.activity},

@@ -76,7 +76,7 @@ func (i Identity) MarshalText() ([]byte, error) { return []byte(i.String()), nil
 func (i *Identity) UnmarshalText(text []byte) error {
 	platform, user, found := strings.Cut(string(text), ":")
 	if !found {
-		return invalid.Errorf("%q lacks its platform: write it like telegram:%[1]s", text)
+		return invalid.Errorf("%q lacks its platform: write it like telegram:700000001, as /whoami shows it", text)
 	}
 	i.User = channels.UserID(user)
 	if err := oneOf(&i.Platform, []byte(platform), Platforms()...); err != nil {

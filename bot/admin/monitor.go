@@ -153,10 +153,11 @@ func (m Monitor) Overview(ctx context.Context, _ None) (Overview, error) {
 	if err != nil {
 		return Overview{}, err
 	}
-	c := m.Current.Config()
+	policy := m.Current.Policy()
 	return store.Read(m.Store, func(tx *store.Tx) (Overview, error) {
-		overview := Overview{Status: status, Agents: len(c.Agents.Entries)}
-		err := overview.fill(tx, c)
+		overview := Overview{Status: status, Agents: len(policy.Agents.Entries)}
+		err := overview.fill(tx, policy.Config)
+		overview.Pairings = withoutMootRequests(policy.Router, overview.Pairings)
 		return overview, err
 	})
 }

@@ -4,24 +4,36 @@ import (
 	"context"
 	"slices"
 
+	"roost/bot/access"
 	"roost/bot/admin/pairing"
 	"roost/bot/editing"
 	"roost/channels"
 	"roost/config"
 	"roost/internal/invalid"
+	"roost/routing"
 	"roost/store"
 )
 
 // Pairings is the people who were admitted by a code, or wait to be.
 type Pairings struct {
 	Store      *store.Store
+	Current    *access.Current
 	EditConfig ConfigEditor
 	Editing    *editing.Service
 }
 
 // List returns the pending requests, and then those who are paired.
 func (p Pairings) List(context.Context, None) ([]store.Pairing, error) {
-	return store.Read(p.Store, func(tx *store.Tx) ([]store.Pairing, error) { return tx.Pairings(tx.Now()) })
+	all, err := store.Read(p.Store, func(tx *store.Tx) ([]store.Pairing, error) { return tx.Pairings(tx.Now()) })
+	return withoutMootRequests(p.Current.Policy().Router, all), err
+}
+
+// withoutMootRequests leaves out the requests of those whom the config has admitted since.
+func withoutMootRequests(router *routing.Router, pairings []store.Pairing) []store.Pairing {
+	return slices.DeleteFunc(pairings, func(p store.Pairing) bool {
+		asked := channels.Message{Address: p.Address, Sender: channels.Sender{ID: p.User}}
+		return p.Approved.IsZero() && router.Admit(asked, false).Outcome == routing.Admitted
+	})
 }
 
 // PairingApproval admits the holder of a code.

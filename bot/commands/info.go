@@ -87,7 +87,7 @@ func whoami(a *intake.Arrival, _ string) (string, error) {
 	}
 	add("Team", string(m.Team))
 	if d.Outcome == routing.Refused {
-		return strings.Join(append(lines, "I do not answer here: "+d.Reason+". An owner can change that with /admit."), "\n"), nil
+		return strings.Join(append(lines, "I do not answer here: "+d.Reason+"."), "\n"), nil
 	}
 	add("Agent", string(d.Route.Agent))
 	return strings.Join(lines, "\n"), nil

@@ -283,6 +283,7 @@ func TestConsoleCatchesANewcomersSlips(t *testing.T) {
 	s.contains(s.ask(stranger, "/whoami"), "pairing code")
 	s.edit("people", "Add a person", "name", "zoe", "writer", "User "+string(stranger))
 	s.requestFor(stranger, "hello")
+	s.lacks(s.roost("pair", "list"), string(stranger))
 	s.show("people")
 	s.push("Remove: ana")
 	s.sees("dialog", "the only owner")

@@ -25,8 +25,12 @@ func (a *Arrival) offerPairing() (result, error) {
 	if err := a.announcePairing(request); err != nil {
 		return result{}, err
 	}
-	text := fmt.Sprintf("I don't know you yet. Your pairing code is `%s`, good for an hour. "+
-		"My owner can let you in with:\n\n`roost pair approve %[1]s`", request.Code)
+	refusal := "I don't know you yet."
+	if a.Decision.Person != "" {
+		refusal = "You have not been given this assistant yet."
+	}
+	text := fmt.Sprintf("%s Your pairing code is `%s`, good for an hour. "+
+		"My owner can let you in with:\n\n`roost pair approve %[2]s`", refusal, request.Code)
 	return ignored(a.Decision.Reason + "; they were given a pairing code"), a.Tx.Post(store.ReplyTo(a.Item, text))
 }
 
