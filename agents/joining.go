@@ -72,14 +72,15 @@ func (a *asker) asOpen() *openTurn {
 	return open
 }
 
-// itemsIn finds the turn's items in its inbox. It returns nil if the turn has been stopped.
-func (o *openTurn) itemsIn(inbox []store.Item) []store.Item {
-	items := itemsWhere(inbox, func(item *store.Item) bool { return slices.Contains(o.ids, item.ID) })
-	if len(items) != len(o.ids) {
+// itemsAtHead copies the turn's items from the head of its queue. It returns nil if they are not there, as after a stop.
+func (o *openTurn) itemsAtHead(queue []store.Item) []store.Item {
+	head := queue[:min(len(queue), len(o.ids))]
+	if !slices.Equal(idsOf(head), o.ids) {
 		return nil
 	}
+	items := slices.Clone(head)
 	for i := range items {
-		items[i].From.Role = o.roles[slices.Index(o.ids, items[i].ID)]
+		items[i].From.Role = o.roles[i]
 	}
 	return items
 }
@@ -107,12 +108,12 @@ func (o *openTurn) hasFollowUp() bool {
 	}
 	queue := queueOf(inbox)
 	o.settled = shown || len(queue) > len(o.ids)
-	o.followed = o.canTakeNext(queue)
+	o.followed = len(queue) > len(o.ids) && o.canTakeNext(queue)
 	return o.followed
 }
 
 func (o *openTurn) canTakeNext(queue []store.Item) bool {
-	items := o.itemsIn(queue)
+	items := o.itemsAtHead(queue)
 	if items == nil {
 		return false
 	}

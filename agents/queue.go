@@ -83,9 +83,9 @@ func ofKind(inbox []store.Item, kind store.ItemKind) []store.Item {
 	return itemsWhere(inbox, func(item *store.Item) bool { return item.Kind == kind })
 }
 
-// queueOf lists the items of an inbox that take effect in order.
+// queueOf reduces an inbox to the items that take effect in order. It works in place, since a flood makes an inbox a megabyte.
 func queueOf(inbox []store.Item) []store.Item {
-	return itemsWhere(inbox, func(item *store.Item) bool { return !item.Kind.Traits().SkipsQueue })
+	return slices.DeleteFunc(inbox, func(item store.Item) bool { return item.Kind.Traits().SkipsQueue })
 }
 
 // batch takes the items at the head of a queue that one reply can answer.
