@@ -270,6 +270,6 @@ func TestJobsThatNameNoAgentRunAsThatOfTheirChat(t *testing.T) {
 	for job, prompt := range map[string]string{"listed": "You keep house.", "added": "You keep house.", "unposted": "You keep books."} {
 		w.runJob(job)
 		requests := w.model.Requests()
-		w.contains(string(requests[len(requests)-1].Body), prompt)
+		w.contains(requests[len(requests)-1].Body, prompt)
 	}
 }
