@@ -163,11 +163,7 @@ func (p PageURL) WithoutSecrets() PageURL {
 const maxWorkBytes = 64 << 10
 
 func (c *Config) checkWork(w Work) error {
-	w.Agent = cmp.Or(w.Agent, c.Agents.Default)
-	if w.Agent == "" {
-		return keyError{"agentId", invalid.Errorf("there is no default agent, so name one: %s", Suggest("", c.Agents.IDs()))}
-	}
-	if _, err := c.Agents.Find(w.Agent); err != nil {
+	if _, err := c.Agents.Find(w.Agent); w.Agent != "" && err != nil {
 		return keyError{"agentId", err}
 	}
 	if countTrue(w.Prompt != "", w.Text != "") != 1 || strings.TrimSpace(w.Prompt+w.Text) == "" {
@@ -191,10 +187,22 @@ func (c *Config) checkWork(w Work) error {
 	if _, known := c.Models.Providers[provider]; !known || id == "" {
 		return keyError{"model", invalid.Errorf("%q is not PROVIDER/MODEL with a provider from models.providers", w.Model)}
 	}
-	if c.statesDollarCap(w.Agent) && !c.Models.Priced(w.Model) {
+	if c.statesDollarCap(cmp.Or(w.Agent, c.Agents.Default)) && !c.Models.Priced(w.Model) {
 		return keyError{"model", invalid.Errorf("the agent's dollarsPerDay needs a price for %s", w.Model)}
 	}
 	return nil
+}
+
+// NoAgentError is for work that names no agent, and gets none from its chat.
+func (c *Config) NoAgentError() error {
+	return keyError{"agentId", invalid.Errorf("there is no default agent, so name one: %s", Suggest("", c.Agents.IDs()))}
+}
+
+// checkSomeAgent leaves it to the bindings whether work that has a chat finds an agent there.
+func (c *Config) checkSomeAgent(at path, w Work) {
+	if w.Agent == "" && c.Agents.Default == "" && !c.source.has(child(at, "to")) {
+		c.faultIn(at, c.NoAgentError())
+	}
 }
 
 func (c *Config) resolveCron() {
@@ -202,6 +210,7 @@ func (c *Config) resolveCron() {
 		at := child("cron.jobs", id)
 		c.faultIn(at, id.CheckName())
 		c.faultIn(at, c.ResolveJob(&job.JobSpec))
+		c.checkSomeAgent(at, job.Work)
 		c.resolveDestinationAt(child(at, "to"), &job.To)
 		c.Cron.Jobs[id] = job
 	}

@@ -32,6 +32,8 @@ func TestJobsAndHooksThatCannotRunAreRefused(t *testing.T) {
 		{job(`text: x`), "exactly one of schedule"},
 		{job(`text: x, prompt: y, every: 1h`), "exactly one of prompt and text"},
 		{job(`text: x, every: 1h, agentId: mian`), `did you mean "main"`},
+		{"agents: {entries: {a: {}, b: {}}}\n" + job(`text: x, every: 1h`), "cron.jobs.a.agentId: there is no default agent"},
+		{"agents: {entries: {a: {}, b: {}}}\n" + hook(`prompt: x`), "hooks.a.agentId: there is no default agent"},
 		{job(`prompt: x, every: 1h, model: nowhere/m`), `has no "nowhere"`},
 		{job(`text: x, every: 1h, to: {channel: slack, peer: {kind: group, id: C1}}`), "cron.jobs.a.to: channels has no slack account"},
 		{"cron: {jobs: {7: {text: x, every: 1h}}}", "put a letter"},

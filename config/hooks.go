@@ -87,6 +87,7 @@ func (c *Config) resolveHooks() {
 	for name, hook := range c.Hooks {
 		at := child("hooks", name)
 		c.faultIn(at, c.checkWork(hook.Work))
+		c.checkSomeAgent(at, hook.Work)
 		_, err := hook.Template().Fill(func(Field) string { return "" })
 		c.faultIn(at, err)
 		c.resolveDestinationAt(child(at, "to"), &hook.To)

@@ -273,3 +273,17 @@ func TestJobsThatNameNoAgentRunAsThatOfTheirChat(t *testing.T) {
 		w.contains(requests[len(requests)-1].Body, prompt)
 	}
 }
+
+func TestJobsNeedNoDefaultAgentIfTheirChatIsBound(t *testing.T) {
+	w := newWorld(t, `agents: {defaults: {model: local/echo}, entries: {home: {}, work: {}}}`,
+		`bindings: [{agentId: home, match: {channel: telegram, peer: {kind: group, id: "-1001000000001"}}}]`,
+		`cron: {jobs: {bound: {`+yearly+`, text: x, `+toFamily+`}, loose: {`+yearly+`, text: x, to: {channel: telegram, peer: {kind: direct, id: "700000001"}}}}}`).start()
+	w.contains(w.roost("check"), "cron.jobs.loose.to", "disabled until agentId names one")
+	if job := roostJSON[jobs.Info](w, "cron", "show", "bound"); job.Agent != "home" || len(job.Next) == 0 {
+		t.Errorf("the job with a bound chat is %+v", job)
+	}
+	if job := roostJSON[jobs.Info](w, "cron", "show", "loose"); len(job.Next) > 0 {
+		t.Errorf("the job with no agent is %+v", job)
+	}
+	w.refuses("cron add --every 24h --text x", "there is no default agent")
+}

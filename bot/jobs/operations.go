@@ -156,6 +156,9 @@ func (s *Service) saveAsOperator(tx *store.Tx, d *draft, change Change) (*store.
 		return nil, err
 	}
 	d.terms.Agent = cmp.Or(d.terms.Agent, usualAgent(policy.Router, d.terms.To))
+	if d.terms.Agent == "" {
+		return nil, c.NoAgentError()
+	}
 	if change.setsProbe() { // what the operator wrote needs nobody's approval
 		d.terms.Approved = d.terms.Check != "" || d.terms.Watch != ""
 		d.terms.OnGrant = false

@@ -44,6 +44,9 @@ func destinationWarning(c *config.Config, router *routing.Router, job store.JobT
 	if slices.ContainsFunc(c.Accounts(), func(a config.Account) bool { return a.Account == job.To.Account && !a.Enabled }) {
 		return fmt.Sprintf("%s is not enabled, so the output cannot be delivered", job.To.Account)
 	}
+	if job.Agent == "" {
+		return fmt.Sprintf("%s is bound to no agent, so this is disabled until agentId names one", job.To)
+	}
 	bound := router.Route(routing.OriginAt(job.To)).Agent
 	if bound == job.Agent || mayBeBoundByServer(c, router, job) {
 		return ""
