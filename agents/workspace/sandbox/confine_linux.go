@@ -45,7 +45,7 @@ func startConfined(ctx context.Context, j job) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := json.NewEncoder(ours).Encode(j); err != nil {
+	if err := j.sendTo(ours); err != nil {
 		return nil, err
 	}
 	listener, receiveErr := receiveFD(pair[0])
@@ -66,6 +66,17 @@ func startConfined(ctx context.Context, j job) (*tree, error) {
 	default:
 		return nil, errors.New(failed.Failure)
 	}
+}
+
+// sendTo writes nothing after the JSON, as an Encoder would. The shell's process stops reading at the last brace,
+// and a socket that is closed with a byte unread resets the connection, which would look like a failure to start.
+func (j job) sendTo(shell io.Writer) error {
+	data, err := json.Marshal(j)
+	if err != nil {
+		return err
+	}
+	_, err = shell.Write(data)
+	return err
 }
 
 func receiveFD(socket int) (int, error) {
