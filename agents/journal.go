@@ -77,10 +77,7 @@ func (j *journal) save(also func(*store.Tx) error) error {
 // saveWait records how the turn waits for its model, with whatever else must be in the same transaction. also may be nil.
 // Unlike save, it does not count as the turn's progress.
 func (j *journal) saveWait(also func(*store.Tx) error) error {
-	return j.store.Update(func(tx *store.Tx) error {
-		if err := tx.Holds(j.Turn); err != nil {
-			return err
-		}
+	return j.update(func(tx *store.Tx) error {
 		if also != nil {
 			if err := also(tx); err != nil {
 				return err
@@ -90,19 +87,23 @@ func (j *journal) saveWait(also func(*store.Tx) error) error {
 	})
 }
 
-// commit writes, unless the turn has been ended from outside.
-func (j *journal) commit(change func(*store.Tx) error) error {
-	now := time.Now()
-	j.Worked += now.Sub(j.countedUntil)
-	j.countedUntil = now
-	store.Prefetch(j.store, j.unsaved.spending, j.book)
-	err := j.store.Update(func(tx *store.Tx) error {
+// update writes, unless the turn has been ended from outside.
+func (j *journal) update(change func(*store.Tx) error) error {
+	return j.store.Update(func(tx *store.Tx) error {
 		if err := tx.Holds(j.Turn); err != nil {
 			return err
 		}
 		return change(tx)
 	})
-	if err != nil {
+}
+
+// commit is update for a step, which takes all that was unsaved with it.
+func (j *journal) commit(change func(*store.Tx) error) error {
+	now := time.Now()
+	j.Worked += now.Sub(j.countedUntil)
+	j.countedUntil = now
+	store.Prefetch(j.store, j.unsaved.spending, j.book)
+	if err := j.update(change); err != nil {
 		return err
 	}
 	j.unsaved = changes{}
@@ -148,10 +149,7 @@ func (j *journal) saveSpending() error {
 
 // saveAccounts stores the run and all unsaved spending. Unlike save, it does not count as the turn's progress.
 func (j *journal) saveAccounts(run store.Run, spending []store.Spending) error {
-	err := j.store.Update(func(tx *store.Tx) error {
-		if err := tx.Holds(j.Turn); err != nil {
-			return err
-		}
+	err := j.update(func(tx *store.Tx) error {
 		if err := (changes{spending: spending}).writeSpending(tx); err != nil {
 			return err
 		}

@@ -163,8 +163,10 @@ func (p PageURL) WithoutSecrets() PageURL {
 const maxWorkBytes = 64 << 10
 
 func (c *Config) checkWork(w Work) error {
-	if _, err := c.Agents.Find(w.Agent); w.Agent != "" && err != nil {
-		return keyError{"agentId", err}
+	if w.Agent != "" {
+		if _, err := c.Agents.Find(w.Agent); err != nil {
+			return keyError{"agentId", err}
+		}
 	}
 	if countTrue(w.Prompt != "", w.Text != "") != 1 || strings.TrimSpace(w.Prompt+w.Text) == "" {
 		return invalid.Errorf("give exactly one of prompt and text")
