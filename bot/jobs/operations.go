@@ -155,9 +155,9 @@ func (s *Service) saveAsOperator(tx *store.Tx, d *draft, change Change) (*store.
 	if err := d.apply(c, change, tx.Now()); err != nil {
 		return nil, err
 	}
-	d.terms.Agent = cmp.Or(d.terms.Agent, usualAgent(policy.Router, d.terms.To))
+	d.terms.Agent = cmp.Or(d.terms.Agent, usualAgent(c, policy.Router, d.terms.To))
 	if d.terms.Agent == "" {
-		return nil, c.NoAgentError()
+		return nil, noAgentError(c, d.terms.To)
 	}
 	if change.setsProbe() { // what the operator wrote needs nobody's approval
 		d.terms.Approved = d.terms.Check != "" || d.terms.Watch != ""

@@ -45,30 +45,12 @@ func destinationWarning(c *config.Config, router *routing.Router, job store.JobT
 		return fmt.Sprintf("%s is not enabled, so the output cannot be delivered", job.To.Account)
 	}
 	if job.Agent == "" {
-		return fmt.Sprintf("%s is bound to no agent, so this is disabled until agentId names one", job.To)
+		return fmt.Sprintf("the bindings do not say which agent answers in %s, so this is disabled until agentId names one", job.To)
 	}
-	bound := router.Route(routing.OriginAt(job.To)).Agent
-	if bound == job.Agent || mayBeBoundByServer(c, router, job) {
+	agents := possibleAgents(c, router, job.To)
+	if slices.Contains(agents, job.Agent) {
 		return ""
 	}
 	return fmt.Sprintf("%s is bound to %s, not to %s, so a reply there will not reach the agent that sent the output",
-		job.To, cmp.Or(bound, "no agent"), job.Agent)
-}
-
-// mayBeBoundByServer tries the destination in each server and workspace that has a binding,
-// because an address does not say which one it is in.
-func mayBeBoundByServer(c *config.Config, router *routing.Router, job store.JobTerms) bool {
-	for _, binding := range c.Bindings {
-		if binding.Match.Guild == "" && binding.Match.Team == "" {
-			continue
-		}
-		origin := routing.OriginAt(job.To)
-		origin.Guild = binding.Match.Guild
-		origin.Roles = binding.Match.Roles
-		origin.Team = binding.Match.Team
-		if router.Route(origin).Agent == job.Agent {
-			return true
-		}
-	}
-	return false
+		job.To, cmp.Or(agents[0], "no agent"), job.Agent)
 }
